@@ -1,0 +1,1 @@
+"""The roles, the tools they call, and the Ray runtime that hosts them."""

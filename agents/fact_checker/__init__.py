@@ -1,0 +1,1 @@
+"""The FactChecker reads the stored sources and gives each sentence a verdict."""

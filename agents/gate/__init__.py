@@ -1,0 +1,1 @@
+"""The last step of a run: the gate's ruling on its package."""

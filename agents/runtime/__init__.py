@@ -1,0 +1,1 @@
+"""Hosts the roles as Ray actors that take their work from NATS."""

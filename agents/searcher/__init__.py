@@ -1,0 +1,1 @@
+"""The Searcher finds the passages that bear on one sub-question."""

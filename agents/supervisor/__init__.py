@@ -1,0 +1,1 @@
+"""The Supervisor decides what work comes next. It neither writes nor judges content."""

@@ -1,0 +1,1 @@
+"""What roles and commands call: readers, text handling, local models, checking."""

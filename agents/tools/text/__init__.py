@@ -1,0 +1,1 @@
+"""Text handling in which Chinese and English are equals."""

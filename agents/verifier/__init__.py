@@ -1,0 +1,1 @@
+"""The Verifier audits coverage, gives each claim its standing, and finds conflicts."""

@@ -1,0 +1,1 @@
+"""NATS JetStream: subjects, codec, outbox relay, consumers and the embedded server."""

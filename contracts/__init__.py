@@ -1,0 +1,1 @@
+"""The vocabulary and the rules of factdesk, with no I/O."""

@@ -1,0 +1,69 @@
+"""What a reader makes of a file: plain text, and structure as spans of that text."""
+
+from typing import Literal
+
+from factdesk.contracts.values import Value
+
+BlockKind = Literal[
+    "paragraph",
+    "list_item",
+    "table_row",
+    "footnote",
+    "code",
+    "heading",
+    "contents",
+    "bibliography",
+]
+GuideField = Literal[
+    "conditions", "materials", "fees", "time_limit", "window", "contact", "procedure"
+]
+
+
+class Locator(Value, frozen=True):
+    """Where a reader would find a passage in the original."""
+
+    page: int | None = None  # from 1; a slide counts as a page
+    sheet: str = ""
+    row: int | None = None
+    headings: tuple[str, ...] = ()  # outermost first, without the document's title
+    article: str = ""  # 第二十条, Article 20
+
+
+class Span(Value, frozen=True):
+    """`quote` is `text[start:end]`, counted in code points."""
+
+    start: int
+    end: int
+    quote: str
+
+
+class Block(Value, frozen=True):
+    start: int
+    end: int
+    kind: BlockKind = "paragraph"
+    locator: Locator = Locator()
+    ocr: bool = False
+
+    @property
+    def is_evidence(self) -> bool:
+        return self.kind not in ("heading", "contents", "bibliography")
+
+
+class About(Value, frozen=True):
+    """What a document says of itself. Empty where it does not say."""
+
+    title: str = ""
+    issuer: str = ""
+    authors: tuple[str, ...] = ()
+    number: str = ""  # 文号
+    date: str = ""  # 2023, 2023-09 or 2023-09-01; of the latest revision
+    version: str = ""
+    official: bool = False  # a law, a regulation or a government's own document
+
+
+class Document(Value, frozen=True):
+    text: str
+    blocks: tuple[Block, ...]  # in order, never overlapping
+    about: About = About()
+    guide: dict[GuideField, tuple[Span, ...]] | None = None
+    skipped: tuple[str, ...] = ()  # parts that could not be read, such as scanned pages

@@ -1,0 +1,59 @@
+"""Errors whose type tells the caller its next move. `code` is stable; the message is for people."""
+
+
+class FactdeskError(Exception):
+    code = "failed"
+
+    def __init__(self, message: str, *, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code or self.code
+
+
+class BadInput(FactdeskError):
+    """The caller must change what it sent."""
+
+    code = "bad_input"
+
+
+class Unreadable(BadInput):
+    """A file cannot be read. The message names the cause, and the mend where there is one."""
+
+    code = "unreadable_file"
+
+
+class NotFound(FactdeskError):
+    """The object does not exist, or is somebody else's."""
+
+    code = "not_found"
+
+
+class Unauthenticated(FactdeskError):
+    code = "unauthenticated"
+
+
+class Forbidden(FactdeskError):
+    code = "forbidden"
+
+
+class WrongState(FactdeskError):
+    """The object's present state forbids the action."""
+
+    code = "wrong_state"
+
+
+class TryLater(FactdeskError):
+    """A passing fault: the same call may work after a wait."""
+
+    code = "try_later"
+
+
+class SetupNeeded(FactdeskError):
+    """Something must be installed or configured; trying again will not help."""
+
+    code = "setup_needed"
+
+
+class ContractBreach(FactdeskError):
+    """A role's output touches what the role does not own."""
+
+    code = "contract_breach"

@@ -1,0 +1,107 @@
+"""The Content Evidence Package: immutable, versioned, and named by a digest."""
+
+from typing import Literal
+
+import msgspec
+
+from factdesk.contracts.claims import Claim, Conflict, Coverage, Shortfall
+from factdesk.contracts.draft import Draft, Outline
+from factdesk.contracts.review import Finding, Verdict
+from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.task import Plan, Task
+from factdesk.contracts.values import Value, digest_of
+
+PACKAGE_FORMAT = 1
+
+
+class Identity(Value, frozen=True):
+    record_id: str
+    run_id: str
+    date: str  # ISO date of the run
+    task_digest: str
+    format: int = PACKAGE_FORMAT
+
+
+class LibraryScope(Value, frozen=True):
+    id: str
+    name: str
+    documents: int
+
+
+class Inputs(Value, frozen=True):
+    task: Task
+    plan: Plan
+    libraries: tuple[LibraryScope, ...]
+    sources: tuple[SourceCard, ...]  # every source that the ledger or a conflict cites
+
+
+class Outputs(Value, frozen=True):
+    outline: Outline
+    draft: Draft
+
+
+class Execution(Value, frozen=True):
+    """One step that really ran."""
+
+    work_id: str
+    role: str
+    step: str
+    subject: str  # the sub-question or section, where the step has one
+    input_digest: str
+    ending: str
+    attempts: int
+    seconds: float
+    models: tuple[str, ...] = ()
+    queries: tuple[str, ...] = ()
+    error: str = ""
+
+
+class Unknowns(Value, frozen=True):
+    conflicts: tuple[Conflict, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
+    shortfalls: tuple[Shortfall, ...] = ()
+    failed_checks: tuple[Literal["review", "fact_check"], ...] = ()
+    cap_hit: bool = False
+
+
+class Content(Value, frozen=True):
+    """Eight of the nine parts. The ninth, people's decisions, stays outside the digest."""
+
+    identity: Identity
+    inputs: Inputs
+    outputs: Outputs
+    ledger: tuple[Claim, ...]
+    execution: tuple[Execution, ...]
+    findings: tuple[Finding, ...]
+    verdicts: tuple[Verdict, ...]
+    unknowns: Unknowns
+
+
+class Package(Value, frozen=True):
+    version: int
+    parent: str | None  # the digest of the version it follows
+    digest: str
+    content: Content
+
+
+class Decision(Value, frozen=True):
+    """Append-only. `accept` signs a package; `override` settles one open item of the gate."""
+
+    id: str
+    action: Literal["accept", "override"]
+    person: str
+    time: str  # ISO, UTC
+    package_digest: str
+    reason: str
+    item: str = ""  # the key of the open item
+    item_text: str = ""  # what it said, for the record
+
+
+def package_digest(version: int, parent: str | None, content: object) -> str:
+    """Takes stored JSON too, so that a package is checked as it was written, not as it is typed."""
+    return digest_of({"version": version, "parent": parent, "content": content})
+
+
+def seal(content: Content, version: int, parent: str | None) -> Package:
+    digest = package_digest(version, parent, msgspec.to_builtins(content))
+    return Package(version=version, parent=parent, digest=digest, content=content)

@@ -1,0 +1,34 @@
+"""What the Reviewer and the FactChecker say about a fixed draft."""
+
+from typing import Literal
+
+from factdesk.contracts.sources import Citation
+from factdesk.contracts.values import Value
+
+Severity = Literal["must_fix", "should_fix", "suggestion"]
+FindingKind = Literal["evidence", "structure", "wording", "ethics", "copyright"]
+VerdictKind = Literal["supported", "narrow", "reject", "unknown"]
+
+
+class Finding(Value, frozen=True):
+    id: str  # the same in every round for as long as the fault is the same
+    check: str  # the checklist item that raised it
+    kind: FindingKind  # decides who gets it
+    severity: Severity
+    reason: str
+    fix: str  # the smallest change that would close it
+    section_id: str = ""
+    sentence_id: str = ""
+    sub_question_id: str = ""
+    closed: bool = False  # set by the Reviewer alone
+
+
+class Verdict(Value, frozen=True):
+    sentence_id: str
+    verdict: VerdictKind
+    reason: str
+    checker: str  # its version and models
+    checked: str = ""  # digest of the sentence and sources, so that only changes are checked again
+    span: Citation | None = None  # the passage that decided it
+    source_version: int | None = None
+    beyond_use: bool = False  # no cited source may be used for this claim

@@ -1,0 +1,45 @@
+"""Sources are snapshots; a citation is a span in one."""
+
+from typing import Literal
+
+from factdesk.contracts.documents import About, Document, Locator
+from factdesk.contracts.policy import SourcePolicy
+from factdesk.contracts.values import Value
+
+Grade = Literal["A", "B", "C", "D"]
+
+
+class SourceCard(Value, frozen=True):
+    """One version of one document, without its text."""
+
+    id: str
+    name: str  # a file's name, without its folder
+    digest: str  # of the snapshot's text
+    accessed: str  # ISO date
+    document_id: str = ""  # shared by all versions
+    version: int = 1
+    path: str = ""  # with its folder, where it came from one
+    url: str | None = None
+    grade: Grade = "C"
+    about: About = About()
+    policy: SourcePolicy = SourcePolicy()
+
+    @property
+    def title(self) -> str:
+        return self.about.title or self.name
+
+
+class Source(Value, frozen=True):
+    card: SourceCard
+    document: Document
+
+
+class Citation(Value, frozen=True):
+    """`quote` is the snapshot's `text[start:end]`, counted in code points."""
+
+    source_id: str
+    start: int
+    end: int
+    quote: str
+    locator: Locator = Locator()
+    ocr: bool = False

@@ -1,0 +1,61 @@
+"""What the user asks for, and the plan for answering it.
+
+People write and edit these, so they are dataclasses: Pydantic validates them, msgspec carries them.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from factdesk.contracts.errors import BadInput
+from factdesk.contracts.language import language_of
+from factdesk.contracts.values import Language
+
+Mode = Literal["quick", "deep"]
+
+MAX_QUESTION_CHARACTERS = 4_000
+MAX_REPORT_WORDS = 50_000
+DEFAULT_WORDS: dict[Mode, int] = {"quick": 600, "deep": 2_000}
+
+
+@dataclass(frozen=True)
+class Task:
+    question: str
+    mode: Mode = "quick"
+    template: str = "report"
+    max_words: int | None = None
+    library_ids: tuple[str, ...] = ()
+    web: bool = False
+    papers: bool = False
+    language: Language | None = None
+
+    @property
+    def report_language(self) -> Language:
+        return self.language or language_of(self.question)
+
+    @property
+    def word_budget(self) -> int:
+        return self.max_words or DEFAULT_WORDS[self.mode]
+
+    def validate(self) -> None:
+        if not any(character.isalnum() for character in self.question):
+            raise BadInput("the question is empty", code="empty_question")
+        if len(self.question) > MAX_QUESTION_CHARACTERS:
+            raise BadInput(
+                f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters",
+                code="question_too_long",
+            )
+        if self.max_words is not None and not 1 <= self.max_words <= MAX_REPORT_WORDS:
+            raise BadInput(f"max_words must be between 1 and {MAX_REPORT_WORDS:,}")
+
+
+@dataclass(frozen=True)
+class SubQuestion:
+    id: str
+    text: str  # stands alone, and reads well as a heading
+    queries: tuple[str, ...] = ()  # further wordings to search for
+
+
+@dataclass(frozen=True)
+class Plan:
+    sub_questions: tuple[SubQuestion, ...]
+    summary: str = ""

@@ -1,0 +1,105 @@
+"""The work that roles hand to each other: one request type and one result type for each step."""
+
+import msgspec
+
+from factdesk.contracts.claims import Candidate, Claim, Conflict, Coverage, Shortfall
+from factdesk.contracts.draft import Draft, Outline, OutlineSection, Section
+from factdesk.contracts.review import Finding, Verdict
+from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.task import Plan, SubQuestion, Task
+
+
+class Tagged(msgspec.Struct, frozen=True, tag=True):
+    """Stored under its class name, so a released name must stay."""
+
+
+class PlanRequest(Tagged, frozen=True):
+    task: Task
+
+
+class Planned(Tagged, frozen=True):
+    plan: Plan
+
+
+class SearchRequest(Tagged, frozen=True):
+    task: Task
+    sub_question: SubQuestion
+    effort: int = 0  # 0 at first; higher when thin coverage or a finding sends it back
+    settle: tuple[Conflict, ...] = ()  # look for the date, version and scope of these sides
+
+
+class Found(Tagged, frozen=True):
+    candidates: tuple[Candidate, ...]  # best first
+    sources: tuple[SourceCard, ...]  # exactly those that the candidates cite
+    queries: tuple[str, ...] = ()  # what was really searched for
+    shortfalls: tuple[Shortfall, ...] = ()
+    models: tuple[str, ...] = ()
+
+
+class VerifyRequest(Tagged, frozen=True):
+    task: Task
+    plan: Plan
+    candidates: tuple[Candidate, ...]
+    sources: tuple[SourceCard, ...]
+
+
+class Verified(Tagged, frozen=True):
+    claims: tuple[Claim, ...]  # by sub-question, best first
+    conflicts: tuple[Conflict, ...]
+    coverage: tuple[Coverage, ...]  # one for each sub-question
+    models: tuple[str, ...] = ()
+
+
+class OutlineRequest(Tagged, frozen=True):
+    task: Task
+    plan: Plan
+    verified: Verified
+    sources: tuple[SourceCard, ...]
+    findings: tuple[Finding, ...] = ()  # structural faults of earlier drafts
+
+
+class Outlined(Tagged, frozen=True):
+    outline: Outline
+
+
+class WriteRequest(Tagged, frozen=True):
+    task: Task
+    plan: Plan
+    section: OutlineSection
+    claims: tuple[Claim, ...]  # those of `section.claim_ids`, in that order
+    conflicts: tuple[Conflict, ...]  # those of `section.conflict_ids`
+    sources: tuple[SourceCard, ...]  # those that the claims and conflicts cite
+    previous: Section | None = None  # with `findings` and `verdicts`: what to mend
+    findings: tuple[Finding, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+
+
+class Written(Tagged, frozen=True):
+    section: Section
+
+
+class ReviewRequest(Tagged, frozen=True):
+    task: Task
+    plan: Plan
+    outline: Outline
+    draft: Draft
+    verified: Verified
+    sources: tuple[SourceCard, ...]
+    earlier: tuple[Finding, ...] = ()  # the last round's; those that are mended come back closed
+
+
+class Reviewed(Tagged, frozen=True):
+    findings: tuple[Finding, ...]
+
+
+class CheckRequest(Tagged, frozen=True):
+    draft: Draft
+    claims: tuple[Claim, ...]
+    sources: tuple[SourceCard, ...]
+    today: str  # ISO date, for sources that expire
+    earlier: tuple[Verdict, ...] = ()  # kept where the sentence and its sources are unchanged
+
+
+class Checked(Tagged, frozen=True):
+    verdicts: tuple[Verdict, ...]  # for each claim, and each other sentence that asserts something
+    models: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""The HTTP API, exports and the command line."""

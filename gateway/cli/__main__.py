@@ -1,0 +1,3 @@
+from factdesk.gateway.cli.main import main
+
+main()

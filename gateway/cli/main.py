@@ -1,0 +1,80 @@
+"""The `factdesk` command. Each subcommand is imported only when it runs, so `--help` is instant."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from factdesk.contracts.errors import BadInput, FactdeskError
+
+# Each is a module beside this one, with a click command named `command`.
+COMMANDS = {
+    "research": "Answer a question from your documents with a checked, cited report.",
+    "list": "List your records.",
+    "show": "Show where a record stands and what is open.",
+    "override": "Settle one open item of a record, by name and with a reason.",
+    "accept": "Sign the present version of a record.",
+    "export": "Write a record's report as Markdown, Word, JSON or an evidence bundle.",
+    "check": "Audit anyone's draft against sources.",
+    "verify": "Re-check an evidence bundle, offline.",
+    "read": "Print the text that is extracted from a file.",
+    "serve": "Run the HTTP API, with its Ray and NATS.",
+    "user": "Manage users and their tokens.",
+    "fetch": "Download the models and nats-server now, or gather them for a closed network.",
+    "doctor": "Say what is installed, reachable or wrong, and how to mend it.",
+}
+INTERRUPTED = 130
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="factdesk", prog_name="factdesk")
+def cli() -> None:
+    """Reports in which every sentence can be checked."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        status = cli.main(prog_name="factdesk", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.ClickException as error:
+        return _fail(error.format_message(), 2)
+    except FactdeskError as error:
+        return _fail(str(error), 2 if isinstance(error, BadInput) else 1)
+    except click.Abort:
+        return _fail("cancelled", INTERRUPTED)
+    except BrokenPipeError:  # as in `factdesk read FILE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status if isinstance(status, int) else 0
+
+
+def _fail(cause: str, status: int) -> int:
+    click.echo(f"factdesk: {' '.join(cause.split())}", err=True)
+    return status

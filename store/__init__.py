@@ -1,0 +1,1 @@
+"""The database: the truth about libraries, records, runs, packages and events."""
