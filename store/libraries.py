@@ -1,0 +1,133 @@
+"""Libraries, and the named documents in them."""
+
+import time
+
+import msgspec
+from sqlalchemy import and_, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.package import LibraryScope
+from factdesk.contracts.people import User
+from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.values import Value
+from factdesk.store.tables import documents, libraries, sources
+from factdesk.store.values import new_id
+
+_CURRENT_SOURCE = and_(sources.c.document_id == documents.c.id, sources.c.current)
+
+
+class Entry(Value, frozen=True):
+    """A name in a library, with its current version if it has one."""
+
+    document_id: str
+    name: str
+    fingerprint: str
+    error: str | None
+    card: SourceCard | None
+
+
+async def create(
+    connection: AsyncConnection, owner: User, name: str, origin: str | None = None
+) -> str:
+    """With an `origin`, the owner's library for that origin is made once and then found again."""
+    same = select(libraries.c.id).where(
+        libraries.c.owner_id == owner.id, libraries.c.origin == origin
+    )
+    if origin and (known := await connection.scalar(same)):
+        return str(known)
+    library_id = new_id("lib")
+    await connection.execute(
+        insert(libraries).values(
+            id=library_id, owner_id=owner.id, name=name, origin=origin, created_at=time.time()
+        )
+    )
+    return library_id
+
+
+async def scope(connection: AsyncConnection, owner_id: str, library_id: str) -> LibraryScope:
+    found = await owned(connection, owner_id, library_id=library_id)
+    if not found:
+        raise NotFound(f"there is no library {library_id}")
+    return found[0]
+
+
+async def owned(
+    connection: AsyncConnection, owner_id: str, *, library_id: str | None = None
+) -> list[LibraryScope]:
+    readable = (
+        select(func.count())
+        .select_from(documents.join(sources, _CURRENT_SOURCE))
+        .where(documents.c.library_id == libraries.c.id)
+        .scalar_subquery()
+    )
+    query = select(libraries.c.id, libraries.c.name, readable).where(
+        libraries.c.owner_id == owner_id
+    )
+    if library_id is not None:
+        query = query.where(libraries.c.id == library_id)
+    rows = await connection.execute(query.order_by(libraries.c.created_at))
+    return [LibraryScope(*row) for row in rows]
+
+
+async def entries(
+    connection: AsyncConnection, library_id: str, names: list[str] | None = None
+) -> dict[str, Entry]:
+    query = (
+        select(
+            documents.c.id,
+            documents.c.name,
+            documents.c.fingerprint,
+            documents.c.error,
+            sources.c.card,
+        )
+        .select_from(documents.outerjoin(sources, _CURRENT_SOURCE))
+        .where(documents.c.library_id == library_id)
+        .order_by(documents.c.name)
+    )
+    if names is not None:
+        query = query.where(documents.c.name.in_(names))
+    return {
+        name: Entry(id_, name, mark, error, card and msgspec.json.decode(card, type=SourceCard))
+        for id_, name, mark, error, card in await connection.execute(query)
+    }
+
+
+async def note_file(
+    connection: AsyncConnection,
+    library_id: str,
+    name: str,
+    known: Entry | None,
+    fingerprint: str,
+    error: str | None,
+) -> str:
+    """Records what was last offered under a name, and returns the document's id."""
+    values = {"fingerprint": fingerprint, "error": error}
+    if known:
+        await connection.execute(
+            update(documents).where(documents.c.id == known.document_id), values
+        )
+        return known.document_id
+    document_id = new_id("doc")
+    await connection.execute(
+        insert(documents), {"id": document_id, "library_id": library_id, "name": name, **values}
+    )
+    return document_id
+
+
+async def shortfalls(connection: AsyncConnection, library_id: str) -> list[Shortfall]:
+    """The files, and parts of files, that a search of this library cannot see."""
+    rows = await connection.execute(
+        select(documents.c.name, documents.c.error, sources.c.skipped)
+        .select_from(documents.outerjoin(sources, _CURRENT_SOURCE))
+        .where(documents.c.library_id == library_id)
+        .where(documents.c.error.is_not(None) | sources.c.skipped.is_not(None))
+        .order_by(documents.c.name)
+    )
+    return [
+        Shortfall("file_unread", name, error)
+        if error
+        else Shortfall("file_partly_read", name, skipped)
+        for name, error, skipped in rows
+    ]

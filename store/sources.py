@@ -1,0 +1,110 @@
+"""Source snapshots and their versions. A snapshot never changes; it only stops being current."""
+
+from collections import OrderedDict
+from collections.abc import Collection
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import exists, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.documents import Document
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.people import User
+from factdesk.contracts.sources import Source, SourceCard
+from factdesk.store.database import Database
+from factdesk.store.tables import documents, libraries, record_sources, records, sources, texts
+from factdesk.store.users import may_see_records_of
+from factdesk.store.values import to_json
+
+SHELF_CHARACTERS = 5_000_000
+
+
+async def add(connection: AsyncConnection, card: SourceCard, document: Document) -> None:
+    if not await connection.scalar(select(texts.c.digest).where(texts.c.digest == card.digest)):
+        await connection.execute(insert(texts), {"digest": card.digest, "text": document.text})
+    await connection.execute(
+        insert(sources),
+        {
+            "id": card.id,
+            "document_id": card.document_id,
+            "version": card.version,
+            "current": True,
+            "text_digest": card.digest,
+            "card": to_json(card),
+            "structure": to_json(replace(document, text="")),
+            "skipped": "; ".join(document.skipped) or None,
+        },
+    )
+
+
+async def last_card(connection: AsyncConnection, document_id: str) -> SourceCard | None:
+    """The newest version, also of a document that was withdrawn."""
+    mine = sources.c.document_id == document_id
+    newest = select(func.max(sources.c.version)).where(mine).scalar_subquery()
+    card = await connection.scalar(select(sources.c.card).where(mine, sources.c.version == newest))
+    return msgspec.json.decode(card, type=SourceCard) if card else None
+
+
+async def retire(connection: AsyncConnection, source_id: str) -> None:
+    await connection.execute(update(sources).where(sources.c.id == source_id).values(current=False))
+
+
+async def changed(connection: AsyncConnection, source_ids: Collection[str]) -> frozenset[str]:
+    """Those that have been replaced or withdrawn."""
+    if not source_ids:
+        return frozenset()
+    query = select(sources.c.id).where(sources.c.id.in_(source_ids), ~sources.c.current)
+    return frozenset(await connection.scalars(query))
+
+
+async def get(connection: AsyncConnection, source_id: str) -> Source:
+    query = select(sources.c.card, sources.c.structure, texts.c.text).join(texts)
+    row = (await connection.execute(query.where(sources.c.id == source_id))).first()
+    if row is None:
+        raise NotFound(f"there is no source {source_id}")
+    return Source(
+        msgspec.json.decode(row.card, type=SourceCard),
+        replace(msgspec.json.decode(row.structure, type=Document), text=row.text),
+    )
+
+
+async def library_of(
+    connection: AsyncConnection, user: User, source_id: str, *, or_cited: bool = False
+) -> str:
+    """The library of one of the user's sources, or of one that a record they may see cites."""
+    allowed = libraries.c.owner_id == user.id
+    if or_cited:
+        allowed |= exists().where(
+            record_sources.c.source_id == source_id,
+            record_sources.c.record_id == records.c.id,
+            may_see_records_of(user, records.c.owner_id),
+        )
+    library_id = await connection.scalar(
+        select(libraries.c.id)
+        .select_from(sources.join(documents).join(libraries))
+        .where(sources.c.id == source_id, allowed)
+    )
+    if library_id is None:
+        raise NotFound(f"there is no source {source_id}")
+    return str(library_id)
+
+
+class StoredShelf:
+    """Snapshots for the roles, keeping those last used in memory."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._kept: OrderedDict[str, Source] = OrderedDict()
+        self._characters = 0
+
+    async def source(self, source_id: str) -> Source:
+        if source_id not in self._kept:
+            async with self._db.read() as connection:
+                loaded = await get(connection, source_id)
+            if self._kept.setdefault(source_id, loaded) is loaded:
+                self._characters += len(loaded.document.text)
+        self._kept.move_to_end(source_id)
+        while self._characters > SHELF_CHARACTERS and len(self._kept) > 1:
+            self._characters -= len(self._kept.popitem(last=False)[1].document.text)
+        return self._kept[source_id]

@@ -1,0 +1,241 @@
+"""Every table outside the search index. Nothing here is particular to SQLite.
+
+Times are seconds since the epoch. Contract values are JSON text, kept exactly as written.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _id() -> Column[str]:
+    return Column("id", Text, primary_key=True)
+
+
+def _text(name: str) -> Column[str]:
+    return Column(name, Text, nullable=False)
+
+
+def _count(name: str) -> Column[int]:
+    return Column(name, Integer, nullable=False, default=0)
+
+
+def _time(name: str) -> Column[float]:
+    return Column(name, Double, nullable=False)
+
+
+def _belongs(name: str, table: str, *, key: bool = False) -> Column[str]:
+    parent = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, Text, parent, nullable=False, primary_key=key)
+
+
+users = Table(
+    "users",
+    metadata,
+    _id(),
+    Column("name", Text, nullable=False, unique=True),
+    _text("role"),
+    _time("created_at"),
+)
+
+groups = Table("groups", metadata, _id(), Column("name", Text, nullable=False, unique=True))
+
+memberships = Table(
+    "memberships",
+    metadata,
+    _belongs("user_id", "users", key=True),
+    _belongs("group_id", "groups", key=True),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _belongs("user_id", "users"),
+    _text("purpose"),  # "api", "local", or "events:<run id>"
+    _time("created_at"),
+    Column("expires_at", Double),
+)
+
+libraries = Table(
+    "libraries",
+    metadata,
+    _id(),
+    _belongs("owner_id", "users"),
+    _text("name"),
+    Column("origin", Text),  # for a library that mirrors paths on disk: their digest
+    _time("created_at"),
+    UniqueConstraint("owner_id", "origin"),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    _id(),
+    _belongs("library_id", "libraries"),
+    _text("name"),
+    _text("fingerprint"),  # of the file and the reader, so that an unchanged file is not read again
+    Column("error", Text),  # why the file last offered under this name could not be read
+    UniqueConstraint("library_id", "name"),
+)
+
+texts = Table("texts", metadata, Column("digest", Text, primary_key=True), _text("text"))
+
+sources = Table(
+    "sources",
+    metadata,
+    _id(),
+    _belongs("document_id", "documents"),
+    _count("version"),
+    Column("current", Boolean, nullable=False),
+    Column("text_digest", Text, ForeignKey("texts.digest"), nullable=False, index=True),
+    _text("card"),
+    _text("structure"),  # the document without its text
+    Column("skipped", Text),  # parts that could not be read
+    UniqueConstraint("document_id", "version"),
+)
+
+records = Table(
+    "records",
+    metadata,
+    _id(),
+    _belongs("owner_id", "users"),
+    _text("title"),
+    _text("status"),
+    Column("review_state", Text),
+    Column("summary", Text),
+    _text("task"),
+    Column("plan", Text),
+    _count("version_no"),
+    Column("parent_record_id", Text),
+    _text("root_record_id"),
+    Column("last_error", Text),
+    Column("latest_run_id", Text),
+    _count("head_version"),  # the last package version made; advances by compare-and-swap
+    Column("package_version", Integer),  # the one that the record stands on
+    _time("created_at"),
+    _time("updated_at"),
+    Index(None, "owner_id", "created_at"),
+    Index(None, "created_at"),
+)
+
+_LIVE_RESEARCH = text("status in ('queued', 'running') and kind <> 'plan'")
+
+runs = Table(
+    "runs",
+    metadata,
+    _id(),
+    _belongs("record_id", "records"),
+    _text("kind"),
+    _text("status"),
+    Column("error", Text),
+    _text("brief"),
+    _count("last_event_id"),
+    _time("created_at"),
+    Column("ended_at", Double),
+    Index(None, "record_id"),
+    Index(None, "status"),
+    Index(
+        "one_live_run_for_a_record",
+        "record_id",
+        unique=True,
+        sqlite_where=_LIVE_RESEARCH,
+        postgresql_where=_LIVE_RESEARCH,
+    ),
+)
+
+work_items = Table(
+    "work_items",
+    metadata,
+    _id(),
+    _belongs("run_id", "runs"),
+    _text("key"),  # the same work has the same key, so it is ordered once
+    _text("role"),
+    _text("step"),
+    _text("subject"),
+    _text("request"),
+    _text("input_digest"),
+    _text("status"),
+    _count("attempts"),
+    Column("lease", Text),
+    Column("lease_until", Double),
+    Column("result", Text),
+    Column("error", Text),
+    Column("seconds", Double),
+    _time("created_at"),
+    UniqueConstraint("run_id", "key"),
+    Index(None, "status", "lease_until"),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _belongs("work_id", "work_items"),
+    _time("due_at"),
+    Column("sent_at", Double),
+    Index(None, "work_id"),
+    sqlite_autoincrement=True,
+)
+
+events = Table(
+    "events",
+    metadata,
+    _belongs("run_id", "runs", key=True),
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    _text("type"),
+    _text("data"),
+    _time("created_at"),
+)
+
+packages = Table(
+    "packages",
+    metadata,
+    _belongs("record_id", "records", key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    _text("digest"),
+    Column("parent", Text),
+    _text("content"),
+    _time("created_at"),
+)
+
+# The sources that a record's present package cites, to find what a new version makes stale.
+record_sources = Table(
+    "record_sources",
+    metadata,
+    _belongs("record_id", "records", key=True),
+    _belongs("source_id", "sources", key=True),
+    Index(None, "source_id"),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("position", Serial, primary_key=True),
+    _belongs("record_id", "records"),
+    Column("user_id", Text, ForeignKey("users.id"), nullable=False),
+    _text("decision"),
+    Index(None, "record_id"),
+)
