@@ -1,0 +1,143 @@
+"""The report as outsiders see it. Names here are a promise, and every field is always present."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from factdesk.contracts.claims import Standing
+from factdesk.contracts.documents import Locator
+from factdesk.contracts.gate import ItemKind, ReviewState
+from factdesk.contracts.package import LibraryScope
+from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.sources import Grade
+from factdesk.contracts.values import Language, Value
+
+# What to show a reader for a standing: an official text is the authority for its own content.
+Basis = Literal["official_text", "confirmed", "single_source", "disputed", "superseded"]
+
+
+class ReportCitation(Value, frozen=True):
+    """`quote` is the source's `text[start:end]`, counted in code points."""
+
+    source_id: str
+    start: int
+    end: int
+    quote: str
+    locator: Locator
+    place: str  # the locator in the report's language; empty if the source has no structure
+    ocr: bool
+
+
+class ReportSentence(Value, frozen=True):
+    id: str
+    kind: Literal["claim", "frame", "judgement"]
+    text: str  # no reference marks; a lead-in and its items are on lines of their own
+    verdict: VerdictKind | None  # never null for a claim
+    standing: Standing | None  # null unless it is a claim
+    citations: tuple[ReportCitation, ...]
+    rests_on: tuple[str, ...]  # of a judgement: ids of this report's claim sentences
+    attribution: str  # goes before the text
+    quoted: bool  # the text is the source's own words
+    basis: Basis | None
+    verdict_reason: str
+    overridden_by: str | None  # the person who kept it despite its verdict
+    superseded_by: str | None  # a source id
+    conflict_id: str | None
+    claim_ids: tuple[str, ...]  # in the package's ledger
+
+
+class ReportBlock(Value, frozen=True):
+    """Lays a section's sentences out by id."""
+
+    kind: Literal["paragraph", "list", "table", "chart", "code", "placeholder"]
+    sentence_ids: tuple[str, ...]
+    title: str  # a sub-heading above the block
+    numbered: bool
+    first_number: int | None  # numbers run on through the report
+    rows: tuple[tuple[str, ...], ...]  # of a table: sentence ids, the head row first
+    text: str  # of code or a placeholder
+
+
+class ReportSection(Value, frozen=True):
+    id: str
+    title: str
+    sentences: tuple[ReportSentence, ...]
+    blocks: tuple[ReportBlock, ...]
+
+
+class ReportSide(Value, frozen=True):
+    text: str
+    citations: tuple[ReportCitation, ...]
+    quoted: bool
+    superseded: bool
+
+
+class ReportConflict(Value, frozen=True):
+    id: str
+    sides: tuple[ReportSide, ...]  # the current text first, where one supersedes the others
+    question: str
+    reason: str
+    needs_person: bool  # false where one side supersedes the rest
+
+
+class ReportSource(Value, frozen=True):
+    id: str
+    name: str
+    url: str | None
+    grade: Grade
+    title: str
+    path: str
+    issuer: str
+    authors: tuple[str, ...]
+    number: str  # 文号
+    date: str
+    official: bool
+    version: int
+    accessed: str
+    digest: str  # SHA-256 of the snapshot's text
+    superseded: bool
+
+
+class ReportScope(Value, frozen=True):
+    libraries: tuple[LibraryScope, ...]
+    web: bool
+    papers: bool
+
+
+class ReportOpenItem(Value, frozen=True):
+    key: str  # what an override names
+    kind: ItemKind
+    description: str
+    sentence_id: str | None
+
+
+class ReportDecision(Value, frozen=True):
+    id: str
+    person: str
+    time: str  # ISO, UTC
+    reason: str
+    package_digest: str
+    subject: str  # of an override: what it settled
+
+
+class Report(Value, frozen=True):
+    title: str
+    language: Language
+    sections: tuple[ReportSection, ...]
+    conflicts: tuple[ReportConflict, ...]
+    limitations: tuple[str, ...]
+    sources: tuple[ReportSource, ...]  # in order of first citation
+    question: str
+    template: str
+    date: str
+    scope: ReportScope
+    record_id: str
+    version: int
+    digest: str  # of the package
+    review_state: ReviewState
+    open_items: tuple[ReportOpenItem, ...]
+    accepted: ReportDecision | None
+    overrides: tuple[ReportDecision, ...]
+
+    def sentences(self) -> Iterator[ReportSentence]:
+        for section in self.sections:
+            yield from section.sentences

@@ -1,0 +1,1 @@
+"""The report as outsiders see it, and every file that is made of it."""

@@ -1,0 +1,67 @@
+"""The evidence bundle: a zip file that `factdesk verify` can re-check with nothing else at hand."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.package import Decision, Package
+from factdesk.contracts.report import Report
+from factdesk.contracts.sources import Source
+from factdesk.gateway.exports.markdown import markdown_of
+
+KIND = "factdesk-evidence-bundle"
+# Raised only when an older `verify` would misjudge a bundle. Added files and fields do not.
+FORMAT = 1
+MANIFEST = "manifest.json"
+PACKAGE = "package.json"
+REPORT = "report.json"
+READABLE_REPORT = "report.md"
+DECISIONS = "decisions.json"
+
+
+def snapshot_path(digest: str) -> str:
+    """By digest, so that no name from a source becomes a path."""
+    return f"sources/{digest}.txt"
+
+
+def json_of(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def bundle_of(
+    report: Report,
+    package: Package,
+    stored_content: Mapping[str, object],
+    decisions: Sequence[Decision],
+    sources: Sequence[Source],
+) -> bytes:
+    files = {
+        READABLE_REPORT: markdown_of(report).encode(),
+        REPORT: json_of(report),
+        PACKAGE: json_of(msgspec.structs.asdict(package) | {"content": stored_content}),
+        DECISIONS: json_of(list(decisions)),
+    }
+    texts = {source.card.id: source.document.text for source in sources}
+    cards = package.content.inputs.sources
+    for card in cards:
+        if card.id not in texts:
+            raise NotFound(f"the snapshot of {card.name} is missing, so no bundle can be made")
+        files[snapshot_path(card.digest)] = texts[card.id].encode()
+    manifest = {
+        "kind": KIND,
+        "format": FORMAT,
+        "package_digest": package.digest,
+        "sources": [{"id": c.id, "name": c.name, "file": snapshot_path(c.digest)} for c in cards],
+        "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in {MANIFEST: json_of(manifest), **files}.items():
+            entry = zipfile.ZipInfo(name)  # undated: the same record gives the same bytes
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,112 @@
+"""Every failure and gap of a run, told in the report's language: one line for each kind."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.package import Content
+from factdesk.contracts.report import (
+    ReportConflict,
+    ReportSection,
+    ReportSentence,
+    ReportSide,
+    ReportSource,
+)
+from factdesk.gateway.exports.wording import Wording, one_line, without_stop
+
+
+def limitations_of(
+    content: Content,
+    sections: Sequence[ReportSection],
+    conflicts: Sequence[ReportConflict],
+    sources: Sequence[ReportSource],
+) -> tuple[str, ...]:
+    say = Wording(content.outputs.draft.language)
+    sentences = [sentence for section in sections for sentence in section.sentences]
+    stated: list[ReportSentence | ReportSide] = [s for s in sentences if s.kind == "claim"]
+    stated += [side for conflict in conflicts for side in conflict.sides]
+    return (
+        *_gaps(content, bool(stated), say),
+        *_shortfalls(content.unknowns.shortfalls, say),
+        *_checks(content, sentences, say),
+        *_evidence(sentences, stated, conflicts, sources, say),
+        *_method(content, stated, sources, say),
+    )
+
+
+def _gaps(content: Content, found: bool, say: Wording) -> Iterator[str]:
+    left_out = content.outputs.outline.left_out
+    if not found and not left_out:
+        yield say("limit_nothing_found")
+    else:
+        asked = {q.id: one_line(q.text) for q in content.inputs.plan.sub_questions}
+        for state in ("unanswered", "thin"):
+            ids = [c.sub_question_id for c in content.unknowns.coverage if c.state == state]
+            if questions := say.join("and", (f"“{asked.get(id_, id_)}”" for id_ in ids)):
+                yield say(f"limit_{state}", questions=questions)
+    if left_out:
+        words = content.inputs.task.word_budget
+        yield say("limit_length", count=len(left_out), words=words, characters=2 * words)
+
+
+def _shortfalls(shortfalls: Iterable[Shortfall], say: Wording) -> Iterator[str]:
+    by_kind: dict[str, list[Shortfall]] = {}
+    for shortfall in dict.fromkeys(shortfalls):  # parallel searches meet the same fault
+        by_kind.setdefault(shortfall.kind, []).append(shortfall)
+    for kind, alike in by_kind.items():
+        subjects = {shortfall.subject for shortfall in alike}
+        if kind == "index_pending":
+            # Each search counts the same queue, at its own moment.
+            yield say("limit_index_pending", count=max(map(int, subjects)))
+        else:
+            yield say(f"limit_{kind}", count=len(subjects), names=_by_cause(alike, say))
+
+
+def _by_cause(shortfalls: Iterable[Shortfall], say: Wording) -> str:
+    """Every name, and each cause once."""
+    names: dict[str, list[str]] = {}
+    for shortfall in shortfalls:
+        cause = without_stop(shortfall.detail.removeprefix(f"{shortfall.subject}: "))
+        names.setdefault(cause, []).append(one_line(shortfall.subject))
+    return say.join("semicolon", (say.aside(say.join("and", v), k) for k, v in names.items()))
+
+
+def _checks(content: Content, sentences: Sequence[ReportSentence], say: Wording) -> Iterator[str]:
+    for check in dict.fromkeys(content.unknowns.failed_checks):
+        yield say(f"limit_{check}_failed")
+    if doubtful := {s.text for s in sentences if s.verdict not in (None, "supported")}:
+        yield say("limit_unsupported", count=len(doubtful))
+    if content.unknowns.cap_hit:
+        yield say("limit_cap_hit")
+
+
+def _evidence(
+    sentences: Sequence[ReportSentence],
+    stated: Sequence[ReportSentence | ReportSide],
+    conflicts: Sequence[ReportConflict],
+    sources: Sequence[ReportSource],
+    say: Wording,
+) -> Iterator[str]:
+    if disputes := sum(conflict.needs_person for conflict in conflicts):
+        yield say("limit_conflicts", count=disputes)
+    if old := [source.name for source in sources if source.superseded]:
+        yield say("limit_superseded", count=len(old), names=say.join("and", old))
+    scanned = {c.source_id for item in stated for c in item.citations if c.ocr}
+    if scanned:
+        yield say("limit_ocr", names=say.join("and", (s.name for s in sources if s.id in scanned)))
+    if single := {s.text for s in sentences if s.basis == "single_source"}:
+        yield say("limit_single_source", count=len(single))
+
+
+def _method(
+    content: Content,
+    stated: Sequence[ReportSentence | ReportSide],
+    sources: Sequence[ReportSource],
+    say: Wording,
+) -> Iterator[str]:
+    task = content.inputs.task
+    lines = [] if task.web or task.papers else [say("limit_given_only")]
+    if stated and all(item.quoted for item in stated):
+        official = all(source.official for source in sources)
+        lines.append(say("limit_quoted_official" if official else "limit_quoted"))
+    if lines:
+        yield say.join("space", lines)

@@ -1,0 +1,265 @@
+"""What a reader sees, in order and in words. Markdown and Word only differ in how they set it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from factdesk.contracts.report import (
+    Report,
+    ReportBlock,
+    ReportCitation,
+    ReportConflict,
+    ReportSection,
+    ReportSentence,
+    ReportSide,
+)
+from factdesk.gateway.exports.references import Note, notes_of, short_title
+from factdesk.gateway.exports.wording import Wording, clip, one_line, without_stop
+
+OPEN_ITEMS_ON_TOP = 3  # more than these would push the answer off the first page
+
+
+@dataclass(frozen=True)
+class Text:
+    """A line feed in it starts a new line of the same item or paragraph."""
+
+    text: str
+    style: Literal["plain", "strong", "quoted", "label", "flag", "code"] = "plain"
+
+
+@dataclass(frozen=True)
+class Mark:
+    notes: tuple[Note, ...]
+
+
+Line = tuple[Text | Mark, ...]
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    line: Line
+    role: Literal["body", "meta", "placeholder", "small"] = "body"
+
+
+@dataclass(frozen=True)
+class Items:
+    lines: tuple[Line, ...]
+    first_number: int | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Draft or accepted."""
+
+    line: Line
+    items: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: tuple[tuple[Line, ...], ...]  # the head row first, all of one length
+
+
+@dataclass(frozen=True)
+class Sides:
+    rows: tuple[tuple[str, Line, str], ...]  # a label, what the side says, and who says it
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class References:
+    pass
+
+
+Element = Heading | Paragraph | Items | Notice | Table | Sides | Code | References
+
+
+class Manuscript:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.say = Wording(report.language)
+        self.sentences = {sentence.id: sentence for sentence in report.sentences()}
+        self.sources = {source.id: source for source in report.sources}
+
+    def opening(self) -> Iterator[Element]:
+        report, say = self.report, self.say
+        yield self._field("date", say.date(report.date))
+        if one_line(report.question) != one_line(report.title):
+            yield self._field("question", one_line(report.question))
+        scope = [
+            say("scope_library", name=one_line(library.name), count=library.documents)
+            for library in report.scope.libraries
+        ]
+        scope += [say("scope_web")] * report.scope.web + [say("scope_papers")] * report.scope.papers
+        if scope:
+            yield self._field("scope", say.join("semicolon", scope))
+        yield self._notice()
+
+    def body(self) -> Iterator[Element]:
+        for section in self.report.sections:
+            yield from self._section(section)
+
+    def closing(self) -> Iterator[Element]:
+        report, say = self.report, self.say
+        if report.conflicts:
+            yield Heading(1, say("heading_conflicts"))
+            yield from self._conflicts(report.conflicts)
+        yield from self._listed("heading_limitations", report.limitations)
+        if len(report.open_items) > OPEN_ITEMS_ON_TOP:
+            yield from self._listed("heading_open_items", self._open_items())
+        yield from self._listed("heading_overrides", self._overrides())
+        if report.sources:
+            yield Heading(1, say("heading_references"))
+            yield References()
+        label = say("digest", version=report.version) + say("colon")
+        yield Paragraph((Text(label), Text(report.digest, "code")), "small")
+
+    def _field(self, key: str, value: str) -> Paragraph:
+        label = Text(self.say(key), "strong")
+        return Paragraph((label, Text(self.say("colon") + value)), "meta")
+
+    def _notice(self) -> Notice:
+        report, say = self.report, self.say
+        items: tuple[str, ...] = ()
+        if signed := report.accepted:
+            who, time = one_line(signed.person), say.time(signed.time)
+            text = say("accepted_by", person=who, version=report.version, time=time)
+            text = self._with_reason(text, signed.reason)
+            if report.overrides:
+                text += say("space") + say("accepted_overrides", count=len(report.overrides))
+        elif not report.open_items:
+            text = say("draft_ready", version=report.version)
+        elif len(report.open_items) > OPEN_ITEMS_ON_TOP:
+            text = say("draft_see_items", version=report.version, count=len(report.open_items))
+        else:
+            items = self._open_items()
+            text = say("draft_open", version=report.version, count=len(items))
+        mark = Text(say("accepted" if signed else "draft"), "strong")
+        return Notice((mark, Text(say("colon") + text)), items)
+
+    def _open_items(self) -> tuple[str, ...]:
+        return tuple(item.description for item in self.report.open_items)
+
+    def _overrides(self) -> Iterator[str]:
+        for decision in self.report.overrides:
+            who, time = one_line(decision.person), self.say.time(decision.time)
+            text = self.say("override", person=who, time=time)
+            if decision.subject:
+                text = self.say.because(text, clip(decision.subject, 400))
+            yield self._with_reason(text + self.say("stop"), decision.reason)
+
+    def _with_reason(self, text: str, reason: str) -> str:
+        reason = without_stop(reason)
+        return self.say.join("space", [text, self.say("reason", text=reason) if reason else ""])
+
+    def _listed(self, heading: str, texts: Iterable[str]) -> Iterator[Element]:
+        if lines := tuple((Text(text),) for text in texts):
+            yield Heading(1, self.say(heading))
+            yield Items(lines)
+
+    def _section(self, section: ReportSection) -> Iterator[Element]:
+        yield Heading(1, one_line(section.title))
+        for block in section.blocks:
+            if block.title:
+                yield Heading(2, one_line(block.title))
+            yield from self._block(block)
+
+    def _block(self, block: ReportBlock) -> Iterator[Element]:
+        if block.kind == "placeholder":
+            note = self.say.join("colon", [self.say("placeholder"), one_line(block.text)])
+            yield Paragraph((Text(self.say("flag", text=note), "flag"),), "placeholder")
+        elif block.text:
+            yield Code(block.text)
+        if block.rows:
+            width = max(map(len, block.rows))
+            padded = ((*row, *[""] * (width - len(row))) for row in block.rows)
+            yield Table(tuple(tuple(map(self._cell, row)) for row in padded))
+        in_cells = {id_ for row in block.rows for id_ in row}
+        lines = [self._sentence(id_) for id_ in block.sentence_ids if id_ not in in_cells]
+        if lines and block.kind == "list":
+            yield Items(tuple(lines), block.first_number)
+        else:
+            yield from self._paragraphs(lines)
+
+    def _paragraphs(self, lines: Sequence[Line]) -> Iterator[Paragraph]:
+        """Sentences run on, except after one that ends in a list of its own."""
+        parts: list[Text | Mark] = []
+        for line in lines:
+            parts += [Text(self.say("space")), *line] if parts else line
+            if any(isinstance(part, Text) and "\n" in part.text for part in line):
+                yield Paragraph(tuple(parts))
+                parts = []
+        if parts:
+            yield Paragraph(tuple(parts))
+
+    def _cell(self, sentence_id: str) -> Line:
+        return self._sentence(sentence_id) if sentence_id else ()
+
+    def _sentence(self, sentence_id: str) -> Line:
+        sentence, say = self.sentences[sentence_id], self.say
+        parts: list[Text | Mark] = []
+        if lead := one_line(sentence.attribution):
+            parts.append(Text(lead + say("space" if lead[-1] in ",:，：" else "colon")))
+        parts += self._statement(sentence)
+        doubted = sentence.verdict not in (None, "supported")
+        if sentence.kind == "judgement":
+            parts.append(Text(say("aside", text=say("judgement")), "label"))
+        # "Confirmed" beside "contradicted by its source" would tell the reader nothing.
+        elif sentence.basis and (not doubted or sentence.basis == "superseded"):
+            parts.append(Text(say("aside", text=say(f"basis_{sentence.basis}")), "label"))
+        if doubted:
+            parts += [Text(say("space")), Text(self._flag(sentence), "flag")]
+        return tuple(parts)
+
+    def _flag(self, sentence: ReportSentence) -> str:
+        say = self.say
+        text = say.because(say(f"verdict_{sentence.verdict}"), sentence.verdict_reason)
+        if sentence.overridden_by:
+            text += say("semicolon") + say("kept_by", person=one_line(sentence.overridden_by))
+        return say("flag", text=text)
+
+    def _statement(self, item: ReportSentence | ReportSide) -> Iterator[Text | Mark]:
+        text = "\n".join(filter(None, map(one_line, item.text.splitlines())))
+        yield Text(f"“{text}”", "quoted") if item.quoted else Text(text)
+        if item.citations:
+            yield Mark(notes_of(item.citations, self.sources, self.say))
+
+    def _conflicts(self, conflicts: Iterable[ReportConflict]) -> Iterator[Element]:
+        say, question = self.say, ""
+        for conflict in conflicts:
+            if conflict.question and conflict.question != question:
+                yield Heading(2, one_line(question := conflict.question))
+            lead = say("conflict_open" if conflict.needs_person else "conflict_superseded")
+            if conflict.needs_person and conflict.reason:
+                lead = self._with_reason(lead, conflict.reason)
+            yield Paragraph((Text(lead),))
+            yield Sides(
+                tuple(
+                    (label, tuple(self._statement(side)), self._speakers(side.citations))
+                    for label, side in zip(self._labels(conflict), conflict.sides, strict=True)
+                )
+            )
+
+    def _labels(self, conflict: ReportConflict) -> Iterator[str]:
+        for number, side in enumerate(conflict.sides, 1):
+            live = "side" if conflict.needs_person else "side_current"
+            yield self.say("side_superseded" if side.superseded else live, number=number)
+
+    def _speakers(self, citations: Iterable[ReportCitation]) -> str:
+        names = (
+            self.say.join(
+                "comma", [short_title(self.sources[c.source_id], self.say), c.locator.article]
+            )
+            for c in citations
+        )
+        return self.say.join("semicolon", dict.fromkeys(names))

@@ -1,0 +1,75 @@
+"""References, written from stored source cards and never by a model."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from factdesk.contracts.report import ReportCitation, ReportSource
+from factdesk.gateway.exports.wording import Wording, one_line, without_stop
+
+MAX_AUTHORS = 3
+_WEB_ADDRESS = re.compile(r"https?://[^\s/?#]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Note:
+    """One place in one source."""
+
+    source: ReportSource
+    place: str
+
+
+def notes_of(
+    citations: Iterable[ReportCitation], sources: Mapping[str, ReportSource], say: Wording
+) -> tuple[Note, ...]:
+    notes = (Note(sources[c.source_id], _place(c, say)) for c in citations)
+    return tuple(dict.fromkeys(notes))
+
+
+def _place(citation: ReportCitation, say: Wording) -> str:
+    return say.join("comma", [citation.place, say("ocr") if citation.ocr else ""])
+
+
+def short_title(source: ReportSource, say: Wording) -> str:
+    """With the date, which is what tells two versions of one law apart."""
+    title = one_line(source.title)
+    if source.title != source.name and not title.startswith("《"):
+        title = say("title", text=title.replace("《", "〈").replace("》", "〉"))
+    remarks = [say.date(source.date), say("basis_superseded") if source.superseded else ""]
+    return say.aside(title, say.join("comma", remarks))
+
+
+def note_text(note: Note, say: Wording) -> str:
+    """Enough to open the file at the right place."""
+    cited = say.join("comma", [short_title(note.source, say), note.place])
+    return _sentences([cited, _file(note.source, say)], say)
+
+
+def full_text(source: ReportSource, place: str, say: Wording) -> str:
+    authors = say.join("and", source.authors[:MAX_AUTHORS])
+    if len(source.authors) > MAX_AUTHORS:
+        authors += say("others")
+    cited = say.join("comma", [short_title(source, say), source.number, place])
+    accessed = say("accessed", date=say.date(source.accessed)) if source.url else ""
+    return _sentences([authors or source.issuer, cited, _file(source, say), accessed], say)
+
+
+def link_of(source: ReportSource) -> str:
+    """Empty unless it is a web address: any other scheme could run or open something."""
+    url = (source.url or "").strip()
+    return quote(url, safe="%/:?#@!$&'*+,;=~()[]") if _WEB_ADDRESS.match(url) else ""
+
+
+def _file(source: ReportSource, say: Wording) -> str:
+    if link_of(source):
+        return ""
+    name = source.path or source.name
+    version = say("version", number=source.version) if source.version > 1 else ""
+    if name == source.title and not version:
+        return ""
+    return say("file", name=say.aside(name, version))
+
+
+def _sentences(parts: Iterable[str], say: Wording) -> str:
+    return say.join("space", (without_stop(part) + say("stop") for part in parts if part))

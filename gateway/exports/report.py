@@ -1,0 +1,257 @@
+"""From a package and people's decisions to the report that outsiders see. No I/O."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from factdesk.contracts.claims import Claim, Conflict, Standing
+from factdesk.contracts.draft import Layout, Section, Sentence
+from factdesk.contracts.gate import OpenItem, Ruling, citations_of, rule
+from factdesk.contracts.package import Content, Decision, Package
+from factdesk.contracts.report import (
+    Basis,
+    Report,
+    ReportBlock,
+    ReportCitation,
+    ReportConflict,
+    ReportDecision,
+    ReportOpenItem,
+    ReportScope,
+    ReportSection,
+    ReportSentence,
+    ReportSide,
+    ReportSource,
+)
+from factdesk.contracts.sources import Citation, SourceCard
+from factdesk.contracts.values import Language
+from factdesk.gateway.exports.limitations import limitations_of
+from factdesk.gateway.exports.wording import Wording, clip, one_line, without_stop
+
+SUMMARY_COLUMNS = 300
+ITEM_COLUMNS = 120
+WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
+
+
+def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -> Report:
+    content = package.content
+    task, draft = content.inputs.task, content.outputs.draft
+    overrides = [d for d in decisions if d.action == "override"]
+    view = _View(content, _kept_by(package, overrides))
+    sections = tuple(view.sections())
+    conflicts = tuple(map(view.conflict, content.unknowns.conflicts))
+    sources = tuple(view.sources(sections, conflicts))
+    return Report(
+        title=draft.title,
+        language=draft.language,
+        sections=sections,
+        conflicts=conflicts,
+        limitations=limitations_of(content, sections, conflicts, sources),
+        sources=sources,
+        question=task.question,
+        template=task.template,
+        date=content.identity.date,
+        scope=ReportScope(content.inputs.libraries, task.web, task.papers),
+        record_id=content.identity.record_id,
+        version=package.version,
+        digest=package.digest,
+        review_state=ruling.state,
+        open_items=tuple(
+            ReportOpenItem(i.key, i.kind, describe(i, draft.language), i.sentence_id or None)
+            for i in ruling.open_items
+        ),
+        accepted=_decision(ruling.accepted) if ruling.accepted else None,
+        overrides=tuple(map(_decision, overrides)),
+    )
+
+
+def summary_of(package: Package) -> str:
+    """A line or two for lists: the short answer, or that nothing was found."""
+    content = package.content
+    say = Wording(content.outputs.draft.language)
+    view = _View(content, {})
+    for section in content.outputs.draft.sections:
+        # A list has no room for a flag, so it shows only what needs none.
+        claims = [view.sentence(s) for s in section.sentences if s.kind == "claim"]
+        sound = [
+            s.text
+            for s in claims
+            if s.verdict == "supported" and s.basis not in ("superseded", "disputed")
+        ]
+        if sound:
+            return clip(say.join("space", map(one_line, sound)), SUMMARY_COLUMNS)
+    for conflict in content.unknowns.conflicts:
+        current = [side.text for side in conflict.sides if not side.superseded]
+        if conflict.needs_person:
+            return say("summary_conflict", text=_sides(current, say))
+        if current:
+            return clip(current[0], SUMMARY_COLUMNS)
+    stated = any(s.kind == "claim" for s in content.outputs.draft.sentences())
+    return say("nothing_sound" if stated else "nothing_found")
+
+
+def describe(item: OpenItem, language: Language) -> str:
+    """One readable line."""
+    say = Wording(language)
+    if item.kind == "check_missing":
+        return say("item_check_missing" if item.text else "item_review_missing", text=_q(item.text))
+    if item.kind == "conflict":
+        text = _sides(item.text.splitlines(), say)
+    elif item.kind in ("must_fix", "for_person"):
+        text = without_stop(item.text)
+    else:
+        text = _q(item.text)
+    return say.aside(say(f"item_{item.kind}", text=text), without_stop(item.reason))
+
+
+def _q(text: str) -> str:
+    return f"“{clip(text, ITEM_COLUMNS)}”"
+
+
+def _sides(texts: Iterable[str], say: Wording) -> str:
+    return say.join("against", map(_q, texts))
+
+
+def _decision(d: Decision) -> ReportDecision:
+    return ReportDecision(d.id, d.person, d.time, d.reason, d.package_digest, d.item_text)
+
+
+def _kept_by(package: Package, overrides: Sequence[Decision]) -> dict[str, str]:
+    """Who overrode the checker, by sentence id. An override lapses when its sentence changes."""
+    people = {decision.item: decision.person for decision in overrides}
+    items = rule(package).open_items if people else ()
+    return {
+        item.sentence_id: people[item.key]
+        for item in items
+        if item.key in people and item.kind in ("verdict", "check_missing", "no_source")
+    }
+
+
+def _is_quoted(text: str, citations: Sequence[Citation]) -> bool:
+    """Whether each line stands in the quotes, white space and marked omissions aside."""
+    quotes = "".join("".join(citation.quote.split()) for citation in citations)
+    pieces = ["".join(piece.split()) for piece in re.split("[\n…]", text)]
+    return any(pieces) and all(piece in quotes for piece in pieces)
+
+
+class _View:
+    def __init__(self, content: Content, kept_by: dict[str, str]) -> None:
+        self.content = content
+        self.kept_by = kept_by
+        self.say = Wording(content.outputs.draft.language)
+        self.claims = {claim.id: claim for claim in content.ledger}
+        self.cards = {card.id: card for card in content.inputs.sources}
+        self.verdicts = {verdict.sentence_id: verdict for verdict in content.verdicts}
+        self.stated_in: dict[str, str] = {}
+        for sentence in content.outputs.draft.sentences():
+            if sentence.kind == "claim":
+                for claim_id in sentence.claim_ids:
+                    self.stated_in.setdefault(claim_id, sentence.id)
+
+    def sections(self) -> Iterator[ReportSection]:
+        number = 1
+        for section in self.content.outputs.draft.sections:
+            blocks = []
+            for b in _layouts(section):
+                numbered = b.kind == "list" and b.numbered
+                first = number if numbered else None
+                blocks.append(
+                    ReportBlock(b.kind, b.sentence_ids, b.title, numbered, first, b.rows, b.text)
+                )
+                number += len(b.sentence_ids) if numbered else 0
+            sentences = tuple(map(self.sentence, section.sentences))
+            yield ReportSection(section.id, section.title, sentences, tuple(blocks))
+
+    def sentence(self, sentence: Sentence) -> ReportSentence:
+        is_claim = sentence.kind == "claim"
+        claims = [self.claims[id_] for id_ in sentence.claim_ids if id_ in self.claims]
+        cited = citations_of(sentence, self.content)
+        verdict = self.verdicts.get(sentence.id)
+        standing = min((c.standing for c in claims), key=WEAKEST_FIRST.index, default="unverified")
+        rests_on = (self.stated_in[id_] for id_ in sentence.claim_ids if id_ in self.stated_in)
+        return ReportSentence(
+            id=sentence.id,
+            kind=sentence.kind,
+            text=sentence.text,
+            verdict=verdict.verdict if verdict else "unknown" if is_claim else None,
+            standing=standing if is_claim else None,
+            citations=tuple(map(self.citation, cited)),
+            rests_on=tuple(dict.fromkeys(rests_on)) if sentence.kind == "judgement" else (),
+            attribution=sentence.attribution,
+            quoted=is_claim and _is_quoted(sentence.text, cited),
+            basis=self.basis(claims, standing) if is_claim and cited else None,
+            verdict_reason=verdict.reason if verdict else "",
+            overridden_by=self.kept_by.get(sentence.id),
+            superseded_by=next((c.superseded_by for c in claims if c.superseded_by), None),
+            conflict_id=next((c.conflict_id for c in claims if c.conflict_id), None),
+            claim_ids=sentence.claim_ids,
+        )
+
+    def basis(self, claims: Sequence[Claim], standing: Standing) -> Basis:
+        if any(claim.superseded_by for claim in claims):
+            return "superseded"
+        settled = {c.id for c in self.content.unknowns.conflicts if not c.needs_person}
+        if any(c.standing == "disputed" and c.conflict_id not in settled for c in claims):
+            return "disputed"
+        quoted_from = (self.cards[c.citations[0].source_id] for c in claims if c.citations)
+        if all(card.about.official for card in quoted_from):
+            return "official_text"
+        return "confirmed" if standing == "confirmed" else "single_source"
+
+    def citation(self, c: Citation) -> ReportCitation:
+        place = self.say.place(c.locator)
+        return ReportCitation(c.source_id, c.start, c.end, c.quote, c.locator, place, c.ocr)
+
+    def conflict(self, conflict: Conflict) -> ReportConflict:
+        sides = tuple(
+            ReportSide(
+                text=side.text,
+                citations=tuple(map(self.citation, side.citations)),
+                quoted=_is_quoted(side.text, side.citations),
+                superseded=side.superseded,
+            )
+            for side in conflict.sides
+        )
+        asked = {q.id: q.text for q in self.content.inputs.plan.sub_questions}
+        question = asked.get(conflict.sub_question_id, "")
+        return ReportConflict(conflict.id, sides, question, conflict.reason, conflict.needs_person)
+
+    def sources(
+        self, sections: Sequence[ReportSection], conflicts: Sequence[ReportConflict]
+    ) -> Iterator[ReportSource]:
+        sentences = [sentence for section in sections for sentence in section.sentences]
+        sides = [side for conflict in conflicts for side in conflict.sides]
+        ids = [c.source_id for sentence in sentences for c in sentence.citations]
+        ids += [c.source_id for side in sides for c in side.citations]
+        ids += [s.superseded_by for s in sentences if s.superseded_by in self.cards]
+        old = [c.citations for c in self.content.ledger if c.superseded_by]
+        superseded = {citations[0].source_id for citations in old if citations}
+        superseded |= {s.citations[0].source_id for s in sides if s.superseded and s.citations}
+        for id_ in dict.fromkeys(ids):
+            yield _source(self.cards[id_], id_ in superseded)
+
+
+def _layouts(section: Section) -> Iterator[Layout]:
+    """A sentence that no block places is still shown: what was checked is what is read."""
+    yield from section.blocks
+    placed = {id_ for b in section.blocks for ids in (b.sentence_ids, *b.rows) for id_ in ids}
+    if rest := tuple(s.id for s in section.sentences if s.id not in placed):
+        yield Layout("paragraph", rest)
+
+
+def _source(card: SourceCard, superseded: bool) -> ReportSource:
+    return ReportSource(
+        id=card.id,
+        name=card.name,
+        url=card.url,
+        grade=card.grade,
+        title=card.title,
+        path=card.path,
+        issuer=card.about.issuer,
+        authors=card.about.authors,
+        number=card.about.number,
+        date=card.about.date,
+        official=card.about.official,
+        version=card.version,
+        accessed=card.accessed,
+        digest=card.digest,
+        superseded=superseded,
+    )
