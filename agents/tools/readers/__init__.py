@@ -1,1 +1,1 @@
-"""Files into documents."""
+"""Files become documents. Start at `formats.read_document`, or `isolated.IsolatedReader`."""

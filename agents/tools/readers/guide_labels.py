@@ -1,0 +1,41 @@
+"""The labels under which government service guides (办事指南) give their facts."""
+
+import re
+
+from factdesk.agents.tools.readers.markers import without_number
+from factdesk.contracts.documents import GuideField
+
+_ACT = "(?:办理|办事|受理|申请|申办|申报|审批|许可|办结|服务|准予批准的?)"
+_PLACE = "(?:窗口|地点|地址|机构|部门|单位|场所)"
+_WAY = "(?:电话|方式|途径|渠道|热线)"
+_SPELLINGS: dict[GuideField, str] = {
+    "conditions": f"{_ACT}(?:条件|资格|标准)",
+    "materials": (
+        f"(?:{_ACT}|[所需应须]{{0,2}}(?:要|当)?(?:提交|提供|携带)的?|所需|必[备要])(?:申请)?[材资]料(?:清单|目录|列表|名称)?"
+        "|[材资]料(?:清单|目录|列表)"
+    ),
+    "fees": f"{_ACT}?收费(?:标准|项目|情况|依据|信息|金额|项目名称)?|是否收费|{_ACT}费用|费用标准",
+    "time_limit": f"(?:法定|承诺){_ACT}?(?:时限|期限)|(?:法定|承诺)办结时间|{_ACT}(?:时限|期限)",
+    "window": f"(?:现场|窗口)?(?:办理|办事|受理|办公){_PLACE}|服务窗口|窗口(?:地址|名称|地点|位置)",
+    "contact": (f"(?:咨询|联系|监督|投诉|办公){{1,2}}{_WAY}|咨询投诉|监督投诉|咨询监督|投诉监督"),
+    "procedure": f"(?:网上|窗口|线上|线下|现场)?{_ACT}(?:基本)?(?:流程|程序|步骤|环节)(?:图|说明)?",
+}
+# 收费标准及依据, 办理地点和时间: one known label, and one more noun.
+_LABELS = {
+    field: re.compile(f"(?:{spelling})(?:(?:[及和与、/]|及其).{{2,6}})?")
+    for field, spelling in _SPELLINGS.items()
+}
+_SIMPLIFIED = str.maketrans(
+    "辦請報審許結務準點機構門單場電話徑熱線條資標應須當攜帶備錄稱費項況據額諾時間現諮詢聯繫絡監訴網驟環節圖說與",
+    "办请报审许结务准点机构门单场电话径热线条资标应须当携带备录称费项况据额诺时间现咨询联系系监诉网骤环节图说与",
+)
+_DECORATION = re.compile(r"[（(][^）)]{0,12}[）)]|[\s【】\[\]:：*。]")
+LONGEST_LABEL = 30
+
+
+def field_of(label: str) -> GuideField | None:
+    """The field that the whole of `label` names, with or without its number and colon."""
+    if len(label) > LONGEST_LABEL or label.isascii():
+        return None
+    bare = _DECORATION.sub("", without_number(label)).translate(_SIMPLIFIED)
+    return next((field for field, known in _LABELS.items() if known.fullmatch(bare)), None)

@@ -1,0 +1,44 @@
+"""What each format's reader hands over: pieces of text in reading order, not yet placed."""
+
+import re
+from dataclasses import dataclass, field
+
+from factdesk.contracts.documents import About, BlockKind
+
+TITLE = 0  # the heading level of a document's own title
+
+# Joiners (U+200C, U+200D) go too: they shape some scripts, but split words in a search.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069"
+    "\ufeff\ufffc\ufffe\uffff\ud800-\udfff]"
+)
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_LIGATURES = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True))
+
+
+@dataclass(slots=True)
+class Piece:
+    text: str
+    kind: BlockKind = "paragraph"
+    level: int = 1  # of a heading; smaller is outer
+    page: int | None = None
+    sheet: str = ""
+    row: int | None = None
+    ocr: bool = False
+    continues: bool = False  # a further line of the form field that the piece before it holds
+
+
+@dataclass(slots=True)
+class Extract:
+    pieces: list[Piece]
+    declared: About = field(default_factory=About)  # from a page's head or front matter
+    skipped: list[str] = field(default_factory=list)
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
+def clean(text: str) -> str:
+    """One line, with single spaces and nothing that a reader cannot see."""
+    return " ".join(_LIGATURE.sub(lambda found: _LIGATURES[found[0]], visible(text)).split())
