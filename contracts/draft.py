@@ -5,6 +5,35 @@ from typing import Literal
 
 from factdesk.contracts.values import Language, Value
 
+# What a report says about its own evidence, in a frame.
+Note = Literal[
+    "no_evidence",
+    "gap",
+    "disputed",
+    "partly_disputed",
+    "superseded_only",
+    "too_long",
+    "answered_above",
+    "answered_below",
+    "withdrawn",
+    "not_in_guide",
+    "not_quoted",
+    "official",
+    "confirmed",
+    "single_source",
+    "several_sources",
+    "thin",
+]
+
+
+class Group(Value, frozen=True):
+    """Claims that stand together under one sub-heading, and what must be said about them."""
+
+    title: str = ""
+    sub_question_id: str = ""
+    claim_ids: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+
 
 class OutlineSection(Value, frozen=True):
     id: str
@@ -12,6 +41,9 @@ class OutlineSection(Value, frozen=True):
     purpose: str  # the key of the template section that it fills
     claim_ids: tuple[str, ...] = ()  # all that its Writer may cite, in order
     conflict_ids: tuple[str, ...] = ()
+    groups: tuple[Group, ...] = ()  # how `claim_ids` are arranged; none means one untitled group
+    numbered: bool = False
+    for_author: str = ""  # what only a person can add here
 
 
 class Outline(Value, frozen=True):
@@ -26,6 +58,7 @@ class Sentence(Value, frozen=True):
     text: str  # no reference marks
     claim_ids: tuple[str, ...] = ()  # what a claim cites, or a judgement rests on
     attribution: str = ""  # "According to …", written by code; renderers put it before the text
+    sub_question_id: str = ""  # the part that a frame speaks of
 
 
 class Layout(Value, frozen=True):
@@ -44,6 +77,7 @@ class Section(Value, frozen=True):
     title: str
     sentences: tuple[Sentence, ...]
     blocks: tuple[Layout, ...]
+    withdrawn: tuple[str, ...] = ()  # claims taken out in rework, which stay out
 
 
 class Draft(Value, frozen=True):

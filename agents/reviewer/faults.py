@@ -1,0 +1,103 @@
+"""Each fault that the checklist can find: who mends it, how badly it matters, and its wording."""
+
+from dataclasses import dataclass
+
+from factdesk.contracts.review import Finding, FindingKind, Severity
+from factdesk.contracts.templates import Words
+from factdesk.contracts.values import Language, short_id
+
+
+@dataclass(frozen=True)
+class Fault:
+    check: str
+    kind: FindingKind
+    severity: Severity
+    reason: Words
+    fix: Words
+
+    def found(
+        self,
+        language: Language,
+        *,
+        section_id: str = "",
+        sentence_id: str = "",
+        sub_question_id: str = "",
+        **details: str,
+    ) -> Finding:
+        """The id depends on the place alone, so a fault keeps it while it is half mended."""
+        place = (section_id, sentence_id, sub_question_id)
+        return Finding(
+            short_id("f", self.check, self.kind, self.severity, place),
+            self.check,
+            self.kind,
+            self.severity,
+            self.reason.of(language).format(**details),
+            self.fix.of(language).format(**details),
+            *place,
+        )
+
+
+NOT_OUTLINED = Fault(
+    "unanswered",
+    "structure",
+    "must_fix",
+    Words(
+        "“{question}”已有核实过的证据，篇幅也允许，但提纲没有采用。",
+        "The outline leaves “{question}” unanswered, though verified evidence fits the word limit.",
+    ),
+    Words("把最相关的一条证据列入提纲。", "Add its best claim to the outline."),
+)
+NOT_WRITTEN = Fault(
+    "unanswered",
+    "wording",
+    "must_fix",
+    Words(
+        "提纲为“{question}”安排了证据，但正文没有写入。",
+        "The outline has evidence for “{question}”, but the draft leaves it out.",
+    ),
+    Words("按提纲写入这条证据。", "Write the claim that the outline gives."),
+)
+GAP_NOT_TOLD = Fault(
+    "unanswered",
+    "evidence",
+    "must_fix",
+    Words(
+        "“{question}”没有得到回答，正文也没有说明。",
+        "“{question}” is not answered, and the draft does not say so.",
+    ),
+    Words("再次检索；仍无结果则写明证据缺口。", "Search again, and name the gap if it remains."),
+)
+ANSWER_WITHDRAWN = Fault(
+    "unanswered",
+    "evidence",
+    "should_fix",
+    Words(
+        "“{question}”的引文已在修改中全部删去。",
+        "Every quote on “{question}” was removed in rework.",
+    ),
+    Words("补充可用的来源后重新运行。", "Add a usable source and run again."),
+)
+SECTION_NOT_OUTLINED = Fault(
+    "missing_section",
+    "structure",
+    "must_fix",
+    Words("缺少模板要求的“{title}”部分。", "The template's section “{title}” is missing."),
+    Words("把“{title}”列入提纲。", "Add “{title}” to the outline."),
+)
+SECTION_NOT_WRITTEN = Fault(
+    "missing_section",
+    "wording",
+    "must_fix",
+    Words("提纲中的“{title}”部分没有内容。", "The outline's section “{title}” has no text."),
+    Words("按提纲写出这一部分。", "Write the section from the outline."),
+)
+TOO_LONG = Fault(
+    "excess_length",
+    "structure",
+    "must_fix",
+    Words(
+        "正文计 {words} 词（每个汉字计半词），超过 {budget} 词的上限。",
+        "The draft states {words} words; the limit is {budget}.",
+    ),
+    Words("删去相关性最低的证据。", "Leave out the least relevant claims."),
+)

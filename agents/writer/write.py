@@ -1,0 +1,88 @@
+"""The Writer in quote mode: it orders the sources' own sentences and says whose they are."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from factdesk.agents.writer.attribution import attribution
+from factdesk.agents.writer.frames import FRAMES
+from factdesk.contracts.claims import Claim
+from factdesk.contracts.draft import Group, Layout, Note, Section, Sentence
+from factdesk.contracts.work import WriteRequest, Written
+
+
+async def write(request: WriteRequest) -> Written:
+    if request.previous is None:
+        return Written(_compose(request, withdrawn=()))
+    return Written(_mend(request, request.previous))
+
+
+def _compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
+    section = request.section
+    claims = {claim.id: claim for claim in request.claims}
+    sentences: list[Sentence] = []
+    blocks: list[Layout] = []
+    for group in _groups(request):
+        kept = [id_ for id_ in group.claim_ids if id_ not in withdrawn]
+        quotes = [_quote(request, claims[id_]) for id_ in kept]
+        emptied: tuple[Note, ...] = ("withdrawn",) if group.claim_ids and not kept else ()
+        frames = [_frame(request, group, note) for note in (*emptied, *group.notes)]
+        sentences += quotes + frames
+        laid_out = list(_blocks(quotes, frames, numbered=section.numbered))
+        blocks += [replace(first, title=group.title) for first in laid_out[:1]] + laid_out[1:]
+    if section.for_author:
+        blocks.append(Layout("placeholder", text=section.for_author))
+    return Section(section.id, section.title, tuple(sentences), tuple(blocks), tuple(withdrawn))
+
+
+def _groups(request: WriteRequest) -> tuple[Group, ...]:
+    return request.section.groups or (Group(claim_ids=request.section.claim_ids),)
+
+
+def _blocks(quotes: list[Sentence], frames: list[Sentence], *, numbered: bool) -> Iterator[Layout]:
+    if quotes and numbered:
+        yield Layout("list", tuple(quote.id for quote in quotes), numbered=True)
+    else:
+        # Quotes from different places would read as one passage if they shared a paragraph.
+        yield from (Layout("paragraph", (quote.id,)) for quote in quotes)
+    if frames:
+        yield Layout("paragraph", tuple(frame.id for frame in frames))
+
+
+def _quote(request: WriteRequest, claim: Claim, *, always_attributed: bool = False) -> Sentence:
+    quoted_from = claim.citations[0].source_id if claim.citations else None
+    card = next((card for card in request.sources if card.id == quoted_from), None)
+    language = request.task.report_language
+    whose = attribution(claim, card, language, always=always_attributed) if card else ""
+    return Sentence(f"{request.section.id}-{claim.id}", "claim", claim.text, (claim.id,), whose)
+
+
+def _frame(request: WriteRequest, group: Group, note: Note) -> Sentence:
+    id_ = "-".join(filter(None, (request.section.id, group.sub_question_id, note)))
+    text = FRAMES[note].of(request.task.report_language)
+    return Sentence(id_, "frame", text, sub_question_id=group.sub_question_id)
+
+
+def _mend(request: WriteRequest, previous: Section) -> Section:
+    """A quote cannot be reworded, so a faulted one is attributed afresh or taken out."""
+    claims = {claim.id: claim for claim in request.claims}
+    findings = [finding for finding in request.findings if not finding.closed]
+    attribute = {f.sentence_id for f in findings if f.check in ("unattributed", "undated_figure")}
+    remove = {f.sentence_id for f in findings if f.check in ("out_of_scope", "repetition")}
+    remove |= {v.sentence_id for v in request.verdicts if v.verdict != "supported"}
+
+    kept: dict[str, Sentence] = {}
+    for sentence in previous.sentences:
+        if sentence.id in remove or not claims.keys() >= set(sentence.claim_ids):
+            continue
+        kept[sentence.id] = sentence
+        if sentence.id in attribute and sentence.claim_ids:
+            fresh = _quote(request, claims[sentence.claim_ids[0]], always_attributed=True)
+            kept[sentence.id] = replace(sentence, attribution=fresh.attribution)
+
+    cited = {id_ for sentence in kept.values() for id_ in sentence.claim_ids}
+    faulted = [id_ for s in previous.sentences if s.id in remove for id_ in s.claim_ids]
+    withdrawn = [id_ for id_ in dict.fromkeys((*previous.withdrawn, *faulted)) if id_ not in cited]
+    fresh_section = _compose(request, withdrawn)
+    sentences = tuple(kept.get(sentence.id, sentence) for sentence in fresh_section.sentences)
+    return replace(fresh_section, sentences=sentences)
