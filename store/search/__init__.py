@@ -1,0 +1,1 @@
+"""The search index: keyword postings and vectors, kept apart for each library."""

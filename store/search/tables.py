@@ -1,0 +1,47 @@
+"""The index's tables. `search_terms` and `search_postings` are virtual: see the migration."""
+
+from sqlalchemy import Column, ForeignKey, Index, Integer, LargeBinary, String, Table, column, table
+
+from factdesk.store.tables import metadata
+
+search_libraries = Table(
+    "search_libraries",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("library_id", String, nullable=False, unique=True),
+    # Both rise with each change, so that a reader knows when its copy in memory is out of date.
+    Column("revision", Integer, nullable=False),
+    Column("vector_revision", Integer, nullable=False),
+)
+
+search_sources = Table(
+    "search_sources",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("source_id", String, nullable=False, unique=True),
+    Column("library", ForeignKey("search_libraries.key"), nullable=False, index=True),
+    Column("origin", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+search_passages = Table(
+    "search_passages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("library", ForeignKey("search_libraries.key"), nullable=False),
+    Column("source", ForeignKey("search_sources.key"), nullable=False, index=True),
+    Column("length", Integer, nullable=False),  # in terms
+    Column("year", Integer),
+    Column("embedded_by", String, nullable=False, index=True),  # the model's name; empty: waiting
+    Column("excerpt", LargeBinary, nullable=False),
+    Column("vectors", LargeBinary),  # one row of int8 for each statement
+    Index("ix_search_passages_library", "library", "embedded_by", "source", "length", "year"),
+    sqlite_autoincrement=True,
+)
+
+search_terms = table("search_terms", column("rowid"), column("title"), column("body"))
+
+
+def scoped(library: int, term: str) -> str:
+    """Each library has its own terms, so others change neither its statistics nor its speed."""
+    return f"{library}_{term}"

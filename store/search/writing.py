@@ -1,0 +1,127 @@
+"""Changes to the index. Each runs inside the caller's write transaction."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import delete, func, insert, or_, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.passages import Excerpt, Passage
+from factdesk.store.search.tables import scoped, search_terms
+from factdesk.store.search.tables import search_libraries as libraries
+from factdesk.store.search.tables import search_passages as stored
+from factdesk.store.search.tables import search_sources as sources
+
+VECTOR_SCALE = 254  # parts of a unit vector with hundreds of dimensions stay within ±0.5
+
+
+async def add(
+    connection: AsyncConnection, library_id: str, source_id: str, passages: Sequence[Passage]
+) -> None:
+    """Makes a source searchable by keyword. Its vectors follow in the background."""
+    if not passages:
+        return
+    library = await _revise(connection, library_id)
+    origin = msgspec.msgpack.encode(passages[0].origin)
+    source = await connection.scalar(
+        insert(sources).returning(sources.c.key),
+        {"source_id": source_id, "library": library, "origin": origin},
+    )
+    rows = [
+        {
+            "library": library,
+            "source": source,
+            "length": passage.terms.count(" ") + 1,
+            "year": passage.excerpt.year,
+            "embedded_by": "",
+            "excerpt": msgspec.msgpack.encode(passage.excerpt),
+        }
+        for passage in passages
+    ]
+    # Ids rise in the order of insertion, whatever the order they are returned in.
+    ids = sorted(await connection.scalars(insert(stored).returning(stored.c.id), rows))
+    await connection.execute(
+        insert(search_terms),
+        [
+            {"rowid": id_, "title": _own(library, p.title_terms), "body": _own(library, p.terms)}
+            for id_, p in zip(ids, passages, strict=True)
+        ],
+    )
+
+
+async def remove(connection: AsyncConnection, source_id: str) -> None:
+    found = await connection.execute(
+        select(sources.c.key, sources.c.library).where(sources.c.source_id == source_id)
+    )
+    for source, library in found.all():
+        ids = select(stored.c.id).where(stored.c.source == source)
+        await connection.execute(delete(search_terms).where(search_terms.c.rowid.in_(ids)))
+        await connection.execute(delete(stored).where(stored.c.source == source))
+        await connection.execute(delete(sources).where(sources.c.key == source))
+        await connection.execute(
+            update(libraries)
+            .where(libraries.c.key == library)
+            .values(revision=libraries.c.revision + 1)
+        )
+
+
+async def pending(connection: AsyncConnection, library_id: str) -> int:
+    """How many of the library's documents still await their vectors."""
+    count = await connection.scalar(
+        select(func.count(stored.c.source.distinct()))
+        .join(libraries, libraries.c.key == stored.c.library)
+        .where(libraries.c.library_id == library_id, stored.c.embedded_by == "")
+    )
+    return count or 0
+
+
+async def without_vectors(
+    connection: AsyncConnection, model: str, limit: int
+) -> dict[int, Excerpt]:
+    """Passages that `model` has not embedded: new ones first, then those of another model."""
+    others = or_(stored.c.embedded_by < model, stored.c.embedded_by > model)
+    for wanted in (stored.c.embedded_by == "", others):
+        rows = await connection.execute(
+            select(stored.c.id, stored.c.excerpt).where(wanted).limit(limit)
+        )
+        if found := {id_: msgspec.msgpack.decode(body, type=Excerpt) for id_, body in rows}:
+            return found
+    return {}
+
+
+async def put_vectors(
+    connection: AsyncConnection, model: str, vectors: Mapping[int, NDArray[np.float32]]
+) -> None:
+    """A passage that was removed meanwhile is passed over: ids are never used twice."""
+    for id_, rows in vectors.items():
+        packed = np.clip(np.rint(rows * VECTOR_SCALE), -127, 127).astype(np.int8).tobytes()
+        await connection.execute(
+            update(stored).where(stored.c.id == id_).values(embedded_by=model, vectors=packed)
+        )
+    await connection.execute(
+        update(libraries)
+        .where(libraries.c.key.in_(select(stored.c.library).where(stored.c.id.in_(vectors))))
+        .values(vector_revision=libraries.c.vector_revision + 1)
+    )
+
+
+async def _revise(connection: AsyncConnection, library_id: str) -> int:
+    key = await connection.scalar(
+        update(libraries)
+        .where(libraries.c.library_id == library_id)
+        .values(revision=libraries.c.revision + 1)
+        .returning(libraries.c.key)
+    )
+    if key is None:
+        key = await connection.scalar(
+            insert(libraries).returning(libraries.c.key),
+            {"library_id": library_id, "revision": 0, "vector_revision": 0},
+        )
+    assert key is not None
+    return int(key)
+
+
+def _own(library: int, terms: str) -> str:
+    return " ".join(scoped(library, term) for term in terms.split())
