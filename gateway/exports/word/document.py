@@ -1,0 +1,191 @@
+"""Sets a manuscript in Word. Every look comes from a named style, so an editor can change it."""
+
+import io
+from collections.abc import Callable, Iterable, Sequence
+
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt
+from docx.table import _Cell
+from docx.text.paragraph import Paragraph
+
+from factdesk.contracts.language import count_words, language_of
+from factdesk.contracts.report import Report
+from factdesk.gateway.exports import manuscript as ms
+from factdesk.gateway.exports.references import full_text, link_of, note_text
+from factdesk.gateway.exports.word.design import ANNEX_HEADINGS, TABLE_STYLE, design_for, style_id
+from factdesk.gateway.exports.word.shell import Shell, element, writable
+from factdesk.gateway.exports.wording import one_line
+
+PARAGRAPH_STYLES = {
+    "body": "Body Text",
+    "meta": "Report Details",
+    "placeholder": "Author Placeholder",
+    "small": "Fine Print",
+}
+RUN_STYLES = {
+    "plain": "",
+    "strong": "Strong",
+    "quoted": "Source Quotation",
+    "label": "Standing Label",
+    "flag": "Check Flag",
+    "code": "Inline Code",
+}
+SIDES_WIDTHS = (15, 57, 28)
+
+
+def word_of(report: Report) -> bytes:
+    writer = _Writer(report)
+    writer.write()
+    buffer = io.BytesIO()
+    writer.document.save(buffer)
+    return buffer.getvalue()
+
+
+class _Writer:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.manuscript = ms.Manuscript(report)
+        self.say = self.manuscript.say
+        self.design = design_for(report.template, report.language)
+        self.shell = Shell(report, self.design)
+        self.document = self.shell.document
+        self.closing = False
+        self.after_table = False
+        self.places: dict[str, dict[str, None]] = {source.id: {} for source in report.sources}
+
+    def write(self) -> None:
+        self.plain("Title", one_line(self.report.title))
+        for part in (*self.manuscript.opening(), *self.manuscript.body()):
+            self.element(part)
+        self.closing = True
+        if self.design.official:  # the text can be read out or sent on without its apparatus
+            self.plain("Annex Mark", self.say("annex"))
+            self.plain("Title", self.say("annex_title"))
+        for part in self.manuscript.closing():
+            self.element(part)
+
+    def element(self, part: ms.Element) -> None:
+        match part:
+            case ms.Heading(level, text):
+                heading = self.plain(f"Heading {level}", text)
+                if self.closing and self.design.official:
+                    numbers = heading._p.get_or_add_pPr().get_or_add_numPr()
+                    numbers.get_or_add_ilvl().val = level - 1
+                    numbers.get_or_add_numId().val = ANNEX_HEADINGS
+            case ms.Paragraph(line, "placeholder"):
+                paragraph = self.add(PARAGRAPH_STYLES["placeholder"])
+                self.run(paragraph, _text_of(line), "To Be Written")
+            case ms.Paragraph(line, role):
+                self.set(line, self.add, PARAGRAPH_STYLES[role])
+            case ms.Items(lines, first_number):
+                bullet = "Closing Note" if self.closing else "List Bullet"
+                for line in lines:
+                    style = bullet if first_number is None else "List Number"
+                    self.set(line, self.add, style, "List Continue")
+            case ms.Notice(line, items):
+                self.set(line, self.add, "Review Notice")
+                for item in items:
+                    self.plain("Review Notice", f"• {item}")
+            case ms.Table(rows):
+                self.table(rows, _widths(rows))
+            case ms.Sides(sides):
+                keys = ("column_side", "column_text", "column_source")
+                head = tuple((ms.Text(self.say(key)),) for key in keys)
+                body = [((ms.Text(label),), line, (ms.Text(who),)) for label, line, who in sides]
+                self.table([head, *body], SIDES_WIDTHS)
+            case ms.Code(text):
+                self.plain("Code Block", text.rstrip())
+            case ms.References():
+                self.references()
+
+    def add(self, style: str) -> Paragraph:
+        paragraph = self.document.add_paragraph()
+        paragraph._p.style = style_id(style)  # by name, python-docx searches every style each time
+        if self.after_table and not style.startswith("Heading"):
+            paragraph.paragraph_format.space_before = Pt(10)
+        self.after_table = False
+        return paragraph
+
+    def plain(self, style: str, text: str) -> Paragraph:
+        paragraph = self.add(style)
+        self.run(paragraph, text)
+        return paragraph
+
+    def set(
+        self, line: ms.Line, add: Callable[[str], Paragraph], style: str, then: str = ""
+    ) -> None:
+        """Each further line is a paragraph: Word stretches a justified line before a line break."""
+        paragraph = add(style)
+        for part in line:
+            if isinstance(part, ms.Mark):
+                self.footnote(paragraph, part)
+                continue
+            for index, text in enumerate(part.text.split("\n")):
+                paragraph = add(then or style) if index else paragraph
+                self.run(paragraph, text, RUN_STYLES[part.style])
+
+    def run(self, paragraph: Paragraph, text: str, style: str = "") -> None:
+        if not text:
+            return
+        run = paragraph.add_run(writable(text))._r
+        if style:
+            run.style = style_id(style)
+        language = language_of(text) if any(map(str.isalpha, text)) else self.report.language
+        if language == "zh":  # else quotation marks and dashes take the Latin font
+            run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
+
+    def footnote(self, paragraph: Paragraph, mark: ms.Mark) -> None:
+        for note in mark.notes:
+            self.places[note.source.id][note.place] = None
+        texts = (note_text(note, self.say) for note in mark.notes)
+        self.run(self.shell.footnote(paragraph), " " + self.say.join("space", texts))
+
+    def references(self) -> None:
+        say = self.say
+        for source in self.report.sources:
+            places = say.join("semicolon", self.places[source.id])
+            cited = say("cited", places=places) + say("stop") if places else ""
+            paragraph = self.plain(
+                "Bibliography", say.join("space", [full_text(source, "", say), cited])
+            )
+            if link := link_of(source):
+                self.run(paragraph, " ")
+                self.shell.link(paragraph, link)
+
+    def table(self, rows: Sequence[Sequence[ms.Line]], shares: Sequence[float]) -> None:
+        if self.after_table:  # Word joins tables that touch
+            self.add("Table Text")
+        table = self.document.add_table(len(rows), len(shares), TABLE_STYLE)
+        table.autofit = False
+        widths = [Mm(self.design.text_width_mm * share / sum(shares)) for share in shares]
+        for column, width in zip(table.columns, widths, strict=True):
+            column.width = width
+        for index, (row, lines) in enumerate(zip(table.rows, rows, strict=True)):
+            properties = row._tr.get_or_add_trPr()
+            properties.append(element("cantSplit"))
+            if not index:
+                properties.append(element("tblHeader"))
+            for cell, line, width in zip(row.cells, lines, widths, strict=True):
+                cell.width = width
+                self.fill(cell, line, keep_with_next=not index)
+        self.after_table = True
+
+    def fill(self, cell: _Cell, line: ms.Line, *, keep_with_next: bool) -> None:
+        def add(style: str) -> Paragraph:
+            paragraph = cell.add_paragraph()
+            paragraph._p.style = style_id(style)
+            paragraph.paragraph_format.keep_with_next = keep_with_next or None
+            return paragraph
+
+        cell._tc.clear_content()
+        self.set(line, add, "Table Text")
+
+
+def _text_of(line: Iterable[ms.Text | ms.Mark]) -> str:
+    return "".join(part.text for part in line if isinstance(part, ms.Text))
+
+
+def _widths(rows: Sequence[Sequence[ms.Line]]) -> list[float]:
+    """By the square root of each column's longest cell, so that short columns stay legible."""
+    columns = zip(*rows, strict=True)
+    return [(2 + max(count_words(_text_of(cell)) for cell in cells)) ** 0.5 for cells in columns]
