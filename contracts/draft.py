@@ -11,6 +11,7 @@ Note = Literal[
     "gap",
     "disputed",
     "partly_disputed",
+    "dispute_too_long",
     "superseded_only",
     "too_long",
     "answered_above",

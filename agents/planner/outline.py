@@ -19,19 +19,13 @@ async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     task, verified = request.task, request.verified
     template = template_named(task.template)
     selection = select(task, request.plan, verified)
-    claims = {claim.id: claim for claim in verified.claims}
     conflicts = [c for c in verified.conflicts if c.id in selection.conflict_ids]
-    # Where one text supersedes the others it leads, at no further cost: it is a side already.
-    settled = (side for c in conflicts if not c.needs_person for side in c.sides)
-    current = [side.claim_id for side in settled if not side.superseded and side.claim_id in claims]
-    chosen = [claims[id_] for id_ in dict.fromkeys((*current, *selection.claim_ids))]
-    chosen.sort(key=lambda claim: -claim.relevance)
-    chosen = _with_missed_parts(chosen, conflicts, request)
+    chosen = _choose(request, selection.claim_ids, conflicts)
 
     quoted = dict.fromkeys(claim.citations[0].source_id for claim in chosen if claim.citations)
     guides = {id_: (await shelf.source(id_)).document.guide or {} for id_ in quoted}
     fields = {claim.id: field for claim in chosen if (field := _guide_field(claim, guides))}
-    used_guides = {claims[id_].citations[0].source_id for id_ in fields}
+    used_guides = {claim.citations[0].source_id for claim in chosen if claim.id in fields}
     evidence = Evidence(
         plan=request.plan,
         verified=verified,
@@ -53,24 +47,38 @@ async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     )
 
 
-def _with_missed_parts(
-    chosen: list[Claim], conflicts: Sequence[Conflict], request: OutlineRequest
+def _choose(
+    request: OutlineRequest, selected: Sequence[str], conflicts: Sequence[Conflict]
 ) -> list[Claim]:
-    """Adds the best claim that fits for each part that the Reviewer found unanswered.
+    """The selection, and what must be added to it where the budget allows."""
+    claims = {claim.id: claim for claim in request.verified.claims}
+    chosen = [claims[id_] for id_ in selected]
 
-    Its other structural findings, a missing section and excess length, close because the outline
-    is always made afresh from the template and the budget.
-    """
-    missed = [f.sub_question_id for f in request.findings if f.sub_question_id and not f.closed]
-    for part in missed:
-        if any(part in claim.sub_question_ids for claim in chosen):
-            continue
-        texts = _texts(chosen, conflicts)
-        for claim in request.verified.claims:
-            fits = sum(map(count_words, texts | {claim.text})) <= request.task.word_budget
-            if part in claim.sub_question_ids and claim.standing != "disputed" and fits:
-                chosen = [*chosen, claim]
-                break
+    def fits(claim: Claim) -> bool:
+        texts = _texts([*chosen, claim], conflicts)
+        return sum(map(count_words, texts)) <= request.task.word_budget
+
+    # A text that supersedes another is the answer, as well as a side. It goes in by relevance.
+    settled = (conflict for conflict in request.verified.conflicts if not conflict.needs_person)
+    for side in (side for conflict in settled for side in conflict.sides if not side.superseded):
+        current = claims.get(side.claim_id)
+        if current and current not in chosen and fits(current):
+            lesser = (
+                at
+                for at, claim in enumerate(chosen)
+                if claim.relevance <= current.relevance
+                and set(claim.sub_question_ids) & set(current.sub_question_ids)
+            )
+            chosen.insert(next(lesser, len(chosen)), current)
+
+    # The other structural findings, a missing section and excess length, close by themselves:
+    # an outline is always made afresh from the template and the budget.
+    for part in (f.sub_question_id for f in request.findings if not f.closed):
+        answers = [claim for claim in claims.values() if part in claim.sub_question_ids]
+        if not any(claim in chosen for claim in answers):
+            chosen += [claim for claim in answers if claim.standing != "disputed" and fits(claim)][
+                :1
+            ]
     return chosen
 
 

@@ -151,7 +151,7 @@ class _Dealer:
         for part in self.parts:
             caution = self._caution(part)
             current = self._current(part)
-            if not current or caution == "disputed":
+            if not current or caution in ("disputed", "dispute_too_long"):
                 yield self._group(part, (), caution)
             elif (lead := current[0]).text in self.placed:
                 yield self._group(part, (), caution or "answered_above")
@@ -181,6 +181,8 @@ class _Dealer:
             if conflict.needs_person
             and (conflict.sub_question_id == part.id or conflict.id in conflict_ids)
         ]
+        if disputes and not any(conflict in self.evidence.conflicts for conflict in disputes):
+            return "dispute_too_long"
         if disputes:
             # Leading with a lesser claim would look like taking a side.
             best = next((claim for claim in found if not claim.superseded_by), None)

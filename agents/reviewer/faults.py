@@ -101,3 +101,77 @@ TOO_LONG = Fault(
     ),
     Words("删去相关性最低的证据。", "Leave out the least relevant claims."),
 )
+NOT_ALLOWED = Fault(
+    "out_of_scope",
+    "wording",
+    "must_fix",
+    Words(
+        "“{text}”引用了提纲没有分配给这一部分的证据。",
+        "“{text}” cites a claim that the outline does not give this section.",
+    ),
+    Words("删去这句话。", "Remove the sentence."),
+)
+UNRELATED = Fault(
+    "out_of_scope",
+    "wording",
+    "should_fix",
+    Words(
+        "“{text}”与问题和其他引文都看不出联系。",
+        "“{text}” has no visible link to the question or to any other quote.",
+    ),
+    Words("如与问题无关，删去这句话。", "Remove it, unless it bears on the question."),
+)
+REPEATED = Fault(
+    "repetition",
+    "wording",
+    "must_fix",
+    Words("“{text}”在前文已经出现过。", "“{text}” has already been said."),
+    Words("删去这一处重复。", "Remove this repeat."),
+)
+NEARLY_REPEATED = Fault(
+    "repetition",
+    "wording",
+    "should_fix",
+    Words("“{text}”的内容已包含在“{other}”中。", "“{text}” adds nothing to “{other}”."),
+    Words("两句只保留一句。", "Keep one of the two."),
+)
+UNATTRIBUTED = Fault(
+    "unattributed",
+    "wording",
+    "must_fix",
+    Words(
+        "“{text}”出自单一来源或旧版文本，却没有写明出处。",
+        "“{text}” rests on a single source or a superseded text, and does not say whose it is.",
+    ),
+    Words("在句前写明来源。", "Name the source before it."),
+)
+CLASHING_TERMS = Fault(
+    "clashing_terms",
+    "wording",
+    "should_fix",
+    Words(
+        "简称“{term}”在“{text}”和“{other}”中所指不同。",
+        "“{term}” stands for one thing in “{text}” and another in “{other}”.",
+    ),
+    Words("向读者说明两处的区别。", "Tell the reader which is meant where."),
+)
+CLASHING_FIGURES = Fault(
+    "clashing_figures",
+    "evidence",
+    "should_fix",
+    Words(
+        "“{text}”与“{other}”说的是同一件事，数字却不同。",
+        "“{text}” and “{other}” give different figures for the same thing.",
+    ),
+    Words(
+        "核对两处的时间和口径；如确有分歧，并列说明。",
+        "Check the date and scope of each; if they really disagree, show both as a disagreement.",
+    ),
+)
+UNDATED_FIGURE = Fault(
+    "undated_figure",
+    "wording",
+    "should_fix",
+    Words("“{text}”中的“{figure}”没有注明时间。", "“{figure}” in “{text}” has no date."),
+    Words("注明数字所属的年份。", "Say which year the figure is for."),
+)

@@ -2,13 +2,19 @@
 
 from msgspec.structs import replace
 
-from factdesk.agents.reviewer import structure
+from factdesk.agents.reviewer import figures, structure, wording
 from factdesk.contracts.work import Reviewed, ReviewRequest
 
 CHECKLIST = (
     structure.unanswered,
     structure.missing_sections,
     structure.excess_length,
+    wording.out_of_scope,
+    wording.repetition,
+    wording.unattributed,
+    wording.clashing_terms,
+    figures.clashing_figures,
+    figures.undated_figures,
 )
 
 

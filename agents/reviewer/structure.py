@@ -19,7 +19,9 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     withdrawn = {id_ for section in draft.sections for id_ in section.withdrawn}
     # A frame that names no part, in a draft that states nothing, speaks for them all.
     told = {s.sub_question_id for s in draft.sentences() if s.kind == "frame"}
-    room = request.task.word_budget - sum(map(count_words, stated))
+    # The Planner cannot spend again the words that rework has freed.
+    spent = stated | {claim.text for claim in request.verified.claims if claim.id in withdrawn}
+    room = request.task.word_budget - sum(map(count_words, spent))
     for part in request.plan.sub_questions:
         claims = [claim for claim in request.verified.claims if part.id in claim.sub_question_ids]
         disputed = any(conflict.sub_question_id == part.id for conflict in _shown(request))

@@ -1,21 +1,111 @@
 """Whose words a quote is. Written by code from the source's card, never by a model."""
 
+import re
 from pathlib import PurePosixPath
 
+from factdesk.agents.tools.text.numerals import CHINESE_NUMERAL, chinese_number
 from factdesk.contracts.claims import Claim
+from factdesk.contracts.language import HAN
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Language
 
+LONGEST_NAME = 80  # characters; the reference has the rest
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_QUALIFIES = re.compile(rf"{_YEAR.pattern}|[{HAN}]")
+_CHINESE_ARTICLE = re.compile(f"第({CHINESE_NUMERAL})条")
+# Words that mean "where the writer is", so that the quote alone does not say where.
+_HERE = re.compile(
+    r"[全本我][省市区县州镇校院局]|\b(?:we|our|th(?:e|is) (?:city|state|county|council))\b", re.I
+)
+
 
 def attribution(claim: Claim, card: SourceCard, language: Language, *, always: bool = False) -> str:
-    if claim.standing == "confirmed" and not (card.about.official or claim.superseded_by or always):
+    """Empty for what independent sources confirm, unless `always`."""
+    official, old = card.about.official, bool(claim.superseded_by)
+    if claim.standing == "confirmed" and not (official or old or always):
         return ""
-    title = card.about.title.removeprefix("中华人民共和国") or PurePosixPath(card.name).stem
-    article = claim.citations[0].locator.article
-    edition = card.about.version or card.about.date[:4]
+    title = _title(card)
+    articles, heading = _articles(claim), _dating_heading(claim)
+    needs_author = not (official and articles) or bool(_HERE.search(claim.text))
+    details = [_author(card, title) if needs_author else "", _edition(card, title, language)]
+    details = [detail for detail in details if detail]
     if language == "zh":
-        old = "已被取代的" if claim.superseded_by else ""
-        edition = f"（{edition}）" if edition else ""
-        return f"{'根据' if card.about.official else '据'}{old}《{title}》{edition}{article}"
-    old = "the superseded " if claim.superseded_by else ""
-    return f"According to {old}“{title}”" + (f" ({edition})" if edition else "")
+        title = title.replace("《", "〈").replace("》", "〉")
+        return "".join(
+            (
+                "根据" if official else "据",
+                "已被取代的" if old else "",
+                f"《{title}》",
+                f"（{'，'.join(details)}）" if details else "",
+                "、".join(articles) or (f"“{heading}”部分" if heading else ""),
+            )
+        )
+    numbered = " and ".join(map(_in_english, articles))
+    return "".join(
+        (
+            "According to ",
+            f"{numbered} of " if numbered else "",
+            "the superseded " if old else "",
+            f"“{title}”",
+            f" ({', '.join(details)})" if details else "",
+            f", under “{heading}”" if heading and not numbered else "",
+        )
+    )
+
+
+def _title(card: SourceCard) -> str:
+    stem = PurePosixPath(card.name).stem or card.name
+    title = card.about.title.strip()
+    # Every government calls its report 政府工作报告; the file's name may say whose, and when.
+    if not title or (stem.endswith(title) and _QUALIFIES.search(stem.removesuffix(title))):
+        title = stem.replace("_", " ")
+    if title.startswith("《") and title.find("》") == len(title) - 1:
+        title = title[1:-1]
+    if card.about.official and title.endswith(("法", "法典", "条例")):
+        title = title.removeprefix("中华人民共和国")  # the customary short form
+    return _clip(title)
+
+
+def _author(card: SourceCard, title: str) -> str:
+    """Who speaks, unless the title says so."""
+    issuer, authors = card.about.issuer, card.about.authors
+    author = issuer or (authors[0] if len(authors) == 1 else "")
+    place = author.removesuffix("人民政府")
+    return "" if place.casefold() in title.casefold() else _clip(author)
+
+
+def _edition(card: SourceCard, title: str, language: Language) -> str:
+    version, year = card.about.version, card.about.date[:4]
+    version = "" if version in title else _clip(version)
+    if not year or _YEAR.search(title + version):
+        return version
+    if language == "zh":
+        return f"{year}年{version}"
+    return f"{version}, {year}" if version else year
+
+
+def _articles(claim: Claim) -> list[str]:
+    """Those that the text is quoted from, not those that merely agree with it."""
+    first, *others = claim.citations
+    quoted = [c for c in others if c.source_id == first.source_id and c.quote in claim.text]
+    in_order = sorted([first, *quoted], key=lambda citation: citation.start)
+    return list(dict.fromkeys(c.locator.article for c in in_order if c.locator.article))
+
+
+def _dating_heading(claim: Claim) -> str:
+    """A report of 2025 reviews 2024, and often only its heading tells which year a line means."""
+    if _YEAR.search(claim.text):
+        return ""
+    headings = reversed(claim.citations[0].locator.headings)
+    return next((_clip(heading) for heading in headings if _YEAR.search(heading)), "")
+
+
+def _in_english(article: str) -> str:
+    found = _CHINESE_ARTICLE.fullmatch(article)
+    return f"Article {chinese_number(found[1])}" if found else article
+
+
+def _clip(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1].rstrip() + "…"

@@ -21,6 +21,10 @@ FRAMES: dict[Note, Words] = {
         "各来源对相关内容另有不同说法，见下文的分歧部分。",
         "The sources disagree on a related point: see the disagreement below.",
     ),
+    "dispute_too_long": Words(
+        "各来源对此说法不一，但因字数上限未能列出各方原文。",
+        "The sources disagree on this, but their passages do not fit the word limit.",
+    ),
     "superseded_only": Words(
         "对此只找到已被取代的旧版文本，未找到现行文本。",
         "Only superseded text was found on this, and no current text.",

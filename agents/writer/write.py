@@ -1,6 +1,6 @@
 """The Writer in quote mode: it orders the sources' own sentences and says whose they are."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -28,8 +28,7 @@ def _compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
         emptied: tuple[Note, ...] = ("withdrawn",) if group.claim_ids and not kept else ()
         frames = [_frame(request, group, note) for note in (*emptied, *group.notes)]
         sentences += quotes + frames
-        laid_out = list(_blocks(quotes, frames, numbered=section.numbered))
-        blocks += [replace(first, title=group.title) for first in laid_out[:1]] + laid_out[1:]
+        blocks += _titled(group.title, _blocks(quotes, frames, numbered=section.numbered))
     if section.for_author:
         blocks.append(Layout("placeholder", text=section.for_author))
     return Section(section.id, section.title, tuple(sentences), tuple(blocks), tuple(withdrawn))
@@ -37,6 +36,10 @@ def _compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
 
 def _groups(request: WriteRequest) -> tuple[Group, ...]:
     return request.section.groups or (Group(claim_ids=request.section.claim_ids),)
+
+
+def _titled(title: str, blocks: Iterable[Layout]) -> list[Layout]:
+    return [replace(block, title="" if at else title) for at, block in enumerate(blocks)]
 
 
 def _blocks(quotes: list[Sentence], frames: list[Sentence], *, numbered: bool) -> Iterator[Layout]:
@@ -65,24 +68,64 @@ def _frame(request: WriteRequest, group: Group, note: Note) -> Sentence:
 
 def _mend(request: WriteRequest, previous: Section) -> Section:
     """A quote cannot be reworded, so a faulted one is attributed afresh or taken out."""
-    claims = {claim.id: claim for claim in request.claims}
     findings = [finding for finding in request.findings if not finding.closed]
     attribute = {f.sentence_id for f in findings if f.check in ("unattributed", "undated_figure")}
     remove = {f.sentence_id for f in findings if f.check in ("out_of_scope", "repetition")}
     remove |= {v.sentence_id for v in request.verdicts if v.verdict != "supported"}
+    allowed = {claim.id: claim for claim in request.claims}
 
     kept: dict[str, Sentence] = {}
     for sentence in previous.sentences:
-        if sentence.id in remove or not claims.keys() >= set(sentence.claim_ids):
+        if sentence.id in remove or not allowed.keys() >= set(sentence.claim_ids):
             continue
         kept[sentence.id] = sentence
         if sentence.id in attribute and sentence.claim_ids:
-            fresh = _quote(request, claims[sentence.claim_ids[0]], always_attributed=True)
+            fresh = _quote(request, allowed[sentence.claim_ids[0]], always_attributed=True)
             kept[sentence.id] = replace(sentence, attribution=fresh.attribution)
 
     cited = {id_ for sentence in kept.values() for id_ in sentence.claim_ids}
     faulted = [id_ for s in previous.sentences if s.id in remove for id_ in s.claim_ids]
     withdrawn = [id_ for id_ in dict.fromkeys((*previous.withdrawn, *faulted)) if id_ not in cited]
-    fresh_section = _compose(request, withdrawn)
-    sentences = tuple(kept.get(sentence.id, sentence) for sentence in fresh_section.sentences)
-    return replace(fresh_section, sentences=sentences)
+    if any(finding.check in ("unanswered", "missing_section") for finding in findings):
+        whole = _compose(request, withdrawn)
+        return replace(whole, sentences=tuple(kept.get(s.id, s) for s in whole.sentences))
+    return replace(_without_the_rest(request, previous, kept), withdrawn=tuple(withdrawn))
+
+
+def _without_the_rest(
+    request: WriteRequest, previous: Section, kept: dict[str, Sentence]
+) -> Section:
+    """Keeps the layout. A sub-heading that loses all its quotes says so, rather than vanish."""
+    before = {sentence.id: sentence for sentence in previous.sentences}
+    group_of = {id_: group for group in _groups(request) for id_ in group.claim_ids}
+    frames: dict[str, Sentence] = {}
+    blocks: list[Layout] = []
+    for run in _under_one_heading(previous.blocks):
+        claim_ids = [
+            c for block in run for id_ in block.sentence_ids for c in before[id_].claim_ids
+        ]
+        left = [trimmed for block in run if (trimmed := _trim(block, kept))]
+        lost = next((group_of[id_] for id_ in claim_ids if id_ in group_of), None)
+        if lost and not any(kept[id_].claim_ids for block in left for id_ in block.sentence_ids):
+            frame = _frame(request, lost, "withdrawn")
+            frames[frame.id] = frame
+            left.insert(0, Layout("paragraph", (frame.id,)))
+        blocks += _titled(run[0].title, left)
+    sentences = kept | frames
+    order = dict.fromkeys((*(id_ for block in blocks for id_ in block.sentence_ids), *sentences))
+    return replace(previous, sentences=tuple(sentences[id_] for id_ in order), blocks=tuple(blocks))
+
+
+def _under_one_heading(blocks: Sequence[Layout]) -> list[list[Layout]]:
+    runs: list[list[Layout]] = []
+    for block in blocks:
+        if block.title or not runs:
+            runs.append([])
+        runs[-1].append(block)
+    return runs
+
+
+def _trim(block: Layout, kept: Collection[str]) -> Layout | None:
+    ids = tuple(id_ for id_ in block.sentence_ids if id_ in kept)
+    rows = tuple(tuple(id_ if id_ in kept else "" for id_ in row) for row in block.rows)
+    return replace(block, sentence_ids=ids, rows=rows) if ids or rows or block.text else None

@@ -1,0 +1,76 @@
+"""A draft's claim sentences, each with its place and what it cites."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from factdesk.agents.reviewer.faults import Fault
+from factdesk.agents.tools.text.quantities import Quantity, quantities
+from factdesk.agents.tools.text.terms import terms
+from factdesk.contracts.claims import Claim
+from factdesk.contracts.documents import Locator
+from factdesk.contracts.draft import Sentence
+from factdesk.contracts.review import Finding
+from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.values import Language
+from factdesk.contracts.work import ReviewRequest
+
+EXCERPT_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Statement:
+    section_id: str
+    sentence: Sentence
+    claims: tuple[Claim, ...]
+    card: SourceCard | None  # the source that it is quoted from
+    locator: Locator
+    language: Language  # of the report
+
+    @property
+    def text(self) -> str:
+        return self.sentence.text
+
+    @property
+    def superseded(self) -> bool:
+        return any(claim.superseded_by for claim in self.claims)
+
+    @property
+    def excerpt(self) -> str:
+        text = " ".join(self.text.split())
+        return text if len(text) <= EXCERPT_CHARACTERS else text[:EXCERPT_CHARACTERS] + "…"
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return quantities(self.text)
+
+    def has(self, fault: Fault, **details: str) -> Finding:
+        parts = (part for claim in self.claims for part in claim.sub_question_ids)
+        return fault.found(
+            self.language,
+            section_id=self.section_id,
+            sentence_id=self.sentence.id,
+            sub_question_id=next(parts, ""),
+            text=self.excerpt,
+            **details,
+        )
+
+
+def statements(request: ReviewRequest) -> list[Statement]:
+    ledger = {claim.id: claim for claim in request.verified.claims}
+    cards = {card.id: card for card in request.sources}
+    language = request.task.report_language
+    found = []
+    for section in request.draft.sections:
+        for sentence in section.sentences:
+            if sentence.kind != "claim":
+                continue
+            claims = tuple(ledger[id_] for id_ in sentence.claim_ids if id_ in ledger)
+            quote = next((citation for claim in claims for citation in claim.citations), None)
+            card = cards.get(quote.source_id) if quote else None
+            locator = quote.locator if quote else Locator()
+            found.append(Statement(section.id, sentence, claims, card, locator, language))
+    return found
