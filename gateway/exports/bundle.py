@@ -11,21 +11,17 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.package import Decision, Package
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import Source
+from factdesk.gateway.exports.bundle_format import (
+    DECISIONS,
+    FORMAT,
+    KIND,
+    MANIFEST,
+    PACKAGE,
+    READABLE_REPORT,
+    REPORT,
+    snapshot_path,
+)
 from factdesk.gateway.exports.markdown import markdown_of
-
-KIND = "factdesk-evidence-bundle"
-# Raised only when an older `verify` would misjudge a bundle. Added files and fields do not.
-FORMAT = 1
-MANIFEST = "manifest.json"
-PACKAGE = "package.json"
-REPORT = "report.json"
-READABLE_REPORT = "report.md"
-DECISIONS = "decisions.json"
-
-
-def snapshot_path(digest: str) -> str:
-    """By digest, so that no name from a source becomes a path."""
-    return f"sources/{digest}.txt"
 
 
 def json_of(value: object) -> bytes:

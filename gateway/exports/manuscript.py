@@ -112,7 +112,8 @@ class Manuscript:
     def closing(self) -> Iterator[Element]:
         report, say = self.report, self.say
         if report.conflicts:
-            yield Heading(1, say("heading_conflicts"))
+            disputed = any(conflict.needs_person for conflict in report.conflicts)
+            yield Heading(1, say("heading_conflicts" if disputed else "heading_versions"))
             yield from self._conflicts(report.conflicts)
         yield from self._listed("heading_limitations", report.limitations)
         if len(report.open_items) > OPEN_ITEMS_ON_TOP:

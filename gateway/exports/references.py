@@ -31,18 +31,21 @@ def _place(citation: ReportCitation, say: Wording) -> str:
     return say.join("comma", [citation.place, say("ocr") if citation.ocr else ""])
 
 
-def short_title(source: ReportSource, say: Wording) -> str:
+def short_title(source: ReportSource, say: Wording, remark: str = "") -> str:
     """With the date, which is what tells two versions of one law apart."""
     title = one_line(source.title)
     if source.title != source.name and not title.startswith("《"):
         title = say("title", text=title.replace("《", "〈").replace("》", "〉"))
-    remarks = [say.date(source.date), say("basis_superseded") if source.superseded else ""]
-    return say.aside(title, say.join("comma", remarks))
+    return say.aside(title, say.join("comma", [say.date(source.date), remark]))
+
+
+def _title(source: ReportSource, say: Wording) -> str:
+    return short_title(source, say, say("basis_superseded") if source.superseded else "")
 
 
 def note_text(note: Note, say: Wording) -> str:
     """Enough to open the file at the right place."""
-    cited = say.join("comma", [short_title(note.source, say), note.place])
+    cited = say.join("comma", [_title(note.source, say), note.place])
     return _sentences([cited, _file(note.source, say)], say)
 
 
@@ -50,7 +53,7 @@ def full_text(source: ReportSource, place: str, say: Wording) -> str:
     authors = say.join("and", source.authors[:MAX_AUTHORS])
     if len(source.authors) > MAX_AUTHORS:
         authors += say("others")
-    cited = say.join("comma", [short_title(source, say), source.number, place])
+    cited = say.join("comma", [_title(source, say), source.number, place])
     accessed = say("accessed", date=say.date(source.accessed)) if source.url else ""
     return _sentences([authors or source.issuer, cited, _file(source, say), accessed], say)
 

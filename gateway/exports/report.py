@@ -26,7 +26,8 @@ from factdesk.contracts.values import Language
 from factdesk.gateway.exports.limitations import limitations_of
 from factdesk.gateway.exports.wording import Wording, clip, one_line, without_stop
 
-SUMMARY_COLUMNS = 300
+SUMMARY_ANSWERS = 2
+SUMMARY_COLUMNS = 320
 ITEM_COLUMNS = 120
 WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
 
@@ -35,7 +36,13 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
     content = package.content
     task, draft = content.inputs.task, content.outputs.draft
     overrides = [d for d in decisions if d.action == "override"]
-    view = _View(content, _kept_by(package, overrides))
+    settled = _overridden(package, overrides)
+    kept_by = {
+        item.sentence_id: d.person
+        for d in overrides
+        if (item := settled.get(d.item)) and item.kind in ("verdict", "check_missing")
+    }
+    view = _View(content, kept_by)
     sections = tuple(view.sections())
     conflicts = tuple(map(view.conflict, content.unknowns.conflicts))
     sources = tuple(view.sources(sections, conflicts))
@@ -59,7 +66,9 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
             for i in ruling.open_items
         ),
         accepted=_decision(ruling.accepted) if ruling.accepted else None,
-        overrides=tuple(map(_decision, overrides)),
+        overrides=tuple(
+            _decision(d, _subject(d, settled.get(d.item), draft.language)) for d in overrides
+        ),
     )
 
 
@@ -67,17 +76,8 @@ def summary_of(package: Package) -> str:
     """A line or two for lists: the short answer, or that nothing was found."""
     content = package.content
     say = Wording(content.outputs.draft.language)
-    view = _View(content, {})
-    for section in content.outputs.draft.sections:
-        # A list has no room for a flag, so it shows only what needs none.
-        claims = [view.sentence(s) for s in section.sentences if s.kind == "claim"]
-        sound = [
-            s.text
-            for s in claims
-            if s.verdict == "supported" and s.basis not in ("superseded", "disputed")
-        ]
-        if sound:
-            return clip(say.join("space", map(one_line, sound)), SUMMARY_COLUMNS)
+    if answers := _answers(content):
+        return say.join("space", (clip(a, SUMMARY_COLUMNS // len(answers)) for a in answers))
     for conflict in content.unknowns.conflicts:
         current = [side.text for side in conflict.sides if not side.superseded]
         if conflict.needs_person:
@@ -86,6 +86,27 @@ def summary_of(package: Package) -> str:
             return clip(current[0], SUMMARY_COLUMNS)
     stated = any(s.kind == "claim" for s in content.outputs.draft.sentences())
     return say("nothing_sound" if stated else "nothing_found")
+
+
+def _answers(content: Content) -> list[str]:
+    """The leading statement on each of the first sub-questions, wherever its template prints it.
+
+    A list has no room for a flag, so a statement that needs one is passed over.
+    """
+    view = _View(content, {})
+    stated = {sentence.id: sentence for sentence in content.outputs.draft.sentences()}
+    short = {
+        c for s in content.outputs.outline.sections if s.purpose == "answer" for c in s.claim_ids
+    }
+    leading: dict[str, str] = {}
+    for claim in sorted(content.ledger, key=lambda claim: claim.id not in short):
+        if claim.id in view.stated_in:
+            s = view.sentence(stated[view.stated_in[claim.id]])
+            if s.verdict == "supported" and s.basis not in ("superseded", "disputed"):
+                for sub_question_id in claim.sub_question_ids:
+                    leading.setdefault(sub_question_id, s.text)
+    answers = (leading[q.id] for q in content.inputs.plan.sub_questions if q.id in leading)
+    return list(dict.fromkeys(answers))[:SUMMARY_ANSWERS]
 
 
 def describe(item: OpenItem, language: Language) -> str:
@@ -110,19 +131,18 @@ def _sides(texts: Iterable[str], say: Wording) -> str:
     return say.join("against", map(_q, texts))
 
 
-def _decision(d: Decision) -> ReportDecision:
-    return ReportDecision(d.id, d.person, d.time, d.reason, d.package_digest, d.item_text)
+def _decision(d: Decision, subject: str = "") -> ReportDecision:
+    return ReportDecision(d.id, d.person, d.time, d.reason, d.package_digest, subject)
 
 
-def _kept_by(package: Package, overrides: Sequence[Decision]) -> dict[str, str]:
-    """Who overrode the checker, by sentence id. An override lapses when its sentence changes."""
-    people = {decision.item: decision.person for decision in overrides}
-    items = rule(package).open_items if people else ()
-    return {
-        item.sentence_id: people[item.key]
-        for item in items
-        if item.key in people and item.kind in ("verdict", "check_missing", "no_source")
-    }
+def _overridden(package: Package, overrides: Sequence[Decision]) -> dict[str, OpenItem]:
+    """The items that overrides still settle, by key. One lapses when its sentence changes."""
+    keys = {decision.item for decision in overrides}
+    return {item.key: item for item in rule(package).open_items if item.key in keys} if keys else {}
+
+
+def _subject(override: Decision, item: OpenItem | None, language: Language) -> str:
+    return describe(item, language) if item else one_line(override.item_text)
 
 
 def _is_quoted(text: str, citations: Sequence[Citation]) -> bool:

@@ -1,4 +1,4 @@
-"""Builds realistic packages from fictional sources: `sample()` for a whole one, `Builder` for yours."""
+"""Realistic packages from fictional sources: `sample()` for a whole one, `Builder` for yours."""
 
 import json
 from dataclasses import replace
@@ -151,8 +151,10 @@ def _english(template):
     period = "A holder may appeal within sixty days of learning of the decision."
     before = "A holder may appeal within thirty days of learning of the decision."
     cases = (
-        "An appeal must come before any court action where:\n(a) a permit was withdrawn on the spot;"
-        "\n(b) the harbour office did not answer in time; or\n(c) a berth was given to another holder."
+        "An appeal must come before any court action where:\n"
+        "(a) a permit was withdrawn on the spot;\n"
+        "(b) the harbour office did not answer in time; or\n"
+        "(c) a berth was given to another holder."
     )
     count = "The harbour office decided 412 appeals in 2025, a third of them for the holder."
     row, fee, wait = (
@@ -221,7 +223,10 @@ def _english(template):
 def _chinese(template):
     questions = ("停泊许可的申诉期限是多久？", "泊位费是多少？", "由谁受理申诉？")
     b = Builder("停泊许可如何申诉？费用是多少？", *questions, template=template)
-    period = "持证人认为港务决定侵犯其合法权益的，可以自知道该决定之日起六十日内提出申诉；但是法规规定的期限超过六十日的除外。"
+    period = (
+        "持证人认为港务决定侵犯其合法权益的，可以自知道该决定之日起六十日内提出申诉；"
+        "但是法规规定的期限超过六十日的除外。"
+    )
     before = "持证人认为港务决定侵犯其合法权益的，可以自知道该决定之日起三十日内提出申诉。"
     cases = (
         "有下列情形之一的，持证人应当先提出申诉，对申诉决定不服的，可以再依法提起诉讼：\n"

@@ -9,7 +9,7 @@ OFFICIAL_TEMPLATES = ("briefing_outline", "speech_draft")
 PAGE_MM = (210, 297)
 TABLE_STYLE = "Report Table"
 # Instances in `numbering`.
-FINDINGS, BULLETS, REFERENCES, HEADINGS, ANNEX_HEADINGS = range(1, 6)
+FINDINGS, BULLETS, NOTES, REFERENCES, HEADINGS, ANNEX_HEADINGS = range(1, 7)
 
 GREY, RED, RULE, TINT = "595959", "A61C1C", "BFBFBF", "F2F2F2"
 
@@ -72,34 +72,37 @@ def styles(d: Design) -> Iterator[str]:
 def _official_styles(d: Design) -> Iterator[str]:
     chinese = d.language == "zh"
     gap = 0 if chinese else 6
-    body = _spacing(d.leading, after=gap) + _first_line(d)
+    body = _spacing(d.leading, after=gap) + _first_line(d) + _justified(d)
     head = _spacing(d.leading, before=gap, after=gap) + _first_line(d)
     bold = "" if chinese else "<w:b/>"
     yield _paragraph(
         "Title",
-        _KEEP + _spacing(34 if chinese else 28, after=d.leading / 2) + _align("center"),
+        _KEEP + _spacing(34 if chinese else 28, after=d.leading) + _align("center"),
         _font("方正小标宋简体") + bold + _size(22 if chinese else 20),
     )
     for level, font in enumerate(("黑体", "楷体")):
         emphasis = "<w:i/>" if level and not chinese else bold
         layout = _KEEP + _numbered(HEADINGS, level) + head + _outline(level)
         yield _paragraph(f"heading {level + 1}", layout, _font(font) + emphasis)
-    yield _paragraph("Body Text", body + _justified(d))
-    yield _paragraph("List Number", _numbered(FINDINGS) + body + _justified(d))
-    yield _paragraph("List Bullet", _numbered(BULLETS) + body + _justified(d))
-    yield _paragraph("List Continue", body + _justified(d))
+    # 28 characters of 16 pt are 6 pt too wide for the line. A character grid would squeeze them
+    # too, but LibreOffice then gives each character two cells.
+    squeezed = '<w:spacing w:val="-5"/>' if chinese else ""
+    yield _paragraph("Body Text", body, squeezed)
+    yield _paragraph("List Number", _numbered(FINDINGS) + body, squeezed)
+    yield _paragraph("List Bullet", _numbered(BULLETS) + body, squeezed)
+    yield _paragraph("List Continue", body, squeezed)
     layout = _KEEP + "<w:pageBreakBefore/>" + _spacing(d.leading, after=d.leading / 2)
     yield _paragraph("Annex Mark", layout, _font("黑体") + bold, custom=True)
-    yield _paragraph("footer", _OFF_GRID, _font("宋体", "宋体" if chinese else "") + _size(14))
+    yield _paragraph("footer", "", _font("宋体", "宋体" if chinese else "") + _size(14))
 
 
 def _plain_styles(d: Design) -> Iterator[str]:
     chinese = d.language == "zh"
-    face = _font("黑体", "Arial") + ("" if chinese else "<w:b/>")
+    face = _font("黑体", "Arial") + "<w:b/>"
     title = _KEEP + _spacing(27 if chinese else 24, after=12)
     yield _paragraph("Title", title + _align("center" if chinese else "left"), face + _size(18))
     for level, (size, before) in enumerate(
-        ((15, 18), (12, 10)) if chinese else ((13, 18), (11, 10))
+        ((14, 18), (12, 10)) if chinese else ((13, 18), (11, 10))
     ):
         layout = _KEEP + _spacing(size * 1.4, before=before, after=5) + _outline(level)
         yield _paragraph(f"heading {level + 1}", layout, face + _size(size))
@@ -108,28 +111,28 @@ def _plain_styles(d: Design) -> Iterator[str]:
     yield _paragraph("List Number", _numbered(FINDINGS) + text + _justified(d))
     yield _paragraph("List Bullet", _numbered(BULLETS) + text + _justified(d))
     indent = f'<w:ind w:left="{_twips(2 * d.size)}"/>'
-    yield _paragraph("List Continue", _spacing(d.leading, after=3) + indent + _justified(d))
+    yield _paragraph("List Continue", text + indent + _justified(d))
     yield _paragraph("footer", _align("center"), _colour(GREY) + _size(9))
 
 
 def _shared_styles(d: Design) -> Iterator[str]:
     small, leading = _size(d.small), d.small * 1.5
-    close = _OFF_GRID + _spacing(leading, after=3)
+    close = _spacing(leading, after=3)
     box = f"<w:pBdr>{_rules(('top', 'left', 'bottom', 'right'), 4)}</w:pBdr>" + _shade(TINT)
-    notice = _OFF_GRID + _spacing(leading, before=8, after=12)
+    notice = _spacing(leading, before=8, after=12)
     notice += '<w:ind w:left="100" w:right="100"/><w:contextualSpacing/>'
-    padded = _OFF_GRID + _spacing(leading, before=3, after=3)
-    yield _paragraph("Report Details", _OFF_GRID + _spacing(leading), small, custom=True)
+    padded = _spacing(leading, before=3, after=3)
+    yield _paragraph("Report Details", _spacing(leading), small, custom=True)
     yield _paragraph("Review Notice", box + notice, small, custom=True)
     yield _paragraph("Table Text", padded, small, custom=True)
     yield _paragraph("Code Block", _shade(TINT) + close, _MONO + _size(9), custom=True)
-    yield _paragraph("Closing Note", _numbered(BULLETS) + close + _hanging(d), small, custom=True)
+    yield _paragraph("Closing Note", _numbered(NOTES) + close, small, custom=True)
     yield _paragraph("Bibliography", _numbered(REFERENCES) + close, small)
-    fine = _OFF_GRID + _spacing(12, before=12)
+    fine = _spacing(12, before=12)
     yield _paragraph("Fine Print", fine, _colour(GREY) + _size(8), custom=True)
-    note = _OFF_GRID + _spacing(12.5, after=1)
+    note = _spacing(12.5, after=1)
     yield _paragraph("footnote text", note, _font("宋体") + _size(9))
-    yield _paragraph("header", _OFF_GRID + _align("right"), _colour(GREY) + _size(9))
+    yield _paragraph("header", _align("right"), _colour(GREY) + _size(9))
     yield (
         '<w:style w:type="paragraph" w:customStyle="1" w:styleId="AuthorPlaceholder">'
         '<w:name w:val="Author Placeholder"/><w:basedOn w:val="BodyText"/>'
@@ -139,7 +142,7 @@ def _shared_styles(d: Design) -> Iterator[str]:
 
 def _character_styles(d: Design) -> Iterator[str]:
     small = _size(d.small if d.official else 9)
-    yield _character("Strong", _font("黑体") if d.language == "zh" else "<w:b/>")
+    yield _character("Strong", "<w:b/>")
     yield _character("footnote reference", '<w:vertAlign w:val="superscript"/>')
     yield _character("Hyperlink", _colour("1F4E79") + '<w:u w:val="single"/>')
     # Its marks show a quotation; the style lets an editor restyle all of them at once.
@@ -154,18 +157,21 @@ def numbering(d: Design) -> Iterator[str]:
     """The children of `w:numbering`. Word counts, so numbers stay right when an editor cuts."""
     chinese = d.language == "zh"
     run_in = "nothing" if chinese else "space"
-    hanging = "" if d.official else _hanging(d)
+    hanging = _first_line(d) if d.official else _hanging(d)
     suffix = "space" if d.official else "tab"
     marks = (("chineseCounting", "%1、"), ("chineseCounting", "（%2）"))
     if not chinese:
         marks = (("upperRoman", "%1."), ("upperLetter", "%2."))
     headings = [
-        _level(level, form, text, run_in, "", f"Heading{level + 1}" if d.official else "")
+        _level(
+            level, form, text, run_in, _first_line(d), f"Heading{level + 1}" if d.official else ""
+        )
         for level, (form, text) in enumerate(marks)
     ]
     lists = {
         FINDINGS: _level(0, "decimal", "%1.", suffix, hanging, "ListNumber"),
-        BULLETS: _level(0, "bullet", "•", "tab", _hanging(d), "ListBullet"),
+        BULLETS: _level(0, "bullet", "•", suffix, hanging, "ListBullet"),
+        NOTES: _level(0, "bullet", "•", "tab", _hanging(d), "ClosingNote"),
         REFERENCES: _level(0, "decimal", "[%1]", "tab", _hanging(d), "Bibliography"),
         HEADINGS: "".join(headings),
     }
@@ -276,5 +282,4 @@ def _twips(points: float) -> int:
 
 
 _KEEP = "<w:keepNext/><w:keepLines/>"
-_OFF_GRID = '<w:snapToGrid w:val="0"/>'
 _MONO = _font("宋体", "Consolas")

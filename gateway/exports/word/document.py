@@ -1,6 +1,7 @@
 """Sets a manuscript in Word. Every look comes from a named style, so an editor can change it."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from docx.oxml.ns import qn
@@ -30,7 +31,8 @@ RUN_STYLES = {
     "flag": "Check Flag",
     "code": "Inline Code",
 }
-SIDES_WIDTHS = (15, 57, 28)
+SIDES_WIDTHS = {"zh": (15, 55, 30), "en": (19, 51, 30)}
+_ASCII = re.compile("([ -~]+)")
 
 
 def word_of(report: Report) -> bytes:
@@ -92,7 +94,7 @@ class _Writer:
                 keys = ("column_side", "column_text", "column_source")
                 head = tuple((ms.Text(self.say(key)),) for key in keys)
                 body = [((ms.Text(label),), line, (ms.Text(who),)) for label, line, who in sides]
-                self.table([head, *body], SIDES_WIDTHS)
+                self.table([head, *body], SIDES_WIDTHS[self.report.language])
             case ms.Code(text):
                 self.plain("Code Block", text.rstrip())
             case ms.References():
@@ -125,20 +127,22 @@ class _Writer:
                 self.run(paragraph, text, RUN_STYLES[part.style])
 
     def run(self, paragraph: Paragraph, text: str, style: str = "") -> None:
-        if not text:
-            return
-        run = paragraph.add_run(writable(text))._r
-        if style:
-            run.style = style_id(style)
-        language = language_of(text) if any(map(str.isalpha, text)) else self.report.language
-        if language == "zh":  # else quotation marks and dashes take the Latin font
-            run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
+        chinese = (
+            language_of(text) if any(map(str.isalpha, text)) else self.report.language
+        ) == "zh"
+        # Unhinted, Chinese quotation marks take the Latin font; hinted, figures break across lines.
+        for piece in filter(None, _ASCII.split(writable(text)) if chinese else [writable(text)]):
+            run = paragraph.add_run(piece)._r
+            if style:
+                run.style = style_id(style)
+            if chinese and not piece.isascii():
+                run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
 
     def footnote(self, paragraph: Paragraph, mark: ms.Mark) -> None:
         for note in mark.notes:
             self.places[note.source.id][note.place] = None
-        texts = (note_text(note, self.say) for note in mark.notes)
-        self.run(self.shell.footnote(paragraph), " " + self.say.join("space", texts))
+        texts = (text for n in mark.notes for text in (note_text(n, self.say), link_of(n.source)))
+        self.run(self.shell.footnote(paragraph), " " + " ".join(filter(None, texts)))
 
     def references(self) -> None:
         say = self.say

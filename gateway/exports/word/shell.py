@@ -11,7 +11,7 @@ from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import XmlPart
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import nsdecls
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt
 from docx.text.paragraph import Paragraph
@@ -94,15 +94,6 @@ class Shell:
         page.header_distance = Mm(15)
         # The dashes of an official page number lie 7 mm below the text area.
         page.footer_distance = Mm(25 if design.official else 13)
-        if design.official and design.language == "zh":
-            grid = page._sectPr.find(qn("w:docGrid"))
-            # 22 lines of 28 characters: 156 mm is 0.21 pt a character short of 16 pt type.
-            for key, value in {
-                "type": "linesAndChars",
-                "linePitch": 578,
-                "charSpace": -849,
-            }.items():
-                grid.set(qn(f"w:{key}"), str(value))
         sides = [(page.header, page.footer)]
         if design.official:
             sides.append((page.even_page_header, page.even_page_footer))
