@@ -38,6 +38,7 @@ class TemplateSection(_Written, frozen=True):
     key: str
     title: Words  # of a `parts` section, with {question} for the sub-question
     holds: Holds
+    title_after_answer: Words | None = None  # used instead when the answer has taken claims
     modes: tuple[Mode, ...] = ("quick", "deep")
     required: bool = True  # otherwise it is left out when it would be empty
     numbered: bool = False
@@ -57,7 +58,7 @@ class TemplateSection(_Written, frozen=True):
 
 class Template(_Written, frozen=True):
     name: str
-    title: Words
+    title: Words  # of the report, with {question} for the question
     sections: tuple[TemplateSection, ...]
     guide_sections: tuple[TemplateSection, ...] = ()  # used instead, for a service guide
 

@@ -10,7 +10,11 @@ from factdesk.contracts.claims import Claim, Conflict
 from factdesk.contracts.documents import GuideField, Span
 from factdesk.contracts.draft import Outline
 from factdesk.contracts.language import count_words
+from factdesk.contracts.task import Task
+from factdesk.contracts.templates import Template
 from factdesk.contracts.work import Outlined, OutlineRequest
+
+LONGEST_TITLE = 200  # characters; an export prints a longer question under the title
 
 Guide = dict[GuideField, tuple[Span, ...]]
 
@@ -40,11 +44,18 @@ async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     shown = _texts(chosen, conflicts)
     return Outlined(
         Outline(
-            title=" ".join(task.question.split()),
+            title=_title(template, task),
             sections=lay_out(form, evidence, task.report_language),
             left_out=tuple(claim.id for claim in verified.claims if claim.text not in shown),
         )
     )
+
+
+def _title(template: Template, task: Task) -> str:
+    question = " ".join(task.question.split())
+    if len(question) > LONGEST_TITLE:
+        question = question[: LONGEST_TITLE - 1].rstrip() + "…"
+    return template.title.of(task.report_language).replace("{question}", question)
 
 
 def _choose(

@@ -42,12 +42,12 @@ def lay_out(
     dealt = {slot.key: dealer.deal(slot) for slot in in_turn}
     tells_disputes = next(slot for slot in in_turn if slot.holds in ("answer", "cautions"))
     placed = sum(len(group.claim_ids) for groups in dealt.values() for group in groups)
+    answered = any(g.claim_ids for slot in form if slot.holds == "answer" for g in dealt[slot.key])
     sections = []
     for slot in form:
-        for id_, title, groups in _sections_of(slot, dealt[slot.key], evidence.plan, language):
+        heading = ((answered and slot.title_after_answer) or slot.title).of(language)
+        for id_, title, groups in _sections_of(slot, heading, dealt[slot.key], evidence.plan):
             claim_ids = tuple(claim_id for group in groups for claim_id in group.claim_ids)
-            # When the answer is all there is, it is also the list of findings.
-            whole_report = slot.holds == "answer" and len(claim_ids) == placed > 1
             conflicts = evidence.conflicts if slot is tells_disputes else ()
             sections.append(
                 OutlineSection(
@@ -57,7 +57,7 @@ def lay_out(
                     claim_ids=claim_ids,
                     conflict_ids=tuple(conflict.id for conflict in conflicts),
                     groups=groups,
-                    numbered=slot.numbered or whole_report,
+                    numbered=slot.numbered and placed > 1,
                     for_author=slot.for_author.of(language) if slot.for_author else "",
                 )
             )
@@ -65,9 +65,8 @@ def lay_out(
 
 
 def _sections_of(
-    slot: TemplateSection, groups: Sequence[Group], plan: Plan, language: Language
+    slot: TemplateSection, title: str, groups: Sequence[Group], plan: Plan
 ) -> Iterator[tuple[str, str, tuple[Group, ...]]]:
-    title = slot.title.of(language)
     if slot.holds == "parts":
         questions = {part.id: part.text for part in plan.sub_questions}
         for group in groups:

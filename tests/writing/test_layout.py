@@ -40,8 +40,8 @@ async def test_leads_open_the_report_and_the_rest_is_grouped_under_the_parts():
     for text, part in [("Fare A.", "q1"), ("Fare B.", "q1"), ("Own A.", "q2"), ("Own B.", "q2")]:
         ferry.claim(text, part)
     assert page(await ferry.draft()) == [
-        *("# Short answer", f"## {FARE}", "Fare A.", f"## {OWNER}", "Own A."),
-        *("# Key findings", f"## {FARE}", "1. Fare B.", f"## {OWNER}", "1. Own B."),
+        *("# Short answer", f"## {FARE}", "1. Fare A.", f"## {OWNER}", "1. Own A."),
+        *("# Other key findings", f"## {FARE}", "1. Fare B.", f"## {OWNER}", "1. Own B."),
     ]
 
 
@@ -52,8 +52,8 @@ async def test_a_very_long_lead_is_pointed_to_so_that_the_answer_stays_short():
     ferry.claim("The town owns it.", "q2")
     assert page(await ferry.draft()) == [
         *("# Short answer", f"## {FARE}", say("answered_below")),
-        *(f"## {OWNER}", "The town owns it."),
-        *("# Key findings", f"## {FARE}", f"1. {fare}", "1. Children go free."),
+        *(f"## {OWNER}", "1. The town owns it."),
+        *("# Other key findings", f"## {FARE}", f"1. {fare}", "1. Children go free."),
     ]
 
 
@@ -70,7 +70,7 @@ async def test_deep_mode_adds_detail_earlier_versions_and_strength():
     ferry.claim("Old fare.", superseded_by="s9")
     ferry.claim("The town owns it.", "q2", standing="confirmed")
     assert page(await ferry.draft())[5:] == [
-        *("# Key findings", f"## {FARE}", "1. Fare 1.", "1. Fare 2.", "1. Fare 3."),
+        *("# Other key findings", f"## {FARE}", "1. Fare 1.", "1. Fare 2.", "1. Fare 3."),
         *(f"# In detail: {FARE}", "1. Fare 4.", "1. Fare 5."),
         *("# Earlier versions", f"## {FARE}", "Old fare."),
         "# Strength of the evidence",
@@ -98,7 +98,7 @@ async def test_a_disputed_answer_takes_no_side():
     ferry.conflict("The fare is 4 crowns.", "The fare is 6 crowns.")
     ferry.claim("Fares are paid on board.")
     assert page(await ferry.draft()) == [
-        *("# Short answer", say("disputed"), "# Key findings", "1. Fares are paid on board.")
+        *("# Short answer", say("disputed"), "# Key findings", "Fares are paid on board.")
     ]
     assert (await ferry.outline()).sections[0].conflict_ids == ("x1",)
 
@@ -128,7 +128,7 @@ async def test_a_superseded_claim_never_leads_even_when_it_is_alone():
     ferry = case(FARE)
     ferry.claim("The fare is 3 crowns.", superseded_by="s9")
     assert page(await ferry.draft()) == [
-        *("# Short answer", say("superseded_only"), "# Key findings", "1. The fare is 3 crowns.")
+        *("# Short answer", say("superseded_only"), "# Key findings", "The fare is 3 crowns.")
     ]
 
 
@@ -144,6 +144,13 @@ async def test_a_briefing_gives_judgement_its_evidence_and_a_marked_place():
     assert [block.kind for block in sections["建议动作"].blocks] == ["placeholder"]
 
 
+async def test_the_title_names_the_kind_of_document_and_stays_short():
+    assert (
+        await case("票价多少？", template="speech_draft").outline()
+    ).title == "讲话稿：票价多少？"
+    assert len((await case("Why? " * 500).outline()).title) <= 200
+
+
 def dog_licence(**task):
     dogs = case("犬只登记怎么办？", **task)
     guide = card("guide", title="犬只登记办事指南")
@@ -154,7 +161,7 @@ def dog_licence(**task):
 
 
 async def test_a_report_leads_with_the_fields_of_a_service_guide():
-    assert page(await dog_licence().draft())[1] == "收费标准：每只200元"
+    assert page(await dog_licence().draft())[1] == "1. 收费标准：每只200元"
 
 
 async def test_a_briefing_on_a_service_guide_takes_the_guide_form():
