@@ -5,7 +5,8 @@ import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -13,18 +14,21 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.tools.models.catalogue import catalogue
 from factdesk.agents.tools.models.client import Pair, Scores
 from factdesk.agents.tools.models.files import fetch_model
-
-if TYPE_CHECKING:
-    from factdesk.agents.tools.models.network import Network
+from factdesk.agents.tools.models.spec import ModelSpec
+from factdesk.contracts.errors import SetupNeeded
 
 REMEMBERED_RESULTS = 20_000
+
+
+class Loaded(Protocol):
+    def run(self, pairs: Sequence[Pair]) -> list[Scores]: ...
 
 
 class LocalEngine:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._specs = catalogue(settings)
-        self._networks: dict[str, Network] = {}
+        self._networks: dict[str, Loaded] = {}
         self._results: OrderedDict[bytes, Scores] = OrderedDict()
         self._loading = {use: threading.Lock() for use in self._specs}
         # One batch at a time: torch already uses every core that it is given.
@@ -36,16 +40,32 @@ class LocalEngine:
     async def infer(self, use: str, pairs: Sequence[Pair]) -> Scores:
         return await asyncio.to_thread(self._infer, use, pairs)
 
-    def load(self, use: str) -> "Network":
+    def load(self, use: str) -> Loaded:
         with self._loading[use]:
             if use not in self._networks:
-                spec, settings = self._specs[use], self._settings
-                folder = fetch_model(spec.name, settings.models_dir)
-                from factdesk.agents.tools.models.network import Network  # takes seconds
-
-                with self._turn:
-                    self._networks[use] = Network(spec, folder, settings.device, settings.threads)
+                spec = self._specs[use]
+                folder = fetch_model(spec.name, self._settings.models_dir)
+                self._networks[use] = self._open(spec, folder)
             return self._networks[use]
+
+    def _open(self, spec: ModelSpec, folder: Path) -> Loaded:
+        # These imports take seconds.
+        from factdesk.agents.tools.models.deberta import Deberta, is_deberta_v3
+        from factdesk.agents.tools.models.tensors import choose_device
+
+        device = choose_device(self._settings.device, self._settings.threads)
+        try:
+            if is_deberta_v3(spec, folder):
+                with self._turn:
+                    return Deberta(spec, folder, device)
+            from factdesk.agents.tools.models.network import Network
+
+            with self._turn:
+                return Network(spec, folder, device)
+        except Exception as error:  # each model family fails in its own way
+            raise SetupNeeded(
+                f"cannot load the model {spec.name} on {device}: {error}", code="model_broken"
+            ) from error
 
     def _infer(self, use: str, pairs: Sequence[Pair]) -> Scores:
         network = self.load(use)

@@ -1,4 +1,4 @@
-"""One loaded model. The only module that imports torch."""
+"""Any model that `transformers` can load."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ import transformers
 
 from factdesk.agents.tools.models.client import Pair, Scores
 from factdesk.agents.tools.models.spec import ModelSpec
-from factdesk.contracts.errors import SetupNeeded
+from factdesk.agents.tools.models.tensors import three_way
 
 BATCH_TOKENS = 2048
 MAX_PADDING = 1.25  # a batch's longest input against its shortest
@@ -25,24 +25,16 @@ _CLASSES = {
 
 
 class Network:
-    def __init__(self, spec: ModelSpec, folder: Path, device: str, threads: int | None) -> None:
+    def __init__(self, spec: ModelSpec, folder: Path, device: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        if threads:
-            torch.set_num_threads(threads)
-        self._spec = spec
-        self._device = _choose(device)
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-            # Half-precision weights are slow on a CPU.
-            model = getattr(transformers, _CLASSES[spec.job]).from_pretrained(
-                folder, dtype=torch.float32, use_safetensors=True
-            )
-            self._model = model.to(self._device).eval()
-        except Exception as error:  # each model family fails in its own way
-            raise SetupNeeded(
-                f"cannot load the model {spec.name} on {self._device}: {error}", code="model_broken"
-            ) from error
+        self._spec, self._device = spec, device
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        # Half-precision weights are slow on a CPU.
+        model = getattr(transformers, _CLASSES[spec.job]).from_pretrained(
+            folder, dtype=torch.float32, use_safetensors=True
+        )
+        self._model = model.to(device).eval()
 
     def run(self, pairs: Sequence[Pair]) -> list[Scores]:
         first, second = map(list, zip(*pairs, strict=True))
@@ -69,7 +61,7 @@ class Network:
             case "rerank":
                 result = output.logits[:, -1:]
             case "entail":
-                result = _three_way(output.logits.softmax(-1), self._model.config.id2label)
+                result = three_way(output.logits.softmax(-1), self._model.config.id2label)
             case "embed":
                 mask = inputs["attention_mask"].unsqueeze(-1)
                 result = torch.nn.functional.normalize((output.last_hidden_state * mask).sum(1))
@@ -77,12 +69,6 @@ class Network:
                 logits = zip(output.start_logits, output.end_logits, encodings, strict=True)
                 result = torch.tensor([_best_span(*row) for row in logits])
         return np.array(result.cpu().numpy(), dtype=np.float32)
-
-
-def _choose(device: str) -> str:
-    if device != "auto":
-        return device
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
@@ -95,17 +81,6 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
             batch = []
         batch.append(index)
     yield batch
-
-
-def _three_way(probabilities: Any, labels: dict[int, str]) -> Any:
-    """Entails, neutral, contradicts, in whatever order a model keeps them.
-
-    A two-way model cannot tell contradiction from silence, so its "no" counts as neutral.
-    """
-    column = {name.lower()[:6]: int(index) for index, name in labels.items()}
-    entails = probabilities[:, column.get("entail", len(labels) - 1)]
-    contradicts = probabilities[:, column["contra"]] if "contra" in column else entails * 0
-    return torch.stack([entails, (1 - entails - contradicts).clamp(min=0), contradicts], dim=1)
 
 
 def _best_span(starts: Any, ends: Any, encoding: Any) -> list[float]:
