@@ -1,6 +1,5 @@
 """Whether a bundle's report and decisions say what its package says. No I/O."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +21,9 @@ class Problem:
 
 def shown(text: str, against: str = "") -> str:
     """A quotable excerpt that holds the first difference."""
-    start = max(0, len(os.path.commonprefix([text, against])) - LEAD_IN)
+    pairs = enumerate(zip(text, against, strict=False))
+    alike = next((at for at, (a, b) in pairs if a != b), min(len(text), len(against)))
+    start = max(0, alike - LEAD_IN)
     return f"“{'…' * bool(start)}{clip(text[start : start + 10 * SHOWN_COLUMNS], SHOWN_COLUMNS)}”"
 
 

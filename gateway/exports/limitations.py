@@ -24,19 +24,21 @@ def limitations_of(
     sentences = [sentence for section in sections for sentence in section.sentences]
     stated: list[ReportSentence | ReportSide] = [s for s in sentences if s.kind == "claim"]
     stated += [side for conflict in conflicts for side in conflict.sides]
-    return (
+    lines = (
         *_gaps(content, bool(stated), say),
         *_shortfalls(content.unknowns.shortfalls, say),
         *_checks(content, sentences, say),
         *_evidence(sentences, stated, conflicts, sources, say),
         *_method(content, stated, sources, say),
     )
+    return tuple(map(one_line, lines))
 
 
 def _gaps(content: Content, found: bool, say: Wording) -> Iterator[str]:
     left_out = content.outputs.outline.left_out
     if not found and not left_out:
-        yield say("limit_nothing_found")
+        failed = any(s.kind == "search_failed" for s in content.unknowns.shortfalls)
+        yield say("limit_search_incomplete" if failed else "limit_nothing_found")
     else:
         asked = {q.id: one_line(q.text) for q in content.inputs.plan.sub_questions}
         for state in ("unanswered", "thin"):

@@ -11,7 +11,7 @@ from factdesk.gateway.exports.wording import one_line
 
 # Only what could be read as markup, so that file_name.md and R&D stay as they are.
 _INLINE = re.compile(
-    r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?]|\S{0,64}@)|&(?=#?\w{1,32};)|\$(?!\d)"
+    r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?]|\S{0,64}@|$)|&(?=#?\w{1,32};)|\$(?!\d)"
 )
 _LINE_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>+=:-]))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -117,5 +117,6 @@ def _list(texts: Iterable[str], first_number: int | None = None) -> str:
 
 def _block(marker: str, text: str) -> str:
     """No line may open a heading, a list, a quotation or a table of its own."""
-    lines = (_LINE_START.sub(lambda m: m[0] + "\\", line) for line in text.split("\n"))
-    return marker + (_HARD_BREAK + " " * len(marker)).join(lines)
+    lines = filter(None, map(str.strip, text.split("\n")))
+    escaped = (_LINE_START.sub(lambda m: m[0] + "\\", line) for line in lines)
+    return marker + (_HARD_BREAK + " " * len(marker)).join(escaped)

@@ -1,7 +1,7 @@
 """From a package and people's decisions to the report that outsiders see. No I/O."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from factdesk.contracts.claims import Claim, Conflict, Standing
 from factdesk.contracts.draft import Layout, Section, Sentence
@@ -29,6 +29,7 @@ from factdesk.gateway.exports.wording import Wording, clip, one_line, without_st
 SUMMARY_ANSWERS = 2
 SUMMARY_COLUMNS = 320
 ITEM_COLUMNS = 120
+ITEM_LINES = 4
 WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
 
 
@@ -84,8 +85,12 @@ def summary_of(package: Package) -> str:
             return say("summary_conflict", text=_sides(current, say))
         if current:
             return clip(current[0], SUMMARY_COLUMNS)
-    stated = any(s.kind == "claim" for s in content.outputs.draft.sentences())
-    return say("nothing_sound" if stated else "nothing_found")
+    if any(sentence.kind == "claim" for sentence in content.outputs.draft.sentences()):
+        return say("nothing_sound")
+    if content.outputs.outline.left_out:
+        return say("nothing_fits")
+    failed = any(shortfall.kind == "search_failed" for shortfall in content.unknowns.shortfalls)
+    return say("limit_search_incomplete" if failed else "nothing_found")
 
 
 def _answers(content: Content) -> list[str]:
@@ -127,8 +132,11 @@ def _q(text: str) -> str:
     return f"“{clip(text, ITEM_COLUMNS)}”"
 
 
-def _sides(texts: Iterable[str], say: Wording) -> str:
-    return say.join("against", map(_q, texts))
+def _sides(lines: Sequence[str], say: Wording) -> str:
+    """More than two lines may be more sides, or the items of one side."""
+    if len(lines) == 2:
+        return say.join("against", map(_q, lines))
+    return " / ".join([*map(_q, lines[:ITEM_LINES]), *["…"] * (len(lines) > ITEM_LINES)])
 
 
 def _decision(d: Decision, subject: str = "") -> ReportDecision:

@@ -24,6 +24,14 @@ from factdesk.contracts.sources import Citation, Source, SourceCard
 from factdesk.contracts.task import Plan, SubQuestion, Task
 from factdesk.contracts.values import digest_of, text_digest
 from factdesk.gateway.exports.formats import Dossier
+from factdesk.gateway.exports.report import report_of
+
+# Pieces of text that mean something to Markdown, HTML or XML.
+AWKWARD = [
+    *"*_`[]()<>!#|~\\&-+=:$\n\t\x00\x1b\u202e 字a",
+    *("**", "1. ", "1) ", "- ", "# ", "    ", "\n\n", "---", "```", "&amp;", "&#60;", "<b>"),
+    *("<br>", "<!--", "<script>", "[a](javascript:a)", "![a](a)", "[1]: a", "<1@a.example>"),
+]
 
 
 class Builder:
@@ -119,6 +127,11 @@ def signed(dossier, person="editor"):
     return replace(dossier, decisions=decisions, ruling=rule(dossier.package, decisions))
 
 
+def report_from(builder):
+    package = builder.package()
+    return report_of(package, rule(package), ())
+
+
 def paragraph(*ids):
     return Layout("paragraph", ids)
 
@@ -132,6 +145,26 @@ def saying(text, **about):
     b = Builder()
     b.section("Answer", paragraph(b.claim(b.cite(b.source("a.md", text, **about), text))))
     return b
+
+
+def everywhere(text, language):
+    """An accepted dossier with this text in each place that a user or a source can fill."""
+    b = Builder(text, language=language)
+    b.library = LibraryScope("lib", text, 1)
+    cited = b.cite(b.source(text, text, title=f"{text}.", issuer=text), text, headings=(text,))
+    doubted = b.claim(cited, verdict="reject", reason=text, attribution=text)
+    rows = ((b.frame(text),), (b.claim(cited),))
+    b.section(
+        text,
+        paragraph(b.frame(text), b.frame(text)),
+        paragraph(b.judgement(text, doubted), b.frame(text)),
+        numbered(b.frame(text), doubted, title=text),
+        Layout("table", rows=rows),
+        Layout("placeholder", text=text),
+    )
+    b.conflict(cited, cited, reason=text)
+    b.unknowns = {"shortfalls": (Shortfall("file_unread", text, text),)}
+    return signed(b.dossier(), person=text)
 
 
 def sample(language="en", template="report"):

@@ -8,6 +8,7 @@ from factdesk.contracts.values import Language
 OFFICIAL_TEMPLATES = ("briefing_outline", "speech_draft")
 PAGE_MM = (210, 297)
 TABLE_STYLE = "Report Table"
+SONG = "SimSun"  # 宋体, under the name for which Linux substitutes a serif font
 # Instances in `numbering`.
 FINDINGS, BULLETS, NOTES, REFERENCES, HEADINGS, ANNEX_HEADINGS = range(1, 7)
 
@@ -36,9 +37,7 @@ def design_for(template: str, language: Language) -> Design:
         # The standard sizes Chinese type only, and Latin type looks larger at the same size.
         return design if language == "zh" else replace(design, size=14, leading=22, small=11)
     size, leading, small = (12, 20, 10.5) if language == "zh" else (11.5, 15.5, 10)
-    return Design(
-        language, False, (25, 27, 25, 27), "Times New Roman", "宋体", size, leading, small
-    )
+    return Design(language, False, (25, 27, 25, 27), "Times New Roman", SONG, size, leading, small)
 
 
 def style_id(name: str) -> str:
@@ -47,10 +46,9 @@ def style_id(name: str) -> str:
 
 def styles(d: Design) -> Iterator[str]:
     """The children of `w:styles`. Word's schema fixes the order of the elements in each."""
-    locale = "zh-CN" if d.language == "zh" else "en-GB"
     yield (
         f"<w:docDefaults><w:rPrDefault><w:rPr>{_font(d.east_asian, d.latin)}{_size(d.size)}"
-        f'<w:lang w:val="{locale}" w:eastAsia="zh-CN"/></w:rPr></w:rPrDefault></w:docDefaults>'
+        '<w:lang w:val="en-GB" w:eastAsia="zh-CN"/></w:rPr></w:rPrDefault></w:docDefaults>'
     )
     yield (
         '<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/>'
@@ -73,6 +71,10 @@ def _official_styles(d: Design) -> Iterator[str]:
     chinese = d.language == "zh"
     gap = 0 if chinese else 6
     body = _spacing(d.leading, after=gap) + _first_line(d) + _justified(d)
+    # Set in, so that a quoted （一） is not taken for a heading of the second level.
+    inset = (
+        _spacing(d.leading, after=gap) + f'<w:ind w:left="{_twips(3 * d.size)}"/>' + _justified(d)
+    )
     head = _spacing(d.leading, before=gap, after=gap) + _first_line(d)
     bold = "" if chinese else "<w:b/>"
     yield _paragraph(
@@ -90,10 +92,10 @@ def _official_styles(d: Design) -> Iterator[str]:
     yield _paragraph("Body Text", body, squeezed)
     yield _paragraph("List Number", _numbered(FINDINGS) + body, squeezed)
     yield _paragraph("List Bullet", _numbered(BULLETS) + body, squeezed)
-    yield _paragraph("List Continue", body, squeezed)
+    yield _paragraph("List Continue", inset, squeezed)
     layout = _KEEP + "<w:pageBreakBefore/>" + _spacing(d.leading, after=d.leading / 2)
     yield _paragraph("Annex Mark", layout, _font("黑体") + bold, custom=True)
-    yield _paragraph("footer", "", _font("宋体", "宋体" if chinese else "") + _size(14))
+    yield _paragraph("footer", "", _font(SONG, SONG if chinese else "") + _size(14))
 
 
 def _plain_styles(d: Design) -> Iterator[str]:
@@ -131,7 +133,7 @@ def _shared_styles(d: Design) -> Iterator[str]:
     fine = _spacing(12, before=12)
     yield _paragraph("Fine Print", fine, _colour(GREY) + _size(8), custom=True)
     note = _spacing(12.5, after=1)
-    yield _paragraph("footnote text", note, _font("宋体") + _size(9))
+    yield _paragraph("footnote text", note, _font(SONG) + _size(9))
     yield _paragraph("header", _align("right"), _colour(GREY) + _size(9))
     yield (
         '<w:style w:type="paragraph" w:customStyle="1" w:styleId="AuthorPlaceholder">'
@@ -187,8 +189,8 @@ def numbering(d: Design) -> Iterator[str]:
 
 def font_table() -> Iterator[str]:
     """Second names, and the hint that lets a machine without a font choose another Chinese one."""
-    fonts = {"宋体": "SimSun", "黑体": "SimHei", "仿宋": "FangSong", "楷体": "KaiTi"}
-    for name, other in (fonts | {"方正小标宋简体": "SimSun"}).items():
+    fonts = {SONG: "宋体", "黑体": "SimHei", "仿宋": "FangSong", "楷体": "KaiTi"}
+    for name, other in (fonts | {"方正小标宋简体": SONG}).items():
         family = "swiss" if name == "黑体" else "roman"
         yield (
             f'<w:font w:name="{name}"><w:altName w:val="{other}"/><w:charset w:val="86"/>'
@@ -282,4 +284,4 @@ def _twips(points: float) -> int:
 
 
 _KEEP = "<w:keepNext/><w:keepLines/>"
-_MONO = _font("宋体", "Consolas")
+_MONO = _font(SONG, "Consolas")

@@ -1,7 +1,6 @@
 """Sets a manuscript in Word. Every look comes from a named style, so an editor can change it."""
 
 import io
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 from docx.oxml.ns import qn
@@ -31,8 +30,8 @@ RUN_STYLES = {
     "flag": "Check Flag",
     "code": "Inline Code",
 }
+WORDS_KEPT_TOGETHER = 80  # Word cuts off a row that may not split and is taller than the page
 SIDES_WIDTHS = {"zh": (15, 55, 30), "en": (19, 51, 30)}
-_ASCII = re.compile("([ -~]+)")
 
 
 def word_of(report: Report) -> bytes:
@@ -52,7 +51,7 @@ class _Writer:
         self.shell = Shell(report, self.design)
         self.document = self.shell.document
         self.closing = False
-        self.after_table = False
+        self.last: Paragraph | None = None  # none just after a table
         self.places: dict[str, dict[str, None]] = {source.id: {} for source in report.sources}
 
     def write(self) -> None:
@@ -103,9 +102,9 @@ class _Writer:
     def add(self, style: str) -> Paragraph:
         paragraph = self.document.add_paragraph()
         paragraph._p.style = style_id(style)  # by name, python-docx searches every style each time
-        if self.after_table and not style.startswith("Heading"):
-            paragraph.paragraph_format.space_before = Pt(10)
-        self.after_table = False
+        if self.last is None and style != "Title":
+            paragraph.paragraph_format.space_before = Pt(12)
+        self.last = paragraph
         return paragraph
 
     def plain(self, style: str, text: str) -> Paragraph:
@@ -127,16 +126,14 @@ class _Writer:
                 self.run(paragraph, text, RUN_STYLES[part.style])
 
     def run(self, paragraph: Paragraph, text: str, style: str = "") -> None:
-        chinese = (
-            language_of(text) if any(map(str.isalpha, text)) else self.report.language
-        ) == "zh"
-        # Unhinted, Chinese quotation marks take the Latin font; hinted, figures break across lines.
-        for piece in filter(None, _ASCII.split(writable(text)) if chinese else [writable(text)]):
-            run = paragraph.add_run(piece)._r
-            if style:
-                run.style = style_id(style)
-            if chinese and not piece.isascii():
-                run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
+        if not text:
+            return
+        run = paragraph.add_run(writable(text))._r
+        if style:
+            run.style = style_id(style)
+        language = language_of(text) if any(map(str.isalpha, text)) else self.report.language
+        if language == "zh":  # else quotation marks and dashes take the Latin font
+            run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
 
     def footnote(self, paragraph: Paragraph, mark: ms.Mark) -> None:
         for note in mark.notes:
@@ -157,8 +154,9 @@ class _Writer:
                 self.shell.link(paragraph, link)
 
     def table(self, rows: Sequence[Sequence[ms.Line]], shares: Sequence[float]) -> None:
-        if self.after_table:  # Word joins tables that touch
-            self.add("Table Text")
+        above = self.last or self.add("Table Text")  # Word joins tables that touch
+        above.paragraph_format.space_after = Pt(8)
+        above.paragraph_format.keep_with_next = True
         table = self.document.add_table(len(rows), len(shares), TABLE_STYLE)
         table.autofit = False
         widths = [Mm(self.design.text_width_mm * share / sum(shares)) for share in shares]
@@ -166,13 +164,14 @@ class _Writer:
             column.width = width
         for index, (row, lines) in enumerate(zip(table.rows, rows, strict=True)):
             properties = row._tr.get_or_add_trPr()
-            properties.append(element("cantSplit"))
+            if max(count_words(_text_of(line)) for line in lines) <= WORDS_KEPT_TOGETHER:
+                properties.append(element("cantSplit"))
             if not index:
                 properties.append(element("tblHeader"))
             for cell, line, width in zip(row.cells, lines, widths, strict=True):
                 cell.width = width
                 self.fill(cell, line, keep_with_next=not index)
-        self.after_table = True
+        self.last = None
 
     def fill(self, cell: _Cell, line: ms.Line, *, keep_with_next: bool) -> None:
         def add(style: str) -> Paragraph:
