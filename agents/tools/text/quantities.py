@@ -115,9 +115,9 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 _SAME_LENGTH = str.maketrans(
-    "０１２３４５６７８９％．−\u00a0\u202f○萬億兩點個週歲噸畝時鐘紀號約餘過幣歐鎊釐頃項條種類屆張"
+    "０１２３４５６７８９％．·−\u00a0\u202f○萬億兩點個週歲噸畝時鐘紀號約餘過幣歐鎊釐頃項條種類屆張"
     "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
-    "0123456789%.-  〇万亿两点个周岁吨亩时钟纪号约余过币欧镑厘顷项条种类届张"
+    "0123456789%..-  〇万亿两点个周岁吨亩时钟纪号约余过币欧镑厘顷项条种类届张"
     "abcdefghijklmnopqrstuvwxyz",
 )
 _MONTHS = "january february march april may june july august september october november december"
@@ -127,9 +127,10 @@ _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _ZH_YEAR = r"(?P<year>[12]\d{3}|[一二][〇零一二三四五六七八九]{3}) ?年"
 _ZH_MONTH = r"(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九]) ?月"
-_ZH_DAY = r"(?: ?(?P<day>\d\d?|[一二三四五六七八九十]{1,3}) ?[日号])?"
-_APART = r"(?<![\da-z_])(?<!\d[.,])"  # not the tail of a name or of another number
-_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,18})(?:\.\d{1,12})?(?!\d|\.\d)"
+_ZH_SMALL = "[一二三四五六七八九十]{1,3}"
+_ZH_DAY = rf"(?: ?(?P<day>\d\d?|{_ZH_SMALL}) ?[日号])?"
+_APART = r"(?<![\da-z_])(?<!\d[.,])(?<![a-z]\d/)"  # not the tail of a name or of another number
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,18})(?:\.\d{1,12})?(?!\d|\.\d)|(?<![^\s(])\.\d{1,12}"
 _ZH_NUMBER = rf"{CHINESE_NUMERAL}(?:点[〇零一二三四五六七八九]{{1,6}}(?![十百]))?"
 _SCALES = {"千": 1e3, "百万": 1e6, "千万": 1e7, "万": 1e4, "亿": 1e8, "千亿": 1e11, "万亿": 1e12}
 _SCALES |= {"百": 1e2, "十万": 1e5, "十亿": 1e9, "百亿": 1e10, "bn": 1e9, "mn": 1e6}
@@ -163,7 +164,7 @@ _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 def _number(written: str) -> tuple[float, float]:
     """The value, and the place of its last digit."""
     whole, _, decimals = written.replace(",", "").replace("点", ".").partition(".")
-    if whole.isdecimal():
+    if whole.isdecimal() or not whole:
         return float(f"{whole}.{decimals}"), 10.0 ** -len(decimals)
     if whole.isascii():
         return english_number(whole), max(
@@ -230,17 +231,17 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]
     (re.compile(pattern), read)
     for pattern, read in (
         (rf"{_APART}{_YEAR}([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[0-3]?\d)(?!\d)", _date),
-        (rf"{_APART}(?P<century>\d\d?|[一二十九八七六五四三]{{1,3}})世纪(?:(?P<decade>\d0|.十)年代)?", _period),
+        (rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪(?:(?P<decade>\d0|{_ZH_SMALL})年代)?", _period),
         (rf"{_APART}(?P<century>\d\d?|{_ORDINAL})(?:st|nd|rd|th)?[ -]century", _period),
         (rf"{_APART}(?P<decade>[12]\d\d0)(?:'?s\b|年代)", _period),
         (rf"{_APART}(?:{_ZH_YEAR} ?)?{_ZH_MONTH}{_ZH_DAY}", _date),
         (rf"{_APART}{_ZH_YEAR}", _date),
-        (rf"{_APART}{_DAY} (?:of )?{_MONTH}(?<!may(?= (?:be|not|have)\b))(?:\.?,? {_YEAR})?", _date),
+        (rf"{_APART}{_DAY} (?:of )?(?!may (?:be|not|have)\b){_MONTH}(?:\.?,? {_YEAR})?", _date),
         (rf"\b{_MONTH}\.? {_DAY}(?![.,]\d{{3}}\b|%)(?:(?:, ?| ){_YEAR})?", _date),
         (rf"\b{_MONTH}\.?,? (?:of )?{_YEAR}", _date),
-        (rf"(?<=\bin ){_MONTH}", _date),
+        (rf"(?:(?<=\bin )|(?!may|march|august|[a-z]{{3,4}}\b(?<!june|july))\b){_MONTH}", _date),
         (rf"(?P<below>[百千万]|{CHINESE_NUMERAL})分之(?P<above>{_ANY})", _fraction),
-        (r"(?<![\d统单唯第])(?P<above>[1-9一二两三四五六七八九])成(?![不立为功果员本长绩熟])", _fraction),
+        (rf"(?<![\d统单唯第])(?P<above>\d|{_ZH_SMALL})成(?![不立为功果员本长绩熟])", _fraction),
         (rf"\b(?P<above>one|two|three|four)[- ](?P<below>{_any_of(_FRACTIONS)})s?\b", _fraction),
         (rf"第 ?({_ANY})|{_APART}(\d{{1,9}})(?:st|nd|rd|th)\b|\b({_ORDINAL})\b", _ordinal),
         (_FIGURE.pattern, _figure),

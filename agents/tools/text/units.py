@@ -38,7 +38,7 @@ _SPELLINGS = {
     "kWh": "kwh|kilowatt-hours|千瓦时",
     "°C": "°c|℃|degrees celsius|摄氏度",
     # Chinese measure words only count things.
-    "": "个|人|名|位|家|户|件|项|次|条|种|类|所|座|台|辆|套|张|部|届|起|批|份|场|只|支|枚|艘|架|款|级",
+    "": "|".join("个人名位家户件项次条种类所座台辆套张部届起批份场只支枚艘架款级"),
 }
 UNITS = {spelling: unit for unit, all_ in _SPELLINGS.items() for spelling in all_.split("|")}
 

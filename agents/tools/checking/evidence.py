@@ -1,0 +1,176 @@
+"""Chooses the few lines of sources of any length that a model should read."""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from factdesk.agents.tools.checking.reading import Line, Reading, rarity
+from factdesk.agents.tools.checking.wording import CLAUSE_END, content_terms
+from factdesk.agents.tools.text.quantities import Quantity, date_parts, implies, quantities
+from factdesk.agents.tools.text.terms import terms
+from factdesk.contracts.language import count_words
+from factdesk.contracts.sources import Citation
+
+SHORTLIST = 30
+WINDOW_WORDS = 110
+LONGEST_EXCERPT_WORDS = 80
+LEAST_GAIN = 0.04  # of the claim's weight, for a line to be worth its tokens
+LEAST_GAIN_FROM_OTHER_SOURCE = 0.12
+
+_LEANS_BACK = re.compile(
+    r"(?:[^,.]{1,30}, )?(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其该这此]|前款|上述"
+)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a claim needs its evidence to hold."""
+
+    text: str
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return content_terms(self.text)
+
+    @cached_property
+    def figures(self) -> list[Quantity]:
+        return quantities(self.text)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    wanted: Wanted
+    lines: list[Line]  # the best first
+    shortlist: list[Line]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        return list(dict.fromkeys(line.reading for line in self.lines))
+
+    @property
+    def spans(self) -> tuple[Citation, ...]:
+        return tuple(line.cite() for line in self.lines)
+
+    @cached_property
+    def premise(self) -> str:
+        pieces = []
+        in_order = sorted(self.lines, key=lambda x: (self.readings.index(x.reading), x.start))
+        for _, group in groupby(in_order, key=lambda line: line.reading):
+            lines = list(group)
+            pieces += self._context(lines) + [_excerpt(line, self.wanted) for line in lines]
+        return " ".join(piece + "." if piece[-1].isalnum() else piece for piece in pieces if piece)
+
+    def _context(self, lines: list[Line]) -> list[str]:
+        """The title and headings, where the claim has words from them that the lines lack."""
+        lacking = set(terms(self.wanted.text)).difference(*(line.terms for line in lines))
+        above = [lines[0].reading.title]
+        for line in lines:
+            above += [*line.block.locator.headings, line.block.locator.article]
+        return [text[:200] for text in dict.fromkeys(above) if lacking.intersection(terms(text))]
+
+    @cached_property
+    def missing_figures(self) -> list[Quantity]:
+        near = [line for line in self.shortlist if line.reading in self.readings]
+        stated = [figure for line in {*self.lines, *near} for figure in line.figures]
+        stated += quantities(self.premise)
+        return [figure for figure in self.wanted.figures if not self._gives(stated, figure)]
+
+    def _gives(self, stated: list[Quantity], claimed: Quantity) -> bool:
+        if any(implies(figure, claimed) for figure in stated):
+            return True
+        if claimed.unit != "date" or claimed.step > 1:
+            return False
+        # A text often gives the year once, and then only days and months.
+        year, month, day = date_parts(claimed)
+        if not any(reading.has(str(year)) for reading in self.readings):
+            return False
+        yearless = Quantity(month * 100 + day, "date", 0, 0)
+        return not month or any(f.value < 10_000 and implies(f, yearless) for f in stated)
+
+
+def shortlist(wanted: Wanted, readings: list[Reading]) -> list[Line]:
+    """The lines that share most with the claim, the best first."""
+    weights = rarity(set(terms(wanted.text)), readings)
+    scores: Counter[Line] = Counter()
+    for reading in readings:
+        found: dict[Line, float] = {}
+        for term, weight in weights.items():
+            for line in reading.holding(term):
+                found[line] = found.get(line, 0) + weight * (term not in reading.title_terms or 0.1)
+        in_title = sum(weights[term] for term in weights.keys() & reading.title_terms)
+        scores.update({line: score + in_title - line.words / 500 for line, score in found.items()})
+    return heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__)
+
+
+def gather(wanted: Wanted, readings: list[Reading], lines: Sequence[Line]) -> Evidence:
+    """Takes the line that adds most, until the claim is covered or the window is full."""
+    if sum(reading.words for reading in readings) <= WINDOW_WORDS:
+        everything = [*lines, *(line for reading in readings for line in reading.lines)]
+        return Evidence(wanted, list(dict.fromkeys(everything)), list(lines))
+    needs: dict[str | Quantity, float] = {**rarity(wanted.terms, readings)}
+    needs |= dict.fromkeys(wanted.figures, max(needs.values(), default=1))
+    total = sum(needs.values())
+    holds = {line: _holds(line, wanted) for line in lines}
+    chosen: list[Line] = []
+
+    def gain(line: Line) -> float:
+        elsewhere = chosen and all(line.reading is not other.reading for other in chosen)
+        least = LEAST_GAIN_FROM_OTHER_SOURCE if elsewhere else LEAST_GAIN
+        adds = sum(weight for need, weight in needs.items() if need in holds[line])
+        return adds / (total or 1) - least - _cost(line) / 2000
+
+    while holds:
+        best = max(holds, key=gain)
+        if chosen and gain(best) <= 0:
+            break
+        if not chosen or sum(map(_cost, [*chosen, best])) <= WINDOW_WORDS:
+            chosen.append(best)
+            needs = {need: weight for need, weight in needs.items() if need not in holds[best]}
+        del holds[best]
+    return Evidence(wanted, with_surroundings(chosen), list(lines))
+
+
+def with_surroundings(chosen: list[Line]) -> list[Line]:
+    """Adds the lead-ins of items, and while there is room, the sentences that pronouns point to."""
+    lines = list(dict.fromkeys([*chosen, *(line.lead for line in chosen if line.lead)]))
+    for line in chosen:
+        before = line.beside(-1) if _LEANS_BACK.match(line.text) else None
+        if before and before not in lines and sum(map(_cost, [*lines, before])) <= WINDOW_WORDS:
+            lines.append(before)
+    return lines
+
+
+def _cost(line: Line) -> float:
+    return min(line.words, LONGEST_EXCERPT_WORDS)
+
+
+def _holds(line: Line, wanted: Wanted) -> set[str | Quantity]:
+    figures = (f for f in wanted.figures if any(implies(stated, f) for stated in line.figures))
+    return {*(wanted.terms & (line.terms | line.reading.title_terms)), *figures}
+
+
+def _excerpt(line: Line, wanted: Wanted) -> str:
+    """Of a very long line, the run of clauses that holds most of the claim."""
+    if line.words <= max(LONGEST_EXCERPT_WORDS, 1.5 * count_words(wanted.text)):
+        return line.text
+    cuts = [0, *(found.end() for found in CLAUSE_END.finditer(line.text)), len(line.text)]
+    clauses = [
+        piece
+        for start, end in pairwise(cuts)
+        for piece in re.findall(r"(?s).{1,120}(?:\s|$)|.{1,60}", line.text[start:end])
+    ]
+    sought = set(terms(wanted.text))
+    found = [sought.intersection(terms(clause)) for clause in clauses]
+    sizes = [count_words(clause) for clause in clauses]
+    runs = []
+    for first in range(len(clauses)):
+        last = first + 1
+        while last < len(clauses) and sum(sizes[first : last + 1]) <= LONGEST_EXCERPT_WORDS:
+            last += 1
+        runs.append((len(set().union(*found[first:last])), -first, last))
+    _, first, last = max(runs)
+    return "".join(clauses[-first:last]).strip()

@@ -1,0 +1,1 @@
+"""Checks what anyone wrote against sources, with no cluster and no database."""
