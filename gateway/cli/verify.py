@@ -71,7 +71,10 @@ def _intact(result: "Verification", pinned: bool) -> Iterator[str]:
     else:
         yield "It is a draft: no acceptance is in force."
     if pinned:
-        yield "It is the package you named. A bundle is not signed, so who decided is not proved."
+        yield (
+            "It is the package you named. A bundle is not signed, so the decisions, and the words "
+            "that the report puts around the package's sentences, are not proved."
+        )
     else:
         yield (
             "A bundle is not signed, so one that was rewritten throughout would also pass. "

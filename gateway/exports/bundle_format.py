@@ -98,7 +98,21 @@ class Verdict(Value, frozen=True):
     span: Citation | None
 
 
+class Identity(Value, frozen=True):
+    date: str
+
+
+class Task(Value, frozen=True):
+    question: str
+
+
+class Shortfall(Value, frozen=True):
+    kind: str
+    subject: str
+
+
 class Inputs(Value, frozen=True):
+    task: Task
     sources: tuple[Card, ...]
 
 
@@ -107,10 +121,12 @@ class Outputs(Value, frozen=True):
 
 
 class Unknowns(Value, frozen=True):
+    shortfalls: tuple[Shortfall, ...]
     conflicts: tuple[Conflict, ...]
 
 
 class Content(Value, frozen=True):
+    identity: Identity
     inputs: Inputs
     outputs: Outputs
     ledger: tuple[Claim, ...]
@@ -152,6 +168,9 @@ class ShownSection(Value, frozen=True):
 
 class Report(Value, frozen=True):
     title: str
+    question: str
+    date: str
+    limitations: tuple[str, ...]
     version: int
     digest: str
     sections: tuple[ShownSection, ...]

@@ -193,7 +193,8 @@ class _View:
         claims = [self.claims[id_] for id_ in sentence.claim_ids if id_ in self.claims]
         cited = citations_of(sentence, self.content)
         verdict = self.verdicts.get(sentence.id)
-        standing = min((c.standing for c in claims), key=WEAKEST_FIRST.index, default="unverified")
+        standings: list[Standing] = [claim.standing for claim in claims] or ["unverified"]
+        standing = min(standings, key=WEAKEST_FIRST.index)
         rests_on = (self.stated_in[id_] for id_ in sentence.claim_ids if id_ in self.stated_in)
         return ReportSentence(
             id=sentence.id,

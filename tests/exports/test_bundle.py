@@ -170,6 +170,8 @@ def test_an_altered_package_is_named(bundle):
         (lambda r: r["overrides"].pop(), "overrides"),
         (lambda r: r.update(accepted=None), "review state"),
         (lambda r: r.update(version=2), "another package"),
+        (lambda r: r.update(date="2027-01-01"), "date"),
+        (lambda r: r["limitations"].clear(), "“minutes.pdf” was not read"),
         (lambda r: r.update(title="Other"), "title"),
         (lambda r: r.pop("sections"), "missing required field `sections`"),
     ],
@@ -211,7 +213,7 @@ def test_a_missing_or_ruined_file_is_named(bundle, name, content):
 
 
 def test_any_other_change_is_caught_by_the_manifest(bundle):
-    bundle.edit("report.json", lambda report: report["limitations"].clear())
+    bundle.edit("report.json", lambda report: report["limitations"].pop())
     bundle.files["../notes.txt"] = b"added"
     assert bundle.problems() == [
         "../notes.txt is not in the manifest: it was added",

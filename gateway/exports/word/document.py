@@ -70,9 +70,8 @@ class _Writer:
             case ms.Heading(level, text):
                 heading = self.plain(f"Heading {level}", text)
                 if self.closing and self.design.official:
-                    numbers = heading._p.get_or_add_pPr().get_or_add_numPr()
-                    numbers.get_or_add_ilvl().val = level - 1
-                    numbers.get_or_add_numId().val = ANNEX_HEADINGS
+                    numbers = f'<w:ilvl w:val="{level - 1}"/><w:numId w:val="{ANNEX_HEADINGS}"/>'
+                    heading._p.get_or_add_pPr().insert(1, element("numPr", numbers))  # after pStyle
             case ms.Paragraph(line, "placeholder"):
                 paragraph = self.add(PARAGRAPH_STYLES["placeholder"])
                 self.run(paragraph, _text_of(line), "To Be Written")
@@ -175,12 +174,12 @@ class _Writer:
 
     def fill(self, cell: _Cell, line: ms.Line, *, keep_with_next: bool) -> None:
         def add(style: str) -> Paragraph:
-            paragraph = cell.add_paragraph()
+            paragraph: Paragraph = cell.add_paragraph()
             paragraph._p.style = style_id(style)
             paragraph.paragraph_format.keep_with_next = keep_with_next or None
             return paragraph
 
-        cell._tc.clear_content()
+        cell._tc.remove(cell.paragraphs[0]._p)
         self.set(line, add, "Table Text")
 
 

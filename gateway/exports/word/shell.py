@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import cast
 
 import docx
 from docx.document import Document
@@ -12,6 +13,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import XmlPart
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from docx.oxml.text.paragraph import CT_P
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt
 from docx.text.paragraph import Paragraph
@@ -62,7 +64,7 @@ class Shell:
         )
         note = element("footnote", f"<w:p>{opening}</w:p>", f'w:id="{number}"')
         self._notes.append(note)
-        return Paragraph(note[0], self.document)
+        return Paragraph(cast(CT_P, note[0]), self.document)
 
     def link(self, paragraph: Paragraph, url: str) -> None:
         id_ = self.document.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
