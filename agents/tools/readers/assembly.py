@@ -1,26 +1,53 @@
 """Pieces become a document: one text, and everything else as spans of it."""
 
+from itertools import accumulate
+from typing import get_args
+
+from factdesk.agents.tools.readers.about import describe, mark_title
+from factdesk.agents.tools.readers.apparatus import mark_bibliographies, mark_contents
+from factdesk.agents.tools.readers.guides import Entry, guide_entries
 from factdesk.agents.tools.readers.limits import check_characters
-from factdesk.agents.tools.readers.pieces import TITLE, Extract, clean, visible
+from factdesk.agents.tools.readers.pieces import Extract, Piece, clean, visible
 from factdesk.agents.tools.readers.structure import classify, locators
 from factdesk.agents.tools.readers.tables import with_captions
-from factdesk.contracts.documents import About, Block, Document
+from factdesk.contracts.documents import Block, Document, GuideField, Span
 from factdesk.contracts.errors import Unreadable
 
 
 def assemble(extract: Extract) -> Document:
-    check_characters(sum(len(piece.text) for piece in extract.pieces))
-    for piece in extract.pieces:
-        piece.text = visible(piece.text).strip("\n") if piece.kind == "code" else clean(piece.text)
-    pieces = classify(with_captions([piece for piece in extract.pieces if piece.text.strip()]))
+    pieces = with_captions(_cleaned(extract.pieces))
     if not pieces:
-        raise Unreadable("the file has no text", code="no_text")
-    first = pieces[0]
-    about = About(title=first.text if first.kind == "heading" and first.level == TITLE else "")
-    blocks = []
-    start = 0
-    for piece, locator in zip(pieces, locators(pieces), strict=True):
-        blocks.append(Block(start, start + len(piece.text), piece.kind, locator, piece.ocr))
-        start += len(piece.text) + 1
+        raise Unreadable("; ".join(["the file has no text", *extract.skipped]), code="no_text")
+    mark_contents(pieces)
+    mark_title(pieces, extract.declared.title)
+    classify(pieces)
+    mark_bibliographies(pieces)
+    about = describe(pieces, extract.declared)
+    entries = guide_entries(pieces)
+
     text = "\n".join(piece.text for piece in pieces)
-    return Document(text, tuple(blocks), about, None, tuple(extract.skipped))
+    check_characters(len(text))
+    starts = list(accumulate((len(piece.text) + 1 for piece in pieces[:-1]), initial=0))
+    blocks = tuple(
+        Block(start, start + len(piece.text), piece.kind, locator, piece.ocr)
+        for start, piece, locator in zip(starts, pieces, locators(pieces), strict=True)
+    )
+    guide = _guide(entries, text, starts) if entries else None
+    return Document(text, blocks, about, guide, tuple(map(clean, extract.skipped)))
+
+
+def _cleaned(pieces: list[Piece]) -> list[Piece]:
+    check_characters(sum(len(piece.text) for piece in pieces))
+    for piece in pieces:
+        piece.text = visible(piece.text).strip("\n") if piece.kind == "code" else clean(piece.text)
+    return [piece for piece in pieces if piece.text.strip()]
+
+
+def _guide(
+    entries: list[Entry], text: str, starts: list[int]
+) -> dict[GuideField, tuple[Span, ...]]:
+    spans: dict[GuideField, list[Span]] = {field: [] for field in get_args(GuideField)}
+    for entry in entries:
+        start, end = starts[entry.piece] + entry.start, starts[entry.piece] + entry.end
+        spans[entry.field].append(Span(start, end, text[start:end]))
+    return {field: tuple(found) for field, found in spans.items()}

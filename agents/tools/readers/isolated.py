@@ -27,7 +27,7 @@ _DECODER = msgspec.msgpack.Decoder(worker.Reply)
 class IsolatedReader:
     """Use it from one event loop. Workers start when needed and are kept for the next file.
 
-    One of the `workers` is held back for small text files, which therefore never wait for slow ones.
+    One of the `workers` is held back for small text files, so they never wait for slow ones.
     """
 
     def __init__(

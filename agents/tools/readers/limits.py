@@ -10,7 +10,7 @@ MAX_PAGES = 3_000  # slides too
 MAX_OCR_PAGES = 50
 MAX_CHARACTERS = 20_000_000
 MAX_CELLS = 2_000_000
-MAX_NESTING = 250  # tables in tables, elements in elements
+MAX_NESTING = 100  # tables in tables, lists in lists
 
 # For one file in a worker process.
 MAX_SECONDS = 300.0
@@ -55,3 +55,18 @@ def check_nesting(depth: int) -> None:
             f"the file is nested deeper than the limit of {MAX_NESTING} levels",
             code="nested_too_deep",
         )
+
+
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise Unreadable(
+            f"the file unpacks to {size // MEGABYTE:,} MB and the limit is"
+            f" {MAX_UNPACKED_BYTES // MEGABYTE} MB; split it",
+            code="unpacks_too_large",
+        )
+
+
+def password_needed() -> Unreadable:
+    return Unreadable(
+        "the file is encrypted with a password; save a copy without one", code="password_needed"
+    )

@@ -3,7 +3,7 @@
 import re
 
 _COUNT = "[零〇一二两三四五六七八九十百千]{1,9}"
-_ORDINAL = rf"第 ?(?:{_COUNT}|\d{{1,4}}) ?"
+_ORDINAL = rf"第 ?(?:{_COUNT}|\d{{1,4}}(?:\.\d{{1,3}}){{0,2}}) ?"
 
 # "第五条规定的…" is a sentence about an article, not the start of one.
 ARTICLE = re.compile(
@@ -22,6 +22,9 @@ NUMBERED = re.compile(
     r"\d{1,3}(?:[.)] |[、．）]|\.(?=[^\x00-\x7f]))|[（(](?:\d{1,3}|[a-z]|[ivx]{2,4})[）)]"
     r"|[a-z]\) |[①-⒛]"
 )
+# A line of a table of contents: dots that lead to a page number.
+LEADER = re.compile(r"(?:(?:[.·．] ?){4}|[…⋯]{2}) ?[(（]?(?:\d{1,4}|[ivx]{1,6})[)）]?$")
+SALUTATION = re.compile("(?:各位|同志们|尊敬的|女士们).{0,12}?[：:！!，]")
 _SENTENCE_END = re.compile("[。！？；：.!?;:…][\"'”’」』）)\\]]*$")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 from factdesk.contracts.documents import About, BlockKind
 
@@ -14,6 +15,9 @@ _INVISIBLE = re.compile(
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _LIGATURES = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True))
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_NOTE_MARK = re.compile(r"[\[(（]?[\d,–∗*†‡§ -]+[\])）]?|\[\w{1,2}\]")
+_BASE_OF_POWER = re.compile(r"(?:\d|(?<![A-Za-z])(?:[A-Za-z]|[kcdmh]m|ft|ha)|米)$")
 
 
 @dataclass(slots=True)
@@ -25,7 +29,8 @@ class Piece:
     sheet: str = ""
     row: int | None = None
     ocr: bool = False
-    continues: bool = False  # a further line of the form field that the piece before it holds
+    opens_part: bool = False  # as on a slide with no title: earlier headings no longer hold
+    in_form: Literal["", "label", "more"] = ""  # a form field's first line, or a further one
 
 
 @dataclass(slots=True)
@@ -42,3 +47,13 @@ def visible(text: str) -> str:
 def clean(text: str) -> str:
     """One line, with single spaces and nothing that a reader cannot see."""
     return " ".join(_LIGATURE.sub(lambda found: _LIGATURES[found[0]], visible(text)).split())
+
+
+def raised(before: str, text: str) -> str:
+    """Superscript `text` as plain text. Left as it is, 10⁶ would read 106, and so would a note's mark."""
+    mark = text.strip()
+    if re.fullmatch(r"[-−+]?\d{1,3}", mark) and _BASE_OF_POWER.search(before[-4:]):
+        return text.translate(_SUPERSCRIPTS)
+    if before.strip() and _NOTE_MARK.fullmatch(mark):
+        return " " if text[-1].isspace() else ""
+    return text

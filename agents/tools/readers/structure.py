@@ -1,4 +1,4 @@
-"""Pieces get their parts and their places: headings, list items, articles, what is no evidence."""
+"""Headings and list items that only their numbering shows, and each piece's place under them."""
 
 import re
 from collections.abc import Iterator
@@ -7,79 +7,112 @@ from factdesk.agents.tools.readers import markers
 from factdesk.agents.tools.readers.pieces import TITLE, Piece
 from factdesk.contracts.documents import Locator
 
-# Headings known by their numbering rank below those that a format marks.
-_DIVISION_LEVELS = {"编": 11, "編": 11, "篇": 11, "部分": 11, "part": 11, "title": 12, "分编": 12}
-_DIVISION_LEVELS |= {"分編": 12, "章": 13, "chapter": 13, "节": 14, "節": 14}
-_FIRST_RANK, _SECOND_RANK = 15, 16
+# Headings known by their wording rank below the nine levels that formats mark.
+OUTERMOST = 10
+_DIVISIONS = ("编 編 篇 部分 part", "分编 分編 title", "章 chapter", "节 節")
+_DIVISION_LEVELS = {
+    word: level for level, words in enumerate(_DIVISIONS, OUTERMOST + 1) for word in words.split()
+}
+FIRST_RANK, SECOND_RANK, INNERMOST = 15, 16, 30
+_DECIMAL = re.compile(r"\d{1,2}((?:\.\d{1,2}){1,3}) ?(?=[A-Z\u3400-\u9fff])")
+_ANNEX = re.compile(
+    r"附 ?[件录錄表] ?[\d一二三四五六七八九十A-Z]{0,2}(?: |$)|(?:名词解释|附 ?[则則])$"
+    r"|(?:Appendix|Annex|APPENDIX|ANNEX)(?: [A-Z\d]{1,4})?(?:$|[.:]? [A-Z–—-])"
+)
+_RUN_IN = re.compile(r"[^。；：]{6,50}(?=。.{20})")
 _LONGEST_HEADING = 60
 
 
-def classify(pieces: list[Piece]) -> list[Piece]:
-    """Finds the headings and list items that only their numbering shows."""
-    classified: list[Piece] = []
-    in_article = in_list = False
+def classify(pieces: list[Piece]) -> None:
+    in_article = ranked = False
     for at, piece in enumerate(pieces):
-        following = pieces[at + 1] if at + 1 < len(pieces) else None
-        if piece.kind == "paragraph" and not piece.continues:
-            level = _division_level(piece.text)
-            if level is None and not in_article and following:
-                level = _rank_level(piece.text, following.text, in_list)
+        if piece.kind in ("paragraph", "list_item") and not piece.in_form:
+            # Inside an article, 一、 is an item, unless the document's sections are numbered so.
+            if ranked and markers.FIRST_RANK.match(piece.text):
+                in_article = False
+            level = _named_level(piece.text) if piece.kind == "paragraph" else None
+            if level is None and not in_article and at + 1 < len(pieces):
+                level = _ranked_level(
+                    pieces[at - 1] if at else None, piece.text, pieces[at + 1].text
+                )
             if level is not None:
                 piece.kind, piece.level = "heading", level
             elif markers.is_item(piece.text):
                 piece.kind = "list_item"
+            ranked = ranked or (not in_article and bool(markers.FIRST_RANK.match(piece.text)))
         if piece.kind == "list_item" and (bullet := markers.BULLET.match(piece.text)):
-            piece.text = piece.text[bullet.end() :].lstrip()
-        if markers.ARTICLE.match(piece.text):
+            piece.text = piece.text[bullet.end() :].lstrip() or piece.text
+        if markers.ARTICLE.match(piece.text) and piece.kind != "contents":
             in_article = True
+            if piece.kind == "heading" and piece.text.endswith(("。", "：", "；")):
+                piece.kind = "paragraph"  # a whole article that was set in a heading's style
         elif piece.kind == "heading":
             in_article = False
-        in_list = piece.text.endswith((":", "：")) or (in_list and piece.kind == "list_item")
-        if piece.text:
-            classified.append(piece)
-    return classified
 
 
-def _is_phrase(text: str) -> bool:
-    return len(text) <= _LONGEST_HEADING and not re.search("[。；;：:]|[，,、.]$", text)
+def is_phrase(text: str) -> bool:
+    return len(text) <= _LONGEST_HEADING and not re.search("[。；;：:！？]|[，,、.]$", text)
 
 
-def _division_level(text: str) -> int | None:
-    found = markers.DIVISION.match(text) or markers.ENGLISH_DIVISION.match(text)
-    if not found:
+def _named_level(text: str) -> int | None:
+    if found := markers.DIVISION.match(text) or markers.ENGLISH_DIVISION.match(text):
+        level = _DIVISION_LEVELS[found[1].lower()]
+    elif found := _ANNEX.match(text):
+        level = OUTERMOST
+    else:
         return None
-    rest = text[found.end() :].lstrip(".:： ")
-    return _DIVISION_LEVELS[found[1].lower()] if _is_phrase(rest) else None
+    return level if is_phrase(text[found.end() :].lstrip(".:： ")) else None
 
 
-def _rank_level(text: str, following: str, in_list: bool) -> int | None:
-    """一、 and （一） head a section if they are a phrase with something of lower rank under it."""
-    if not _is_phrase(text.rstrip(":：")):
+def _ranked_level(above: Piece | None, text: str, below: str) -> int | None:
+    """A numbered phrase heads a section if what follows is not just the next of its kind."""
+    if not is_phrase(text.rstrip(":：")):
         return None
-    if markers.FIRST_RANK.match(text) and not markers.FIRST_RANK.match(following):
-        return _FIRST_RANK
-    if markers.SECOND_RANK.match(text) and not in_list and not text.endswith((":", "：")):
-        sibling = markers.SECOND_RANK.match(following) or markers.FIRST_RANK.match(following)
-        return None if sibling else _SECOND_RANK
-    return None
+    if markers.FIRST_RANK.match(text):
+        mark, level = markers.FIRST_RANK, FIRST_RANK
+    elif markers.SECOND_RANK.match(text) and not text.endswith((":", "：")):
+        mark, level = markers.SECOND_RANK, SECOND_RANK
+    elif (decimal := _DECIMAL.match(text)) and len(below) > _LONGEST_HEADING:
+        mark, level = _DECIMAL, SECOND_RANK + decimal[1].count(".")
+    else:
+        return None
+    ends_list = (
+        above and above.kind != "heading" and mark.match(above.text) and is_phrase(above.text)
+    )
+    return None if ends_list or mark.match(below) or markers.FIRST_RANK.match(below) else level
 
 
 def locators(pieces: list[Piece]) -> Iterator[Locator]:
     """One for each piece. A heading's own path ends with itself."""
     path: list[tuple[int, str]] = []
     article = sheet = ""
+
+    def leave(level: int) -> None:
+        path[:] = [step for step in path if step[0] < level]
+
     for piece in pieces:
-        if piece.sheet != sheet:
-            path, sheet = [], piece.sheet
-        opening = markers.ARTICLE.match(piece.text) if piece.kind != "contents" else None
-        if piece.kind == "heading" and piece.level == TITLE:
-            path, article = [], ""
-        elif piece.kind == "heading" and not opening:
-            path = [step for step in path if step[0] < piece.level]
-            path.append((piece.level, piece.text))
-            article = ""
-        elif opening and piece.kind in ("heading", "paragraph", "list_item"):
+        text = piece.text
+        if piece.sheet != sheet or piece.opens_part:
+            sheet = piece.sheet
+            leave(TITLE)
+        opening = markers.ARTICLE.match(text)
+        if opening and piece.kind in ("heading", "paragraph", "list_item") and not piece.in_form:
             article = opening[0] if opening[0].isascii() else opening[0].replace(" ", "")
+        elif piece.kind == "heading":
+            leave(piece.level)
+            article = ""
+            if piece.level != TITLE:
+                path.append((piece.level, text))
+        elif piece.kind == "list_item" and markers.FIRST_RANK.match(text):
+            if any(level == FIRST_RANK for level, _ in path):
+                article = ""
+            leave(FIRST_RANK)
+        elif piece.kind == "list_item" and not article and markers.SECOND_RANK.match(text):
+            leave(SECOND_RANK)
+            if run_in := _RUN_IN.match(text):  # （一）扩大内需。… heads the paragraphs after it
+                path.append((SECOND_RANK, run_in[0]))
+        elif markers.SALUTATION.match(text):  # a speech turns to another matter
+            leave(SECOND_RANK)
         yield Locator(
             page=piece.page,
             sheet=piece.sheet,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from factdesk.agents.tools.readers.guide_labels import field_of
 from factdesk.agents.tools.readers.limits import check_cells
@@ -72,6 +72,37 @@ def table_pieces(rows: Sequence[Row], caption: str = "") -> list[Piece]:
     return list(_data_rows(filled, caption))
 
 
+def sheet_pieces(rows: Sequence[Row]) -> list[Piece]:
+    """As `table_pieces`, for a sheet, which can hold several tables with empty rows between."""
+    starts = [0]
+    last: Row = ()
+    for at, row in enumerate(rows):
+        if not any(cell.text for cell in row):
+            continue
+        if (
+            last
+            and not any(cell.text for cell in rows[at - 1])
+            and _opens_table(rows[at : at + 4], last)
+        ):
+            starts.append(at)
+        last = row
+    pieces = []
+    for start, end in pairwise([*starts, len(rows)]):
+        for piece in table_pieces(rows[start:end]):
+            pieces.append(replace(piece, row=piece.row and piece.row + start))
+    return pieces
+
+
+def _opens_table(rows: Sequence[Row], last: Row) -> bool:
+    """Words where the table above had figures, and figures again under them."""
+    wide = [row for row in rows if len(_values(row)) > 1]
+    if len(wide) < 2 or len(_values(last)) < 2 or not _can_be_heads(wide[0]):
+        return False
+    amounts = [at for at, cell in enumerate(last) if _is_amount(cell)]
+    worded = all(at >= len(wide[0]) or wide[0][at].text for at in amounts)
+    return bool(amounts) and worded and any(map(_is_figure, wide[1]))
+
+
 def with_captions(pieces: list[Piece]) -> list[Piece]:
     """A line such as "Table 2: Fees" just above a table goes before each of its rows."""
     caption = ""
@@ -84,7 +115,7 @@ def with_captions(pieces: list[Piece]) -> list[Piece]:
                 caption = ""
             elif caption:
                 caption += f" {text}"
-        elif caption and not piece.text.startswith(caption):
+        elif caption and not piece.in_form and not piece.text.startswith(caption):
             piece.text = _captioned(caption, piece.text)
     return pieces
 
@@ -109,6 +140,10 @@ def _values(row: Row) -> list[Cell]:
 
 def _is_figure(cell: Cell) -> bool:
     return len(cell.text) < 40 and bool(_FIGURE.fullmatch(cell.text))
+
+
+def _is_amount(cell: Cell) -> bool:
+    return _is_figure(cell) and not _YEAR.fullmatch(cell.text)
 
 
 def _is_layout(rows: list[Row]) -> bool:
@@ -157,15 +192,20 @@ def _form_row(row: Row, number: int) -> Iterator[Piece]:
         cells = [*cells[:-2], Cell.of(" ".join(piece.text for piece in rest))]
     for label, value in zip(cells[::2], cells[1::2], strict=True):
         if not label.text:
-            yield from (replace(piece, continues=True) for piece in value.content)
+            yield from (replace(piece, in_form="more") for piece in value.content)
         elif value.text:
-            name = join_lines([piece.text for piece in label.content]).rstrip(":： ")
-            colon = "：" if language_of(name) == "zh" else ": "
-            lines = value.content if len(value.content) > 1 else ()
-            yield Piece(name + colon + ("" if lines else value.text), "table_row", row=number)
-            for line in lines:
-                kind = "table_row" if line.kind == "table_row" else "list_item"
-                yield Piece(line.text, kind, row=number, continues=True)
+            name = join_lines([piece.text for piece in label.content])
+            yield from form_field(name, value.content, number)
+
+
+def form_field(label: str, value: Sequence[Piece], row: int | None = None) -> Iterator[Piece]:
+    """One line of "label: value", or the label and then each line of a longer value."""
+    label = label.rstrip(":： ") + ("：" if language_of(label) == "zh" else ": ")
+    is_single = len(value) == 1 and value[0].kind not in ("table_row", "code")
+    yield Piece(label + (value[0].text if is_single else ""), "table_row", row=row, in_form="label")
+    for line in () if is_single else value:
+        kind = line.kind if line.kind in ("table_row", "code") else "list_item"
+        yield Piece(line.text, kind, row=row, in_form="more")
 
 
 def _data_rows(rows: list[tuple[int, Row]], caption: str) -> Iterator[Piece]:
@@ -229,8 +269,7 @@ def _head_depth(rows: list[Row]) -> int:
 
 def _can_be_heads(row: Row) -> bool:
     cells = _values(row)
-    figures = [cell for cell in cells if _is_figure(cell) and not _YEAR.fullmatch(cell.text)]
-    return not figures and all(columns(cell.text) <= _LONGEST_HEAD for cell in cells)
+    return not any(_is_amount(cell) or columns(cell.text) > _LONGEST_HEAD for cell in cells)
 
 
 def _refines(upper: Row, lower: Row) -> bool:

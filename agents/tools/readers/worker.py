@@ -1,4 +1,4 @@
-"""The process that reads files for an `IsolatedReader`, one at a time, and the frames they share."""
+"""The process that reads files for an `IsolatedReader`, and the frames they share."""
 
 import os
 import select

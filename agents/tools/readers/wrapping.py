@@ -90,6 +90,8 @@ def _continues(above: str, line: str, width: int | None, flowing: bool) -> bool:
         by_chance = markers.ARTICLE.match(text) or markers.NUMBERED.match(text)
         in_list = markers.opens_block(above.strip())
         return bool(by_chance) and full and not ended and not in_list and line == line.lstrip()
+    if markers.LEADER.search(above[-20:]):
+        return False
     if line.startswith("\u3000") or (_FIELD.match(text) and (ended or not full)):
         return False
     if ended:
