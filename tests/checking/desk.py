@@ -17,7 +17,7 @@ TODAY = date(2026, 6, 1)
 
 
 class StandIn:
-    """Gives the same (entails, neutral, contradicts) for every pair; with none, it is unavailable."""
+    """Gives every pair the same (entails, neutral, contradicts); with none, it is unavailable."""
 
     def __init__(self, scores=None):
         self.scores, self.pairs = scores, []

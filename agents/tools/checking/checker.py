@@ -21,6 +21,7 @@ from factdesk.agents.tools.checking.weighing import unchecked, weigh
 from factdesk.agents.tools.models.client import Models
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.language import language_of
+from factdesk.contracts.sources import Source
 
 VERSION = "factdesk-checker/1"  # raise it when a rule or a weight changes
 LONGEST_STATEMENT = 20_000  # characters
@@ -69,6 +70,24 @@ class Checker:
         return bars
 
     async def _check_content(self, statements: Sequence[Statement]) -> list[Ruling]:
+        """What sources in a statement's own language leave open, the others may settle."""
+        rulings = await self._check_once(statements)
+        others = {
+            at: dataclasses.replace(statement, sources=foreign)
+            for at, statement in enumerate(statements)
+            if rulings[at].verdict in ("narrow", "unknown") and not rulings[at].incomplete
+            if (foreign := self._foreign(statement)) and len(foreign) < len(statement.sources)
+        }
+        for at, ruling in zip(others, await self._check_once(list(others.values())), strict=True):
+            if ruling.verdict == "supported":
+                rulings[at] = ruling
+        return rulings
+
+    def _foreign(self, statement: Statement) -> tuple[Source, ...]:
+        language = language_of(statement.text)
+        return tuple(each.source for each in self._read(statement) if each.language != language)
+
+    async def _check_once(self, statements: Sequence[Statement]) -> list[Ruling]:
         prepared = [await self.prepare(statement) for statement in statements]
         asked = [step for parts in prepared for _, step in parts if isinstance(step, Question)]
         answers = iter(await weigh(asked, self._models, self._judge))

@@ -22,7 +22,8 @@ LEAST_GAIN = 0.04  # of the claim's weight, for a line to be worth its tokens
 LEAST_GAIN_FROM_OTHER_SOURCE = 0.12
 
 _LEANS_BACK = re.compile(
-    r"(?:[^,.]{1,30}, )?(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其该这此]|前款|上述"
+    r"(?:[^,.]{1,30}, )?(?i:he|she|it|they|his|her|its|their|this|these)\b"
+    r"|[他她它其该这此]|前款|上述"
 )
 
 

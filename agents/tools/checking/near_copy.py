@@ -17,10 +17,11 @@ from factdesk.agents.tools.checking.wording import CLAUSE_END, MODALS, is_name
 from factdesk.agents.tools.text.normal import fold
 from factdesk.agents.tools.text.quantities import Quantity, comparable, implies, quantities
 from factdesk.agents.tools.text.terms import terms
-from factdesk.contracts.language import HAN
+from factdesk.contracts.language import HAN, count_words
 
 LEAST_SHARED = 0.75  # of the sentence's words
 MOST_EDITS = 4
+SHORTEST_PIECE = 4  # words
 SAME_NAME = 0.7  # of the letters; a name so like another is left to the model
 
 _TOKEN = re.compile(
@@ -31,6 +32,8 @@ _NEGATION = re.compile(
     r"\b(?:not|no|never|neither|nor|without|non)\b|没有|并[不未非]|尚未|[不未没无非勿]"
 )
 _AUXILIARY = re.compile(r"\b(?:do|does|did|an?|any|with|ever|always)\b|已经|[已了曾有是得]")
+_NEGATING_WORDS = frozenset(["not", "no", "never", "do", "does", "did", "不", "未", "没"])
+_PIECE_END = re.compile("(?<=[：；;])|(?<=: )|…+")
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -109,10 +112,14 @@ def _matcher(stated: list[_Token], claimed: list[_Token]) -> SequenceMatcher[str
     return SequenceMatcher(None, [t.key for t in stated], [t.key for t in claimed], autojunk=False)
 
 
+def _enough(claimed: list[_Token]) -> float:
+    return max(LEAST_SHARED * sum(token.key not in _NEGATING_WORDS for token in claimed), 1)
+
+
 def _align(text: str, claimed: list[_Token], line: Line) -> NearCopy | None:
     stated = _tokens(line.text, line.figures)
     keys = {token.key for token in stated}
-    if len(claimed) < 3 or sum(t.key in keys for t in claimed) < LEAST_SHARED * len(claimed):
+    if len(claimed) < 3 or sum(t.key in keys for t in claimed) < _enough(claimed):
         return None
     runs = _matcher(stated, claimed).get_matching_blocks()[:-1]
     runs = [run for run in runs if run.size > 1] or runs
@@ -135,7 +142,7 @@ def _compare(
             shared += end - start
         else:
             edits.append(_Edit(_extent(stated, first, last), _extent(claimed, start, end)))
-    if shared < LEAST_SHARED * len(claimed) or len(edits) > MOST_EDITS:
+    if shared < _enough(claimed) or len(edits) > MOST_EDITS:
         return None
     wrong = sum(not implies(*pair) for pair in figures)
     closeness = shared - wrong / 2 - (len(stated) - shared) / 100
@@ -161,6 +168,18 @@ def is_same(statement: Statement, copy: NearCopy) -> Ruling | None:
     if hangs_on_negation(copy.line, [copy.span], has_lead=False):
         return None
     return Ruling("supported", reason("same_wording", statement.language), (copy.line.cite(),))
+
+
+def objection_to_pieces(statement: Statement, lines: Sequence[Line]) -> Ruling | None:
+    """For a sentence put together from several, such as a lead-in and its items."""
+    pieces = _PIECE_END.split(statement.text)
+    for piece in pieces if len(pieces) > 1 else ():
+        copies = near_copies(piece.strip(), lines) if count_words(piece) >= SHORTEST_PIECE else []
+        for copy in copies[:1]:
+            changes = [*_changed_figures(statement, copy), *_changed_words(statement, copy)]
+            if changes:
+                return changes[0]
+    return None
 
 
 def objection(statement: Statement, copy: NearCopy) -> Ruling | None:

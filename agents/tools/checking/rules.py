@@ -7,7 +7,12 @@ from itertools import permutations
 
 from factdesk.agents.tools.checking.assertions import reports_a_run
 from factdesk.agents.tools.checking.evidence import Evidence, Wanted, gather
-from factdesk.agents.tools.checking.near_copy import is_same, near_copies, objection
+from factdesk.agents.tools.checking.near_copy import (
+    is_same,
+    near_copies,
+    objection,
+    objection_to_pieces,
+)
 from factdesk.agents.tools.checking.reading import Line, Reading
 from factdesk.agents.tools.checking.reasons import reason
 from factdesk.agents.tools.checking.statement import Ruling, Statement
@@ -44,7 +49,12 @@ def apply_rules(
     evidence = gather(wanted, readings, lines)
     if not evidence.lines:
         return Ruling("unknown", reason("nothing_found", statement.language))
-    if copies and (objected := objection(statement, copies[0])):
+    objected = (
+        objection(statement, copies[0])
+        if copies
+        else objection_to_pieces(statement, [*evidence.lines, *lines[:COPY_CANDIDATES]])
+    )
+    if objected:
         return objected
     changed = tuple(copies[0].changed_clauses()) if copies else ()
     return settle(statement, evidence) or Question(statement, evidence, changed_clauses=changed)

@@ -22,7 +22,7 @@ MOST_STEPS = 5000
 ENDLESS_CLAUSE = 300  # characters; such a clause can only be quoted by cutting it somewhere
 
 # Marks that change a figure or a question stay; other punctuation and all space goes.
-_KEPT = re.compile(r"[^\W_]|(?<=\d)[.,:/-](?=\d)|[%‰$€£¥<>≤≥=+?？]|(?<![^\s(])[-−](?=\d)")
+_KEPT = re.compile(r"[^\W_]|(?<=\d)[.,:/-](?=\d)|[%‰$€£¥<>≤≥=+?？]|(?<![A-Za-z])[-−](?=\d)")
 _SEMICOLON = re.compile("[;；]")
 _ELLIPSIS = re.compile(r"…|\.\.\.|\n")
 
@@ -33,6 +33,7 @@ class _Clause:
     start: int
     end: int
     key: str
+    opens: bool  # its line starts here, or a citation does
     closes: bool  # a semicolon or the end of its line follows
 
 
@@ -56,8 +57,8 @@ def verbatim(statement: Statement, lines: Sequence[Line]) -> Ruling | None:
 def _clauses(line: Line, cited: Sequence[Citation]) -> Iterator[_Clause]:
     text = line.text
     cuts = {0, len(text), *(found.end() for found in CLAUSE_END.finditer(text))}
-    if label := LABEL.match(text):
-        cuts.add(label.end())
+    starts = {0, label.end() if (label := LABEL.match(text)) else 0}
+    cuts |= starts
     own = (c for c in cited if c.source_id == line.reading.source.card.id)
     edges = [at - line.start for citation in own for at in (citation.start, citation.end)]
     for start, end in pairwise(sorted(cuts)):
@@ -66,7 +67,9 @@ def _clauses(line: Line, cited: Sequence[Citation]) -> Iterator[_Clause]:
     for start, end in pairwise(sorted(cuts)):
         if key := _key(text[start:end]):
             closes = text[end - 1] in ";；" or not _key(text[end:][:20])
-            yield _Clause(line, start, end, key, closes)
+            first = end - len(text[start:end].lstrip())
+            opens = start in starts or start in edges or first in edges
+            yield _Clause(line, start, end, key, opens, closes)
 
 
 def _chains(text: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
@@ -74,7 +77,7 @@ def _chains(text: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
     key = _key(text)
     breaks = {len(_key(text[: found.start()])) for found in _ELLIPSIS.finditer(text)}
     opening = defaultdict(list)
-    for clause in clauses:
+    for clause in reversed(clauses):  # the last is tried first
         opening[clause.key[0]].append(clause)
     waiting: list[tuple[int, list[_Clause]]] = [(0, [])]
     for _ in range(MOST_STEPS):
@@ -97,10 +100,10 @@ def _chains(text: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
 
 
 def _may_follow(before: _Clause, clause: _Clause) -> bool:
-    """Half of one sentence must not run on into half of another, nor a lead-in into another list."""
+    """Half a sentence must not run on into another, nor a lead-in into another list."""
     if clause.line is before.line:
         return clause.start >= before.end or before.closes
-    if not before.closes:
+    if not (before.closes and clause.opens):
         return False
     if before.line.text.endswith((":", "：")):
         goes_on = (

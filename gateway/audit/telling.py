@@ -1,0 +1,59 @@
+"""An audit in words, for the terminal and for Word's comments."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.sources import Citation
+from factdesk.gateway.audit.draft import Audit, AuditedSentence
+
+MOST_QUOTES = 3
+LONGEST_QUOTE = 600
+
+_CHINESE: dict[VerdictKind, str] = {
+    "supported": "有依据",
+    "narrow": "部分有依据",
+    "reject": "与原文不符",
+    "unknown": "无法核实",
+}
+# A document must not be able to move the cursor, or to break the XML of a comment.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("", text)
+
+
+def label(audit: Audit, verdict: VerdictKind) -> str:
+    return _CHINESE[verdict] if audit.language == "zh" else verdict
+
+
+def grounds(audit: Audit, sentence: AuditedSentence) -> list[str]:
+    """The reason, and then the quotes with their places."""
+    names = {card.id: card.path or card.name for card in audit.sources}
+    quotes = [_quote(names[q.source_id], q, audit) for q in sentence.quotes[:MOST_QUOTES]]
+    return [printable(line) for line in (sentence.reason, *quotes)]
+
+
+def _quote(name: str, citation: Citation, audit: Audit) -> str:
+    place, quote = citation.locator, " ".join(citation.quote.split())
+    page = place.page and (f"第{place.page}页" if audit.language == "zh" else f"p. {place.page}")
+    where = ", ".join(filter(None, (name, page, place.sheet, place.article)))
+    return f"{where}: “{quote[:LONGEST_QUOTE]}{'…' if len(quote) > LONGEST_QUOTE else ''}”"
+
+
+def lines_of(audit: Audit) -> Iterator[str]:
+    for sentence in audit.sentences:
+        yield f"[{label(audit, sentence.verdict)}] {printable(sentence.text)}"
+        yield from (f"    {line}" for line in grounds(audit, sentence))
+        yield ""
+    chinese, counts = audit.language == "zh", Counter(s.verdict for s in audit.sentences)
+    for part in audit.unread:
+        yield f"未能读取，未核对：{part}" if chinese else f"Not read, so not checked: {part}"
+    if chinese:
+        tally = "，".join(f"{name} {counts[verdict]}" for verdict, name in _CHINESE.items())
+        yield f"共核对 {len(audit.sentences)} 句：{tally}。"
+    else:
+        tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _CHINESE)
+        yield f"{len(audit.sentences)} checked: {tally}."
