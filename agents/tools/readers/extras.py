@@ -4,6 +4,9 @@ import importlib.util
 import shutil
 from dataclasses import dataclass
 
+from factdesk.agents.tools.readers.limits import MAX_OCR_PAGES
+from factdesk.contracts.errors import Unreadable
+
 INSTALL_OCR = "install the OCR extra: pip install 'factdesk[ocr]'"
 INSTALL_LIBREOFFICE = "install LibreOffice (https://www.libreoffice.org), so that `soffice` runs"
 
@@ -38,6 +41,17 @@ def extras() -> list[Extra]:
 
 def has_ocr() -> bool:
     return all(importlib.util.find_spec(module) for module in ("rapidocr", "onnxruntime"))
+
+
+def check_ocr(pages: int) -> None:
+    """Raises `Unreadable` unless that many scanned pages can be read."""
+    if not has_ocr():
+        raise Unreadable(f"a scan has no text without OCR; {INSTALL_OCR}", code="needs_ocr")
+    if pages > MAX_OCR_PAGES:
+        raise Unreadable(
+            f"OCR reads at most {MAX_OCR_PAGES} scanned pages of a file, not {pages}; split it",
+            code="too_many_pages",
+        )
 
 
 def find_libreoffice() -> str | None:

@@ -15,9 +15,13 @@ _FIGURE = re.compile(
     r"[-+−(<>≤≥$€£¥￥ ]*\d[\d\s.,:/%‰()~～–—-]*(?:[a-zA-Z€]{1,3}|[万亿元个人天日]{1,2})?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{1,4})?")
-CAPTION = re.compile(r"(?:Table|TABLE|Tab\.|[续附]?表) ?[A-Z]?[\d一二三四五六七八九十]")
+# "Table 2 shows…" and "表2显示…" are sentences.
+CAPTION = re.compile(
+    r"(?:Table|TABLE|Tab\.) ?[A-Z]?\d+(?:[.-]\d+)*+(?! [a-z])"
+    r"|[续附]?表 ?[A-Z]?[\d一二三四五六七八九十]++(?:[.-]\d+)*+(?! ?(?:[中所是为的]|显示|列出|给出))"
+)
 _LONGEST_HEAD = 120  # columns; more is prose
-_LONGEST_CAPTION = 120
+_LONGEST_CAPTION = 200
 _MOST_HEAD_ROWS = 4
 
 
@@ -104,25 +108,41 @@ def _opens_table(rows: Sequence[Row], last: Row) -> bool:
 
 
 def with_captions(pieces: list[Piece]) -> list[Piece]:
-    """A line such as "Table 2: Fees" just above a table goes before each of its rows."""
-    caption = ""
+    """A line such as "Table 2: Fees" just above or below a table goes before each of its rows."""
+    caption = ""  # waiting for the table under it
+    bare: list[Piece] = []  # rows that had none above them
     for piece in pieces:
-        if piece.kind != "table_row":
-            text = clean(piece.text[: _LONGEST_CAPTION + 1])
-            if CAPTION.match(text) and len(text) <= _LONGEST_CAPTION:
-                caption = text
-            elif not _is_unit_note(text):
+        if piece.kind == "table_row" and not piece.in_form:
+            if not caption:
+                bare.append(piece)
+            elif not piece.text.startswith(caption):
+                piece.text = _captioned(caption, piece.text)
+        elif _is_unit_note(piece.text):
+            caption = f"{caption} {piece.text}".strip()
+        else:
+            caption = _caption_in(piece.text)
+            if caption and bare and piece.text.isascii():  # Chinese captions stand above
+                for row in bare:
+                    row.text = _captioned(caption, row.text)
                 caption = ""
-            elif caption:
-                caption += f" {text}"
-        elif caption and not piece.in_form and not piece.text.startswith(caption):
-            piece.text = _captioned(caption, piece.text)
+            bare = []
     return pieces
+
+
+def _caption_in(text: str) -> str:
+    label = CAPTION.match(text)
+    if not label:
+        return ""
+    end = re.compile(r"。|\. [A-Z]|$").search(text, label.end() + 2)
+    return text[: end.start()] if end and end.start() <= _LONGEST_CAPTION else ""
 
 
 def _is_unit_note(text: str) -> bool:
     return len(text) < 40 and bool(
-        re.match(r"[（(]?(?:单位|單位|Units?\b|[Ii]n (?:thou|mill|bill))", text)
+        re.match(
+            r"[（(]?(?:(?:金额)?[单單]位[:：] ?[万亿千百元人个%％吨]|Units?:|[Ii]n (?:thou|mill|bill))",
+            text,
+        )
     )
 
 

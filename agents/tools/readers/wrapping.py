@@ -9,7 +9,7 @@ from factdesk.agents.tools.readers.pieces import clean
 _WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
-_FIELD = re.compile(r"[^\s:：，。,.]{2,10}：|[A-Z][\w -]{1,20}: ")
+FIELD = re.compile(r"[^\s:：，。,.]{2,10}：|[A-Z][\w -]{1,20}: ")
 _NARROWEST, _WIDEST = 28, 160  # columns at which people and programs wrap text
 
 
@@ -35,7 +35,7 @@ def join_lines(lines: Sequence[str], words: Collection[str] | None = None) -> st
 def _runs_on(before: str, after: str) -> bool:
     if before[-1] == "-" and after.startswith(("and ", "or ")):  # "pre- and post-war"
         return False
-    return before[-1] in "-–—/" and before[-2:-1].strip() != ""
+    return before[-1] in "-–—/@" and before[-2:-1].strip() != ""
 
 
 def _is_broken_word(before: str, after: str, words: Collection[str]) -> bool:
@@ -92,7 +92,7 @@ def _continues(above: str, line: str, width: int | None, flowing: bool) -> bool:
         return bool(by_chance) and full and not ended and not in_list and line == line.lstrip()
     if markers.LEADER.search(above[-20:]):
         return False
-    if line.startswith("\u3000") or (_FIELD.match(text) and (ended or not full)):
+    if line.startswith("\u3000") or (FIELD.match(text) and (ended or not full)):
         return False
     if ended:
         indented = len(line) - len(line.lstrip()) > len(above) - len(above.lstrip())
