@@ -28,3 +28,8 @@ def text_digest(text: str) -> str:
 def short_id(prefix: str, *parts: object) -> str:
     """An id that is the same whenever its parts are, so that repeated work is recognised."""
     return prefix + digest_of(parts)[:10]
+
+
+def one_line(text: str) -> str:
+    """For names and titles: no line breaks, control characters or lone surrogates."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -27,6 +27,10 @@ class Entry(Value, frozen=True):
     error: str | None
     card: SourceCard | None
 
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.card is None and self.error is None
+
 
 async def create(
     connection: AsyncConnection, owner: User, name: str, origin: str | None = None
@@ -114,6 +118,17 @@ async def note_file(
         insert(documents), {"id": document_id, "library_id": library_id, "name": name, **values}
     )
     return document_id
+
+
+async def name_of(connection: AsyncConnection, library_id: str, document_id: str) -> str:
+    name = await connection.scalar(
+        select(documents.c.name).where(
+            documents.c.library_id == library_id, documents.c.id == document_id
+        )
+    )
+    if name is None:
+        raise NotFound(f"there is no document {document_id}")
+    return str(name)
 
 
 async def shortfalls(connection: AsyncConnection, library_id: str) -> list[Shortfall]:

@@ -177,6 +177,7 @@ work_items = Table(
     _text("subject"),
     _text("request"),
     _text("input_digest"),
+    _text("source_ids"),  # the snapshots that its request or result rests on
     _text("status"),
     _count("attempts"),
     Column("lease", Text),

@@ -1,6 +1,7 @@
-"""Ids, and contract values as they are stored."""
+"""Ids, times, and contract values as they are stored."""
 
 import secrets
+from datetime import UTC, datetime
 
 import msgspec
 
@@ -11,3 +12,7 @@ def new_id(prefix: str) -> str:
 
 def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

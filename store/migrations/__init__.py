@@ -1,1 +1,1 @@
-"""Alembic revisions. A file is named after its four-digit revision, and never changes once released."""
+"""Alembic revisions. Each file starts with its revision, and never changes once released."""

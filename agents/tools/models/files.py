@@ -20,14 +20,14 @@ def find_model(name: str, folder: Path | None) -> Path | None:
     return next((place for place in places if _is_whole(place)), None)
 
 
-def fetch_model(name: str, folder: Path | None, *, into: Path | None = None) -> Path:
+def fetch_model(name: str, folder: Path | None) -> Path:
     """Downloads with progress on standard error. `HF_ENDPOINT` and proxies are honoured."""
-    if into is None and (found := find_model(name, folder)):
+    if found := find_model(name, folder):
         return found
     try:
         place = Path(
             huggingface_hub.snapshot_download(
-                name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_dir=into
+                name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED
             )
         )
     except Exception as error:  # the hub's client lets each HTTP library's own errors through

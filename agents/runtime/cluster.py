@@ -1,0 +1,98 @@
+"""Starts a Ray of our own that contacts nothing, or joins the one that RAY_ADDRESS names."""
+
+import asyncio
+import logging
+import os
+import secrets
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest import mock
+
+from factdesk.contracts.errors import SetupNeeded
+
+OBJECT_STORE_BYTES = 80 * 1024 * 1024
+LONGEST_TEMP_PATH = 20  # Ray makes sockets beneath it, and their paths must stay short
+
+_ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # SIGTERM is an orderly stop, not a crash
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+_EMBEDDED = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # makes the node's address 127.0.0.1
+    "RAY_AUTH_MODE": "token",  # whoever reaches Ray's ports could otherwise run code
+    "RAY_worker_niceness": "0",
+    "RAY_memory_monitor_refresh_ms": "0",  # a laptop's other programs are no reason to kill actors
+    "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",  # the `device` setting chooses
+    "OMP_NUM_THREADS": "1",  # for numpy in the roles; the models' actor sets its own
+}
+
+
+class Cluster:
+    def __init__(self, home: Path) -> None:
+        self._note = home / "ray-temp"  # names the temporary folder, to clear it after a crash
+        # Ray's processes die with the thread that started them, so this one lives until `stop`.
+        self._thread = ThreadPoolExecutor(1, "ray")
+
+    async def start(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._start)
+
+    async def stop(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._stop)
+        self._thread.shutdown()
+
+    def _start(self) -> None:
+        address = os.environ.get("RAY_ADDRESS")
+        os.environ.update(_ALWAYS)  # Ray reads these when it is imported
+        if not address:
+            os.environ.update(_EMBEDDED, RAY_AUTH_TOKEN=secrets.token_hex(32))
+        import ray
+
+        quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+        if address:
+            try:
+                ray.init(address, **quiet)
+            except (ConnectionError, RuntimeError, ValueError) as error:
+                raise SetupNeeded(f"cannot join Ray at RAY_ADDRESS: {error}") from error
+            return
+        from ray._private.node import Node
+
+        # Even with the dashboard and usage reports off, Ray's API server asks the cloud
+        # providers' metadata addresses where it runs. Nothing here needs that server, nor
+        # the autoscaler and the log forwarder, which only cost memory.
+        unwanted = ("start_api_server", "start_monitor", "start_log_monitor")
+        with mock.patch.multiple(Node, **dict.fromkeys(unwanted, mock.DEFAULT)):
+            ray.init(
+                "local",
+                num_cpus=0,  # otherwise Ray keeps idle workers ready
+                num_gpus=0,
+                include_dashboard=False,
+                object_store_memory=OBJECT_STORE_BYTES,
+                _temp_dir=self._new_temp_folder(),
+                **quiet,
+            )
+
+    def _stop(self) -> None:
+        import ray
+
+        ray.shutdown()
+        self._clear_temp_folder()
+
+    def _new_temp_folder(self) -> str:
+        self._clear_temp_folder()
+        usual = tempfile.gettempdir()
+        fits = os.name == "nt" or len(os.fsencode(usual)) <= LONGEST_TEMP_PATH
+        folder = tempfile.mkdtemp(prefix="fd-", dir=usual if fits else "/tmp")
+        self._note.write_text(folder, encoding="utf-8")
+        return folder
+
+    def _clear_temp_folder(self) -> None:
+        if self._note.is_file():
+            folder = Path(self._note.read_text(encoding="utf-8"))
+            if folder.name.startswith("fd-"):
+                shutil.rmtree(folder, ignore_errors=True)
+            self._note.unlink()

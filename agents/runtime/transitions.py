@@ -1,0 +1,155 @@
+"""Each change of a work item's state, as one transaction with all that follows from it."""
+
+from msgspec.structs import replace
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.agents.settings import Settings
+from factdesk.contracts import progress, work
+from factdesk.contracts.events import Event, HandoffEvent, StatusEvent
+from factdesk.contracts.orders import Directed, Result, Ruled
+from factdesk.contracts.roles import CONTRACTS
+from factdesk.contracts.states import RunEnding, WorkStatus
+from factdesk.store import events, packages, records, runs, sources, work_items
+from factdesk.store.database import Database
+from factdesk.store.runs import Run
+from factdesk.store.work_items import WorkItem
+
+FIRST_BACKOFF_SECONDS = 0.5
+LONGEST_BACKOFF_SECONDS = 60
+
+
+class Transitions:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+
+    async def take(self, run_id: str, work_id: str) -> WorkItem | None:
+        """Leases the item, unless it is not waiting or one of its sources has been replaced."""
+        async with self._db.write() as connection:
+            run = await runs.live(connection, run_id)
+            item = run and await work_items.lease(connection, work_id, self._settings.lease_seconds)
+            if not run or not item:
+                return None
+            await runs.mark_running(connection, run)
+            if await sources.changed(connection, item.source_ids):
+                await work_items.end(connection, item, "stale_input")
+                await _hand_back(connection, run, item, "stale_input")
+                return None
+            return item
+
+    async def renew(self, item: WorkItem) -> bool:
+        async with self._db.write() as connection:
+            return await work_items.renew(connection, item, self._settings.lease_seconds)
+
+    async def succeed(self, item: WorkItem, result: Result, seconds: float) -> None:
+        """A result whose sources were replaced meanwhile is kept, and has no effect."""
+        source_ids = sorted({*item.source_ids, *_sources_in(result)})
+        async with self._db.write() as connection:
+            run = await runs.live(connection, item.run_id)
+            stale = await sources.changed(connection, source_ids)
+            status: WorkStatus = "stale_input" if stale else "done"
+            if not run or not await work_items.end(
+                connection,
+                item,
+                status,
+                result=_to_keep(result),
+                source_ids=source_ids,
+                seconds=seconds,
+            ):
+                return
+            if stale:
+                await _hand_back(connection, run, item, status)
+            elif isinstance(result, Directed):
+                await _carry_out(connection, run, result)
+            elif isinstance(result, Ruled):
+                await runs.end(connection, run, "completed")
+            else:
+                await events.append(connection, run.id, await _merge(connection, run, item, result))
+                await _hand_back(connection, run, item, status)
+
+    async def fail(self, item: WorkItem, error: str, *, retry: bool = True) -> None:
+        """Tries again after a back-off; the last attempt leaves a dead letter."""
+        async with self._db.write() as connection:
+            run = await runs.live(connection, item.run_id)
+            if run is None:
+                return
+            if retry and item.attempts < self._settings.attempts:
+                if await work_items.retry(connection, item, error, backoff(item.attempts)):
+                    message = f"{item.role} will try again: {error}"
+                    await events.append(connection, run.id, [StatusEvent("running", message)])
+            elif await work_items.end(connection, item, "dead", error=error):
+                if item.role == "supervisor":  # nobody is left to decide what follows
+                    await runs.end(connection, run, "failed", f"supervisor failed: {error}")
+                else:
+                    await _hand_back(connection, run, item, "dead")
+
+    async def sweep(self) -> None:
+        """Takes work back from actors that died."""
+        async with self._db.read() as connection:
+            expired = await work_items.expired(connection)
+        for item in expired:
+            await self.fail(item, "its actor stopped answering")
+
+
+def backoff(attempts: int) -> float:
+    return min(FIRST_BACKOFF_SECONDS * 2.0 ** (attempts - 1), LONGEST_BACKOFF_SECONDS)
+
+
+def _sources_in(result: Result) -> list[str]:
+    if isinstance(result, Directed) and result.content:
+        return [card.id for card in result.content.inputs.sources]
+    return [card.id for card in getattr(result, "sources", ())]
+
+
+def _to_keep(result: Result) -> Result:
+    """Orders become work items and content becomes a package, so neither is stored twice."""
+    return replace(result, orders=(), content=None) if isinstance(result, Directed) else result
+
+
+async def _hand_back(
+    connection: AsyncConnection, run: Run, item: WorkItem, status: WorkStatus
+) -> None:
+    """The join: the last open item to end, however it ends, calls the Supervisor."""
+    receiver = CONTRACTS[item.role].hands_to or "supervisor"
+    handoff = HandoffEvent(item.id, item.role, receiver, item.step, item.subject, status)
+    await events.append(connection, run.id, [handoff])
+    if not await work_items.any_open(connection, run.id):
+        await runs.call_supervisor(connection, run.id)
+
+
+async def _carry_out(connection: AsyncConnection, run: Run, directed: Directed) -> None:
+    told: list[Event] = []
+    if directed.content:
+        package = await packages.add(connection, directed.content)
+        told.append(StatusEvent("running", f"package version {package.version}"))
+    for order in directed.orders:
+        item = await work_items.enqueue(connection, run.id, order)
+        told.append(
+            HandoffEvent(item.id, "supervisor", item.role, item.step, item.subject, "queued")
+        )
+    await events.append(connection, run.id, told)
+    if not directed.orders:
+        ending: RunEnding = "failed" if directed.error else "completed"
+        await runs.end(connection, run, ending, directed.error or None)
+
+
+async def _merge(
+    connection: AsyncConnection, run: Run, item: WorkItem, result: Result
+) -> list[Event]:
+    """Puts on the record what belongs there, and returns the events that tell of the result."""
+    record_id = run.brief.record_id
+    match item.request, result:
+        case _, work.Planned(plan=plan):
+            await records.set_plan(connection, record_id, plan)
+            return [progress.plan_event(plan, ())]
+        case _, work.Found() as found:
+            told = progress.source_events(item.subject, found)
+            if followed := run.brief.plan or (await records.get(connection, record_id)).plan:
+                searched = await work_items.subjects_done(connection, run.id, item.step)
+                told.append(progress.plan_event(followed, searched))
+            return told
+        case _, work.Written(section=section):
+            attempt = await work_items.count(connection, run.id, item.step, item.subject)
+            return [progress.section_event(section, attempt)]
+        case work.CheckRequest(draft=draft), work.Checked() as checked:
+            return progress.checked_events(draft, checked)
+    return []

@@ -1,0 +1,76 @@
+"""The search-and-verify loop of a run."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from factdesk.agents.supervisor.replay import Replay
+from factdesk.contracts import work
+from factdesk.contracts.claims import Candidate, Claim, Conflict, Shortfall
+from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.task import Plan, Task
+
+
+class Evidence:
+    """Everything found so far, and what the Verifier made of it."""
+
+    def __init__(self, replay: Replay, task: Task, plan: Plan) -> None:
+        self._replay, self._task, self._plan = replay, task, plan
+        self._found: list[work.Found] = []
+        self._effort = dict.fromkeys((part.id for part in plan.sub_questions), 0)
+        self._take([work.SearchRequest(task, part) for part in plan.sub_questions])
+        self._follow_up()
+
+    @property
+    def sources(self) -> tuple[SourceCard, ...]:
+        return tuple({card.id: card for found in self._found for card in found.sources}.values())
+
+    @property
+    def shortfalls(self) -> tuple[Shortfall, ...]:
+        return tuple(dict.fromkeys(s for found in self._found for s in found.shortfalls))
+
+    def cards(self, source_ids: Iterable[str]) -> tuple[SourceCard, ...]:
+        wanted = set(source_ids)
+        return tuple(card for card in self.sources if card.id in wanted)
+
+    def search_again(self, sub_question_ids: Collection[str]) -> None:
+        self._take(self._wider(sub_question_ids))
+
+    def _follow_up(self) -> None:
+        """Once: thin parts again in deep mode, and the date, version and scope of a conflict."""
+        thin = {c.sub_question_id for c in self.verified.coverage if c.state != "answered"}
+        requests = self._wider(thin) if self._task.mode == "deep" else []
+        for part in self._plan.sub_questions:
+            unsettled = tuple(
+                conflict
+                for conflict in self.verified.conflicts
+                if conflict.needs_person and conflict.sub_question_id == part.id
+            )
+            if unsettled:
+                requests.append(work.SearchRequest(self._task, part, settle=unsettled))
+        self._take(requests)
+
+    def _wider(self, sub_question_ids: Collection[str]) -> list[work.SearchRequest]:
+        parts = [part for part in self._plan.sub_questions if part.id in sub_question_ids]
+        for part in parts:
+            self._effort[part.id] += 1
+        return [work.SearchRequest(self._task, part, self._effort[part.id]) for part in parts]
+
+    def _take(self, requests: list[work.SearchRequest]) -> None:
+        self._found += self._replay.searches(requests)
+        request = work.VerifyRequest(self._task, self._plan, self._candidates(), self.sources)
+        self.verified: work.Verified = self._replay.one(request, work.Verified)
+
+    def _candidates(self) -> tuple[Candidate, ...]:
+        """Each once, as first found; but a later search may promote a reserve."""
+        kept: dict[tuple[str, str], Candidate] = {}
+        for candidate in (c for found in self._found for c in found.candidates):
+            key = (candidate.sub_question_id, candidate.id)
+            if key not in kept or (kept[key].reserve and not candidate.reserve):
+                kept[key] = candidate
+        return tuple(kept.values())
+
+
+def cited_source_ids(claims: Sequence[Claim], conflicts: Sequence[Conflict]) -> set[str]:
+    """With the sources that supersede the cited ones, since a report names those too."""
+    citations = [c for claim in claims for c in claim.citations]
+    citations += [c for conflict in conflicts for side in conflict.sides for c in side.citations]
+    return {c.source_id for c in citations} | {claim.superseded_by for claim in claims}

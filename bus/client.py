@@ -1,0 +1,131 @@
+"""A connection to JetStream that outlives outages, and the loss of the server's files."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+import nats.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js import JetStreamContext
+from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy, StreamConfig
+from nats.js.errors import NotFoundError
+
+from factdesk.bus import messages
+from factdesk.bus.messages import Handoff
+from factdesk.contracts.errors import TryLater
+from factdesk.contracts.roles import ROLES
+from factdesk.contracts.states import Role
+
+log = logging.getLogger(__name__)
+
+REQUEST_SECONDS = 3
+FETCH_SECONDS = 2
+# A message is acknowledged once its lease is in the database; from there the lease guards the work.
+ACK_SECONDS = 10
+
+
+class BusDown(TryLater):
+    code = "bus_down"
+
+
+class Bus:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._client = Client()
+        self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
+        self._queues: dict[Role, JetStreamContext.PullSubscription] = {}
+        self.last_error = ""
+
+    @property
+    def is_up(self) -> bool:
+        return self._client.is_connected
+
+    async def connect(self) -> None:
+        """Returns once connected, however long that takes, and reconnects without limit."""
+        await self._client.connect(
+            self._url.split(","),
+            max_reconnect_attempts=-1,
+            reconnect_time_wait=0.25,
+            error_cb=self._note_error,
+        )
+
+    async def close(self) -> None:
+        if self._client.is_connected or self._client.is_reconnecting:
+            with suppress(nats.errors.Error, OSError):
+                await self._client.close()
+
+    async def prepare(self) -> None:
+        """Makes the stream and each role's durable consumer, where they are missing."""
+        with self._outages():
+            try:
+                await self._jetstream.stream_info(messages.STREAM)
+            except NotFoundError:
+                await self._jetstream.add_stream(
+                    StreamConfig(
+                        name=messages.STREAM,
+                        subjects=[messages.ALL_SUBJECTS],
+                        retention=RetentionPolicy.WORK_QUEUE,
+                    )
+                )
+            known = {c.name for c in await self._jetstream.consumers_info(messages.STREAM)}
+            for role in ROLES:
+                if role not in known:
+                    config = ConsumerConfig(
+                        durable_name=role,
+                        filter_subject=messages.subject_of(role),
+                        ack_policy=AckPolicy.EXPLICIT,
+                        ack_wait=ACK_SECONDS,
+                    )
+                    await self._jetstream.add_consumer(messages.STREAM, config)
+
+    async def publish(self, role: Role, handoff: Handoff) -> None:
+        with self._outages():
+            await self._jetstream.publish(messages.subject_of(role), messages.encode(handoff))
+
+    async def receive(self, role: Role) -> "Delivery | None":
+        """The role's next message, or None after a short wait."""
+        with self._outages():
+            if role not in self._queues:
+                self._queues[role] = await self._jetstream.pull_subscribe_bind(
+                    role, messages.STREAM
+                )
+            try:
+                [message] = await self._queues[role].fetch(1, timeout=FETCH_SECONDS)
+            except TimeoutError:
+                return None
+            try:
+                return Delivery(messages.decode(message.data), message)
+            except msgspec.DecodeError as error:
+                log.warning("dropped a message that is no hand-off: %s", error)
+                await message.term()
+                return None
+
+    async def waiting(self, role: Role) -> int:
+        with self._outages():
+            info = await self._jetstream.consumer_info(messages.STREAM, role)
+            return (info.num_pending or 0) + (info.num_ack_pending or 0)
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        if not self.is_up:
+            raise BusDown(f"NATS cannot be reached: {self.last_error or 'not connected yet'}")
+        try:
+            yield
+        except (nats.errors.Error, TimeoutError, OSError) as error:
+            raise BusDown(f"NATS did not answer: {error!r}") from error
+
+    async def _note_error(self, error: Exception) -> None:
+        self.last_error = str(error) or type(error).__name__
+
+
+class Delivery:
+    def __init__(self, handoff: Handoff, message: Msg) -> None:
+        self.handoff = handoff
+        self._message = message
+
+    async def acknowledge(self) -> None:
+        """If this is lost the message comes again, and is then recognised as a repeat."""
+        with suppress(nats.errors.Error, OSError):
+            await self._message.ack()

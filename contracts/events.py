@@ -1,0 +1,88 @@
+"""What a run tells those who follow it."""
+
+from typing import Literal
+
+import msgspec
+
+from factdesk.contracts.draft import Section
+from factdesk.contracts.gate import ReviewState
+from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.sources import Grade
+from factdesk.contracts.states import Role, RunEnding, RunStatus, WorkStatus
+from factdesk.contracts.values import Value
+
+
+class _Event(msgspec.Struct, frozen=True, tag_field="type"):
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class StatusEvent(_Event, frozen=True, tag="status"):
+    status: RunStatus
+    message: str = ""  # a retry, a dropped step or a new package version
+
+
+class PartProgress(Value, frozen=True):
+    id: str
+    text: str
+    state: Literal["waiting", "searched"]
+
+
+class PlanEvent(_Event, frozen=True, tag="plan"):
+    done: int
+    total: int
+    sub_questions: tuple[PartProgress, ...]
+
+
+class SourceEvent(_Event, frozen=True, tag="source"):
+    """A source that was found, or with `error` one that could not be used."""
+
+    name: str
+    source_id: str | None = None
+    sub_question_id: str | None = None
+    url: str | None = None
+    grade: Grade | None = None
+    error: str | None = None
+
+
+class HandoffEvent(_Event, frozen=True, tag="handoff"):
+    """Work was handed to a role (`queued`), or handed back with the way it ended."""
+
+    work_id: str
+    from_role: Role
+    to_role: Role
+    step: str
+    subject: str
+    state: WorkStatus
+
+
+class SectionDeltaEvent(_Event, frozen=True, tag="section_delta"):
+    """Unchecked text. A higher `attempt` replaces what came before for that section."""
+
+    section_id: str
+    attempt: int
+    text: str
+    section: Section
+
+
+class SectionCheckedEvent(_Event, frozen=True, tag="section_checked"):
+    section_id: str
+    verdicts: dict[str, VerdictKind]  # by sentence id
+
+
+class DoneEvent(_Event, frozen=True, tag="done"):
+    status: RunEnding
+    review_state: ReviewState | None = None
+    error: str | None = None
+
+
+Event = (
+    StatusEvent
+    | PlanEvent
+    | SourceEvent
+    | HandoffEvent
+    | SectionDeltaEvent
+    | SectionCheckedEvent
+    | DoneEvent
+)

@@ -1,0 +1,54 @@
+"""The events that tell of a step's result."""
+
+from collections.abc import Collection
+
+from factdesk.contracts import work
+from factdesk.contracts.draft import Draft, Section
+from factdesk.contracts.events import (
+    Event,
+    PartProgress,
+    PlanEvent,
+    SectionCheckedEvent,
+    SectionDeltaEvent,
+    SourceEvent,
+)
+from factdesk.contracts.task import Plan
+
+
+def plan_event(plan: Plan, searched: Collection[str]) -> PlanEvent:
+    parts = tuple(
+        PartProgress(part.id, part.text, "searched" if part.id in searched else "waiting")
+        for part in plan.sub_questions
+    )
+    return PlanEvent(sum(part.state == "searched" for part in parts), len(parts), parts)
+
+
+def source_events(sub_question_id: str, found: work.Found) -> list[Event]:
+    used = {c.source_id for each in found.candidates if not each.reserve for c in each.citations}
+    return [
+        *(
+            SourceEvent(card.name, card.id, sub_question_id, card.url, card.grade)
+            for card in found.sources
+            if card.id in used
+        ),
+        *(
+            SourceEvent(shortfall.subject, None, sub_question_id, error=shortfall.detail)
+            for shortfall in found.shortfalls
+            if shortfall.kind in ("search_failed", "file_unread")
+        ),
+    ]
+
+
+def section_event(section: Section, attempt: int) -> SectionDeltaEvent:
+    text = "\n".join(sentence.text for sentence in section.sentences)
+    return SectionDeltaEvent(section.id, attempt, text, section)
+
+
+def checked_events(draft: Draft, checked: work.Checked) -> list[Event]:
+    verdicts = {verdict.sentence_id: verdict.verdict for verdict in checked.verdicts}
+    return [
+        SectionCheckedEvent(
+            section.id, {s.id: verdicts[s.id] for s in section.sentences if s.id in verdicts}
+        )
+        for section in draft.sections
+    ]

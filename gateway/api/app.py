@@ -1,0 +1,83 @@
+"""Puts the routes together."""
+
+import asyncio
+from importlib.metadata import version
+
+from litestar import Litestar, Router
+from litestar.config.cors import CORSConfig
+from litestar.datastructures import ResponseHeader, State
+from litestar.di import Provide
+from litestar.openapi import OpenAPIConfig, ResponseSpec
+from litestar.openapi.spec import Components, SecurityScheme
+
+from factdesk.agents.runtime.stack import Stack
+from factdesk.gateway.api import events, health, libraries, problems, records, reports
+from factdesk.gateway.api.auth import BearerAuthentication, current_user
+from factdesk.gateway.api.reference import ReferencePage
+from factdesk.gateway.services.desk import Desk
+
+MAX_BODY_BYTES = 2 * 1024**2
+DESCRIPTION = (
+    "Every route under /api/v1 needs `Authorization: Bearer TOKEN`. Another user's object is a "
+    "404. Errors are application/problem+json, each with a stable `code`."
+)
+
+
+def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
+    routes = [*libraries.ROUTES, *records.ROUTES, *events.ROUTES, *reports.ROUTES, *health.ROUTES]
+    for route in routes:
+        route.responses = {**_PROBLEMS, **(route.responses or {})}
+    api = Router(
+        "/api/v1",
+        route_handlers=routes,
+        middleware=[BearerAuthentication],
+        dependencies={"user": Provide(current_user)},
+        security=[{"token": []}],
+    )
+    return Litestar(
+        [api, *health.OPEN_ROUTES],
+        state=State({"desk": desk}),
+        dependencies={
+            "desk": Provide(lambda: desk, sync_to_thread=False),
+            "stack": Provide(lambda: stack, sync_to_thread=False),
+            "stopping": Provide(lambda: stopping, sync_to_thread=False),
+        },
+        exception_handlers={Exception: problems.as_problem},
+        request_max_body_size=MAX_BODY_BYTES,
+        response_headers=[ResponseHeader(name="X-Content-Type-Options", value="nosniff")],
+        cors_config=_cors(desk.settings.cors_origins),
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            "factdesk",
+            version("factdesk"),
+            description=DESCRIPTION,
+            render_plugins=[ReferencePage(path="/")],
+            components=Components(
+                security_schemes={"token": SecurityScheme("http", scheme="bearer")}
+            ),
+        ),
+    )
+
+
+def _cors(origins: tuple[str, ...]) -> CORSConfig | None:
+    if not origins:
+        return None
+    return CORSConfig(
+        allow_origins=list(origins),
+        allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
+        expose_headers=["Content-Disposition", "Retry-After"],
+    )
+
+
+_PROBLEMS = {
+    status: ResponseSpec(
+        problems.Problem, generate_examples=False, description=why, media_type=problems.MEDIA_TYPE
+    )
+    for status, why in {
+        400: "Bad input",
+        401: "No valid token",
+        403: "Your role does not allow it",
+        404: "No such object of yours",
+        409: "Its state forbids it",
+    }.items()
+}

@@ -1,0 +1,133 @@
+"""Routes for libraries, their documents, and source snapshots."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from litestar import delete, get, post, put
+from litestar.datastructures import UploadFile
+from litestar.enums import RequestEncodingType
+from litestar.params import Body as Form
+
+from factdesk.contracts.documents import About, Block, GuideField, Span
+from factdesk.contracts.people import User
+from factdesk.contracts.policy import SourcePolicy
+from factdesk.contracts.sources import Grade, SourceCard
+from factdesk.contracts.values import Value
+from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.ingest import Offer, Outcome
+from factdesk.gateway.services.libraries import Library
+
+MAX_UPLOAD_BYTES = 1024**3
+MAX_UPLOAD_FILES = 10_000
+
+
+class NewLibrary(Body):
+    name: str
+
+
+class NewPolicy(Body):
+    policy: SourcePolicy
+
+
+@dataclass
+class Upload:
+    file: list[UploadFile]
+
+
+class SourceView(Value, frozen=True):
+    id: str
+    name: str
+    version: int
+    digest: str
+    accessed: str
+    url: str | None
+    grade: Grade
+    about: About
+    policy: SourcePolicy
+    text: str
+    blocks: tuple[Block, ...]
+    guide: dict[GuideField, tuple[Span, ...]] | None
+
+
+@post("/libraries", summary="Make a library")
+async def create_library(data: NewLibrary, desk: Desk, user: User) -> Library:
+    return await desk.libraries.create(user, data.name)
+
+
+@get("/libraries", summary="List your libraries")
+async def list_libraries(desk: Desk, user: User) -> Page[Library]:
+    return Page(await desk.libraries.all(user))
+
+
+@get("/libraries/{library_id:str}", summary="A library, and how much of it awaits indexing")
+async def get_library(library_id: str, desk: Desk, user: User) -> Library:
+    return await desk.libraries.get(user, library_id)
+
+
+@post(
+    "/libraries/{library_id:str}/documents",
+    summary="Upload files; each is searchable on return, and a bad one fails alone",
+    request_max_body_size=MAX_UPLOAD_BYTES,
+)
+async def upload(
+    library_id: str,
+    data: Annotated[
+        Upload,
+        Form(media_type=RequestEncodingType.MULTI_PART, multipart_form_part_limit=MAX_UPLOAD_FILES),
+    ],
+    desk: Desk,
+    user: User,
+) -> Page[Outcome]:
+    offers = [Offer(file.filename.replace("\\", "/"), file.read) for file in data.file]
+    return Page(await desk.ingest.upload(user, library_id, offers))
+
+
+@get("/libraries/{library_id:str}/documents", summary="Each document's newest version or error")
+async def list_documents(library_id: str, desk: Desk, user: User) -> Page[Outcome]:
+    return Page([Outcome.of(entry) for entry in await desk.libraries.documents(user, library_id)])
+
+
+@delete(
+    "/libraries/{library_id:str}/documents/{document_id:str}",
+    summary="Withdraw a document from search; reports that cite it keep its snapshot",
+)
+async def withdraw(library_id: str, document_id: str, desk: Desk, user: User) -> None:
+    await desk.libraries.withdraw(user, library_id, document_id)
+
+
+@get("/sources/{source_id:str}", summary="The snapshot that citations index into")
+async def get_source(source_id: str, desk: Desk, user: User) -> SourceView:
+    source = await desk.libraries.source(user, source_id)
+    card, document = source.card, source.document
+    return SourceView(
+        id=card.id,
+        name=card.name,
+        version=card.version,
+        digest=card.digest,
+        accessed=card.accessed,
+        url=card.url,
+        grade=card.grade,
+        about=card.about,
+        policy=card.policy,
+        text=document.text,
+        blocks=document.blocks,
+        guide=document.guide,
+    )
+
+
+@put("/sources/{source_id:str}/policy", summary="Set a source's allowed use, as a new version")
+async def set_policy(source_id: str, data: NewPolicy, desk: Desk, user: User) -> SourceCard:
+    return await desk.libraries.set_policy(user, source_id, data.policy)
+
+
+ROUTES = [
+    create_library,
+    list_libraries,
+    get_library,
+    upload,
+    list_documents,
+    withdraw,
+    get_source,
+    set_policy,
+]

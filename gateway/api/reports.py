@@ -1,0 +1,92 @@
+"""Routes for what a record has produced, and for deciding on it."""
+
+import asyncio
+from typing import Annotated, Any, Literal
+
+from litestar import Response, get, post
+from litestar.params import Parameter
+
+from factdesk.contracts.gate import OpenItem, ReviewState
+from factdesk.contracts.package import Decision
+from factdesk.contracts.people import User
+from factdesk.contracts.report import Report
+from factdesk.contracts.values import Value
+from factdesk.gateway.api.shapes import Body
+from factdesk.gateway.exports.formats import FORMATS, export
+from factdesk.gateway.services.decisions import Action
+from factdesk.gateway.services.desk import Desk
+
+Version = Annotated[int | None, Parameter(ge=1, le=2**31 - 1, description="Default: the newest")]
+
+
+class PackageView(Value, frozen=True):
+    version: int
+    parent: str | None
+    digest: str
+    content: dict[str, Any]  # exactly as stored, so that the digest can be computed again
+    decisions: tuple[Decision, ...]
+    review_state: ReviewState
+    open_items: tuple[OpenItem, ...]
+
+
+class NewDecision(Body):
+    action: Action
+    package_digest: str
+    reason: str = ""
+    item: str = ""
+
+
+class Decided(Value, frozen=True):
+    id: str
+    decision: Decision
+    review_state: ReviewState
+
+
+@get("/records/{record_id:str}/report", summary="The report, sentence by sentence")
+async def get_report(record_id: str, desk: Desk, user: User) -> Report:
+    return await desk.reports.report(user, record_id)
+
+
+@get("/records/{record_id:str}/package", summary="The Content Evidence Package")
+async def get_package(
+    record_id: str, desk: Desk, user: User, version: Version = None
+) -> PackageView:
+    dossier = await desk.reports.dossier(user, record_id, version)
+    package, ruling = dossier.package, dossier.ruling
+    return PackageView(
+        version=package.version,
+        parent=package.parent,
+        digest=package.digest,
+        content=dict(dossier.stored_content),
+        decisions=tuple(dossier.decisions),
+        review_state=ruling.state,
+        open_items=ruling.open_items,
+    )
+
+
+@get("/records/{record_id:str}/export", summary="The report as a file")
+async def export_report(
+    record_id: str,
+    desk: Desk,
+    user: User,
+    format: Literal["md", "docx", "json", "bundle"] = "md",
+    version: Version = None,
+) -> Response[bytes]:
+    dossier = await desk.reports.dossier(user, record_id, version, with_sources=format == "bundle")
+    name = f"{record_id}-v{dossier.package.version}{FORMATS[format].suffix}"
+    return Response(
+        await asyncio.to_thread(export, format, dossier),
+        media_type=FORMATS[format].media_type,
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )
+
+
+@post("/records/{record_id:str}/decisions", summary="Accept a version, or override an open item")
+async def decide(record_id: str, data: NewDecision, desk: Desk, user: User) -> Decided:
+    decision, ruling = await desk.decisions.decide(
+        user, record_id, data.action, data.package_digest, data.reason, data.item
+    )
+    return Decided(decision.id, decision, ruling.state)
+
+
+ROUTES = [get_report, get_package, export_report, decide]

@@ -1,0 +1,19 @@
+"""What several routes' bodies and replies have in common."""
+
+from typing import Generic, TypeVar
+
+import msgspec
+from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
+
+
+class Body(BaseModel):
+    """A mistyped field is refused, since ignoring it would quietly change the research."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Page(msgspec.Struct, Generic[T]):
+    items: list[T]
+    next_cursor: str | None = None

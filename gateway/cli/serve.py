@@ -1,0 +1,35 @@
+"""`factdesk serve`."""
+
+import asyncio
+import logging
+
+import click
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@click.option("--for-guests", is_flag=True, hidden=True)  # how `research` starts it
+def command(host: str, port: int, for_guests: bool) -> None:
+    """Run the HTTP API, with its Ray and NATS, until Ctrl-C."""
+    from factdesk.agents.runtime.logs import FORMAT, log_to_file
+    from factdesk.agents.settings import load_settings
+    from factdesk.gateway.cli.downloads import fetch_missing
+    from factdesk.gateway.ownership import Ownership
+    from factdesk.gateway.server import listen, serve, url_of
+    from factdesk.gateway.services.desk import make_home
+
+    settings = load_settings()
+    make_home(settings)
+    logging.basicConfig(format=FORMAT)
+    log_to_file(settings.home, "gateway")
+    ownership = Ownership(settings.home)
+    with ownership.own(), listen(host, 0 if for_guests else port) as listener:
+        fetch_missing(settings)
+        url = url_of(listener)
+        click.echo(f"Starting on {url} with the data in {settings.home}", err=True)
+
+        def on_ready() -> None:
+            click.echo(f"Ready. The API is described at {url}/schema", err=True)
+
+        asyncio.run(serve(settings, listener, ownership, on_ready, for_guests=for_guests))

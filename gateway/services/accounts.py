@@ -1,0 +1,70 @@
+"""Users and their tokens."""
+
+import getpass
+
+from factdesk.contracts.errors import BadInput, NotFound, Unauthenticated
+from factdesk.contracts.people import User, UserRole
+from factdesk.contracts.values import one_line
+from factdesk.store import users
+from factdesk.store.database import Database
+
+MAX_NAME_CHARACTERS = 100
+STREAM_TOKEN_SECONDS = 600
+
+
+class Accounts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def add(self, name: str, role: UserRole) -> str:
+        """Returns the new user's token, which is not stored and cannot be shown again."""
+        name = one_line(name)
+        if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+            raise BadInput(f"a user's name must have 1 to {MAX_NAME_CHARACTERS} characters")
+        async with self._db.write() as connection:
+            if await users.named(connection, name):
+                raise BadInput(
+                    f"there is already a user named {name}; see `factdesk user token`",
+                    code="name_taken",
+                )
+            user = await users.add(connection, name, role)
+            return await users.issue_token(connection, user, "api")
+
+    async def replace_token(self, name: str) -> str:
+        async with self._db.write() as connection:
+            user = await users.named(connection, one_line(name))
+            if user is None:
+                raise NotFound(f"there is no user named {name}")
+            await users.revoke_tokens(connection, user, "api")
+            return await users.issue_token(connection, user, "api")
+
+    async def local_user(self) -> User:
+        """The command line's own user: an admin named after the login."""
+        try:
+            name = one_line(getpass.getuser())
+        except (KeyError, OSError):  # a container's user may have no name
+            name = "local"
+        async with self._db.write() as connection:
+            return await users.named(connection, name) or await users.add(connection, name, "admin")
+
+    async def local_token(self) -> str:
+        """For programs on this machine. Each start of the server voids the one before."""
+        user = await self.local_user()
+        async with self._db.write() as connection:
+            await users.revoke_tokens(connection, user, "local")
+            return await users.issue_token(connection, user, "local")
+
+    async def stream_token(self, user: User, run_id: str) -> str:
+        """Opens one run's events and nothing else, since it travels in a URL."""
+        async with self._db.write() as connection:
+            return await users.issue_token(
+                connection, user, f"events:{run_id}", STREAM_TOKEN_SECONDS
+            )
+
+    async def authenticate(self, token: str, *, stream_of: str | None = None) -> User:
+        purposes = ("api", "local") if stream_of is None else (f"events:{stream_of}",)
+        async with self._db.read() as connection:
+            user = await users.holder_of(connection, token, *purposes)
+        if user is None:
+            raise Unauthenticated("the token is unknown or has expired")
+        return user

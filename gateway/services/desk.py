@@ -1,0 +1,52 @@
+"""Opens a data folder and builds the services on it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from factdesk.agents.settings import Settings
+from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.contracts.errors import BadInput
+from factdesk.gateway.services.accounts import Accounts
+from factdesk.gateway.services.decisions import Decisions
+from factdesk.gateway.services.feed import EventFeed
+from factdesk.gateway.services.ingest import Ingest
+from factdesk.gateway.services.libraries import Libraries
+from factdesk.gateway.services.records import Records
+from factdesk.gateway.services.reports import Reports
+from factdesk.gateway.services.runs import Runs
+from factdesk.store.database import Database
+
+
+class Desk:
+    def __init__(self, settings: Settings, db: Database, reader: IsolatedReader) -> None:
+        self.settings, self.db, self.reader = settings, db, reader
+        self.accounts = Accounts(db)
+        self.libraries = Libraries(db)
+        self.ingest = Ingest(db, reader)
+        self.records = Records(db)
+        self.feed = EventFeed(db)
+        self.runs = Runs(db, self.feed, settings)
+        self.reports = Reports(db)
+        self.decisions = Decisions(db)
+
+
+def make_home(settings: Settings) -> None:
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(
+            f"cannot use {settings.home} as the data folder: {error.strerror}", code="bad_setting"
+        ) from None
+
+
+@asynccontextmanager
+async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
+    make_home(settings)
+    db, reader = await Database.open(settings.database), IsolatedReader()
+    desk = Desk(settings, db, reader)
+    try:
+        yield desk
+    finally:
+        await desk.feed.close()
+        await reader.aclose()
+        await db.close()

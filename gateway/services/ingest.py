@@ -1,0 +1,157 @@
+"""Files into a library: read apart from the server, then committed in small parts."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.agents.tools.indexing import passages_of
+from factdesk.agents.tools.readers.extras import has_ocr
+from factdesk.agents.tools.readers.folders import FoundFile, load
+from factdesk.agents.tools.readers.formats import READER_VERSION
+from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.contracts.documents import Document
+from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.passages import Passage
+from factdesk.contracts.people import User
+from factdesk.contracts.values import Value, digest_of, one_line
+from factdesk.gateway.services import versions
+from factdesk.store import libraries, sources
+from factdesk.store.database import Database
+from factdesk.store.libraries import Entry
+
+# A transaction stays short, so that runs are not kept waiting.
+FILES_AT_ONCE = 25
+CHARACTERS_AT_ONCE = 200_000
+MAX_NAME_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    content: Callable[[], Awaitable[bytes]]  # called at its turn, so that few files are in memory
+
+
+class Outcome(Value, frozen=True):
+    id: str | None  # of the source
+    name: str
+    version: int | None
+    error: str | None
+    document_id: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Outcome":
+        source_id, version = (entry.card.id, entry.card.version) if entry.card else (None, None)
+        return cls(source_id, entry.name, version, entry.error, entry.document_id)
+
+
+@dataclass(frozen=True)
+class _Read:
+    name: str
+    fingerprint: str = ""
+    document: Document | None = None  # with no error either: unchanged, so not read
+    passages: Sequence[Passage] = ()
+    error: str | None = None
+
+
+class Ingest:
+    def __init__(self, db: Database, reader: IsolatedReader) -> None:
+        self._db, self._reader = db, reader
+        # A better reader, or OCR newly installed, is a reason to read an unchanged file again.
+        self._reader_mark = f"{READER_VERSION}{'+ocr' if has_ocr() else ''}"
+
+    async def upload(self, user: User, library_id: str, offers: Sequence[Offer]) -> list[Outcome]:
+        async with self._db.read() as connection:
+            await libraries.scope(connection, user.id, library_id)
+        return [outcome async for outcome in self._take(library_id, offers, mirror=False)]
+
+    async def library_for(self, user: User, paths: Sequence[Path]) -> str:
+        """The same paths always give the same library."""
+        real = sorted({path.resolve() for path in paths})
+        name = one_line(", ".join(path.name or str(path) for path in real))[:MAX_NAME_CHARACTERS]
+        origin = digest_of([bytes(path).hex() for path in real])
+        async with self._db.write() as connection:
+            return await libraries.create(connection, user, name, origin)
+
+    async def mirror(self, library_id: str, files: Sequence[FoundFile]) -> AsyncIterator[Outcome]:
+        """Makes the library hold what these files hold now, and nothing else."""
+        offers = [Offer(file.name, partial(asyncio.to_thread, load, file.path)) for file in files]
+        present = set()
+        async for outcome in self._take(library_id, offers, mirror=True):
+            present.add(outcome.name)
+            yield outcome
+        async with self._db.write() as connection:
+            for entry in (await libraries.entries(connection, library_id)).values():
+                if entry.name not in present and not entry.is_withdrawn:
+                    await versions.withdraw(connection, library_id, entry)
+
+    async def _take(
+        self, library_id: str, offers: Sequence[Offer], *, mirror: bool
+    ) -> AsyncIterator[Outcome]:
+        for at in range(0, len(offers), FILES_AT_ONCE):
+            part = [(_tidy(offer.name), offer) for offer in offers[at : at + FILES_AT_ONCE]]
+            async with self._db.read() as connection:
+                known = await libraries.entries(connection, library_id, [name for name, _ in part])
+            waiting: list[_Read] = []
+            for count, (name, offer) in enumerate(part, 1):
+                # Taken out, so that a name given twice is read twice.
+                waiting.append(await self._read(name, offer, known.pop(name, None)))
+                size = sum(len(read.document.text) for read in waiting if read.document)
+                if count == len(part) or size > CHARACTERS_AT_ONCE:
+                    for outcome in await self._commit(library_id, waiting, mirror=mirror):
+                        yield outcome
+                    waiting = []
+
+    async def _read(self, name: str, offer: Offer, known: Entry | None) -> _Read:
+        try:
+            data = await offer.content()
+            fingerprint = f"{hashlib.sha256(data).hexdigest()}/{self._reader_mark}"
+            if known and known.fingerprint == fingerprint:
+                return _Read(name, fingerprint)
+            document = await self._reader.read(name, data)
+        except Unreadable as error:
+            return _Read(name, error=str(error))
+        passages = await asyncio.to_thread(passages_of, name, document)
+        return _Read(name, fingerprint, document, passages)
+
+    async def _commit(self, library_id: str, part: list[_Read], *, mirror: bool) -> list[Outcome]:
+        async with self._db.write() as connection:
+            known = await libraries.entries(connection, library_id, [read.name for read in part])
+            outcomes = []
+            for read in part:
+                if any(outcome.name == read.name for outcome in outcomes):
+                    known |= await libraries.entries(connection, library_id, [read.name])
+                entry = known.get(read.name)
+                if mirror and read.error and entry and entry.card:
+                    await versions.retire(connection, entry.card)  # the file no longer says that
+                outcomes.append(await _store(connection, library_id, read, entry))
+            return outcomes
+
+
+async def _store(
+    connection: AsyncConnection, library_id: str, read: _Read, entry: Entry | None
+) -> Outcome:
+    if entry and read.document is None and read.error is None:
+        return Outcome.of(entry)
+    name, card = read.name, entry.card if entry else None
+    document_id = await libraries.note_file(
+        connection, library_id, name, entry, read.fingerprint, read.error
+    )
+    if read.document is None:
+        return Outcome(None, name, None, read.error, document_id)
+    # A file that was only saved anew is no new version.
+    if card is None or (await sources.get(connection, card.id)).document != read.document:
+        last = card or (await sources.last_card(connection, document_id) if entry else None)
+        replaced, card = card, versions.next_card(document_id, name, read.document, last)
+        await versions.publish(connection, library_id, card, read.document, read.passages, replaced)
+    return Outcome(card.id, name, card.version, None, document_id)
+
+
+def _tidy(name: str) -> str:
+    """A name is only ever a label, never a path on this machine."""
+    shown = "".join(c if c.isprintable() or c == "\u3000" else "_" for c in name)
+    return shown[-MAX_NAME_CHARACTERS:] or "unnamed"

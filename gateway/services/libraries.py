@@ -1,0 +1,92 @@
+"""Libraries, their documents, and the snapshots that citations point into."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from factdesk.agents.tools.indexing import passages_of
+from factdesk.contracts.errors import BadInput, WrongState
+from factdesk.contracts.people import User
+from factdesk.contracts.policy import SourcePolicy
+from factdesk.contracts.sources import Source, SourceCard
+from factdesk.contracts.values import Value, one_line
+from factdesk.gateway.services import versions
+from factdesk.store import libraries, sources
+from factdesk.store.database import Database
+from factdesk.store.libraries import Entry
+from factdesk.store.search import writing as index
+from factdesk.store.values import new_id
+
+MAX_NAME_CHARACTERS = 200
+
+
+class Library(Value, frozen=True):
+    id: str
+    name: str
+    documents: int
+    pending: int  # documents that still await background indexing
+
+
+class Libraries:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def create(self, user: User, name: str) -> Library:
+        name = one_line(name)
+        if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+            raise BadInput(f"a library's name must have 1 to {MAX_NAME_CHARACTERS} characters")
+        async with self._db.write() as connection:
+            return Library(await libraries.create(connection, user, name), name, 0, 0)
+
+    async def get(self, user: User, library_id: str) -> Library:
+        async with self._db.read() as connection:
+            scope = await libraries.scope(connection, user.id, library_id)
+            pending = await index.pending(connection, library_id)
+        return Library(scope.id, scope.name, scope.documents, pending)
+
+    async def all(self, user: User) -> list[Library]:
+        async with self._db.read() as connection:
+            return [
+                Library(s.id, s.name, s.documents, await index.pending(connection, s.id))
+                for s in await libraries.owned(connection, user.id)
+            ]
+
+    async def documents(self, user: User, library_id: str) -> list[Entry]:
+        async with self._db.read() as connection:
+            await libraries.scope(connection, user.id, library_id)
+            entries = await libraries.entries(connection, library_id)
+        return [entry for entry in entries.values() if not entry.is_withdrawn]
+
+    async def withdraw(self, user: User, library_id: str, document_id: str) -> None:
+        async with self._db.write() as connection:
+            await libraries.scope(connection, user.id, library_id)
+            name = await libraries.name_of(connection, library_id, document_id)
+            entries = await libraries.entries(connection, library_id, [name])
+            await versions.withdraw(connection, library_id, entries[name])
+
+    async def source(self, user: User, source_id: str) -> Source:
+        """An editor must be able to read what the records before them cite."""
+        async with self._db.read() as connection:
+            await sources.library_of(connection, user, source_id, or_cited=True)
+            return await sources.get(connection, source_id)
+
+    async def current_sources(self, user: User, library_id: str) -> list[Source]:
+        entries = await self.documents(user, library_id)
+        async with self._db.read() as connection:
+            return [await sources.get(connection, e.card.id) for e in entries if e.card]
+
+    async def set_policy(self, user: User, source_id: str, policy: SourcePolicy) -> SourceCard:
+        """The policy is part of a snapshot: a change is a new version, and citers turn stale."""
+        async with self._db.read() as connection:
+            library_id = await sources.library_of(connection, user, source_id)
+            source = await sources.get(connection, source_id)
+        old, document = source.card, source.document
+        passages = await asyncio.to_thread(passages_of, old.path, document)
+        async with self._db.write() as connection:
+            if await sources.changed(connection, [source_id]):
+                raise WrongState("this version has been replaced", code="source_replaced")
+            if policy == old.policy:
+                return old
+            card = replace(old, id=new_id("src"), version=old.version + 1, policy=policy)
+            await versions.publish(connection, library_id, card, document, passages, old)
+        return card

@@ -1,0 +1,52 @@
+"""Reading what a record has produced."""
+
+import json
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import WrongState
+from factdesk.contracts.people import User
+from factdesk.contracts.report import Report
+from factdesk.gateway.exports.formats import Dossier
+from factdesk.gateway.exports.report import report_of
+from factdesk.store import packages, records, sources
+from factdesk.store.database import Database
+from factdesk.store.records import Record
+
+
+class Reports:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def report(self, user: User, record_id: str) -> Report:
+        dossier = await self.dossier(user, record_id)
+        return report_of(dossier.package, dossier.ruling, dossier.decisions)
+
+    async def dossier(
+        self, user: User, record_id: str, version: int | None = None, *, with_sources: bool = False
+    ) -> Dossier:
+        """Of the version that the record stands on, unless another is named."""
+        async with self._db.read() as connection:
+            record = await records.visible(connection, user, record_id)
+            return await dossier_of(connection, record, version, with_sources=with_sources)
+
+
+async def dossier_of(
+    connection: AsyncConnection,
+    record: Record,
+    version: int | None = None,
+    *,
+    with_sources: bool = False,
+) -> Dossier:
+    version = version or record.package_version
+    if version is None:
+        raise WrongState(f"this record has no report; it is {record.status}", code="no_report")
+    package, stored = await packages.as_stored(connection, record.id, version)
+    cards = package.content.inputs.sources if with_sources else ()
+    return Dossier(
+        package=package,
+        stored_content=json.loads(stored),
+        ruling=await packages.ruling_on(connection, package),
+        decisions=await packages.decided(connection, record.id),
+        sources=[await sources.get(connection, card.id) for card in cards],
+    )

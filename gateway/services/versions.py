@@ -1,0 +1,66 @@
+"""Making and retiring source versions. Each runs inside the caller's write transaction."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.documents import Document
+from factdesk.contracts.passages import Passage
+from factdesk.contracts.policy import SourcePolicy
+from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.values import text_digest
+from factdesk.store import libraries, packages, sources
+from factdesk.store.libraries import Entry
+from factdesk.store.search import writing as index
+from factdesk.store.values import new_id
+
+
+def today() -> str:
+    """By the machine's own clock and zone, as a reader of the report would expect."""
+    return datetime.now(UTC).astimezone().date().isoformat()
+
+
+def next_card(
+    document_id: str, name: str, document: Document, last: SourceCard | None
+) -> SourceCard:
+    return SourceCard(
+        id=new_id("src"),
+        name=PurePosixPath(name).name,
+        digest=text_digest(document.text),
+        accessed=today(),
+        document_id=document_id,
+        version=last.version + 1 if last else 1,
+        path=name,
+        grade="A" if document.about.official else "C",
+        about=document.about,
+        policy=last.policy if last else SourcePolicy(),
+    )
+
+
+async def publish(
+    connection: AsyncConnection,
+    library_id: str,
+    card: SourceCard,
+    document: Document,
+    passages: Sequence[Passage],
+    replaces: SourceCard | None,
+) -> None:
+    if replaces:
+        await retire(connection, replaces)
+    await sources.add(connection, card, document)
+    await index.add(connection, library_id, card.id, passages)
+
+
+async def retire(connection: AsyncConnection, card: SourceCard) -> None:
+    """It leaves the index, and what cited it turns stale. The snapshot stays for those."""
+    await sources.retire(connection, card.id)
+    await index.remove(connection, card.id)
+    await packages.rule_again_on_citers(connection, card.id)
+
+
+async def withdraw(connection: AsyncConnection, library_id: str, entry: Entry) -> None:
+    await libraries.note_file(connection, library_id, entry.name, entry, "", None)
+    if entry.card:
+        await retire(connection, entry.card)

@@ -1,0 +1,121 @@
+"""Package versions, people's decisions on them, and the review state that follows from both."""
+
+import time
+
+import msgspec
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import NotFound, TryLater
+from factdesk.contracts.gate import Ruling, rule
+from factdesk.contracts.package import Content, Decision, Package, seal
+from factdesk.contracts.people import User
+from factdesk.contracts.summary import summary_of
+from factdesk.store import records, sources
+from factdesk.store.tables import decisions, packages, record_sources
+from factdesk.store.tables import records as record_table
+from factdesk.store.values import to_json
+
+
+async def add(connection: AsyncConnection, content: Content) -> Package:
+    """The record's next version."""
+    record_id = content.identity.record_id
+    head = await newest(connection, record_id)
+    version = head.version if head else 0
+    swapped = await connection.execute(
+        update(record_table)
+        .where(record_table.c.id == record_id, record_table.c.head_version == version)
+        .values(head_version=version + 1)
+    )
+    if swapped.rowcount != 1:
+        raise TryLater("another package version was made at the same time")
+    package = seal(content, version + 1, head.digest if head else None)
+    await connection.execute(
+        insert(packages).values(
+            record_id=record_id,
+            version=package.version,
+            digest=package.digest,
+            parent=package.parent,
+            content=to_json(content),
+            created_at=time.time(),
+        )
+    )
+    return package
+
+
+async def newest(connection: AsyncConnection, record_id: str) -> Package | None:
+    head = select(record_table.c.head_version).where(record_table.c.id == record_id)
+    version = await connection.scalar(head)
+    return await get(connection, record_id, version) if version else None
+
+
+async def get(connection: AsyncConnection, record_id: str, version: int) -> Package:
+    return (await as_stored(connection, record_id, version))[0]
+
+
+async def as_stored(
+    connection: AsyncConnection, record_id: str, version: int
+) -> tuple[Package, str]:
+    """With the JSON that its digest was made from."""
+    query = select(packages).where(packages.c.record_id == record_id, packages.c.version == version)
+    row = (await connection.execute(query)).first()
+    if row is None:
+        raise NotFound(f"record {record_id} has no package version {version}")
+    content = msgspec.json.decode(row.content, type=Content)
+    return Package(row.version, row.parent, row.digest, content), row.content
+
+
+async def show(connection: AsyncConnection, package: Package) -> Ruling:
+    """Makes it the version that its record stands on."""
+    record_id = package.content.identity.record_id
+    await connection.execute(delete(record_sources).where(record_sources.c.record_id == record_id))
+    if cards := package.content.inputs.sources:
+        rows = [{"record_id": record_id, "source_id": card.id} for card in cards]
+        await connection.execute(insert(record_sources), rows)
+    ruling = await ruling_on(connection, package)
+    await records.change(
+        connection,
+        record_id,
+        package_version=package.version,
+        review_state=ruling.state,
+        summary=summary_of(package),
+    )
+    return ruling
+
+
+async def ruling_on(connection: AsyncConnection, package: Package) -> Ruling:
+    changed = await sources.changed(connection, [c.id for c in package.content.inputs.sources])
+    return rule(package, await decided(connection, package.content.identity.record_id), changed)
+
+
+async def rule_again_on_citers(connection: AsyncConnection, source_id: str) -> None:
+    """Called in the transaction that replaces a source, so its citers are stale at once."""
+    citers = await connection.execute(
+        select(record_table.c.id, record_table.c.package_version)
+        .join(record_sources)
+        .where(record_sources.c.source_id == source_id)
+    )
+    for record_id, version in citers.all():
+        ruling = await ruling_on(connection, await get(connection, record_id, version))
+        await records.change(connection, record_id, review_state=ruling.state)
+
+
+async def decide(
+    connection: AsyncConnection, package: Package, user: User, decision: Decision
+) -> Ruling:
+    record_id = package.content.identity.record_id
+    await connection.execute(
+        insert(decisions).values(record_id=record_id, user_id=user.id, decision=to_json(decision))
+    )
+    ruling = await ruling_on(connection, package)
+    await records.change(connection, record_id, review_state=ruling.state)
+    return ruling
+
+
+async def decided(connection: AsyncConnection, record_id: str) -> tuple[Decision, ...]:
+    rows = await connection.scalars(
+        select(decisions.c.decision)
+        .where(decisions.c.record_id == record_id)
+        .order_by(decisions.c.position)
+    )
+    return tuple(msgspec.json.decode(row, type=Decision) for row in rows)

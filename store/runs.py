@@ -1,0 +1,125 @@
+"""How a run begins and ends, and what that does to its record."""
+
+import time
+from typing import Any
+
+import msgspec
+from sqlalchemy import Row, exists, insert, select, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.events import DoneEvent, Event, SourceEvent, StatusEvent
+from factdesk.contracts.orders import Brief, Order, Turn
+from factdesk.contracts.progress import plan_event
+from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after
+from factdesk.contracts.values import Value
+from factdesk.store import events, packages, records, work_items
+from factdesk.store.tables import runs
+from factdesk.store.values import to_json
+
+
+class Run(Value, frozen=True):
+    brief: Brief
+    status: RunStatus
+    error: str | None
+    last_event_id: int
+
+    @property
+    def id(self) -> str:
+        return self.brief.run_id
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE_RUN
+
+
+async def begin(connection: AsyncConnection, brief: Brief) -> None:
+    try:
+        await connection.execute(
+            insert(runs).values(
+                id=brief.run_id,
+                record_id=brief.record_id,
+                kind=brief.kind,
+                status="queued",
+                brief=to_json(brief),
+                created_at=time.time(),
+            )
+        )
+    except IntegrityError:  # the index that allows one live run picks the winner of a race
+        raise WrongState("this record is already running", code="already_running") from None
+    if brief.kind != "plan":
+        await records.change(
+            connection, brief.record_id, status="running", latest_run_id=brief.run_id
+        )
+    opening: list[Event] = [StatusEvent("queued")]
+    if brief.plan:
+        opening.append(plan_event(brief.plan, set()))
+    opening += [SourceEvent(s.subject, error=s.detail) for s in brief.shortfalls]
+    await events.append(connection, brief.run_id, opening)
+    await call_supervisor(connection, brief.run_id)
+
+
+async def call_supervisor(connection: AsyncConnection, run_id: str) -> None:
+    turn = Turn(await work_items.count(connection, run_id, "supervise"))
+    await work_items.enqueue(connection, run_id, Order(f"turn/{turn.number}", turn))
+
+
+async def get(connection: AsyncConnection, run_id: str) -> Run:
+    row = (await connection.execute(select(runs).where(runs.c.id == run_id))).first()
+    if row is None:
+        raise NotFound(f"there is no run {run_id}")
+    return _run(row)
+
+
+async def live(connection: AsyncConnection, run_id: str) -> Run | None:
+    """The run, unless it has ended; locked, so that the last of a join sees all the others."""
+    query = select(runs).where(runs.c.id == run_id, runs.c.status.in_(LIVE_RUN))
+    row = (await connection.execute(query.with_for_update())).first()
+    return _run(row) if row else None
+
+
+def _run(row: Row[Any]) -> Run:
+    return Run(msgspec.json.decode(row.brief, type=Brief), row.status, row.error, row.last_event_id)
+
+
+async def mark_running(connection: AsyncConnection, run: Run) -> None:
+    if run.status == "queued":
+        await connection.execute(update(runs).where(runs.c.id == run.id).values(status="running"))
+        await events.append(connection, run.id, [StatusEvent("running")])
+
+
+async def end(
+    connection: AsyncConnection, run: Run, ending: RunEnding, error: str | None = None
+) -> None:
+    await work_items.cancel_open(connection, run.id)
+    await connection.execute(
+        update(runs)
+        .where(runs.c.id == run.id)
+        .values(status=ending, error=error, ended_at=time.time())
+    )
+    if run.brief.kind != "plan":
+        await _settle_record(connection, run, ending, error)
+    record = await records.get(connection, run.brief.record_id)
+    await events.append(connection, run.id, [DoneEvent(ending, record.review_state, error)])
+
+
+async def _settle_record(
+    connection: AsyncConnection, run: Run, ending: RunEnding, error: str | None
+) -> None:
+    """A run that is cut short keeps what it made, but never displaces an earlier report."""
+    record = await records.get(connection, run.brief.record_id)
+    had_report = record.package_version is not None
+    newest = await packages.newest(connection, record.id)
+    if newest and (ending == "completed" or not had_report):
+        await packages.show(connection, newest)
+    await records.change(
+        connection,
+        record.id,
+        status=record_status_after(ending, had_report=had_report),
+        last_error=record.last_error if ending == "cancelled" else error,
+    )
+
+
+async def any_live(connection: AsyncConnection) -> bool:
+    return bool(await connection.scalar(select(exists().where(runs.c.status.in_(LIVE_RUN)))))

@@ -1,0 +1,193 @@
+"""Work items and their leases. Callers hold the run's lock (`runs.live`) while they write."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import Row, exists, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.orders import Order, Result, Step, StoredRequest
+from factdesk.contracts.roles import duty_for
+from factdesk.contracts.states import OPEN_WORK, Role, WorkStatus
+from factdesk.contracts.values import Value, digest_of
+from factdesk.store import outbox
+from factdesk.store.tables import work_items
+from factdesk.store.values import new_id, to_json
+
+_REQUEST = msgspec.json.Decoder(StoredRequest)
+_RESULT = msgspec.json.Decoder(Result)
+_IDS = msgspec.json.Decoder(tuple[str, ...])
+_item = work_items.c
+
+
+class WorkItem(Value, frozen=True):
+    id: str
+    run_id: str
+    role: Role
+    step: str
+    subject: str
+    request: StoredRequest
+    source_ids: tuple[str, ...]
+    attempts: int = 0
+    lease: str = ""
+
+
+async def enqueue(connection: AsyncConnection, run_id: str, order: Order) -> WorkItem:
+    role, duty = duty_for(order.request)
+    item = WorkItem(
+        new_id("wrk"), run_id, role, duty.step, order.subject, order.request, order.source_ids
+    )
+    await connection.execute(
+        insert(work_items),
+        {
+            "id": item.id,
+            "run_id": run_id,
+            "key": order.key,
+            "role": role,
+            "step": duty.step,
+            "subject": order.subject,
+            "request": to_json(order.request),
+            "input_digest": digest_of(order.request),
+            "source_ids": to_json(order.source_ids),
+            "status": "queued",
+            "created_at": time.time(),
+        },
+    )
+    await outbox.add(connection, item.id)
+    return item
+
+
+async def lease(connection: AsyncConnection, work_id: str, seconds: float) -> WorkItem | None:
+    """None if it is not waiting: taken, ended or not yet due. So a repeated message is harmless."""
+    if not await outbox.take(connection, work_id):
+        return None
+    taken = await connection.execute(
+        update(work_items)
+        .where(_item.id == work_id, _item.status == "queued")
+        .values(
+            status="leased",
+            lease=secrets.token_hex(8),
+            lease_until=time.time() + seconds,
+            attempts=_item.attempts + 1,
+        )
+        .returning(work_items)
+    )
+    row = taken.first()
+    return _work_item(row) if row else None
+
+
+async def renew(connection: AsyncConnection, item: WorkItem, seconds: float) -> bool:
+    return await _change(connection, item, lease_until=time.time() + seconds)
+
+
+async def end(
+    connection: AsyncConnection,
+    item: WorkItem,
+    status: WorkStatus,
+    *,
+    result: Result | None = None,
+    source_ids: Sequence[str] | None = None,
+    error: str | None = None,
+    seconds: float = 0,
+) -> bool:
+    """False if the lease is no longer this worker's."""
+    return await _change(
+        connection,
+        item,
+        status=status,
+        result=to_json(result) if result else None,
+        source_ids=to_json(item.source_ids if source_ids is None else source_ids),
+        error=error,
+        seconds=seconds,
+    )
+
+
+async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: float) -> bool:
+    if not await _change(connection, item, status="queued", error=error):
+        return False
+    await outbox.add(connection, item.id, delay)
+    return True
+
+
+async def _change(connection: AsyncConnection, item: WorkItem, **values: object) -> bool:
+    changed = await connection.execute(
+        update(work_items)
+        .where(_item.id == item.id, _item.status == "leased", _item.lease == item.lease)
+        .values(**values)
+    )
+    return changed.rowcount == 1
+
+
+async def cancel_open(connection: AsyncConnection, run_id: str) -> None:
+    await outbox.withdraw(connection, run_id)
+    await connection.execute(
+        update(work_items)
+        .where(_item.run_id == run_id, _item.status.in_(OPEN_WORK))
+        .values(status="cancelled")
+    )
+
+
+async def any_open(connection: AsyncConnection, run_id: str) -> bool:
+    query = select(exists().where(_item.run_id == run_id, _item.status.in_(OPEN_WORK)))
+    return bool(await connection.scalar(query))
+
+
+async def count(connection: AsyncConnection, run_id: str, step: str, subject: str = "") -> int:
+    query = select(func.count()).where(
+        _item.run_id == run_id, _item.step == step, _item.subject == subject
+    )
+    return await connection.scalar(query) or 0
+
+
+async def subjects_done(connection: AsyncConnection, run_id: str, step: str) -> set[str]:
+    query = select(_item.subject).where(
+        _item.run_id == run_id, _item.step == step, _item.status == "done"
+    )
+    return set(await connection.scalars(query))
+
+
+async def expired(connection: AsyncConnection) -> list[WorkItem]:
+    query = select(work_items).where(_item.status == "leased", _item.lease_until < time.time())
+    return [_work_item(row) for row in await connection.execute(query)]
+
+
+async def history(connection: AsyncConnection, run_id: str) -> tuple[Step, ...]:
+    rows = await connection.execute(
+        select(*(column for column in work_items.c if column is not _item.request))
+        .where(_item.run_id == run_id, _item.status.not_in(OPEN_WORK))
+        .order_by(_item.created_at, _item.id)
+    )
+    return tuple(
+        Step(
+            id=row.id,
+            key=row.key,
+            role=row.role,
+            step=row.step,
+            subject=row.subject,
+            input_digest=row.input_digest,
+            source_ids=_IDS.decode(row.source_ids),
+            status=row.status,
+            attempts=row.attempts,
+            seconds=row.seconds or 0,
+            result=_RESULT.decode(row.result) if row.result else None,
+            error=row.error or "",
+        )
+        for row in rows
+    )
+
+
+def _work_item(row: Row[Any]) -> WorkItem:
+    return WorkItem(
+        id=row.id,
+        run_id=row.run_id,
+        role=row.role,
+        step=row.step,
+        subject=row.subject,
+        request=_REQUEST.decode(row.request),
+        source_ids=_IDS.decode(row.source_ids),
+        attempts=row.attempts,
+        lease=row.lease,
+    )
