@@ -99,7 +99,7 @@ class ReportSource(Value, frozen=True):
 
 class ReportScope(Value, frozen=True):
     libraries: tuple[LibraryScope, ...]
-    web: bool
+    web: bool  # searched, not merely asked for
     papers: bool
 
 

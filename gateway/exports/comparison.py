@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from factdesk.gateway.exports import bundle_format as bf
-from factdesk.gateway.exports.wording import clip, one_line
+from factdesk.gateway.exports.wording import clip, unwrap
 
 SHOWN_COLUMNS = 80
 LEAD_IN = 20  # characters shown before the first difference
@@ -39,9 +39,9 @@ def _differences(report: bf.Report, package: bf.Package) -> Iterator[str]:
         yield f"has the title {shown(report.title)}; the package has {shown(draft.title)}"
     if (report.question, report.date) != (content.inputs.task.question, content.identity.date):
         yield "has another question or date than the package"
-    limitations = one_line(" ".join(report.limitations))
+    limitations = unwrap(" ".join(report.limitations))
     for shortfall in content.unknowns.shortfalls:
-        if shortfall.kind.startswith("file_") and one_line(shortfall.subject) not in limitations:
+        if shortfall.kind.startswith("file_") and unwrap(shortfall.subject) not in limitations:
             yield f"does not tell that {shown(shortfall.subject)} was not read in full"
     if [(s.id, s.title) for s in report.sections] != [(s.id, s.title) for s in draft.sections]:
         yield "does not have the package's sections, or not under the same titles"

@@ -11,7 +11,8 @@ from factdesk.contracts.report import (
     ReportSide,
     ReportSource,
 )
-from factdesk.gateway.exports.wording import Wording, one_line, without_stop
+from factdesk.gateway.exports.causes import cause_in
+from factdesk.gateway.exports.wording import Wording, unwrap, without_stop
 
 
 def limitations_of(
@@ -31,16 +32,26 @@ def limitations_of(
         *_evidence(sentences, stated, conflicts, sources, say),
         *_method(content, stated, sources, say),
     )
-    return tuple(map(one_line, lines))
+    return tuple(map(unwrap, lines))
+
+
+def searched_outside(content: Content) -> bool:
+    """Asking for the web or for papers is not enough: that search may have failed."""
+    task = content.inputs.task
+    fetched = any(card.url for card in content.inputs.sources)
+    return (task.web or task.papers) and (fetched or not search_failed(content))
+
+
+def search_failed(content: Content) -> bool:
+    return any(shortfall.kind == "search_failed" for shortfall in content.unknowns.shortfalls)
 
 
 def _gaps(content: Content, found: bool, say: Wording) -> Iterator[str]:
     left_out = content.outputs.outline.left_out
     if not found and not left_out:
-        failed = any(s.kind == "search_failed" for s in content.unknowns.shortfalls)
-        yield say("limit_search_incomplete" if failed else "limit_nothing_found")
+        yield say("limit_search_incomplete" if search_failed(content) else "limit_nothing_found")
     else:
-        asked = {q.id: one_line(q.text) for q in content.inputs.plan.sub_questions}
+        asked = {q.id: unwrap(q.text) for q in content.inputs.plan.sub_questions}
         for state in ("unanswered", "thin"):
             ids = [c.sub_question_id for c in content.unknowns.coverage if c.state == state]
             if questions := say.join("and", (f"“{asked.get(id_, id_)}”" for id_ in ids)):
@@ -67,8 +78,8 @@ def _by_cause(shortfalls: Iterable[Shortfall], say: Wording) -> str:
     """Every name, and each cause once."""
     names: dict[str, list[str]] = {}
     for shortfall in shortfalls:
-        cause = without_stop(shortfall.detail.removeprefix(f"{shortfall.subject}: "))
-        names.setdefault(cause, []).append(one_line(shortfall.subject))
+        cause = cause_in(say.language, without_stop(shortfall.detail))
+        names.setdefault(cause, []).append(unwrap(shortfall.subject))
     return say.join("semicolon", (say.aside(say.join("and", v), k) for k, v in names.items()))
 
 
@@ -105,8 +116,7 @@ def _method(
     sources: Sequence[ReportSource],
     say: Wording,
 ) -> Iterator[str]:
-    task = content.inputs.task
-    lines = [] if task.web or task.papers else [say("limit_given_only")]
+    lines = [] if searched_outside(content) else [say("limit_given_only")]
     if stated and all(item.quoted for item in stated):
         official = all(source.official for source in sources)
         lines.append(say("limit_quoted_official" if official else "limit_quoted"))

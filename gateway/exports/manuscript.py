@@ -14,7 +14,7 @@ from factdesk.contracts.report import (
     ReportSide,
 )
 from factdesk.gateway.exports.references import Note, notes_of, short_title
-from factdesk.gateway.exports.wording import Wording, clip, one_line, without_stop
+from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
 OPEN_ITEMS_ON_TOP = 3  # more than these would push the answer off the first page
 
@@ -94,10 +94,10 @@ class Manuscript:
     def opening(self) -> Iterator[Element]:
         report, say = self.report, self.say
         yield self._field("date", say.date(report.date))
-        if one_line(report.question) != one_line(report.title):
-            yield self._field("question", one_line(report.question))
+        if unwrap(report.question) != unwrap(report.title):
+            yield self._field("question", unwrap(report.question))
         scope = [
-            say("scope_library", name=one_line(library.name), count=library.documents)
+            say("scope_library", name=unwrap(library.name), count=library.documents)
             for library in report.scope.libraries
         ]
         scope += [say("scope_web")] * report.scope.web + [say("scope_papers")] * report.scope.papers
@@ -133,7 +133,7 @@ class Manuscript:
         report, say = self.report, self.say
         items: tuple[str, ...] = ()
         if signed := report.accepted:
-            who, time = one_line(signed.person), say.time(signed.time)
+            who, time = unwrap(signed.person), say.time(signed.time)
             text = say("accepted_by", person=who, version=report.version, time=time)
             text = self._with_reason(text, signed.reason)
             if report.overrides:
@@ -153,7 +153,7 @@ class Manuscript:
 
     def _overrides(self) -> Iterator[str]:
         for decision in self.report.overrides:
-            who, time = one_line(decision.person), self.say.time(decision.time)
+            who, time = unwrap(decision.person), self.say.time(decision.time)
             text = self.say("override", person=who, time=time)
             if decision.subject:
                 text = self.say.because(text, clip(decision.subject, 400))
@@ -169,15 +169,15 @@ class Manuscript:
             yield Items(lines)
 
     def _section(self, section: ReportSection) -> Iterator[Element]:
-        yield Heading(1, one_line(section.title))
+        yield Heading(1, unwrap(section.title))
         for block in section.blocks:
             if block.title:
-                yield Heading(2, one_line(block.title))
+                yield Heading(2, unwrap(block.title))
             yield from self._block(block)
 
     def _block(self, block: ReportBlock) -> Iterator[Element]:
         if block.kind == "placeholder":
-            note = self.say.join("colon", [self.say("placeholder"), one_line(block.text)])
+            note = self.say.join("colon", [self.say("placeholder"), unwrap(block.text)])
             yield Paragraph((Text(self.say("flag", text=note), "flag"),), "placeholder")
         elif block.text:
             yield Code(block.text)
@@ -209,7 +209,7 @@ class Manuscript:
     def _sentence(self, sentence_id: str) -> Line:
         sentence, say = self.sentences[sentence_id], self.say
         parts: list[Text | Mark] = []
-        if lead := one_line(sentence.attribution):
+        if lead := unwrap(sentence.attribution):
             parts.append(Text(lead + say("space" if lead[-1] in ",:，：" else "colon")))
         parts += self._statement(sentence)
         doubted = sentence.verdict not in (None, "supported")
@@ -226,11 +226,11 @@ class Manuscript:
         say = self.say
         text = say.because(say(f"verdict_{sentence.verdict}"), sentence.verdict_reason)
         if sentence.overridden_by:
-            text += say("semicolon") + say("kept_by", person=one_line(sentence.overridden_by))
+            text += say("semicolon") + say("kept_by", person=unwrap(sentence.overridden_by))
         return say("flag", text=text)
 
     def _statement(self, item: ReportSentence | ReportSide) -> Iterator[Text | Mark]:
-        text = "\n".join(filter(None, map(one_line, item.text.splitlines())))
+        text = "\n".join(filter(None, map(unwrap, item.text.splitlines())))
         yield Text(f"“{text}”", "quoted") if item.quoted else Text(text)
         if item.citations:
             yield Mark(notes_of(item.citations, self.sources, self.say))
@@ -239,7 +239,7 @@ class Manuscript:
         say, question = self.say, ""
         for conflict in conflicts:
             if conflict.question and conflict.question != question:
-                yield Heading(2, one_line(question := conflict.question))
+                yield Heading(2, unwrap(question := conflict.question))
             lead = say("conflict_open" if conflict.needs_person else "conflict_superseded")
             if conflict.needs_person and conflict.reason:
                 lead = self._with_reason(lead, conflict.reason)

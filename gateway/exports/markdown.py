@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
 from factdesk.gateway.exports.references import Note, full_text, link_of, note_text
-from factdesk.gateway.exports.wording import one_line
+from factdesk.gateway.exports.wording import unwrap
 
 # Only what could be read as markup, so that file_name.md and R&D stay as they are.
 _INLINE = re.compile(
@@ -35,7 +35,7 @@ class _Writer:
 
     def write(self) -> str:
         m = self.manuscript
-        blocks = [_heading(0, one_line(m.report.title))]
+        blocks = [_heading(0, unwrap(m.report.title))]
         for is_meta, elements in groupby(chain(m.opening(), m.body(), m.closing()), _is_meta):
             texts = [self.element(element) for element in elements]
             blocks += [_HARD_BREAK.join(texts)] if is_meta else texts

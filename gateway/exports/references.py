@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from factdesk.contracts.report import ReportCitation, ReportSource
-from factdesk.gateway.exports.wording import Wording, one_line, without_stop
+from factdesk.gateway.exports.wording import Wording, unwrap, without_stop
 
 MAX_AUTHORS = 3
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]", re.IGNORECASE)
@@ -33,7 +33,7 @@ def _place(citation: ReportCitation, say: Wording) -> str:
 
 def short_title(source: ReportSource, say: Wording, remark: str = "") -> str:
     """With the date, which is what tells two versions of one law apart."""
-    title = one_line(source.title)
+    title = unwrap(source.title)
     if source.title != source.name and not title.startswith("《"):
         title = say("title", text=title.replace("《", "〈").replace("》", "〉"))
     return say.aside(title, say.join("comma", [say.date(source.date), remark]))

@@ -23,8 +23,8 @@ from factdesk.contracts.report import (
 )
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language
-from factdesk.gateway.exports.limitations import limitations_of
-from factdesk.gateway.exports.wording import Wording, clip, one_line, without_stop
+from factdesk.gateway.exports.limitations import limitations_of, search_failed, searched_outside
+from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
 SUMMARY_ANSWERS = 2
 SUMMARY_COLUMNS = 320
@@ -47,6 +47,7 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
     sections = tuple(view.sections())
     conflicts = tuple(map(view.conflict, content.unknowns.conflicts))
     sources = tuple(view.sources(sections, conflicts))
+    outside = searched_outside(content)
     return Report(
         title=draft.title,
         language=draft.language,
@@ -57,7 +58,7 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
         question=task.question,
         template=task.template,
         date=content.identity.date,
-        scope=ReportScope(content.inputs.libraries, task.web, task.papers),
+        scope=ReportScope(content.inputs.libraries, task.web and outside, task.papers and outside),
         record_id=content.identity.record_id,
         version=package.version,
         digest=package.digest,
@@ -89,8 +90,7 @@ def summary_of(package: Package) -> str:
         return say("nothing_sound")
     if content.outputs.outline.left_out:
         return say("nothing_fits")
-    failed = any(shortfall.kind == "search_failed" for shortfall in content.unknowns.shortfalls)
-    return say("limit_search_incomplete" if failed else "nothing_found")
+    return say("limit_search_incomplete" if search_failed(content) else "nothing_found")
 
 
 def _answers(content: Content) -> list[str]:
@@ -150,7 +150,7 @@ def _overridden(package: Package, overrides: Sequence[Decision]) -> dict[str, Op
 
 
 def _subject(override: Decision, item: OpenItem | None, language: Language) -> str:
-    return describe(item, language) if item else one_line(override.item_text)
+    return describe(item, language) if item else unwrap(override.item_text)
 
 
 def _is_quoted(text: str, citations: Sequence[Citation]) -> bool:

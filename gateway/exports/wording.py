@@ -53,7 +53,7 @@ class Wording:
 
     def place(self, locator: Locator) -> str:
         """Where to look in the original: the page or the row, then the headings and the article."""
-        trail = dict.fromkeys(map(one_line, (*locator.headings, locator.article)))
+        trail = dict.fromkeys(map(unwrap, (*locator.headings, locator.article)))
         trail.pop(locator.sheet, None)
         return self.join(
             "comma",
@@ -66,17 +66,18 @@ class Wording:
         )
 
 
-def one_line(text: str) -> str:
+def unwrap(text: str) -> str:
+    """Touches white space alone, so that a quote keeps its joiners and rare characters."""
     return " ".join(text.split())
 
 
 def without_stop(text: str) -> str:
-    return one_line(text).rstrip(".。")
+    return unwrap(text).rstrip(".。")
 
 
 def clip(text: str, width: int) -> str:
     """One line of at most `width` columns, a Chinese character taking two. Cuts between words."""
-    line = one_line(text)
+    line = unwrap(text)
     used = 0
     for index, character in enumerate(line):
         used += 2 if character >= "\u2e80" else 1

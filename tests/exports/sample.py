@@ -319,7 +319,7 @@ def _chinese(template):
     b.section("建议动作", paragraph(advice), Layout("placeholder", text="写明责任单位和完成时限"))
     b.conflict(article, b.cite(old, before, article="第九条"), superseded=True)
     b.conflict(cell, b.cite(news, fee), reason="3400元与3800元", sub_question="q2")
-    return _with_gaps(b, "会议纪要.pdf", "it is protected by a password")
+    return _with_gaps(b, "会议纪要.pdf", "the file is encrypted with a password")
 
 
 def _with_gaps(b, name, cause):

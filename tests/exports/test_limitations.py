@@ -1,6 +1,8 @@
 import pytest
 
+from factdesk.agents.tools.readers.formats import read_document
 from factdesk.contracts.claims import Coverage, Shortfall
+from factdesk.contracts.errors import Unreadable
 from tests.exports.sample import Builder, report_from, sample, saying
 
 
@@ -88,3 +90,32 @@ def test_a_failed_search_is_never_called_no_results():
 
 def test_a_web_run_does_not_say_that_only_the_documents_were_searched():
     assert not any("given documents" in line for line in told(Builder(web=True)))
+
+
+def test_a_web_search_that_failed_is_not_in_the_scope():
+    b = Builder(web=True)
+    assert "given documents" in told(b, shortfalls=(Shortfall("search_failed", "the web"),))[-1]
+    assert not report_from(b).scope.web
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "expected"),
+    [
+        ("a.txt", b"", "a.txt（文件中没有文字）"),
+        ("a.exe", b"MZ", "a.exe（不支持.exe文件；请另存为 PDF、Word 等受支持的格式）"),
+        ("a.pdf", b"%PDF-1.7 cut short", "a.pdf（已损坏）"),
+        ("a.docx", b"PK\x03\x04 cut short", "a.docx（已损坏）"),
+        ("a.xlsx", b"plain text", "a.xlsx（已损坏，或不是.xlsx文件）"),
+    ],
+)
+def test_a_chinese_report_gives_the_readers_causes_in_chinese(name, data, expected):
+    with pytest.raises(Unreadable) as error:
+        read_document(name, data)
+    shortfall = Shortfall("file_unread", name, str(error.value))
+    assert expected in told(Builder("期限是多久？"), shortfalls=(shortfall,))[1]
+
+
+def test_a_cause_with_no_translation_is_kept():
+    shortfall = Shortfall("file_partly_read", "a.pdf", "pages 2, 5-7: damaged; a new cause")
+    lines = told(Builder("期限是多久？"), shortfalls=(shortfall,))
+    assert "a.pdf（第2、5-7页：已损坏；a new cause）" in lines[1]

@@ -14,7 +14,7 @@ from factdesk.gateway.exports import manuscript as ms
 from factdesk.gateway.exports.references import full_text, link_of, note_text
 from factdesk.gateway.exports.word.design import ANNEX_HEADINGS, TABLE_STYLE, design_for, style_id
 from factdesk.gateway.exports.word.shell import Shell, element, writable
-from factdesk.gateway.exports.wording import one_line
+from factdesk.gateway.exports.wording import unwrap
 
 PARAGRAPH_STYLES = {
     "body": "Body Text",
@@ -55,7 +55,7 @@ class _Writer:
         self.places: dict[str, dict[str, None]] = {source.id: {} for source in report.sources}
 
     def write(self) -> None:
-        self.plain("Title", one_line(self.report.title))
+        self.plain("Title", unwrap(self.report.title))
         for part in (*self.manuscript.opening(), *self.manuscript.body()):
             self.element(part)
         self.closing = True
