@@ -8,6 +8,7 @@ from factdesk.agents.writer.write import write
 from factdesk.contracts.claims import Claim, Conflict, Coverage, Side
 from factdesk.contracts.documents import About, Document, Locator, Span
 from factdesk.contracts.draft import Draft
+from factdesk.contracts.roles import enforce
 from factdesk.contracts.sources import Citation, Source, SourceCard
 from factdesk.contracts.task import Plan, SubQuestion, Task
 from factdesk.contracts.work import OutlineRequest, ReviewRequest, Verified, WriteRequest
@@ -15,6 +16,11 @@ from factdesk.contracts.work import OutlineRequest, ReviewRequest, Verified, Wri
 
 def card(id_="s1", name="notes.md", **about):
     return SourceCard(id_, name, digest=id_, accessed="2025-01-01", about=About(**about))
+
+
+def accepted(role, request, result):
+    enforce(role, request, result)
+    return result
 
 
 @dataclass
@@ -80,7 +86,7 @@ class Case:
 
     async def outline(self, findings=()):
         request = OutlineRequest(self.task, self.plan, self.verified, self.sources, findings)
-        return (await outline(request, self)).outline
+        return accepted("planner", request, await outline(request, self)).outline
 
     async def write(self, section, **rework):
         claims = {claim.id: claim for claim in self.claims}
@@ -93,7 +99,7 @@ class Case:
             self.sources,
             **rework,
         )
-        return (await write(request)).section
+        return accepted("writer", request, await write(request)).section
 
     async def draft(self, outlined=None):
         outlined = outlined or await self.outline()
@@ -106,7 +112,7 @@ class Case:
         request = ReviewRequest(
             self.task, self.plan, outlined, draft, self.verified, self.sources, earlier
         )
-        return (await review(request)).findings
+        return accepted("reviewer", request, await review(request)).findings
 
 
 def case(*parts, **task):

@@ -1,11 +1,14 @@
 import asyncio
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factdesk.agents.tools.checking.assertions import asserts
 from factdesk.agents.tools.templates import template_names
 from factdesk.agents.writer.frames import FRAMES
+from factdesk.contracts.draft import Note
 from factdesk.contracts.language import count_words
 from tests.writing.desk import card, case, page
 
@@ -18,6 +21,11 @@ def say(note, language="en"):
 
 def long_text(subject, words):
     return f"The ferry {subject} " + " ".join(f"w{n}" for n in range(words - 3)) + "."
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_every_note_has_a_frame_in_which_the_fact_checker_sees_no_assertion(language):
+    assert [note for note in get_args(Note) if asserts(say(note, language))] == []
 
 
 async def test_one_claim_is_the_whole_report():
