@@ -58,12 +58,12 @@ class HandoffEvent(_Event, frozen=True, tag="handoff"):
 
 
 class SectionDeltaEvent(_Event, frozen=True, tag="section_delta"):
-    """Unchecked text. A higher `attempt` replaces what came before for that section."""
+    """Unchecked text. Pieces of one `attempt` are joined; a higher one replaces them all."""
 
     section_id: str
     attempt: int
     text: str
-    section: Section
+    section: Section | None = None  # once it is whole
 
 
 class SectionCheckedEvent(_Event, frozen=True, tag="section_checked"):

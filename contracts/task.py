@@ -11,6 +11,7 @@ from factdesk.contracts.language import language_of
 from factdesk.contracts.values import Language
 
 Mode = Literal["quick", "deep"]
+ResearchType = Literal["concept", "comparison", "trend", "technical", "market", "decision"]
 
 MAX_QUESTION_CHARACTERS = 4_000
 MAX_REPORT_WORDS = 50_000
@@ -27,6 +28,12 @@ class Task:
     web: bool = False
     papers: bool = False
     language: Language | None = None
+    knowledge_bases: tuple[str, ...] = ()  # by the names that the settings give them
+    starting_papers: tuple[str, ...] = ()  # DOIs, arXiv ids or BibTeX
+    from_year: int | None = None  # of papers
+    to_year: int | None = None
+    model: str | None = None  # one that the settings list; "none" is quote mode
+    max_tokens: int | None = None
 
     @property
     def report_language(self) -> Language:
@@ -59,3 +66,4 @@ class SubQuestion:
 class Plan:
     sub_questions: tuple[SubQuestion, ...]
     summary: str = ""
+    research_type: ResearchType = "concept"

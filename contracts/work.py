@@ -19,6 +19,8 @@ class PlanRequest(Tagged, frozen=True):
 
 class Planned(Tagged, frozen=True):
     plan: Plan
+    shortfalls: tuple[Shortfall, ...] = ()
+    models: tuple[str, ...] = ()
 
 
 class SearchRequest(Tagged, frozen=True):
@@ -26,6 +28,7 @@ class SearchRequest(Tagged, frozen=True):
     sub_question: SubQuestion
     effort: int = 0  # 0 at first; higher when thin coverage or a finding sends it back
     settle: tuple[Conflict, ...] = ()  # look for the date, version and scope of these sides
+    parts: int = 1  # how many sub-questions share the run's budget
 
 
 class Found(Tagged, frozen=True):
@@ -76,6 +79,8 @@ class WriteRequest(Tagged, frozen=True):
 
 class Written(Tagged, frozen=True):
     section: Section
+    shortfalls: tuple[Shortfall, ...] = ()
+    models: tuple[str, ...] = ()
 
 
 class ReviewRequest(Tagged, frozen=True):

@@ -4,10 +4,11 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.events import Event
+from factdesk.contracts.events import Event, SectionDeltaEvent
 from factdesk.store.tables import events, runs
 from factdesk.store.values import to_json
 
@@ -47,6 +48,14 @@ async def after(connection: AsyncConnection, run_id: str, last_id: int) -> list[
         .limit(PAGE)
     )
     return [StoredEvent(*row) for row in rows]
+
+
+async def next_attempt(connection: AsyncConnection, run_id: str, section_id: str) -> int:
+    rows = await connection.scalars(
+        select(events.c.data).where(events.c.run_id == run_id, events.c.type == "section_delta")
+    )
+    deltas = (msgspec.json.decode(row, type=SectionDeltaEvent) for row in rows)
+    return 1 + max((d.attempt for d in deltas if d.section_id == section_id), default=0)
 
 
 async def last_ids(connection: AsyncConnection, run_ids: Collection[str]) -> dict[str, int]:

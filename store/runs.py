@@ -13,8 +13,9 @@ from factdesk.contracts.events import DoneEvent, Event, SourceEvent, StatusEvent
 from factdesk.contracts.orders import Brief, Order, Turn
 from factdesk.contracts.progress import plan_event
 from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after
+from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.contracts.values import Value
-from factdesk.store import events, packages, records, work_items
+from factdesk.store import events, packages, records, usage, work_items
 from factdesk.store.tables import runs
 from factdesk.store.values import to_json
 
@@ -34,7 +35,7 @@ class Run(Value, frozen=True):
         return self.status in LIVE_RUN
 
 
-async def begin(connection: AsyncConnection, brief: Brief) -> None:
+async def begin(connection: AsyncConnection, brief: Brief, tokens: int) -> None:
     try:
         await connection.execute(
             insert(runs).values(
@@ -48,6 +49,7 @@ async def begin(connection: AsyncConnection, brief: Brief) -> None:
         )
     except IntegrityError:  # the index that allows one live run picks the winner of a race
         raise WrongState("this record is already running", code="already_running") from None
+    await usage.grant(connection, brief.run_id, {**TOOL_BUDGETS[brief.task.mode], "tokens": tokens})
     if brief.kind != "plan":
         await records.change(
             connection, brief.record_id, status="running", latest_run_id=brief.run_id

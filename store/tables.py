@@ -211,6 +211,24 @@ events = Table(
     _time("created_at"),
 )
 
+meters = Table(
+    "meters",
+    metadata,
+    _belongs("run_id", "runs", key=True),
+    Column("meter", Text, primary_key=True),
+    _count("used"),
+    _count("cap"),
+)
+
+model_calls = Table(
+    "model_calls",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _belongs("run_id", "runs"),
+    _text("call"),
+    Index(None, "run_id"),
+)
+
 packages = Table(
     "packages",
     metadata,

@@ -16,3 +16,8 @@ def to_json(value: object) -> str:
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def today() -> str:
+    """By the machine's own clock and zone, as a reader of the report would expect."""
+    return datetime.now(UTC).astimezone().date().isoformat()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, and_, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.orders import Order, Result, Step, StoredRequest
@@ -113,12 +113,16 @@ async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: 
 
 
 async def _change(connection: AsyncConnection, item: WorkItem, **values: object) -> bool:
-    changed = await connection.execute(
-        update(work_items)
-        .where(_item.id == item.id, _item.status == "leased", _item.lease == item.lease)
-        .values(**values)
-    )
+    changed = await connection.execute(update(work_items).where(_held(item)).values(**values))
     return changed.rowcount == 1
+
+
+async def is_held(connection: AsyncConnection, item: WorkItem) -> bool:
+    return bool(await connection.scalar(select(exists().where(_held(item)))))
+
+
+def _held(item: WorkItem) -> ColumnElement[bool]:
+    return and_(_item.id == item.id, _item.status == "leased", _item.lease == item.lease)
 
 
 async def cancel_open(connection: AsyncConnection, run_id: str) -> None:
@@ -135,10 +139,8 @@ async def any_open(connection: AsyncConnection, run_id: str) -> bool:
     return bool(await connection.scalar(query))
 
 
-async def count(connection: AsyncConnection, run_id: str, step: str, subject: str = "") -> int:
-    query = select(func.count()).where(
-        _item.run_id == run_id, _item.step == step, _item.subject == subject
-    )
+async def count(connection: AsyncConnection, run_id: str, step: str) -> int:
+    query = select(func.count()).where(_item.run_id == run_id, _item.step == step)
     return await connection.scalar(query) or 0
 
 

@@ -20,15 +20,19 @@ class RoleActor:
 
     def __init__(self, role: Role, settings: Settings, nats_url: str) -> None:
         # Imported here, so that the models' actor carries neither the database nor the bus.
+        from factdesk.agents.ports import Workplace
         from factdesk.agents.runtime.handlers import handler_for
         from factdesk.agents.runtime.inference import RemoteEngine
         from factdesk.agents.runtime.worker import Worker
         from factdesk.bus.client import Bus
         from factdesk.store.database import Database
+        from factdesk.store.sources import StoredShelf
 
         log_to_file(settings.home, role)
         db, self._bus = Database(settings.database), Bus(nats_url)
-        handler = handler_for(role, db, RemoteEngine(settings), settings)
+        handler = handler_for(
+            role, Workplace(settings, db, StoredShelf(db), RemoteEngine(settings))
+        )
         self._worker = Worker(role, handler, db, self._bus, settings)
         self._loop = asyncio.ensure_future(self._work())
 

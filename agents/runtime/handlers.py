@@ -1,16 +1,12 @@
-"""Gives each role its input and the few ports that it uses. An actor imports only its own role."""
+"""Gives each role its handler and its input. An actor imports only its own role."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any, assert_never
+import importlib
 
-from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Engine, Models
-from factdesk.contracts import work
+from factdesk.agents.ports import Handler, Workplace
 from factdesk.contracts.errors import ContractBreach
 from factdesk.contracts.orders import (
     GateRequest,
     Request,
-    Result,
     Submission,
     SuperviseRequest,
     Turn,
@@ -20,53 +16,10 @@ from factdesk.store import packages, runs, sources, work_items
 from factdesk.store.database import Database
 from factdesk.store.work_items import WorkItem
 
-Handler = Callable[[Any], Awaitable[Result]]
 
-
-def handler_for(role: Role, db: Database, engine: Engine, settings: Settings) -> Handler:
-    shelf = sources.StoredShelf(db)
-    match role:
-        case "planner":
-            from factdesk.agents.planner.outline import outline
-            from factdesk.agents.planner.plan import plan
-
-            return lambda request: (
-                plan(request) if isinstance(request, work.PlanRequest) else outline(request, shelf)
-            )
-        case "searcher":
-            from factdesk.agents.searcher.search import search
-            from factdesk.store.search.index import SearchIndex
-
-            index = SearchIndex(db)
-            return lambda request: search(request, index, shelf, Models(engine))
-        case "verifier":
-            from factdesk.agents.verifier.verify import verify
-
-            return lambda request: verify(request, shelf, Models(engine))
-        case "writer":
-            from factdesk.agents.writer.write import write
-
-            return write
-        case "reviewer":
-            from factdesk.agents.reviewer.review import review
-
-            return review
-        case "fact_checker":
-            from factdesk.agents.fact_checker.check import check
-            from factdesk.agents.tools.checking.judge import judge_from
-
-            judge = judge_from(settings)
-            return lambda request: check(request, shelf, Models(engine), judge)
-        case "supervisor":
-            from factdesk.agents.supervisor.supervise import supervise
-
-            return supervise
-        case "gate":
-            from factdesk.agents.gate.ruling import give_ruling
-
-            return lambda request: give_ruling(request, shelf)
-        case _:
-            assert_never(role)
+def handler_for(role: Role, place: Workplace) -> Handler:
+    handler: Handler = importlib.import_module(f"factdesk.agents.{role}.handler").build(place)
+    return handler
 
 
 async def input_for(item: WorkItem, db: Database) -> Request:

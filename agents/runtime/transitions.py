@@ -148,7 +148,7 @@ async def _merge(
                 told.append(progress.plan_event(followed, searched))
             return told
         case _, work.Written(section=section):
-            attempt = await work_items.count(connection, run.id, item.step, item.subject)
+            attempt = await events.next_attempt(connection, run.id, section.id)
             return [progress.section_event(section, attempt)]
         case work.CheckRequest(draft=draft), work.Checked() as checked:
             return progress.checked_events(draft, checked)

@@ -7,7 +7,9 @@ from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from factdesk.agents.runtime.handlers import Handler, input_for
+from factdesk.agents.ports import Handler
+from factdesk.agents.runtime.handlers import input_for
+from factdesk.agents.runtime.job import LeasedJob
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
 from factdesk.bus.client import Bus, BusDown, Delivery
@@ -79,7 +81,7 @@ class Worker:
 
     async def _work(self, item: WorkItem) -> Result:
         request = await input_for(item, self._db)
-        result = await self._handler(request)
+        result = await self._handler(request, LeasedJob(self._db, item))
         enforce(self._role, request, result)
         return result
 

@@ -6,7 +6,7 @@ from factdesk.agents.supervisor.replay import Replay
 from factdesk.contracts import work
 from factdesk.contracts.claims import Candidate, Claim, Conflict, Shortfall
 from factdesk.contracts.sources import SourceCard
-from factdesk.contracts.task import Plan, Task
+from factdesk.contracts.task import Plan, SubQuestion, Task
 
 
 class Evidence:
@@ -16,7 +16,7 @@ class Evidence:
         self._replay, self._task, self._plan = replay, task, plan
         self._found: list[work.Found] = []
         self._effort = dict.fromkeys((part.id for part in plan.sub_questions), 0)
-        self._take([work.SearchRequest(task, part) for part in plan.sub_questions])
+        self._take([self._request(part) for part in plan.sub_questions])
         self._follow_up()
 
     @property
@@ -45,14 +45,19 @@ class Evidence:
                 if conflict.needs_person and conflict.sub_question_id == part.id
             )
             if unsettled:
-                requests.append(work.SearchRequest(self._task, part, settle=unsettled))
+                requests.append(self._request(part, settle=unsettled))
         self._take(requests)
 
     def _wider(self, sub_question_ids: Collection[str]) -> list[work.SearchRequest]:
         parts = [part for part in self._plan.sub_questions if part.id in sub_question_ids]
         for part in parts:
             self._effort[part.id] += 1
-        return [work.SearchRequest(self._task, part, self._effort[part.id]) for part in parts]
+        return [self._request(part, self._effort[part.id]) for part in parts]
+
+    def _request(
+        self, part: SubQuestion, effort: int = 0, settle: tuple[Conflict, ...] = ()
+    ) -> work.SearchRequest:
+        return work.SearchRequest(self._task, part, effort, settle, len(self._plan.sub_questions))
 
     def _take(self, requests: list[work.SearchRequest]) -> None:
         self._found += self._replay.searches(requests)

@@ -19,8 +19,7 @@ from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, digest_of, one_line
-from factdesk.gateway.services import versions
-from factdesk.store import libraries, sources
+from factdesk.store import libraries, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 

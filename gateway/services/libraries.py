@@ -10,8 +10,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import Value, one_line
-from factdesk.gateway.services import versions
-from factdesk.store import libraries, sources
+from factdesk.store import libraries, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 from factdesk.store.search import writing as index

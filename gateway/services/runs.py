@@ -7,7 +7,6 @@ from typing import Protocol
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings import Settings
-from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import Forbidden, NotFound, WrongState
 from factdesk.contracts.orders import Brief
 from factdesk.contracts.people import User
@@ -15,12 +14,11 @@ from factdesk.contracts.states import RunKind
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest
 from factdesk.gateway.services.feed import EventFeed
-from factdesk.gateway.services.versions import today
 from factdesk.store import libraries, records, runs
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.runs import Run
-from factdesk.store.values import new_id
+from factdesk.store.values import new_id, today
 
 PLAN_SECONDS = 20
 
@@ -78,14 +76,15 @@ class Runs:
             if record.status == "running":
                 raise WrongState("this record is already running", code="already_running")
             brief = await self._brief(connection, record, kind)
-            await runs.begin(connection, brief)
+            ceiling = self._settings.token_budget
+            await runs.begin(connection, brief, min(record.task.max_tokens or ceiling, ceiling))
         if self.runtime:
             self.runtime.nudge()
         return brief.run_id
 
     async def _brief(self, connection: AsyncConnection, record: Record, kind: RunKind) -> Brief:
         task = record.task
-        scopes, shortfalls = [], _not_offered(task)
+        scopes, shortfalls = [], []
         for library_id in task.library_ids if kind != "plan" else ():
             scopes.append(await libraries.scope(connection, record.owner_id, library_id))
             shortfalls += await libraries.shortfalls(connection, library_id)
@@ -119,11 +118,3 @@ async def _own(connection: AsyncConnection, user: User, record_id: str) -> Recor
     if record.owner_id != user.id and user.role != "admin":
         raise Forbidden("only the record's owner or an admin may do this")
     return record
-
-
-def _not_offered(task: Task) -> list[Shortfall]:
-    """A kind of source that was asked for and cannot be searched is told, never passed over."""
-    zh = task.report_language == "zh"
-    why = "本版本尚不支持" if zh else "this version cannot search it"
-    asked = {"网络" if zh else "the web": task.web, "学术论文" if zh else "papers": task.papers}
-    return [Shortfall("search_failed", kind, why) for kind, wanted in asked.items() if wanted]

@@ -1,7 +1,6 @@
 """Making and retiring source versions. Each runs inside the caller's write transaction."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -14,12 +13,7 @@ from factdesk.contracts.values import text_digest
 from factdesk.store import libraries, packages, sources
 from factdesk.store.libraries import Entry
 from factdesk.store.search import writing as index
-from factdesk.store.values import new_id
-
-
-def today() -> str:
-    """By the machine's own clock and zone, as a reader of the report would expect."""
-    return datetime.now(UTC).astimezone().date().isoformat()
+from factdesk.store.values import new_id, today
 
 
 def next_card(

@@ -9,12 +9,14 @@ import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
+from factdesk.agents.settings.language_models import LanguageModelSettings
+from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.contracts.errors import BadInput
 
 FILE_NAME = "factdesk.toml"
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, LanguageModelSettings, OutsideSourceSettings):
     model_config = SettingsConfigDict(
         env_prefix="FACTDESK_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
     )
