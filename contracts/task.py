@@ -34,6 +34,7 @@ class Task:
     to_year: int | None = None
     model: str | None = None  # one that the settings list; "none" is quote mode
     max_tokens: int | None = None
+    guidance: str = ""  # wishes about emphasis and wording, for a language model
 
     @property
     def report_language(self) -> Language:
