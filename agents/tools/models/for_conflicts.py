@@ -3,5 +3,5 @@
 from factdesk.agents.tools.models.spec import ModelSpec
 
 CONFLICT_MODELS = {
-    "answer_en": ModelSpec("distilbert/distilbert-base-cased-distilled-squad", "answer", 384),
+    "answer_en": ModelSpec("deepset/roberta-base-squad2", "answer", 256),
 }

@@ -1,0 +1,65 @@
+"""Reads each English passage's answer to a question of fact, with an extractive model."""
+
+import re
+from collections import Counter, defaultdict
+
+from factdesk.agents.tools.models.client import AnswerSpan, Models
+from factdesk.agents.tools.text.terms import STOP_WORDS
+from factdesk.agents.verifier.answers import Answer
+from factdesk.agents.verifier.asked import Asked
+from factdesk.agents.verifier.passages import Passage
+from factdesk.agents.verifier.wording import term_set
+
+MOSTLY_FIGURES = 0.5  # of its characters; such an answer is compared by value
+
+
+async def read_answers(asked: Asked, passages: list[Passage], models: Models) -> list[Answer]:
+    """Those of the kind asked for, surest first. Sureness is the logit over "no answer"."""
+    question = _with_capitals(asked.text, [passage.text for passage in passages])
+    heads = [f"{passage.title}. " if passage.title else "" for passage in passages]
+    pairs = [(question, head + p.text) for head, p in zip(heads, passages, strict=True)]
+    spans = await models.answer("answer_en", pairs)
+    found = (
+        _answer(asked, passage, span, len(head))
+        for passage, span, head in zip(passages, spans, heads, strict=True)
+    )
+    return sorted(filter(None, found), key=lambda answer: -answer.sureness)
+
+
+def _answer(asked: Asked, passage: Passage, span: AnswerSpan, head: int) -> Answer | None:
+    start, end = span.start - head, span.end - head
+    if start < 0:  # in the title: it counts only if the quote says it too
+        written = passage.title[span.start : span.end]
+        start = passage.text.find(written)
+        end = start + len(written)
+    if start < 0 or start >= end:
+        return None
+    figures = tuple(f for f in passage.figures if f.start < end and f.end > start)
+    if asked.kind in ("date", "figure"):
+        figures = tuple(filter(asked.could_be, figures))
+        if not figures:
+            return None
+    elif sum(figure.end - figure.start for figure in figures) < MOSTLY_FIGURES * (end - start):
+        figures = ()
+    answer = Answer(asked, passage, start, end, figures, span.score - span.no_answer)
+    if asked.kind == "person":
+        # "Chief Hopper" is who was asked about, not who plays the chief.
+        is_name = re.search(r"\b[A-Z]", answer.text) and not term_set(answer.text) & asked.terms
+        return answer if is_name and answer.words and not figures else None
+    return answer if figures or answer.words else None
+
+
+def _with_capitals(question: str, texts: list[str]) -> str:
+    """People type names in lower case, and the model then misses them. The sources show how."""
+    if not question[1:].islower():
+        return question
+    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        for word in re.findall(r"(?<=[\w,] )[^\W\d]+", text):
+            forms[word.lower()][word] += 1
+
+    def usual(word: re.Match[str]) -> str:
+        known = word.group() in forms and word.group() not in STOP_WORDS
+        return forms[word.group()].most_common(1)[0][0] if known else word.group()
+
+    return re.sub(r"\b[a-z]+\b", usual, question)

@@ -1,0 +1,161 @@
+"""How well plan → search → verify → select notices that sources disagree, in one process.
+
+    python -m benchmarks.conflicts [SET ...] [--show] [--limit N] [--keep FOLDER] [--time]
+
+The sets of `conflicts/` get the shared scorer's measures. The question sets hold no planted
+conflict, so each gets the share of its reports that would be sent to a person.
+"""
+
+import argparse
+import asyncio
+import json
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from benchmarks.remembering import RememberingEngine
+from factdesk.agents.planner.plan import plan
+from factdesk.agents.planner.selection import select
+from factdesk.agents.ports import Shelf
+from factdesk.agents.searcher.search import search
+from factdesk.agents.settings import Settings
+from factdesk.agents.tools.models.client import Models
+from factdesk.agents.verifier.verify import verify
+from factdesk.contracts.claims import Conflict
+from factdesk.contracts.task import Task
+from factdesk.contracts.work import PlanRequest, SearchRequest, VerifyRequest
+from tests.finding.library import Library
+from tests.shared_data import DATA
+
+sys.path.append(str(DATA.parent / "scoring"))
+from text import recall
+
+Case = dict[str, Any]
+
+CONFLICT_SETS = ("qacc", "ramdocs")
+QUESTION_SETS = (
+    "ramdocs_multi",
+    "hotpotqa",
+    "musique",
+    "policy_zh",
+    "xquad_en",
+    "xquad_zh",
+    "cmrc2018",
+)
+
+
+@dataclass
+class Run:
+    case: Case
+    request: VerifyRequest
+    shelf: Shelf
+
+
+def rows(path: Path) -> list[Case]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def as_files(documents: list[Case]) -> dict[str, bytes]:
+    return {f"{d['id']}.md": f"# {d['title']}\n\n{d['text']}\n".encode() for d in documents}
+
+
+async def searched(case: Case, words: int, library: Library, models: Models) -> Run:
+    task = Task(case["question"], max_words=words, library_ids=(library.id,))
+    planned = (await plan(PlanRequest(task))).plan
+    found = [
+        await search(SearchRequest(task, part), library.index, library.shelf, models)
+        for part in planned.sub_questions
+    ]
+    cards = {card.id: card for each in found for card in each.sources}
+    candidates = tuple(candidate for each in found for candidate in each.candidates)
+    return Run(case, VerifyRequest(task, planned, candidates, tuple(cards.values())), library.shelf)
+
+
+async def runs(name: str, folder: Path, models: Models, limit: int | None) -> AsyncIterator[Run]:
+    if name in CONFLICT_SETS:
+        for case in rows(DATA / "conflicts" / f"{name}.jsonl")[:limit]:
+            async with Library.open(folder / f"{case['id']}.db") as library:
+                await library.add(as_files(case["documents"]))
+                yield await searched(case, 300, library, models)
+        return
+    async with Library.open(folder / f"{name}.db") as library:
+        if name == "policy_zh":
+            paths = sorted((DATA / "documents" / "policy").iterdir())
+            await library.add({path.name: path.read_bytes() for path in paths})
+        else:
+            await library.add(as_files(rows(DATA / "questions" / name / "corpus.jsonl")))
+        for case in rows(DATA / "questions" / name / "questions.jsonl")[:limit]:
+            yield await searched(case, 300 if name == "policy_zh" else 150, library, models)
+
+
+async def shown(run: Run, models: Models) -> list[Conflict]:
+    """The conflicts that reach the report."""
+    verified = await verify(run.request, run.shelf, models)
+    chosen = select(run.request.task, run.request.plan, verified).conflict_ids
+    return [conflict for conflict in verified.conflicts if conflict.id in chosen]
+
+
+def both_sides(case: Case, texts: list[str]) -> bool:
+    return sum(recall([aliases], texts) for aliases in case["sides"]) >= 2
+
+
+def figures(results: list[tuple[Run, list[Conflict]]]) -> dict[str, float]:
+    if "conflict" not in results[0][0].case:
+        return {"to_a_person": mean(any(c.needs_person for c in found) for _, found in results)}
+    real = [(run, found) for run, found in results if run.case["conflict"]]
+    hit = mean([bool(found) for _, found in real] or [0])
+    false = mean([bool(found) for run, found in results if not run.case["conflict"]] or [0])
+    both = [both_sides(r.case, [s.text for c in found for s in c.sides]) for r, found in real]
+    # No Verifier can show a side that the Searcher did not bring.
+    brought = [both_sides(r.case, [c.text for c in r.request.candidates]) for r, _ in real]
+    return {
+        "accuracy": (hit + 1 - false) / 2,
+        "false_alarm": false,
+        "both_sides": mean(both or [0]),
+        "both_found": mean(brought or [0]),
+    }
+
+
+def show_if_wrong(run: Run, found: list[Conflict]) -> None:
+    if bool(found) != run.case.get("conflict", False):
+        print(f"\n{run.case['question']} {run.case.get('sides', '')}")
+        for conflict in found:
+            print(f"  {conflict.reason}", *(side.text for side in conflict.sides), sep="\n    ")
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("sets", nargs="*", metavar="SET", default=CONFLICT_SETS + QUESTION_SETS)
+    parser.add_argument("--show", action="store_true", help="print misses and false alarms")
+    parser.add_argument("--limit", type=int, help="cases of each set")
+    parser.add_argument("--keep", type=Path, help="keep the libraries here for the next time")
+    parser.add_argument("--time", action="store_true", help="give the Verifier no stored results")
+    options = parser.parse_args()
+    remembering = Models(RememberingEngine(Settings()))
+    models = remembering
+    if options.time:
+        from factdesk.agents.tools.models.engine import LocalEngine
+
+        models = Models(LocalEngine(Settings()))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in options.sets:
+            results, seconds = [], []
+            async for run in runs(name, folder, remembering, options.limit):
+                start = time.process_time()
+                results.append((run, await shown(run, models)))
+                seconds.append(time.process_time() - start)
+                if options.show:
+                    show_if_wrong(*results[-1])
+            marks = figures(results) | ({"cpu_seconds": median(seconds)} if options.time else {})
+            print(f"{name:16}", *(f"{k} {v:.3f}" for k, v in marks.items()), sep="  ", flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
