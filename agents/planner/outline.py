@@ -69,18 +69,12 @@ def _choose(
         texts = _texts([*chosen, claim], conflicts)
         return sum(map(count_words, texts)) <= request.task.word_budget
 
-    # A text that supersedes another is the answer, as well as a side. It goes in by relevance.
+    # A text that supersedes another is the answer, as well as a side.
     settled = (conflict for conflict in request.verified.conflicts if not conflict.needs_person)
     for side in (side for conflict in settled for side in conflict.sides if not side.superseded):
         current = claims.get(side.claim_id)
         if current and current not in chosen and fits(current):
-            lesser = (
-                at
-                for at, claim in enumerate(chosen)
-                if claim.relevance <= current.relevance
-                and set(claim.sub_question_ids) & set(current.sub_question_ids)
-            )
-            chosen.insert(next(lesser, len(chosen)), current)
+            chosen.append(current)
 
     # The other structural findings, a missing section and excess length, close by themselves:
     # an outline is always made afresh from the template and the budget.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from factdesk.agents.planner.outline_order import in_order, lead_of
 from factdesk.agents.tools.text.normal import fold
 from factdesk.contracts.claims import Claim, Conflict
 from factdesk.contracts.documents import GuideField
@@ -24,7 +25,7 @@ LONGEST_ANSWER = 300
 class Evidence:
     plan: Plan
     verified: Verified
-    chosen: tuple[Claim, ...]  # in report order
+    chosen: tuple[Claim, ...]
     conflicts: tuple[Conflict, ...]
     fields: Mapping[str, GuideField]  # by claim id, for quotes from a service guide
     guide_has: frozenset[GuideField]
@@ -91,9 +92,8 @@ class _Dealer:
             for side in conflict.sides
             if conflict.needs_person or side.superseded
         }
-        self.stated = sorted(
-            (claim for claim in evidence.chosen if claim.text not in frozen),
-            key=lambda claim: (bool(claim.superseded_by), claim.id not in evidence.fields),
+        self.stated = in_order(
+            [c for c in evidence.chosen if c.text not in frozen], evidence.fields
         )
         self.placed: set[str] = set()
 
@@ -152,18 +152,23 @@ class _Dealer:
             current = self._current(part)
             if not current or caution in ("disputed", "dispute_too_long"):
                 yield self._group(part, (), caution)
-            elif (lead := current[0]).text in self.placed:
+                continue
+            lead = [claim for claim in self._lead(part) if claim.text not in self.placed]
+            words = sum(count_words(claim.text) for claim in lead)
+            if not lead:
                 yield self._group(part, (), caution or "answered_above")
-            elif count_words(lead.text) > min(LONGEST_LEAD, room) and self._more_than_leads():
+            elif words > min(LONGEST_LEAD, room) and self._more_than_leads():
                 yield self._group(part, (), caution or "answered_below")
             else:
-                room -= count_words(lead.text)
-                self.placed.add(lead.text)
-                yield self._group(part, (lead.id,), caution)
+                room -= words
+                yield self._group(part, self._take(lead.__contains__), caution)
+
+    def _lead(self, part: SubQuestion) -> list[Claim]:
+        return lead_of(part, self.parts, self._current(part), self.evidence.fields)
 
     def _more_than_leads(self) -> bool:
         """If not, pointing further down would only put a signpost before the same few quotes."""
-        leads = {current[0].text for part in self.parts if (current := self._current(part))}
+        leads = {claim.text for part in self.parts for claim in self._lead(part)}
         return any(claim.text not in leads for claim in self.stated)
 
     def _current(self, part: SubQuestion) -> list[Claim]:
@@ -184,7 +189,8 @@ class _Dealer:
             return "dispute_too_long"
         if disputes:
             # Leading with a lesser claim would look like taking a side.
-            best = next((claim for claim in found if not claim.superseded_by), None)
+            live = (claim for claim in found if not claim.superseded_by)
+            best = max(live, key=lambda claim: claim.relevance, default=None)
             return "partly_disputed" if best in current else "disputed"
         if current:
             return None
@@ -199,7 +205,7 @@ class _Dealer:
         sources = {claim.citations[0].source_id for claim in current if claim.citations}
         if sources <= self.evidence.official:
             return "official"
-        if current[0].standing == "confirmed":
+        if self._lead(part)[0].standing == "confirmed":
             return "confirmed"
         states = {entry.sub_question_id: entry.state for entry in self.evidence.verified.coverage}
         if len(sources) > 1:

@@ -41,7 +41,8 @@ class Case:
         self.cards[source.id], self.texts[source.id] = source, f"{before}{text}\n"
         start, end = len(before), len(before) + len(text)
         if guide_field:
-            self.guides.setdefault(source.id, {})[guide_field] = (Span(start, end, text),)
+            guide = self.guides.setdefault(source.id, {})
+            guide[guide_field] = (*guide.get(guide_field, ()), Span(start, end, text))
         claim = Claim(
             id=f"c{len(self.claims) + 1}",
             sub_question_ids=(part,) if isinstance(part, str) else part,

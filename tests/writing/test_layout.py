@@ -71,6 +71,28 @@ async def test_a_claim_that_answers_two_parts_is_printed_once():
     assert page(await ferry.draft())[-2:] == [f"## {OWNER}", say("answered_above")]
 
 
+@pytest.mark.parametrize("relevance", [0.5, 1.0])
+async def test_a_claim_shared_with_another_part_does_not_displace_a_parts_own_answer(relevance):
+    ferry = case(FARE, OWNER)
+    ferry.claim("The fare is 4 crowns.")
+    ferry.claim("The ferry fare rose last year.", ("q1", "q2"), relevance=relevance)
+    ferry.claim("The town owns the ferry.", "q2")
+    assert page(await ferry.draft())[3:5] == [f"## {OWNER}", "1. The town owns the ferry."]
+
+
+async def test_the_items_of_a_guide_field_lead_together_in_the_guides_order():
+    dogs = case("需要哪些材料？")
+    dogs.claim("身份证；", guide_field="materials", relevance=0.5)
+    dogs.claim("免疫证明。", guide_field="materials", relevance=0.9)
+    dogs.claim("先交材料再缴费。", guide_field="procedure", relevance=0.7)
+    assert page(await dogs.draft())[:4] == [
+        "# 简要回答",
+        "1. 身份证；",
+        "1. 免疫证明。",
+        "# 其他主要发现",
+    ]
+
+
 async def test_deep_mode_adds_detail_earlier_versions_and_strength():
     ferry = case(FARE, OWNER, mode="deep")
     for number in range(6):
