@@ -30,7 +30,7 @@ class ReportCitation(Value, frozen=True):
 class ReportSentence(Value, frozen=True):
     id: str
     kind: Literal["claim", "frame", "judgement"]
-    text: str  # no reference marks; a lead-in and its items are on lines of their own
+    text: str  # no reference marks; may hold line breaks
     verdict: VerdictKind | None  # never null for a claim
     standing: Standing | None  # null unless it is a claim
     citations: tuple[ReportCitation, ...]

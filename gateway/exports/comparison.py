@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from factdesk.gateway.exports import bundle_format as bf
+from factdesk.gateway.exports.quotations import without_article
 from factdesk.gateway.exports.wording import clip, unwrap
 
 SHOWN_COLUMNS = 80
@@ -137,8 +138,9 @@ def markdown_problems(markdown: str, package: bf.Package) -> Iterator[Problem]:
     letters = _letters(markdown)
     texts = [s.text for section in content.outputs.draft.sections for s in section.sentences]
     texts += [side.text for conflict in content.unknowns.conflicts for side in conflict.sides]
+    articles = {c.locator.article for claim in content.ledger for c in claim.citations}
     for text in dict.fromkeys(texts):
-        if _letters(text) not in letters:
+        if _letters(without_article(unwrap(text), articles)) not in letters:
             yield Problem(bf.READABLE_REPORT, f"lacks or changes the sentence {shown(text)}")
 
 

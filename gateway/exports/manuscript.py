@@ -13,6 +13,7 @@ from factdesk.contracts.report import (
     ReportSentence,
     ReportSide,
 )
+from factdesk.gateway.exports.quotations import set_out
 from factdesk.gateway.exports.references import Note, notes_of, short_title
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
@@ -230,7 +231,7 @@ class Manuscript:
         return say("flag", text=text)
 
     def _statement(self, item: ReportSentence | ReportSide) -> Iterator[Text | Mark]:
-        text = "\n".join(filter(None, map(unwrap, item.text.splitlines())))
+        text = set_out(item)
         yield Text(f"“{text}”", "quoted") if item.quoted else Text(text)
         if item.citations:
             yield Mark(notes_of(item.citations, self.sources, self.say))

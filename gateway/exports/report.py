@@ -79,7 +79,10 @@ def summary_of(package: Package) -> str:
     content = package.content
     say = Wording(content.outputs.draft.language)
     if answers := _answers(content):
-        return say.join("space", (clip(a, SUMMARY_COLUMNS // len(answers)) for a in answers))
+        # One whole answer is better than two halves: a provision ends with its exception.
+        together = unwrap(say.join("space", answers))
+        fits = clip(together, SUMMARY_COLUMNS) == together
+        return together if fits else clip(answers[0], SUMMARY_COLUMNS)
     for conflict in content.unknowns.conflicts:
         current = [side.text for side in conflict.sides if not side.superseded]
         if conflict.needs_person:

@@ -21,7 +21,7 @@ from factdesk.gateway.cli.verify import command
 from factdesk.gateway.exports import archive
 from factdesk.gateway.exports.formats import export
 from factdesk.gateway.exports.verification import verify_bundle
-from tests.exports.sample import AWKWARD, Builder, everywhere, sample, saying, signed
+from tests.exports.sample import AWKWARD, Builder, everywhere, paragraph, sample, saying, signed
 
 
 class Unpacked:
@@ -316,3 +316,10 @@ def test_an_unreadable_file_exits_with_2_and_one_line(tmp_path, content, cause):
     result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert cause in result.stderr
+
+
+def test_an_article_number_left_to_the_attribution_raises_no_false_alarm(tmp_path):
+    b, text = Builder("何时申诉？"), "第九条\u3000六十日内可以申诉。"
+    cited = b.cite(b.source("条例.md", text), text, article="第九条")
+    b.section("回答", paragraph(b.claim(cited, attribution="第九条规定")))
+    assert Unpacked(b.dossier(), tmp_path).problems() == []

@@ -111,3 +111,16 @@ def test_code_passes_untouched_whatever_fences_it_holds():
     b.section("Example", Layout("code", text=code))
     fences = [t.content for t in PARSER.parse(markdown(b.dossier())) if t.type == "fence"]
     assert fences == [code + "\n"]
+
+
+def test_a_quoted_article_is_set_out_as_the_law_sets_it():
+    b, parts = (
+        Builder("何时申诉？"),
+        ["第九条 有下列情形的，可以申诉：", "（一）撤销；", "（三）调整。"],
+    )
+    source = b.source("条例.md", "\n（二）拖延；\n".join(parts), official=True)
+    cited = [b.cite(source, part, article="第九条") for part in parts]
+    text = f"{parts[0]}{parts[1]}……{parts[2]}"
+    b.section("回答", paragraph(b.claim(*cited, text=text, attribution="根据《条例》第九条")))
+    expected = "根据《条例》第九条：“有下列情形的，可以申诉：  \n（一）撤销；……  \n（三）调整。”[1]"
+    assert expected in markdown(b.dossier())

@@ -216,3 +216,12 @@ def test_an_unknown_format_is_refused():
 @pytest.mark.parametrize("format", ["md", "docx", "json"])
 def test_only_the_bundle_needs_the_snapshots(format):
     assert export(format, replace(sample().dossier(), sources=()))
+
+
+@pytest.mark.parametrize(("second", "shown"), [("Yes.", " Yes."), ("Long " * 60 + "end.", "")])
+def test_the_summary_adds_a_second_answer_only_if_both_fit_whole(second, shown):
+    b, first = Builder("Both?", "When?", "Whether?"), "In May, unless the harbour is closed."
+    source = b.source("a.md", first + second)
+    b.section("Answer", paragraph(*(b.claim(b.cite(source, text)) for text in (first, second))))
+    b.claims[1] = msgspec.structs.replace(b.claims[1], sub_question_ids=("q2",))
+    assert summary_of(b.package()) == first + shown

@@ -151,7 +151,7 @@ def test_python_docx_is_loaded_only_for_word():
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 def test_libreoffice_sets_an_official_page_in_22_lines_of_28_characters(tmp_path):
     b, text = Builder("期限是多久？", template="speech_draft"), "港" * 1500
-    b.section("总体判断", paragraph(b.frame(text)))
+    b.section("总体判断", paragraph(b.frame("湾" * 54 + "；湾")), paragraph(b.frame(text)))
     (tmp_path / "speech.docx").write_bytes(export("docx", b.dossier()))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "pdf", "speech.docx"]
@@ -161,5 +161,11 @@ def test_libreoffice_sets_an_official_page_in_22_lines_of_28_characters(tmp_path
             page.extract_text().replace(" ", "").splitlines() for page in pdf.pages[:2]
         )
     assert "一、总体判断" in first
+    assert "湾；湾" in first  # a mark that would hang past the margin takes a character down
     assert [len(line) for line in second if "港" in line] == [28] * 22
     assert second[-1] == "—2—"
+
+
+def test_a_long_chinese_title_turns_at_a_pause():
+    title = "停泊许可的申诉期限是多久？\n哪些情况必须先申诉再起诉？"
+    assert WordFile(Builder(title.replace("\n", "")).dossier()).texts("Title") == [title]

@@ -27,6 +27,10 @@ class Design:
     small: float
 
     @property
+    def title_size(self) -> float:
+        return (22 if self.language == "zh" else 20) if self.official else 18
+
+    @property
     def text_width_mm(self) -> float:
         return PAGE_MM[0] - self.margins_mm[1] - self.margins_mm[3]
 
@@ -52,7 +56,9 @@ def styles(d: Design) -> Iterator[str]:
     )
     yield (
         '<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/>'
-        f"<w:qFormat/><w:pPr><w:widowControl/></w:pPr><w:rPr>{_size(d.size)}</w:rPr></w:style>"
+        # LibreOffice drops a punctuation mark that hangs past the end of a squeezed line.
+        '<w:qFormat/><w:pPr><w:widowControl/><w:overflowPunct w:val="0"/></w:pPr>'
+        f"<w:rPr>{_size(d.size)}</w:rPr></w:style>"
     )
     yield from _official_styles(d) if d.official else _plain_styles(d)
     yield from _shared_styles(d)
@@ -80,7 +86,7 @@ def _official_styles(d: Design) -> Iterator[str]:
     yield _paragraph(
         "Title",
         _KEEP + _spacing(34 if chinese else 28, after=d.leading) + _align("center"),
-        _font("方正小标宋简体") + bold + _size(22 if chinese else 20),
+        _font("方正小标宋简体") + bold + _size(d.title_size),
     )
     for level, font in enumerate(("黑体", "楷体")):
         emphasis = "<w:i/>" if level and not chinese else bold
@@ -102,7 +108,9 @@ def _plain_styles(d: Design) -> Iterator[str]:
     chinese = d.language == "zh"
     face = _font("黑体", "Arial") + "<w:b/>"
     title = _KEEP + _spacing(27 if chinese else 24, after=12)
-    yield _paragraph("Title", title + _align("center" if chinese else "left"), face + _size(18))
+    yield _paragraph(
+        "Title", title + _align("center" if chinese else "left"), face + _size(d.title_size)
+    )
     for level, (size, before) in enumerate(
         ((14, 18), (12, 10)) if chinese else ((13, 18), (11, 10))
     ):

@@ -1,6 +1,7 @@
 """Sets a manuscript in Word. Every look comes from a named style, so an editor can change it."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from docx.oxml.ns import qn
@@ -12,7 +13,13 @@ from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
 from factdesk.gateway.exports.references import full_text, link_of, note_text
-from factdesk.gateway.exports.word.design import ANNEX_HEADINGS, TABLE_STYLE, design_for, style_id
+from factdesk.gateway.exports.word.design import (
+    ANNEX_HEADINGS,
+    TABLE_STYLE,
+    Design,
+    design_for,
+    style_id,
+)
 from factdesk.gateway.exports.word.shell import Shell, element, writable
 from factdesk.gateway.exports.wording import unwrap
 
@@ -55,7 +62,7 @@ class _Writer:
         self.places: dict[str, dict[str, None]] = {source.id: {} for source in report.sources}
 
     def write(self) -> None:
-        self.plain("Title", unwrap(self.report.title))
+        self.plain("Title", _balanced(unwrap(self.report.title), self.design))
         for part in (*self.manuscript.opening(), *self.manuscript.body()):
             self.element(part)
         self.closing = True
@@ -181,6 +188,17 @@ class _Writer:
 
         cell._tc.remove(cell.paragraphs[0]._p)
         self.set(line, add, "Table Text")
+
+
+def _balanced(title: str, design: Design) -> str:
+    """A Chinese title of two lines turns at a pause, not wherever the first line is full."""
+    fits = int(Mm(design.text_width_mm).pt // design.title_size)
+    if design.language != "zh" or len(title) <= fits:
+        return title
+    pauses = (found.end() for found in re.finditer("[？！。；：，、]", title))
+    turns = [at for at in pauses if len(title) - fits <= at <= fits]
+    at = min(turns, key=lambda at: abs(2 * at - len(title)), default=0)
+    return f"{title[:at]}\n{title[at:]}" if at else title
 
 
 def _text_of(line: Iterable[ms.Text | ms.Mark]) -> str:
