@@ -56,9 +56,7 @@ def styles(d: Design) -> Iterator[str]:
     )
     yield (
         '<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/>'
-        # LibreOffice drops a punctuation mark that hangs past the end of a squeezed line.
-        '<w:qFormat/><w:pPr><w:widowControl/><w:overflowPunct w:val="0"/></w:pPr>'
-        f"<w:rPr>{_size(d.size)}</w:rPr></w:style>"
+        f"<w:qFormat/><w:pPr><w:widowControl/></w:pPr><w:rPr>{_size(d.size)}</w:rPr></w:style>"
     )
     yield from _official_styles(d) if d.official else _plain_styles(d)
     yield from _shared_styles(d)
@@ -92,9 +90,9 @@ def _official_styles(d: Design) -> Iterator[str]:
         emphasis = "<w:i/>" if level and not chinese else bold
         layout = _KEEP + _numbered(HEADINGS, level) + head + _outline(level)
         yield _paragraph(f"heading {level + 1}", layout, _font(font) + emphasis)
-    # 28 characters of 16 pt are 6 pt too wide for the line. A character grid would squeeze them
-    # too, but LibreOffice then gives each character two cells.
-    squeezed = '<w:spacing w:val="-5"/>' if chinese else ""
+    # 28 characters of 16 pt are 6 pt too wide for the line. The usual cures fail in LibreOffice:
+    # a grid gives each character two cells, and negative spacing loses a mark at the line's end.
+    squeezed = '<w:w w:val="98"/>' if chinese else ""
     yield _paragraph("Body Text", body, squeezed)
     yield _paragraph("List Number", _numbered(FINDINGS) + body, squeezed)
     yield _paragraph("List Bullet", _numbered(BULLETS) + body, squeezed)
