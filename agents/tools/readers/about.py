@@ -22,9 +22,11 @@ _LABELS = {
     "|Issued by|Issuer|Published by|Publisher|AGENCY",
     "authors": "作 ?者|撰稿人?|Authors?|Written by",
     "number": "发文字号|發文字號|文 ?号|文件编号|Document (?:No\\.?|number)|Docket No\\.?",
-    "revised": "(?:修订|修改|更新)(?:日期|时间)|(?:Last )?(?:updated|revised|amended|modified)(?: on)?",
+    "revised": "(?:修订|修改|更新)(?:日期|时间)"
+    "|(?:Last )?(?:updated|revised|amended|modified)(?: on)?",
     "signed": "成文日期",
-    "date": "(?:发布|发文|公布|印发|發布|發文)(?:日期|时间)|日期|Date(?: of issue)?|Published(?: on)?|Issued",
+    "date": "(?:发布|发文|公布|印发|發布|發文)(?:日期|时间)|日期"
+    "|Date(?: of issue)?|Published(?: on)?|Issued",
     "version": "版本号?|Version|Revision|Edition",
 }
 _LABEL = re.compile(

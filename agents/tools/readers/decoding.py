@@ -19,7 +19,7 @@ _MARKS = (
     (b"\x84\x31\x95\x33", "gb18030"),
 )
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_NOISE = re.compile("[\ufffd\x01-\x08\x0e-\x19\x1c-\x1f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WESTERN_SIGNS = frozenset("€…‘’“”„•–—™©®°±£¥§«»·×½¼¾²³µ¿¡\xa0")
 _CHINESE_SIGNS = re.compile("[\u3000-\u301f\uff01-\uff5e\ufe30-\ufe6b‘’“”…—–·①-⑳℃×￥]")
@@ -31,7 +31,9 @@ def decode(data: bytes, declared: str = "") -> str:
     """`declared` is the encoding that the file names, as a web page does."""
     text = _decode(data, declared)
     sample = text[:_SAMPLE]
-    if len(_CONTROL.findall(sample)) + sample.count("\ufffd") > 3 + len(sample) / 20:
+    # Valid UTF-8 is taken at its word: scraped text carries the remains of what was not text.
+    is_utf8 = data.startswith(sample.encode(errors="surrogatepass"))
+    if not is_utf8 and len(_NOISE.findall(sample)) > 3 + len(sample) / 20:
         raise _not_text()
     return text
 

@@ -6,20 +6,23 @@ import re
 from collections import Counter
 from itertools import islice
 
+from factdesk.agents.tools.readers.cells import EMPTY, Cell
 from factdesk.agents.tools.readers.decoding import decode
-from factdesk.agents.tools.readers.limits import MAX_CHARACTERS, check_cells, check_characters
+from factdesk.agents.tools.readers.limits import check_cells, check_characters
 from factdesk.agents.tools.readers.pieces import Extract, visible
-from factdesk.agents.tools.readers.tables import EMPTY, Cell, sheet_pieces
+from factdesk.agents.tools.readers.tables import sheet_pieces
 from factdesk.contracts.errors import Unreadable
 
 _SEPARATORS = "\t;|,"  # in a tie the earlier wins: a comma is also a decimal mark
 _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n?', re.IGNORECASE)
+_FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)  # from a table copied out of a chat
 
 
 def extract(data: bytes) -> Extract:
     text = visible(decode(data))
     check_characters(len(text))
-    csv.field_size_limit(MAX_CHARACTERS)
+    csv.field_size_limit(2**31 - 1)
+    text = _FENCE.sub("", text)
     named = _NAMED_SEPARATOR.match(text)
     body = text[named.end() :] if named else text
     separator = named[1] if named else max(_SEPARATORS, key=lambda mark: _fit(body, mark))

@@ -10,9 +10,10 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.cell import range_boundaries
 
+from factdesk.agents.tools.readers.cells import EMPTY, Cell
 from factdesk.agents.tools.readers.limits import check_cells
 from factdesk.agents.tools.readers.pieces import Extract, clean
-from factdesk.agents.tools.readers.tables import EMPTY, Cell, sheet_pieces
+from factdesk.agents.tools.readers.tables import sheet_pieces
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NEVER_CALCULATED = re.compile(

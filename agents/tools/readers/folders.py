@@ -38,7 +38,8 @@ def find_files(paths: Sequence[Path]) -> list[FoundFile]:
 
 def _walk(root: Path, visited: set[str]) -> Iterator[Path]:
     # Links come last, so that a file which is also linked to keeps its own name.
-    waiting, links = [root], []
+    waiting = [root]
+    links: list[Path] = []
     while waiting or links:
         path = waiting.pop() if waiting else links.pop()
         if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)

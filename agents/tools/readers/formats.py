@@ -13,7 +13,7 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
 
 # Raise it whenever a file would be read differently, so that stored readings are renewed.
-READER_VERSION = 2
+READER_VERSION = 3
 
 _TEXT_READERS = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -55,7 +55,7 @@ def _extract(suffix: str, data: bytes) -> Extract:
     if suffix not in SUFFIXES:
         kind = f"{clean(suffix)[:20]} files" if suffix else "files without an extension"
         raise Unreadable(
-            f"{kind} are not read; save it as PDF, Word, PowerPoint, Excel, CSV, HTML, Markdown or text",
+            f"{kind} are not read; save it as PDF, Word, Excel, HTML or text",
             code="unsupported_type",
         )
     if not data:

@@ -26,7 +26,7 @@ _LABELS = {
     for field, spelling in _SPELLINGS.items()
 }
 # Guides have these too. They are not kept, but each ends the field before it.
-OTHER_LABEL = re.compile(
+_OTHER_LABEL = re.compile(
     "(?:设定|设立|法律|政策|办理|实施|审批|法定)依据|事项(?:名称|编码|类型|类别)|基本(?:信息|编码)"
     "|(?:办理|办公|受理|工作)时间|(?:办理|审批)(?:结果|形式|方式)|结果(?:送达|样本|名称)|常见问题"
     "|注意事项|温馨提示|备注|(?:服务|适用|受理|申请)(?:对象|范围)|(?:实施|决定)(?:主体|机关|机构)"
@@ -36,13 +36,23 @@ _SIMPLIFIED = str.maketrans(
     "辦請報審許結務準點機構門單場電話徑熱線條資標應須當攜帶備錄稱費項況據額諾時間現諮詢聯繫絡監訴網驟環節圖說與",
     "办请报审许结务准点机构门单场电话径热线条资标应须当携带备录称费项况据额诺时间现咨询联系系监诉网骤环节图说与",
 )
-_DECORATION = re.compile(r"[（(][^）)]{0,12}[）)]|[\s【】\[\]:：*。]")
+_DECORATION = re.compile(r"[（(][^）)]{0,12}[）)]|[\s【】\[\]*。]|[:：]$")
 LONGEST_LABEL = 30
 
 
 def field_of(label: str) -> GuideField | None:
     """The field that the whole of `label` names, with or without its number and colon."""
+    bare = _bare(label)
+    found = (field for field, known in _LABELS.items() if known.fullmatch(bare))
+    return next(found, None) if bare else None
+
+
+def is_label(text: str) -> bool:
+    """Whether it names a field, or another usual part of a guide."""
+    return bool(field_of(text) or _OTHER_LABEL.fullmatch(_bare(text)))
+
+
+def _bare(label: str) -> str:
     if len(label) > LONGEST_LABEL or label.isascii():
-        return None
-    bare = _DECORATION.sub("", without_number(label)).translate(_SIMPLIFIED)
-    return next((field for field, known in _LABELS.items() if known.fullmatch(bare)), None)
+        return ""
+    return _DECORATION.sub("", without_number(label)).translate(_SIMPLIFIED)

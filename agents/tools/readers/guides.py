@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from factdesk.agents.tools.readers import markers
-from factdesk.agents.tools.readers.guide_labels import LONGEST_LABEL, OTHER_LABEL, field_of
+from factdesk.agents.tools.readers.guide_labels import LONGEST_LABEL, field_of, is_label
 from factdesk.agents.tools.readers.pieces import Piece
 from factdesk.agents.tools.readers.structure import INNERMOST
 from factdesk.contracts.documents import GuideField
@@ -48,7 +48,7 @@ def guide_entries(pieces: list[Piece]) -> list[Entry]:
     _attach_short_values(pieces)
     entries = list(_entries(pieces))
     for piece in pieces:
-        if piece.kind == "paragraph" and _is_lone_label(piece):
+        if piece.kind == "paragraph" and is_label(piece.text):
             piece.kind, piece.level = "heading", INNERMOST
     return entries
 
@@ -57,11 +57,6 @@ def _is_statute(pieces: list[Piece]) -> bool:
     """A guide may quote articles as its legal basis, but a law has them from its first on."""
     articles = [piece.text for piece in pieces if markers.ARTICLE.match(piece.text)]
     return len(articles) >= 3 and bool(re.match("第 ?[一1] ?[条條]", articles[0]))
-
-
-def _is_lone_label(piece: Piece) -> bool:
-    bare = markers.without_number(piece.text[: LONGEST_LABEL + 1]).strip("：:【】 ")
-    return bool(field_of(piece.text) or OTHER_LABEL.fullmatch(bare))
 
 
 def _attach_short_values(pieces: list[Piece]) -> None:
@@ -73,7 +68,7 @@ def _attach_short_values(pieces: list[Piece]) -> None:
             and _NEEDS_ITS_LABEL.search(label.text)
             and value.kind == "paragraph"
             and len(value.text) <= LONGEST_LABEL
-            and not (_is_lone_label(value) or _ANY_LABEL.match(value.text))
+            and not (is_label(value.text) or _ANY_LABEL.match(value.text))
         ):
             value.text = f"{label.text.rstrip('：:')}：{value.text}"
             del pieces[at]
@@ -116,9 +111,7 @@ def _pairs(text: str) -> list[tuple[GuideField, int, int]]:
     labels = [(found, found[1] or found[2]) for found in _LABEL.finditer(line)]
     if not labels or labels[0][0].start() > 0:
         return []
-    cuts = [
-        (found, name) for found, name in labels if field_of(name) or OTHER_LABEL.fullmatch(name)
-    ]
+    cuts = [(found, name) for found, name in labels if is_label(name)]
     pairs = []
     for at, (label, name) in enumerate(cuts, 1):
         end = len(line[: cuts[at][0].start() if at < len(cuts) else None].rstrip(" ；;，"))
@@ -145,7 +138,7 @@ def _closes(section: _Section, piece: Piece) -> bool:
     if rank < _UNNUMBERED and _rank(piece) <= rank:
         return True
     bounded = rank < _UNNUMBERED or opener.kind == "heading"  # it will end at its next sibling
-    if _is_lone_label(piece) and (not bounded or _rank(piece) == _UNNUMBERED):
+    if is_label(piece.text) and (not bounded or _rank(piece) == _UNNUMBERED):
         return True
     if bounded:
         return False

@@ -8,11 +8,12 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from factdesk.agents.tools.readers import markers
+from factdesk.agents.tools.readers.cells import Cell, spread
 from factdesk.agents.tools.readers.decoding import decode
 from factdesk.agents.tools.readers.html_content import content_of
 from factdesk.agents.tools.readers.limits import check_nesting
 from factdesk.agents.tools.readers.pieces import TITLE, Extract, Piece, clean, raised, visible
-from factdesk.agents.tools.readers.tables import Cell, form_field, spread, table_pieces
+from factdesk.agents.tools.readers.tables import form_field, table_pieces
 from factdesk.agents.tools.readers.wrapping import join_lines, paragraphs, wrap_width
 from factdesk.contracts.documents import About, BlockKind
 from factdesk.contracts.errors import Unreadable
@@ -21,7 +22,8 @@ _CHARSET = re.compile(rb"""(?:charset|encoding)\s{0,3}=\s{0,3}["']?([\w-]{3,20})
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
     "address article aside blockquote body center dd details div dl dt fieldset figcaption figure"  # noqa: SIM905
-    " footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p section summary td th tr ul".split()
+    " footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p section summary td th tr"
+    " ul".split()
 )
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _SOURCE_WRAP = re.compile(
@@ -245,7 +247,7 @@ def _count(element: HtmlElement, name: str, default: int) -> int:
 
 
 def _preformatted(element: HtmlElement) -> list[Piece]:
-    """Notices and laws are pasted into <pre> too, so it is code only if it does not read as prose."""
+    """Notices and laws are pasted into <pre> too, so what reads as prose is not code."""
     for line_end in element.iter("br"):
         line_end.tail = "\n" + (line_end.tail or "")
     text = element.text_content()

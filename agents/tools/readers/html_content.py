@@ -37,7 +37,7 @@ def content_of(page: HtmlElement) -> HtmlElement:
     _drop([each for each in page.iter() if each.tag in _NEVER_TEXT or _is_hidden(each)], page)
     sizes = _sizes(page)
     root = _main_part(page, sizes)
-    # Whatever holds half of the prose is content, even if its class is "has-sidebar".
+    # Whatever holds half of the prose is content, even if its class is "sidebar-layout".
     half = sizes[root][0] / 2
     _drop(
         [
@@ -106,7 +106,8 @@ def _is_furniture(element: HtmlElement, prose: int, linked: int, links: int) -> 
         return True
     if element.tag in ("h1", "h2", "h3", "h4", "section") or element.find(".//h1") is not None:
         return False  # their ids are made from their words: id="cookies"
-    if _FURNITURE_NAME.search(f"{element.get('class', '')} {element.get('id', '')}"):
+    names = f"{element.get('class', '')} {element.get('id', '')}"
+    if _FURNITURE_NAME.search(re.sub(r"\b(?:has|with|no|tag|category)[-_]\S+", "", names)):
         return True
     if element.tag == "header":
         return links > 0 and element.getparent().tag not in ("article", "section", "main")

@@ -12,7 +12,13 @@ import msgspec
 import psutil
 
 from factdesk.agents.tools.readers import worker
-from factdesk.agents.tools.readers.limits import MAX_MEMORY_BYTES, MAX_SECONDS, MEGABYTE, check_size
+from factdesk.agents.tools.readers.limits import (
+    MAX_MEMORY_BYTES,
+    MAX_SECONDS,
+    MAX_SECONDS_WITH_OCR,
+    MEGABYTE,
+    check_size,
+)
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import TryLater, Unreadable
 
@@ -22,6 +28,10 @@ _WATCH_SECONDS = 0.1
 _IDLE_MEMORY_BYTES = 400 * MEGABYTE  # a worker that has grown past this is not kept
 _SMALL_TEXT_BYTES = 256 * 1024
 _DECODER = msgspec.msgpack.Decoder(worker.Reply)
+
+
+class _WorkerDied(Exception):
+    pass
 
 
 class IsolatedReader:
@@ -34,7 +44,7 @@ class IsolatedReader:
         self,
         *,
         workers: int = 4,
-        seconds: float = MAX_SECONDS,
+        seconds: float | None = None,
         memory_bytes: int = MAX_MEMORY_BYTES,
         command: Sequence[str] = _COMMAND,
     ) -> None:
@@ -51,14 +61,16 @@ class IsolatedReader:
         check_size(len(data))
         quick = len(data) <= _SMALL_TEXT_BYTES and name.lower().endswith((".md", ".txt", ".csv"))
         async with contextlib.nullcontext() if quick else self._slow_slots, self._any_slots:
-            process = await self._take()
             try:
-                reply = await self._ask(process, name, data)
-            except BaseException:  # cancellation too: the worker is still busy with this file
-                self._end(process)
-                raise
-            if process in self._running:
-                self._idle.append(process)
+                reply = await self._attempt(name, data)
+            except _WorkerDied:
+                # Once more, since the worker may have died of something else while it was idle.
+                try:
+                    reply = await self._attempt(name, data)
+                except _WorkerDied as error:
+                    raise Unreadable(
+                        "the file crashed its reader; it is probably damaged", code="reader_crashed"
+                    ) from error
         if reply.refusal:
             raise Unreadable(reply.refusal.message, code=reply.refusal.code)
         assert reply.outcome is not None
@@ -71,6 +83,17 @@ class IsolatedReader:
         for process in list(self._running):
             self._end(process)
         await asyncio.gather(*self._ending)
+
+    async def _attempt(self, name: str, data: bytes) -> worker.Reply:
+        process = await self._take()
+        try:
+            reply = await self._ask(process, name, data)
+        except BaseException:  # cancellation too: the worker is still busy with this file
+            self._end(process)
+            raise
+        if process in self._running:
+            self._idle.append(process)
+        return reply
 
     async def _take(self) -> asyncio.subprocess.Process:
         self._check_open()
@@ -95,18 +118,18 @@ class IsolatedReader:
     ) -> worker.Reply:
         self._check_open()
         exchange = asyncio.ensure_future(_exchange(process, name, data))
-        deadline = time.monotonic() + self._seconds
+        may_be_scan = name.lower().endswith((".pdf", ".tif", ".tiff"))
+        seconds = self._seconds or (MAX_SECONDS_WITH_OCR if may_be_scan else MAX_SECONDS)
+        started = time.monotonic()
         memory = 0
         try:
             while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
                 memory = _memory_of(process.pid)
-                self._check_limits(memory, deadline)
+                self._check_limits(memory, time.monotonic() - started, seconds)
             reply = exchange.result()
         except (asyncio.IncompleteReadError, ConnectionError) as error:
             self._check_open()
-            raise Unreadable(
-                "the file crashed its reader; it is probably damaged", code="reader_crashed"
-            ) from error
+            raise _WorkerDied from error
         finally:
             if not exchange.cancel():
                 exchange.exception()  # seen, even if this call was cancelled at the same moment
@@ -114,16 +137,16 @@ class IsolatedReader:
             self._end(process)
         return reply
 
-    def _check_limits(self, memory: int, deadline: float) -> None:
+    def _check_limits(self, memory: int, spent: float, seconds: float) -> None:
         if memory > self._memory_bytes:
             raise Unreadable(
                 f"reading the file needs more than the limit of {self._memory_bytes // MEGABYTE} MB"
                 " of memory; split it",
                 code="memory_limit",
             )
-        if time.monotonic() > deadline:
+        if spent > seconds:
             raise Unreadable(
-                f"reading the file took longer than the limit of {self._seconds:g} s; split it",
+                f"reading the file took longer than the limit of {seconds:g} s; split it",
                 code="time_limit",
             )
 

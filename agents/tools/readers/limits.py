@@ -13,7 +13,8 @@ MAX_CELLS = 2_000_000
 MAX_NESTING = 100  # tables in tables, lists in lists
 
 # For one file in a worker process.
-MAX_SECONDS = 300.0
+MAX_SECONDS = 120.0
+MAX_SECONDS_WITH_OCR = 900.0  # for a PDF or TIFF file
 MAX_MEMORY_BYTES = 2048 * MEGABYTE
 
 

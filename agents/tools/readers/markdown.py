@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from factdesk.agents.tools.readers.cells import Cell
 from factdesk.agents.tools.readers.decoding import decode
 from factdesk.agents.tools.readers.limits import MAX_NESTING, check_characters, check_nesting
 from factdesk.agents.tools.readers.markdown_inline import HTML_TAG, inline_text
 from factdesk.agents.tools.readers.pieces import TITLE, Extract, Piece, clean, visible
-from factdesk.agents.tools.readers.tables import Cell, table_pieces
+from factdesk.agents.tools.readers.tables import table_pieces
 from factdesk.agents.tools.readers.wrapping import paragraphs, wrap_width
-from factdesk.contracts.documents import About
+from factdesk.contracts.documents import About, BlockKind
 
 # An indented paragraph is more often prose than code, and "[1]: Smith" a note than a link.
 _BLOCKS = (
@@ -21,7 +22,7 @@ _BLOCKS = (
     .disable(["code", "reference", "inline"])
 )
 _FRONT_MATTER = re.compile(
-    r"---\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t#]|- ).*\n|\n)*)(?:---|\.\.\.)\n"
+    r"---[ \t]*\n([\w-]+:.*\n(?:(?:[\w-]+:|[ \t#]|- ).*\n|\n)*)(?:---|\.\.\.)[ \t]*\n"
 )
 _FIELD = re.compile(r"^([\w-]+):[ \t]*(.*)$", re.MULTILINE)
 _LINK_TARGET = re.compile(
@@ -51,7 +52,7 @@ def from_text(text: str) -> Extract:
 
 
 def _declared(front_matter: str) -> About:
-    fields = {key.lower(): value.strip(" \"'") for key, value in _FIELD.findall(front_matter)}
+    fields = {key.lower(): value.strip(" \t\"'") for key, value in _FIELD.findall(front_matter)}
     authors = fields.get("author") or fields.get("authors", "")
     names = authors.strip("[]").split(",") if authors.startswith("[") else [authors]
     return About(
@@ -113,7 +114,7 @@ def _paragraph(source: str, marker: str | None, links: frozenset[str]) -> Iterat
     lines = inline_text(source, links).split("\n")
     texts = paragraphs(lines, wrap_width(lines), flowing=True)
     if marker is not None and texts:
-        kind = "contents" if _ANCHOR_ONLY.fullmatch(source) else "list_item"
+        kind: BlockKind = "contents" if _ANCHOR_ONLY.fullmatch(source) else "list_item"
         yield Piece(marker + _TASK_BOX.sub("", texts.pop(0)), kind)
     yield from map(Piece, texts)
 

@@ -17,15 +17,16 @@ HTML_TAG = re.compile(
 )
 _INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _MAY_BE_MARKED = re.compile(r"[*_`<\\&~]|\][(\[]")
+_LABEL = re.compile(r"\[([^\[\]]{1,200})\]")
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\]\s]{1,40}\]")
-# Marks that plain prose has: 2*3, ``quoted'', __init__.py, and f[x](y), which is no link.
+# Marks that plain prose has: ``quoted'', a blank ____, a masked 138****0000, and f[x](y).
 _LITERAL = re.compile(
-    r"(?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9(])|`{1,2}(?=[^`\n]{0,300}?'(?:'|\W|$))(?![^`]{0,300}`(?!`?\s?\w))"
-    r"|\](?=\((?![^\s)]{0,300}[/.#]))"
+    r"(?P<code>(?<!`)`[^`\s](?:[^`]{0,300}[^`\s])?`(?![`A-Za-z])|`` `[^`]{1,100}` ``)"
+    r"|`+|_{3,}|\*{4,}|\](?=\((?![^\s)]{0,300}[/.#]))"
 )
 # CommonMark leaves **注意：**正文 as it is, because no space follows the closing mark.
-_STRONG = re.compile(r"\*\*(?=\S)([^*\n]{1,300})\*\*")
-_STAND_INS = {"*": "\ufdd0", "`": "\ufdd1", "]": "\ufdd2"}  # noncharacters, kept for such use
+_STRONG = re.compile(r"(?<![A-Za-z0-9])\*\*(?=\S)([^*\n]{1,300})\*\*")
+_STAND_INS = dict(zip("*_`]", "\ufdd0\ufdd1\ufdd2\ufdd3", strict=True))  # noncharacters
 _HIDE = str.maketrans(_STAND_INS)
 _RESTORE = str.maketrans({stand_in: mark for mark, stand_in in _STAND_INS.items()})
 
@@ -33,26 +34,40 @@ _RESTORE = str.maketrans({stand_in: mark for mark, stand_in in _STAND_INS.items(
 def inline_text(source: str, links: frozenset[str]) -> str:
     """`links` are the labels that the document defines, as in `[label]: https://…`."""
     source = _FOOTNOTE_MARK.sub("", source)
-    if not links and not _MAY_BE_MARKED.search(source):
+    if not _MAY_BE_MARKED.search(source) and not (links and "]" in source):
         return source
-    guarded = _LITERAL.sub(lambda found: found[0].translate(_HIDE), source)
-    references = {label.upper(): {"href": "", "title": ""} for label in links}
+    guarded = _LITERAL.sub(lambda found: found["code"] or found[0].translate(_HIDE), source)
+    used = (label.upper() for label in _LABEL.findall(source) if label.lower() in links)
+    references = {label: {"href": "", "title": ""} for label in used}
     tokens = _INLINE.parseInline(guarded, {"references": references})[0].children or []
     return "".join(_texts(tokens)).translate(_RESTORE)
 
 
 def _texts(tokens: list[Token]) -> Iterator[str]:
-    for token in tokens:
+    closers: list[str] = []
+    for at, token in enumerate(tokens):
         if token.type in ("softbreak", "hardbreak"):
             yield "\n"
         elif token.type == "html_inline":
-            if tag := HTML_TAG.fullmatch(token.content):
-                yield "\n" if tag[1].lower() == "br" else ""
-            elif not token.content.startswith("<!--"):
-                yield token.content
+            yield _tag_text(token.content, tokens[max(at - 1, 0)].content)
+        elif token.type in ("em_open", "strong_open"):
+            before = "".join(each.content[-1:] or " " for each in tokens[max(at - 1, 0) : at])
+            closers.append(token.markup if before.isascii() and before.isalnum() else "")  # 2*3*4
+            yield closers[-1]
+        elif token.type in ("em_close", "strong_close"):
+            yield closers.pop()
         elif token.type in ("s_open", "s_close"):  # without its marks, struck text reads as true
             yield token.markup
         elif token.type == "text":
             yield _STRONG.sub(r"\1", token.content)
         elif token.type != "image":
             yield token.content
+
+
+def _tag_text(source: str, before: str) -> str:
+    tag = HTML_TAG.fullmatch(source)
+    if not tag:
+        return "" if source.startswith("<!--") else source
+    if source.lower() == "<sup>" and before[-1:].isdigit():
+        return "^"
+    return "\n" if tag[1].lower() == "br" else ""

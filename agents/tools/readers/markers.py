@@ -19,7 +19,7 @@ FIRST_RANK = re.compile(f"{_COUNT} ?[、．]")
 SECOND_RANK = re.compile(f"[（(] ?{_COUNT} ?[）)]")
 BULLET = re.compile("[•●○◦▪■□◆◇►▶➢‣⁃\ue000-\uf8ff] ?|[-*+·] ")
 NUMBERED = re.compile(
-    r"\d{1,3}(?:[.)] |[、．）]|\.(?=[^\x00-\x7f]))|[（(](?:\d{1,3}|[a-z]|[ivx]{2,4})[）)]"
+    r"\d{1,3}(?:[.)] |[、．）]|\.(?=[^\x00-\x7f]))|[（(](?:\d{1,3}|[a-z]|[ivx]{2,4})[）)](?!\()"
     r"|[a-z]\) |[①-⒛]"
 )
 # A line of a table of contents: dots that lead to a page number.

@@ -18,12 +18,14 @@ _STATE_BODY = re.compile(
 )
 _ENGLISH_STATE_BODY = re.compile(
     r"\b(?:Ministry of|Government of|(?:U\.?S\.?|United States) Department|Parliament|City Council"
-    r"|County Council|European Commission|Federal (?:\w+ ){1,3}(?:Administration|Commission|Agency))"
+    r"|County Council|European Commission"
+    r"|Federal (?:\w+ ){1,3}(?:Administration|Commission|Agency))"
 )
 MASTHEAD = re.compile(rf"((?:{_NAME}| ){{3,40}}?) ?文件")
 _NUMBER = re.compile(
     rf"{_NAME}{{1,12}} ?[〔\[【(（﹝] ?\d{{4}} ?[〕\]】)）﹞] ?第? ?\d{{1,5}} ?[号號]"
-    rf"|{_NAME}{{2,30}}(?:令|公告) ?[（(]?(?:\d{{4}} ?年)?第 ?[\d〇一二三四五六七八九十百]{{1,6}} ?[号號][）)]?"
+    rf"|{_NAME}{{2,30}}(?:令|公告) ?[（(]?(?:\d{{4}} ?年)?"
+    rf"第 ?[\d〇一二三四五六七八九十百]{{1,6}} ?[号號][）)]?"
 )
 _KINDS = "通知|通告|公告|意见|决定|批复|通报|函|命令|决议|规定|报告|请示"
 _ISSUER_IN_TITLE = re.compile(rf"((?:{_NAME}|[ 、]){{3,60}}?) ?(?:关于|印发).+(?:{_KINDS}|》)")
@@ -71,8 +73,8 @@ def _enactment(front: list[str]) -> About | None:
         starts = [found.start() for found in CHINESE_DATE.finditer(line)]
         for start, end in pairwise([*starts, len(line)]) if starts[:1] == [0] else ():
             date, event = leading_date(line[start:end])
-            if date and (act := _ENACTED.search(event[-20:])):
-                events.append((date, event.strip(), act[1]))
+            if date and (enacted := _ENACTED.search(event[-20:])):
+                events.append((date, event.strip(), enacted[1]))
     if not events:
         return None
     events.sort(reverse=True)

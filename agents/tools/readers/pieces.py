@@ -10,7 +10,8 @@ TITLE = 0  # the heading level of a document's own title
 
 # Joiners (U+200C, U+200D) go too: they shape some scripts, but split words in a search.
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069"
+    "\x1b\\[[0-9;]{0,20}m"  # a terminal's colour code
+    "|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069"
     "\ufeff\ufffc\ufffe\uffff\ud800-\udfff]"
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -50,7 +51,7 @@ def clean(text: str) -> str:
 
 
 def raised(before: str, text: str) -> str:
-    """Superscript `text` as plain text. Left as it is, 10⁶ would read 106, and so would a note's mark."""
+    """Superscript `text` as plain text: 10⁶ must not read 106, and a note's mark is no figure."""
     mark = text.strip()
     if re.fullmatch(r"[-−+]?\d{1,3}", mark) and _BASE_OF_POWER.search(before[-4:]):
         return text.translate(_SUPERSCRIPTS)

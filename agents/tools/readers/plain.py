@@ -7,7 +7,7 @@ from factdesk.agents.tools.readers.limits import check_characters
 from factdesk.agents.tools.readers.pieces import Extract, Piece
 from factdesk.agents.tools.readers.wrapping import paragraphs, wrap_width
 
-_MARKDOWN_TITLE = re.compile(r"\s*#{1,3} \S[^\n\r]*[\n\r]\s*[^#\s]|\s*# \S[^\n\r]*\s+## \S")
+_MARKDOWN_TITLE = re.compile(r"\s*#{1,3} \S[^\n\r]*(?:\r\n|\r(?!\n)|\n)(?: *[\r\n]|## )")
 _RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
 
 

@@ -8,9 +8,10 @@ import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
+from factdesk.agents.tools.readers.cells import EMPTY, Cell, spread
 from factdesk.agents.tools.readers.limits import check_nesting, check_pages
 from factdesk.agents.tools.readers.pieces import TITLE, Extract, Piece
-from factdesk.agents.tools.readers.tables import EMPTY, Cell, spread, table_pieces
+from factdesk.agents.tools.readers.tables import table_pieces
 from factdesk.agents.tools.readers.wrapping import join_lines
 from factdesk.contracts.documents import BlockKind
 

@@ -2,78 +2,43 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, pairwise
 
-from factdesk.agents.tools.readers.guide_labels import field_of
-from factdesk.agents.tools.readers.limits import check_cells
-from factdesk.agents.tools.readers.pieces import Piece, clean
-from factdesk.agents.tools.readers.wrapping import columns, join_lines
+from factdesk.agents.tools.readers.cells import Cell, Row, distinct, filled, is_amount, is_figure
+from factdesk.agents.tools.readers.guide_labels import is_label
+from factdesk.agents.tools.readers.pieces import Piece
+from factdesk.agents.tools.readers.table_heads import (
+    can_be_heads,
+    column_heads,
+    head_depth,
+    rows_above_table,
+)
+from factdesk.agents.tools.readers.wrapping import join_lines
 from factdesk.contracts.language import language_of
 
-_FIGURE = re.compile(
-    r"[-+−(<>≤≥$€£¥￥ ]*\d[\d\s.,:/%‰()~～–—-]*(?:[a-zA-Z€]{1,3}|[万亿元个人天日]{1,2})?"
-)
-_YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{1,4})?")
 # "Table 2 shows…" and "表2显示…" are sentences.
 CAPTION = re.compile(
     r"(?:Table|TABLE|Tab\.) ?[A-Z]?\d+(?:[.-]\d+)*+(?! [a-z])"
-    r"|[续附]?表 ?[A-Z]?[\d一二三四五六七八九十]++(?:[.-]\d+)*+(?! ?(?:[中所是为的]|显示|列出|给出))"
+    r"|[续附]?表 ?[A-Z]?[\d一二三四五六七八九十]++(?:[.-]\d+)*+"
+    r"(?! ?(?:[中所是为的]|显示|列出|给出))"
 )
-_LONGEST_HEAD = 120  # columns; more is prose
 _LONGEST_CAPTION = 200
-_MOST_HEAD_ROWS = 4
-
-
-@dataclass(slots=True, eq=False)
-class Cell:
-    """A merged cell is the same object at each place that it covers."""
-
-    content: Sequence[Piece]
-    text: str
-    is_head: bool = False
-
-    @staticmethod
-    def of(*lines: str, is_head: bool = False) -> "Cell":
-        return Cell.holding([Piece(line) for line in lines], is_head=is_head)
-
-    @staticmethod
-    def holding(pieces: Sequence[Piece], *, is_head: bool = False) -> "Cell":
-        for piece in pieces:
-            piece.text = clean(piece.text)
-        content = [piece for piece in pieces if piece.text]
-        return Cell(content, " ".join(piece.text for piece in content), is_head)
-
-
-EMPTY = Cell((), "")
-Row = Sequence[Cell]
-
-
-def spread(rows: Sequence[Sequence[tuple[Cell, int, int]]]) -> list[list[Cell]]:
-    """The grid of cells that come with the number of columns and rows that they cover."""
-    grid: list[dict[int, Cell]] = [{} for _ in rows]
-    cells = 0
-    for top, row in enumerate(rows):
-        left = 0
-        for cell, across, down in row:
-            while left in grid[top]:
-                left += 1
-            covered = grid[top : top + down]
-            cells += across * len(covered)
-            check_cells(cells)
-            for places in covered:
-                places.update(dict.fromkeys(range(left, left + across), cell))
-    return [[row.get(at, EMPTY) for at in range(max(row, default=-1) + 1)] for row in grid]
 
 
 def table_pieces(rows: Sequence[Row], caption: str = "") -> list[Piece]:
     """Each piece's `row` counts from 1 in `rows`, empty ones included."""
-    filled = [(number, row) for number, row in enumerate(rows, 1) if _values(row)]
-    if _is_form([row for _, row in filled]):
-        return [piece for number, row in filled for piece in _form_row(row, number)]
-    if _is_layout([row for _, row in filled]):
-        return [piece for _, row in filled for cell in _values(row) for piece in cell.content]
-    return list(_data_rows(filled, caption))
+    numbered = [(number, row) for number, row in enumerate(rows, 1) if filled(row)]
+    if _is_form([row for _, row in numbered]):
+        return list(_form_rows(numbered))
+    if _is_layout([row for _, row in numbered]):
+        return [
+            replace(piece, row=number if piece.row else None)
+            for number, row in numbered
+            for cell in filled(row)
+            for piece in cell.content
+        ]
+    return list(_data_rows(numbered, caption))
 
 
 def sheet_pieces(rows: Sequence[Row]) -> list[Piece]:
@@ -99,12 +64,12 @@ def sheet_pieces(rows: Sequence[Row]) -> list[Piece]:
 
 def _opens_table(rows: Sequence[Row], last: Row) -> bool:
     """Words where the table above had figures, and figures again under them."""
-    wide = [row for row in rows if len(_values(row)) > 1]
-    if len(wide) < 2 or len(_values(last)) < 2 or not _can_be_heads(wide[0]):
+    wide = [row for row in rows if len(filled(row)) > 1]
+    if len(wide) < 2 or len(filled(last)) < 2 or not can_be_heads(wide[0]):
         return False
-    amounts = [at for at, cell in enumerate(last) if _is_amount(cell)]
+    amounts = [at for at, cell in enumerate(last) if is_amount(cell)]
     worded = all(at >= len(wide[0]) or wide[0][at].text for at in amounts)
-    return bool(amounts) and worded and any(map(_is_figure, wide[1]))
+    return bool(amounts) and worded and any(map(is_figure, wide[1]))
 
 
 def with_captions(pieces: list[Piece]) -> list[Piece]:
@@ -137,10 +102,17 @@ def _caption_in(text: str) -> str:
     return text[: end.start()] if end and end.start() <= _LONGEST_CAPTION else ""
 
 
+def _is_table_name(text: str) -> bool:
+    """Not a note such as "Exported: 2024-05-01"."""
+    is_note = re.search("[:：]", text) and not CAPTION.match(text)
+    return len(text) <= _LONGEST_CAPTION and not is_note and not _is_unit_note(text)
+
+
 def _is_unit_note(text: str) -> bool:
     return len(text) < 40 and bool(
         re.match(
-            r"[（(]?(?:(?:金额)?[单單]位[:：] ?[万亿千百元人个%％吨]|Units?:|[Ii]n (?:thou|mill|bill))",
+            r"[（(]?(?:(?:金额)?[单單]位[:：] ?[万亿千百元人个%％吨]"
+            r"|Units?:|[Ii]n (?:thou|mill|bill))",
             text,
         )
     )
@@ -150,62 +122,58 @@ def _captioned(caption: str, row: str) -> str:
     return f"{caption.rstrip('.。:：')} — {row}" if caption else row
 
 
-def _distinct(row: Row) -> list[Cell]:
-    return [cell for cell, _ in groupby(row)]
-
-
-def _values(row: Row) -> list[Cell]:
-    return [cell for cell in _distinct(row) if cell.text]
-
-
-def _is_figure(cell: Cell) -> bool:
-    return len(cell.text) < 40 and bool(_FIGURE.fullmatch(cell.text))
-
-
-def _is_amount(cell: Cell) -> bool:
-    return _is_figure(cell) and not _YEAR.fullmatch(cell.text)
-
-
 def _is_layout(rows: list[Row]) -> bool:
     """One column, or a frame that holds headings or other tables side by side."""
-    if all(len(_values(row)) == 1 for row in rows):
+    if all(len(filled(row)) == 1 for row in rows):
         return True
     if any(cell.is_head for row in rows[:2] for cell in row):
         return False
-    cells = [cell for row in rows for cell in _values(row)]
-    return any(piece.kind == "heading" for cell in cells for piece in cell.content[1:]) or any(
-        len(cell.content) > 3 and len(cell.text) > 500 for cell in cells[:4]
+    cells = [cell for row in rows for cell in filled(row)]
+    has_sections = any(
+        piece.kind == "heading" for cell in cells if len(cell.content) > 1 for piece in cell.content
     )
+    return has_sections or any(len(cell.content) > 3 and len(cell.text) > 500 for cell in cells[:4])
 
 
 def _is_form(rows: list[Row]) -> bool:
     """Labels with their values to the right, one or more pairs a row."""
-    pairs = [cells for row in rows[:200] if len(cells := _distinct(row)) > 1]
+    pairs = [cells for row in rows[:200] if len(cells := distinct(row)) > 1]
     if not pairs:
         return False
-    labelled = sum(
-        bool(field_of(label.text)) and not field_of(value.text)
-        for cells in pairs[1:] or pairs
-        for label, value in zip(cells[::2], cells[1::2], strict=False)
-    )
-    first = pairs[0]
-    if len(first) == 2 and field_of(first[0].text) and not field_of(first[1].text):
-        labelled += len(pairs) > 1
+    labelled = [
+        sum(
+            is_label(label.text) and not is_label(value.text)
+            for label, value in zip(cells[::2], cells[1::2], strict=False)
+        )
+        for cells in pairs
+    ]
     marked = all(
         len(cells) % 2 == 0
         and all(label.is_head or label.text.endswith((":", "：")) for label in cells[::2])
         and not any(value.is_head for value in cells[1::2])
         for cells in pairs
     )
-    return marked or labelled >= min(2, len(pairs))
+    # Labels in the first row alone are column heads.
+    return marked or (sum(labelled) >= min(2, len(pairs)) and any(labelled[1:] or labelled))
+
+
+def _form_rows(rows: list[tuple[int, Row]]) -> Iterator[Piece]:
+    """A label that covers several rows has a table of its own to its right."""
+    for label, group in groupby(rows, key=lambda numbered: numbered[1][0]):
+        covered = list(group)
+        inner = [[cell for cell in row if cell is not label] for _, row in covered]
+        if len(covered) > 1 and label.text and all(inner) and not _is_form(inner):
+            yield from form_field(label.text, table_pieces(inner), covered[0][0])
+        else:
+            yield from (piece for number, row in covered for piece in _form_row(row, number))
 
 
 def _form_row(row: Row, number: int) -> Iterator[Piece]:
-    cells = _distinct(row)
-    if len(_values(row)) == 1 and cells[0].text:
+    cells = distinct(row)
+    if len(filled(row)) == 1 and cells[0].text:
         yield from cells[0].content
         return
-    if len(cells) % 2 and field_of(cells[1].text):  # a group's name to the left of its pairs
+    if len(cells) % 2 and is_label(cells[1].text):  # a group's name to the left of its pairs
         cells = cells[1:]
     elif len(cells) % 2:
         rest = [piece for cell in cells[-2:] for piece in cell.content]
@@ -229,16 +197,17 @@ def form_field(label: str, value: Sequence[Piece], row: int | None = None) -> It
 
 
 def _data_rows(rows: list[tuple[int, Row]], caption: str) -> Iterator[Piece]:
-    above = _rows_above_table([row for _, row in rows])
-    titles = [" ".join(cell.text for cell in _values(row)) for _, row in rows[:above]]
+    above = rows_above_table([row for _, row in rows])
+    titles = [" ".join(cell.text for cell in filled(row)) for _, row in rows[:above]]
     for (number, _), title in zip(rows, titles, strict=False):
         yield Piece(title, row=number)
-    if titles and not caption and len(titles[0]) <= _LONGEST_CAPTION:
-        caption = " ".join([titles[0], *filter(_is_unit_note, titles[1:])])
+    if not caption:
+        names = [title for title in titles if _is_table_name(title)]
+        caption = " ".join([*names[:1], *filter(_is_unit_note, titles)])
     rows = rows[above:]
-    depth = _head_depth([row for _, row in rows[: _MOST_HEAD_ROWS + 20]])
+    depth = head_depth([row for _, row in rows[:20]])
     head_rows = [row for _, row in rows[:depth]]
-    heads = _heads(head_rows)
+    heads = column_heads(head_rows)
     head_texts = [[cell.text for cell in row] for row in head_rows]
     chinese = language_of(" ".join(heads) or " ".join(cell.text for cell in rows[0][1])) == "zh"
     colon, semicolon = ("：", "；") if chinese else (": ", "; ")
@@ -246,7 +215,7 @@ def _data_rows(rows: list[tuple[int, Row]], caption: str) -> Iterator[Piece]:
     for number, row in rows[depth:]:
         if [cell.text for cell in row] in head_texts:  # repeated at the top of a page
             continue
-        if len(values := _values(row)) == 1 and row[0].text and len(heads) > 1:
+        if len(values := filled(row)) == 1 and row[0].text and len(heads) > 1:
             yield Piece(values[0].text, row=number)  # a note, or the name of a group of rows
             continue
         parts = []
@@ -258,64 +227,5 @@ def _data_rows(rows: list[tuple[int, Row]], caption: str) -> Iterator[Piece]:
                 parts.append(head + colon + cell.text if head else cell.text)
         yield Piece(_captioned(caption, semicolon.join(parts)), "table_row", row=number)
     if unused := [head for at, head in enumerate(heads) if head and at not in used]:
-        yield Piece(semicolon.join(dict.fromkeys(unused)), "heading", level=99, row=rows[0][0])
-
-
-def _rows_above_table(rows: list[Row]) -> int:
-    """A title, a date, a unit: leading rows that are much emptier than the table under them."""
-    sample = rows[:50]
-    width = max(len(_values(row)) for row in sample)
-    for at, row in enumerate(sample):
-        values = _values(row)
-        notes = all(re.search("[:：]", cell.text) for cell in values[:1]) and len(values) < width
-        if not (notes or (len(values) == 1 and (row[0].text or width > 2))):
-            return at
-    return 0
-
-
-def _head_depth(rows: list[Row]) -> int:
-    if len(rows) < 2:
-        return 0
-    marked = 0
-    while marked < len(rows) - 1 and all(cell.is_head for cell in _values(rows[marked])):
-        marked += 1
-    if not marked and not _can_be_heads(rows[0]):
-        return 0
-    depth = max(marked, 1)
-    while depth < min(_MOST_HEAD_ROWS, len(rows) - 1) and _refines(rows[depth - 1], rows[depth]):
-        depth += 1
-    return depth
-
-
-def _can_be_heads(row: Row) -> bool:
-    cells = _values(row)
-    return not any(_is_amount(cell) or columns(cell.text) > _LONGEST_HEAD for cell in cells)
-
-
-def _refines(upper: Row, lower: Row) -> bool:
-    """Whether `lower` divides a head of `upper` that covers several columns."""
-    divided = any(
-        (upper[at] is upper[at - 1] or (at >= len(upper) or not upper[at].text))
-        and lower[at].text
-        and lower[at - 1].text
-        and lower[at] is not lower[at - 1]
-        for at in range(1, min(len(upper), len(lower)))
-    )
-    if not divided:
-        return False
-    shares_stub = lower[0] is upper[0] or not lower[0].text
-    merged = any(upper[at] is upper[at - 1] and upper[at].text for at in range(1, len(upper)))
-    return (shares_stub and merged) or ((shares_stub or merged) and _can_be_heads(lower))
-
-
-def _heads(rows: list[Row]) -> list[str]:
-    width = max(map(len, rows), default=0)
-    stacks: list[list[str]] = [[] for _ in range(width)]
-    for depth, row in enumerate(rows, 1):
-        carried = ""
-        for at, cell in enumerate([*row, *[EMPTY] * (width - len(row))]):
-            # In a CSV file, a head over several columns is followed by empty cells.
-            text = join_lines([piece.text for piece in cell.content])
-            carried = text or (carried if depth < len(rows) else "")
-            stacks[at].append(carried.rstrip(":："))
-    return [" ".join(dict.fromkeys(filter(None, stack))) for stack in stacks]
+        # The heads of empty columns stay in the text, but assert nothing.
+        yield Piece(semicolon.join(dict.fromkeys(unused)), "contents", row=rows[0][0])

@@ -14,10 +14,11 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from factdesk.agents.tools.readers import markers
+from factdesk.agents.tools.readers.cells import EMPTY, Cell
 from factdesk.agents.tools.readers.limits import check_nesting
 from factdesk.agents.tools.readers.pieces import TITLE, Extract, Piece, raised
 from factdesk.agents.tools.readers.structure import is_phrase
-from factdesk.agents.tools.readers.tables import EMPTY, Cell, table_pieces
+from factdesk.agents.tools.readers.tables import table_pieces
 from factdesk.agents.tools.readers.word_numbering import Numbering, attribute, setting
 from factdesk.agents.tools.readers.wrapping import paragraphs, wrap_width
 from factdesk.contracts.documents import BlockKind

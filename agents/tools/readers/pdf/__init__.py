@@ -1,7 +1,9 @@
-"""PDF. PDFium gives characters and lines; the modules here work out how a person would read them."""
+"""PDF. PDFium gives characters and lines; these modules work out how a person reads them."""
 
 import re
+from collections import defaultdict
 from itertools import groupby
+from typing import Literal
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -17,21 +19,23 @@ from factdesk.contracts.errors import Unreadable
 
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")  # drawn with a font that does not say what it shows
 _STAMP_CHARACTERS = 60  # a scan may carry a little real text: a page number, the scanner's name
+_MARGIN_CHARACTERS = 400  # fewer may be just the running header and footer
+_Content = Literal["text", "figure", "scan", "damaged"]
 
 
 def extract(data: bytes) -> Extract:
     with _open(data) as document:
         limits.check_pages(len(document))
         pages: list[Page] = []
-        scans, damaged = [], []
+        numbers: defaultdict[_Content, list[int]] = defaultdict(list)
         for number in range(1, len(document) + 1):
             try:
-                read, is_scan = _read(document[number - 1], number)
+                read, content = _read(document[number - 1], number)
             except pypdfium2.PdfiumError:
-                damaged.append(number)
-                continue
+                read, content = [], "damaged"
             pages += read
-            scans += [number] if is_scan else []
+            numbers[content].append(number)
+        scans, damaged = numbers["scan"], numbers["damaged"]
         skipped = [f"{_page_list(damaged)}: damaged"] if damaged else []
         try:
             recognised = _recognised(document, scans)
@@ -41,7 +45,12 @@ def extract(data: bytes) -> Extract:
             skipped.append(f"{_page_list(scans)}: {obstacle}")
         else:
             pages = [page for page in pages if page.number not in scans] + recognised
-    return Extract(pieces_of(sorted(pages, key=lambda page: page.number)), skipped=skipped)
+            numbers["figure"] += scans
+    pieces = pieces_of(sorted(pages, key=lambda page: page.number))
+    with_text = {page.number for page in pages if page.runs or page.tables}
+    if unread := sorted(set(numbers["figure"]) - with_text):
+        skipped.append(f"{_page_list(unread)}: only pictures")
+    return Extract(pieces, skipped=skipped)
 
 
 def _open(data: bytes) -> pypdfium2.PdfDocument:
@@ -53,12 +62,16 @@ def _open(data: bytes) -> pypdfium2.PdfDocument:
         raise Unreadable("the PDF is damaged or incomplete", code="damaged_file") from error
 
 
-def _read(source: pypdfium2.PdfPage, number: int) -> tuple[list[Page], bool]:
-    """The page's text, and whether it has to be read from its picture."""
+def _read(source: pypdfium2.PdfPage, number: int) -> tuple[list[Page], _Content]:
     pages = pages_of(source, number)
     text = "".join(run.text for page in pages for run in page.runs)
-    is_garbled = len(_UNMAPPED.findall(text)) > 0.3 * len(text)
-    is_scan = is_garbled or (len(text) < _STAMP_CHARACTERS and is_picture(source, blank=not text))
+    content: _Content = "text"
+    if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
+        pages, content = [], "scan"
+    elif len(text) < _STAMP_CHARACTERS and is_picture(source, blank=not text):
+        content = "scan"
+    elif len(text) < _MARGIN_CHARACTERS and is_picture(source, blank=True):
+        content = "figure"
     source.close()
     for page in pages:
         page.runs = [run for run in page.runs if clean(run.text).strip("\ufffd ")]
@@ -66,7 +79,7 @@ def _read(source: pypdfium2.PdfPage, number: int) -> tuple[list[Page], bool]:
         if len(page.runs) < 2 * len({round(run.base) for run in page.runs}):
             for run in page.runs:  # no table is left to find here, and words are most of the memory
                 run.words = ()
-    return [] if is_garbled else pages, is_scan
+    return pages, content
 
 
 def _recognised(document: pypdfium2.PdfDocument, numbers: list[int]) -> list[Page]:

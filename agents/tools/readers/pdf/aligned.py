@@ -4,9 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
+from statistics import median_low
 
+from factdesk.agents.tools.readers.cells import EMPTY, Cell
 from factdesk.agents.tools.readers.pdf.geometry import Run, rows_of, stretches
-from factdesk.agents.tools.readers.tables import CAPTION, EMPTY, Cell
+from factdesk.agents.tools.readers.tables import CAPTION
 from factdesk.agents.tools.readers.wrapping import join_lines
 
 _CELL_GAP = 0.7  # ems
@@ -53,7 +55,7 @@ def column_count(words: Sequence[Run], rules: Sequence[float]) -> int:
     lines = _lines(words)
     body = lines[_head_count(lines, rules) :]
     figures = sum(bool(FIGURE.fullmatch(cell.text)) for line in body for cell in line)
-    return len(_columns(body)) if figures >= 2 * len(body) > 0 else 0
+    return median_low(map(len, body)) if figures >= 2 * len(body) > 0 else 0
 
 
 def aligned_rows(runs: Sequence[Run], rules: Sequence[float] = ()) -> list[list[Cell]]:

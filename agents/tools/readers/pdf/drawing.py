@@ -56,7 +56,7 @@ def pages_of(source: PdfPage, number: int) -> list[Page]:
 
 
 def is_picture(source: PdfPage, *, blank: bool) -> bool:
-    """Whether pictures fill the page. With no text on it, so does any picture, or outlined letters."""
+    """Whether pictures fill the page. If it is blank, any picture or outlined text counts."""
     width, height = source.get_size()
     area, paths = 0.0, 0
     for item, matrix in _objects(source):

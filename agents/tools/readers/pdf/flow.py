@@ -13,6 +13,7 @@ from factdesk.agents.tools.readers.pdf.geometry import Page, Table, commonest_si
 from factdesk.agents.tools.readers.pdf.margins import drop_margins
 from factdesk.agents.tools.readers.pdf.paragraphs import Paragraph, goes_on, paragraphs_of
 from factdesk.agents.tools.readers.pieces import TITLE, Piece, clean
+from factdesk.agents.tools.readers.tables import table_pieces
 from factdesk.agents.tools.readers.wrapping import columns, join_lines, vocabulary
 from factdesk.agents.tools.text.sentences import sentence_spans
 
@@ -32,11 +33,13 @@ def pieces_of(pages: list[Page]) -> list[Piece]:
     headings = [each for _, each in flow if isinstance(each, list) and _is_heading(each, body)]
     levels = _levels(headings)
     pieces: list[Piece] = []
+    tables: list[tuple[Page, Table]] = []  # the parts of one, a page each
     for page, each in flow:
+        if tables and not (isinstance(each, Table) and _carries_on(*tables[-1], page, each)):
+            pieces += _table_pieces(tables)
+            tables = []
         if isinstance(each, Table):
-            for piece in each.pieces:
-                piece.page, piece.ocr = page.number, page.ocr
-            pieces += each.pieces
+            tables.append((page, each))
             continue
         parts = list(_by_page(each, words))
         for piece in parts:
@@ -45,6 +48,21 @@ def pieces_of(pages: list[Page]) -> list[Piece]:
             elif _is_note(each, body):
                 piece.kind = "footnote"
         pieces += parts
+    return pieces + _table_pieces(tables)
+
+
+def _carries_on(page: Page, table: Table, next_page: Page, rest: Table) -> bool:
+    is_alike = len(table.rows[0]) == len(rest.rows[0]) and abs(table.left - rest.left) < 10
+    return is_alike and next_page.number == page.number + 1
+
+
+def _table_pieces(parts: list[tuple[Page, Table]]) -> list[Piece]:
+    pages = [page for page, table in parts for _ in table.rows]
+    pieces = table_pieces([row for _, table in parts for row in table.rows])
+    row = 1
+    for piece in pieces:
+        row = piece.row or row
+        piece.page, piece.ocr = pages[row - 1].number, pages[row - 1].ocr
     return pieces
 
 

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from factdesk.agents.tools.readers.pieces import Piece, raised
+from factdesk.agents.tools.readers.cells import Cell
+from factdesk.agents.tools.readers.pieces import raised
 
 _WIDE = re.compile("[\u2e80-\u9fff\uff00-\uff60]")
 
@@ -39,7 +40,7 @@ class Run:
 
 @dataclass(slots=True, eq=False)
 class Table:
-    pieces: list[Piece]
+    rows: list[list[Cell]]
     left: float
     right: float
     top: float

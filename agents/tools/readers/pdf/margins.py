@@ -9,7 +9,8 @@ from factdesk.agents.tools.readers.pdf.geometry import Page, Run, joined, rows_o
 
 _MARGIN = 0.14  # of the height
 _PAGE_NUMBER = re.compile(
-    r"[-—–－·\[(]? ?(?:\d{1,5}|[ivx]{1,5}) ?[-—–－·\])]?|(?:page )?\d{1,4} ?(?:of|/) ?\d{1,4}|page \d{1,4}"
+    r"[-—–－·\[(]? ?(?:\d{1,5}|[ivx]{1,5}) ?[-—–－·\])]?"
+    r"|(?:page )?\d{1,4} ?(?:of|/) ?\d{1,4}|page \d{1,4}"
     r"|第 ?\d{1,4} ?页(?:[ ，,/]*共 ?\d{1,4} ?页)?",
     re.IGNORECASE,
 )
@@ -33,6 +34,7 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
             for key in _keys(run, page)
         )
 
+    kept = []
     for page, sides in edges:
         dropped: set[Run] = set()
         for side in sides:
@@ -46,9 +48,10 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
                 ):
                     break
                 dropped.update(row)
-        kept = [run for run in page.runs if run not in dropped]
-        if kept or page.tables or all(_PAGE_NUMBER.fullmatch(run.text) for run in dropped):
-            page.runs = kept
+        kept.append([run for run in page.runs if run not in dropped])
+    if any(kept) or any(page.tables for page in pages):  # else it is copies of one short page
+        for page, runs in zip(pages, kept, strict=True):
+            page.runs = runs
 
 
 def _edges(page: Page) -> Iterator[list[list[Run]]]:

@@ -9,7 +9,6 @@ from factdesk.agents.tools.readers import markers
 from factdesk.agents.tools.readers.pdf.aligned import FIGURE, aligned_rows
 from factdesk.agents.tools.readers.pdf.columns import PROSE_WIDTH, Item
 from factdesk.agents.tools.readers.pdf.geometry import Page, Run, Table, joined, rows_of
-from factdesk.agents.tools.readers.tables import table_pieces
 from factdesk.agents.tools.readers.wrapping import FIELD
 
 
@@ -76,7 +75,7 @@ def _table(rows: list[list[Run]]) -> Table | None:
     runs = [run for row in rows for run in row]
     cells = aligned_rows(runs)
     left, right = min(run.left for run in runs), max(run.right for run in runs)
-    return Table(table_pieces(cells), left, right, runs[0].top, runs[-1].bottom) if cells else None
+    return Table(cells, left, right, runs[0].top, runs[-1].bottom) if cells else None
 
 
 def _is_close(above: Run, below: Run, pitches: dict[float, float]) -> bool:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from factdesk.agents.tools.readers import markers
+from factdesk.agents.tools.readers.cells import EMPTY, Cell
 from factdesk.agents.tools.readers.pdf.aligned import aligned_rows, column_count, is_tabular
 from factdesk.agents.tools.readers.pdf.geometry import Page, Rule, Run, Table, joined, rows_of
-from factdesk.agents.tools.readers.tables import EMPTY, Cell, table_pieces
 from factdesk.agents.tools.readers.wrapping import join_lines
 
 _TOUCH = 3.0
@@ -42,7 +42,7 @@ def lift_tables(page: Page) -> None:
             inside = _within(page.runs, left, right, top, bottom)
             words = [word for run in inside for word in run.words or [run]]
             if rows := _rows(frame, words):
-                page.tables.append(Table(table_pieces(rows), left, right, top, bottom))
+                page.tables.append(Table(rows, left, right, top, bottom))
                 taken = set(inside)
                 page.runs = [run for run in page.runs if run not in taken]
 
@@ -168,7 +168,7 @@ def _cell(words: list[Run]) -> Cell:
 
 
 def _split(columns: list[list[Run]]) -> list[list[Cell]]:
-    """Long tables are often ruled only every few rows. A name with a figure beside it starts one."""
+    """Long tables are ruled only every few rows. A name with a figure beside it starts a row."""
     column_of = {word: at for at, words in enumerate(columns) for word in words}
     lines = rows_of(column_of)
     starts = []
