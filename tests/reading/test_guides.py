@@ -95,7 +95,8 @@ def test_tables_under_labels_and_sections_inside_tables(name, make):
 
 def test_a_form_with_one_known_label_a_row_and_a_list_of_materials_in_it():
     guide = f"""<h1>{TITLE}</h1><table><tr><td>事项名称<td colspan=3>停泊证
-    <tr><td rowspan=3>申请材料<td>序号<td>名称<td>份数<tr><td>1<td>申请表<td>2<tr><td>2<td>船舶证书<td>1
+    <tr><td rowspan=3>申请材料<td>序号<td>名称<td>份数
+    <tr><td>1<td>申请表<td>2<tr><td>2<td>船舶证书<td>1
     <tr><td>法定<br>时限<td>20日<td>实施主体<td>港务局</table><dl><dt>咨询投诉<dd>0000-2</dl>"""
     found = quotes(read("a.html", guide))
     assert found["materials"] == [

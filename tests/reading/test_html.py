@@ -39,7 +39,8 @@ def test_merged_cells_reach_every_row():
 
 
 def test_a_table_that_only_lays_the_page_out_is_not_data():
-    page = """<table><tr><td colspan=2>Port News<tr><td>Since 1990<td><h2>Cargo</h2><p>It rose.<p>It fell.
+    page = """<table><tr><td colspan=2>Port News
+    <tr><td>Since 1990<td><h2>Cargo</h2><p>It rose.<p>It fell.
     <tr><td>Contact<td>Harbour office</table>"""
     assert {"It rose.", "It fell."} <= set(texts(read("a.html", page), "paragraph"))
 

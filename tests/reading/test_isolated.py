@@ -102,7 +102,8 @@ async def test_closing_ends_a_read_under_way(tmp_path):
 async def test_a_hung_worker_and_its_helper_die_with_a_killed_parent(tmp_path):
     script = (
         "import asyncio; from factdesk.agents.tools.readers.isolated import IsolatedReader;"
-        f"asyncio.run(IsolatedReader(command={FAULTY!r}).read('hang.pdf', {bytes(tmp_path / 'pids')!r}))"
+        f"reader = IsolatedReader(command={FAULTY!r});"
+        f"asyncio.run(reader.read('hang.pdf', {bytes(tmp_path / 'pids')!r}))"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         try:

@@ -54,7 +54,8 @@ def test_columns_pages_hyphens_and_running_headers():
         "The harbour handled more grain than in any year since the long-term plan began, and"
         " shipments of timber held steady under the long-term contracts that were signed with mills"
         " in the valley before the flood. Two new cranes were put to work on the north quay in May,"
-        " which cut the time that ships wait by nearly half during the harvest season of that year.",
+        " which cut the time that ships wait by nearly half during the harvest season"
+        " of that year.",
         "No accident was recorded on the quays.",
     ]
     last = document.blocks[-1].locator
@@ -79,6 +80,18 @@ def test_chinese_lines_join_without_spaces():
     document = read("a.pdf", pdf(chinese))
     assert "合法权益，制定本办法。\n" in document.text
     assert block_with(document, "20日").locator.article == "第二条"
+
+
+def test_marks_that_are_drawn_after_their_line_fall_into_place():
+    def draw(canvas):
+        write(canvas, 72, 200, "本办法所称", size=12, font=CHINESE_FONT)
+        write(canvas, 144, 200, "港口", size=12, font=CHINESE_FONT)
+        write(canvas, 180, 200, "不含渔港。", size=12, font=CHINESE_FONT)
+        write(canvas, 72, 300, "第二段。", size=12, font=CHINESE_FONT)
+        write(canvas, 132, 200, "「", size=12, font=CHINESE_FONT)
+        write(canvas, 168, 200, "」", size=12, font=CHINESE_FONT)
+
+    assert texts(read("a.pdf", pdf(draw)))[0] == "本办法所称「港口」不含渔港。"
 
 
 @pytest.mark.parametrize("lines", ["grid", "across", "none"])

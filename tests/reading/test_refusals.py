@@ -70,7 +70,7 @@ def test_without_libreoffice_an_old_file_says_what_to_install(monkeypatch):
 @pytest.mark.skipif(not find_libreoffice(), reason="LibreOffice is not installed")
 def test_libreoffice_reads_the_binary_word_format():
     old = converted.convert(
-        word("第一条 应当登记。", [["港口", "费用"], ["北港", "20"]]), ".docx", ".doc"
+        word("第一条 应当登记。", [["港口", "费用"], ["北港", "20"]], "完。"), ".docx", ".doc"
     )
     assert old.startswith(COMPOUND[:8])
-    assert texts(read("a.wps", old)) == ["第一条 应当登记。", "港口：北港；费用：20"]
+    assert texts(read("a.wps", old)) == ["第一条 应当登记。", "港口：北港；费用：20", "完。"]

@@ -4,7 +4,9 @@ from factdesk.contracts.documents import About, Locator
 from tests.reading.samples import block_with, read, texts, word
 
 LAW = """青川市港口条例
-（2015年3月2日青川市第五届人民代表大会常务委员会第二次会议通过　根据2021年6月9日青川市第六届人民代表大会常务委员会第九次会议《关于修改〈青川市港口条例〉的决定》修正　自2021年8月1日起施行）
+（2015年3月2日青川市第五届人民代表大会常务委员会第二次会议通过　\
+根据2021年6月9日青川市第六届人民代表大会常务委员会第九次会议\
+《关于修改〈青川市港口条例〉的决定》修正　自2021年8月1日起施行）
 目　录
 第一章　总则
 第二章　经营
@@ -77,7 +79,8 @@ def test_a_work_report_is_told_apart_by_place_and_year():
     "text",
     [
         "# 国务院印发《港口规划》\n\n2023年5月1日，国务院发布了规划，文号为国发〔2023〕1号。",
-        "# 港口法\n\n2003年6月28日第十届全国人民代表大会常务委员会第三次会议通过\n\n这部法律影响很大。",
+        "# 港口法\n\n2003年6月28日第十届全国人民代表大会常务委员会第三次会议通过\n\n"
+        "这部法律影响很大。",
         "# Harbour\n\nBy 2020 the port had closed. Version 2 of the plan came on 5 May 2021.",
     ],
 )
@@ -102,7 +105,8 @@ def test_labelled_details_are_taken():
 def test_contents_and_bibliography_are_not_evidence():
     document = read(
         "a.md",
-        "# Ports\n\nContents\n\nCargo ........ 1\n\nCranes ........ 2\n\n## Cargo\n\nCargo rose.\n\n"
+        "# Ports\n\nContents\n\nCargo ........ 1\n\nCranes ........ 2\n\n## Cargo\n\n"
+        "Cargo rose.\n\n"
         "## References\n\n- Port Authority (2020). Cargo fell.\n\n## Appendix\n\nCranes rust.",
     )
     evidence = [document.text[b.start : b.end] for b in document.blocks if b.is_evidence]

@@ -87,9 +87,11 @@ def test_prose_saved_as_markdown_survives(paragraph):
 def test_markdown_marks_come_off():
     document = read(
         "a.md",
-        "--- \nauthor: Port Authority\ndate: 2024-01-05\n---\n# The *Port*\n<!-- draft\n\nnote -->\n"
+        "--- \nauthor: Port Authority\ndate: 2024-01-05\n---\n# The *Port*\n"
+        "<!-- draft\n\nnote -->\n"
         "## Fees\n> A **berth** costs\n> [20 `EUR`](https://port.example/f)[^1] for 10<sup>2</sup>"
-        " [m][u].\n\n- **注意：**须预约\n\n| Item | Fee |\n|-|-|\n| Crane | 5 |\n\n```\nx = *y*\n```\n"
+        " [m][u].\n\n- **注意：**须预约\n\n| Item | Fee |\n|-|-|\n| Crane | 5 |\n\n"
+        "```\nx = *y*\n```\n"
         "[^1]: Since May.\n\n[u]: https://port.example/u\n",
     )
     assert [(b.kind, t) for b, t in zip(document.blocks, texts(document), strict=True)] == [
@@ -109,30 +111,10 @@ def test_a_text_file_of_hash_comments_keeps_its_lines_as_evidence():
     assert texts(read("a.txt", "# of berths: 12\nCranes: 5"), "heading") == []
 
 
-_FRAGMENTS = st.sampled_from(
-    [
-        *'#*_`|>-[]()<:：,;"\n\n\n \t\0\u200b',
-        "第一条 ",
-        "一、",
-        "（二）",
-        "申请材料",
-        "目录",
-        "References",
-    ]
-    + [
-        "1. ",
-        "word",
-        "2023年5月1日",
-        "<td>",
-        "<tr>",
-        "<table>",
-        "<li>",
-        "<dl><dt>",
-        "<dd>",
-        "<sup>",
-        "。",
-    ]
-)
+_WORDS = "第一条 |一、|（二）|申请材料|目录|References|1. |word|2023年5月1日|。"
+_TAGS = "<td>|<tr>|<table>|<li>|<dl><dt>|<dd>|<sup>"
+_MARKS = '#*_`|>-[]()<:：,;"\n\n\n \t\0\u200b'
+_FRAGMENTS = st.sampled_from([*_MARKS, *_WORDS.split("|"), *_TAGS.split("|")])
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)

@@ -29,8 +29,10 @@ def test_changes_are_accepted_and_notes_boxes_and_controls_are_read():
         f"<w:p>{run('It holds ')}<w:del>{run('5')}</w:del><w:ins>{run('10')}</w:ins>"
         + run("6", '<w:vertAlign w:val="superscript"/>')
         + run(" hidden", "<w:vanish/>")
-        + f'{run(" litres.")}<w:r><w:footnoteReference w:id="2"/><w:endnoteReference w:id="2"/></w:r>'
-        + f"<w:r><w:pict><w:txbxContent>{paragraph('In a box.')}</w:txbxContent></w:pict></w:r></w:p>"
+        + run(" litres.")
+        + '<w:r><w:footnoteReference w:id="2"/><w:endnoteReference w:id="2"/></w:r>'
+        + f"<w:r><w:pict><w:txbxContent>{paragraph('In a box.')}</w:txbxContent></w:pict>"
+        + "</w:r></w:p>"
         + f"<w:sdt><w:sdtContent>{paragraph('In a control.')}</w:sdtContent></w:sdt>"
     )
     data = raw_word(
@@ -58,7 +60,8 @@ def test_automatic_numbers_give_articles():
         '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
     )
     body = "".join(
-        f'<w:p><w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="1"/></w:numPr></w:pPr>{run(text)}</w:p>'
+        f'<w:p><w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="1"/></w:numPr>'
+        f"</w:pPr>{run(text)}</w:p>"
         for depth, text in ((0, "应当登记："), (1, "船舶。"), (0, "禁止："), (1, "排污。"))
     )
     document = read("a.docx", raw_word(body, numbering=numbering))

@@ -116,7 +116,7 @@ def _reads_as_title(piece: Piece) -> bool:
         return False
     # A line with a clause or a figure in it may be a statement that lacks its full stop.
     return piece.kind == "heading" or not (
-        re.search(r"[，。：]|\d[%％]|\. [A-Z]", text) or len(text.split()) > 14
+        re.search(r"[，。：]|: \d|\d[%％]|\. [A-Z]", text) or len(text.split()) > 14
     )
 
 

@@ -22,7 +22,7 @@ _SPELLINGS: dict[GuideField, str] = {
 }
 # 收费标准及依据, 办理地点和时间: one known label, and one more noun.
 _LABELS = {
-    field: re.compile(f"(?:{spelling})(?:(?:[及和与、/]|及其).{{2,6}})?")
+    field: re.compile(f"(?:{spelling})(?:(?:[及和与、/]|及其)\\w{{2,6}})?")
     for field, spelling in _SPELLINGS.items()
 }
 # Guides have these too. They are not kept, but each ends the field before it.

@@ -80,7 +80,7 @@ def with_captions(pieces: list[Piece]) -> list[Piece]:
         if piece.kind == "table_row" and not piece.in_form:
             if not caption:
                 bare.append(piece)
-            elif not piece.text.startswith(caption):
+            elif caption not in piece.text:
                 piece.text = _captioned(caption, piece.text)
         elif _is_unit_note(piece.text):
             caption = f"{caption} {piece.text}".strip()

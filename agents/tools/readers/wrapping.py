@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from factdesk.agents.tools.readers import markers
 from factdesk.agents.tools.readers.pieces import clean
 
-_WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60]")
+WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
 FIELD = re.compile(r"[^\s:：，。,.]{2,10}：|[A-Z][\w -]{1,20}: ")
@@ -22,7 +22,7 @@ def join_lines(lines: Sequence[str], words: Collection[str] | None = None) -> st
     """Hyphens at line ends are all kept unless the document's `words` are given."""
     parts: list[str] = []
     for line in filter(None, lines):
-        if not parts or _WIDE.match(parts[-1][-1]) or _WIDE.match(line):
+        if not parts or WIDE.match(parts[-1][-1]) or WIDE.match(line):
             pass
         elif words is not None and _is_broken_word(parts[-1], line, words):
             parts[-1] = parts[-1][:-1]
@@ -51,7 +51,7 @@ def _is_broken_word(before: str, after: str, words: Collection[str]) -> bool:
 
 
 def columns(line: str) -> int:
-    return len(line) if line.isascii() else len(line) + _WIDE.subn("", line)[1]
+    return len(line) if line.isascii() else len(line) + WIDE.subn("", line)[1]
 
 
 def wrap_width(lines: Sequence[str]) -> int | None:
@@ -82,7 +82,7 @@ def paragraphs(lines: Sequence[str], width: int | None, *, flowing: bool = False
 
 def _continues(above: str, line: str, width: int | None, flowing: bool) -> bool:
     text, ended = line.strip(), markers.ends_sentence(above)
-    chinese = bool(_WIDE.search(above[-12:]))
+    chinese = bool(WIDE.search(above[-12:]))
     next_word = 4 if chinese else len(text.split(maxsplit=1)[0]) + 1
     full = width is not None and columns(above) + next_word >= 0.9 * width
     if markers.opens_block(text):

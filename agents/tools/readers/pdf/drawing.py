@@ -13,7 +13,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix, PdfPage
 
-from factdesk.agents.tools.readers.pdf.geometry import Page, Rule, Run, stretches
+from factdesk.agents.tools.readers.pdf.geometry import Page, Rule, Run, stretches, untangled
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx", re.IGNORECASE)
 _ACCENTS = dict(
@@ -45,7 +45,9 @@ def pages_of(source: PdfPage, number: int) -> list[Page]:
         if len(words) == most or len(words) >= _LEAST_SIDEWAYS_WORDS:
             width, height = box[2] - box[0], box[3] - box[1]
             page = Page(
-                number, *((height, width) if turns % 2 else (width, height)), stretches(words, 1.5)
+                number,
+                *((height, width) if turns % 2 else (width, height)),
+                untangled(stretches(words, 1.5)),
             )
             page.ocr = invisible
             _add_rules(

@@ -1,6 +1,5 @@
 """Text and lines on a page, in points from the top left, with the text upright."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,8 +7,7 @@ from dataclasses import dataclass, field
 
 from factdesk.agents.tools.readers.cells import Cell
 from factdesk.agents.tools.readers.pieces import raised
-
-_WIDE = re.compile("[\u2e80-\u9fff\uff00-\uff60]")
+from factdesk.agents.tools.readers.wrapping import WIDE
 
 
 @dataclass(slots=True, eq=False)
@@ -83,15 +81,18 @@ def joined(runs: Sequence[Run]) -> Run:
     # Small capitals can outnumber the ordinary letters of a line.
     size = max([usual, *(run.size for run in runs if len(run.text) > 1 and run.size < 1.3 * usual)])
     base = next(run.base for run in runs if run.size == size)
+    is_spread = len(runs) > 4 and len(runs) > sum(len(run.text) for run in runs) / 2  # justified
     text = ""
     for at, run in enumerate(runs):
         gap = run.left - runs[at - 1].right if at else 0
         if run.size < 0.85 * size and run.base < base - 0.2 * size:
             text += raised(text[-8:], run.text) if text else f"[{run.text}] "
             continue
-        # Justified Chinese is spread out, and a PDF library takes that for spaces.
-        is_spread = gap < 0.4 * size and (_WIDE.match(text[-1:]) or _WIDE.match(run.text))
-        is_spaced = text and not is_spread and (run.spaced or gap > 0.25 * size)
+        pair = text[-1:] + run.text[0]
+        wide = len(WIDE.findall(pair))
+        # Chinese is set with a gap around each figure or Latin word, which is no space.
+        is_tight = wide == 1 or (wide == 2 and (is_spread or not pair.isalpha()))
+        is_spaced = text and (gap > 0.45 * size if is_tight else run.spaced or gap > 0.2 * size)
         text += " " + run.text if is_spaced else run.text
     bold = any(run.bold for run in runs) and all(run.bold or len(run.text) < 3 for run in runs)
     words = [word for run in runs for word in run.words or [run]]
@@ -116,6 +117,27 @@ def stretches(words: Iterable[Run], gap: float) -> list[Run]:
         else:
             groups.append([word])
     return [joined(group) for group in groups]
+
+
+def untangled(runs: list[Run]) -> list[Run]:
+    """What is drawn later into the gaps of a line, as marks from another font are, joins it."""
+    guests: dict[Run, list[Run]] = {}
+    for row in rows_of(runs):
+        host = row[0]
+        for run in row[1:]:
+            if run.left < host.right - run.size / 2:
+                guests.setdefault(host, []).append(run)
+            else:
+                host = run
+    moved = {run for each in guests.values() for run in each}
+
+    def with_guests(host: Run) -> Run:
+        words = [word for run in (host, *guests[host]) for word in run.words or [run]]
+        for word in words:
+            word.spaced = False  # the gaps decide anew
+        return joined(sorted(words, key=lambda word: word.left))
+
+    return [with_guests(run) if run in guests else run for run in runs if run not in moved]
 
 
 def rows_of(runs: Iterable[Run]) -> list[list[Run]]:

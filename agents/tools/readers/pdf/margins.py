@@ -74,6 +74,8 @@ def _keys(run: Run, page: Page) -> Iterator[Key]:
     text = run.text[:200]
     yield text, None
     if not markers.ends_sentence(text) and not markers.opens_block(text):
+        if len(text) > 60:  # a printer's line, whose end varies
+            yield text[:40], None
         for number in re.finditer(r"\d{1,6}", text):
             rest = text[: number.start()] + text[number.end() :]
             yield rest.strip(), int(number[0]) - page.number

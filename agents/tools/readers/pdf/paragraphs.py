@@ -9,7 +9,7 @@ from factdesk.agents.tools.readers import markers
 from factdesk.agents.tools.readers.pdf.aligned import FIGURE, aligned_rows
 from factdesk.agents.tools.readers.pdf.columns import PROSE_WIDTH, Item
 from factdesk.agents.tools.readers.pdf.geometry import Page, Run, Table, joined, rows_of
-from factdesk.agents.tools.readers.wrapping import FIELD
+from factdesk.agents.tools.readers.wrapping import FIELD, WIDE
 
 
 @dataclass(slots=True)
@@ -118,5 +118,7 @@ def goes_on(paragraph: Paragraph, line: Line) -> bool:
         return not (FIELD.match(text) and FIELD.match(above))
     if len(paragraph) == 1 and markers.is_item(above) and above.isascii():
         return line.indent > last.indent + 0.5  # a hanging indent
+    if len(paragraph) == 1 and min(last.indent, line.indent) > 1.5 and WIDE.match(above[-1]):
+        return False  # each has the two-character indent of a first line
     shift = line.indent - last.indent
     return shift < 0.5 and (len(paragraph) == 1 or shift > -0.5) and not FIELD.match(text)
