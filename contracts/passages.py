@@ -12,6 +12,9 @@ class Origin(Value, frozen=True):
     language: Language
     year: int | None = None
     guide: bool = False  # a service guide with fields
+    place: str = ""  # the province or city whose own document it is, or the nation
+    law: str = ""  # for a law or regulation, the short name that all its versions share
+    yearly: bool = False  # a work report, which speaks of its own year and the one before
 
 
 class Statement(Value, frozen=True):

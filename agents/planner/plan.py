@@ -1,12 +1,23 @@
 """The Planner's first step: from a question to its parts. Rules only, so it is instant."""
 
-import re
-
+from factdesk.agents.planner import chinese, english
+from factdesk.contracts.language import language_of
 from factdesk.contracts.task import Plan, SubQuestion
 from factdesk.contracts.work import Planned, PlanRequest
 
+MAX_PARTS = 12
+
 
 async def plan(request: PlanRequest) -> Planned:
-    parts = [part.strip() for part in re.split(r"(?<=[？?])", request.task.question)]
-    parts = [part for part in parts if any(map(str.isalnum, part))]
-    return Planned(Plan(tuple(SubQuestion(f"q{n}", part) for n, part in enumerate(parts, 1))))
+    question = request.task.question.strip()
+    rules = chinese if language_of(question) == "zh" else english
+    parts = list(dict.fromkeys(" ".join(part.split()) for part in rules.split(question)))
+    if len(parts) < 2:
+        parts = [" ".join(question.split())]
+    # Nothing that was asked is dropped: the last part takes the rest as further searches.
+    rest = tuple(parts[MAX_PARTS:])
+    sub_questions = tuple(
+        SubQuestion(f"q{number}", text, rest if number == MAX_PARTS else ())
+        for number, text in enumerate(parts[:MAX_PARTS], 1)
+    )
+    return Planned(Plan(sub_questions))

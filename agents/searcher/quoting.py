@@ -45,8 +45,8 @@ class Wanted:
 class _Surroundings:
     def __init__(self, document: Document, statement: Statement) -> None:
         self.document = document
-        first = _block_at(document, (statement.lead or statement).start)
-        here = _block_at(document, statement.start)
+        first = block_at(document, (statement.lead or statement).start)
+        here = block_at(document, statement.start)
         blocks = document.blocks[max(0, first - BLOCKS_BEFORE) : here + BLOCKS_AFTER]
         place = document.blocks[here].locator
         near = [
@@ -130,7 +130,7 @@ def _earlier_clause(around: _Surroundings, earlier: list[int], room: float) -> l
     if not clause:
         return []
     last = around.statements[clause[-1]]
-    start = around.document.blocks[_block_at(around.document, (last.lead or last).start)].start
+    start = around.document.blocks[block_at(around.document, (last.lead or last).start)].start
     ranges = [_range(s) for at in clause if (s := around.statements[at]).start >= start]
     return ranges if around.words(ranges) <= room else ranges[:1]
 
@@ -154,7 +154,7 @@ def cite(source: Source, ranges: list[Range]) -> tuple[str, tuple[Citation, ...]
     document = source.document
     joined: list[Range] = []
     for start, end in sorted(ranges):
-        same_block = joined and _block_at(document, joined[-1][0]) == _block_at(document, start)
+        same_block = joined and block_at(document, joined[-1][0]) == block_at(document, start)
         if same_block and not document.text[joined[-1][1] : start].strip():
             joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
         else:
@@ -162,9 +162,9 @@ def cite(source: Source, ranges: list[Range]) -> tuple[str, tuple[Citation, ...]
     chinese = language_of(" ".join(document.text[start:end] for start, end in joined)) == "zh"
     text, citations = "", []
     for at, (start, end) in enumerate(joined):
-        block = document.blocks[_block_at(document, start)]
+        block = document.blocks[block_at(document, start)]
         if at:
-            before = document.blocks[_block_at(document, joined[at - 1][0])]
+            before = document.blocks[block_at(document, joined[at - 1][0])]
             skipped = any(map(str.isalnum, document.text[joined[at - 1][1] : start]))
             if skipped or before.kind == "heading":
                 text += "……" if chinese else " … "
@@ -173,10 +173,19 @@ def cite(source: Source, ranges: list[Range]) -> tuple[str, tuple[Citation, ...]
         quote = document.text[start:end]
         text += quote
         citations.append(Citation(source.card.id, start, end, quote, block.locator, block.ocr))
+    if _stops_inside_list(document, joined):
+        text += "……" if chinese else " …"
     return text, tuple(citations)
 
 
-def _block_at(document: Document, offset: int) -> int:
+def _stops_inside_list(document: Document, ranges: list[Range]) -> bool:
+    """A lead-in with only its first items would pass for the whole list."""
+    last = block_at(document, ranges[-1][0])
+    kinds = [block.kind for block in document.blocks[last : last + 2]]
+    return len(ranges) > 1 and kinds == ["list_item", "list_item"]
+
+
+def block_at(document: Document, offset: int) -> int:
     return max(0, bisect_right(document.blocks, offset, key=lambda block: block.start) - 1)
 
 

@@ -1,48 +1,123 @@
 """The Searcher: from one sub-question to quotes that answer it."""
 
-import math
+from dataclasses import dataclass
+
+import numpy as np
 
 from factdesk.agents.ports import Shelf
-from factdesk.agents.searcher.keywords import Keywords, best_rows, overlap
-from factdesk.agents.searcher.quoting import Wanted, cite, widen
+from factdesk.agents.searcher.chains import chained_hits
+from factdesk.agents.searcher.choosing import Choice, choose, needs_chains
+from factdesk.agents.searcher.direct import direct_hits
+from factdesk.agents.searcher.effort import Effort, effort_for
+from factdesk.agents.searcher.guides import field_ranges, fields_asked, guides_for
+from factdesk.agents.searcher.hits import Spot, terms_of
+from factdesk.agents.searcher.query import Query, prepare
+from factdesk.agents.searcher.quotes import Quotes
+from factdesk.agents.searcher.quoting import Wanted, widen
+from factdesk.agents.searcher.settling import about_itself
+from factdesk.agents.searcher.versions import counterparts
 from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.text.terms import terms
-from factdesk.contracts.claims import Candidate
-from factdesk.contracts.language import language_of
-from factdesk.contracts.values import short_id
+from factdesk.agents.tools.text.asking import asks_for_list
+from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.work import Found, SearchRequest
 from factdesk.store.search.index import SearchIndex
 
+MAX_QUERIES = 8
+MAX_QUOTE_WORDS = 300
+BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
+
+
+@dataclass(frozen=True)
+class _Result:
+    """What one query found in the index."""
+
+    text: str
+    choice: Choice
+    other_versions: list[Spot]
+    guides: list[str]
+    unembedded: int  # documents in another language that could not be searched yet
+
 
 async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, models: Models) -> Found:
-    question = request.sub_question.text
-    async with index.open(request.task.library_ids) as collection:
-        if not len(collection):
-            return Found((), (), (question,))
-        keywords = Keywords(collection)
-        weights = await keywords.rarity(terms(question))
-        scores = await keywords.scores(weights)
-        excerpts = await collection.excerpts(best_rows(scores, 30))
-        pool = [(row, each) for row, excerpt in excerpts.items() for each in excerpt.statements]
-        pool.sort(
-            key=lambda p: -scores[p[0]] / scores.max() - overlap(weights, terms(p[1].in_full))
-        )
-        pool = pool[:24]
-        pairs = [(question, f"{collection.origin(row).title}: {s.in_full}") for row, s in pool]
-    use = "rerank_en" if language_of(question) == "en" else "rerank_multi"
-    ranked = sorted(zip(await models.rerank(use, pairs), pool, strict=True), key=lambda r: -r[0])
-    wanted = Wanted(request.task.word_budget / 2, True, frozenset(weights))
-    candidates, cards = {}, {}
-    for place, (score, (row, statement)) in enumerate(ranked[:10]):
-        if ranked[0][0] < -3:
-            break
-        source = await shelf.source(collection.source_id(row))
-        text, citations = cite(source, widen(source.document, statement, wanted))
-        id_ = short_id("k", [(c.source_id, c.start, c.end) for c in citations])
-        reserve = place > 2 or score < ranked[0][0] - 3
-        relevance = 1 / (1 + math.exp(-score / 3))
-        cards[source.card.id] = source.card
-        candidates.setdefault(
-            id_, Candidate(id_, request.sub_question.id, text, citations, relevance, reserve)
-        )
-    return Found(tuple(candidates.values()), tuple(cards.values()), (question,), (), models.used)
+    part, task = request.sub_question, request.task
+    max_words = min(MAX_QUOTE_WORDS, task.word_budget)
+    quotes = Quotes(part.id, max_words)
+    if request.settle:
+        await _settle(request, shelf, quotes)
+        return Found(quotes.candidates(), quotes.sources())
+
+    texts = list(dict.fromkeys([part.text, *part.queries]))[:MAX_QUERIES]
+    effort = effort_for(request)
+    # The shelf is used only after the index is closed: each holds a connection from one pool.
+    async with index.open(task.library_ids) as collection:
+        results = [
+            await _find(text, await prepare(text, task.question, collection, models), effort)
+            for text in (texts if len(collection) else ())
+        ]
+
+    for result in results:
+        wanted = Wanted(max_words, asks_for_list(result.text), terms_of(result.text))
+        if not await _quote_guides(result, shelf, quotes):
+            for spot, relevance in result.choice.answers:
+                source = await shelf.source(spot.source_id)
+                quotes.add(source, widen(source.document, spot.statement, wanted), relevance)
+    for result in results:
+        wanted = Wanted(max_words, asks_for_list(result.text), terms_of(result.text))
+        for spot in [*result.other_versions, *result.choice.runners_up]:
+            source = await shelf.source(spot.source_id)
+            ranges = widen(source.document, spot.statement, wanted)
+            quotes.add(source, ranges, BACKGROUND, reserve=True)
+
+    waiting = max((result.unembedded for result in results), default=0)
+    shortfalls = (Shortfall("index_pending", str(waiting)),) if waiting else ()
+    queries = [*texts, *(name for result in results for name in result.choice.followed)]
+    return Found(
+        quotes.candidates(),
+        quotes.sources(),
+        tuple(dict.fromkeys(queries)),
+        shortfalls,
+        models.used,
+    )
+
+
+async def _find(text: str, query: Query, effort: Effort) -> _Result:
+    direct = await direct_hits(query, effort.width)
+    chained = (
+        await chained_hits(query, direct, effort.chains) if needs_chains(query, direct) else []
+    )
+    choice = choose(query, direct, chained, effort)
+    layout = query.collection.layout
+    in_scope = np.unique(layout.documents[query.scope.fit > 0]).tolist()
+    guides = {each: layout.origins[each] for each in in_scope if layout.origins[each].guide}
+    unembedded = ~query.likeness.embedded if query.likeness else True
+    waiting = np.unique(layout.documents[query.foreign & (query.scope.fit > 0) & unembedded])
+    return _Result(
+        text,
+        choice,
+        await counterparts(query, [spot for spot, _ in choice.answers]),
+        [layout.source_ids[each] for each in guides_for(text, guides)]
+        if fields_asked(text)
+        else [],
+        len(waiting),
+    )
+
+
+async def _quote_guides(result: _Result, shelf: Shelf, quotes: Quotes) -> bool:
+    """True if the guides have every field that was asked for, so that nothing need be added."""
+    missing = set(fields := fields_asked(result.text))
+    for source_id in result.guides:
+        source = await shelf.source(source_id)
+        for field in fields:
+            if spans := (source.document.guide or {}).get(field):
+                quotes.add(source, field_ranges(source.document, spans, quotes.max_words), 1.0)
+                missing.discard(field)
+    return bool(result.guides) and not missing
+
+
+async def _settle(request: SearchRequest, shelf: Shelf, quotes: Quotes) -> None:
+    sides = [side for conflict in request.settle for side in conflict.sides]
+    for source_id in dict.fromkeys(side.citations[0].source_id for side in sides if side.citations):
+        source = await shelf.source(source_id)
+        for statement in about_itself(source.document):
+            ranges = widen(source.document, statement, Wanted(quotes.max_words))
+            quotes.add(source, ranges, BACKGROUND)

@@ -146,7 +146,7 @@ class Collection:
                     stored.c.library.in_(self._libraries), stored.c.embedded_by == model
                 )
             )
-            packed = dict(found.tuples().all())
+            packed = {row.id: row.vectors for row in found}
             sizes = np.array([len(blob) // width for blob in packed.values()], np.int64)
             self.layout.vectors = _Vectors(
                 version,
@@ -173,7 +173,7 @@ class SearchIndex:
                 .where(libraries.c.library_id.in_(library_ids))
                 .order_by(libraries.c.key)
             )
-            rows = found.tuples().all()
+            rows = found.all()
             version = tuple((key, revision) for key, revision, _ in rows)
             layout = self._layouts.pop(version, None) or await _lay_out(connection, version)
             self._layouts[version] = layout

@@ -14,7 +14,7 @@ from factdesk.store.search.tables import search_libraries as libraries
 from factdesk.store.search.tables import search_passages as stored
 from factdesk.store.search.tables import search_sources as sources
 
-VECTOR_SCALE = 254  # parts of a unit vector with hundreds of dimensions stay within ±0.5
+VECTOR_SCALE = 127  # unit vectors are stored as bytes
 
 
 async def add(
@@ -96,7 +96,7 @@ async def put_vectors(
 ) -> None:
     """A passage that was removed meanwhile is passed over: ids are never used twice."""
     for id_, rows in vectors.items():
-        packed = np.clip(np.rint(rows * VECTOR_SCALE), -127, 127).astype(np.int8).tobytes()
+        packed = np.rint(rows * VECTOR_SCALE).astype(np.int8).tobytes()
         await connection.execute(
             update(stored).where(stored.c.id == id_).values(embedded_by=model, vectors=packed)
         )

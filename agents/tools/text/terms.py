@@ -1,6 +1,7 @@
 """Search terms: stems for English, overlapping pairs of characters for Chinese."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 import snowballstemmer
@@ -12,6 +13,8 @@ from factdesk.contracts.language import HAN
 _NUMERAL = re.compile(CHINESE_NUMERAL)
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
 _HAN_RUN = re.compile(f"[{HAN}]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_MEANINGFUL_HAN = re.compile(f"(?![的了是在和与及或者等之其为对于以有个这那也都就一不])[{HAN}]")
 
 STOP_WORDS = frozenset(
     """a an and are as at be been by did do does for from had has have how in is it its of on or
@@ -22,7 +25,8 @@ STOP_WORDS = frozenset(
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    return str(snowballstemmer.stemmer("english").stemWord(unicodedata.normalize("NFC", plain)))
 
 
 def terms(text: str) -> list[str]:
@@ -35,3 +39,8 @@ def terms(text: str) -> list[str]:
         elif token not in STOP_WORDS:
             found.append(_stem(token))
     return found + [str(chinese_number(numeral)) for numeral in _NUMERAL.findall(folded)]
+
+
+def search_terms(text: str) -> list[str]:
+    """`terms`, and single characters too: 年报 is short for 年度报告 but shares no pair."""
+    return terms(text) + _MEANINGFUL_HAN.findall(fold(text))

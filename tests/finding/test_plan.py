@@ -1,0 +1,110 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from factdesk.agents.planner.plan import MAX_PARTS, plan
+from factdesk.contracts.task import Task
+from factdesk.contracts.work import PlanRequest
+
+
+async def parts(question):
+    return [part.text for part in (await plan(PlanRequest(Task(question)))).plan.sub_questions]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        (
+            "行政复议的申请期限是多久？哪些情况必须先复议再起诉？",
+            ["行政复议的申请期限是多久？", "行政复议：哪些情况必须先复议再起诉？"],
+        ),
+        (
+            "办理居住证需要什么材料？收费吗？",
+            ["办理居住证需要什么材料？", "办理居住证：收费吗？"],
+        ),
+        (
+            "居住证的有效期是多久？它能异地使用吗？",
+            ["居住证的有效期是多久？", "居住证能异地使用吗？"],
+        ),
+        (
+            "湖北和湖南2021年的出口额和进口额各是多少？",
+            [
+                "湖北2021年的出口额是多少？",
+                "湖北2021年的进口额是多少？",
+                "湖南2021年的出口额是多少？",
+                "湖南2021年的进口额是多少？",
+            ],
+        ),
+        ("2020、2021年的税收分别是多少？", ["2020年的税收是多少？", "2021年的税收是多少？"]),
+        ("比较苏皖两省的人口", ["江苏的人口", "安徽的人口"]),
+        (
+            "公司法修订前后，出资期限有什么变化？",
+            ["公司法修订前，出资期限是怎样的？", "公司法修订后，出资期限是怎样的？"],
+        ),
+        (
+            "对教师和对学生的补贴分别是多少？",
+            ["对教师的补贴是多少？", "对学生的补贴是多少？"],
+        ),
+        (
+            "福建2022年的粮食产量是多少？新建的高速公路总共有多长？",
+            ["福建2022年的粮食产量是多少？", "福建2022年新建的高速公路总共有多长？"],
+        ),
+        (
+            "When was the Forth Bridge built, and how long is it?",
+            ["When was the Forth Bridge built?", "How long is the Forth Bridge?"],
+        ),
+        (
+            "What was revenue in 2021 and 2022?",
+            ["What was revenue in 2021?", "What was revenue in 2022?"],
+        ),
+        (
+            "Compare the population of Leeds and York",
+            ["The population of Leeds", "The population of York"],
+        ),
+    ],
+)
+async def test_a_question_is_split_into_parts_that_stand_alone(question, expected):
+    assert await parts(question) == expected
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "中华人民共和国的首都是哪里？",
+        "江苏和浙江之间有几条高铁？",
+        "川渝地区有多少人口？",
+        "新旧动能转换有哪些进展？",
+        "某公司拖欠了工资。员工可以怎么办？",
+        "《谁杀死了知更鸟？》是哪年出版的？",
+        "审批最长多少天，还能再延多久？",
+        "Who founded Marks and Spencer?",
+        "Emma is a novel. Who wrote it?",
+        "What happened between 1914 and 1918?",
+        "Who is the singer who wrote Jolene and who owns a theme park?",
+        "Who wrote Emma? Be brief.",
+    ],
+)
+async def test_one_question_stays_whole(question):
+    assert await parts(question) == [question]
+
+
+async def test_parts_past_the_limit_are_still_searched_for():
+    question = "".join(f"第{n}号文件由哪个部门发布？" for n in range(MAX_PARTS + 3))
+    planned = (await plan(PlanRequest(Task(question)))).plan
+    assert len(planned.sub_questions) == MAX_PARTS
+    assert len(planned.sub_questions[-1].queries) == 3
+
+
+_PIECES = [
+    *"和、，？。的《》?, ：",
+    *("分别", "多少", "广东", "2023年", "修订前后", "沪浙两地", "比较", "它", "甲乙", "这两种情形"),
+    *(" and ", "what ", "it ", "Compare ", "Paris", "2020", " respectively", "\n", "1. "),
+]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(_PIECES), max_size=14))
+async def test_any_question_gets_distinct_parts_with_words_in_them(pieces):
+    found = await parts("".join(pieces) + "x")
+    assert 1 <= len(found) == len(set(found)) <= MAX_PARTS
+    assert all(any(map(str.isalnum, part)) for part in found)
