@@ -60,6 +60,7 @@ class Sentence(Value, frozen=True):
     claim_ids: tuple[str, ...] = ()  # what a claim cites, or a judgement rests on
     attribution: str = ""  # "According to …", written by code; renderers put it before the text
     sub_question_id: str = ""  # the part that a frame speaks of
+    author: str = ""  # the person who wrote or reworded it; no role changes their words
 
 
 class Layout(Value, frozen=True):

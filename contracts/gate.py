@@ -3,8 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, get_args
 
+from msgspec.structs import replace
+
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Sentence
-from factdesk.contracts.package import Content, Decision, Package
+from factdesk.contracts.package import Content, Package
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Value, short_id
 
@@ -49,6 +52,7 @@ class OpenItem(Value, frozen=True):
     text: str  # the sentence, the sides or the finding
     reason: str = ""
     sentence_id: str = ""
+    conflict_id: str = ""
 
 
 class Ruling(Value, frozen=True):
@@ -61,17 +65,23 @@ def rule(
     package: Package, decisions: Sequence[Decision] = (), changed_sources: Collection[str] = ()
 ) -> Ruling:
     """The first state that applies. `changed_sources` holds ids of sources since replaced."""
-    settled = {d.item for d in decisions if d.action == "override" and d.person}
+    named = [decision for decision in decisions if decision.person]
     found = {item.key: item for item in _items(package.content, changed_sources)}
-    items = [i for i in found.values() if i.key not in settled or i.kind == "no_claims"]
+    items = [item for item in found.values() if not _is_settled(item, named)]
     if items:
         items.sort(key=lambda item: ORDER.index(STATE_OF[item.kind]))
         return Ruling(STATE_OF[items[0].kind], tuple(items))
-    for decision in decisions:
-        signs = decision.action == "accept" and decision.package_digest == package.digest
-        if signs and decision.person:
-            return Ruling("ready_for_integration", accepted=decision)
+    # The last word counts: a signature covers neither a later override nor a later return.
+    last = next((d for d in reversed(named) if d.package_digest == package.digest), None)
+    if last and last.action == "accept":
+        return Ruling("ready_for_integration", accepted=last)
     return Ruling("ready_for_human_review")
+
+
+def _is_settled(item: OpenItem, decisions: Sequence[Decision]) -> bool:
+    return item.kind != "no_claims" and any(
+        decision.item == item.key and decision.settles(item.kind) for decision in decisions
+    )
 
 
 def _items(content: Content, changed: Collection[str]) -> Iterator[OpenItem]:
@@ -82,9 +92,10 @@ def _items(content: Content, changed: Collection[str]) -> Iterator[OpenItem]:
     for conflict in unknowns.conflicts:
         cited = [citation for side in conflict.sides for citation in side.citations]
         text = "\n".join(side.text for side in conflict.sides)
-        yield from _changes(content, changed, text, cited)
+        items = list(_changes(content, changed, text, cited))
         if conflict.needs_person:
-            yield _item("conflict", text, conflict.reason, cited)
+            items.append(_item("conflict", text, conflict.reason, cited))
+        yield from (replace(item, conflict_id=conflict.id) for item in items)
     for finding in content.findings:
         for_person = finding.kind in ("ethics", "copyright")
         if not finding.closed and (for_person or finding.severity == "must_fix"):

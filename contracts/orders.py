@@ -2,8 +2,9 @@
 
 from factdesk.contracts import work
 from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.gate import Ruling
-from factdesk.contracts.package import Content, Decision, LibraryScope, Package
+from factdesk.contracts.package import Content, LibraryScope, Package
 from factdesk.contracts.states import Role, RunKind, WorkStatus
 from factdesk.contracts.task import Plan, Task
 from factdesk.contracts.values import Value

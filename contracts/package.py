@@ -84,19 +84,6 @@ class Package(Value, frozen=True):
     content: Content
 
 
-class Decision(Value, frozen=True):
-    """Append-only. `accept` signs a package; `override` settles one open item of the gate."""
-
-    id: str
-    action: Literal["accept", "override"]
-    person: str
-    time: str  # ISO, UTC
-    package_digest: str
-    reason: str
-    item: str = ""  # the key of the open item
-    item_text: str = ""  # what it said, for the record
-
-
 def package_digest(version: int, parent: str | None, content: object) -> str:
     """Takes stored JSON too, so that a package is checked as it was written, not as it is typed."""
     return digest_of({"version": version, "parent": parent, "content": content})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from factdesk.contracts.claims import Standing
+from factdesk.contracts.decisions import Action
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.gate import ItemKind, ReviewState
 from factdesk.contracts.package import LibraryScope
@@ -43,6 +44,7 @@ class ReportSentence(Value, frozen=True):
     superseded_by: str | None  # a source id
     conflict_id: str | None
     claim_ids: tuple[str, ...]  # in the package's ledger
+    author: str | None  # the person who wrote or reworded it
 
 
 class ReportBlock(Value, frozen=True):
@@ -116,7 +118,13 @@ class ReportDecision(Value, frozen=True):
     time: str  # ISO, UTC
     reason: str
     package_digest: str
-    subject: str  # of an override: what it settled
+    subject: str  # of a decision on an item: what the item said
+    action: Action
+    text: str  # the side that was chosen, or the new wording
+    scope: str
+    reservations: str
+    ai_disclosure: str
+    refresh_on: str
 
 
 class Report(Value, frozen=True):
@@ -136,7 +144,7 @@ class Report(Value, frozen=True):
     review_state: ReviewState
     open_items: tuple[ReportOpenItem, ...]
     accepted: ReportDecision | None
-    overrides: tuple[ReportDecision, ...]
+    overrides: tuple[ReportDecision, ...]  # every decision on an item
 
     def sentences(self) -> Iterator[ReportSentence]:
         for section in self.sections:

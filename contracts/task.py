@@ -6,6 +6,7 @@ People write and edit these, so they are dataclasses: Pydantic validates them, m
 from dataclasses import dataclass
 from typing import Literal
 
+from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of
 from factdesk.contracts.values import Language
@@ -16,6 +17,15 @@ ResearchType = Literal["concept", "comparison", "trend", "technical", "market", 
 MAX_QUESTION_CHARACTERS = 4_000
 MAX_REPORT_WORDS = 50_000
 DEFAULT_WORDS: dict[Mode, int] = {"quick": 600, "deep": 2_000}
+
+
+@dataclass(frozen=True)
+class Material:
+    """One document to search, in its newest version; with a span, just that passage."""
+
+    source_id: str
+    start: int | None = None
+    end: int | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,14 @@ class Task:
     model: str | None = None  # one that the settings list; "none" is quote mode
     max_tokens: int | None = None
     guidance: str = ""  # wishes about emphasis and wording, for a language model
+    topic: str = ""  # the record's title, and a context for every search
+    goal: str = ""
+    scope: str = ""
+    audience: str = ""
+    materials: tuple[Material, ...] = ()
+    approve_outline: bool = False  # stop before writing, until the outline is approved
+    chapter: ChapterContract | None = None
+    template_source: str = ""  # of a user's own template, so that a later change alters no record
 
     @property
     def report_language(self) -> Language:
@@ -52,8 +70,25 @@ class Task:
                 f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters",
                 code="question_too_long",
             )
+        for name in ("guidance", "topic", "goal", "scope", "audience"):
+            if len(getattr(self, name)) > MAX_QUESTION_CHARACTERS:
+                raise BadInput(f"the {name} is longer than {MAX_QUESTION_CHARACTERS:,} characters")
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise BadInput("max_tokens must be at least 1")
         if self.max_words is not None and not 1 <= self.max_words <= MAX_REPORT_WORDS:
             raise BadInput(f"max_words must be between 1 and {MAX_REPORT_WORDS:,}")
+
+
+Boundary = Literal["period", "region", "audience", "material"]
+
+
+@dataclass(frozen=True)
+class Clarification:
+    """A question to the user, about a boundary that the task leaves open."""
+
+    id: Boundary
+    text: str
+    choices: tuple[str, ...] = ()  # empty: any answer
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ import msgspec
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import NotFound, TryLater
 from factdesk.contracts.gate import Ruling, rule
-from factdesk.contracts.package import Content, Decision, Package, seal
+from factdesk.contracts.package import Content, Package, seal
 from factdesk.contracts.people import User
 from factdesk.contracts.summary import summary_of
 from factdesk.store import records, sources

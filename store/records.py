@@ -4,14 +4,15 @@ import time
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, Select, case, insert, select, tuple_, update
+from sqlalchemy import Row, Select, case, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus, RunStatus
-from factdesk.contracts.task import Plan, Task
+from factdesk.contracts.summary import status_phrase
+from factdesk.contracts.task import Clarification, Plan, Task
 from factdesk.contracts.values import Value, one_line
 from factdesk.store.tables import records, runs
 from factdesk.store.users import may_see_records_of
@@ -41,34 +42,46 @@ class Record(Value, frozen=True):
     package_version: int | None
     last_error: str | None
     latest_run: RunSummary | None
+    questions: tuple[Clarification, ...]
+    outline_held: bool
+    archived: bool
+    session_id: str | None
     created_at: str
     updated_at: str
 
 
-_RECORDS = select(
-    records, runs.c.status.label("run_status"), runs.c.error.label("run_error")
+RECORDS = select(
+    *(column for column in records.c if column is not records.c.held),
+    records.c.held.is_not(None).label("outline_held"),
+    runs.c.status.label("run_status"),
+    runs.c.error.label("run_error"),
 ).outerjoin(runs, runs.c.id == records.c.latest_run_id)
 
 
-async def create(connection: AsyncConnection, owner: User, task: Task) -> str:
+async def create(connection: AsyncConnection, owner_id: str, task: Task, **values: object) -> str:
+    """`values` replace those of a first version."""
     record_id, now = new_id("rec"), time.time()
-    title = one_line(task.question)
+    first = {
+        "id": record_id,
+        "owner_id": owner_id,
+        "kind": "research",
+        "status": "draft",
+        "asked": "[]",
+        "version_no": 1,
+        "root_record_id": record_id,
+        "created_at": now,
+        "updated_at": now,
+    }
+    await connection.execute(insert(records), first | task_columns(task) | values)
+    return record_id
+
+
+def task_columns(task: Task) -> dict[str, object]:
+    """The task, and the parts of it that lists show and filter by."""
+    title = one_line(task.topic) or one_line(task.question)
     if len(title) > TITLE_CHARACTERS:
         title = title[: TITLE_CHARACTERS - 1] + "…"
-    await connection.execute(
-        insert(records).values(
-            id=record_id,
-            owner_id=owner.id,
-            title=title,
-            status="draft",
-            task=to_json(task),
-            version_no=1,
-            root_record_id=record_id,
-            created_at=now,
-            updated_at=now,
-        )
-    )
-    return record_id
+    return {"task": to_json(task), "title": title, "mode": task.mode, "template": task.template}
 
 
 async def change(connection: AsyncConnection, record_id: str, **values: object) -> None:
@@ -81,43 +94,33 @@ async def set_plan(connection: AsyncConnection, record_id: str, plan: Plan) -> N
     """A record that is running or has a report keeps its status."""
     keeps = records.c.status.in_(("running", "completed"))
     status = case((keeps, records.c.status), else_="planned")
-    await change(connection, record_id, plan=to_json(plan), status=status)
+    await change(
+        connection, record_id, plan=to_json(plan), status=status, questions=None, held=None
+    )
 
 
 async def get(connection: AsyncConnection, record_id: str) -> Record:
     """For the runtime, which acts for no user."""
-    return await _one(connection, _RECORDS, record_id)
+    return await _one(connection, RECORDS, record_id)
 
 
 async def visible(
     connection: AsyncConnection, user: User, record_id: str, *, lock: bool = False
 ) -> Record:
     """`lock` holds off other writers of this record until the transaction ends."""
-    query = _RECORDS.where(may_see_records_of(user, records.c.owner_id))
+    query = RECORDS.where(may_see_records_of(user, records.c.owner_id))
     return await _one(connection, query.with_for_update(of=records) if lock else query, record_id)
-
-
-async def page(
-    connection: AsyncConnection, user: User, limit: int, after: tuple[float, str] | None
-) -> tuple[list[Record], tuple[float, str] | None]:
-    """Newest first, with the position from which the next page goes on."""
-    query = _RECORDS.where(may_see_records_of(user, records.c.owner_id))
-    if after:
-        query = query.where(tuple_(records.c.created_at, records.c.id) < after)
-    query = query.order_by(records.c.created_at.desc(), records.c.id.desc()).limit(limit + 1)
-    rows = (await connection.execute(query)).all()
-    last = rows[limit - 1] if len(rows) > limit else None
-    return [_record(row) for row in rows[:limit]], (last.created_at, last.id) if last else None
 
 
 async def _one(connection: AsyncConnection, query: Select[Any], record_id: str) -> Record:
     row = (await connection.execute(query.where(records.c.id == record_id))).first()
     if row is None:
         raise NotFound(f"there is no record {record_id}")
-    return _record(row)
+    return record_of(row)
 
 
-def _record(row: Row[Any]) -> Record:
+def record_of(row: Row[Any]) -> Record:
+    task = msgspec.json.decode(row.task, type=Task)
     plan = msgspec.json.decode(row.plan, type=Plan) if row.plan else None
     run = RunSummary(row.latest_run_id, row.run_status, row.run_error) if row.run_status else None
     return Record(
@@ -126,8 +129,8 @@ def _record(row: Row[Any]) -> Record:
         title=row.title,
         status=row.status,
         review_state=row.review_state,
-        summary=row.summary or (plan and plan.summary) or row.status,
-        task=msgspec.json.decode(row.task, type=Task),
+        summary=row.summary or (plan and plan.summary) or status_phrase(row.status, task),
+        task=task,
         plan=plan,
         version_no=row.version_no,
         parent_record_id=row.parent_record_id,
@@ -135,6 +138,10 @@ def _record(row: Row[Any]) -> Record:
         package_version=row.package_version,
         last_error=row.last_error,
         latest_run=run,
+        questions=msgspec.json.decode(row.questions or "[]", type=tuple[Clarification, ...]),
+        outline_held=row.outline_held,
+        archived=row.archived_at is not None,
+        session_id=row.session_id,
         created_at=iso_time(row.created_at),
         updated_at=iso_time(row.updated_at),
     )

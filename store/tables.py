@@ -122,12 +122,21 @@ records = Table(
     metadata,
     _id(),
     _belongs("owner_id", "users"),
+    _text("kind"),  # "research", or "answer" for a follow-up's or a one-off question's own run
+    Column("answers", Text, ForeignKey("records.id", ondelete="CASCADE"), index=True),
+    Column("session_id", Text),
     _text("title"),
+    _text("mode"),
+    _text("template"),
     _text("status"),
     Column("review_state", Text),
     Column("summary", Text),
     _text("task"),
     Column("plan", Text),
+    Column("questions", Text),  # the clarifying ones that await an answer
+    _text("asked"),  # the boundaries asked about so far, round by round
+    Column("held", Text),  # the evidence and outline that await approval
+    Column("archived_at", Double),
     _count("version_no"),
     Column("parent_record_id", Text),
     _text("root_record_id"),
@@ -152,6 +161,7 @@ runs = Table(
     _text("status"),
     Column("error", Text),
     _text("brief"),
+    Column("revision", Text),  # what it starts from, if not from nothing
     _count("last_event_id"),
     _time("created_at"),
     Column("ended_at", Double),
@@ -247,6 +257,27 @@ record_sources = Table(
     _belongs("record_id", "records", key=True),
     _belongs("source_id", "sources", key=True),
     Index(None, "source_id"),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("position", Serial, primary_key=True),
+    _belongs("record_id", "records"),
+    _text("message"),
+    Index(None, "record_id"),
+)
+
+basket = Table(
+    "basket",
+    metadata,
+    _id(),
+    _belongs("user_id", "users"),
+    _belongs("source_id", "sources"),
+    Column("span_start", Integer),
+    Column("span_end", Integer),
+    _time("created_at"),
+    Index(None, "user_id"),
 )
 
 decisions = Table(

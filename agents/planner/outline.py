@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from factdesk.agents.planner.outline_layout import Evidence, lay_out
 from factdesk.agents.planner.selection import select
 from factdesk.agents.ports import Shelf
-from factdesk.agents.tools.templates import template_named
+from factdesk.agents.tools.templates import template_of
 from factdesk.contracts.claims import Claim, Conflict
 from factdesk.contracts.documents import GuideField, Span
 from factdesk.contracts.draft import Outline
@@ -21,7 +21,7 @@ Guide = dict[GuideField, tuple[Span, ...]]
 
 async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     task, verified = request.task, request.verified
-    template = template_named(task.template)
+    template = template_of(task)
     selection = select(task, request.plan, verified)
     conflicts = [c for c in verified.conflicts if c.id in selection.conflict_ids]
     chosen = _choose(request, selection.claim_ids, conflicts)

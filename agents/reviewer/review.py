@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from factdesk.agents.reviewer import figures, structure, wording
+from factdesk.agents.reviewer import chapter, figures, structure, wording
 from factdesk.contracts.work import Reviewed, ReviewRequest
 
 CHECKLIST = (
@@ -15,6 +15,7 @@ CHECKLIST = (
     wording.clashing_terms,
     figures.clashing_figures,
     figures.undated_figures,
+    chapter.breaches,
 )
 
 

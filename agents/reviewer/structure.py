@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from factdesk.agents.reviewer import faults
-from factdesk.agents.tools.templates import template_named
+from factdesk.agents.tools.templates import template_of
 from factdesk.contracts.claims import Conflict
 from factdesk.contracts.language import count_words
 from factdesk.contracts.review import Finding
@@ -55,7 +55,9 @@ def missing_sections(request: ReviewRequest) -> Iterator[Finding]:
             )
     if not request.verified.claims and not request.verified.conflicts:
         return  # a report with no evidence says so, and has no other section
-    template = template_named(task.template)
+    if not request.plan.sub_questions:
+        return  # a manuscript was not planned, and keeps its author's structure
+    template = template_of(task)
     outlined = {section.purpose for section in request.outline.sections}
     forms = [template.form(task.mode), template.form(task.mode, guide=True)]
     form = max(forms, key=lambda form: len(outlined.intersection(slot.key for slot in form)))

@@ -61,7 +61,7 @@ def repetition(request: ReviewRequest) -> Iterator[Finding]:
 def unattributed(request: ReviewRequest) -> Iterator[Finding]:
     for each in statements(request):
         alone = each.superseded or any(claim.standing != "confirmed" for claim in each.claims)
-        if alone and each.card and not each.sentence.attribution:
+        if alone and each.card and not (each.sentence.attribution or each.sentence.author):
             yield each.has(faults.UNATTRIBUTED)
 
 

@@ -1,17 +1,20 @@
 """Puts the routes together."""
 
 import asyncio
+import importlib
+import pkgutil
 from importlib.metadata import version
 
 from litestar import Litestar, Router
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import ResponseHeader, State
 from litestar.di import Provide
+from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig, ResponseSpec
 from litestar.openapi.spec import Components, SecurityScheme
 
 from factdesk.agents.runtime.stack import Stack
-from factdesk.gateway.api import events, health, libraries, problems, records, reports
+from factdesk.gateway.api import problems, routes
 from factdesk.gateway.api.auth import BearerAuthentication, current_user
 from factdesk.gateway.api.reference import ReferencePage
 from factdesk.gateway.services.desk import Desk
@@ -24,18 +27,18 @@ DESCRIPTION = (
 
 
 def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
-    routes = [*libraries.ROUTES, *records.ROUTES, *events.ROUTES, *reports.ROUTES, *health.ROUTES]
-    for route in routes:
+    guarded = _routes("ROUTES")
+    for route in guarded:
         route.responses = {**_PROBLEMS, **(route.responses or {})}
     api = Router(
         "/api/v1",
-        route_handlers=routes,
+        route_handlers=guarded,
         middleware=[BearerAuthentication],
         dependencies={"user": Provide(current_user)},
         security=[{"token": []}],
     )
     return Litestar(
-        [api, *health.OPEN_ROUTES],
+        [api, *_routes("OPEN_ROUTES")],
         state=State({"desk": desk}),
         dependencies={
             "desk": Provide(lambda: desk, sync_to_thread=False),
@@ -57,6 +60,12 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
             ),
         ),
     )
+
+
+def _routes(kind: str) -> list[HTTPRouteHandler]:
+    found = pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
+    modules = [importlib.import_module(module.name) for module in found]
+    return [route for module in modules for route in getattr(module, kind, ())]
 
 
 def _cors(origins: tuple[str, ...]) -> CORSConfig | None:

@@ -12,9 +12,10 @@ from factdesk.gateway.cli.local import at_desk
 )
 def command(limit: int, as_json: bool) -> None:
     """List your records, newest first."""
+    from factdesk.gateway.services.listing import Listing
     from factdesk.store.values import to_json
 
-    records, more = at_desk(lambda desk, user: desk.records.page(user, limit))
+    records, more = at_desk(lambda desk, user: Listing(desk.db).page(user, limit))
     for record in records:
         state = f"{record.status:9}  {record.review_state or '-':22}"
         line = f"{record.id}  {record.created_at[:10]}  {state}  {record.title}"

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.package import Decision, Package
+from factdesk.contracts.package import Package
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import Source
 from factdesk.gateway.exports.bundle_format import (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from factdesk.contracts.decisions import PACKAGE_ACTIONS
 from factdesk.gateway.exports import bundle_format as bf
 from factdesk.gateway.exports.quotations import without_article
 from factdesk.gateway.exports.wording import clip, unwrap
@@ -124,7 +125,9 @@ def decision_problems(
         yield Problem(bf.REPORT, f"says that {who} accepted this package, but no decision says so")
     if (report.review_state == "ready_for_integration") != bool(report.accepted):
         yield Problem(bf.REPORT, "has a review state that does not fit its acceptance")
-    if set(report.overrides) != _signatures(d for d in decisions if d.action == "override"):
+    if set(report.overrides) != _signatures(
+        d for d in decisions if d.action not in PACKAGE_ACTIONS
+    ):
         yield Problem(bf.REPORT, f"does not show the overrides that are in {bf.DECISIONS}")
 
 

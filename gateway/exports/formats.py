@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
 
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.gate import Ruling
-from factdesk.contracts.package import Decision, Package
+from factdesk.contracts.package import Package
 from factdesk.contracts.sources import Source
 from factdesk.gateway.exports.bundle import bundle_of, json_of
 from factdesk.gateway.exports.markdown import markdown_of

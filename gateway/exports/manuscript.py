@@ -9,6 +9,7 @@ from factdesk.contracts.report import (
     ReportBlock,
     ReportCitation,
     ReportConflict,
+    ReportDecision,
     ReportSection,
     ReportSentence,
     ReportSide,
@@ -136,7 +137,7 @@ class Manuscript:
         if signed := report.accepted:
             who, time = unwrap(signed.person), say.time(signed.time)
             text = say("accepted_by", person=who, version=report.version, time=time)
-            text = self._with_reason(text, signed.reason)
+            text = self._with_terms(text, signed)
             if report.overrides:
                 text += say("space") + say("accepted_overrides", count=len(report.overrides))
         elif not report.open_items:
@@ -155,14 +156,22 @@ class Manuscript:
     def _overrides(self) -> Iterator[str]:
         for decision in self.report.overrides:
             who, time = unwrap(decision.person), self.say.time(decision.time)
-            text = self.say("override", person=who, time=time)
+            text = self.say(f"decided_{decision.action}", person=who, time=time)
             if decision.subject:
                 text = self.say.because(text, clip(decision.subject, 400))
-            yield self._with_reason(text + self.say("stop"), decision.reason)
+            yield self._with_terms(text + self.say("stop"), decision)
 
-    def _with_reason(self, text: str, reason: str) -> str:
-        reason = without_stop(reason)
-        return self.say.join("space", [text, self.say("reason", text=reason) if reason else ""])
+    def _with_terms(self, text: str, decision: ReportDecision) -> str:
+        terms = {
+            "decided_text": clip(decision.text, 400),
+            "reason": decision.reason,
+            "decided_scope": decision.scope,
+            "reservations": decision.reservations,
+            "ai_disclosure": decision.ai_disclosure,
+            "refresh_on": self.say.date(decision.refresh_on),
+        }
+        said = [self.say(key, text=without_stop(value)) for key, value in terms.items() if value]
+        return self.say.join("space", [text, *said])
 
     def _listed(self, heading: str, texts: Iterable[str]) -> Iterator[Element]:
         if lines := tuple((Text(text),) for text in texts):

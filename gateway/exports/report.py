@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from factdesk.contracts.claims import Claim, Conflict, Standing
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Layout, Section, Sentence
 from factdesk.contracts.gate import OpenItem, Ruling, citations_of, rule
-from factdesk.contracts.package import Content, Decision, Package
+from factdesk.contracts.package import Content, Package
 from factdesk.contracts.report import (
     Basis,
     Report,
@@ -23,11 +24,9 @@ from factdesk.contracts.report import (
 )
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language
-from factdesk.gateway.exports.limitations import limitations_of, search_failed, searched_outside
+from factdesk.gateway.exports.limitations import limitations_of, searched_outside
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
-SUMMARY_ANSWERS = 2
-SUMMARY_COLUMNS = 320
 ITEM_COLUMNS = 120
 ITEM_LINES = 4
 WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
@@ -36,12 +35,14 @@ WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
 def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -> Report:
     content = package.content
     task, draft = content.inputs.task, content.outputs.draft
-    overrides = [d for d in decisions if d.action == "override"]
+    overrides = [d for d in decisions if d.item]
     settled = _overridden(package, overrides)
     kept_by = {
         item.sentence_id: d.person
         for d in overrides
-        if (item := settled.get(d.item)) and item.kind in ("verdict", "check_missing")
+        if d.action == "override"
+        and (item := settled.get(d.item))
+        and item.kind in ("verdict", "check_missing")
     }
     view = _View(content, kept_by)
     sections = tuple(view.sections())
@@ -74,49 +75,6 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
     )
 
 
-def summary_of(package: Package) -> str:
-    """A line or two for lists: the short answer, or that nothing was found."""
-    content = package.content
-    say = Wording(content.outputs.draft.language)
-    if answers := _answers(content):
-        # One whole answer is better than two halves: a provision ends with its exception.
-        together = unwrap(say.join("space", answers))
-        fits = clip(together, SUMMARY_COLUMNS) == together
-        return together if fits else clip(answers[0], SUMMARY_COLUMNS)
-    for conflict in content.unknowns.conflicts:
-        current = [side.text for side in conflict.sides if not side.superseded]
-        if conflict.needs_person:
-            return say("summary_conflict", text=_sides(current, say))
-        if current:
-            return clip(current[0], SUMMARY_COLUMNS)
-    if any(sentence.kind == "claim" for sentence in content.outputs.draft.sentences()):
-        return say("nothing_sound")
-    if content.outputs.outline.left_out:
-        return say("nothing_fits")
-    return say("limit_search_incomplete" if search_failed(content) else "nothing_found")
-
-
-def _answers(content: Content) -> list[str]:
-    """The leading statement on each of the first sub-questions, wherever its template prints it.
-
-    A list has no room for a flag, so a statement that needs one is passed over.
-    """
-    view = _View(content, {})
-    stated = {sentence.id: sentence for sentence in content.outputs.draft.sentences()}
-    short = {
-        c for s in content.outputs.outline.sections if s.purpose == "answer" for c in s.claim_ids
-    }
-    leading: dict[str, str] = {}
-    for claim in sorted(content.ledger, key=lambda claim: claim.id not in short):
-        if claim.id in view.stated_in:
-            s = view.sentence(stated[view.stated_in[claim.id]])
-            if s.verdict == "supported" and s.basis not in ("superseded", "disputed"):
-                for sub_question_id in claim.sub_question_ids:
-                    leading.setdefault(sub_question_id, s.text)
-    answers = (leading[q.id] for q in content.inputs.plan.sub_questions if q.id in leading)
-    return list(dict.fromkeys(answers))[:SUMMARY_ANSWERS]
-
-
 def describe(item: OpenItem, language: Language) -> str:
     """One readable line."""
     say = Wording(language)
@@ -143,7 +101,10 @@ def _sides(lines: Sequence[str], say: Wording) -> str:
 
 
 def _decision(d: Decision, subject: str = "") -> ReportDecision:
-    return ReportDecision(d.id, d.person, d.time, d.reason, d.package_digest, subject)
+    return ReportDecision(
+        *(d.id, d.person, d.time, d.reason, d.package_digest, subject, d.action, d.text),
+        *(d.scope, d.reservations, d.ai_disclosure, d.refresh_on),
+    )
 
 
 def _overridden(package: Package, overrides: Sequence[Decision]) -> dict[str, OpenItem]:
@@ -215,6 +176,7 @@ class _View:
             superseded_by=next((c.superseded_by for c in claims if c.superseded_by), None),
             conflict_id=next((c.conflict_id for c in claims if c.conflict_id), None),
             claim_ids=sentence.claim_ids,
+            author=sentence.author or None,
         )
 
     def basis(self, claims: Sequence[Claim], standing: Standing) -> Basis:

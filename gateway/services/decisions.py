@@ -3,9 +3,9 @@
 import time
 from typing import Literal
 
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import BadInput, Forbidden, WrongState
 from factdesk.contracts.gate import OpenItem, Ruling
-from factdesk.contracts.package import Decision
 from factdesk.contracts.people import User
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.store import packages, records

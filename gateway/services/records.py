@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from factdesk.agents.tools.templates import template_named
+from factdesk.agents.tools.templates import template_of
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
@@ -15,7 +15,7 @@ MAX_LIBRARIES = 100
 
 def validate_task(task: Task) -> None:
     task.validate()
-    template_named(task.template)
+    template_of(task)
     if len(task.library_ids) > MAX_LIBRARIES:
         raise BadInput(f"a task can name at most {MAX_LIBRARIES} libraries")
 
@@ -32,22 +32,8 @@ class Records:
         async with self._db.write() as connection:
             for library_id in task.library_ids:
                 await libraries.scope(connection, user.id, library_id)
-            return await records.get(connection, await records.create(connection, user, task))
+            return await records.get(connection, await records.create(connection, user.id, task))
 
     async def get(self, user: User, record_id: str) -> Record:
         async with self._db.read() as connection:
             return await records.visible(connection, user, record_id)
-
-    async def page(
-        self, user: User, limit: int, cursor: str | None = None
-    ) -> tuple[list[Record], str | None]:
-        after = None
-        if cursor:
-            time, _, record_id = cursor.partition("~")
-            try:
-                after = (float(time), record_id)
-            except ValueError:
-                raise BadInput("this is not a cursor that we gave", code="bad_cursor") from None
-        async with self._db.read() as connection:
-            found, last = await records.page(connection, user, limit, after)
-        return found, last and f"{last[0]!r}~{last[1]}"

@@ -18,7 +18,7 @@ search_sources = Table(
     "search_sources",
     metadata,
     Column("key", Integer, primary_key=True),
-    Column("source_id", String, nullable=False, unique=True),
+    Column("source_id", String, nullable=False, index=True),
     Column("library", ForeignKey("search_libraries.key"), nullable=False, index=True),
     Column("origin", LargeBinary, nullable=False),
     sqlite_autoincrement=True,

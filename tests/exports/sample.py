@@ -6,12 +6,12 @@ from dataclasses import replace
 import msgspec
 
 from factdesk.contracts.claims import Claim, Conflict, Coverage, Shortfall, Side
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.documents import About, Block, Document, Locator
 from factdesk.contracts.draft import Draft, Layout, Outline, OutlineSection, Section, Sentence
 from factdesk.contracts.gate import rule
 from factdesk.contracts.package import (
     Content,
-    Decision,
     Identity,
     Inputs,
     LibraryScope,

@@ -11,8 +11,9 @@ from factdesk.contracts.draft import Layout, Section
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.gate import ItemKind, OpenItem, rule
 from factdesk.contracts.report import Report
+from factdesk.contracts.summary import summary_of
 from factdesk.gateway.exports.formats import FORMATS, export, format_for
-from factdesk.gateway.exports.report import describe, report_of, summary_of
+from factdesk.gateway.exports.report import describe, report_of
 from factdesk.gateway.exports.wording import Wording, clip, phrases
 from tests.exports.sample import Builder, paragraph, report_from, sample, saying, signed
 
@@ -140,7 +141,7 @@ def test_the_summary_never_states_what_would_need_a_flag():
     b.section("Answer", paragraph(b.claim(cited, text="None do.", verdict="reject")))
     assert "None do" not in summary_of(b.package())
     b.conflict(cited, b.cite(b.source("b.md", "Few do."), "Few do."))
-    assert summary_of(b.package()) == "The sources disagree: “Most do.” against “Few do.”"
+    assert summary_of(b.package()) == "The sources disagree."
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -3,9 +3,10 @@ from itertools import product
 import pytest
 from msgspec.structs import replace
 
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.gate import rule
-from factdesk.contracts.package import Decision, seal
+from factdesk.contracts.package import seal
 from tests.rules.packages import (
     CLAIM,
     SENTENCE,

@@ -6,6 +6,7 @@ from importlib.resources import files
 import msgspec
 
 from factdesk.contracts.errors import BadInput
+from factdesk.contracts.task import Task
 from factdesk.contracts.templates import Template
 
 
@@ -18,6 +19,11 @@ def template_named(name: str) -> Template:
         known = ", ".join(template_names())
         raise BadInput(f"no template is named {name!r}; choose from {known}", code="no_template")
     return _built_in()[name]
+
+
+def template_of(task: Task) -> Template:
+    source = task.template_source
+    return parse_template(source) if source else template_named(task.template)
 
 
 def parse_template(toml: str) -> Template:

@@ -59,12 +59,21 @@ def upgrade() -> None:
         "records",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("answers", sa.Text(), nullable=True),
+        sa.Column("session_id", sa.Text(), nullable=True),
         sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
+        sa.Column("template", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("review_state", sa.Text(), nullable=True),
         sa.Column("summary", sa.Text(), nullable=True),
         sa.Column("task", sa.Text(), nullable=False),
         sa.Column("plan", sa.Text(), nullable=True),
+        sa.Column("questions", sa.Text(), nullable=True),
+        sa.Column("asked", sa.Text(), nullable=False),
+        sa.Column("held", sa.Text(), nullable=True),
+        sa.Column("archived_at", sa.Double(), nullable=True),
         sa.Column("version_no", sa.Integer(), nullable=False),
         sa.Column("parent_record_id", sa.Text(), nullable=True),
         sa.Column("root_record_id", sa.Text(), nullable=False),
@@ -75,10 +84,14 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("updated_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
+            ["answers"], ["records.id"], name=op.f("fk_records_answers"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
             ["owner_id"], ["users.id"], name=op.f("fk_records_owner_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_records")),
     )
+    op.create_index(op.f("ix_records_answers"), "records", ["answers"], unique=False)
     op.create_index(op.f("ix_records_created_at"), "records", ["created_at"], unique=False)
     op.create_index(
         op.f("ix_records_owner_id_created_at"), "records", ["owner_id", "created_at"], unique=False
@@ -125,6 +138,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("library_id", "name", name=op.f("uq_documents_library_id_name")),
     )
     op.create_table(
+        "messages",
+        sa.Column("position", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("record_id", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name=op.f("fk_messages_record_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("position", name=op.f("pk_messages")),
+    )
+    op.create_index(op.f("ix_messages_record_id"), "messages", ["record_id"], unique=False)
+    op.create_table(
         "packages",
         sa.Column("record_id", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
@@ -145,6 +169,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("brief", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Text(), nullable=True),
         sa.Column("last_event_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("ended_at", sa.Double(), nullable=True),
@@ -251,6 +276,23 @@ def upgrade() -> None:
         ["status", "lease_until"],
         unique=False,
     )
+    op.create_table(
+        "basket",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("source_id", sa.Text(), nullable=False),
+        sa.Column("span_start", sa.Integer(), nullable=True),
+        sa.Column("span_end", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name=op.f("fk_basket_source_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_basket_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_basket")),
+    )
+    op.create_index(op.f("ix_basket_user_id"), "basket", ["user_id"], unique=False)
     op.create_table(
         "outbox",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

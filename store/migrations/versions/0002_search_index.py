@@ -19,7 +19,7 @@ def upgrade() -> None:
     op.create_table(
         "search_sources",
         sa.Column("key", sa.Integer, primary_key=True),
-        sa.Column("source_id", sa.String, nullable=False, unique=True),
+        sa.Column("source_id", sa.String, nullable=False, index=True),
         sa.Column("library", sa.Integer, sa.ForeignKey(library), nullable=False, index=True),
         sa.Column("origin", sa.LargeBinary, nullable=False),
         sqlite_autoincrement=True,

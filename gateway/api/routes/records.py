@@ -1,18 +1,13 @@
 """Routes that make, plan, run and cancel records."""
 
-from typing import Annotated
-
 from litestar import get, post
-from litestar.params import Parameter
 
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import Value
-from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.api.shapes import Body
 from factdesk.gateway.services.desk import Desk
 from factdesk.store.records import Record
-
-MAX_PAGE = 500
 
 
 class NewRecord(Body):
@@ -30,16 +25,6 @@ class Started(Value, frozen=True):
 @post("/records", summary="Make a record from a task")
 async def create_record(data: NewRecord, desk: Desk, user: User) -> Record:
     return await desk.records.create(user, data.task)
-
-
-@get("/records", summary="List records, newest first")
-async def list_records(
-    desk: Desk,
-    user: User,
-    limit: Annotated[int, Parameter(ge=1, le=MAX_PAGE)] = 50,
-    cursor: str | None = None,
-) -> Page[Record]:
-    return Page(*await desk.records.page(user, limit, cursor))
 
 
 @get("/records/{record_id:str}", summary="A record, without its report")
@@ -62,4 +47,4 @@ async def cancel(record_id: str, desk: Desk, user: User) -> Record:
     return await desk.runs.cancel(user, record_id)
 
 
-ROUTES = [create_record, list_records, get_record, plan, run, cancel]
+ROUTES = [create_record, get_record, plan, run, cancel]

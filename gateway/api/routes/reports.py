@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from litestar import Response, get, post
 from litestar.params import Parameter
 
+from factdesk.contracts.decisions import Decision
 from factdesk.contracts.gate import OpenItem, ReviewState
-from factdesk.contracts.package import Decision
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.values import Value
