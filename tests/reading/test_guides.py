@@ -106,6 +106,24 @@ def test_a_form_with_one_known_label_a_row_and_a_list_of_materials_in_it():
     assert (found["time_limit"], found["contact"]) == (["法定时限：20日"], ["咨询投诉：0000-2"])
 
 
+def test_a_page_of_divisions_links_and_steps():
+    guide = """<div><div>申请材料</div><ul><li><a href="/f?1">登记申请书</a>
+    <li><a href="/f?2">身份证明</a></ul></div><div><b>是否收费</b> <i>否</i></div>
+    <p>咨询投诉：<br>咨询：0000-1<br>投诉：0000-2<p>五、办理流程<p>（一）受理<p>窗口审核材料。"""
+    found = quotes(read("a.html", guide))
+    assert (found["materials"], found["fees"]) == (["登记申请书", "身份证明"], ["是否收费 否"])
+    assert found["contact"] == ["咨询：0000-1", "投诉：0000-2"]
+    assert found["procedure"] == ["（一）受理", "窗口审核材料。"]
+
+
+def test_a_list_of_materials_in_the_middle_of_a_form():
+    form = [["收费项目", "无", "办理时限", "5日"], ["申请材料"], ["序号", "名称", "份数", "备注"]]
+    form += [["1", "申请表", "2", "原件"], ["办事流程", "申请、受理"]]
+    found = quotes(read("a.docx", word(TITLE, form)))
+    assert found["materials"] == ["序号：1；名称：申请表；份数：2；备注：原件"]
+    assert found["procedure"] == ["办事流程：申请、受理"]
+
+
 def test_quoted_articles_do_not_hide_the_fields_after_them():
     lines = ["一、设定依据", "第一条 应当登记。", "第二条 应当缴费。", "第三条 应当年检。"]
     found = quotes(

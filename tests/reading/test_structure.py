@@ -89,6 +89,12 @@ def test_what_a_text_merely_mentions_is_not_its_origin(text):
     assert about == About(title=about.title)
 
 
+def test_a_few_words_between_prose_are_a_heading_unless_they_state_a_figure():
+    prose = "港口全年完成货物吞吐量四百二十万吨，比上年增长百分之六。" * 3
+    document = read("a.txt", "\n".join([prose, "2024年工作回顾", prose, "新增泊位3个", prose]))
+    assert texts(document, "heading") == ["2024年工作回顾"]
+
+
 def test_a_company_notice_is_not_official():
     about = read(
         "a.txt", "关于放假的通知\n全体员工休假三天。\n青川市港务有限公司办公室\n2024年1月2日"

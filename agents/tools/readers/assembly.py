@@ -8,7 +8,7 @@ from factdesk.agents.tools.readers.apparatus import mark_bibliographies, mark_co
 from factdesk.agents.tools.readers.guides import Entry, guide_entries
 from factdesk.agents.tools.readers.limits import check_characters
 from factdesk.agents.tools.readers.pieces import Extract, Piece, clean, visible
-from factdesk.agents.tools.readers.structure import classify, locators
+from factdesk.agents.tools.readers.structure import classify, locators, mark_unnumbered_headings
 from factdesk.agents.tools.readers.tables import with_captions
 from factdesk.contracts.documents import Block, Document, GuideField, Span
 from factdesk.contracts.errors import Unreadable
@@ -24,6 +24,8 @@ def assemble(extract: Extract) -> Document:
     mark_bibliographies(pieces)
     about = describe(pieces, extract.declared)
     entries = guide_entries(pieces)
+    if not entries:
+        mark_unnumbered_headings(pieces)
 
     text = "\n".join(piece.text for piece in pieces)
     check_characters(len(text))

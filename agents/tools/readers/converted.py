@@ -18,6 +18,7 @@ _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 </item>
 </oor:items>
 """
+_COMPONENTS = {".docx": "Writer", ".xlsx": "Calc", ".pptx": "Impress"}
 
 
 def convert(data: bytes, suffix: str, target: str) -> bytes:
@@ -42,7 +43,8 @@ def convert(data: bytes, suffix: str, target: str) -> bytes:
         )
         if not result.exists():
             raise Unreadable(
-                "LibreOffice could not open the file: it is damaged or protected by a password",
+                "LibreOffice could not open the file: it is damaged, has a password, or needs"
+                f" LibreOffice {_COMPONENTS[target]}, which is installed separately",
                 code="damaged_file",
             )
         return result.read_bytes()

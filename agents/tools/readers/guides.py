@@ -50,6 +50,9 @@ def guide_entries(pieces: list[Piece]) -> list[Entry]:
     for piece in pieces:
         if piece.kind == "paragraph" and is_label(piece.text):
             piece.kind, piece.level = "heading", INNERMOST
+    for entry in entries:
+        if pieces[entry.piece].kind == "heading":  # a numbered step, or a field set as a heading
+            pieces[entry.piece].kind = "list_item"
     return entries
 
 
@@ -94,7 +97,7 @@ def _entries(pieces: list[Piece]) -> Iterator[Entry]:
                 continue
             yield from (Entry(field, at, start, end) for field, start, end in pairs)
             section = section or _Section(pairs[-1][0], piece, has_value=True)
-        elif section and piece.kind != "heading":
+        elif section and (piece.kind != "heading" or _rank(piece) < _UNNUMBERED):
             yield Entry(section.field, at, 0, len(piece.text))
 
 
@@ -108,6 +111,14 @@ def _pairs(text: str) -> list[tuple[GuideField, int, int]]:
         return []
     offset = len(text) - len(markers.without_number(text))
     line = text[offset:]
+    name, space, value = line.partition(" ")
+    if (
+        space
+        and (spaced := field_of(name))
+        and not re.search("[:：]", line)
+        and not is_label(value)
+    ):
+        return [(spaced, offset, len(text))]  # two inline elements of a page, side by side
     labels = [(found, found[1] or found[2]) for found in _LABEL.finditer(line)]
     if not labels or labels[0][0].start() > 0:
         return []
@@ -145,7 +156,8 @@ def _closes(section: _Section, piece: Piece) -> bool:
     if piece.in_form or _pairs(piece.text):
         return not _is_data_row(piece)
     if piece.kind == "paragraph":
-        return section.has_value or bool(_ANY_LABEL.match(piece.text))
+        label = _ANY_LABEL.match(piece.text)
+        return section.has_value or bool(label and is_label(label[0]))
     return (
         piece.kind == "list_item"
         and opener.kind == "list_item"

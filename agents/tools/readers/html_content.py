@@ -8,6 +8,8 @@ import re
 
 from lxml.html import HtmlElement
 
+from factdesk.agents.tools.readers.guide_labels import field_of
+
 _NEVER_TEXT = frozenset(
     "head script style noscript template svg canvas iframe object embed video audio select button"  # noqa: SIM905
     " textarea dialog del s strike rt annotation".split()
@@ -117,5 +119,8 @@ def _is_furniture(element: HtmlElement, prose: int, linked: int, links: int) -> 
         return True
     if element.tag == "table" and element.find(".//th") is not None:
         return False
-    in_cell = element.getparent().tag in ("td", "th", "li")
-    return not in_cell and links >= (3 if element.tag == "p" else 2) and linked > 5 * prose
+    if links < (3 if element.tag == "p" else 2) or linked <= 5 * prose:
+        return False
+    above = element.getprevious()
+    is_field = above is not None and field_of(above.text_content().strip())  # links to its forms
+    return not is_field and element.getparent().tag not in ("td", "th", "li")

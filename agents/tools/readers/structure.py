@@ -19,6 +19,11 @@ _ANNEX = re.compile(
     r"附 ?[件录錄表] ?[\d一二三四五六七八九十A-Z]{0,2}(?: |$)|(?:名词解释|附 ?[则則])$"
     r"|(?:Appendix|Annex|APPENDIX|ANNEX)(?: [A-Z\d]{1,4})?(?:$|[.:]? [A-Z–—-])"
 )
+# No figure but a year, and in English no lower-case verb: it must not be a statement.
+_BARE_HEADING = re.compile(
+    r"(?:\d{4}年)?[\u3400-\u9fff]{2,12}"
+    r"|(?:[A-Z]\. )?[A-Z][A-Za-z]+(?: (?:[A-Z][A-Za-z]*|of|and|the)){0,7}"
+)
 _RUN_IN = re.compile(r"[^。；：]{6,50}(?=。.{20})")
 _LONGEST_HEADING = 60
 
@@ -48,6 +53,26 @@ def classify(pieces: list[Piece]) -> None:
                 piece.kind = "paragraph"  # a whole article that was set in a heading's style
         elif piece.kind == "heading":
             in_article = False
+
+
+def mark_unnumbered_headings(pieces: list[Piece]) -> None:
+    """Where nothing is marked as a heading, a few words that stand between prose are one."""
+    levels = {piece.level for piece in pieces if piece.kind == "heading"}
+    if any(TITLE < level < OUTERMOST for level in levels):
+        return
+    for above, piece, below in zip(pieces, pieces[1:], pieces[2:], strict=False):
+        if (
+            piece.kind == "paragraph"
+            and _BARE_HEADING.fullmatch(piece.text)
+            and not markers.opens_block(piece.text)
+            and above.text.endswith(("。", "！", "."))
+            and below.kind == "paragraph"
+            and len(below.text) > _LONGEST_HEADING
+        ):
+            piece.kind, piece.level = (
+                "heading",
+                INNERMOST if levels - {TITLE, OUTERMOST, SECOND_RANK} else FIRST_RANK,
+            )
 
 
 def is_phrase(text: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from factdesk.agents.tools.readers.cells import Cell, Row, distinct, filled, is_amount, is_figure
-from factdesk.agents.tools.readers.guide_labels import is_label
+from factdesk.agents.tools.readers.guide_labels import field_of, is_label
 from factdesk.agents.tools.readers.pieces import Piece
 from factdesk.agents.tools.readers.table_heads import (
     can_be_heads,
@@ -135,7 +135,7 @@ def _is_layout(rows: list[Row]) -> bool:
     return has_sections or any(len(cell.content) > 3 and len(cell.text) > 500 for cell in cells[:4])
 
 
-def _is_form(rows: list[Row]) -> bool:
+def _is_form(rows: Sequence[Row]) -> bool:
     """Labels with their values to the right, one or more pairs a row."""
     pairs = [cells for row in rows[:200] if len(cells := distinct(row)) > 1]
     if not pairs:
@@ -158,6 +158,26 @@ def _is_form(rows: list[Row]) -> bool:
 
 
 def _form_rows(rows: list[tuple[int, Row]]) -> Iterator[Piece]:
+    """Under a label with a row to itself, unlabelled rows are a table, such as of materials."""
+    is_headed = False
+    for is_inner, group in groupby(rows, key=lambda numbered: _is_inner_row(numbered[1])):
+        part = list(group)
+        if is_inner and is_headed and len(part) > 1:
+            yield from _data_rows(part, "")
+        else:
+            yield from _labelled_rows(part)
+        last = filled(part[-1][1])
+        is_headed = len(last) == 1 and bool(field_of(last[0].text))
+
+
+def _is_inner_row(row: Row) -> bool:
+    cells = distinct(row)
+    return len(cells) > 2 and not any(
+        is_label(cell.text) or cell.text.endswith((":", "：")) for cell in cells[:-1]
+    )
+
+
+def _labelled_rows(rows: list[tuple[int, Row]]) -> Iterator[Piece]:
     """A label that covers several rows has a table of its own to its right."""
     for label, group in groupby(rows, key=lambda numbered: numbered[1][0]):
         covered = list(group)

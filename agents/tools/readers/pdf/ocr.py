@@ -80,7 +80,7 @@ def _runs(lines: list[_Line]) -> list[Run]:
     slope = median((box[1][1] - box[0][1]) / max(box[1][0] - box[0][0], 1) for box in widest)
     runs = []
     for (text, box), height in zip(lines, heights, strict=True):
-        size = round(max(em * height / usual if height > 1.35 * usual else em, 1), 1)
+        size = round(max(em * height / usual if height > 1.25 * usual else em, 1), 1)
         x, y = (sum(corner[axis] for corner in box) / 4 for axis in (0, 1))
         shift = slope * y  # a page scanned askew is set straight
         runs.append(Run(text, box[0][0] + shift, box[1][0] + shift, y - slope * x + size / 3, size))
