@@ -7,6 +7,7 @@ from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.values import Value
 
 Grade = Literal["A", "B", "C", "D"]
+SourceKind = Literal["file", "page", "paper", "passage"]  # a passage is from a knowledge base
 
 
 class SourceCard(Value, frozen=True):
@@ -23,6 +24,15 @@ class SourceCard(Value, frozen=True):
     grade: Grade = "C"
     about: About = About()
     policy: SourcePolicy = SourcePolicy()
+    kind: SourceKind = "file"
+    doi: str = ""
+    arxiv_id: str = ""
+    year: int | None = None  # of a paper
+    venue: str = ""
+    abstract_only: bool = False  # the snapshot is a paper's abstract, not the paper
+    retracted: bool = False
+    knowledge_base: str = ""  # by its name in the settings
+    location_unknown: bool = False  # nobody said where in its document this passage stands
 
     @property
     def title(self) -> str:

@@ -1,0 +1,1 @@
+"""Gathers pages, papers and knowledge-base passages into snapshots, before the search."""

@@ -1,0 +1,1 @@
+"""arXiv, Semantic Scholar and OpenAlex."""

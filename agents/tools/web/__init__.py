@@ -1,0 +1,1 @@
+"""The web, and the HTTP that every outside service shares."""

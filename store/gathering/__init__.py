@@ -1,0 +1,1 @@
+"""What Searchers share while they gather outside sources."""
