@@ -1,9 +1,10 @@
 """The acceptance checks of the role contracts. Each yields what is wrong with a result."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from factdesk.contracts import work
 from factdesk.contracts.orders import Directed, GateRequest, Ruled, SuperviseRequest
+from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Citation
 
 Faults = Iterator[str]
@@ -92,6 +93,10 @@ def package_holds_only_roles_work(request: SuperviseRequest, result: Directed) -
     if result.content is None:
         return
     made: set[object] = set()
+    if request.revision:
+        made.update(
+            value for values in _authored(request.revision.base).values() for value in values
+        )
     for step in request.steps:
         match step.result if step.status == "done" else None:
             case work.Verified(claims=claims, conflicts=conflicts):
@@ -102,17 +107,19 @@ def package_holds_only_roles_work(request: SuperviseRequest, result: Directed) -
                 made.update(findings)
             case work.Checked(verdicts=verdicts):
                 made.update(verdicts)
-    content = result.content
-    parts = {
+    for name, values in _authored(result.content).items():
+        if not made.issuperset(values):
+            yield f"the package has {name} that no role made"
+
+
+def _authored(content: Content) -> dict[str, Sequence[object]]:
+    return {
         "claims": content.ledger,
         "conflicts": content.unknowns.conflicts,
         "sections": content.outputs.draft.sections,
         "findings": content.findings,
         "verdicts": content.verdicts,
     }
-    for name, values in parts.items():
-        if not made.issuperset(values):
-            yield f"the package has {name} that no role made"
 
 
 def only_a_person_accepts(request: GateRequest, result: Ruled) -> Faults:

@@ -1,7 +1,9 @@
 """The outline, and the draft written from it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
+
+from msgspec.structs import replace
 
 from factdesk.contracts.values import Language, Value
 
@@ -46,6 +48,18 @@ class OutlineSection(Value, frozen=True):
     numbered: bool = False
     for_author: str = ""  # what only a person can add here
 
+    def only(self, claim_ids: Collection[str]) -> "OutlineSection":
+        """Without its other claims, and without the groups that this empties."""
+        groups = (
+            replace(group, claim_ids=tuple(id_ for id_ in group.claim_ids if id_ in claim_ids))
+            for group in self.groups
+        )
+        return replace(
+            self,
+            claim_ids=tuple(id_ for id_ in self.claim_ids if id_ in claim_ids),
+            groups=tuple(group for group in groups if group.claim_ids or group.notes),
+        )
+
 
 class Outline(Value, frozen=True):
     title: str
@@ -80,6 +94,7 @@ class Section(Value, frozen=True):
     sentences: tuple[Sentence, ...]
     blocks: tuple[Layout, ...]
     withdrawn: tuple[str, ...] = ()  # claims taken out in rework, which stay out
+    edited: bool = False  # by a person, so a refresh leaves it as it is
 
 
 class Draft(Value, frozen=True):

@@ -24,6 +24,16 @@ class Brief(Value, frozen=True):
     shortfalls: tuple[Shortfall, ...] = ()
 
 
+class Revision(Value, frozen=True):
+    """A run that starts from existing content. What it does not name is kept word for word."""
+
+    base: Content
+    search: tuple[str, ...] = ()  # sub-questions; with none, the outline stays as it is too
+    rewrite: tuple[str, ...] = ()  # sections
+    extend: bool = False  # sections may come and go with the evidence
+    guidance: str = ""
+
+
 class Turn(work.Tagged, frozen=True):
     """Calls the Supervisor. The runtime turns it into a SuperviseRequest when it is taken."""
 
@@ -60,6 +70,8 @@ class Directed(work.Tagged, frozen=True):
     orders: tuple[Order, ...] = ()  # none: the run is over
     content: Content | None = None  # the next package version
     content_key: str = ""  # names that content, less its execution evidence
+    source_ids: tuple[str, ...] = ()  # those of the content that were current when it was made
+    hold: bool = False  # the content has an outline and no draft, and waits for approval
     error: str = ""  # why the run has failed
 
 
@@ -101,6 +113,7 @@ class SuperviseRequest(work.Tagged, frozen=True):
     brief: Brief
     steps: tuple[Step, ...]  # oldest first
     changed_sources: frozenset[str]
+    revision: Revision | None = None
 
 
 class GateRequest(work.Tagged, frozen=True):

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.events import DoneEvent, Event, SourceEvent, StatusEvent
-from factdesk.contracts.orders import Brief, Order, Turn
+from factdesk.contracts.orders import Brief, Order, Revision, Turn
 from factdesk.contracts.progress import plan_event
 from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after
 from factdesk.contracts.usage import TOOL_BUDGETS
@@ -18,6 +18,8 @@ from factdesk.contracts.values import Value
 from factdesk.store import events, packages, records, usage, work_items
 from factdesk.store.tables import runs
 from factdesk.store.values import to_json
+
+_RUNS = select(runs.c.brief, runs.c.status, runs.c.error, runs.c.last_event_id)
 
 
 class Run(Value, frozen=True):
@@ -35,7 +37,9 @@ class Run(Value, frozen=True):
         return self.status in LIVE_RUN
 
 
-async def begin(connection: AsyncConnection, brief: Brief, tokens: int) -> None:
+async def begin(
+    connection: AsyncConnection, brief: Brief, tokens: int, revision: Revision | None = None
+) -> None:
     try:
         await connection.execute(
             insert(runs).values(
@@ -44,6 +48,7 @@ async def begin(connection: AsyncConnection, brief: Brief, tokens: int) -> None:
                 kind=brief.kind,
                 status="queued",
                 brief=to_json(brief),
+                revision=to_json(revision) if revision else None,
                 created_at=time.time(),
             )
         )
@@ -52,7 +57,11 @@ async def begin(connection: AsyncConnection, brief: Brief, tokens: int) -> None:
     await usage.grant(connection, brief.run_id, {**TOOL_BUDGETS[brief.task.mode], "tokens": tokens})
     if brief.kind != "plan":
         await records.change(
-            connection, brief.record_id, status="running", latest_run_id=brief.run_id
+            connection,
+            brief.record_id,
+            status="running",
+            latest_run_id=brief.run_id,
+            questions=None,
         )
     opening: list[Event] = [StatusEvent("queued")]
     if brief.plan:
@@ -68,7 +77,7 @@ async def call_supervisor(connection: AsyncConnection, run_id: str) -> None:
 
 
 async def get(connection: AsyncConnection, run_id: str) -> Run:
-    row = (await connection.execute(select(runs).where(runs.c.id == run_id))).first()
+    row = (await connection.execute(_RUNS.where(runs.c.id == run_id))).first()
     if row is None:
         raise NotFound(f"there is no run {run_id}")
     return _run(row)
@@ -76,7 +85,7 @@ async def get(connection: AsyncConnection, run_id: str) -> Run:
 
 async def live(connection: AsyncConnection, run_id: str) -> Run | None:
     """The run, unless it has ended; locked, so that the last of a join sees all the others."""
-    query = select(runs).where(runs.c.id == run_id, runs.c.status.in_(LIVE_RUN))
+    query = _RUNS.where(runs.c.id == run_id, runs.c.status.in_(LIVE_RUN))
     row = (await connection.execute(query.with_for_update())).first()
     return _run(row) if row else None
 
@@ -92,8 +101,14 @@ async def mark_running(connection: AsyncConnection, run: Run) -> None:
 
 
 async def end(
-    connection: AsyncConnection, run: Run, ending: RunEnding, error: str | None = None
+    connection: AsyncConnection,
+    run: Run,
+    ending: RunEnding,
+    error: str | None = None,
+    *,
+    show: bool = False,
 ) -> None:
+    """With `show`, its last package becomes the one that the record stands on."""
     await work_items.cancel_open(connection, run.id)
     await connection.execute(
         update(runs)
@@ -101,26 +116,37 @@ async def end(
         .values(status=ending, error=error, ended_at=time.time())
     )
     if run.brief.kind != "plan":
-        await _settle_record(connection, run, ending, error)
+        await _settle_record(connection, run, ending, error, show)
     record = await records.get(connection, run.brief.record_id)
     await events.append(connection, run.id, [DoneEvent(ending, record.review_state, error)])
 
 
 async def _settle_record(
-    connection: AsyncConnection, run: Run, ending: RunEnding, error: str | None
+    connection: AsyncConnection, run: Run, ending: RunEnding, error: str | None, show: bool
 ) -> None:
     """A run that is cut short keeps what it made, but never displaces an earlier report."""
     record = await records.get(connection, run.brief.record_id)
     had_report = record.package_version is not None
     newest = await packages.newest(connection, record.id)
-    if newest and (ending == "completed" or not had_report):
+    if newest and (show or not had_report):
         await packages.show(connection, newest)
-    await records.change(
-        connection,
-        record.id,
-        status=record_status_after(ending, had_report=had_report),
-        last_error=record.last_error if ending == "cancelled" else error,
+    if show:
+        await records.change(connection, record.id, held=None)
+    status = record_status_after(
+        run.brief.kind, ending, had_report=had_report, outline_held=record.outline_held and not show
     )
+    last_error = record.last_error if ending == "cancelled" else error
+    await records.change(connection, record.id, status=status, last_error=last_error)
+
+
+async def revision_of(connection: AsyncConnection, run_id: str) -> Revision | None:
+    stored = await connection.scalar(select(runs.c.revision).where(runs.c.id == run_id))
+    return msgspec.json.decode(stored, type=Revision) if stored else None
+
+
+async def of_record(connection: AsyncConnection, record_id: str) -> list[Run]:
+    query = _RUNS.where(runs.c.record_id == record_id).order_by(runs.c.created_at)
+    return [_run(row) for row in await connection.execute(query)]
 
 
 async def any_live(connection: AsyncConnection) -> bool:

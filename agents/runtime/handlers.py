@@ -31,7 +31,9 @@ async def input_for(item: WorkItem, db: Database) -> Request:
         if isinstance(item.request, Turn):
             steps = await work_items.history(connection, item.run_id)
             used = {source_id for step in steps for source_id in step.source_ids}
-            return SuperviseRequest(brief, steps, await sources.changed(connection, used))
+            revision = await runs.revision_of(connection, item.run_id)
+            used.update(card.id for card in (revision.base.inputs.sources if revision else ()))
+            return SuperviseRequest(brief, steps, await sources.changed(connection, used), revision)
         package = await packages.newest(connection, brief.record_id)
         if package is None:
             raise ContractBreach("the gate was called before there was a package")

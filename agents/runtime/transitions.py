@@ -12,6 +12,7 @@ from factdesk.contracts.states import RunEnding, WorkStatus
 from factdesk.store import events, packages, records, runs, sources, work_items
 from factdesk.store.database import Database
 from factdesk.store.runs import Run
+from factdesk.store.values import to_json
 from factdesk.store.work_items import WorkItem
 
 FIRST_BACKOFF_SECONDS = 0.5
@@ -61,7 +62,7 @@ class Transitions:
             elif isinstance(result, Directed):
                 await _carry_out(connection, run, result)
             elif isinstance(result, Ruled):
-                await runs.end(connection, run, "completed")
+                await runs.end(connection, run, "completed", show=True)
             else:
                 await events.append(connection, run.id, await _merge(connection, run, item, result))
                 await _hand_back(connection, run, item, status)
@@ -95,8 +96,8 @@ def backoff(attempts: int) -> float:
 
 
 def _sources_in(result: Result) -> list[str]:
-    if isinstance(result, Directed) and result.content:
-        return [card.id for card in result.content.inputs.sources]
+    if isinstance(result, Directed):
+        return list(result.source_ids)
     return [card.id for card in getattr(result, "sources", ())]
 
 
@@ -118,7 +119,10 @@ async def _hand_back(
 
 async def _carry_out(connection: AsyncConnection, run: Run, directed: Directed) -> None:
     told: list[Event] = []
-    if directed.content:
+    if directed.hold:
+        await records.change(connection, run.brief.record_id, held=to_json(directed.content))
+        told.append(StatusEvent("running", "the outline awaits approval"))
+    elif directed.content:
         package = await packages.add(connection, directed.content)
         told.append(StatusEvent("running", f"package version {package.version}"))
     for order in directed.orders:

@@ -1,16 +1,17 @@
 """The write-review-check loop of a run, and the routing of what it finds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec.structs import replace
 
 from factdesk.agents.supervisor.evidence import Evidence, cited_source_ids
-from factdesk.agents.supervisor.replay import Replay, order_for, result_of
+from factdesk.agents.supervisor.replay import Replay, result_of
+from factdesk.agents.supervisor.revising import kept_sections, merge_outline, on_offer
 from factdesk.contracts import work
 from factdesk.contracts.draft import Draft, Outline, OutlineSection, Section
-from factdesk.contracts.orders import Brief, Step
+from factdesk.contracts.orders import Brief, Revision, Step
 from factdesk.contracts.review import Finding, FindingKind, Verdict
 from factdesk.contracts.task import Plan
 
@@ -21,20 +22,27 @@ class Round:
 
     outline: Outline
     draft: Draft
-    findings: tuple[Finding, ...]
-    verdicts: tuple[Verdict, ...]
-    failed: dict[Literal["review", "fact_check"], Step]
+    findings: tuple[Finding, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    failed: dict[Literal["review", "fact_check"], Step] = field(default_factory=dict)
+    rewritten: frozenset[str] | None = None  # in a revision, all that roles may mend
 
     def must_fix(self, *kinds: FindingKind) -> tuple[Finding, ...]:
         return tuple(
             finding
             for finding in self.findings
             if finding.severity == "must_fix" and not finding.closed and finding.kind in kinds
+            if self.rewritten is None
+            or (finding.kind == "wording" and finding.section_id in self.rewritten)
         )
 
     @property
     def doubted(self) -> tuple[Verdict, ...]:
-        return tuple(verdict for verdict in self.verdicts if verdict.verdict != "supported")
+        sections = (
+            s for s in self.draft.sections if self.rewritten is None or s.id in self.rewritten
+        )
+        ours = {sentence.id for section in sections for sentence in section.sentences}
+        return tuple(v for v in self.verdicts if v.verdict != "supported" and v.sentence_id in ours)
 
     @property
     def needs_rework(self) -> bool:
@@ -43,8 +51,17 @@ class Round:
 
 
 class Drafting:
-    def __init__(self, replay: Replay, brief: Brief, plan: Plan, evidence: Evidence) -> None:
+    def __init__(
+        self,
+        replay: Replay,
+        brief: Brief,
+        plan: Plan,
+        evidence: Evidence,
+        revision: Revision | None,
+    ) -> None:
         self._replay, self._brief, self._plan, self._evidence = replay, brief, plan, evidence
+        self._revision = revision
+        self._kept = kept_sections(revision) if revision else {}
         self._written: dict[work.WriteRequest, Section] = {}
 
     def rounds(self) -> Iterator[Round]:
@@ -52,26 +69,34 @@ class Drafting:
         last = None
         structural: tuple[Finding, ...] = ()
         while True:
-            last = self._judge(*self._write(structural, last), last)
+            outline = self.outline(structural)
+            last = self._judge(outline, self._write(outline, last), last)
             yield last
             if not last.needs_rework:
                 return
             self._evidence.search_again({f.sub_question_id for f in last.must_fix("evidence")})
             structural = tuple(dict.fromkeys(structural + last.must_fix("structure")))
 
-    def _write(self, structural: tuple[Finding, ...], last: Round | None) -> tuple[Outline, Draft]:
-        task, evidence = self._brief.task, self._evidence
-        outline = self._replay.one(
-            work.OutlineRequest(task, self._plan, evidence.verified, evidence.sources, structural),
-            work.Outlined,
-        ).outline
-        assignments = [self._assignment(section) for section in outline.sections]
-        needed = {a: request for a in assignments if (request := self._to_write(a, last))}
-        steps = self._replay.ended(*map(order_for, needed.values()))
+    def outline(self, structural: tuple[Finding, ...] = ()) -> Outline:
+        task, revision, verified = self._brief.task, self._revision, self._evidence.verified
+        if revision and not revision.search:
+            return revision.base.outputs.outline
+        offered = on_offer(revision, verified, self._replay.changed) if revision else verified
+        request = work.OutlineRequest(task, self._plan, offered, self._evidence.sources, structural)
+        fresh = self._replay.one(request, work.Outlined).outline
+        return merge_outline(revision, fresh, verified, task.word_budget) if revision else fresh
+
+    def _write(self, outline: Outline, last: Round | None) -> Draft:
+        assignments = {
+            s.id: self._assignment(s) for s in outline.sections if s.id not in self._kept
+        }
+        needed = {a: request for a in assignments.values() if (request := self._to_write(a, last))}
+        steps = self._replay.ended(*map(self._replay.order_for, needed.values()))
         for assignment, step in zip(needed, steps, strict=True):
             self._written[assignment] = result_of(step, work.Written).section
-        sections = tuple(self._written[assignment] for assignment in assignments)
-        return outline, Draft(outline.title, task.report_language, sections)
+        sections = self._kept | {id_: self._written[a] for id_, a in assignments.items()}
+        in_order = tuple(sections[section.id] for section in outline.sections)
+        return Draft(outline.title, self._brief.task.report_language, in_order)
 
     def _assignment(self, section: OutlineSection) -> work.WriteRequest:
         """Holds only what this section rests on, so that nothing else can make it stale."""
@@ -99,7 +124,9 @@ class Drafting:
 
     def _judge(self, outline: Outline, draft: Draft, last: Round | None) -> Round:
         brief, verified, sources = self._brief, self._evidence.verified, self._evidence.sources
-        findings, verdicts = (last.findings, last.verdicts) if last else ((), ())
+        order_for = self._replay.order_for
+        earlier = last or (self._revision and self._revision.base)
+        findings, verdicts = (earlier.findings, earlier.verdicts) if earlier else ((), ())
         review, check = self._replay.ended(
             order_for(
                 work.ReviewRequest(
@@ -116,4 +143,5 @@ class Drafting:
             findings if "review" in failed else result_of(review, work.Reviewed).findings,
             () if "fact_check" in failed else result_of(check, work.Checked).verdicts,
             failed,
+            frozenset(s.id for s in draft.sections) - self._kept.keys() if self._revision else None,
         )

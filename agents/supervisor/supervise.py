@@ -6,29 +6,38 @@ from factdesk.agents.supervisor.drafting import Drafting, Round
 from factdesk.agents.supervisor.evidence import Evidence, cited_source_ids
 from factdesk.agents.supervisor.replay import Replay, StepFailed, Waiting
 from factdesk.contracts import work
-from factdesk.contracts.orders import Brief, Directed, Order, Step, Submission, SuperviseRequest
+from factdesk.contracts.draft import Draft
+from factdesk.contracts.orders import Directed, Order, Step, Submission, SuperviseRequest
 from factdesk.contracts.package import Content, Execution, Identity, Inputs, Outputs, Unknowns
 from factdesk.contracts.task import Plan
 from factdesk.contracts.values import digest_of
 
 
 async def supervise(request: SuperviseRequest) -> Directed:
-    replay, brief = Replay(request), request.brief
+    replay, brief, revision = Replay(request), request.brief, request.revision
     content = None
     try:
         plan = brief.plan or replay.one(work.PlanRequest(brief.task), work.Planned).plan
         if brief.kind == "plan":
             return Directed()
-        evidence = Evidence(replay, brief.task, plan)
-        for reworks, draft in enumerate(Drafting(replay, brief, plan, evidence).rounds()):
+        evidence = Evidence(replay, brief.task, plan, revision)
+        drafting = Drafting(replay, brief, plan, evidence, revision)
+        if brief.task.approve_outline and not revision and evidence.verified.claims:
+            outline = drafting.outline()
+            unwritten = Draft(outline.title, brief.task.report_language, ())
+            held = _content(request, replay, plan, evidence, Round(outline, unwritten))
+            return _with_package(Directed(hold=True), held, request, replay)
+        for reworks, draft in enumerate(drafting.rounds()):
             at_cap = reworks >= brief.rework_rounds
-            content = _content(brief, plan, evidence, draft, at_cap and draft.needs_rework)
+            content = _content(
+                request, replay, plan, evidence, draft, at_cap and draft.needs_rework
+            )
             for step in draft.failed.values():
                 raise StepFailed(step)
             if at_cap:
                 break
         assert content is not None  # there is always a first round
-        directed = _submit(content, request.steps)
+        directed = _submit(content, request.steps, replay)
     except Waiting as waiting:
         directed = Directed(waiting.orders)
     except StepFailed as failure:
@@ -36,14 +45,13 @@ async def supervise(request: SuperviseRequest) -> Directed:
     return _with_package(directed, content, request, replay) if content else directed
 
 
-def _submit(content: Content, steps: tuple[Step, ...]) -> Directed:
+def _submit(content: Content, steps: tuple[Step, ...], replay: Replay) -> Directed:
     """A gate that rules ends the run, so one that has ended here did not."""
     for step in steps:
         if step.role == "gate" and step.status == "dead":
             raise StepFailed(step)
-    source_ids = tuple(card.id for card in content.inputs.sources)
-    submission = Submission(digest_of(content))
-    return Directed((Order(f"gate/{submission.content_key}", submission, "", source_ids),))
+    submission, current = Submission(digest_of(content)), replay.current(content.inputs.sources)
+    return Directed((Order(digest_of((submission, current)), submission, "", current),))
 
 
 def _with_package(
@@ -58,12 +66,26 @@ def _with_package(
     ]
     if sealed[-1:] == [key]:
         return directed
-    execution = tuple(_execution(step, replay) for step in request.steps)
-    return replace(directed, content=replace(content, execution=execution), content_key=key)
+    earlier = request.revision.base.execution if request.revision else ()
+    execution = (*earlier, *(_execution(step, replay) for step in request.steps))
+    return replace(
+        directed,
+        content=replace(content, execution=execution),
+        content_key=key,
+        source_ids=replay.current(content.inputs.sources),
+    )
 
 
-def _content(brief: Brief, plan: Plan, evidence: Evidence, draft: Round, cap_hit: bool) -> Content:
-    verified = evidence.verified
+def _content(
+    request: SuperviseRequest,
+    replay: Replay,
+    plan: Plan,
+    evidence: Evidence,
+    draft: Round,
+    cap_hit: bool = False,
+) -> Content:
+    brief, verified = request.brief, evidence.verified
+    earlier = request.revision.base.unknowns.shortfalls if request.revision else ()
     shown = {id_ for section in draft.outline.sections for id_ in section.conflict_ids}
     conflicts = tuple(conflict for conflict in verified.conflicts if conflict.id in shown)
     sources = evidence.cards(cited_source_ids(verified.claims, conflicts))
@@ -78,7 +100,7 @@ def _content(brief: Brief, plan: Plan, evidence: Evidence, draft: Round, cap_hit
         unknowns=Unknowns(
             conflicts=conflicts,
             coverage=verified.coverage,
-            shortfalls=brief.shortfalls + evidence.shortfalls,
+            shortfalls=tuple(dict.fromkeys((*earlier, *brief.shortfalls, *replay.shortfalls))),
             failed_checks=tuple(draft.failed),
             cap_hit=cap_hit,
         ),

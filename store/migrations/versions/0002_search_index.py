@@ -11,7 +11,8 @@ def upgrade() -> None:
     op.create_table(
         "search_libraries",
         sa.Column("key", sa.Integer, primary_key=True),
-        sa.Column("library_id", sa.String, nullable=False, unique=True),
+        sa.Column("library_id", sa.String, nullable=False),
+        sa.UniqueConstraint("library_id", name="uq_search_libraries_library_id"),
         sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("vector_revision", sa.Integer, nullable=False),
     )

@@ -1,0 +1,125 @@
+"""Fits new evidence and a new outline into a version that is only partly being redone."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from factdesk.contracts.claims import Claim, Conflict
+from factdesk.contracts.draft import Group, Outline, OutlineSection, Section
+from factdesk.contracts.language import count_words
+from factdesk.contracts.orders import Revision
+from factdesk.contracts.work import Verified
+
+
+def kept_sections(revision: Revision) -> dict[str, Section]:
+    sections = revision.base.outputs.draft.sections
+    return {section.id: section for section in sections if section.id not in revision.rewrite}
+
+
+def merge_evidence(revision: Revision, new: Verified) -> Verified:
+    """The parts that were searched again are replaced, except for what kept sentences cite."""
+    base, redone = revision.base, set(revision.search)
+    cited = _cited(kept_sections(revision).values())
+    renewed = {claim.id for claim in new.claims}
+    old = tuple(
+        claim
+        for claim in base.ledger
+        if claim.id not in renewed
+        and (claim.id in cited or not redone.intersection(claim.sub_question_ids))
+    )
+    unknowns = base.unknowns
+    return Verified(
+        claims=(*new.claims, *old),
+        conflicts=(
+            *new.conflicts,
+            *(c for c in unknowns.conflicts if c.sub_question_id not in redone),
+        ),
+        coverage=(
+            *new.coverage,
+            *(c for c in unknowns.coverage if c.sub_question_id not in redone),
+        ),
+    )
+
+
+def on_offer(revision: Revision, verified: Verified, changed: Collection[str]) -> Verified:
+    """What a new outline may use: nothing that was taken out, or whose source was replaced."""
+    withdrawn = {id_ for s in revision.base.outputs.draft.sections for id_ in s.withdrawn}
+    claims = tuple(
+        claim
+        for claim in verified.claims
+        if claim.id not in withdrawn and not any(c.source_id in changed for c in claim.citations)
+    )
+    conflicts = (c for c in verified.conflicts if any(s.claim_id not in withdrawn for s in c.sides))
+    return replace(verified, claims=claims, conflicts=tuple(conflicts))
+
+
+def merge_outline(revision: Revision, fresh: Outline, verified: Verified, budget: int) -> Outline:
+    """The old outline, with the sections that are being rewritten taken from the fresh one."""
+    old, kept = revision.base.outputs.outline, kept_sections(revision)
+    offered = {section.id: section for section in fresh.sections}
+    sections = [
+        section if section.id in kept else offered.get(section.id, section)
+        for section in old.sections
+        if section.id in kept or section.id in offered or not revision.extend
+    ]
+    if revision.extend:
+        known = {section.id for section in old.sections}
+        sections += [s for s in fresh.sections if s.id not in known and s.claim_ids]
+
+    shown = {id_ for s in (*sections, *fresh.sections) for id_ in s.conflict_ids}
+    conflicts = [conflict for conflict in verified.conflicts if conflict.id in shown]
+    room = _Room(budget, kept.values(), conflicts)
+    claims = {claim.id: claim for claim in verified.claims}
+    fitted = [s if s.id in kept else _fit(s, claims, room) for s in sections]
+    placed = {id_ for section in fitted for id_ in section.claim_ids}
+    return Outline(
+        old.title,
+        _with_conflicts(fitted or list(fresh.sections), [conflict.id for conflict in conflicts]),
+        left_out=tuple(id_ for id_ in fresh.left_out if id_ not in placed),
+    )
+
+
+class _Room:
+    """What the kept sections leave of the word budget."""
+
+    def __init__(
+        self, budget: int, kept: Collection[Section], conflicts: Sequence[Conflict]
+    ) -> None:
+        self._cited = _cited(kept)
+        self._texts = {s.text for section in kept for s in section.sentences if s.kind == "claim"}
+        self._texts |= {side.text for conflict in conflicts for side in conflict.sides}
+        self._left = budget - sum(map(count_words, self._texts))
+
+    def take(self, claim: Claim) -> bool:
+        cost = 0 if claim.text in self._texts else count_words(claim.text)
+        if claim.id in self._cited or cost > self._left:
+            return False
+        self._left -= cost
+        self._texts.add(claim.text)
+        return True
+
+
+def _fit(section: OutlineSection, claims: dict[str, Claim], room: _Room) -> OutlineSection:
+    ids = tuple(id_ for id_ in section.claim_ids if id_ in claims and room.take(claims[id_]))
+    fitted = section.only(ids)
+    if section.claim_ids and not ids and not fitted.groups:
+        return replace(fitted, groups=(Group(notes=("answered_above",)),))
+    return fitted
+
+
+def _with_conflicts(
+    sections: list[OutlineSection], conflict_ids: Sequence[str]
+) -> tuple[OutlineSection, ...]:
+    """Every conflict keeps a place, whichever section was redone."""
+    sections = [
+        replace(s, conflict_ids=tuple(id_ for id_ in s.conflict_ids if id_ in conflict_ids))
+        for s in sections
+    ]
+    housed = {id_ for section in sections for id_ in section.conflict_ids}
+    homeless = tuple(id_ for id_ in conflict_ids if id_ not in housed)
+    first = replace(sections[0], conflict_ids=sections[0].conflict_ids + homeless)
+    return (first, *sections[1:])
+
+
+def _cited(sections: Collection[Section]) -> set[str]:
+    return {id_ for section in sections for s in section.sentences for id_ in s.claim_ids}
