@@ -55,6 +55,20 @@ class Coverage(Value, frozen=True):
     state: Literal["answered", "thin", "unanswered"]
 
 
+# Why a step went on without its language model.
+Setback = Literal[
+    "unreachable",
+    "busy",
+    "slow",
+    "refused",
+    "context",
+    "cut_off",
+    "bad_reply",
+    "unreliable",
+    "budget",
+]
+
+
 class Shortfall(Value, frozen=True):
     """Something that failed or was left out. Every one reaches the report's limitations."""
 

@@ -1,10 +1,118 @@
 """Settings for language models."""
 
-from pydantic import BaseModel, SecretStr
+import os
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+
+from factdesk.contracts.errors import BadInput, SetupNeeded
+
+ModelRole = Literal["planner", "writer"]
+
+NO_MODEL = "none"
+DEFAULT_ENDPOINT = "default"  # the one that FACTDESK_LLM_URL describes
+SMALLEST_CONTEXT = 2048
+
+
+def _checked_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("it must start with http:// or https:// and name a host")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("it may hold no password or query; the key has a setting of its own")
+    return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+
+
+class Endpoint(BaseModel):
+    """One model behind an OpenAI-compatible base URL."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    url: str
+    model: str = Field(min_length=1)
+    key: SecretStr | None = None
+    key_variable: str = ""  # names an environment variable, to keep the key out of the file
+    research: bool = True
+    context_tokens: int = Field(32_000, ge=SMALLEST_CONTEXT)
+    reply_tokens: int = Field(4000, ge=64)  # doubled after a reply that was cut off
+    input_price: float | None = Field(None, ge=0)  # for a million tokens
+    output_price: float | None = Field(None, ge=0)
+    seconds: float = Field(300, gt=0)  # for one call
+    stall_seconds: float = Field(90, gt=0)  # without a new piece of the reply
+    at_once: int = Field(6, ge=1)
+    extra: dict[str, Any] = {}  # further fields of each request, such as a temperature
+
+    _url = field_validator("url")(_checked_url)
+
+    def secret(self) -> str:
+        key = self.key.get_secret_value() if self.key else ""
+        if self.key_variable and not (key := os.environ.get(self.key_variable, key)):
+            raise SetupNeeded(f"the key of {self.model} is missing: set {self.key_variable}")
+        if not (key.isascii() and key.strip().isprintable()):
+            raise SetupNeeded(f"the key of {self.model} must be one line of ASCII")
+        return key.strip()
+
+    def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        if self.input_price is None and self.output_price is None:
+            return None
+        paid = prompt_tokens * (self.input_price or 0)
+        return (paid + completion_tokens * (self.output_price or 0)) / 1e6
 
 
 class LanguageModelSettings(BaseModel):
     llm_url: str = ""
     llm_model: str = ""
     llm_key: SecretStr | None = None
-    token_budget: int = 400_000
+    llm_context_tokens: int = Field(32_000, ge=SMALLEST_CONTEXT)
+    llms: dict[str, Endpoint] = {}
+    llm_roles: dict[ModelRole, str] = {}
+    token_budget: int = Field(400_000, ge=0)
+    plan_seconds: float = Field(15, gt=0)  # the plan route waits 20 s for the Planner
+
+    @field_validator("llm_url")
+    @classmethod
+    def _llm_url(cls, url: str) -> str:
+        return url and _checked_url(url)
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        if self.llm_url and not self.llm_model:
+            raise _bad("llm_model: llm_url needs it")
+        if NO_MODEL in self.llms:
+            raise _bad(f"llms: the name {NO_MODEL!r} stands for quote mode")
+        for role, name in self.llm_roles.items():
+            if name != NO_MODEL and name not in self.research_endpoints:
+                raise _bad(f"llm_roles.{role}: no model for research is named {name!r}")
+        return self
+
+    @property
+    def endpoints(self) -> dict[str, Endpoint]:
+        if not self.llm_url:
+            return self.llms
+        first = Endpoint(
+            url=self.llm_url,
+            model=self.llm_model,
+            key=self.llm_key,
+            context_tokens=self.llm_context_tokens,
+        )
+        return {DEFAULT_ENDPOINT: first} | self.llms | {DEFAULT_ENDPOINT: first}
+
+    @property
+    def research_endpoints(self) -> dict[str, Endpoint]:
+        return {name: endpoint for name, endpoint in self.endpoints.items() if endpoint.research}
+
+    def endpoint_for(self, role: ModelRole, chosen: str | None = None) -> Endpoint | None:
+        """The task's choice, else the role's, else the first listed. None is quote mode."""
+        allowed = self.research_endpoints
+        name = chosen or self.llm_roles.get(role) or next(iter(allowed), NO_MODEL)
+        if name != NO_MODEL and name not in allowed:
+            names = ", ".join([*allowed, NO_MODEL])
+            raise BadInput(
+                f"no model for research is named {name!r}; choose from {names}", code="no_model"
+            )
+        return allowed.get(name)
+
+
+def _bad(problem: str) -> BadInput:
+    return BadInput(f"setting {problem}", code="bad_setting")

@@ -1,0 +1,1 @@
+"""The client for OpenAI-compatible language models, and the prompts that roles send through it."""

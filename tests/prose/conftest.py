@@ -1,0 +1,8 @@
+import pytest
+
+from factdesk.agents.tools.llm import client
+
+
+@pytest.fixture(autouse=True)
+def _short_waits(monkeypatch):
+    monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)

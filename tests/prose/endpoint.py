@@ -1,0 +1,141 @@
+"""A stand-in for an OpenAI-compatible endpoint, on loopback.
+
+async with stand_in(respond) as server:
+    settings = server.settings  # llm_url, llm_model, llm_key
+
+`respond(call)` returns a text, an object to send as JSON, a Reply or a Refusal. It may be async.
+"""
+
+import asyncio
+import inspect
+import json
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+KEY = "sk-stand-in-0123456789abcdef"
+
+
+@dataclass
+class Call:
+    body: dict
+    headers: dict
+
+    @property
+    def instructions(self):
+        return self.body["messages"][0]["content"]
+
+    @property
+    def user(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def material(self):
+        return json.JSONDecoder().raw_decode(self.user)[0]
+
+    @property
+    def step(self):
+        """plan, section, table, revise or unsourced."""
+        openings = {
+            "You plan": "plan",
+            "You write": "section",
+            "You fill": "table",
+            "You revise": "revise",
+        }
+        found = (step for start, step in openings.items() if self.instructions.startswith(start))
+        return next(found, "unsourced")
+
+
+@dataclass
+class Reply:
+    text: str
+    finish: str | None = "stop"  # None: the connection drops first
+    usage: dict | None = None
+    stall: bool = False  # only keep-alives follow the text
+    whole: bool = False  # not streamed, whatever was asked
+    delta: dict = field(default_factory=dict)  # sent before the text
+
+
+@dataclass
+class Refusal:
+    status: int
+    message: str = ""
+    code: str | None = None
+    headers: dict = field(default_factory=dict)
+
+
+def in_turn(*answers):
+    """The last is given again and again."""
+    left = list(answers)
+    return lambda _call: left.pop(0) if len(left) > 1 else left[0]
+
+
+class StandIn:
+    def __init__(self, respond):
+        self.respond, self.calls, self.url = respond, [], ""
+        self.serving = set()
+
+    @property
+    def settings(self):
+        return {"llm_url": self.url, "llm_model": "stand-in", "llm_key": KEY}
+
+    async def serve(self, reader, writer):
+        self.serving.add(asyncio.current_task())
+        with suppress(ConnectionError, asyncio.IncompleteReadError, asyncio.CancelledError):
+            lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()[1:-1]
+            headers = {k.lower(): v for k, v in (line.split(": ", 1) for line in lines)}
+            body = json.loads(await reader.readexactly(int(headers["content-length"])))
+            self.calls.append(call := Call(body, headers))
+            answer = self.respond(call)
+            await _send(await answer if inspect.isawaitable(answer) else answer, call, writer)
+        writer.close()
+
+
+async def _send(answer, call, writer):
+    def head(status, kind, more=()):
+        lines = [f"HTTP/1.1 {status} X", f"Content-Type: {kind}", "Connection: close", *more]
+        writer.write("\r\n".join([*lines, "", ""]).encode())
+
+    def event(**chunk):
+        writer.write(f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode())
+
+    if isinstance(answer, Refusal):
+        head(answer.status, "application/json", [f"{k}: {v}" for k, v in answer.headers.items()])
+        error = {"message": answer.message, "code": answer.code}
+        writer.write(json.dumps({"error": error}).encode())
+        return await writer.drain()
+    if not isinstance(answer, Reply):
+        answer = Reply(
+            answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+        )
+    if answer.whole or not call.body.get("stream"):
+        head(200, "application/json")
+        choice = {"message": {"content": answer.text}, "finish_reason": answer.finish}
+        writer.write(b"\n\n" + json.dumps({"choices": [choice], "usage": answer.usage}).encode())
+        return await writer.drain()
+    head(200, "text/event-stream")
+    event(choices=[{"delta": {"role": "assistant", "content": None} | answer.delta}])
+    for at in range(0, len(answer.text), 24):
+        event(choices=[{"delta": {"content": answer.text[at : at + 24]}}])
+    while answer.stall:
+        writer.write(b": keep-alive\n\n")
+        await writer.drain()
+        await asyncio.sleep(0.05)
+    if answer.finish:
+        event(choices=[{"delta": {}, "finish_reason": answer.finish}])
+        event(choices=[], usage=answer.usage)
+        writer.write(b"data: [DONE]\n\n")
+    return await writer.drain()
+
+
+@asynccontextmanager
+async def stand_in(respond):
+    endpoint = StandIn(respond)
+    server = await asyncio.start_server(endpoint.serve, "127.0.0.1", 0)
+    endpoint.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+    try:
+        yield endpoint
+    finally:
+        server.close()
+        for task in endpoint.serving:
+            task.cancel()
+        await asyncio.gather(*endpoint.serving)
