@@ -28,7 +28,7 @@ async def source_of(connection: AsyncConnection, user_id: str, name: str) -> str
 async def owned(connection: AsyncConnection, user_id: str) -> dict[str, str]:
     """Each one's source, by name."""
     query = select(templates.c.name, templates.c.source).where(templates.c.user_id == user_id)
-    return dict((await connection.execute(query.order_by(templates.c.name))).tuples().all())
+    return dict((await connection.execute(query.order_by(templates.c.name))).all())
 
 
 async def save(connection: AsyncConnection, user_id: str, name: str, source: str) -> None:
