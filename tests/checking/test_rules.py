@@ -87,7 +87,7 @@ async def test_the_sources_own_words_need_no_model(claim, text):
         ("The lighthouse was sold.", NEWS, "reject", "rumour"),
         ("The old crane is made of oak.", NEWS, "reject", "is false"),
         ("Some 9,100 staff work at the harbour.", NEWS, "unknown", "9,100"),
-        ("Berth: North; Depth: 9 m", NEWS, "reject", "12 m"),
+        ("Berth: North; Depth: 9 m", NEWS, "reject", "12"),
         ("申请人可以自收到决定之日起九十日内提出申请。", LAW, "reject", "六十日"),
         ("申请人应当自收到决定之日起六十日内提出申请。", LAW, "narrow", "可以"),
         ("主管部门可以公开处罚结果。", LAW, "narrow", "应当"),

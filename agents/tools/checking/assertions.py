@@ -33,7 +33,8 @@ _CHINESE_TALK = re.compile(
 _OPENS_TOPIC = re.compile(
     r"(?:(?:this|the (?:next|following)) (?:\w+ )?(?:section|chapter|report|note|part|table)s?"
     r"|(?:next|below|here|now),? we(?: will)?) (?:describe|discuss|cover|examine|review|list"
-    r"|summari[sz]e|explain|introduce|present|compare|outline|look|turn|set)(?!.* (?:that|why|how) )"
+    r"|summari[sz]e|explain|introduce|present|compare|outline|look|turn|set)"
+    r"(?!.* (?:that|why|how) )"
     r"[^,;:]*$|(?:本[文节章]|本报告|下[面文]|以下)将?"
     r"(?:主要|分别|简要)?(?:介绍|讨论|梳理|概述|列出|分析)[^，；：]*$"
 )
@@ -54,7 +55,8 @@ _RUN = re.compile(
     r"|(?:running|executing|when run|when you run)\b.{0,80}\b(?:prints?|printed|outputs?|returns?"
     r"|returned|produce[sd]|gives|gave|exits?)"
     r"|(?:code|script|program|command|snippet|example)(?: above| below)? (?:prints|printed|outputs"
-    r"|ran|runs without|exited)|(?:unit tests|test suite|all (?:\w+ )?tests) (?:now )?pass(?:e[sd])?)\b"
+    r"|ran|runs without|exited)"
+    r"|(?:unit tests|test suite|all (?:\w+ )?tests) (?:now )?pass(?:e[sd])?)\b"
     r"|运行结果|执行结果(?:为|是|如下)|输出结果"
     r"|(?:运行|执行).{0,20}(?:代码|脚本|程序|命令).{0,20}(?:输出|打印|返回)"
     r"|(?:我们?|笔者)(?:运行|实测|测试)了?|测试(?:全部|均)通过"

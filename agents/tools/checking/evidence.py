@@ -9,17 +9,19 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from factdesk.agents.tools.checking.reading import Line, Reading, rarity
-from factdesk.agents.tools.checking.wording import CLAUSE_END, content_terms
+from factdesk.agents.tools.checking.wording import CLAUSE_END, content_terms, latin_names
 from factdesk.agents.tools.text.quantities import Quantity, date_parts, implies, quantities
 from factdesk.agents.tools.text.terms import terms
 from factdesk.contracts.language import count_words
 from factdesk.contracts.sources import Citation
 
 SHORTLIST = 30
-WINDOW_WORDS = 110
+WINDOW_WORDS = 130
 LONGEST_EXCERPT_WORDS = 80
-LEAST_GAIN = 0.04  # of the claim's weight, for a line to be worth its tokens
-LEAST_GAIN_FROM_OTHER_SOURCE = 0.12
+NEAR_BONUS = 1.5
+REPEATED = 0.2  # what a word is worth when another line has it already
+LEAST_GAIN = 0.06  # of the claim's weight, for a line to be worth its tokens
+LEAST_GAIN_FROM_OTHER_SOURCE = 0.25
 
 _LEANS_BACK = re.compile(
     r"(?:[^,.]{1,30}, )?(?i:he|she|it|they|his|her|its|their|this|these)\b"
@@ -36,6 +38,10 @@ class Wanted:
     @cached_property
     def terms(self) -> set[str]:
         return content_terms(self.text)
+
+    @cached_property
+    def common_terms(self) -> set[str]:
+        return self.terms.difference(terms(" ".join(latin_names(self.text))))
 
     @cached_property
     def figures(self) -> list[Quantity]:
@@ -78,6 +84,7 @@ class Evidence:
         near = [line for line in self.shortlist if line.reading in self.readings]
         stated = [figure for line in {*self.lines, *near} for figure in line.figures]
         stated += quantities(self.premise)
+        stated += [date for reading in self.readings for date in reading.dateline]
         return [figure for figure in self.wanted.figures if not self._gives(stated, figure)]
 
     def _gives(self, stated: list[Quantity], claimed: Quantity) -> bool:
@@ -116,13 +123,19 @@ def gather(wanted: Wanted, readings: list[Reading], lines: Sequence[Line]) -> Ev
     needs |= dict.fromkeys(wanted.figures, max(needs.values(), default=1))
     total = sum(needs.values())
     holds = {line: _holds(line, wanted) for line in lines}
+    related = {x: sum(needs[need] for need in held) / (total or 1) for x, held in holds.items()}
     chosen: list[Line] = []
 
     def gain(line: Line) -> float:
+        """One shared word far from the rest is more often chance than evidence."""
         elsewhere = chosen and all(line.reading is not other.reading for other in chosen)
         least = LEAST_GAIN_FROM_OTHER_SOURCE if elsewhere else LEAST_GAIN
-        adds = sum(weight for need, weight in needs.items() if need in holds[line])
-        return adds / (total or 1) - least - _cost(line) / 2000
+        adds = sum(needs.get(need, 0) for need in holds[line]) / (total or 1)
+        if any(line.is_near(other) for other in chosen):
+            adds *= NEAR_BONUS
+        elif chosen and len(holds[line]) == 1 and holds[line] <= wanted.common_terms:
+            adds = 0
+        return adds + REPEATED * related[line] - least - _cost(line) / 2000
 
     while holds:
         best = max(holds, key=gain)

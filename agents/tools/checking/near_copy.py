@@ -193,6 +193,8 @@ def objection(statement: Statement, copy: NearCopy) -> Ruling | None:
 
 def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
     wrong = [pair for pair in copy.figures if not implies(*pair)]
+    # A year added to a day may come from elsewhere in the source, which a later step looks at.
+    wrong = [(s, c) for s, c in wrong if not (s.unit == "date" and implies(c, s))]
     # Another figure for another date is no contradiction, and nor is a finer one.
     other_scope = len({claimed.unit == "date" for _, claimed in wrong}) > 1
     for stated, claimed in wrong:

@@ -17,6 +17,8 @@ from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import Language
 
 LONGEST_LIST = 200
+NEAR = 200  # characters
+OPENING = 600  # characters
 LONGEST_LINE = 4000  # characters; text with no full stop is read in pieces of this size
 
 # The number of an item or an article, which is no part of what the sentence says.
@@ -67,9 +69,17 @@ class Line:
                 return above[-1]
         return None
 
+    def is_near(self, other: "Line") -> bool:
+        apart = max(self.start, other.start) - min(self.end, other.end)
+        return self.reading is other.reading and apart <= NEAR
+
     def beside(self, steps: int) -> "Line | None":
-        """The line before (-1) or after (1) it in its paragraph."""
-        lines = self.reading.lines_in(self.block_at)
+        """The line before (-1) or after (1) it, if no heading comes between."""
+        blocks = self.reading.source.document.blocks
+        other = self.block_at + steps
+        ats = sorted({self.block_at, *([other] if 0 <= other < len(blocks) else [])})
+        prose = (at for at in ats if at == self.block_at or blocks[at].kind == "paragraph")
+        lines = [line for at in prose for line in self.reading.lines_in(at)]
         at = bisect_right(lines, self.start, key=lambda line: line.start) - 1 + steps
         return lines[at] if 0 <= at < len(lines) else None
 
@@ -96,6 +106,13 @@ class Reading:
     @cached_property
     def title_terms(self) -> frozenset[str]:
         return frozenset(terms(f"{self.title} {self.source.document.about.issuer}"))
+
+    @cached_property
+    def dateline(self) -> list[Quantity]:
+        """The dates at its top, from which its "today" and "this year" count."""
+        document = self.source.document
+        found = quantities(f"{document.about.date}\n{document.text[:OPENING]}")
+        return [figure for figure in found if figure.unit == "date"]
 
     def is_item(self, block_at: int) -> bool:
         block = self.source.document.blocks[block_at]

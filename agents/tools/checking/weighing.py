@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from factdesk.agents.tools.checking.judge import Judge
-from factdesk.agents.tools.checking.mix import support
+from factdesk.agents.tools.checking.mix import absent_names, support
 from factdesk.agents.tools.checking.parts import least_covered
 from factdesk.agents.tools.checking.reasons import reason, short
 from factdesk.agents.tools.checking.rules import BEARS_ON, SAME_MATTER, Question, share_held
@@ -63,9 +63,16 @@ def unchecked(language: Language, error: FactdeskError) -> Ruling:
 
 
 def _chance(question: Question, scores: list[Entailment], model: str) -> float:
+    if not question.same_language:
+        return scores[0].entails
+    return min(support(question.evidence, scores[0], model), ceiling(question, scores))
+
+
+def ceiling(question: Question, scores: list[Entailment]) -> float:
+    """Shared words prove nothing about the one that was changed: there the model must agree."""
     whole, *clauses = scores
-    mixed = support(question.evidence, whole, model) if question.same_language else whole.entails
-    return min([mixed, *(clause.entails for clause in clauses)])
+    is_altered = question.changed_clauses or absent_names(question.evidence)
+    return min([whole.entails if is_altered else 1, *(clause.entails for clause in clauses)])
 
 
 def _verdict(question: Question, scores: list[Entailment], chance: float) -> Ruling:

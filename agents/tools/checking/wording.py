@@ -15,18 +15,20 @@ during into onto upon about over under between among through within being having
 will both each other another some any very later former well including since until because
 if as up out now still just s t himself herself itself themselves"""
 
-# Says that the words around it are wrong, or only somebody's word.
-_DENIAL = re.compile(
+_IS_FALSE = re.compile(
     r"\b(?:(?:is|are|was|were|be|proved|seems?) (?:\w+ly )?(?:false|untrue|wrong|incorrect|mistaken"
     r"|unfounded|baseless|a (?:\w+ )?(?:myth|hoax|lie))\b(?![ -](?:positive|negative))"
-    r"|(?:not|n['’]t) (?:true|the case)|no (?:\w+ )?(?:evidence|proof)|myth:|misconception"
-    r"|rumou?r(?:s|ed)?|(?:falsely|wrongly|mistakenly|erroneously) "
-    r"(?:claim|said|report|believ|stat)"
-    r"\w*|false (?:claim|report|belief|statement)s?|allegedly|supposedly|purportedly|debunked"
-    r"|disproved?n?|(?:den(?:y|ies|ied)|refute[sd]?|doubts?|doubted) (?:\w+ ){0,3}that)"
-    r"|不属实|并非事实|不是事实|与事实不符|是错误的|是不对的|是假的|纯属|(?:系|是|为)(?:谣言|误传|误读)"
-    r"|辟谣|网传|谣传|据传|传言|传闻|谎称|误以为|误认为|并非如此|没有证据|毫无根据|否认",
-    re.IGNORECASE,
+    r"|not (?:true|the case)|debunked|disproved?n?)|n['’]t (?:true|the case)"
+    r"|不属实|并非事实|不是事实|与事实不符|是错误的|是不对的|是假的|纯属[虚捏造谣]|并非如此|毫无根据"
+    r"|[系是为](?:谣言|误传|误读)"
+)
+# Says that the words around it are wrong, or only somebody's word.
+_DENIAL = re.compile(
+    rf"{_IS_FALSE.pattern}|\b(?:no (?:\w+ )?(?:evidence|proof)|myth(?::| that)|misconception"
+    r"|rumou?r(?:s|ed)?|allegedly|supposedly|purportedly|false (?:claim|report|belief|statement)s?"
+    r"|(?:falsely|wrongly|mistakenly|erroneously) (?:claim|said|report|believ|stat)\w*"
+    r"|(?:den(?:y|ies|ied)|refute[sd]?|doubts?|doubted)(?<!no doubt) (?:\w+ ){0,3}that)"
+    r"|辟谣|网传|谣传|据传|传言|传闻|谎称|误以为|误认为|没有证据|(?<!不可)否认"
 )
 _POINTS_BACK = re.compile(
     r"(?:(?:But|However,|In fact,) )?(?:[Tt]his|[Tt]hat|[Ii]t is)\b|.{0,6}[这该此]|上述|经核实"
@@ -109,7 +111,7 @@ def denial(text: str) -> str:
 def denial_after(next_sentence: str) -> str:
     """As in "… This is false.", which takes back the sentence before."""
     is_comment = _POINTS_BACK.match(next_sentence) and not re.search(r"\w that \w", next_sentence)
-    return denial(next_sentence[:60]) if is_comment else ""
+    return _first(_IS_FALSE, next_sentence[:60]) if is_comment else ""
 
 
 def governing_negation(text: str) -> str:
