@@ -3,19 +3,25 @@
 import time
 
 import msgspec
-from sqlalchemy import and_, func, insert, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.claims import Shortfall
-from factdesk.contracts.errors import NotFound
+from factdesk.contracts.errors import Forbidden, NotFound, WrongState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Value
-from factdesk.store.tables import documents, libraries, sources
+from factdesk.store.keeping_tables import library_shares
+from factdesk.store.tables import documents, groups, libraries, memberships, sources, users
 from factdesk.store.values import new_id
 
 _CURRENT_SOURCE = and_(sources.c.document_id == documents.c.id, sources.c.current)
+
+# The origins of libraries that hang on a record: what a run gathered, and its chosen materials.
+RUN_ORIGIN, RECORD_ORIGIN = "run:", "record:"
+_ORIGIN = func.coalesce(libraries.c.origin, "")
+HANGS_ON_RECORD = _ORIGIN.startswith(RUN_ORIGIN) | _ORIGIN.startswith(RECORD_ORIGIN)
 
 
 class Entry(Value, frozen=True):
@@ -50,15 +56,39 @@ async def create(
     return library_id
 
 
+def shared_with(user_id: str) -> ColumnElement[bool]:
+    return libraries.c.id.in_(
+        select(library_shares.c.library_id)
+        .join(memberships, memberships.c.group_id == library_shares.c.group_id)
+        .where(memberships.c.user_id == user_id)
+    )
+
+
+def _readable_by(user_id: str) -> ColumnElement[bool]:
+    return or_(libraries.c.owner_id == user_id, shared_with(user_id))
+
+
 async def scope(connection: AsyncConnection, owner_id: str, library_id: str) -> LibraryScope:
-    found = await owned(connection, owner_id, library_id=library_id)
+    """A library that this user may search and read: their own, or one shared with their group."""
+    found = await _scopes(connection, _readable_by(owner_id), libraries.c.id == library_id)
     if not found:
         raise NotFound(f"there is no library {library_id}")
     return found[0]
 
 
+async def listed(connection: AsyncConnection, user_id: str) -> list[LibraryScope]:
+    return await _scopes(connection, _readable_by(user_id), ~HANGS_ON_RECORD)
+
+
 async def owned(
     connection: AsyncConnection, owner_id: str, *, library_id: str | None = None
+) -> list[LibraryScope]:
+    which = ~HANGS_ON_RECORD if library_id is None else libraries.c.id == library_id
+    return await _scopes(connection, libraries.c.owner_id == owner_id, which)
+
+
+async def _scopes(
+    connection: AsyncConnection, *conditions: ColumnElement[bool]
 ) -> list[LibraryScope]:
     readable = (
         select(func.count())
@@ -66,13 +96,49 @@ async def owned(
         .where(documents.c.library_id == libraries.c.id)
         .scalar_subquery()
     )
-    query = select(libraries.c.id, libraries.c.name, readable).where(
-        libraries.c.owner_id == owner_id
-    )
-    if library_id is not None:
-        query = query.where(libraries.c.id == library_id)
+    query = select(libraries.c.id, libraries.c.name, readable).where(*conditions)
     rows = await connection.execute(query.order_by(libraries.c.created_at))
     return [LibraryScope(*row) for row in rows]
+
+
+async def check_owner(connection: AsyncConnection, user_id: str, library_id: str) -> None:
+    if not await owned(connection, user_id, library_id=library_id):
+        await scope(connection, user_id, library_id)
+        raise Forbidden("only the library's owner may change it", code="not_owner")
+
+
+async def check_open(connection: AsyncConnection, user_id: str, library_id: str) -> None:
+    """Raises unless the user may add to the library, or share it."""
+    await check_owner(connection, user_id, library_id)
+    if await connection.scalar(select(HANGS_ON_RECORD).where(libraries.c.id == library_id)):
+        raise WrongState(
+            "this library belongs to a record; use one of your own", code="library_of_record"
+        )
+
+
+async def share(connection: AsyncConnection, library_id: str, group_id: str) -> None:
+    await unshare(connection, library_id, group_id)
+    await connection.execute(
+        insert(library_shares).values(library_id=library_id, group_id=group_id)
+    )
+
+
+async def unshare(connection: AsyncConnection, library_id: str, group_id: str) -> None:
+    await connection.execute(
+        delete(library_shares).where(
+            library_shares.c.library_id == library_id, library_shares.c.group_id == group_id
+        )
+    )
+
+
+async def sharing(connection: AsyncConnection, library_id: str) -> tuple[str, tuple[str, ...]]:
+    """The names of its owner, and of the groups that it is shared with."""
+    owner = select(users.c.name).join(libraries).where(libraries.c.id == library_id)
+    shared = select(groups.c.name).join(library_shares).order_by(groups.c.name)
+    return (
+        (await connection.execute(owner)).scalar_one(),
+        tuple(await connection.scalars(shared.where(library_shares.c.library_id == library_id))),
+    )
 
 
 async def entries(

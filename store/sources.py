@@ -1,5 +1,6 @@
 """Source snapshots and their versions. A snapshot never changes; it only stops being current."""
 
+import time
 from collections import OrderedDict
 from collections.abc import Collection
 
@@ -13,11 +14,14 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store.database import Database
+from factdesk.store.keeping_tables import purged_sources
+from factdesk.store.libraries import shared_with
 from factdesk.store.tables import documents, libraries, record_sources, records, sources, texts
 from factdesk.store.users import may_see_records_of
 from factdesk.store.values import to_json
 
 SHELF_CHARACTERS = 5_000_000
+SHELF_SECONDS = 0.25  # the longest that a shelf serves from memory without asking about purges
 
 
 async def add(connection: AsyncConnection, card: SourceCard, document: Document) -> None:
@@ -72,8 +76,13 @@ async def get(connection: AsyncConnection, source_id: str) -> Source:
 async def library_of(
     connection: AsyncConnection, user: User, source_id: str, *, or_cited: bool = False
 ) -> str:
-    """The library of one of the user's sources, or of one that a record they may see cites."""
-    allowed = libraries.c.owner_id == user.id
+    """The library of a source that the user may read, or that a record they may see cites.
+
+    Of a library shared with them, they may read the documents that have not been withdrawn.
+    """
+    version = sources.alias()
+    in_library = exists().where(version.c.document_id == documents.c.id, version.c.current)
+    allowed = (libraries.c.owner_id == user.id) | (shared_with(user.id) & in_library)
     if or_cited:
         allowed |= exists().where(
             record_sources.c.source_id == source_id,
@@ -97,8 +106,11 @@ class StoredShelf:
         self._db = db
         self._kept: OrderedDict[str, Source] = OrderedDict()
         self._characters = 0
+        self._purged, self._asked_at = 0, -SHELF_SECONDS
 
     async def source(self, source_id: str) -> Source:
+        if time.monotonic() - self._asked_at >= SHELF_SECONDS:
+            await self._heed_purges()
         if source_id not in self._kept:
             async with self._db.read() as connection:
                 loaded = await get(connection, source_id)
@@ -108,3 +120,13 @@ class StoredShelf:
         while self._characters > SHELF_CHARACTERS and len(self._kept) > 1:
             self._characters -= len(self._kept.popitem(last=False)[1].document.text)
         return self._kept[source_id]
+
+    async def _heed_purges(self) -> None:
+        """A purge happens in another process, so only the database can tell of it."""
+        asked_at = time.monotonic()
+        async with self._db.read() as connection:
+            purged = await connection.scalar(select(func.count()).select_from(purged_sources)) or 0
+        if purged != self._purged:
+            self._kept.clear()
+            self._characters = 0
+        self._purged, self._asked_at = purged, asked_at

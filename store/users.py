@@ -3,21 +3,85 @@
 import secrets
 import time
 
-from sqlalchemy import ColumnElement, delete, insert, or_, select
+from sqlalchemy import ColumnElement, delete, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User, UserRole
-from factdesk.contracts.values import text_digest
+from factdesk.contracts.values import Value, text_digest
+from factdesk.store.keeping_tables import disabled_users
 from factdesk.store.tables import groups, memberships, tokens, users
-from factdesk.store.values import new_id
+from factdesk.store.values import iso_time, new_id
 
 DEFAULT_GROUP = "default"
+IS_ACTIVE = users.c.id.not_in(select(disabled_users.c.user_id))
 _USER = select(users.c.id, users.c.name, users.c.role)
+_TOKEN_ID_DIGITS = 16
+
+
+class Account(Value, frozen=True):
+    id: str
+    name: str
+    role: UserRole
+    disabled: bool
+    groups: tuple[str, ...]  # their names
+    created_at: str
+
+
+class Token(Value, frozen=True):
+    id: str
+    created_at: str
+    expires_at: str | None
 
 
 async def named(connection: AsyncConnection, name: str) -> User | None:
     row = (await connection.execute(_USER.where(users.c.name == name))).first()
     return User(*row) if row else None
+
+
+async def find(connection: AsyncConnection, id_or_name: str) -> User:
+    row = (await connection.execute(_USER.where(users.c.id == id_or_name))).first()
+    user = User(*row) if row else await named(connection, id_or_name)
+    if user is None:
+        raise NotFound(f"there is no user {id_or_name}")
+    return user
+
+
+async def accounts(connection: AsyncConnection, user_id: str | None = None) -> list[Account]:
+    """Everybody's, or one user's."""
+    whose = [users.c.id == user_id] if user_id else []
+    joined: dict[str, list[str]] = {}
+    for member, group in await connection.execute(
+        select(users.c.id, groups.c.name)
+        .select_from(users.join(memberships).join(groups))
+        .where(*whose)
+        .order_by(groups.c.name)
+    ):
+        joined.setdefault(member, []).append(group)
+    rows = await connection.execute(
+        _USER.add_columns(IS_ACTIVE, users.c.created_at).where(*whose).order_by(users.c.name)
+    )
+    return [
+        Account(id_, name, role, not active, tuple(joined.get(id_, ())), iso_time(created))
+        for id_, name, role, active, created in rows
+    ]
+
+
+async def active_admins(connection: AsyncConnection) -> list[str]:
+    """Their ids. Locked, so that two admins cannot each remove the other."""
+    admins = select(users.c.id).where(users.c.role == "admin").order_by(users.c.id)
+    await connection.execute(admins.with_for_update())
+    return list(await connection.scalars(admins.where(IS_ACTIVE)))
+
+
+async def set_role(connection: AsyncConnection, user: User, role: UserRole) -> None:
+    await connection.execute(update(users).where(users.c.id == user.id).values(role=role))
+
+
+async def set_disabled(connection: AsyncConnection, user: User, *, disabled: bool) -> None:
+    await connection.execute(delete(disabled_users).where(disabled_users.c.user_id == user.id))
+    if disabled:
+        await connection.execute(insert(disabled_users).values(user_id=user.id, since=time.time()))
 
 
 async def add(connection: AsyncConnection, name: str, role: UserRole) -> User:
@@ -54,11 +118,41 @@ async def revoke_tokens(connection: AsyncConnection, user: User, purpose: str) -
     )
 
 
+def token_id(token: str) -> str:
+    """Names a token without giving it away: the start of its digest."""
+    return text_digest(token)[:_TOKEN_ID_DIGITS]
+
+
+async def api_tokens(connection: AsyncConnection, user: User) -> list[Token]:
+    rows = await connection.execute(
+        select(tokens.c.digest, tokens.c.created_at, tokens.c.expires_at)
+        .where(tokens.c.user_id == user.id, tokens.c.purpose == "api", _unexpired())
+        .order_by(tokens.c.created_at)
+    )
+    return [
+        Token(digest[:_TOKEN_ID_DIGITS], iso_time(created), expires and iso_time(expires))
+        for digest, created, expires in rows
+    ]
+
+
+async def revoke_token(connection: AsyncConnection, user: User, id_: str) -> None:
+    if id_ not in (token.id for token in await api_tokens(connection, user)):
+        raise NotFound(f"{user.name} has no token {id_}")
+    await connection.execute(
+        delete(tokens).where(tokens.c.user_id == user.id, tokens.c.digest.startswith(id_))
+    )
+
+
+def _unexpired() -> ColumnElement[bool]:
+    return or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > time.time())
+
+
 async def holder_of(connection: AsyncConnection, token: str, *purposes: str) -> User | None:
     query = _USER.join(tokens).where(
         tokens.c.digest == text_digest(token),
         tokens.c.purpose.in_(purposes),
-        or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > time.time()),
+        _unexpired(),
+        IS_ACTIVE,
     )
     row = (await connection.execute(query)).first()
     return User(*row) if row else None

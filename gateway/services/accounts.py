@@ -66,5 +66,5 @@ class Accounts:
         async with self._db.read() as connection:
             user = await users.holder_of(connection, token, *purposes)
         if user is None:
-            raise Unauthenticated("the token is unknown or has expired")
+            raise Unauthenticated("the token is unknown or has expired, or its user is disabled")
         return user

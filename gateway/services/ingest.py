@@ -65,7 +65,7 @@ class Ingest:
 
     async def upload(self, user: User, library_id: str, offers: Sequence[Offer]) -> list[Outcome]:
         async with self._db.read() as connection:
-            await libraries.scope(connection, user.id, library_id)
+            await libraries.check_open(connection, user.id, library_id)
         return [outcome async for outcome in self._take(library_id, offers, mirror=False)]
 
     async def library_for(self, user: User, paths: Sequence[Path]) -> str:

@@ -3,14 +3,16 @@
 import asyncio
 
 from msgspec.structs import replace
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.tools.indexing import passages_of
 from factdesk.contracts.errors import BadInput, WrongState
+from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import Value, one_line
-from factdesk.store import libraries, sources, versions
+from factdesk.store import groups, libraries, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 from factdesk.store.search import writing as index
@@ -24,6 +26,8 @@ class Library(Value, frozen=True):
     name: str
     documents: int
     pending: int  # documents that still await background indexing
+    owner: str = ""
+    shared_with: tuple[str, ...] = ()  # the names of groups
 
 
 class Libraries:
@@ -35,20 +39,34 @@ class Libraries:
         if not 0 < len(name) <= MAX_NAME_CHARACTERS:
             raise BadInput(f"a library's name must have 1 to {MAX_NAME_CHARACTERS} characters")
         async with self._db.write() as connection:
-            return Library(await libraries.create(connection, user, name), name, 0, 0)
+            return Library(await libraries.create(connection, user, name), name, 0, 0, user.name)
 
     async def get(self, user: User, library_id: str) -> Library:
         async with self._db.read() as connection:
             scope = await libraries.scope(connection, user.id, library_id)
-            pending = await index.pending(connection, library_id)
-        return Library(scope.id, scope.name, scope.documents, pending)
+            return await _library(connection, scope)
 
     async def all(self, user: User) -> list[Library]:
+        """The user's own, and those shared with their groups."""
         async with self._db.read() as connection:
-            return [
-                Library(s.id, s.name, s.documents, await index.pending(connection, s.id))
-                for s in await libraries.owned(connection, user.id)
-            ]
+            scopes = await libraries.listed(connection, user.id)
+            return [await _library(connection, scope) for scope in scopes]
+
+    async def share(self, user: User, library_id: str, group: str) -> Library:
+        """With one of the owner's groups; an admin may share theirs with any."""
+        async with self._db.write() as connection:
+            await libraries.check_open(connection, user.id, library_id)
+            group_id = await groups.find(connection, one_line(group), seen_by=user)
+            await libraries.share(connection, library_id, group_id)
+        return await self.get(user, library_id)
+
+    async def unshare(self, user: User, library_id: str, group: str) -> Library:
+        """Also from a group that the owner has left."""
+        async with self._db.write() as connection:
+            await libraries.check_owner(connection, user.id, library_id)
+            group_id = await groups.find(connection, one_line(group))
+            await libraries.unshare(connection, library_id, group_id)
+        return await self.get(user, library_id)
 
     async def documents(self, user: User, library_id: str) -> list[Entry]:
         async with self._db.read() as connection:
@@ -58,7 +76,7 @@ class Libraries:
 
     async def withdraw(self, user: User, library_id: str, document_id: str) -> None:
         async with self._db.write() as connection:
-            await libraries.scope(connection, user.id, library_id)
+            await libraries.check_owner(connection, user.id, library_id)
             name = await libraries.name_of(connection, library_id, document_id)
             entries = await libraries.entries(connection, library_id, [name])
             await versions.withdraw(connection, library_id, entries[name])
@@ -78,6 +96,7 @@ class Libraries:
         """The policy is part of a snapshot: a change is a new version, and citers turn stale."""
         async with self._db.read() as connection:
             library_id = await sources.library_of(connection, user, source_id)
+            await libraries.check_owner(connection, user.id, library_id)
             source = await sources.get(connection, source_id)
         old, document = source.card, source.document
         passages = await asyncio.to_thread(passages_of, old.path, document)
@@ -89,3 +108,9 @@ class Libraries:
             card = replace(old, id=new_id("src"), version=old.version + 1, policy=policy)
             await versions.publish(connection, library_id, card, document, passages, old)
         return card
+
+
+async def _library(connection: AsyncConnection, scope: LibraryScope) -> Library:
+    pending = await index.pending(connection, scope.id)
+    owner, shared_with = await libraries.sharing(connection, scope.id)
+    return Library(scope.id, scope.name, scope.documents, pending, owner, shared_with)

@@ -20,6 +20,7 @@ from factdesk.gateway.services.libraries import Library
 
 MAX_UPLOAD_BYTES = 1024**3
 MAX_UPLOAD_FILES = 10_000
+_SHARED = "/libraries/{library_id:str}/groups/{group:str}"
 
 
 class NewLibrary(Body):
@@ -55,7 +56,7 @@ async def create_library(data: NewLibrary, desk: Desk, user: User) -> Library:
     return await desk.libraries.create(user, data.name)
 
 
-@get("/libraries", summary="List your libraries")
+@get("/libraries", summary="List your libraries, and those shared with your groups")
 async def list_libraries(desk: Desk, user: User) -> Page[Library]:
     return Page(await desk.libraries.all(user))
 
@@ -96,6 +97,16 @@ async def withdraw(library_id: str, document_id: str, desk: Desk, user: User) ->
     await desk.libraries.withdraw(user, library_id, document_id)
 
 
+@put(_SHARED, summary="Let a group's members search and read a library of yours")
+async def share_library(library_id: str, group: str, desk: Desk, user: User) -> Library:
+    return await desk.libraries.share(user, library_id, group)
+
+
+@delete(_SHARED, summary="Stop sharing a library with a group")
+async def unshare_library(library_id: str, group: str, desk: Desk, user: User) -> None:
+    await desk.libraries.unshare(user, library_id, group)
+
+
 @get("/sources/{source_id:str}", summary="The snapshot that citations index into")
 async def get_source(source_id: str, desk: Desk, user: User) -> SourceView:
     source = await desk.libraries.source(user, source_id)
@@ -128,6 +139,8 @@ ROUTES = [
     upload,
     list_documents,
     withdraw,
+    share_library,
+    unshare_library,
     get_source,
     set_policy,
 ]

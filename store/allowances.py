@@ -1,0 +1,166 @@
+"""What a group's members may run: the right to research, the models, and a quota for each."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import msgspec
+from sqlalchemy import ColumnElement, Select, and_, case, delete, func, insert, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import Forbidden
+from factdesk.contracts.states import LIVE_RUN
+from factdesk.contracts.task import Task
+from factdesk.contracts.values import Value
+from factdesk.store.keeping_tables import allowances, deleted_runs
+from factdesk.store.tables import memberships, meters, records, runs, users
+from factdesk.store.users import DEFAULT_GROUP
+from factdesk.store.values import to_json
+
+DAY_SECONDS = 24 * 60 * 60
+QUOTE_MODE = "none"  # needs no model, so every group allows it
+
+_COUNTS = runs.c.kind != "plan"
+_TOKENS = func.coalesce(meters.c.used, 0)
+_METERED_RUNS = runs.join(records, records.c.id == runs.c.record_id).outerjoin(
+    meters, and_(meters.c.run_id == runs.c.id, meters.c.meter == "tokens")
+)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """Null is no limit. People write it, so it is a dataclass, which Pydantic can validate."""
+
+    research: bool = True
+    models: tuple[str, ...] | None = None  # by their names in the settings
+    runs_per_day: int | None = None
+    tokens_per_day: int | None = None
+    runs_at_once: int | None = None
+
+
+class Spent(Value, frozen=True):
+    """By one user, in the last 24 hours."""
+
+    runs: int
+    tokens: int
+    running: int
+
+
+async def admit(
+    connection: AsyncConnection,
+    owner_id: str,
+    task: Task,
+    *,
+    default_models: Collection[str] | None = None,
+) -> None:
+    """Raises Forbidden unless one of the owner's allowances admits the whole run.
+
+    Call it before the run is inserted. `default_models` names the models that serve a task which
+    chooses none; without it, a member of a group that lists its models has to choose one.
+    """
+    granted = await of_user(connection, owner_id)
+    if not granted:
+        return
+    # Two runs that begin at once must not both take the last place.
+    await connection.execute(select(users.c.id).where(users.c.id == owner_id).with_for_update())
+    used = await spent(connection, owner_id)
+    models = [task.model] if task.model else default_models
+    refusals = []
+    for allowance in sorted(granted, key=lambda allowance: not allowance.research):
+        refusal = refusal_by(allowance, models, used)
+        if refusal is None:
+            return
+        refusals.append(refusal)
+    raise refusals[0]
+
+
+def refusal_by(
+    allowance: Allowance, models: Collection[str] | None, used: Spent
+) -> Forbidden | None:
+    """`models` are those that the run would use, or None if that is not known."""
+    if not allowance.research:
+        return Forbidden("your group may not run research", code="research_not_allowed")
+    if allowance.models is not None:
+        allowed = [*allowance.models, QUOTE_MODE]
+        if models is None or not set(models) <= set(allowed):
+            return Forbidden(
+                f"your group may use only these models: {', '.join(allowed)}; "
+                "name one as the task's model",
+                code="model_not_allowed",
+            )
+    uses_model = models is None or any(name != QUOTE_MODE for name in models)
+    for limit, count, what in (
+        (allowance.runs_at_once, used.running, "runs at once"),
+        (allowance.runs_per_day, used.runs, "runs in 24 hours"),
+        (allowance.tokens_per_day if uses_model else None, used.tokens, "tokens in 24 hours"),
+    ):
+        if limit is not None and count >= limit:
+            return Forbidden(
+                f"your group's quota is {limit:,} {what}, and you have {count:,}",
+                code="quota_reached",
+            )
+    return None
+
+
+async def of_user(connection: AsyncConnection, user_id: str) -> list[Allowance]:
+    """Those of the user's groups. The default group's is for whoever has no other."""
+    mine = select(memberships.c.group_id).where(memberships.c.user_id == user_id)
+    found = await of_groups(
+        connection, or_(allowances.c.group_id.in_(mine), allowances.c.group_id == DEFAULT_GROUP)
+    )
+    fallback = found.pop(DEFAULT_GROUP, None)
+    return list(found.values()) or ([fallback] if fallback else [])
+
+
+async def of_groups(
+    connection: AsyncConnection, *conditions: ColumnElement[bool]
+) -> dict[str, Allowance]:
+    rows = await connection.execute(
+        select(allowances).where(*conditions).order_by(allowances.c.group_id)
+    )
+    return {row.group_id: msgspec.json.decode(row.allowance, type=Allowance) for row in rows}
+
+
+async def grant(connection: AsyncConnection, group_id: str, allowance: Allowance | None) -> None:
+    await connection.execute(delete(allowances).where(allowances.c.group_id == group_id))
+    if allowance:
+        await connection.execute(
+            insert(allowances).values(group_id=group_id, allowance=to_json(allowance))
+        )
+
+
+async def spent(connection: AsyncConnection, user_id: str) -> Spent:
+    since = time.time() - DAY_SECONDS
+    recent = runs.c.created_at > since
+    kept = await connection.execute(
+        select(
+            _sum(recent & _COUNTS),
+            _sum(recent, _TOKENS),
+            _sum(runs.c.status.in_(LIVE_RUN) & _COUNTS),
+        )
+        .select_from(_METERED_RUNS)
+        .where(records.c.owner_id == user_id)
+    )
+    deleted = await connection.execute(
+        select(_sum(deleted_runs.c.counts), func.coalesce(func.sum(deleted_runs.c.tokens), 0))
+        .where(deleted_runs.c.owner_id == user_id)
+        .where(deleted_runs.c.created_at > since)
+    )
+    (count, tokens, running), (deleted_count, deleted_tokens) = kept.one(), deleted.one()
+    return Spent(int(count + deleted_count), int(tokens + deleted_tokens), int(running))
+
+
+async def keep_count_of(connection: AsyncConnection, record_ids: Select[tuple[str]]) -> None:
+    """Called before records are deleted."""
+    since = time.time() - DAY_SECONDS
+    await connection.execute(delete(deleted_runs).where(deleted_runs.c.created_at <= since))
+    recent = (
+        select(runs.c.id, records.c.owner_id, _COUNTS, _TOKENS, runs.c.created_at)
+        .select_from(_METERED_RUNS)
+        .where(runs.c.record_id.in_(record_ids), runs.c.created_at > since)
+    )
+    await connection.execute(insert(deleted_runs).from_select(list(deleted_runs.c), recent))
+
+
+def _sum(when: ColumnElement[bool], amount: ColumnElement[int] | int = 1) -> ColumnElement[int]:
+    return func.coalesce(func.sum(case((when, amount), else_=0)), 0)

@@ -1,0 +1,79 @@
+"""The tables of administration: who may do what, what is shared, and what was purged."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+
+from factdesk.store.tables import metadata, records
+
+
+def _of(name: str, table: str, *, key: bool = False) -> Column[str]:
+    parent = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, Text, parent, nullable=False, primary_key=key)
+
+
+disabled_users = Table(
+    "disabled_users",
+    metadata,
+    _of("user_id", "users", key=True),
+    Column("since", Double, nullable=False),
+)
+
+allowances = Table(
+    "allowances",
+    metadata,
+    _of("group_id", "groups", key=True),
+    Column("allowance", Text, nullable=False),
+)
+
+# What the runs of deleted records had used, so that deleting wins no quota back.
+deleted_runs = Table(
+    "deleted_runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _of("owner_id", "users"),
+    Column("counts", Boolean, nullable=False),  # planning uses tokens, but is not counted as a run
+    Column("tokens", BigInteger, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+library_shares = Table(
+    "library_shares",
+    metadata,
+    _of("library_id", "libraries", key=True),
+    _of("group_id", "groups", key=True),
+)
+
+share_links = Table(
+    "share_links",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),  # of the token
+    _of("record_id", "records"),
+    _of("user_id", "users"),  # who made it
+    Column("version", Integer),  # of the package; none follows the record
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Index(None, "record_id"),
+)
+
+# They name nothing but ids, so they outlive everything.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("id", Text, primary_key=True),  # of the document or record
+    Column("tombstone", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+purged_sources = Table(
+    "purged_sources",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _of("tombstone_id", "tombstones"),
+)
+
+# Holds all that a list filters and sorts by, so that a search reads no task or plan.
+LISTED = (
+    *("kind", "owner_id", "archived_at", "status", "review_state", "mode", "template"),
+    *("session_id", "root_record_id", "created_at", "updated_at", "title", "id"),
+)
+Index("ix_records_listed", *(records.c[name] for name in LISTED))
