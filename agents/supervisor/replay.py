@@ -43,7 +43,7 @@ class Replay:
         return tuple(card.id for card in cards if card.id not in self.changed)
 
     def order_for(self, request: StoredRequest, generation: int = 0) -> Order:
-        """A kept sentence may cite a replaced source. That is the gate's to tell, once it is known."""
+        """A kept sentence may cite a source known to be replaced: that is the gate's to tell."""
         subject = ""
         if isinstance(request, work.SearchRequest):
             subject = request.sub_question.id

@@ -252,8 +252,7 @@ class Manuscript:
                 yield Heading(2, unwrap(question := conflict.question))
             lead = say("conflict_open" if conflict.needs_person else "conflict_superseded")
             if conflict.needs_person and conflict.reason:
-                reason = without_stop(conflict.reason)
-            lead = self.say.join("space", [lead, self.say("reason", text=reason) if reason else ""])
+                lead += say("space") + say("reason", text=without_stop(conflict.reason))
             yield Paragraph((Text(lead),))
             yield Sides(
                 tuple(
