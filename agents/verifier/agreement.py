@@ -6,7 +6,8 @@ from factdesk.agents.verifier.clauses import clauses, force_of, opposed
 from factdesk.agents.verifier.independence import independent, relays
 from factdesk.agents.verifier.passages import Passage
 from factdesk.agents.verifier.scope import same_setting
-from factdesk.agents.verifier.wording import likeness, share, term_set
+from factdesk.agents.verifier.wording import likeness, plain, share, term_set
+from factdesk.contracts.language import language_of
 
 OVERLAP = 0.5  # the share of a claim's terms that a passage needs to be put to the model
 ENTAILED = 0.8  # a wrong "confirmed" costs more than a missed one
@@ -26,9 +27,10 @@ async def corroboration(
         for other in sorted(likely, key=lambda p: -likeness(claim.text, p.text)):
             if not _could_confirm(other, claim):
                 continue
-            if other.plain != claim.plain:
+            claimed = _in_their_figures(claim, other)
+            if plain(claimed) != other.plain:
                 trials += 1
-                if trials > MOST_TRIALS or not await _entails(other, claim, models):
+                if trials > MOST_TRIALS or not await _entails(other, claimed, models):
                     continue
             found[claim] = other
             break
@@ -69,8 +71,18 @@ def _opposite_force(one: Passage, other: Passage) -> bool:
     return False
 
 
-async def _entails(other: Passage, claim: Passage, models: Models) -> bool:
-    use = "entail_en" if claim.language == other.language == "en" else "entail_multi"
+def _in_their_figures(claim: Passage, other: Passage) -> str:
+    """The rules know that 3.5亿 is 35000万, and the model does not."""
+    text = claim.text
+    for figure in reversed(claim.figures if claim.language == other.language else []):
+        equal = (f for f in other.figures if (f.value, f.unit) == (figure.value, figure.unit))
+        if theirs := next(equal, None):
+            text = text[: figure.start] + other.text[slice(*theirs.span)] + text[figure.end :]
+    return text
+
+
+async def _entails(other: Passage, claimed: str, models: Models) -> bool:
+    use = "entail_en" if language_of(claimed) == other.language == "en" else "entail_multi"
     premise = "\n".join(filter(None, (other.title, other.lead, other.text)))
-    (said,) = await models.entail(use, [(premise, claim.text)])
+    (said,) = await models.entail(use, [(premise, claimed)])
     return said.entails >= ENTAILED

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from factdesk.agents.tools.text.quantities import Quantity, agree, comparable
+from factdesk.agents.tools.text.quantities import Quantity, agree, comparable, implies
 from factdesk.agents.tools.text.terms import terms
 from factdesk.agents.verifier.asked import Asked
 from factdesk.agents.verifier.clauses import Force, opposed
@@ -13,6 +13,7 @@ from factdesk.agents.verifier.passages import Passage
 from factdesk.agents.verifier.wording import plain, term_set, tokens
 
 SAME_WORD = 0.8  # of the letters: Sidney and Sydney, Iltutmish and Iltumish
+MOST_PLAIN_WORDS = 2
 
 _RANGE = re.compile(r"\s?(?:[-–—~～至到]|to|and)\s?")
 
@@ -38,6 +39,11 @@ class Answer:
         """What it adds to the question."""
         folded = self.text if self.passage.language == "zh" else " ".join(tokens(self.text))
         return [term for term in dict.fromkeys(terms(folded)) if term not in self.asked.terms]
+
+    @property
+    def is_short(self) -> bool:
+        """A name or a term. Two descriptions in different words can both be true."""
+        return len(term_set(" ".join(re.findall(r"\b[a-z]\w*", self.text)))) <= MOST_PLAIN_WORDS
 
     @property
     def rest(self) -> str:
@@ -79,8 +85,11 @@ def mentions(passage: Passage, answer: Answer) -> bool:
         return plain(answer.text) in passage.plain
     if answer.figures:
         wanted = answer.figures[0]
-        return any(comparable(f, wanted) and agree(f, wanted) for f in passage.figures)
-    return set(answer.words) <= term_set(passage.plain) | term_set(passage.text)
+        return any(comparable(f, wanted) and implies(f, wanted) for f in passage.figures)
+    if answer.passage.language == "zh":
+        return set(answer.words) <= term_set(passage.text)
+    own = (word for word in tokens(answer.text) if term_set(word) - answer.asked.terms)
+    return all(f" {word} " in passage.plain for word in own)
 
 
 def _within(figure: Quantity, answer: Answer) -> bool:
@@ -107,10 +116,7 @@ def _abbreviated(one: str, other: str) -> bool:
     if not short.isascii():
         characters = iter(tokens(full))
         return all(character in characters for character in tokens(short))
-    letters = "".join(re.findall(r"[A-Z]", short))
-    return (
-        len(letters) > 1
-        and letters.isupper()
-        and letters in "".join(re.findall(r"\b[A-Z]", full))
-        and not re.search(r"[A-Z][a-z]{3}", short)
+    initials = "".join(re.findall(r"\b[A-Z]", full))
+    return any(
+        letters in initials for letters in re.findall(r"\b[A-Z]{2,}\b", short.replace(".", ""))
     )

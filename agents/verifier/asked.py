@@ -29,6 +29,10 @@ _COMPARISON = re.compile(
 _SEVERAL = re.compile(
     r"哪些|哪几|\b(?:what|which) are\b|\b(?:which|what) (?:\w+ )?\w+s (?:are|were)\b"
 )
+_DEFINITION = re.compile(
+    r"(?i:what|who) (?:is|was) (?:the |an? )?(?:[\"“][^\"”]+[\"”]|[A-Z]\S*(?: [A-Z\d]\S*)*)\??"
+    r"|什么是.+"
+)
 _ONLY_ONE = re.compile(
     r"\b(?:first|last|only|most|best|original(?:ly)?|(?!(?:w|inter|for|prot|cont)est\b)\w+est)\b"
     r"|最|首[个位次任]|第一|唯一"
@@ -67,6 +71,8 @@ class Asked:
         if wanted := kind_asked(self.text):
             return "date" if wanted == "date" else "figure"
         if _COMPARISON.search(self._folded) or _SEVERAL.search(self._folded):
+            return "open"
+        if _DEFINITION.fullmatch(self.text.strip()):
             return "open"
         if _YES_NO.search(self._folded):
             return "yes_no"

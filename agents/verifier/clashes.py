@@ -34,6 +34,8 @@ _HAPPENS_ONCE = re.compile(
     r"|出生|去世|逝世|成立|创[办立建]|始建|建[成于]|通车|竣工|开[通馆业]|施行|生效",
     re.IGNORECASE,
 )
+_HEARSAY = re.compile(r"^(?:据[^，。]{1,20}，|According to [^,]{1,60}, )")
+_IDLE = re.compile(rf"{_HEARSAY.pattern}|全年|累计|[总共合]计|正式|达到|[共达为了的]")
 _BETWEEN_NAMES = re.compile(
     rf"[^{HAN}·]|位于|坐落于|设在|担任|出任|负责|主持|现任|先生|女士|[的了是为由在系该其者]"
 )
@@ -53,7 +55,8 @@ class Clash:
     @property
     def is_plain(self) -> bool:
         """The words up to and around the two answers are the same, so no model is needed."""
-        first, second = (tokens(_statement(a, " ", whole=True)) for a in (self.one, self.other))
+        around = (_statement(answer, " ", whole=True) for answer in (self.one, self.other))
+        first, second = (tokens(_IDLE.sub("", words)) for words in around)
         return first == second and len(first) >= FEW_TOKENS
 
 
@@ -87,7 +90,7 @@ def _trial(own: Answer, theirs: Answer) -> Pair:
     """Its own passage, and the other's statement as it would read with its own answer."""
     passage = own.passage
     text = _statement(own, "") if own.force else passage.text
-    premise = "\n".join(filter(None, (passage.title, passage.lead, text)))
+    premise = "\n".join(filter(None, (passage.title, passage.lead, _HEARSAY.sub("", text))))
     return premise, _statement(theirs, own.text).strip(" ,，；;")
 
 
@@ -102,8 +105,10 @@ def _statement(answer: Answer, instead: str, *, whole: bool = False) -> str:
 def _proposals(asked: Asked, passage: Passage) -> list[Answer]:
     """What in a passage might be its answer."""
     match asked.kind:
-        case "date" | "figure":
+        case "date" | "figure" if passage.language == "zh":
             return _most_asked_about(asked, _figures(asked, passage))
+        case "date" | "figure":
+            return _figures(asked, passage)
         case "yes_no":
             return _most_asked_about(asked, _forces(asked, passage))
         case "open":

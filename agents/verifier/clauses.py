@@ -53,6 +53,8 @@ def statement_at(text: str, start: int, end: int) -> Range:
         if not too_little and not _CONDITION.search(text[earlier:first]):
             break
         first = earlier
+    if len(tokens(text[first:last])) < FEW_TOKENS and last < len(text):  # 1992年，……
+        last = clause_at(text, last, last + 1)[1]
     return first, last
 
 

@@ -1,5 +1,6 @@
 """Finds the passages that give different answers to one sub-question."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,9 +14,9 @@ from factdesk.agents.verifier.scope import Scope
 from factdesk.agents.verifier.wording import likeness, share
 
 SURE = 3.0  # the logit by which an answer must beat "no answer" to raise a conflict
-POSSIBLE = -2.0  # enough to be shown as a further side, or where two sentences are nearly one
-ON_TOPIC = 0.5  # the share of the question's terms that a side's source must have
-TWINS = 0.7  # the likeness of two sentences that are nearly one
+POSSIBLE = -5.0  # enough for a figure of the kind asked for, or where two sentences are alike
+FURTHER = 0.0  # enough to be shown beside a conflict that others have raised
+ON_TOPIC = 0.3  # the share of the question's terms that a reserve's source must have
 
 MOST_PASSAGES = 12
 MOST_TRIALS = 3  # clashes put to the entailment model
@@ -39,7 +40,7 @@ async def disputes_among(asked: Asked, passages: list[Passage], models: Models) 
     answers = []
     if is_factual and len({passage.source_id for passage in english}) > 1:
         answers = await read_answers(asked, english, models)
-        answers = [a for a in answers if a.sureness >= POSSIBLE and scope.fits(a)]
+        answers = _best_of_each_source(a for a in answers if scope.fits(a))
     found = [Clash(a, b) for a, b in combinations(answers, 2) if _read_as_rivals(a, b, scope)]
     if found:
         return [_with_further_sides(found, answers, scope)]
@@ -47,9 +48,17 @@ async def disputes_among(asked: Asked, passages: list[Passage], models: Models) 
 
 
 def _on_topic(asked: Asked, passage: Passage) -> bool:
-    if passage.language != asked.language:
+    if not passage.candidate.reserve or passage.language != asked.language:
         return True
     return share(asked.terms, passage.terms | passage.edition.opening_terms) >= ON_TOPIC
+
+
+def _best_of_each_source(surest_first: Iterable[Answer]) -> list[Answer]:
+    best: dict[str, Answer] = {}
+    for answer in surest_first:
+        if answer.sureness >= POSSIBLE:
+            best.setdefault(answer.passage.source_id, answer)
+    return list(best.values())
 
 
 def _may_dispute(one: Passage, other: Passage) -> bool:
@@ -69,7 +78,9 @@ def _contest(one: Answer, other: Answer, scope: Scope) -> bool:
 
 def _read_as_rivals(one: Answer, other: Answer, scope: Scope) -> bool:
     sure = min(one.sureness, other.sureness) >= SURE
-    return (sure or likeness(one.rest, other.rest) >= TWINS) and _contest(one, other, scope)
+    alike = likeness(one.rest, other.rest) >= ALIKE
+    is_clear = alike or bool(one.figures) or (sure and one.is_short and other.is_short)
+    return is_clear and _contest(one, other, scope)
 
 
 def _with_further_sides(found: list[Clash], answers: list[Answer], scope: Scope) -> Dispute:
@@ -80,11 +91,15 @@ def _with_further_sides(found: list[Clash], answers: list[Answer], scope: Scope)
             continue
         if side := next((side for side in sides if same(side[0], answer)), None):
             side.append(answer)
-        elif all(rival(s[0], answer) for s in sides) and any(
-            _contest(s[0], answer, scope) for s in sides
-        ):
+        elif _is_another_side(answer, [side[0] for side in sides], scope):
             sides.append([answer])
     return Dispute(sides)
+
+
+def _is_another_side(answer: Answer, others: list[Answer], scope: Scope) -> bool:
+    is_clear = answer.sureness >= FURTHER or bool(answer.figures)
+    is_new = all(rival(other, answer) for other in others)
+    return is_clear and is_new and any(_contest(other, answer, scope) for other in others)
 
 
 def _proposed(

@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import product
 
 from factdesk.agents.tools.models.client import AnswerSpan, Models
 from factdesk.agents.tools.text.terms import STOP_WORDS
 from factdesk.agents.verifier.answers import Answer
 from factdesk.agents.verifier.asked import Asked
 from factdesk.agents.verifier.passages import Passage
-from factdesk.agents.verifier.wording import term_set
+from factdesk.agents.verifier.wording import likeness, term_set
 
 MOSTLY_FIGURES = 0.5  # of its characters; such an answer is compared by value
+NEAR_COPY = 0.7  # the likeness of two sentences
+ANCHOR = 12  # characters on either side of an answer that mark its place
 
 
 async def read_answers(asked: Asked, passages: list[Passage], models: Models) -> list[Answer]:
@@ -23,7 +27,22 @@ async def read_answers(asked: Asked, passages: list[Passage], models: Models) ->
         _answer(asked, passage, span, len(head))
         for passage, span, head in zip(passages, spans, heads, strict=True)
     )
-    return sorted(filter(None, found), key=lambda answer: -answer.sureness)
+    answers = [answer for answer in found if answer]
+    answers += [twin for a, p in product(answers, passages) if (twin := _in_its_place(a, p))]
+    return sorted(answers, key=lambda answer: -answer.sureness)
+
+
+def _in_its_place(answer: Answer, passage: Passage) -> Answer | None:
+    """In a sentence that nearly copies another, the words in the answer's place are its answer."""
+    text = answer.passage.text
+    before, after = text[: answer.start][-ANCHOR:], text[answer.end :][:ANCHOR]
+    if answer.figures or passage.source_id == answer.passage.source_id:
+        return None
+    if min(len(before), len(after)) < ANCHOR or likeness(answer.rest, passage.text) < NEAR_COPY:
+        return None
+    slot = re.search(f"{re.escape(before)}(.{{1,40}}?){re.escape(after)}", passage.text)
+    twin = slot and replace(answer, passage=passage, start=slot.start(1), end=slot.end(1))
+    return twin if twin and twin.words else None
 
 
 def _answer(asked: Asked, passage: Passage, span: AnswerSpan, head: int) -> Answer | None:
