@@ -1,4 +1,4 @@
-"""Users' own templates."""
+"""Users' own templates, and the files that imported records came in."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,7 +19,18 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("user_id", "name", name="pk_templates"),
     )
+    op.create_table(
+        "imports",
+        sa.Column("record_id", sa.Text, nullable=False),
+        sa.Column("pack", sa.LargeBinary, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name="fk_imports_record_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("record_id", name="pk_imports"),
+    )
 
 
 def downgrade() -> None:
+    op.drop_table("imports")
     op.drop_table("templates")
