@@ -76,6 +76,7 @@ class OutsideSourceSettings(BaseModel):
 
     paper_services: Annotated[tuple[PaperService, ...], NoDecode, _LISTED] = get_args(PaperService)
     arxiv_url: BaseUrl = "https://export.arxiv.org/api"
+    arxiv_pdf_url: BaseUrl = "https://arxiv.org/pdf"
     semantic_scholar_url: BaseUrl = "https://api.semanticscholar.org/graph/v1"
     semantic_scholar_key: SecretStr | None = None
     openalex_url: BaseUrl = "https://api.openalex.org"

@@ -71,10 +71,11 @@ async def _make(outing: Outing, call: Call[T], meters: tuple[Meter, ...]) -> str
 
 
 async def _persist(outing: Outing, call: Call[T]) -> tuple[T, ...]:
-    attempt = 1
+    attempt, seconds = 1, outing.settings.service_seconds
     while True:
         try:
-            return await send_in_turn(outing.db, call, outing.settings.service_seconds)
+            async with _turn(outing.db, call.service, seconds):
+                return await send(call, seconds)
         except Passing as fault:
             wait = FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) if fault.wait is None else fault.wait
             if attempt == ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
@@ -83,11 +84,6 @@ async def _persist(outing: Outing, call: Call[T]) -> tuple[T, ...]:
                 raise
         await asyncio.sleep(wait)
         attempt += 1
-
-
-async def send_in_turn(db: Database, call: Call[T], seconds: float) -> tuple[T, ...]:
-    async with _turn(db, call.service, seconds):
-        return await send(call, seconds)
 
 
 @asynccontextmanager

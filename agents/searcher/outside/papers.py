@@ -1,5 +1,6 @@
 """Papers: find them, choose the best, and keep the full text or else the abstract."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 
@@ -67,19 +68,19 @@ async def gather_papers(outing: Outing, share: Share, visits: Visits, queries: l
 
 
 async def _starting(outing: Outing, literature: Literature) -> list[Paper]:
-    given, unparsed = starting_papers(outing.request.task.starting_papers)
-    too_many = outing.say("starting_too_many", limit=MAX_STARTING_PAPERS)
-    outing.shortfalls += [
-        *(Shortfall("left_out", text, outing.say("starting_unparsed")) for text in unparsed),
-        *(Shortfall("left_out", paper.label, too_many) for paper in given[MAX_STARTING_PAPERS:]),
-    ]
+    given, unparsed = await asyncio.to_thread(starting_papers, outing.request.task.starting_papers)
+    for text in unparsed[:MAX_STARTING_PAPERS]:
+        outing.shortfalls.append(Shortfall("left_out", text, outing.say("starting_unparsed")))
+    if beyond := sum(len(each[MAX_STARTING_PAPERS:]) for each in (given, unparsed)):
+        why = outing.say("starting_too_many", limit=MAX_STARTING_PAPERS)
+        outing.shortfalls.append(Shortfall("left_out", outing.say("further", count=beyond), why))
     known = await together(map(literature.look_up, given[:MAX_STARTING_PAPERS]))
     return [paper for paper in known if paper]
 
 
 async def _keep(outing: Outing, papers: list[Paper], share: Share, visits: Visits) -> list[Paper]:
     """Returns those of which nothing could be kept."""
-    targets = {paper: target for paper in papers if (target := _full_text(paper))}
+    targets = {paper: target for paper in papers if (target := _full_text(outing, paper))}
     await visits.read_some(targets.values(), share.fetches)
     await together(map(visits.join, targets.values()))
     unread = [p for p in papers if p not in targets or targets[p].url not in visits.read]
@@ -90,11 +91,12 @@ async def _keep(outing: Outing, papers: list[Paper], share: Share, visits: Visit
 
 
 def _is_readable(paper: Paper) -> bool:
-    return bool(paper.title and (paper.abstract or paper.full_text_urls or paper.retracted))
+    has_text = paper.abstract or paper.full_text_urls or paper.arxiv_id
+    return bool(paper.title and (has_text or paper.retracted))
 
 
-def _full_text(paper: Paper) -> Target | None:
-    for link in paper.full_text_urls:
+def _full_text(outing: Outing, paper: Paper) -> Target | None:
+    for link in paper.open_copies(outing.settings.arxiv_pdf_url):
         try:
             return Target(page_url(link), partial(cards.of_full_text, paper=paper))
         except Fault:

@@ -72,6 +72,11 @@ class Paper(Value, frozen=True):
         }
         return [f"{kind}:{value}" for kind, value in known.items() if value]
 
+    def open_copies(self, arxiv_pdf_url: str) -> list[str]:
+        """arXiv's first: it serves programs, which publishers often do not."""
+        listed = sorted(self.full_text_urls, key=lambda url: not arxiv_id_in(url))
+        return listed or ([f"{arxiv_pdf_url}/{self.arxiv_id}"] if self.arxiv_id else [])
+
 
 def tidied(paper: Paper) -> Paper:
     """Evens out what the services give in different ways."""

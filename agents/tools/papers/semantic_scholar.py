@@ -33,11 +33,11 @@ class SemanticScholar:
         asked = {"query": keywords.replace("-", " "), "offset": (page - 1) * RESULTS}
         if any(years):
             asked["year"] = f"{years.first or ''}-{years.last or ''}"
-        return self._call("search", _hits, limit=RESULTS, **asked)
+        return self._call("search", _hits, {**asked, "limit": RESULTS})
 
     def look_up(self, paper: Paper) -> Call[Paper] | None:
         id_ = _id_of(paper)
-        return self._call(id_, lambda body: [body], may_be_absent=True) if id_ else None
+        return self._call(id_, lambda body: [body], {}, may_be_absent=True) if id_ else None
 
     def references(self, paper: Paper) -> Call[Paper] | None:
         return self._neighbours(paper, "references", "citedPaper")
@@ -52,14 +52,14 @@ class SemanticScholar:
             return [replies.dig(each, field) for each in replies.required_items(body, "data")]
 
         id_ = _id_of(paper)
-        return self._call(f"{id_}/{path}", listed, limit=NEIGHBOURS) if id_ else None
+        return self._call(f"{id_}/{path}", listed, {"limit": NEIGHBOURS}) if id_ else None
 
     def _call(
         self,
         path: str,
         listed: Callable[[dict[str, Any]], list[object]],
+        parameters: dict[str, object],
         may_be_absent: bool = False,
-        **parameters: object,
     ) -> Call[Paper]:
         def read(reply: Reply) -> tuple[Paper, ...]:
             if reply.status == 404 and may_be_absent:

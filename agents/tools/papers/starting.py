@@ -33,7 +33,8 @@ def starting_papers(given: Iterable[str]) -> tuple[list[Paper], list[str]]:
 def _lines(text: str) -> Iterator[Paper | str]:
     for line in filter(str.strip, text.splitlines()):
         named = map(_identified, _BETWEEN.split(line))
-        yield from [paper for paper in named if paper.keys] or [line]
+        papers: list[Paper | str] = [paper for paper in named if paper.keys]
+        yield from papers or [line]
 
 
 def _identified(word: str) -> Paper:
@@ -42,9 +43,9 @@ def _identified(word: str) -> Paper:
 
 
 def _entries(text: str) -> Iterator[Paper | str]:
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
 
-    library = bibtexparser.parse_string(text)
+    library = parse_string(text)
     yield from (block.raw or "@" for block in library.failed_blocks)
     for entry in library.entries:
         said = {field.key.lower(): _LATEX.sub("", str(field.value)) for field in entry.fields}

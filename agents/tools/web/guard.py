@@ -33,8 +33,7 @@ async def system_resolver(host: str) -> list[str]:
 
 
 async def system_connector(host: str, port: int) -> httpcore.AsyncNetworkStream:
-    network: httpcore.AsyncNetworkBackend = httpcore.AnyIOBackend()  # type: ignore[assignment]
-    return await network.connect_tcp(host, port)
+    return await httpcore.AnyIOBackend().connect_tcp(host, port)
 
 
 class Guard(httpcore.AsyncNetworkBackend):

@@ -89,6 +89,8 @@ async def exchange(
             return Reply(response.status, await _body(response, said, caps), said)
     except (TimeoutError, httpcore.TimeoutException):
         raise Passing("timeout", seconds=caps.seconds) from None
+    except UnicodeError:  # a host name that TLS cannot carry
+        raise Fault("bad_url") from None
     except httpcore.ProxyError:
         raise Fault("proxy_refused") from None
     except httpcore.ConnectError as error:

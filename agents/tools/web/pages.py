@@ -16,6 +16,7 @@ from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.values import one_line
 
 MAX_REDIRECTS = 5
+MAX_CHARACTERS = 2_000_000  # indexing more would keep the run, and the database, waiting
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/plain;q=0.9,*/*;q=0.5"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -61,11 +62,14 @@ async def fetch_page(url: str, guard: Guard, caps: Caps, reader: IsolatedReader)
     suffix = _suffix(url, reply)
     try:
         data = await asyncio.to_thread(_as_declared, reply) if suffix in _TEXT else reply.body
-        return Page(url, await reader.read(f"page{suffix}", data), suffix == ".pdf")
+        document = await reader.read(f"page{suffix}", data)
     except Unreadable as error:
         code = _READER_FAULTS.get(error.code, "page_unreadable")
         # What follows the semicolon is advice for the owner of a file.
         raise Fault(code, why=str(error).partition("; ")[0], cause=error.code) from error
+    if len(document.text) > MAX_CHARACTERS:
+        raise Fault("page_too_long", limit=MAX_CHARACTERS)
+    return Page(url, document, suffix == ".pdf")
 
 
 def _suffix(url: str, reply: Reply) -> str:

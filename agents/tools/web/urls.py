@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 MAX_URL_CHARACTERS = 4_000
 
+_HOST = re.compile(rb"[\w.:-]{1,254}")
 _TRACKING = re.compile(rb"(?:utm_\w+|gclid|fbclid|msclkid|spm)=", re.IGNORECASE)
 
 
 def parse(url: str, base: str = "") -> httpx.URL:
     try:
         parsed = httpx.URL(base).join(url.strip()) if base else httpx.URL(url.strip())
-        valid = parsed.scheme in ("http", "https") and parsed.host
+        valid = (
+            parsed.scheme in ("http", "https") and parsed.host and _HOST.fullmatch(parsed.raw_host)
+        )
     except (httpx.InvalidURL, ValueError):
         raise Fault("bad_url") from None
     if not valid or not (parsed.port is None or 0 < parsed.port < 65536):
