@@ -66,12 +66,20 @@ Setback = Literal[
     "bad_reply",
     "unreliable",
     "budget",
+    "too_late",
 ]
 
 
 class Shortfall(Value, frozen=True):
     """Something that failed or was left out. Every one reaches the report's limitations."""
 
-    kind: Literal["file_unread", "file_partly_read", "search_failed", "index_pending", "left_out"]
+    kind: Literal[
+        "file_unread",
+        "file_partly_read",
+        "search_failed",
+        "index_pending",
+        "left_out",
+        "plan_by_rules",
+    ]
     subject: str  # the file, the service or the sub-question; for a count, the number
     detail: str = ""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from factdesk.contracts.claims import Setback
 from factdesk.contracts.values import Language, Value
 
 # What a report says about its own evidence, in a frame.
@@ -26,7 +27,15 @@ Note = Literal[
     "single_source",
     "several_sources",
     "thin",
+    "unsourced",
 ]
+# What a language model is asked to write in a section. Empty: it holds quotes in any case.
+Form = Literal["", "answer", "findings", "opinion", "advice", "outlook", "overview", "indicators"]
+Operation = Literal["difference", "growth"]
+# What stopped a model's sentence: the Writer's own guards, the FactChecker, or the Reviewer.
+Cause = Literal["guard", "check", "review", "other"]
+
+TABLE_FORMS: tuple[Form, ...] = ("overview", "indicators")
 
 
 class Group(Value, frozen=True):
@@ -47,6 +56,8 @@ class OutlineSection(Value, frozen=True):
     groups: tuple[Group, ...] = ()  # how `claim_ids` are arranged; none means one untitled group
     numbered: bool = False
     for_author: str = ""  # what only a person can add here
+    form: Form = ""  # with one, `claim_ids` go beyond the section's own, which are in `groups`
+    words: float = 0  # with a form: the section's share of `max_words`
 
     def only(self, claim_ids: Collection[str]) -> "OutlineSection":
         """Without its other claims, and without the groups that this empties."""
@@ -57,7 +68,8 @@ class OutlineSection(Value, frozen=True):
         return replace(
             self,
             claim_ids=tuple(id_ for id_ in self.claim_ids if id_ in claim_ids),
-            groups=tuple(group for group in groups if group.claim_ids or group.notes),
+            # A model may write under a heading that has no claim of its own.
+            groups=tuple(group for group in groups if group.claim_ids or group.notes or self.form),
         )
 
 
@@ -65,6 +77,16 @@ class Outline(Value, frozen=True):
     title: str
     sections: tuple[OutlineSection, ...]
     left_out: tuple[str, ...] = ()  # claims that did not fit into `max_words`
+
+
+class Operand(Value, frozen=True):
+    claim_id: str
+    figure: str  # as its passage writes it
+
+
+class Derivation(Value, frozen=True):
+    operation: Operation
+    operands: tuple[Operand, ...]
 
 
 class Sentence(Value, frozen=True):
@@ -75,17 +97,30 @@ class Sentence(Value, frozen=True):
     attribution: str = ""  # "According to …", written by code; renderers put it before the text
     sub_question_id: str = ""  # the part that a frame speaks of
     author: str = ""  # the person who wrote or reworded it; no role changes their words
+    derivation: Derivation | None = None  # of a figure that code has worked out
 
 
 class Layout(Value, frozen=True):
     """Lays a section's sentences out by id."""
 
-    kind: Literal["paragraph", "list", "table", "chart", "code", "placeholder"]
+    kind: Literal["paragraph", "list", "table", "chart", "code", "placeholder", "unsourced"]
     sentence_ids: tuple[str, ...] = ()
     title: str = ""  # a sub-heading above the block
     numbered: bool = False
     rows: tuple[tuple[str, ...], ...] = ()  # of a table: sentence ids, the head row first
-    text: str = ""  # of code or a placeholder
+    text: str = ""  # of code, a placeholder or a model's unsourced answer
+
+
+class Change(Value, frozen=True):
+    """What became of a model's sentence that was stopped. The verdict on it stays as it was."""
+
+    sentence_id: str  # empty if it never reached a draft
+    before: str
+    action: Literal["narrowed", "quoted", "removed"]
+    cause: Cause
+    reason: str
+    after: str = ""
+    objection: str = ""  # the model's, where it disagreed
 
 
 class Section(Value, frozen=True):
@@ -94,6 +129,10 @@ class Section(Value, frozen=True):
     sentences: tuple[Sentence, ...]
     blocks: tuple[Layout, ...]
     withdrawn: tuple[str, ...] = ()  # claims taken out in rework, which stay out
+    model: str = ""  # the language model that was asked to write it
+    setback: Setback | None = None  # why it is in quotes all the same
+    offered: int = 0  # sentences that the model has offered for it
+    changes: tuple[Change, ...] = ()
     edited: bool = False  # by a person, so a refresh leaves it as it is
 
 

@@ -88,6 +88,8 @@ def _items(content: Content, changed: Collection[str]) -> Iterator[OpenItem]:
     draft, unknowns = content.outputs.draft, content.unknowns
     if not unknowns.conflicts and not any(s.kind == "claim" for s in draft.sentences()):
         yield _item("no_claims", "")
+    if any(block.kind == "unsourced" for section in draft.sections for block in section.blocks):
+        yield _item("no_claims", "")  # whatever was cited beside it
     yield from _sentence_items(content, changed)
     for conflict in unknowns.conflicts:
         cited = [citation for side in conflict.sides for citation in side.citations]

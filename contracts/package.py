@@ -8,7 +8,7 @@ from factdesk.contracts.claims import Claim, Conflict, Coverage, Shortfall
 from factdesk.contracts.draft import Draft, Outline
 from factdesk.contracts.review import Finding, Verdict
 from factdesk.contracts.sources import SourceCard
-from factdesk.contracts.task import Plan, Task
+from factdesk.contracts.task import Plan, SubQuestion, Task
 from factdesk.contracts.values import Value, digest_of
 
 PACKAGE_FORMAT = 1
@@ -54,6 +54,7 @@ class Execution(Value, frozen=True):
     models: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
     error: str = ""
+    calculations: tuple[str, ...] = ()  # the derived figures that code worked out in it
 
 
 class Unknowns(Value, frozen=True):
@@ -75,6 +76,15 @@ class Content(Value, frozen=True):
     findings: tuple[Finding, ...]
     verdicts: tuple[Verdict, ...]
     unknowns: Unknowns
+
+    def parts_of(self, section_id: str) -> tuple[SubQuestion, ...] | None:
+        """The sub-questions that a section speaks of. None if there is no such section."""
+        section = next((s for s in self.outputs.outline.sections if s.id == section_id), None)
+        if section is None:
+            return None
+        ids = {group.sub_question_id for group in section.groups}
+        ids.update(p for c in self.ledger if c.id in section.claim_ids for p in c.sub_question_ids)
+        return tuple(part for part in self.inputs.plan.sub_questions if part.id in ids)
 
 
 class Package(Value, frozen=True):

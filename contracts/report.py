@@ -45,18 +45,29 @@ class ReportSentence(Value, frozen=True):
     conflict_id: str | None
     claim_ids: tuple[str, ...]  # in the package's ledger
     author: str | None  # the person who wrote or reworded it
+    derived: bool = False  # worked out by code from the cited figures
+
+
+class ReportPoint(Value, frozen=True):
+    """A checked figure of a table, as a chart shows it."""
+
+    sentence_id: str
+    label: str
+    value: float
+    written: str
 
 
 class ReportBlock(Value, frozen=True):
     """Lays a section's sentences out by id."""
 
-    kind: Literal["paragraph", "list", "table", "chart", "code", "placeholder"]
+    kind: Literal["paragraph", "list", "table", "chart", "code", "placeholder", "unsourced"]
     sentence_ids: tuple[str, ...]
     title: str  # a sub-heading above the block
     numbered: bool
     first_number: int | None  # numbers run on through the report
     rows: tuple[tuple[str, ...], ...]  # of a table: sentence ids, the head row first
-    text: str  # of code or a placeholder
+    text: str  # of code, a placeholder or an unsourced answer; of a chart, what it measures
+    points: tuple[ReportPoint, ...] = ()  # of a chart
 
 
 class ReportSection(Value, frozen=True):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from factdesk.contracts.sources import Citation
+from factdesk.contracts.states import Role
 from factdesk.contracts.values import Value
 
 Severity = Literal["must_fix", "should_fix", "suggestion"]
@@ -21,6 +22,10 @@ class Finding(Value, frozen=True):
     sentence_id: str = ""
     sub_question_id: str = ""
     closed: bool = False  # set by the Reviewer alone
+    owner: Role | Literal["person"] = "writer"
+    scope: Literal["sentence", "section", "draft"] = "draft"  # the most that its fix may change
+    closes_on: str = ""  # the evidence that would close it
+    closed_on: str = ""  # what the Reviewer saw in the next draft
 
 
 class Verdict(Value, frozen=True):

@@ -75,6 +75,7 @@ class WriteRequest(Tagged, frozen=True):
     previous: Section | None = None  # with `findings` and `verdicts`: what to mend
     findings: tuple[Finding, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
+    last_round: bool = False  # no rework follows, so nothing new may be risked
 
 
 class Written(Tagged, frozen=True):

@@ -4,6 +4,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from factdesk.agents.fact_checker.prose import RECOMPUTED, checked_heads, operand_passages
 from factdesk.agents.ports import Shelf
 from factdesk.agents.tools.checking.assertions import asserts, is_advice
 from factdesk.agents.tools.checking.checker import Checker
@@ -25,7 +26,8 @@ async def check(
     request: CheckRequest, shelf: Shelf, models: Models, judge: Judge | None = None
 ) -> Checked:
     checker, today = Checker(models, judge), date.fromisoformat(request.today[:10])
-    sentences = [sentence for sentence in request.draft.sentences() if _needs_check(sentence)]
+    heads = checked_heads(request.draft)
+    sentences = [s for s in request.draft.sentences() if _needs_check(s) and s.id not in heads]
     cited = {sentence.id: _citations(request, sentence) for sentence in sentences}
     digests = {s.id: _digest(request, s, cited[s.id], checker.version, today) for s in sentences}
     verdicts = {
@@ -41,6 +43,8 @@ async def check(
         if gone and sentence.kind == "claim":
             why = reason("source_gone", request.draft.language, gone[0])
             ruling = Ruling("unknown", why, incomplete=True)
+        if ruling.verdict == "supported" and operand_passages(request, sentence):
+            ruling = replace(ruling, reason=RECOMPUTED.of(request.draft.language))
         span = ruling.spans[0] if ruling.spans else None
         decided_by = [span] if span else [c for c in cited[sentence.id] if c.source_id in sources]
         verdicts[sentence.id] = Verdict(
@@ -104,4 +108,5 @@ def _statement(
 ) -> Statement:
     ids = dict.fromkeys(citation.source_id for citation in cited)
     sources = tuple(stored[id_] for id_ in ids if id_ in stored)
-    return Statement(sentence.text, sources, request.draft.language, cited, _is_advice(sentence))
+    text = operand_passages(request, sentence) or sentence.text
+    return Statement(text, sources, request.draft.language, cited, _is_advice(sentence))

@@ -1,15 +1,29 @@
 """The Planner's ports."""
 
+from datetime import date
+
 from factdesk.agents.planner.outline import outline
-from factdesk.agents.planner.plan import plan
+from factdesk.agents.planner.outline_prose import prose_outline
+from factdesk.agents.planner.proposal import plan_by_rules, propose
 from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.tools.llm.client import Switchboard
+from factdesk.contracts.reliance import has_sources
 from factdesk.contracts.work import Outlined, OutlineRequest, Planned, PlanRequest
+from factdesk.store.values import today
 
 
 def build(place: Workplace) -> Handler:
+    settings = place.settings
+    models = Switchboard(settings, "planner")
+
     async def handle(request: PlanRequest | OutlineRequest, job: Job) -> Planned | Outlined:
-        if isinstance(request, PlanRequest):
-            return await plan(request)
-        return await outline(request, place.shelf)
+        task = request.task
+        if isinstance(request, OutlineRequest):
+            in_prose = settings.endpoint_for("writer", task.model)
+            return await (prose_outline if in_prose else outline)(request, place.shelf)
+        chat, day = models.chat(task.model, job), date.fromisoformat(today())
+        if chat and has_sources(task):
+            return await propose(request, chat, day, settings.plan_seconds)
+        return await plan_by_rules(request, day)
 
     return handle

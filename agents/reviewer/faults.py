@@ -1,10 +1,36 @@
 """Each fault that the checklist can find: who mends it, how badly it matters, and its wording."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from factdesk.contracts.review import Finding, FindingKind, Severity
+from factdesk.contracts.states import Role
 from factdesk.contracts.templates import Words
 from factdesk.contracts.values import Language, short_id
+
+Scope = Literal["sentence", "section", "draft"]
+
+OWNERS: dict[FindingKind, Role | Literal["person"]] = {
+    "evidence": "searcher",
+    "structure": "planner",
+    "wording": "writer",
+    "ethics": "person",
+    "copyright": "person",
+}
+_CLOSES_ON: dict[Role | Literal["person"], Words] = {
+    "searcher": Words(
+        "找到新的原文，或正文写明证据缺口。",
+        "A new passage that settles it, or the gap named in the draft.",
+    ),
+    "planner": Words(
+        "新的提纲，以及据此写出的草稿。", "A new outline, and the draft written from it."
+    ),
+    "writer": Words(
+        "下一稿中此处已改动，且不再有此问题。",
+        "A change at this place in the next draft, after which the fault is not found again.",
+    ),
+    "person": Words("具名人员的决定。", "The decision of a named person."),
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +52,8 @@ class Fault:
     ) -> Finding:
         """The id depends on the place alone, so a fault keeps it while it is half mended."""
         place = (section_id, sentence_id, sub_question_id)
+        owner = OWNERS[self.kind]
+        scope: Scope = "sentence" if sentence_id else "section" if section_id else "draft"
         return Finding(
             short_id("f", self.check, self.kind, self.severity, place),
             self.check,
@@ -34,6 +62,9 @@ class Fault:
             self.reason.of(language).format(**details),
             self.fix.of(language).format(**details),
             *place,
+            owner=owner,
+            scope=scope,
+            closes_on=_CLOSES_ON[owner].of(language),
         )
 
 
@@ -174,4 +205,25 @@ UNDATED_FIGURE = Fault(
     "should_fix",
     Words("“{text}”中的“{figure}”没有注明时间。", "“{figure}” in “{text}” has no date."),
     Words("注明数字所属的年份。", "Say which year the figure is for."),
+)
+UNFOUNDED_JUDGEMENT = Fault(
+    "unfounded_judgement",
+    "wording",
+    "must_fix",
+    Words(
+        "研判“{text}”所依据的内容在报告中没有陈述。",
+        "The judgement “{text}” rests on nothing that the report states.",
+    ),
+    Words("删去这条研判。", "Remove the judgement."),
+)
+UNRELIABLE_MODEL = Fault(
+    "unreliable_model",
+    "wording",
+    "must_fix",
+    Words(
+        "语言模型所写的{offered}句中有{stopped}句未通过核查，其余各句也不可采信。",
+        "{stopped} of the language model's {offered} sentences failed the checks, so the rest "
+        "cannot be relied on.",
+    ),
+    Words("这一部分改用来源原文。", "Put the sources' own words in this section."),
 )

@@ -25,6 +25,7 @@ class Statement:
     card: SourceCard | None  # the source that it is quoted from
     locator: Locator
     language: Language  # of the report
+    in_table: bool = False
 
     @property
     def text(self) -> str:
@@ -65,12 +66,15 @@ def statements(request: ReviewRequest) -> list[Statement]:
     language = request.task.report_language
     found = []
     for section in request.draft.sections:
+        cells = {id_ for block in section.blocks for row in block.rows for id_ in row}
         for sentence in section.sentences:
-            if sentence.kind != "claim":
+            # A derived figure only works with those beside it, which are reviewed.
+            if sentence.kind != "claim" or sentence.derivation:
                 continue
             claims = tuple(ledger[id_] for id_ in sentence.claim_ids if id_ in ledger)
             quote = next((citation for claim in claims for citation in claim.citations), None)
             card = cards.get(quote.source_id) if quote else None
             locator = quote.locator if quote else Locator()
-            found.append(Statement(section.id, sentence, claims, card, locator, language))
+            in_table = sentence.id in cells
+            found.append(Statement(section.id, sentence, claims, card, locator, language, in_table))
     return found

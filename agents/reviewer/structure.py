@@ -15,12 +15,13 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     """A part must be answered, shown as disputed, or named as a gap that nobody can fill."""
     language, draft = request.task.report_language, request.draft
     stated = _stated(request)
-    cited = {id_ for sentence in draft.sentences() for id_ in sentence.claim_ids}
+    cited = {id_ for s in draft.sentences() if s.kind == "claim" for id_ in s.claim_ids}
     withdrawn = {id_ for section in draft.sections for id_ in section.withdrawn}
     # A frame that names no part, in a draft that states nothing, speaks for them all.
     told = {s.sub_question_id for s in draft.sentences() if s.kind == "frame"}
-    # The Planner cannot spend again the words that rework has freed.
-    spent = stated | {claim.text for claim in request.verified.claims if claim.id in withdrawn}
+    # The Planner cannot spend again the words that rework or paraphrase has freed.
+    used = withdrawn | cited | {c for s in request.outline.sections if s.form for c in s.claim_ids}
+    spent = stated | {claim.text for claim in request.verified.claims if claim.id in used}
     room = request.task.word_budget - sum(map(count_words, spent))
     for part in request.plan.sub_questions:
         claims = [claim for claim in request.verified.claims if part.id in claim.sub_question_ids]

@@ -63,6 +63,7 @@ class Drafting:
         self._revision = revision
         self._kept = kept_sections(revision) if revision else {}
         self._written: dict[work.WriteRequest, Section] = {}
+        self._reworks = 0
 
     def rounds(self) -> Iterator[Round]:
         """The first draft, then a new one for as long as there is something to mend."""
@@ -74,6 +75,7 @@ class Drafting:
             yield last
             if not last.needs_rework:
                 return
+            self._reworks += 1
             self._evidence.search_again({f.sub_question_id for f in last.must_fix("evidence")})
             structural = tuple(dict.fromkeys(structural + last.must_fix("structure")))
 
@@ -112,6 +114,8 @@ class Drafting:
     ) -> work.WriteRequest | None:
         """The assignment if it is new, a request to mend it if it was faulted, else nothing."""
         previous = self._written.get(assignment)
+        if assignment.section.form and last and self._reworks >= self._brief.rework_rounds:
+            assignment = replace(assignment, last_round=True)
         if previous is None or last is None:
             return assignment
         sentence_ids = {sentence.id for sentence in previous.sentences}

@@ -98,8 +98,23 @@ class _Room:
         self._texts.add(claim.text)
         return True
 
+    def lend(self, words: float, quoted: Sequence[Claim]) -> tuple[float, list[Claim]]:
+        """For prose: as many of the words as are left, and the claims that they could quote."""
+        words = max(min(words, self._left), 0)
+        self._left -= words
+        fitting: list[Claim] = []
+        for claim in (claim for claim in quoted if claim.text not in self._texts):
+            if sum(count_words(each.text) for each in (*fitting, claim)) <= words:
+                fitting.append(claim)
+        return words, fitting
+
 
 def _fit(section: OutlineSection, claims: dict[str, Claim], room: _Room) -> OutlineSection:
+    if section.form:  # prose may cite what other sections do
+        own = [claims[id_] for g in section.groups for id_ in g.claim_ids if id_ in claims]
+        words, fitting = room.lend(section.words, own)
+        lost = {claim.id for claim in own if claim not in fitting}
+        return replace(section.only(claims.keys() - lost), words=words)
     ids = tuple(id_ for id_ in section.claim_ids if id_ in claims and room.take(claims[id_]))
     fitted = section.only(ids)
     if section.claim_ids and not ids and not fitted.groups:

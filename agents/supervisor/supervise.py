@@ -120,4 +120,10 @@ def _execution(step: Step, replay: Replay) -> Execution:
         models=getattr(step.result, "models", ()),
         queries=getattr(step.result, "queries", ()),
         error=step.error,
+        calculations=_calculations(step),
     )
+
+
+def _calculations(step: Step) -> tuple[str, ...]:
+    written = step.result.section.sentences if isinstance(step.result, work.Written) else ()
+    return tuple(sentence.text for sentence in written if sentence.derivation)

@@ -60,6 +60,10 @@ FRAMES: dict[Note, Words] = {
         "回答引用了多个来源，但首条引文未找到其他来源印证。",
         "The answer draws on several sources, but none was found to confirm its leading passage.",
     ),
+    "unsourced": Words(
+        "以下回答未引用来源。",
+        "The answer below cites no source.",
+    ),
     "thin": Words(
         "找到的证据较少，回答可能不完整。",
         "Little evidence was found, so the answer may be incomplete.",

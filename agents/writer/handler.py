@@ -1,8 +1,10 @@
 """The Writer's ports."""
 
 from factdesk.agents.ports import Handler, Workplace
-from factdesk.agents.writer.write import write
+from factdesk.agents.tools.llm.client import Switchboard
+from factdesk.agents.writer.prose.write import write_with
 
 
 def build(place: Workplace) -> Handler:
-    return lambda request, _job: write(request)
+    models = Switchboard(place.settings, "writer")
+    return lambda request, job: write_with(models.chat(request.task.model, job), request, job)

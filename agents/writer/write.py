@@ -13,46 +13,46 @@ from factdesk.contracts.work import WriteRequest, Written
 
 async def write(request: WriteRequest) -> Written:
     if request.previous is None:
-        return Written(_compose(request, withdrawn=()))
+        return Written(compose(request, withdrawn=()))
     return Written(_mend(request, request.previous))
 
 
-def _compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
+def compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
     section = request.section
     claims = {claim.id: claim for claim in request.claims}
     sentences: list[Sentence] = []
     blocks: list[Layout] = []
-    for group in _groups(request):
+    for group in groups_of(request):
         kept = [id_ for id_ in group.claim_ids if id_ not in withdrawn]
-        quotes = [_quote(request, claims[id_]) for id_ in kept]
+        quotes = [quote(request, claims[id_]) for id_ in kept]
         emptied: tuple[Note, ...] = ("withdrawn",) if group.claim_ids and not kept else ()
-        frames = [_frame(request, group, note) for note in (*emptied, *group.notes)]
+        frames = [frame(request, group, note) for note in (*emptied, *group.notes)]
         sentences += quotes + frames
-        blocks += _titled(group.title, _blocks(quotes, frames, numbered=section.numbered))
+        blocks += titled(group.title, _blocks(quotes, frames, numbered=section.numbered))
     if section.for_author:
         blocks.append(Layout("placeholder", text=section.for_author))
     return Section(section.id, section.title, tuple(sentences), tuple(blocks), tuple(withdrawn))
 
 
-def _groups(request: WriteRequest) -> tuple[Group, ...]:
+def groups_of(request: WriteRequest) -> tuple[Group, ...]:
     return request.section.groups or (Group(claim_ids=request.section.claim_ids),)
 
 
-def _titled(title: str, blocks: Iterable[Layout]) -> list[Layout]:
+def titled(title: str, blocks: Iterable[Layout]) -> list[Layout]:
     return [replace(block, title="" if at else title) for at, block in enumerate(blocks)]
 
 
 def _blocks(quotes: list[Sentence], frames: list[Sentence], *, numbered: bool) -> Iterator[Layout]:
     if quotes and numbered:
-        yield Layout("list", tuple(quote.id for quote in quotes), numbered=True)
+        yield Layout("list", tuple(each.id for each in quotes), numbered=True)
     else:
         # Quotes from different places would read as one passage if they shared a paragraph.
-        yield from (Layout("paragraph", (quote.id,)) for quote in quotes)
+        yield from (Layout("paragraph", (each.id,)) for each in quotes)
     if frames:
-        yield Layout("paragraph", tuple(frame.id for frame in frames))
+        yield Layout("paragraph", tuple(each.id for each in frames))
 
 
-def _quote(request: WriteRequest, claim: Claim, *, always_attributed: bool = False) -> Sentence:
+def quote(request: WriteRequest, claim: Claim, *, always_attributed: bool = False) -> Sentence:
     quoted_from = claim.citations[0].source_id if claim.citations else None
     card = next((card for card in request.sources if card.id == quoted_from), None)
     language = request.task.report_language
@@ -60,7 +60,7 @@ def _quote(request: WriteRequest, claim: Claim, *, always_attributed: bool = Fal
     return Sentence(f"{request.section.id}-{claim.id}", "claim", claim.text, (claim.id,), whose)
 
 
-def _frame(request: WriteRequest, group: Group, note: Note) -> Sentence:
+def frame(request: WriteRequest, group: Group, note: Note) -> Sentence:
     id_ = "-".join(filter(None, (request.section.id, group.sub_question_id, note)))
     text = FRAMES[note].of(request.task.report_language)
     return Sentence(id_, "frame", text, sub_question_id=group.sub_question_id)
@@ -80,24 +80,24 @@ def _mend(request: WriteRequest, previous: Section) -> Section:
             continue
         kept[sentence.id] = sentence
         if sentence.id in attribute and sentence.claim_ids:
-            fresh = _quote(request, allowed[sentence.claim_ids[0]], always_attributed=True)
+            fresh = quote(request, allowed[sentence.claim_ids[0]], always_attributed=True)
             kept[sentence.id] = replace(sentence, attribution=fresh.attribution)
 
     cited = {id_ for sentence in kept.values() for id_ in sentence.claim_ids}
     faulted = [id_ for s in previous.sentences if s.id in remove for id_ in s.claim_ids]
     withdrawn = [id_ for id_ in dict.fromkeys((*previous.withdrawn, *faulted)) if id_ not in cited]
     if any(finding.check in ("unanswered", "missing_section") for finding in findings):
-        whole = _compose(request, withdrawn)
+        whole = compose(request, withdrawn)
         return replace(whole, sentences=tuple(kept.get(s.id, s) for s in whole.sentences))
-    return replace(_without_the_rest(request, previous, kept), withdrawn=tuple(withdrawn))
+    return replace(without_the_rest(request, previous, kept), withdrawn=tuple(withdrawn))
 
 
-def _without_the_rest(
+def without_the_rest(
     request: WriteRequest, previous: Section, kept: dict[str, Sentence]
 ) -> Section:
     """Keeps the layout. A sub-heading that loses all its quotes says so, rather than vanish."""
     before = {sentence.id: sentence for sentence in previous.sentences}
-    group_of = {id_: group for group in _groups(request) for id_ in group.claim_ids}
+    group_of = {id_: group for group in groups_of(request) for id_ in group.claim_ids}
     frames: dict[str, Sentence] = {}
     blocks: list[Layout] = []
     for run in _under_one_heading(previous.blocks):
@@ -107,10 +107,10 @@ def _without_the_rest(
         left = [trimmed for block in run if (trimmed := _trim(block, kept))]
         lost = next((group_of[id_] for id_ in claim_ids if id_ in group_of), None)
         if lost and not any(kept[id_].claim_ids for block in left for id_ in block.sentence_ids):
-            frame = _frame(request, lost, "withdrawn")
-            frames[frame.id] = frame
-            left.insert(0, Layout("paragraph", (frame.id,)))
-        blocks += _titled(run[0].title, left)
+            told = frame(request, lost, "withdrawn")
+            frames[told.id] = told
+            left.insert(0, Layout("paragraph", (told.id,)))
+        blocks += titled(run[0].title, left)
     sentences = kept | frames
     order = dict.fromkeys((*(id_ for block in blocks for id_ in block.sentence_ids), *sentences))
     return replace(previous, sentences=tuple(sentences[id_] for id_ in order), blocks=tuple(blocks))

@@ -81,10 +81,15 @@ class Sentence(Value, frozen=True):
     claim_ids: tuple[str, ...]
 
 
+class Block(Value, frozen=True):
+    rows: tuple[tuple[str, ...], ...] = ()
+
+
 class Section(Value, frozen=True):
     id: str
     title: str
     sentences: tuple[Sentence, ...]
+    blocks: tuple[Block, ...] = ()
 
 
 class Draft(Value, frozen=True):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from factdesk.contracts.decisions import PACKAGE_ACTIONS
+from factdesk.contracts.tables import cells_of
 from factdesk.gateway.exports import bundle_format as bf
 from factdesk.gateway.exports.quotations import without_article
 from factdesk.gateway.exports.wording import clip, unwrap
@@ -139,7 +140,7 @@ def markdown_problems(markdown: str, package: bf.Package) -> Iterator[Problem]:
     """Layout and escaping change between releases, so only letters and digits are compared."""
     content = package.content
     letters = _letters(markdown)
-    texts = [s.text for section in content.outputs.draft.sections for s in section.sentences]
+    texts = [text for section in content.outputs.draft.sections for text in _printed(section)]
     texts += [side.text for conflict in content.unknowns.conflicts for side in conflict.sides]
     articles = {c.locator.article for claim in content.ledger for c in claim.citations}
     for text in dict.fromkeys(texts):
@@ -147,5 +148,12 @@ def markdown_problems(markdown: str, package: bf.Package) -> Iterator[Problem]:
             yield Problem(bf.READABLE_REPORT, f"lacks or changes the sentence {shown(text)}")
 
 
+def _printed(section: bf.Section) -> Iterator[str]:
+    """A table prints its heads once, and of each cell's sentence only the value."""
+    texts = {sentence.id: sentence.text for sentence in section.sentences}
+    values = {c.sentence_id: c.value for b in section.blocks for c in cells_of(b.rows, texts)}
+    return iter((texts | values).values())
+
+
 def _letters(text: str) -> str:
-    return re.sub(r"(?:<|&lt;)br>|&lt;|[\W_]", "", text)
+    return re.sub(r"(?:<|&lt;)br>|&lt;|[\W_]", "", text).casefold()

@@ -12,6 +12,7 @@ from factdesk.contracts.report import (
     ReportSource,
 )
 from factdesk.gateway.exports.causes import cause_in
+from factdesk.gateway.exports.model_limitations import model_limitations
 from factdesk.gateway.exports.wording import Wording, unwrap, without_stop
 
 
@@ -22,12 +23,15 @@ def limitations_of(
     sources: Sequence[ReportSource],
 ) -> tuple[str, ...]:
     say = Wording(content.outputs.draft.language)
+    if any(block.kind == "unsourced" for section in sections for block in section.blocks):
+        return (say("limit_unsourced", names=content.outputs.draft.sections[0].model),)
     sentences = [sentence for section in sections for sentence in section.sentences]
     stated: list[ReportSentence | ReportSide] = [s for s in sentences if s.kind == "claim"]
     stated += [side for conflict in conflicts for side in conflict.sides]
     lines = (
         *_gaps(content, bool(stated), say),
         *_shortfalls(content.unknowns.shortfalls, say),
+        *model_limitations(content, say),
         *_checks(content, sentences, say),
         *_evidence(sentences, stated, conflicts, sources, say),
         *_method(content, stated, sources, say),
@@ -67,7 +71,9 @@ def _shortfalls(shortfalls: Iterable[Shortfall], say: Wording) -> Iterator[str]:
         by_kind.setdefault(shortfall.kind, []).append(shortfall)
     for kind, alike in by_kind.items():
         subjects = {shortfall.subject for shortfall in alike}
-        if kind == "index_pending":
+        if kind == "plan_by_rules":
+            yield say("limit_plan_by_rules", cause=say(f"setback_{alike[0].detail}"))
+        elif kind == "index_pending":
             # Each search counts the same queue, at its own moment.
             yield say("limit_index_pending", count=max(map(int, subjects)))
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from factdesk.contracts.report import (
@@ -10,11 +11,13 @@ from factdesk.contracts.report import (
     ReportCitation,
     ReportConflict,
     ReportDecision,
+    ReportPoint,
     ReportSection,
     ReportSentence,
     ReportSide,
 )
-from factdesk.gateway.exports.quotations import set_out
+from factdesk.contracts.tables import cells_of
+from factdesk.gateway.exports.quotations import led_into, set_out
 from factdesk.gateway.exports.references import Note, notes_of, short_title
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
@@ -69,6 +72,12 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Chart:
+    caption: str
+    points: tuple[ReportPoint, ...]
+
+
+@dataclass(frozen=True)
 class Sides:
     rows: tuple[tuple[str, Line, str], ...]  # a label, what the side says, and who says it
 
@@ -83,7 +92,7 @@ class References:
     pass
 
 
-Element = Heading | Paragraph | Items | Notice | Table | Sides | Code | References
+Element = Heading | Paragraph | Items | Notice | Table | Chart | Sides | Code | References
 
 
 class Manuscript:
@@ -186,17 +195,28 @@ class Manuscript:
             yield from self._block(block)
 
     def _block(self, block: ReportBlock) -> Iterator[Element]:
-        if block.kind == "placeholder":
+        if block.kind == "chart":
+            yield Chart(self.say("chart", text=unwrap(block.text)), block.points)
+            return
+        if block.kind == "unsourced":
+            flag = Text(self.say("flag", text=self.say("unsourced")), "flag")
+            yield Paragraph((flag, Text(self.say("space") + unwrap(block.text))))
+        elif block.kind == "placeholder":
             note = self.say.join("colon", [self.say("placeholder"), unwrap(block.text)])
             yield Paragraph((Text(self.say("flag", text=note), "flag"),), "placeholder")
         elif block.text:
             yield Code(block.text)
         if block.rows:
-            width = max(map(len, block.rows))
-            padded = ((*row, *[""] * (width - len(row))) for row in block.rows)
-            yield Table(tuple(tuple(map(self._cell, row)) for row in padded))
+            yield from self._table(block.rows)
         in_cells = {id_ for row in block.rows for id_ in row}
-        lines = [self._sentence(id_) for id_ in block.sentence_ids if id_ not in in_cells]
+        run = [self.sentences[id_] for id_ in block.sentence_ids if id_ not in in_cells]
+        joined = [block.kind == "paragraph" and _alike(a, b) for a, b in pairwise(run)]
+        lines = [
+            self._sentence(each, attributed=not follows, labelled=not followed)
+            for each, follows, followed in zip(
+                run, [False, *joined], [*joined, False], strict=False
+            )
+        ]
         if lines and block.kind == "list":
             yield Items(tuple(lines), block.first_number)
         else:
@@ -213,24 +233,55 @@ class Manuscript:
         if parts:
             yield Paragraph(tuple(parts))
 
-    def _cell(self, sentence_id: str) -> Line:
-        return self._sentence(sentence_id) if sentence_id else ()
+    def _table(self, rows: Sequence[Sequence[str]]) -> Iterator[Element]:
+        texts = {id_: self.sentences[id_].text for row in rows for id_ in row if id_}
+        values = {cell.sentence_id: cell.value for cell in cells_of(rows, texts)}
+        width = max(map(len, rows))
+        padded = [(*row, *[""] * (width - len(row))) for row in rows]
+        lines = [[self._cell(id_, values.get(id_)) for id_ in row] for row in padded]
+        for row in lines[1:] if values else ():
+            row[:] = [line or (Text("—"),) for line in row]
+        yield Table(tuple(map(tuple, lines)))
+        single = any(self.sentences[id_].basis == "single_source" for id_ in values)
+        notes = ["table_single"] * single + ["table_empty"] * (not all(map(all, padded[1:])))
+        if values and notes:
+            yield Paragraph((Text(self.say.join("space", map(self.say, notes))),), "small")
 
-    def _sentence(self, sentence_id: str) -> Line:
-        sentence, say = self.sentences[sentence_id], self.say
-        parts: list[Text | Mark] = []
-        if lead := unwrap(sentence.attribution):
-            parts.append(Text(lead + say("space" if lead[-1] in ",:，：" else "colon")))
-        parts += self._statement(sentence)
+    def _cell(self, sentence_id: str, value: str | None) -> Line:
+        if value is None:
+            return self._sentence(self.sentences[sentence_id]) if sentence_id else ()
+        sentence = self.sentences[sentence_id]
+        alone = "†" if sentence.basis == "single_source" else ""
+        marks = Mark(notes_of(sentence.citations, self.sources, self.say))
+        return (Text(unwrap(value) + alone), marks, *self._doubt(sentence))
+
+    def _sentence(
+        self, sentence: ReportSentence, *, attributed: bool = True, labelled: bool = True
+    ) -> Line:
+        say = self.say
+        parts = list(self._statement(sentence))
+        if attributed and (lead := unwrap(sentence.attribution)):
+            if lead[-1] in ",:，：":
+                lead += say("space")
+            elif sentence.quoted:
+                lead += say("colon")
+            else:
+                lead += say("comma")
+                parts[0] = Text(led_into(set_out(sentence)))
+            parts.insert(0, Text(lead))
         doubted = sentence.verdict not in (None, "supported")
-        if sentence.kind == "judgement":
-            parts.append(Text(say("aside", text=say("judgement")), "label"))
+        if sentence.kind == "judgement" or sentence.derived:
+            label = say("derived" if sentence.derived else "judgement")
+            parts.append(Text(say("aside", text=label), "label"))
         # "Confirmed" beside "contradicted by its source" would tell the reader nothing.
-        elif sentence.basis and (not doubted or sentence.basis == "superseded"):
+        elif labelled and sentence.basis and (not doubted or sentence.basis == "superseded"):
             parts.append(Text(say("aside", text=say(f"basis_{sentence.basis}")), "label"))
-        if doubted:
-            parts += [Text(say("space")), Text(self._flag(sentence), "flag")]
-        return tuple(parts)
+        return (*parts, *self._doubt(sentence))
+
+    def _doubt(self, sentence: ReportSentence) -> Line:
+        if sentence.verdict in (None, "supported"):
+            return ()
+        return Text(self.say("space")), Text(self._flag(sentence), "flag")
 
     def _flag(self, sentence: ReportSentence) -> str:
         say = self.say
@@ -274,3 +325,10 @@ class Manuscript:
             for c in citations
         )
         return self.say.join("semicolon", dict.fromkeys(names))
+
+
+def _alike(one: ReportSentence, other: ReportSentence) -> bool:
+    """A run of prose from one source names it once, and carries one label at its end."""
+    sound = all(s.kind == "claim" and s.verdict == "supported" for s in (one, other))
+    plain = not any(s.quoted or s.derived for s in (one, other))
+    return sound and plain and (one.attribution, one.basis) == (other.attribution, other.basis)

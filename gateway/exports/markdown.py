@@ -6,6 +6,7 @@ from itertools import chain, groupby
 
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
+from factdesk.gateway.exports.charts import bars
 from factdesk.gateway.exports.references import Note, full_text, link_of, note_text
 from factdesk.gateway.exports.wording import unwrap
 
@@ -56,6 +57,8 @@ class _Writer:
                 cells = [[self.inline(c).replace("\n", "<br>") for c in row] for row in rows]
                 cells.insert(1, ["---"] * len(rows[0]))
                 return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+            case ms.Chart(caption, points):
+                return f"{_block('', escape(caption))}\n\n{self.element(ms.Code(bars(points)))}"
             case ms.Sides(rows):
                 return _list(self.side(*row) for row in rows)
             case ms.Code(text):

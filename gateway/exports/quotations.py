@@ -1,9 +1,15 @@
 """How a statement's text is set out for a reader."""
 
+import re
 from collections.abc import Collection
 
 from factdesk.contracts.report import ReportSentence, ReportSide
 from factdesk.gateway.exports.wording import unwrap
+
+_COMMON_OPENING = re.compile(
+    r"(?:The|An?|In|On|At|By|For|From|Of|Over|Under|After|Before|Between|During|Since|Each|Both"
+    r"|All|Most|Some|No|There|When|If|With|About) "
+)
 
 
 def set_out(item: ReportSentence | ReportSide) -> str:
@@ -13,6 +19,11 @@ def set_out(item: ReportSentence | ReportSide) -> str:
         articles = [c.locator.article for c in item.citations]
         return without_article(text, [a for a in articles if a in item.attribution])
     return text
+
+
+def led_into(text: str) -> str:
+    """After "According to …,". Any other capital may be a name's, so it stays."""
+    return text[0].lower() + text[1:] if _COMMON_OPENING.match(text) else text
 
 
 def without_article(text: str, articles: Collection[str]) -> str:

@@ -24,6 +24,7 @@ from factdesk.contracts.report import (
 )
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language
+from factdesk.gateway.exports.charts import charted
 from factdesk.gateway.exports.limitations import limitations_of, searched_outside
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
@@ -150,7 +151,7 @@ class _View:
                 )
                 number += len(b.sentence_ids) if numbered else 0
             sentences = tuple(map(self.sentence, section.sentences))
-            yield ReportSection(section.id, section.title, sentences, tuple(blocks))
+            yield charted(ReportSection(section.id, section.title, sentences, tuple(blocks)))
 
     def sentence(self, sentence: Sentence) -> ReportSentence:
         is_claim = sentence.kind == "claim"
@@ -177,6 +178,7 @@ class _View:
             conflict_id=next((c.conflict_id for c in claims if c.conflict_id), None),
             claim_ids=sentence.claim_ids,
             author=sentence.author or None,
+            derived=bool(sentence.derivation) and not sentence.author,
         )
 
     def basis(self, claims: Sequence[Claim], standing: Standing) -> Basis:

@@ -233,7 +233,8 @@ async def test_the_doctor_says_which_endpoints_answer():
 
 
 def test_links_and_marks_are_codes_to_write():
-    text = "**See** [the report](https://made.up/x) [E1, E2] (E3), www.made.up/y or 见made.gov.cn/a页 [3]."
+    text = "**See** [the report](https://made.up/x) [E1, E2] (E3), "
+    text += "www.made.up/y or 见made.gov.cn/a页 [3]."
     assert without_links(plain(text)) == "See the report, … or 见…页."
     assert plain("Output (2024) rose 5% in zone (3).") == "Output (2024) rose 5% in zone (3)."
 

@@ -85,7 +85,9 @@ async def test_the_writer_mends_a_planted_fault_and_the_reviewer_closes_it(
 
     mended = await reworked(made, outline, draft, findings)
     assert list(mended.sentences()) == list(clean.sentences())
-    assert await made.review(outline, mended, findings) == (replace(findings[0], closed=True),)
+    (closed,) = await made.review(outline, mended, findings)
+    assert closed.closed_on and closed.closes_on and closed.owner == "writer"
+    assert closed == replace(findings[0], closed=True, closed_on=closed.closed_on)
 
 
 async def test_the_planner_answers_a_part_that_the_selection_starved(monkeypatch):

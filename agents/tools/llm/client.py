@@ -134,7 +134,7 @@ class Chat:
         """Raises ModelFailed once its tries are spent, and SetupNeeded at once.
 
         `prompt_for` gets the tokens that the prompt may take. `read` gets a reply and whether it is
-        the last; it raises BadReply to have the model asked again. `listen` is called for each send.
+        the last; it raises BadReply to have the model asked again. `listen` is called per send.
         """
         window, limit = self._endpoint.context_tokens, self._endpoint.reply_tokens
         problem, tries, shrinks = "", 0, 0

@@ -13,6 +13,7 @@ from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
 from factdesk.gateway.exports.references import full_text, link_of, note_text
+from factdesk.gateway.exports.word.chart import add_chart
 from factdesk.gateway.exports.word.design import (
     ANNEX_HEADINGS,
     TABLE_STYLE,
@@ -95,6 +96,11 @@ class _Writer:
                     self.plain("Review Notice", f"• {item}")
             case ms.Table(rows):
                 self.table(rows, _widths(rows))
+            case ms.Chart(caption, points):
+                self.plain("Table Text", caption).paragraph_format.keep_with_next = True
+                paragraph = self.add("Table Text")
+                paragraph.paragraph_format.line_spacing = 1  # an exact height would cut it off
+                add_chart(paragraph, caption, points, Mm(self.design.text_width_mm))
             case ms.Sides(sides):
                 keys = ("column_side", "column_text", "column_source")
                 head = tuple((ms.Text(self.say(key)),) for key in keys)

@@ -1,0 +1,48 @@
+"""Charts are drawn from a table's cells, and only from those that passed the fact check."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from factdesk.agents.tools.text.dating import is_measure
+from factdesk.agents.tools.text.quantities import quantities
+from factdesk.contracts.report import ReportBlock, ReportPoint, ReportSection
+from factdesk.contracts.tables import Cell, cells_of
+
+FEWEST_POINTS = 2
+LONGEST_BAR = 32  # characters
+
+
+def charted(section: ReportSection) -> ReportSection:
+    """With each chart's points, and without a chart that has too few."""
+    texts = {sentence.id: sentence.text for sentence in section.sentences}
+    sound = {sentence.id for sentence in section.sentences if sentence.verdict == "supported"}
+    cells = [c for b in section.blocks for c in cells_of(b.rows, texts) if c.sentence_id in sound]
+    blocks = (_chart(b, cells) if b.kind == "chart" else b for b in section.blocks)
+    return replace(section, blocks=tuple(block for block in blocks if block))
+
+
+def _chart(block: ReportBlock, cells: Sequence[Cell]) -> ReportBlock | None:
+    points, measured = [], ""
+    for cell in (cell for cell in cells if cell.sentence_id in block.sentence_ids):
+        figures = [figure for figure in quantities(cell.value) if is_measure(figure)]
+        if len(figures) == 1:
+            measured = cell.row_head
+            point = ReportPoint(cell.sentence_id, cell.column_head, figures[0].value, cell.value)
+            points.append(point)
+    if len(points) < FEWEST_POINTS:
+        return None
+    ids = tuple(point.sentence_id for point in points)
+    return replace(block, sentence_ids=ids, text=measured, points=tuple(points))
+
+
+def bars(points: Sequence[ReportPoint]) -> str:
+    """In plain text, from zero. A bar below zero is hollow."""
+    largest = max(abs(point.value) for point in points) or 1
+    width = max(len(point.label) for point in points)
+    return "\n".join(
+        f"{point.label:<{width}} "
+        + ("█" if point.value >= 0 else "░") * round(LONGEST_BAR * abs(point.value) / largest)
+        + f" {point.written}"
+        for point in points
+    )

@@ -1,0 +1,24 @@
+"""What a reader must know of a language model's part in a report."""
+
+from collections.abc import Iterator
+
+from factdesk.contracts.package import Content
+from factdesk.contracts.reliance import stopped
+from factdesk.gateway.exports.wording import Wording
+
+
+def model_limitations(content: Content, say: Wording) -> Iterator[str]:
+    sections = content.outputs.draft.sections
+    written = [section for section in sections if section.offered and not section.setback]
+    if written:
+        names = say.join("and", dict.fromkeys(section.model for section in written))
+        count = stopped(written)
+        yield say.join(
+            "space",
+            [say("limit_model", names=names), say("limit_stopped", count=count) if count else ""],
+        )
+    if any(s.kind == "judgement" and not s.author for each in written for s in each.sentences):
+        yield say("limit_judgements")
+    for setback in dict.fromkeys(section.setback for section in sections if section.setback):
+        titles = (f"“{section.title}”" for section in sections if section.setback == setback)
+        yield say("limit_fell_back", names=say.join("and", titles), cause=say(f"setback_{setback}"))
