@@ -7,7 +7,6 @@ from factdesk.agents.tools.text.places import NATIONAL, PROVINCE, SHORT_FORMS, s
 
 MAX_EXPANSION = 6  # parts made of one clause
 MAX_SUBJECT_CHARACTERS = 16
-OWN_SUBJECT_CHARACTERS = 8  # a part that says this much before it asks has a subject of its own
 
 _ASKS = re.compile(ASKING_ZH)
 _COMPARE = re.compile(r"^请?(?:比较|对比)(?:一下)?")
@@ -17,7 +16,12 @@ _LINK = re.compile(r"^(?:另外|此外|还有|以及|同时|那么|其次)[，,]
 _GOES_ON = re.compile(r"还|又|再|能|可|是否|最|要|有没有|有无|为什么|为何")
 _REFERS_BACK = re.compile(r"这|那|该|其(?!他)|它|他|她|此|上述|[二两]者")
 _PRONOUN = re.compile(r"^(?:[它他她]们?|其(?![他中余次实]))")
-_SUBJECT_END = re.compile(rf"的|[，,]|是|有|在|于|应当?|需要?|可以|最[多少长迟晚高低]|{ASKING_ZH}")
+# A part has no subject of its own if it asks almost at once, or opens with a preposition.
+_NO_SUBJECT = re.compile(rf"(?:.{{0,4}}?|(?:对|在|向|从|涉及|需要?)[^，]{{0,8}}?)(?:{ASKING_ZH})")
+_SUBJECT_END = re.compile(
+    rf"的(?=[^，]{{1,8}}(?:是|如何))|[，,]|是|有|在|于|应当?|需要?|可以|(?<![功性产智新])能(?![源力])"
+    rf"|最[多少长迟晚高低]|{ASKING_ZH}"
+)
 _PREAMBLE = re.compile(r"^(?:请问|请|我想知道|(?:根据|按照?|依据|依照)[^，,]{1,20}[，,])")
 
 _AND = r"(?:以及|[、和与及跟])"
@@ -89,8 +93,9 @@ def _carry(clause: str, earlier: list[str]) -> str:
     """Gives a later part the subject, place, year and law that it leaves unsaid."""
     if not earlier:
         return clause
-    asks = _ASKS.search(clause)
-    leans = _REFERS_BACK.match(clause) or (asks and asks.start() < OWN_SUBJECT_CHARACTERS)
+    if clause.endswith("呢") and not _ASKS.search(clause[:-1]):
+        return _same_again(clause[:-1].removeprefix("那"), earlier[-1])
+    leans = _REFERS_BACK.match(clause) or _NO_SUBJECT.match(clause)
     own_scope = any(scope.match(clause) for scope in _SCOPES)
     if leans and not own_scope and (subject := _subject(earlier[0])) and subject not in clause:
         named, replaced = _PRONOUN.subn(lambda _: subject, clause)
@@ -101,6 +106,14 @@ def _carry(clause: str, earlier: list[str]) -> str:
         if not scope.search(clause) or _only_the_nation(scope, clause, earlier)
     ]
     return "".join(scope for scope in scopes if scope not in clause) + clause
+
+
+def _same_again(case: str, before: str) -> str:
+    """浙江呢 asks the last question again, of another place, year or case."""
+    for scope in _SCOPES:
+        if scope.fullmatch(case) and (old := _scope_in(scope, before)):
+            return before.replace(old, case, 1)
+    return f"{case}，{before}"
 
 
 def _only_the_nation(scope: re.Pattern[str], clause: str, earlier: list[str]) -> bool:
@@ -119,9 +132,9 @@ def _subject(clause: str) -> str:
     opening = _OPENING_SCOPE.match(text)
     text = text[opening.end() :] if opening else text
     end = _SUBJECT_END.search(text, 2)
-    subject = text[: end.start()] if end else text
+    subject = (text[: end.start()] if end else text).removesuffix("时")
     # What stands just before "how many" is a verb, and would make a broken subject.
-    counted = end and end.group() in ("多少", "多大", "几")
+    counted = end and end.group() in ("多少", "多大", "几", "多久")
     fits = len(subject) <= MAX_SUBJECT_CHARACTERS and not counted
     return subject if fits and not (_ASKS.search(subject) or _VERSIONS.search(subject)) else ""
 

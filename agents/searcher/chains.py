@@ -34,9 +34,8 @@ class Chain:
         return sum(weight * self.signals.get(name, 0) for name, weight in weights.CHAIN.items())
 
 
-async def chains_from(query: Query, direct: list[Hit]) -> list[Chain]:
+async def chains_from(query: Query, starts: list[Chain]) -> list[Chain]:
     """The most promising first, and one for each last passage."""
-    starts = await _starts(query, direct)
     chains = [longer for start in starts for longer in await _extend(query, start)]
     chains.sort(key=lambda chain: -chain.promise)
     for chain in [chain for chain in chains if chain.rest][:CONTINUED]:
@@ -49,7 +48,8 @@ async def chains_from(query: Query, direct: list[Hit]) -> list[Chain]:
 
 async def chained_hits(query: Query, direct: list[Hit], width: int) -> list[Hit]:
     """Statements from the ends of the `width` best chains, each with the reranker's opinion."""
-    chains = (await chains_from(query, direct))[:width]
+    starts = await _starts(query, direct)
+    chains = (await chains_from(query, starts))[:width]
     spots = await spots_in(query, [chain.rows[-1] for chain in chains])
     ends = [
         (chain, hit) for chain in chains for hit in _endings(query, chain, spots[chain.rows[-1]])
@@ -57,15 +57,18 @@ async def chained_hits(query: Query, direct: list[Hit], width: int) -> list[Hit]
     use = reranker_for(query, [hit.spot for hit in direct])
     pairs = [(_rewrite(query, chain), hit.spot.with_title) for chain, hit in ends]
     for (chain, hit), logit in zip(ends, await query.models.rerank(use, pairs), strict=True):
-        hit.signals.update({"x_" + k: v for k, v in chain.signals.items()})
         hit.signals["chain_logit"] = logit
         hit.signals["chain_promise"] = chain.promise
+        hit.signals["chain_back"] = hit.spot.row == starts[0].rows[0]
+        if hit.signals["chain_back"] and chain.signals["start_titled"] < 1:
+            hit.through = hit.followed = ()  # it only led back to where the question starts
     return [hit for _, hit in ends]
 
 
 async def _starts(query: Query, direct: list[Hit]) -> list[Chain]:
     """The best passages so far, and above all those about a rare name in the question."""
     best = max(hit.signals["logit"] for hit in direct)
+    rarest = max(hit.signals["named"] for hit in direct) or 1
     starts: dict[int, Chain] = {}
     for hit in sorted(direct, key=lambda hit: -hit.signals["logit"]):
         if (row := hit.spot.row) not in starts:
@@ -73,6 +76,7 @@ async def _starts(query: Query, direct: list[Hit]) -> list[Chain]:
                 "start_logit": hit.signals["logit"] - best,
                 "start_titled": hit.signals["titled"],
                 "start_named": hit.signals["named"],
+                "start_rarest": hit.signals["named"] == rarest,
                 "start_covered": hit.signals["covered"],
             }
             rest = await _rest(query, query.weights, row)

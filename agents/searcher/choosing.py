@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from factdesk.agents.searcher import weights
 from factdesk.agents.searcher.effort import Effort
 from factdesk.agents.searcher.hits import Hit, Spot, terms_of
-from factdesk.agents.searcher.keywords import held
 from factdesk.agents.searcher.links import names_asked
 from factdesk.agents.searcher.query import Query
 from factdesk.agents.searcher.silence import has_answer
@@ -15,17 +14,28 @@ from factdesk.agents.tools.text.asking import is_open
 from factdesk.agents.tools.text.names import names_in
 from factdesk.contracts.language import count_words
 
-MOST_FOR_A_FACT = 4
 MOST_FOR_A_CHAIN = 7
 MOST_READINGS = 8
 MOST_RUNNERS_UP = 8
-WHOLLY_COVERED = 0.75  # a passage with this share of the question leaves little to follow up
-MOSTLY_A_NAME = 0.4  # of the question's weight
+MOSTLY_COVERED = 0.65  # a passage with this share of the question leaves little to follow up
+WHOLLY_COVERED = 0.95  # the same for a long question, or one that describes what it could name
+LONG_QUESTION = 9  # terms
+BESIDE_A_NAME = 4  # terms
+CHINESE_TERMS = 3  # a word makes about this many
+SURE_LOGIT = 1.5
+RIVAL_MARGIN = 5.5
+OWN_MARGIN = 3.0
 WIDE_MARGIN = 7.0  # below the best score, for other readings of a name and for runners-up
-OPEN_MARGIN = 3.5  # the same, for a question with many answers
-REPEATED = 0.85  # a statement with this share of its terms in one already chosen adds nothing
-REPETITION_COST = 4.0
+OPEN_MARGIN = 2.5  # the same, for a question with many answers
+CHAIN_MARGIN = 3.5
+REPEATED = 0.8  # a statement with this share of its terms in one already chosen adds nothing
+REPETITION_COST = 2.5
 FIGURES_COST = 2.0
+LENGTH_COST = 1.0
+SAME_PASSAGE_COST = 0.7
+SHORT_STATEMENT_WORDS = 20
+
+_DESCRIBES = re.compile(r"\w+ \w+,? (?:who|whose|which|that|where) \w+ \w")
 
 
 @dataclass(frozen=True)
@@ -42,29 +52,37 @@ def needs_chains(query: Query, direct: list[Hit]) -> bool:
     best = max(direct, key=lambda hit: hit.score(weights.DIRECT))
     if best.spot.origin.law or best.spot.origin.yearly or query.foreign[best.spot.row]:
         return False
-    return best.signals["covered"] < WHOLLY_COVERED and not _is_look_up(query)
+    if not _DESCRIBES.search(query.text) and _is_ambiguous(query, direct):
+        return False
+    involved = len(query.weights) >= LONG_QUESTION or _DESCRIBES.search(query.text)
+    if involved and query.language == "en":
+        return best.signals["covered"] < WHOLLY_COVERED
+    return best.signals["covered"] < MOSTLY_COVERED
 
 
 def choose(query: Query, direct: list[Hit], chained: list[Hit], effort: Effort) -> Choice:
     if not has_answer(query, direct):
         return Choice()
-    table = weights.CHAINED if chained else weights.DIRECT
-    hits = sorted([*direct, *chained], key=lambda hit: -hit.score(table))
-    best = hits[0].score(table)
-    behind = [(hit, best - hit.score(table)) for hit in hits if not _is_fragment(hit.spot)]
-    if readings := _readings(query, behind):
+    behind = _ranked(direct, weights.DIRECT)
+    likely = [each for each in behind if each[1] < -math.log(effort.doubt)]
+    if chained:
+        # The best direct statement either answers or names what the question starts from.
+        ends = [
+            each for each in _ranked(direct + chained, weights.CHAINED) if each[1] < CHAIN_MARGIN
+        ]
+        chosen = _distinct([*likely[:1], *ends[:2], *likely[1:2], *ends[2:]], MOST_FOR_A_CHAIN)
+    elif readings := _readings(query, behind):
         chosen = _varied(query, readings, max(MOST_READINGS, effort.most))
     elif is_open(query.text):
         chosen = _varied(query, [each for each in behind if each[1] < OPEN_MARGIN], effort.most)
     else:
-        likely = [each for each in behind if each[1] < -math.log(effort.doubt)]
-        chosen = _distinct(likely, MOST_FOR_A_CHAIN if chained else MOST_FOR_A_FACT)
+        chosen = _distinct(likely, effort.few)
     spots = _with_their_steps(chosen)
     others = {hit.spot.source_id: hit.spot for hit, gap in behind[::-1] if gap < WIDE_MARGIN}
     runners_up = [
         hit.spot
         for hit, _ in behind
-        if not hit.through and others.get(hit.spot.source_id) is hit.spot and hit.spot not in spots
+        if others.get(hit.spot.source_id) is hit.spot and hit.spot not in spots
     ]
     sure = 1 / (1 + math.exp(-max(hit.signals["logit"] for hit in direct) / 3))
     return Choice(
@@ -74,28 +92,45 @@ def choose(query: Query, direct: list[Hit], chained: list[Hit], effort: Effort) 
     )
 
 
+def _is_ambiguous(query: Query, direct: list[Hit]) -> bool:
+    """Several documents answer well by themselves, so there is no step to take."""
+    readings = _readings(query, _ranked(direct, weights.DIRECT))
+    return any(hit.signals["logit"] > SURE_LOGIT for hit, _ in readings)
+
+
+def _ranked(hits: list[Hit], table: dict[str, float]) -> list[tuple[Hit, float]]:
+    """Best first, each with how far it is behind the best."""
+    whole = [hit for hit in hits if not _is_fragment(hit.spot)] or hits
+    best = max(hit.score(table) for hit in whole)
+    return sorted(((hit, best - hit.score(table)) for hit in whole), key=lambda each: each[1])
+
+
 def _is_fragment(spot: Spot) -> bool:
     text = spot.statement.in_full
-    return count_words(text) < 3 and not spot.statement.lead and not text.endswith(("：", ":"))
-
-
-def _is_look_up(query: Query) -> bool:
-    """Little but a name and one thing to know of it: "When was John Smith born?"."""
-    name = terms_of(" ".join(names_asked(query)))
-    return len(query.weights.keys() - name) <= 2 and held(query.weights, name) >= MOSTLY_A_NAME
+    return count_words(text) < 3 and not re.search("[:：]", text)
 
 
 def _readings(query: Query, behind: list[tuple[Hit, float]]) -> list[tuple[Hit, float]]:
-    """Where several documents have the name that is asked about, each may mean another thing."""
+    """Where a question is little but a name that several documents have, each may be another."""
     name = terms_of(" ".join(names_asked(query)))
-    if held(query.weights, name) < MOSTLY_A_NAME or any(hit.through for hit, _ in behind):
+    rest = len(query.weights.keys() - name) / (CHINESE_TERMS if query.language == "zh" else 1)
+    if not name or rest > BESIDE_A_NAME:
         return []
-    rarest = max((hit.signals["named"] for hit, _ in behind), default=0)
+    rarest = max(hit.signals["named"] for hit, _ in behind)
     about = [(h, gap) for h, gap in behind if h.signals["named"] > rarest / 2 and gap < WIDE_MARGIN]
-    titled = {hit.spot.source_id for hit, _ in about if hit.signals["titled"] == 1}
+    about = [(hit, gap) for hit, gap in about if hit.signals["kind"]] or about
     # One document about it, and others that only mention it, leave no doubt what is meant.
-    documents = titled or {hit.spot.source_id for hit, _ in about}
-    return about if len(documents) > 1 else []
+    titled = [hit for hit, _ in about if hit.signals["titled"] == 1]
+    rivals = titled or [hit for hit, gap in about if gap < RIVAL_MARGIN]
+    subjects = {hit.spot.origin.title or hit.spot.source_id for hit in rivals}
+    own_best = {hit.spot.source_id: gap for hit, gap in reversed(about)}
+    # The opening sentence says which of them a document is about.
+    kept = [
+        (hit, gap - hit.signals["opening"])
+        for hit, gap in about
+        if gap - hit.signals["opening"] < own_best[hit.spot.source_id] + OWN_MARGIN
+    ]
+    return kept if len(subjects) > 1 else []
 
 
 def _distinct(ranked: list[tuple[Hit, float]], most: int) -> list[Hit]:
@@ -109,7 +144,12 @@ def _distinct(ranked: list[tuple[Hit, float]], most: int) -> list[Hit]:
 def _repeats(spot: Spot, earlier: Spot) -> bool:
     """Two places or years that report in the same words are two facts."""
     text, said = spot.statement.text, earlier.statement.text
-    if spot.origin.place != earlier.origin.place or not _figures(text) <= _figures(said):
+    new, old = _figures(text) - _figures(said), _figures(said) - _figures(text)
+    if (
+        spot.origin.place != earlier.origin.place
+        or (new and old)
+        or any(n[0].isdigit() for n in new)
+    ):
         return False
     return len(terms_of(text) & terms_of(said)) >= REPEATED * len(terms_of(text))
 
@@ -122,15 +162,22 @@ def _varied(query: Query, ranked: list[tuple[Hit, float]], most: int) -> list[Hi
     """Best first, but what adds new words, names and figures before what says the same again."""
     asked = terms_of(query.text)
     said: frozenset[str] = frozenset()
+    chosen: list[Hit] = []
 
     def cost(entry: tuple[Hit, float]) -> float:
         text = entry[0].spot.statement.text
         words, figures = terms_of(text) - asked, _figures(text) - asked
         old_words = len(words & said) / len(words) if words else 1
         old_figures = len(figures & said) / len(figures) if figures else 1
-        return entry[1] + REPETITION_COST * old_words + FIGURES_COST * old_figures
+        length = LENGTH_COST * math.log(max(count_words(text), SHORT_STATEMENT_WORDS))
+        return (
+            entry[1]
+            + REPETITION_COST * old_words
+            + FIGURES_COST * old_figures
+            + length
+            + SAME_PASSAGE_COST * sum(hit.spot.row == entry[0].spot.row for hit in chosen)
+        )
 
-    chosen: list[Hit] = []
     waiting = list(ranked)
     while waiting and len(chosen) < most:
         waiting.remove(entry := min(waiting, key=cost))
@@ -141,7 +188,7 @@ def _varied(query: Query, ranked: list[tuple[Hit, float]], most: int) -> list[Hi
 
 
 def _with_their_steps(chosen: list[Hit]) -> list[Spot]:
-    """The best answer comes with the steps that lead to it; those of the others come last."""
-    first = [*chosen[0].through, chosen[0].spot] if chosen else []
-    steps = [step for hit in chosen[1:] for step in hit.through]
-    return list(dict.fromkeys([*first, *(hit.spot for hit in chosen), *steps]))
+    """The best chain comes with the steps that lead to its end; those of the others come last."""
+    best = next((hit for hit in chosen if hit.through), None)
+    spots = [spot for hit in chosen for spot in (*(hit.through if hit is best else ()), hit.spot)]
+    return list(dict.fromkeys([*spots, *(step for hit in chosen for step in hit.through)]))

@@ -6,27 +6,29 @@ from factdesk.agents.searcher.links import names_asked, pointed_to
 from factdesk.agents.searcher.query import Query
 from factdesk.agents.searcher.weights import SHORTLIST
 from factdesk.agents.tools.text.asking import holds
+from factdesk.store.search.index import Weights
 
 CONTEXT_SHARE = 0.2
-NAMED_PASSAGES = 4
+MOST_NAMES = 5
+PASSAGES_A_NAME = 2
 
 
 async def direct_hits(query: Query, width: int) -> list[Hit]:
     """The `width` most promising statements, each with the reranker's opinion."""
-    hits = sorted(await _pool(query, width), key=lambda hit: -hit.score(SHORTLIST))
+    keyword = await query.keywords.scores(query.weights) * query.scope.fit
+    keyword /= keyword.max() or 1
+    about = await _about_its_names(query, keyword)
+    hits = sorted(await _pool(query, keyword, about, width), key=lambda hit: -hit.score(SHORTLIST))
     native = [hit for hit in hits if hit.spot.origin.language == query.language]
     foreign = [hit for hit in hits if hit.spot.origin.language != query.language]
     # Keywords cannot speak for another language, so its statements get places of their own.
     foreign.sort(key=lambda hit: -hit.signals["meaning"] - hit.signals["words"] / 2)
     foreign = foreign[: max(width // 3, width - len(native))]
-    # A passage about a name in the question may say nothing else of it, yet lead to the answer.
-    about: dict[int, Hit] = {}
-    for hit in sorted(native, key=lambda hit: -hit.signals["named"] - hit.signals["titled"]):
-        if hit.signals["named"] and len(about) < NAMED_PASSAGES:
-            about.setdefault(hit.spot.row, hit)
     hits = native[: width - len(foreign)] + foreign
-    rows = {hit.spot.row for hit in hits}
-    hits += [hit for row, hit in about.items() if row not in rows]
+    # A passage about a name in the question may say nothing else of it, yet lead to the answer.
+    for row in about:
+        if all(hit.spot.row != row for hit in hits):
+            hits += [hit for hit in native if hit.spot.row == row][:1]
     use = reranker_for(query, [hit.spot for hit in hits])
     logits = await query.models.rerank(use, [(query.text, hit.spot.with_title) for hit in hits])
     for hit, logit in zip(hits, logits, strict=True):
@@ -34,14 +36,20 @@ async def direct_hits(query: Query, width: int) -> list[Hit]:
     return hits
 
 
-async def _pool(query: Query, width: int) -> list[Hit]:
+async def _about_its_names(query: Query, keyword: Weights) -> list[int]:
+    rows = []
+    for name in names_asked(query)[:MOST_NAMES]:
+        named, titled = await pointed_to(query, name)
+        rows += best_rows((named + titled) * (1 + keyword) * query.scope.fit, PASSAGES_A_NAME)
+    return rows
+
+
+async def _pool(query: Query, keyword: Weights, about: list[int], width: int) -> list[Hit]:
     fit = query.scope.fit
-    keyword = await query.keywords.scores(query.weights) * fit
-    keyword /= keyword.max() or 1
     covered = await query.keywords.shares(query.weights)
     rows = best_rows(keyword * (1 + CONTEXT_SHARE * query.context), width + width // 2)
     named, titled = await pointed_to(query, *names_asked(query))
-    rows += best_rows((named + titled) * (1 + keyword) * fit, NAMED_PASSAGES)
+    rows += about
     if query.likeness:
         close = query.likeness.best * fit
         rows += best_rows(close, width // 2)

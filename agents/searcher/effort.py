@@ -9,14 +9,17 @@ from factdesk.contracts.work import SearchRequest
 class Effort:
     width: int  # statements that the reranker reads
     chains: int  # chains whose last passage it reads
+    few: int  # statements quoted for a question of fact
     most: int  # statements quoted for a question with many answers
     doubt: float  # how much less likely than the best an answer may be, and still be quoted
 
 
-QUICK = Effort(width=24, chains=14, most=6, doubt=0.08)
-QUICK_PART = Effort(width=16, chains=8, most=4, doubt=0.08)  # the parts of a question share a run
-DEEP = Effort(width=40, chains=20, most=14, doubt=0.04)
-AGAIN = Effort(width=80, chains=30, most=20, doubt=0.02)
+QUICK = Effort(width=24, chains=14, few=4, most=6, doubt=0.08)
+QUICK_PART = Effort(
+    width=16, chains=8, few=3, most=4, doubt=0.08
+)  # the parts of a question share a run
+DEEP = Effort(width=40, chains=20, few=5, most=14, doubt=0.04)
+AGAIN = Effort(width=80, chains=30, few=6, most=20, doubt=0.02)
 
 
 def effort_for(request: SearchRequest) -> Effort:

@@ -18,6 +18,12 @@ MAX_NAMES = 30  # followed from one passage
 MAX_TITLES = 50  # compared with one name
 PART_OF_NAME = 0.6  # people go by their surname, and places without their "County"
 
+# In a question, quotation marks and numbers make names too: "Deadfall", Flight 109, 64th Division.
+_MARKED = re.compile(
+    r'(?<=["“])[^"“”\s][^"“”]{1,60}(?=["”](?!\w))|\b[A-Z][a-z]+ \d{1,3}\b'
+    r"|\b\d{1,3}(?:st|nd|rd|th)? [A-Z][a-z]+|^\d+(?:st|nd|rd|th)\b"
+)
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -54,7 +60,8 @@ def _names(query: Query, spot: Spot) -> list[str]:
 
 def names_asked(query: Query) -> list[str]:
     titles = titles_in(query, query.text) if query.language == "zh" else []
-    return [name for name in names_in(query.text) + titles if terms(name)][:MAX_NAMES]
+    names = [*_MARKED.findall(query.text), *names_in(query.text), *titles]
+    return [name for name in dict.fromkeys(names) if terms(name)][:MAX_NAMES]
 
 
 def titles_in(query: Query, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Gathers the quotes of one search, so that no words are quoted twice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from factdesk.agents.searcher.quoting import Range, cite
@@ -27,10 +28,10 @@ class Quotes:
         self, source: Source, ranges: list[Range], relevance: float, *, reserve: bool = False
     ) -> None:
         """Best first. A quote that shares words with an earlier one is joined to it."""
-        headings = [b for b in source.document.blocks[:3] if b.kind == "heading"]
-        body = [r for r in ranges if not any(b.start <= r[0] < b.end for b in headings)]
+        body = _body(source, ranges)
         for quote in self._quotes:
-            if quote.source.card.id != source.card.id or not _overlap(quote.ranges, body):
+            same_source = quote.source.card.id == source.card.id
+            if not same_source or not _overlap(_body(source, quote.ranges), body):
                 continue
             if reserve or all(_within(each, quote.ranges) for each in body):
                 return
@@ -55,7 +56,14 @@ class Quotes:
         return tuple({quote.source.card.id: quote.source.card for quote in self._quotes}.values())
 
 
-def _overlap(ranges: set[Range], others: list[Range]) -> bool:
+def _body(source: Source, ranges: Iterable[Range]) -> list[Range]:
+    """Without a title or name that only says what the rest is about: quotes may share that."""
+    first, *rest = sorted(ranges)
+    is_label = rest and source.document.text[first[1] - 1] not in '。！？.!?：:；;"”'
+    return rest if is_label else [first, *rest]
+
+
+def _overlap(ranges: list[Range], others: list[Range]) -> bool:
     return any(start < last and first < end for start, end in ranges for first, last in others)
 
 

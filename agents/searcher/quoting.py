@@ -21,6 +21,11 @@ _PRONOUN = re.compile(
     r"(?:[^,.;:]{1,40}, )?(?i:he|she|it|they|his|her|its|their)\b(?! (?:is|was) \w+ (?:to|that)\b)"
     r"|(?:[^，。；]{1,16}，)?(?:他|她|它|其(?![他中余次实]))"
 )
+# After "Ash Hall is a manor house", "it" is Ash Hall, and the name alone will do.
+_DEFINES = re.compile(
+    r"[A-Z\d][^.;:()]{1,70}?(?: \([^\d()]{1,30}\)|(?=\s?\(| (?:is|was|are|were) ))"
+    r"(?=.{0,120}? (?:is|was|are|were) (?:an?|one of|the) )"
+)
 _POINTS_BACK = re.compile(
     r"(?:This|These|That|Those|Such|Both|There(?:fore|after)|However|Instead|Thus|Hence"
     r"|The (?:former|latter|same)|As a result)\b"
@@ -117,9 +122,11 @@ def _antecedent(
         named = (s for at in earlier[::-1] if not _PRONOUN.match((s := around.statements[at]).text))
         before = next(named, None)
         # The title says who is meant in fewer words, if the sentence before is about it too.
-        if before and not (title and subject & set(terms(before.text[:60]))):
-            return _with_lead(before)
-        return title
+        if not before or (title and subject & set(terms(before.text[:60]))):
+            return title
+        if defined := _DEFINES.match(before.text):
+            return [(before.start, before.start + defined.end())]
+        return _with_lead(before)
     is_asked_about = subject and subject <= wanted.terms and not around.document.about.official
     return title if is_asked_about and not subject & set(terms(statement.in_full)) else []
 

@@ -32,6 +32,7 @@ class Scope:
     question: str  # without the words that the steering has used up
     fit: Weights  # for each passage: 1 if asked for, 0 if ruled out
     other_versions: dict[int, list[int]]  # by document, unless the question chose a version
+    steered: bool  # the question named a place, year, law or version that the library has
 
 
 async def scope_of(question: str, collection: Collection, keywords: Keywords) -> Scope:
@@ -60,7 +61,7 @@ async def scope_of(question: str, collection: Collection, keywords: Keywords) ->
             naming = await collection.postings(str(year))
             barred_rows[naming.rows[naming.in_body > 0]] = False
         fit[barred_rows] = 0
-        used += [_YEAR.pattern] if (own & (fit > 0)).any() else []
+        used += [r"\d{4}年度?"] if (own & (fit > 0)).any() else []
 
     versions = _versions(origins)
     named = {law for law, _ in versions if len(law) > 2 and fold(law) in asked}
@@ -77,7 +78,8 @@ async def scope_of(question: str, collection: Collection, keywords: Keywords) ->
             others |= {each: rest for each in family if wanted is None}
     if versions:
         used.append(_VERSION.pattern)
-    return Scope(_without(question, used), fit, others)
+    rest_of_it = _without(question, used)
+    return Scope(rest_of_it, fit, others, steered=rest_of_it != question)
 
 
 def _mask(values: list[bool]) -> NDArray[np.bool_]:
