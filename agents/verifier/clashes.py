@@ -65,14 +65,25 @@ def clashes_between(asked: Asked, one: Passage, other: Passage) -> Iterator[Clas
         return
     # A Chinese question of fact picks out its answer, so the wording around it may differ more.
     in_chinese = asked.language == one.language == "zh"
-    for a, b in product(_proposals(asked, one), _proposals(asked, other)):
+    # Of a provision that was asked about, any change of force matters: 可以停止 became 应当停止.
+    revised = asked.kind == "yes_no" and (one.succeeds(other) or other.succeeds(one))
+    propose = _forces if revised else _proposals
+    for a, b in product(propose(asked, one), propose(asked, other)):
         if not rival(a, b) or mentions(one, b) or mentions(other, a):
             continue
         if a.figures and not comparable(a.figures[0], b.figures[0]):
             continue
+        if a.force and not (_is_nearest(a, b) and _is_nearest(b, a)):
+            continue
         clash = Clash(a, b)
         if clash.likeness >= ALIKE or (in_chinese and asked.kind not in ("open", "yes_no")):
             yield clash
+
+
+def _is_nearest(clause: Answer, to: Answer) -> bool:
+    """A rule must not be held against the other text's exception."""
+    rivals = (Clash(each, to).likeness for each in _forces(clause.asked, clause.passage))
+    return Clash(clause, to).likeness >= max(rivals)
 
 
 async def is_borne_out(clash: Clash, models: Models) -> bool:

@@ -6,7 +6,8 @@ from factdesk.agents.verifier.passages import Passage
 from factdesk.agents.verifier.wording import share
 from factdesk.contracts.claims import Coverage
 
-TERMS_MET = 0.34  # of the question's; a fair paraphrase keeps more than a third
+# Of the question's terms. Many pairs of characters straddle two words, so Chinese meets fewer.
+TERMS_MET = {"en": 1 / 3, "zh": 1 / 5}
 
 
 def coverage_of(sub_question_id: str, asked: Asked, claims: list[Passage]) -> Coverage:
@@ -19,5 +20,5 @@ def coverage_of(sub_question_id: str, asked: Asked, claims: list[Passage]) -> Co
     enough = len(usable) > 1 or asked.kind != "open"
     met = frozenset().union(*(claim.terms for claim in usable))
     translated = any(claim.language != asked.language for claim in usable)
-    on_topic = translated or share(asked.terms, met) >= TERMS_MET
+    on_topic = translated or share(asked.terms, met) > TERMS_MET[asked.language]
     return Coverage(sub_question_id, "answered" if has_its_kind and enough and on_topic else "thin")

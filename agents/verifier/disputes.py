@@ -98,7 +98,7 @@ def _with_further_sides(found: list[Clash], answers: list[Answer], scope: Scope)
 
 def _is_another_side(answer: Answer, others: list[Answer], scope: Scope) -> bool:
     is_clear = answer.sureness >= FURTHER or bool(answer.figures)
-    is_new = all(rival(other, answer) for other in others)
+    is_new = all(rival(other, answer) and scope.shared(other, answer) for other in others)
     return is_clear and is_new and any(_contest(other, answer, scope) for other in others)
 
 

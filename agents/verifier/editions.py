@@ -48,7 +48,7 @@ class Edition:
         self.card = source.card
         self.about = source.card.about
         self.text = source.document.text
-        self.document = source.document
+        self._blocks = source.document.blocks
 
     @cached_property
     def plain(self) -> str:
@@ -60,8 +60,14 @@ class Edition:
         return _EDITION_MARK.sub("", fold(self.about.title)).strip(" ,-—:《》")
 
     @cached_property
+    def opening(self) -> str:
+        """The first words after its title."""
+        start = next((block.start for block in self._blocks if block.is_evidence), 0)
+        return self.text[start : start + OPENING_CHARACTERS]
+
+    @cached_property
     def opening_terms(self) -> frozenset[str]:
-        return term_set(f"{self.about.issuer} {self.text[:OPENING_CHARACTERS]}")
+        return term_set(f"{self.about.issuer} {self.about.title} {self.opening}")
 
     @property
     def is_rule(self) -> bool:

@@ -5,13 +5,12 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from factdesk.agents.verifier.editions import Edition, are_versions
-from factdesk.agents.verifier.wording import copied_share, plain, tokens
+from factdesk.agents.verifier.wording import COPY, copied_share, plain, tokens
 from factdesk.contracts.language import language_of
 
 if TYPE_CHECKING:
     import tldextract
 
-COPY = 0.5  # the share of the shorter text that is in the longer, word for word
 TELLING_TITLE_TOKENS = 6  # two papers with a title this long are one paper
 
 _PAPER_ID = re.compile(r"\b10\.\d{4,9}/[^\s?#]+|(?<=arxiv\.org/(?:abs|pdf)/)\d{4}\.\d{4,5}")

@@ -11,6 +11,7 @@ from factdesk.contracts.claims import Candidate
 from factdesk.contracts.language import language_of
 
 LEAD_CHARACTERS = 200
+NEAR_CHARACTERS = 600
 
 _NO_TITLE = re.compile(r"[\w-]+(?:\.[\w-]+)+", re.ASCII)  # a host or a file name
 # "Jan 16, 2023 ... " dates the page, not what the page tells of.
@@ -53,6 +54,13 @@ class Passage:
         """Its title, headings and lead."""
         headings = self.candidate.citations[-1].locator.headings
         return "\n".join(filter(None, (self.title, *headings, self.lead)))
+
+    @cached_property
+    def surroundings(self) -> str:
+        cited = self.candidate.citations[-1]
+        return self.edition.text[
+            max(0, cited.start - NEAR_CHARACTERS) : cited.end + NEAR_CHARACTERS
+        ]
 
     @cached_property
     def terms(self) -> frozenset[str]:

@@ -15,6 +15,8 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _RUN_TOKENS = {"en": 5, "zh": 10}
 _MOST_RUNS = 200
 
+COPY = 0.5  # the `copied_share` from which two texts are one
+
 
 def tokens(text: str) -> list[str]:
     """Words, numbers and single Chinese characters, without case or accents."""

@@ -42,6 +42,14 @@ async def test_may_becoming_must_is_a_change():
     assert [side.superseded for side in conflict.sides] == [False, True]
 
 
+@pytest.mark.parametrize(("force", "conflicts"), [("应当", 1), ("可以", 0)])
+async def test_a_changed_exception_counts_and_a_rule_is_not_held_against_it(force, conflicts):
+    rule = "欠费期间{}不停止供水；但是逾期半年的，{}停止供水。"
+    old = source("old", rule.format("对用户", "可以"), date="2015", **RULE)
+    new = source("new", rule.format("", force), date="2024", **RULE)
+    assert len((await verified("欠费期间是否停止供水？", [old, new])).conflicts) == conflicts
+
+
 async def test_an_unchanged_provision_is_quoted_once_from_the_current_text():
     old, new = versions()
     found = [quote(old, METERS.format("八")), quote(new, METERS.format("十一"), reserve=True)]
