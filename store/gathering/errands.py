@@ -6,14 +6,22 @@ attempt fails or its actor dies, the errand is free for the next one who wants i
 
 from typing import Literal
 
-from sqlalchemy import ColumnElement, and_, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, and_, exists, literal_column, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.values import Value
-from factdesk.store import runs
 from factdesk.store.gathering.tables import errands
+from factdesk.store.gathering.upserts import upsert
 from factdesk.store.tables import work_items
+
+_LEASED = work_items.c.status == "leased"
+# Spelled out: inside ON CONFLICT, SQLAlchemy would join the table anew instead of correlating it.
+_ALIVE = exists().where(
+    _LEASED,
+    work_items.c.id == literal_column("errands.work_id"),
+    work_items.c.lease == literal_column("errands.lease"),
+)
 
 
 class Holder(Value, frozen=True):
@@ -31,15 +39,14 @@ class Errand(Value, frozen=True):
 
 
 async def holder(connection: AsyncConnection, run_id: str, work_id: str) -> Holder:
-    lease = await connection.scalar(select(work_items.c.lease).where(_leased(work_id)))
-    if lease is None:
+    mine = select(work_items.c.lease).where(work_items.c.id == work_id, _LEASED)
+    if (lease := await connection.scalar(mine)) is None:
         raise _lost()
     return Holder(run_id, work_id, lease)
 
 
 async def look(connection: AsyncConnection, run_id: str, key: str) -> Errand:
-    alive = exists().where(_leased(errands.c.work_id), work_items.c.lease == errands.c.lease)
-    query = select(errands.c.work_id, errands.c.outcome, alive.label("alive"))
+    query = select(errands.c.work_id, errands.c.outcome, _ALIVE.label("alive"))
     row = (await connection.execute(query.where(_is(run_id, key)))).first()
     if row and row.outcome is not None:
         return Errand("done", row.work_id, row.outcome)
@@ -47,31 +54,22 @@ async def look(connection: AsyncConnection, run_id: str, key: str) -> Errand:
 
 
 async def take(connection: AsyncConnection, by: Holder, key: str) -> Errand:
-    await _hold_run(connection, by)
-    errand = await look(connection, by.run_id, key)
-    if errand.state != "free":
-        return errand
-    await connection.execute(delete(errands).where(_is(by.run_id, key)))
-    await connection.execute(
-        insert(errands), {"run_id": by.run_id, "key": key, "work_id": by.work_id, "lease": by.lease}
+    """One conditional write picks the winner."""
+    ours = {"work_id": by.work_id, "lease": by.lease}
+    row = upsert(connection, errands).values(run_id=by.run_id, key=key, **ours)
+    taking = row.on_conflict_do_update(
+        index_elements=["run_id", "key"], set_=ours, where=errands.c.outcome.is_(None) & ~_ALIVE
     )
-    return Errand("taken", by.work_id)
+    if await connection.scalar(taking.returning(errands.c.key)):
+        return Errand("taken", by.work_id)
+    return await look(connection, by.run_id, key)
 
 
 async def finish(connection: AsyncConnection, by: Holder, key: str, outcome: str) -> None:
-    await _hold_run(connection, by)
-    await connection.execute(update(errands).where(_is(by.run_id, key)).values(outcome=outcome))
-
-
-async def _hold_run(connection: AsyncConnection, by: Holder) -> None:
-    """The run's lock puts its Searchers in line. One that has lost its lease writes nothing."""
-    live = await runs.live(connection, by.run_id)
-    if not live or await holder(connection, by.run_id, by.work_id) != by:
+    """An attempt that has lost its lease, as when the run is cancelled, leaves nothing."""
+    held = update(errands).where(_is(by.run_id, key), errands.c.lease == by.lease, _ALIVE)
+    if (await connection.execute(held.values(outcome=outcome))).rowcount != 1:
         raise _lost()
-
-
-def _leased(work_id: object) -> ColumnElement[bool]:
-    return and_(work_items.c.id == work_id, work_items.c.status == "leased")
 
 
 def _is(run_id: str, key: str) -> ColumnElement[bool]:

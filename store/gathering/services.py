@@ -2,11 +2,11 @@
 
 import time
 
-from sqlalchemy import Table, delete, select, update
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.store.gathering.tables import outside_replies, service_turns
+from factdesk.store.gathering.upserts import upsert
 
 CACHE_SECONDS = 24 * 3600  # the most that robots.txt may be kept; and retractions show in a day
 
@@ -23,7 +23,7 @@ async def cache(connection: AsyncConnection, key: str, body: str) -> None:
     now = time.time()
     await connection.execute(delete(outside_replies).where(outside_replies.c.expires_at <= now))
     row = {"key": key, "body": body, "expires_at": now + CACHE_SECONDS}
-    await connection.execute(_insert(connection, outside_replies).on_conflict_do_nothing(), row)
+    await connection.execute(upsert(connection, outside_replies).on_conflict_do_nothing(), row)
 
 
 async def free_at(connection: AsyncConnection, service: str) -> float:
@@ -49,14 +49,10 @@ async def end_turn(connection: AsyncConnection, service: str, pause: float) -> N
 
 async def _move(connection: AsyncConnection, service: str, to: float, unless_after: float) -> bool:
     """One conditional write picks the winner."""
-    row = _insert(connection, service_turns).values(service=service, free_at=to)
+    row = upsert(connection, service_turns).values(service=service, free_at=to)
     moved = row.on_conflict_do_update(
         index_elements=["service"],
         set_={"free_at": to},
         where=service_turns.c.free_at <= unless_after,
     )
     return await connection.scalar(moved.returning(service_turns.c.service)) is not None
-
-
-def _insert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)

@@ -11,6 +11,7 @@ from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.store import libraries, runs, versions
+from factdesk.store.tables import libraries as library_rows
 from factdesk.store.tables import records, users
 from factdesk.store.tables import runs as run_rows
 
@@ -36,6 +37,9 @@ async def keep(
     passages: Sequence[Passage],
 ) -> None:
     """`key` is its name in the library, where it must not be yet."""
+    # Locked, since two Searchers may be storing the same text from two addresses.
+    mine = select(library_rows.c.id).where(library_rows.c.id == library_id)
+    await connection.execute(mine.with_for_update())
     document_id = await libraries.note_file(connection, library_id, key, None, card.digest, None)
     card = replace(card, document_id=document_id)
     await versions.publish(connection, library_id, card, document, passages, None)

@@ -130,6 +130,7 @@ async def test_a_retried_step_fetches_only_what_it_had_not_finished(tmp_path):
         stuck = asyncio.Event()
         web.routes["/stuck"] = [lambda _: stuck.set() or asyncio.sleep(99), page("Late", ANSWER)]
         web.list_always(web.link("/page/0"), web.link("/stuck"))
+        desk.plan(QUESTION)
         record = await desk.bench.begin(QUESTION, web=True)
         (message,) = await desk.bench.drain(until="searcher")
         item = await desk.bench.transitions.take(message.run_id, message.work_id)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from factdesk.agents.ports import Job
 from factdesk.agents.searcher.outside.knowledge_bases import gather_passages
-from factdesk.agents.searcher.outside.outing import Outing, together
+from factdesk.agents.searcher.outside.outing import Bells, Outing, together
 from factdesk.agents.searcher.outside.papers import gather_papers
 from factdesk.agents.searcher.outside.shares import divide, share_of
 from factdesk.agents.searcher.outside.visits import Visits
@@ -42,12 +42,15 @@ class Gatherer:
         self._guard = guard or Guard(settings.fetch_allow, proxy)
         self._reader: IsolatedReader | None = None
         self._readers_wanted = 0
+        self._bells = Bells()
 
     async def gather(self, request: SearchRequest, job: Job) -> Gathered:
         async with self._db.write() as connection:
             holder = await errands.holder(connection, job.run_id, job.work_id)
             library_id = await snapshots.library_for(connection, job.run_id)
-        outing = Outing(request, self._settings, self._db, job.budget, holder, library_id)
+        outing = Outing(
+            request, self._settings, self._db, job.budget, holder, library_id, self._bells
+        )
         task = request.task
         papers = task.papers or bool(task.starting_papers)
         english = english_queries(outing.wordings, task.question) if papers else []

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -23,7 +25,7 @@ from factdesk.store.gathering.errands import Errand, Holder
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.5  # for an errand in another actor; one in this actor rings when it ends
 
 
 class Outcome(Value, frozen=True):
@@ -38,6 +40,7 @@ class Outcome(Value, frozen=True):
         return self.fault.startswith("spent_")
 
 
+Bells = WeakValueDictionary[tuple[str, str], asyncio.Event]  # by run and errand, while awaited
 Work = Callable[[], Awaitable[str | Snapshot]]
 
 
@@ -49,6 +52,7 @@ class Outing:
     budget: Budget
     holder: Holder
     library_id: str
+    bells: Bells
     shortfalls: list[Shortfall] = field(default_factory=list)
     queries: list[str] = field(default_factory=list)
 
@@ -93,9 +97,12 @@ class Outing:
             return await errands.take(connection, self.holder, text_digest(key))
 
     async def see_through(self, key: str, errand: Errand, work: Work) -> Outcome:
-        while errand.state == "held":
-            await asyncio.sleep(POLL_SECONDS)
-            errand = await self.take(key)
+        while errand.state in ("held", "free"):
+            bell = self.bells.setdefault((self.holder.run_id, key), asyncio.Event())
+            # Looked at after the bell is hung, so that no ring is missed.
+            if (errand := await self.take(key)).state == "held":
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(bell.wait(), POLL_SECONDS)
         if errand.state == "done":
             return msgspec.json.decode(errand.outcome, type=Outcome)
         try:
@@ -122,13 +129,15 @@ class Outing:
         passages: Sequence[Passage] = (),
     ) -> Outcome:
         """One transaction: whoever sees the outcome can search the snapshot."""
-        key = text_digest(key)
+        name = text_digest(key)
         async with self.db.write() as connection:
-            await errands.finish(connection, self.holder, key, encoded(outcome))
+            await errands.finish(connection, self.holder, name, encoded(outcome))
             if snapshot:
                 await snapshots.keep(
-                    connection, self.library_id, key, snapshot.card, snapshot.document, passages
+                    connection, self.library_id, name, snapshot.card, snapshot.document, passages
                 )
+        if bell := self.bells.pop((self.holder.run_id, key), None):
+            bell.set()
         return outcome
 
 
