@@ -2,8 +2,9 @@
 
 import secrets
 import time
+from typing import Any
 
-from sqlalchemy import ColumnElement, delete, insert, or_, select, update
+from sqlalchemy import ColumnElement, Row, delete, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
@@ -118,21 +119,21 @@ async def revoke_tokens(connection: AsyncConnection, user: User, purpose: str) -
     )
 
 
-def token_id(token: str) -> str:
-    """Names a token without giving it away: the start of its digest."""
-    return text_digest(token)[:_TOKEN_ID_DIGITS]
-
-
 async def api_tokens(connection: AsyncConnection, user: User) -> list[Token]:
-    rows = await connection.execute(
-        select(tokens.c.digest, tokens.c.created_at, tokens.c.expires_at)
-        .where(tokens.c.user_id == user.id, tokens.c.purpose == "api", _unexpired())
-        .order_by(tokens.c.created_at)
-    )
-    return [
-        Token(digest[:_TOKEN_ID_DIGITS], iso_time(created), expires and iso_time(expires))
-        for digest, created, expires in rows
-    ]
+    query = select(tokens).where(tokens.c.user_id == user.id, tokens.c.purpose == "api")
+    rows = await connection.execute(query.where(_unexpired()).order_by(tokens.c.created_at))
+    return [_token(row) for row in rows]
+
+
+async def describe_token(connection: AsyncConnection, token: str) -> Token:
+    rows = await connection.execute(select(tokens).where(tokens.c.digest == text_digest(token)))
+    return _token(rows.one())
+
+
+def _token(row: Row[Any]) -> Token:
+    """The start of its digest names a token without giving it away."""
+    expires_at = row.expires_at and iso_time(row.expires_at)
+    return Token(row.digest[:_TOKEN_ID_DIGITS], iso_time(row.created_at), expires_at)
 
 
 async def revoke_token(connection: AsyncConnection, user: User, id_: str) -> None:

@@ -2,13 +2,15 @@
 
 import getpass
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from factdesk.contracts.errors import BadInput, NotFound, Unauthenticated
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import one_line
+from factdesk.gateway.services.rights import checked_name
 from factdesk.store import users
 from factdesk.store.database import Database
 
-MAX_NAME_CHARACTERS = 100
 STREAM_TOKEN_SECONDS = 600
 
 
@@ -18,17 +20,8 @@ class Accounts:
 
     async def add(self, name: str, role: UserRole) -> str:
         """Returns the new user's token, which is not stored and cannot be shown again."""
-        name = one_line(name)
-        if not 0 < len(name) <= MAX_NAME_CHARACTERS:
-            raise BadInput(f"a user's name must have 1 to {MAX_NAME_CHARACTERS} characters")
         async with self._db.write() as connection:
-            if await users.named(connection, name):
-                raise BadInput(
-                    f"there is already a user named {name}; see `factdesk user token`",
-                    code="name_taken",
-                )
-            user = await users.add(connection, name, role)
-            return await users.issue_token(connection, user, "api")
+            return (await add_user(connection, name, role))[1]
 
     async def replace_token(self, name: str) -> str:
         async with self._db.write() as connection:
@@ -68,3 +61,13 @@ class Accounts:
         if user is None:
             raise Unauthenticated("the token is unknown or has expired, or its user is disabled")
         return user
+
+
+async def add_user(connection: AsyncConnection, name: str, role: UserRole) -> tuple[User, str]:
+    name = checked_name(name, "a user's")
+    if await users.named(connection, name):
+        raise BadInput(
+            f"there is already a user named {name}; see `factdesk user token`", code="name_taken"
+        )
+    user = await users.add(connection, name, role)
+    return user, await users.issue_token(connection, user, "api")

@@ -1,10 +1,21 @@
-"""Lists of records."""
+"""Lists of records: what people type as filters, and the cursors that they are given."""
+
+import base64
+from datetime import UTC, date, datetime, time
+
+import msgspec
 
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.people import User
+from factdesk.contracts.values import one_line
 from factdesk.store import listing
 from factdesk.store.database import Database
+from factdesk.store.listing import NOT_ARCHIVED, Filters, Position, Sort
 from factdesk.store.records import Record
+
+MAX_PAGE = 500
+MAX_SEARCH_CHARACTERS = 200
+_DAY_SECONDS = 24 * 60 * 60
 
 
 class Listing:
@@ -12,15 +23,60 @@ class Listing:
         self._db = db
 
     async def page(
-        self, user: User, limit: int, cursor: str | None = None
+        self,
+        user: User,
+        limit: int,
+        cursor: str | None = None,
+        filters: Filters = NOT_ARCHIVED,
+        sort: Sort = "-created",
     ) -> tuple[list[Record], str | None]:
-        after = None
-        if cursor:
-            time, _, record_id = cursor.partition("~")
-            try:
-                after = (float(time), record_id)
-            except ValueError:
-                raise BadInput("this is not a cursor that we gave", code="bad_cursor") from None
+        after = _position(cursor, sort) if cursor else None
         async with self._db.read() as connection:
-            found, last = await listing.page(connection, user, limit, after)
-        return found, last and f"{last[0]!r}~{last[1]}"
+            found, last = await listing.page(connection, user, limit, after, filters, sort)
+        return found, last and _cursor(last, sort)
+
+
+def words_of(search: str | None) -> tuple[str, ...]:
+    if len(search or "") > MAX_SEARCH_CHARACTERS:
+        raise BadInput(f"the search is longer than {MAX_SEARCH_CHARACTERS} characters")
+    return tuple(dict.fromkeys(one_line(search or "").split()))
+
+
+def start_of(moment: str | None) -> float | None:
+    """Of an ISO date or time. One without a zone is in UTC, as records' times are shown."""
+    return _period(moment)[0] if moment else None
+
+
+def end_of(moment: str | None) -> float | None:
+    """The first instant after it, so that a day or a second that is named is included whole."""
+    return sum(_period(moment)) if moment else None
+
+
+def _period(moment: str) -> tuple[float, float]:
+    try:
+        if len(moment) <= len("2025-01-31"):
+            day = datetime.combine(date.fromisoformat(moment), time(), UTC)
+            return day.timestamp(), _DAY_SECONDS
+        start = datetime.fromisoformat(moment)
+        return start.replace(tzinfo=start.tzinfo or UTC).timestamp(), 1
+    except ValueError:
+        raise BadInput(
+            f"{moment[:40]!r} is no date like 2025-01-31, or time like 2025-01-31T09:00:00+08:00",
+            code="bad_date",
+        ) from None
+
+
+def _cursor(position: Position, sort: Sort) -> str:
+    return base64.urlsafe_b64encode(msgspec.json.encode((sort, *position))).decode().rstrip("=")
+
+
+def _position(cursor: str, sort: Sort) -> Position:
+    try:
+        made_for, value, record_id = msgspec.json.decode(
+            base64.urlsafe_b64decode(cursor + "=="), type=tuple[str, float | str, str]
+        )
+    except (ValueError, msgspec.DecodeError):
+        raise BadInput("this is not a cursor that we gave", code="bad_cursor") from None
+    if made_for != sort or isinstance(value, str) != sort.endswith("title"):
+        raise BadInput("this cursor was given for another sort order", code="bad_cursor")
+    return value, record_id

@@ -1,27 +1,105 @@
-"""The route that lists records."""
+"""Routes that list records, count what happened in them, and put them away."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from litestar import get
+from litestar import delete, get, post
+from litestar.di import Provide
 from litestar.params import Parameter
 
+from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.people import User
+from factdesk.contracts.states import RecordStatus
+from factdesk.contracts.task import Mode
 from factdesk.gateway.api.shapes import Page
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.listing import Listing
+from factdesk.gateway.services.diagnostics import Diagnosing
+from factdesk.gateway.services.listing import MAX_PAGE, Listing, end_of, start_of, words_of
+from factdesk.gateway.services.shelving import Shelving
+from factdesk.store.diagnostics import Diagnostics
+from factdesk.store.listing import Filters, Sort
 from factdesk.store.records import Record
 
-MAX_PAGE = 500
+Moment = Annotated[str | None, Parameter(description="An ISO date (UTC) or time; inclusive")]
+_ARCHIVED = {"false": False, "true": True, "any": None}
 
 
-@get("/records", summary="List records, newest first")
+async def filters_of(
+    q: Annotated[str | None, Parameter(description="Words that must all be in the title")] = None,
+    status: list[RecordStatus] | None = None,
+    review_state: list[ReviewState] | None = None,
+    mode: Mode | None = None,
+    template: str | None = None,
+    session_id: str | None = None,
+    root_record_id: str | None = None,
+    archived: Literal["false", "true", "any"] = "false",
+    mine: bool = False,
+    created_from: Moment = None,
+    created_to: Moment = None,
+    updated_from: Moment = None,
+    updated_to: Moment = None,
+) -> Filters:
+    return Filters(
+        words=words_of(q),
+        statuses=tuple(dict.fromkeys(status or ())),
+        review_states=tuple(dict.fromkeys(review_state or ())),
+        mode=mode,
+        template=template,
+        session_id=session_id,
+        root_record_id=root_record_id,
+        archived=_ARCHIVED[archived],
+        mine=mine,
+        created_from=start_of(created_from),
+        created_before=end_of(created_to),
+        updated_from=start_of(updated_from),
+        updated_before=end_of(updated_to),
+    )
+
+
+_FILTERED = {"filters": Provide(filters_of)}
+
+
+@get("/records", summary="List records, newest first by default", dependencies=_FILTERED)
 async def list_records(
     desk: Desk,
     user: User,
+    filters: Filters,
+    sort: Sort = "-created",
     limit: Annotated[int, Parameter(ge=1, le=MAX_PAGE)] = 50,
     cursor: str | None = None,
 ) -> Page[Record]:
-    return Page(*await Listing(desk.db).page(user, limit, cursor))
+    return Page(*await Listing(desk.db).page(user, limit, cursor, filters, sort))
 
 
-ROUTES = [list_records]
+@get("/diagnostics", summary="Diagnostics over the records of a list", dependencies=_FILTERED)
+async def overall_diagnostics(desk: Desk, user: User, filters: Filters) -> Diagnostics:
+    return await Diagnosing(desk.db).over(user, filters)
+
+
+@get("/records/{record_id:str}/diagnostics", summary="Coverage, rework, staleness and returns")
+async def record_diagnostics(record_id: str, desk: Desk, user: User) -> Diagnostics:
+    return await Diagnosing(desk.db).of(user, record_id)
+
+
+@post("/records/{record_id:str}/archive", summary="Take a record out of lists", status_code=200)
+async def archive_record(record_id: str, desk: Desk, user: User) -> Record:
+    return await Shelving(desk.db).archive(user, record_id)
+
+
+@delete("/records/{record_id:str}/archive", summary="Undo archiving", status_code=200)
+async def unarchive_record(record_id: str, desk: Desk, user: User) -> Record:
+    return await Shelving(desk.db).unarchive(user, record_id)
+
+
+@delete("/records/{record_id:str}", summary="Delete a draft, planned or failed record")
+async def delete_record(record_id: str, desk: Desk, user: User) -> None:
+    await Shelving(desk.db).delete(user, record_id)
+
+
+ROUTES = [
+    list_records,
+    overall_diagnostics,
+    record_diagnostics,
+    archive_record,
+    unarchive_record,
+    delete_record,
+]

@@ -1,0 +1,15 @@
+"""`factdesk delete`."""
+
+import click
+
+from factdesk.gateway.cli.local import at_desk
+
+
+@click.command("delete")
+@click.argument("record_id", metavar="RECORD")
+def command(record_id: str) -> None:
+    """Delete a draft, planned or failed record, with all that hangs on it."""
+    from factdesk.gateway.services.shelving import Shelving
+
+    at_desk(lambda desk, user: Shelving(desk.db).delete(user, record_id))
+    click.echo(f"{record_id} is deleted.", err=True)

@@ -1,0 +1,32 @@
+"""Diagnostics for one record, or over those that a user may see."""
+
+from factdesk.contracts.people import User
+from factdesk.store import listing, records
+from factdesk.store.database import Database
+from factdesk.store.diagnostics import Diagnostics, Tally
+from factdesk.store.listing import NOT_ARCHIVED, Filters
+
+RECORDS_AT_ONCE = 100
+
+
+class Diagnosing:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def of(self, user: User, record_id: str) -> Diagnostics:
+        tally = Tally()
+        async with self._db.read() as connection:
+            await records.visible(connection, user, record_id)
+            await tally.add(connection, [record_id])
+        return tally.result()
+
+    async def over(self, user: User, filters: Filters = NOT_ARCHIVED) -> Diagnostics:
+        tally, after = Tally(), None
+        while True:
+            async with self._db.read() as connection:
+                ids, after = await listing.ids_of_page(
+                    connection, user, RECORDS_AT_ONCE, after, filters, "-created"
+                )
+                await tally.add(connection, ids)
+            if after is None:
+                return tally.result()

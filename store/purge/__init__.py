@@ -1,0 +1,1 @@
+"""Erasing a document or a record for good."""

@@ -1,0 +1,156 @@
+"""The purge itself: one transaction, and then the scrubbing of the database's files."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from pathlib import PurePosixPath
+
+from sqlalchemy import delete, insert, select, text, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.documents import Document
+from factdesk.contracts.values import text_digest
+from factdesk.store import removal, runs
+from factdesk.store.database import BUSY_MILLISECONDS, Database
+from factdesk.store.gathering.tables import outside_replies
+from factdesk.store.purge import reach
+from factdesk.store.purge.content import MARKS, blank_card
+from factdesk.store.purge.reach import Doomed
+from factdesk.store.purge.redacting import redact
+from factdesk.store.purge.tombstones import Resealed
+from factdesk.store.purge.words import Mask, Words
+from factdesk.store.search import writing as index
+from factdesk.store.tables import basket, documents, libraries, sources, texts
+from factdesk.store.transfers import imports, kept_pack
+from factdesk.store.values import to_json
+
+log = logging.getLogger(__name__)
+
+STOPPED = "an administrator purged something that this run may have read"
+
+
+async def documents_for_good(
+    connection: AsyncConnection, doomed: Sequence[Doomed]
+) -> list[Resealed]:
+    cards = [card for each in doomed for card in each.cards]
+    digests = {card.digest for card in cards}
+    stored = await connection.scalars(select(texts.c.text).where(texts.c.digest.in_(digests)))
+    words = await asyncio.to_thread(Words, stored.all(), _names(doomed))
+
+    record_ids = await reach.records_holding(connection, doomed)
+    searching = await reach.runs_searching(connection, {each.library_id for each in doomed})
+    await stop(connection, searching, record_ids)
+    for each in doomed:
+        await _blank(connection, each, words)
+    await removal.drop_unused_texts(connection, digests)
+    await _drop_packs(connection, record_ids, digests)
+    resealed = []
+    for record_id in record_ids:
+        resealed += await redact(connection, record_id, {card.id for card in cards}, words)
+    await _clear_caches(connection)
+    return resealed
+
+
+async def records_for_good(connection: AsyncConnection, record_ids: Collection[str]) -> None:
+    await stop(connection, (), record_ids)
+    for record_id in record_ids:
+        await removal.remove_record(connection, record_id)
+    await _clear_caches(connection)
+
+
+async def stop(
+    connection: AsyncConnection, run_ids: Collection[str], record_ids: Collection[str]
+) -> None:
+    """A step of a run that has ended can store nothing."""
+    wanted = set(run_ids)
+    for record_id in record_ids:
+        wanted.update(await removal.live_runs(connection, record_id))
+    for run_id in sorted(wanted):
+        if run := await runs.live(connection, run_id):
+            await runs.end(connection, run, "cancelled", STOPPED)
+
+
+def _names(doomed: Sequence[Doomed]) -> set[str]:
+    names = {name for d in doomed for name in (d.target.name, PurePosixPath(d.target.name).name)}
+    for card in (card for each in doomed for card in each.cards):
+        names |= {card.name, card.path, card.url or "", card.about.title, card.about.number}
+    return names
+
+
+async def _blank(connection: AsyncConnection, doomed: Doomed, words: Words) -> None:
+    """Empty, withdrawn snapshots stay, so that whatever cited them is stale and still opens."""
+    empty = text_digest("")
+    if not await connection.scalar(select(texts.c.digest).where(texts.c.digest == empty)):
+        await connection.execute(insert(texts).values(digest=empty, text=""))
+    for card in doomed.cards:
+        await index.remove(connection, card.id)
+        await connection.execute(delete(basket).where(basket.c.source_id == card.id))
+        await connection.execute(
+            update(sources)
+            .where(sources.c.id == card.id)
+            .values(
+                current=False,
+                text_digest=empty,
+                card=to_json(blank_card(card)),
+                structure=to_json(Document(text="", blocks=())),
+                skipped=None,
+            )
+        )
+    mark, document_id = MARKS["en"].short, doomed.target.id
+    await connection.execute(
+        update(documents)
+        .where(documents.c.id == document_id)
+        .values(name=f"{mark} {document_id}", fingerprint="", error=None)
+    )
+    if doomed.origin:  # such a library is named after its files
+        its = libraries.c.id == doomed.library_id
+        name = (await connection.execute(select(libraries.c.name).where(its))).scalar_one()
+        await connection.execute(
+            update(libraries).where(its).values(name=Mask(words, mark).text(name))
+        )
+
+
+async def _drop_packs(
+    connection: AsyncConnection, record_ids: Collection[str], digests: Collection[str]
+) -> None:
+    """The file that an imported record came in holds snapshots, each named by its digest."""
+    spared = set(
+        await connection.scalars(select(texts.c.digest).where(texts.c.digest.in_(digests)))
+    )
+    for record_id in (await connection.scalars(select(imports.c.record_id))).all():
+        pack = await kept_pack(connection, record_id) or b""
+        if record_id in record_ids or any(d.encode() in pack for d in digests if d not in spared):
+            await connection.execute(delete(imports).where(imports.c.record_id == record_id))
+
+
+async def _clear_caches(connection: AsyncConnection) -> None:
+    """Outside replies are filed by request, so any of them may hold the words."""
+    await connection.execute(delete(outside_replies))
+    if connection.dialect.name == "sqlite":
+        # FTS5 only marks a row as deleted, and keeps its terms until their segment is merged.
+        await connection.execute(text("INSERT INTO search_terms(search_terms) VALUES ('optimize')"))
+
+
+async def scrub_files(db: Database) -> str:
+    """Rewrites the file without its free pages and empties the log. Returns what is left to do."""
+    async with db.read() as connection:
+        path = connection.engine.url.database if connection.dialect.name == "sqlite" else None
+    if path is None:
+        return "run VACUUM FULL: the server keeps deleted rows in its files until then"
+    try:
+        await asyncio.to_thread(_rewrite, path)
+    except sqlite3.OperationalError as error:
+        log.warning("a purge could not rewrite the database file: %s", error)
+        return f"the database file could not be rewritten ({error}); repeat the purge"
+    return ""
+
+
+def _rewrite(path: str) -> None:
+    """On a connection of its own, since neither statement may stand in a transaction."""
+    with closing(sqlite3.connect(path, BUSY_MILLISECONDS / 1000, isolation_level=None)) as raw:
+        raw.execute("VACUUM")
+        busy, _, _ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise sqlite3.OperationalError("a reader holds the write-ahead log")
