@@ -11,15 +11,15 @@ class Effort:
     chains: int  # chains whose last passage it reads
     few: int  # statements quoted for a question of fact
     most: int  # statements quoted for a question with many answers
-    doubt: float  # how much less likely than the best an answer may be, and still be quoted
+    margin: float  # how far behind the best score a statement may be, and still be quoted
 
 
-QUICK = Effort(width=24, chains=14, few=4, most=6, doubt=0.08)
+QUICK = Effort(width=24, chains=14, few=4, most=6, margin=2.5)
 QUICK_PART = Effort(
-    width=16, chains=8, few=3, most=4, doubt=0.08
+    width=16, chains=8, few=3, most=4, margin=2.5
 )  # the parts of a question share a run
-DEEP = Effort(width=40, chains=20, few=5, most=14, doubt=0.04)
-AGAIN = Effort(width=80, chains=30, few=6, most=20, doubt=0.02)
+DEEP = Effort(width=40, chains=20, few=5, most=14, margin=3.2)
+AGAIN = Effort(width=80, chains=30, few=6, most=20, margin=4.0)
 
 
 def effort_for(request: SearchRequest) -> Effort:

@@ -43,12 +43,12 @@ def fields_asked(question: str) -> list[GuideField]:
 
 def guides_for(question: str, guides: dict[int, Origin]) -> list[int]:
     """The guides to the service that the question names; the only guide, if it names none."""
-    asked = _service(question)
+    asked = service_in(question)
     if not asked:
         return list(guides) if len(guides) == 1 else []
     matches = {}
     for document, origin in guides.items():
-        name = _service(origin.title or origin.label)
+        name = service_in(origin.title or origin.label)
         shared = held(asked, name)
         if name and shared >= MIN_MATCH * min(len(asked), len(name)):
             matches[document] = shared - len(name) / 1000  # the closer name wins a tie
@@ -56,7 +56,7 @@ def guides_for(question: str, guides: dict[int, Origin]) -> list[int]:
     return [each for each, match in matches.items() if match > best - 0.002][:MAX_GUIDES]
 
 
-def _service(text: str) -> dict[str, float]:
+def service_in(text: str) -> dict[str, float]:
     return {term: 1 for term in terms(_NO_SERVICE.sub(" ", fold(text))) if len(term) > 1}
 
 

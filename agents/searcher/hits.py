@@ -39,6 +39,9 @@ class Hit:
         return sum(weight * self.signals.get(name, 0) for name, weight in weights.items())
 
 
+Ranked = list[tuple[Hit, float]]  # best first, each with how far its score is behind the best
+
+
 @lru_cache(maxsize=4096)
 def terms_of(text: str) -> frozenset[str]:
     return frozenset(search_terms(text))

@@ -47,7 +47,7 @@ class Query:
 
 async def prepare(text: str, whole_question: str, collection: Collection, models: Models) -> Query:
     keywords = Keywords(collection)
-    scope = await scope_of(text, collection, keywords)
+    scope = await scope_of(text, collection)
     weights, unseen = await weigh(scope.question, keywords)
     around, _ = await weigh(whole_question, keywords)
     context = await keywords.scores({t: w for t, w in around.items() if t not in weights})

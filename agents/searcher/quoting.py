@@ -89,7 +89,10 @@ def _with_list(around: _Surroundings, statement: Statement, wanted: Wanted) -> l
         return ranges
     lead = (statement.lead.start, statement.lead.end)
     whole = [lead, *around.items_under(lead[0]), _range(statement)]
-    limit = wanted.max_words if wanted.whole_lists else min(wanted.max_words, SHORT_LIST_WORDS)
+    # Clauses of one sentence are separate facts, where a provision's items belong together.
+    inline = block_at(around.document, lead[0]) == block_at(around.document, statement.start)
+    short = 0 if inline else min(wanted.max_words, SHORT_LIST_WORDS)
+    limit = wanted.max_words if wanted.whole_lists else short
     return whole if around.words(whole) <= limit else [lead, _range(statement)]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from factdesk.agents.searcher.keywords import Keywords
+from factdesk.agents.searcher.guides import fields_asked, guides_for, service_in
 from factdesk.agents.tools.text.normal import fold
 from factdesk.agents.tools.text.places import NATION, NATIONAL, provinces_in
 from factdesk.contracts.passages import Origin
@@ -32,10 +32,11 @@ class Scope:
     question: str  # without the words that the steering has used up
     fit: Weights  # for each passage: 1 if asked for, 0 if ruled out
     other_versions: dict[int, list[int]]  # by document, unless the question chose a version
+    guides: list[int]  # the service guides whose fields are asked for
     steered: bool  # the question named a place, year, law or version that the library has
 
 
-async def scope_of(question: str, collection: Collection, keywords: Keywords) -> Scope:
+async def scope_of(question: str, collection: Collection) -> Scope:
     origins, documents = collection.layout.origins, collection.layout.documents
     asked = fold(question)
     fit = np.ones(len(collection), np.float32)
@@ -78,8 +79,24 @@ async def scope_of(question: str, collection: Collection, keywords: Keywords) ->
             others |= {each: rest for each in family if wanted is None}
     if versions:
         used.append(_VERSION.pattern)
+    guides = await _steer_to_guides(question, collection, fit)
     rest_of_it = _without(question, used)
-    return Scope(rest_of_it, fit, others, steered=rest_of_it != question)
+    return Scope(rest_of_it, fit, others, guides, steered=rest_of_it != question)
+
+
+async def _steer_to_guides(question: str, collection: Collection, fit: Weights) -> list[int]:
+    """Every guide has a fee and a time limit, and another service's are no answer."""
+    origins, documents = collection.layout.origins, collection.layout.documents
+    if not (fields_asked(question) and any(origin.guide for origin in origins)):
+        return []
+    in_scope = np.unique(documents[fit > 0]).tolist()
+    guides = guides_for(question, {each: origins[each] for each in in_scope if origins[each].guide})
+    barred = _mask([origin.guide for origin in origins])[documents] & ~np.isin(documents, guides)
+    service = service_in(question)
+    for term in () if guides else service:
+        barred[(await collection.postings(term)).rows] = False
+    fit[barred & bool(service)] = 0
+    return guides
 
 
 def _mask(values: list[bool]) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from factdesk.agents.searcher.chains import chained_hits
 from factdesk.agents.searcher.choosing import Choice, choose, needs_chains
 from factdesk.agents.searcher.direct import direct_hits
 from factdesk.agents.searcher.effort import Effort, effort_for
-from factdesk.agents.searcher.guides import field_ranges, fields_asked, guides_for
+from factdesk.agents.searcher.guides import field_ranges, fields_asked
 from factdesk.agents.searcher.hits import Spot, terms_of
 from factdesk.agents.searcher.query import Query, prepare
 from factdesk.agents.searcher.quotes import Quotes
@@ -87,17 +87,13 @@ async def _find(text: str, query: Query, effort: Effort) -> _Result:
     )
     choice = choose(query, direct, chained, effort)
     layout = query.collection.layout
-    in_scope = np.unique(layout.documents[query.scope.fit > 0]).tolist()
-    guides = {each: layout.origins[each] for each in in_scope if layout.origins[each].guide}
     unembedded = ~query.likeness.embedded if query.likeness else True
     waiting = np.unique(layout.documents[query.foreign & (query.scope.fit > 0) & unembedded])
     return _Result(
         text,
         choice,
         await counterparts(query, [spot for spot, _ in choice.answers]),
-        [layout.source_ids[each] for each in guides_for(text, guides)]
-        if fields_asked(text)
-        else [],
+        [layout.source_ids[each] for each in query.scope.guides],
         len(waiting),
     )
 

@@ -120,6 +120,8 @@ async def test_a_guide_answers_from_the_field_of_the_service_that_is_named(libra
     await library.add({"犬.md": GUIDE, "船.md": GUIDE.replace("养犬", "渔船").replace("300", "80")})
     assert said(await ask("办养犬登记要多少钱？")) == "收费标准：每只每年300元。"
     assert said(await ask("办护照要多少钱？")) == ""
+    await library.add({"犬.md": GUIDE.replace("三、收费标准：每只每年300元。", "")})
+    assert "80元" not in said(await ask("养犬登记的收费标准是多少？"))
 
 
 async def test_another_language_is_searched_once_its_vectors_are_there(library, ask, models):
