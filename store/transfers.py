@@ -33,17 +33,19 @@ imports = Table(
     Column("created_at", Double, nullable=False),
 )
 
+AnyRow = Row[*tuple[Any, ...]]
+
 
 @dataclass(frozen=True)
 class Stored:
     """Rows, so that JSON stays the text that it was written as."""
 
-    record: Row[Any]
-    packages: Sequence[Row[Any]]
-    snapshots: Sequence[Row[Any]]
+    record: AnyRow
+    packages: Sequence[AnyRow]
+    snapshots: Sequence[AnyRow]
     decisions: Sequence[str]
     messages: Sequence[str]
-    runs: Sequence[Row[Any]]
+    runs: Sequence[AnyRow]
     events: dict[str, list[str]]  # by run
 
 
@@ -53,7 +55,7 @@ async def follow_ups(connection: AsyncConnection, record_id: str) -> list[str]:
 
 
 async def whole(connection: AsyncConnection, record_id: str) -> Stored:
-    async def rows(table: Table, order: str) -> Sequence[Row[Any]]:
+    async def rows(table: Table, order: str) -> Sequence[AnyRow]:
         query = select(table).where(table.c.record_id == record_id).order_by(table.c[order])
         return (await connection.execute(query)).all()
 
@@ -79,7 +81,7 @@ async def whole(connection: AsyncConnection, record_id: str) -> Stored:
     )
 
 
-async def _snapshot(connection: AsyncConnection, card: SourceCard) -> Row[Any]:
+async def _snapshot(connection: AsyncConnection, card: SourceCard) -> AnyRow:
     query = select(t.sources.c.id, t.sources.c.structure, t.sources.c.current, t.texts.c.text)
     query = query.join(t.texts).where(t.sources.c.id == card.id, t.texts.c.digest == card.digest)
     row = (await connection.execute(query)).first()

@@ -27,7 +27,7 @@ _WORDS = {
 
 def markdown_of_changes(comparison: Comparison) -> str:
     say = _Telling(comparison.language)
-    counts = [(kind, n) for kind, n in comparison.counts.items() if n]
+    counts: list[tuple[str, int]] = [(kind, n) for kind, n in comparison.counts.items() if n]
     counts.append(("unchanged", comparison.unchanged))
     paragraphs = [
         f"# {say.labelled('title', comparison.title)}",
@@ -59,7 +59,7 @@ class _Telling(Wording):
             moved = {
                 "standing_changed": self.standing,
                 "source_changed": self.sources,
-                "verdict_changed": lambda stated: self.word(f"verdict_{stated.verdict}"),
+                "verdict_changed": self.verdict,
             }
             if "reworded" in change.kinds:
                 yield f"  - {self.labelled('before', before.text)}"
@@ -73,6 +73,9 @@ class _Telling(Wording):
         basis = self.word(f"basis_{stated.basis}" if stated.basis else "no_source")
         also_confirmed = stated.standing == "confirmed" and stated.basis != "confirmed"
         return self.aside(basis, self("basis_confirmed") if also_confirmed else "")
+
+    def verdict(self, stated: Stated) -> str:
+        return self.word(f"verdict_{stated.verdict}")
 
     def sources(self, stated: Stated) -> str:
         names = (self.aside(s.name, self("version", number=s.version)) for s in stated.sources)

@@ -99,13 +99,14 @@ def _faults(content: Content) -> Iterator[str]:
     }
     yield from (f"has two {what} with one id" for what in ids if not _distinct(ids[what]))
     cited = {id_ for sentence in draft.sentences() for id_ in sentence.claim_ids}
-    cited |= {id_ for s in outline.sections for part in (s, *s.groups) for id_ in part.claim_ids}
+    cited |= {id_ for section in outline.sections for id_ in section.claim_ids}
+    cited |= {id_ for s in outline.sections for group in s.groups for id_ in group.claim_ids}
     if cited - set(ids["claims"]):
         yield "cites a claim that is not in its ledger"
     if {claim.superseded_by for claim in content.ledger} - {"", *ids["sources"]}:
         yield "names a source that it does not list"
     sides = [side for conflict in content.unknowns.conflicts for side in conflict.sides]
-    if not all(each.citations for each in (*content.ledger, *sides)):
+    if not all([claim.citations for claim in content.ledger] + [side.citations for side in sides]):
         yield "has a claim with no quote"
     if any(len(conflict.sides) < 2 for conflict in content.unknowns.conflicts):
         yield "has a conflict without two sides"

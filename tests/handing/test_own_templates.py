@@ -83,3 +83,12 @@ async def test_the_command_copies_adds_lists_and_removes(desk, tmp_path):
     (tmp_path / "mine.toml").write_text(copy, encoding="gb18030")
     with pytest.raises(BadInput, match="UTF-8"):
         await factdesk(desk, "template", "add", tmp_path / "mine.toml")
+
+
+@pytest.mark.parametrize(
+    ("topic", "title"),
+    [("Crossings", "Crossings"), ("", "What are the bridge and the tunnel like?")],
+)
+async def test_a_document_to_hand_in_is_titled_by_its_topic(desk, topic, title):
+    record = await finished(desk, template="briefing_outline", topic=topic)
+    assert (await desk.report(record)).title == f"Briefing outline: {title}"

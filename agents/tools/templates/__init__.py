@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import BadInput
@@ -15,6 +15,7 @@ from factdesk.contracts.values import Language, one_line
 
 MAX_TEMPLATE_CHARACTERS = 100_000
 MAX_SECTIONS = 100
+LONGEST_TOPIC = 200  # characters, in a title
 _NAME = re.compile(r"\w[\w-]{0,63}")
 _KEY = re.compile(r"\w{1,64}")  # it starts a section's id, in which a hyphen joins the parts
 
@@ -41,6 +42,9 @@ def template_named(name: str) -> Template:
 def template_of(task: Task) -> Template:
     source = task.template_source
     template = parse_template(source) if source else template_named(task.template)
+    topic = one_line(task.topic)[:LONGEST_TOPIC] or "{question}"
+    title = Words(*(text.replace("{topic}", topic) for text in astuple(template.title)))
+    template = replace(template, title=title)
     if task.chapter is None:
         return template
     sections = tuple(_briefed(section, task.chapter) for section in template.sections)
