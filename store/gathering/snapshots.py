@@ -25,7 +25,7 @@ async def library_for(connection: AsyncConnection, run_id: str) -> str:
     )
     row = (await connection.execute(query)).one()
     owner = User(row.id, row.name, row.role)
-    return await libraries.create(connection, owner, row.title, origin=f"run:{run_id}")
+    return await libraries.create(connection, owner, row.title, libraries.RUN_ORIGIN + run_id)
 
 
 async def keep(

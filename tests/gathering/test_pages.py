@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factdesk.agents.tools.readers.formats import read_document
-from factdesk.agents.tools.web import http, robots
+from factdesk.agents.tools.web import http, pages, robots
 from factdesk.agents.tools.web.faults import Fault, wording
 from factdesk.agents.tools.web.grades import grade_of
 from factdesk.agents.tools.web.guard import Guard
@@ -62,6 +62,12 @@ async def test_a_page_that_cannot_be_read_says_why(said, code):
         await fetch(said)
     assert caught.value.code == code
     assert language_of(caught.value.told("zh")) == "zh"
+
+
+async def test_a_text_past_the_limit_is_refused_whole(monkeypatch):
+    monkeypatch.setattr(pages, "MAX_CHARACTERS", 10)
+    with pytest.raises(Fault, match="limit of 10 characters"):
+        await fetch(page("Ferry", "It sails at seven."))
 
 
 async def test_a_page_that_never_ends_is_given_up():

@@ -14,7 +14,7 @@ from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.store import usage
 from factdesk.store.gathering.tables import errands
 from tests.gathering.desk import broken_citations, outside
-from tests.gathering.scholarly import paper_pdf
+from tests.gathering.scholarly import Scholarly, paper_pdf, work
 from tests.gathering.stand_ins import LOOPBACK, Said, Server, Web, moved, page
 from tests.shared_data import DATA, needs_data
 
@@ -165,6 +165,19 @@ async def test_budgets_hold_across_parallel_searchers_and_their_end_is_told(tmp_
     assert len(web.asked) == gathered.spent["tool_calls"] <= limits["tool_calls"]
     told = gathered.told("search_failed")
     assert told == {"the web": f"the run's budget of {limits['fetches']} fetches is spent"}
+
+
+async def test_in_quick_mode_each_of_six_parts_still_reaches_the_web_and_papers(tmp_path):
+    async with Web(FILLER) as web, Scholarly() as papers:
+        papers.searched = [work("W1", "Benches on a ferry pier", "A pier has benches.")]
+        at_web = {"searxng_url": web.url, "fetch_allow": [f"{LOOPBACK}:{web.port}"]}
+        async with outside(tmp_path, papers, **at_web) as desk:
+            parts = [(f"Has the pier {n} benches?", f"pier {n} critics") for n in range(10, 16)]
+            gathered = await desk.gather("Benches?", *parts, web=True, papers=True)
+    assert {search["q"] for search in web.searches} == {part[0] for part in parts}
+    assert (len(papers.calls_to("/openalex")), len(web.fetched)) == (6, 6)
+    assert Counter(source.card.kind for source in gathered.sources) == {"page": 6, "paper": 1}
+    assert gathered.shortfalls == set()
 
 
 async def test_with_no_searches_left_nothing_is_called(tmp_path):

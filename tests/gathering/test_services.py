@@ -1,6 +1,8 @@
 """Each client against its service's formats and traps."""
 
 import logging
+import time
+from email.utils import formatdate
 
 import pytest
 
@@ -138,6 +140,12 @@ async def test_a_keyless_caller_that_is_limited_learns_of_the_key(name):
     fault, asked = await call(name, Said({}, 429, {"Retry-After": "7"}), keys={})
     assert "_KEY" in str(fault) and fault.wait == 7
     assert "x-api-key" not in asked.headers and "api_key" not in asked.query
+
+
+async def test_retry_after_may_be_a_date_or_nonsense():
+    later = formatdate(time.time() + 600, usegmt=True)
+    assert 500 < (await call("arxiv", Said("", 503, {"Retry-After": later})))[0].wait <= 600
+    assert (await call("arxiv", Said("", 503, {"Retry-After": "soon"})))[0].wait is None
 
 
 async def test_searxng():
