@@ -140,6 +140,7 @@ class Draft(Value, frozen=True):
     title: str
     language: Language
     sections: tuple[Section, ...]
+    withdrawn: tuple[str, ...] = ()  # claims that a person took out, which no rerun puts back
 
     def sentences(self) -> Iterator[Sentence]:
         for section in self.sections:

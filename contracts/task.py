@@ -3,8 +3,8 @@
 People write and edit these, so they are dataclasses: Pydantic validates them, msgspec carries them.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import BadInput
@@ -61,6 +61,9 @@ class Task:
     @property
     def word_budget(self) -> int:
         return self.max_words or DEFAULT_WORDS[self.mode]
+
+    def changed(self, **changes: Any) -> "Task":
+        return replace(self, **changes)
 
     def validate(self) -> None:
         if not any(character.isalnum() for character in self.question):

@@ -71,7 +71,6 @@ class Guest:
     def visiting(self) -> Iterator[None]:
         try:
             with self._ownership.visit():
-                self.ensure_served()
                 yield
         finally:
             if self._child and not self._ownership.has_guests():

@@ -15,7 +15,7 @@ from factdesk.contracts.summary import summary_of
 from factdesk.store import records, sources
 from factdesk.store.tables import decisions, packages, record_sources
 from factdesk.store.tables import records as record_table
-from factdesk.store.values import to_json
+from factdesk.store.values import to_json, today
 
 
 async def add(connection: AsyncConnection, content: Content) -> Package:
@@ -73,15 +73,30 @@ async def show(connection: AsyncConnection, package: Package) -> Ruling:
     if cards := package.content.inputs.sources:
         rows = [{"record_id": record_id, "source_id": card.id} for card in cards]
         await connection.execute(insert(record_sources), rows)
-    ruling = await ruling_on(connection, package)
     await records.change(
-        connection,
-        record_id,
-        package_version=package.version,
-        review_state=ruling.state,
-        summary=summary_of(package),
+        connection, record_id, package_version=package.version, summary=summary_of(package)
     )
+    return await _rule_again(connection, package)
+
+
+async def _rule_again(connection: AsyncConnection, package: Package) -> Ruling:
+    """Keeps what lists show of the gate's ruling in step with it."""
+    record_id = package.content.identity.record_id
+    ruling = await ruling_on(connection, package)
+    mine = [d for d in await decided(connection, record_id) if d.package_digest == package.digest]
+    inbox_from: str | None = today()
+    if mine and (ruling.accepted or mine[-1].action in ("defer", "return")):
+        inbox_from = mine[-1].refresh_on or None
+    await records.change(connection, record_id, review_state=ruling.state, inbox_from=inbox_from)
     return ruling
+
+
+async def has_same_text(connection: AsyncConnection, package: Package, digest: str) -> bool:
+    """Whether `digest` names this version, or the one that a check made it from."""
+    if digest != package.parent:
+        return digest == package.digest
+    parent = await get(connection, package.content.identity.record_id, package.version - 1)
+    return parent.content.outputs.draft == package.content.outputs.draft
 
 
 async def ruling_on(connection: AsyncConnection, package: Package) -> Ruling:
@@ -97,8 +112,7 @@ async def rule_again_on_citers(connection: AsyncConnection, source_id: str) -> N
         .where(record_sources.c.source_id == source_id)
     )
     for record_id, version in citers.all():
-        ruling = await ruling_on(connection, await get(connection, record_id, version))
-        await records.change(connection, record_id, review_state=ruling.state)
+        await _rule_again(connection, await get(connection, record_id, version))
 
 
 async def decide(
@@ -108,9 +122,7 @@ async def decide(
     await connection.execute(
         insert(decisions).values(record_id=record_id, user_id=user.id, decision=to_json(decision))
     )
-    ruling = await ruling_on(connection, package)
-    await records.change(connection, record_id, review_state=ruling.state)
-    return ruling
+    return await _rule_again(connection, package)
 
 
 async def decided(connection: AsyncConnection, record_id: str) -> tuple[Decision, ...]:

@@ -1,18 +1,20 @@
 """Records: a task, and all that has come of it."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, Select, case, insert, select, update
+from sqlalchemy import Row, Select, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.gate import ReviewState
+from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus, RunStatus
 from factdesk.contracts.summary import status_phrase
-from factdesk.contracts.task import Clarification, Plan, Task
+from factdesk.contracts.task import Boundary, Clarification, Plan, Task
 from factdesk.contracts.values import Value, one_line
 from factdesk.store.tables import records, runs
 from factdesk.store.users import may_see_records_of
@@ -97,6 +99,51 @@ async def set_plan(connection: AsyncConnection, record_id: str, plan: Plan) -> N
     await change(
         connection, record_id, plan=to_json(plan), status=status, questions=None, held=None
     )
+
+
+async def asked(connection: AsyncConnection, record_id: str) -> list[list[Boundary]]:
+    stored = await connection.scalar(select(records.c.asked).where(records.c.id == record_id))
+    return msgspec.json.decode(stored or "[]", type=list[list[Boundary]])
+
+
+async def ask(
+    connection: AsyncConnection,
+    record_id: str,
+    questions: Sequence[Clarification],
+    earlier: Sequence[Sequence[Boundary]],
+) -> None:
+    rounds = to_json([*earlier, [question.id for question in questions]])
+    await change(
+        connection, record_id, status="clarifying", questions=to_json(questions), asked=rounds
+    )
+
+
+async def held(connection: AsyncConnection, record_id: str) -> Content | None:
+    stored = await connection.scalar(select(records.c.held).where(records.c.id == record_id))
+    return msgspec.json.decode(stored, type=Content) if stored else None
+
+
+async def last_version_no(connection: AsyncConnection, root_record_id: str) -> int:
+    query = select(func.max(records.c.version_no)).where(records.c.root_record_id == root_record_id)
+    return await connection.scalar(query) or 0
+
+
+async def awaiting(
+    connection: AsyncConnection, user: User, today: str, limit: int, cursor: str | None
+) -> tuple[list[Record], str | None]:
+    """The user's inbox, and the cursor of its next page."""
+    position = records.c.inbox_from + "~" + records.c.id
+    query = RECORDS.add_columns(position.label("position")).where(
+        may_see_records_of(user, records.c.owner_id),
+        records.c.kind == "research",
+        records.c.status != "running",
+        records.c.archived_at.is_(None),
+        records.c.inbox_from <= today,
+        position > (cursor or ""),
+    )
+    rows = (await connection.execute(query.order_by(position).limit(limit + 1))).all()
+    more = rows[limit - 1].position if len(rows) > limit else None
+    return [record_of(row) for row in rows[:limit]], more
 
 
 async def get(connection: AsyncConnection, record_id: str) -> Record:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
-from sqlalchemy.ext.asyncio import AsyncEngine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from factdesk.contracts.errors import SetupNeeded
 
@@ -14,7 +14,7 @@ async def migrate(reader: AsyncEngine, writer: AsyncEngine) -> None:
     """One write transaction is the lock: a second process waits, then finds nothing to do."""
     known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     async with reader.connect() as connection:
-        revision = await connection.run_sync(_revision)
+        revision = await revision_of(connection)
     if revision == known[-1]:
         return  # without importing Alembic, which every command would pay for
     if revision and revision not in known:
@@ -24,6 +24,10 @@ async def migrate(reader: AsyncEngine, writer: AsyncEngine) -> None:
         )
     async with writer.begin() as connection:
         await connection.run_sync(_upgrade)
+
+
+async def revision_of(connection: AsyncConnection) -> str | None:
+    return await connection.run_sync(_revision)
 
 
 def _revision(connection: Connection) -> str | None:

@@ -137,6 +137,7 @@ records = Table(
     _text("asked"),  # the boundaries asked about so far, round by round
     Column("held", Text),  # the evidence and outline that await approval
     Column("archived_at", Double),
+    Column("inbox_from", Text),  # the ISO date from which it waits for an editor; null: it does not
     _count("version_no"),
     Column("parent_record_id", Text),
     _text("root_record_id"),

@@ -17,6 +17,7 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     stated = _stated(request)
     cited = {id_ for s in draft.sentences() if s.kind == "claim" for id_ in s.claim_ids}
     withdrawn = {id_ for section in draft.sections for id_ in section.withdrawn}
+    withdrawn.update(draft.withdrawn)
     # A frame that names no part, in a draft that states nothing, speaks for them all.
     told = {s.sub_question_id for s in draft.sentences() if s.kind == "frame"}
     # The Planner cannot spend again the words that rework or paraphrase has freed.

@@ -30,7 +30,7 @@ class Housekeeping:
         self.bus_is_ready = False
 
     def nudge(self) -> None:
-        """Work was just queued: relay it now."""
+        """Work is being queued: relay it as soon as it is committed."""
         self._wanted.set()
 
     async def run(self) -> None:
@@ -41,7 +41,10 @@ class Housekeeping:
     async def _relay(self) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._wanted.wait(), RELAY_SECONDS)
-        self._wanted.clear()
+        if self._wanted.is_set():
+            self._wanted.clear()
+            async with self._db.write():  # lets the transaction that nudged commit first
+                pass
         with suppress(BusDown):  # the work waits in the outbox
             await relay(self._db, self._bus)
 

@@ -98,7 +98,8 @@ class Drafting:
             self._written[assignment] = result_of(step, work.Written).section
         sections = self._kept | {id_: self._written[a] for id_, a in assignments.items()}
         in_order = tuple(sections[section.id] for section in outline.sections)
-        return Draft(outline.title, self._brief.task.report_language, in_order)
+        withdrawn = self._revision.base.outputs.draft.withdrawn if self._revision else ()
+        return Draft(outline.title, self._brief.task.report_language, in_order, withdrawn)
 
     def _assignment(self, section: OutlineSection) -> work.WriteRequest:
         """Holds only what this section rests on, so that nothing else can make it stale."""

@@ -43,7 +43,7 @@ def merge_evidence(revision: Revision, new: Verified) -> Verified:
 
 def on_offer(revision: Revision, verified: Verified, changed: Collection[str]) -> Verified:
     """What a new outline may use: nothing that was taken out, or whose source was replaced."""
-    withdrawn = {id_ for s in revision.base.outputs.draft.sections for id_ in s.withdrawn}
+    withdrawn = set(revision.base.outputs.draft.withdrawn)
     claims = tuple(
         claim
         for claim in verified.claims
@@ -71,6 +71,7 @@ def merge_outline(revision: Revision, fresh: Outline, verified: Verified, budget
     room = _Room(budget, kept.values(), conflicts)
     claims = {claim.id: claim for claim in verified.claims}
     fitted = [s if s.id in kept else _fit(s, claims, room) for s in sections]
+    fitted = [_without_false_gaps(section, verified) for section in fitted]
     placed = {id_ for section in fitted for id_ in section.claim_ids}
     return Outline(
         old.title,
@@ -120,6 +121,18 @@ def _fit(section: OutlineSection, claims: dict[str, Claim], room: _Room) -> Outl
     if section.claim_ids and not ids and not fitted.groups:
         return replace(fitted, groups=(Group(notes=("answered_above",)),))
     return fitted
+
+
+def _without_false_gaps(section: OutlineSection, verified: Verified) -> OutlineSection:
+    """The Planner was not offered what a person took out, and so took that part for a gap."""
+    answered = {part for claim in verified.claims for part in claim.sub_question_ids}
+    groups = (
+        replace(group, notes=("withdrawn",))
+        if group.notes == ("gap",) and group.sub_question_id in answered
+        else group
+        for group in section.groups
+    )
+    return replace(section, groups=tuple(groups))
 
 
 def _with_conflicts(

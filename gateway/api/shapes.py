@@ -17,3 +17,7 @@ class Body(BaseModel):
 class Page(msgspec.Struct, Generic[T]):
     items: list[T]
     next_cursor: str | None = None
+
+
+class Started(msgspec.Struct):
+    run_id: str

@@ -1,14 +1,16 @@
 """`factdesk accept`."""
 
+from typing import Any
+
 import click
 
-from factdesk.gateway.cli.deciding import decide, digest_option
+from factdesk.gateway.cli.deciding import decide, terms_options
+from factdesk.gateway.cli.options import record_argument
 
 
 @click.command("accept")
-@click.argument("record_id", metavar="RECORD")
-@click.option("--reason", default="", help="Kept with your name.")
-@digest_option
-def command(record_id: str, reason: str, digest: str) -> None:
+@record_argument
+@terms_options
+def command(**terms: Any) -> None:
     """Sign the present version of a record, under your login name."""
-    decide(record_id, "accept", digest, reason)
+    decide(action="accept", **terms)

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from factdesk.gateway.cli.local import at_desk
+from factdesk.gateway.cli.options import record_argument
 from factdesk.gateway.cli.outputs import check_outs, out_option, write_outs
 
 
 @click.command("export")
-@click.argument("record_id", metavar="RECORD")
+@record_argument
 @out_option
 def command(record_id: str, outs: tuple[Path, ...]) -> None:
     """Write a record's report as it stands now."""

@@ -34,6 +34,9 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         if self._console.is_terminal:
             self._spinner.stop()
 

@@ -1,48 +1,99 @@
 """`factdesk research`."""
 
+import tomllib
 from pathlib import Path
+from typing import Any
 
 import click
 
-from factdesk.contracts.task import Mode, Task
-from factdesk.contracts.values import Language
-from factdesk.gateway.cli.outputs import out_option
+from factdesk.contracts.errors import BadInput
+from factdesk.contracts.task import Task
+from factdesk.gateway.cli.options import docs_option
+from factdesk.gateway.cli.outputs import check_outs, out_option
 
 
 @click.command("research")
 @click.argument("question")
+@docs_option
+@click.option("--web", is_flag=True, help="Also search the web.")
+@click.option("--papers", is_flag=True, help="Also search arXiv, Semantic Scholar and OpenAlex.")
+@click.option("--kb", "knowledge_bases", multiple=True, metavar="NAME", help="A knowledge base.")
+@click.option("--from-record", multiple=True, metavar="RECORD", help="Use the passages it cites.")
+@click.option("--mode", type=click.Choice(["quick", "deep"]), help="Default: quick.")
 @click.option(
-    "--docs",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="A file, or a folder to read with its sub-folders; repeatable.",
-)
-@click.option("--web", is_flag=True, help="Also search the web (not in this version).")
-@click.option("--papers", is_flag=True, help="Also search papers (not in this version).")
-@click.option("--mode", type=click.Choice(["quick", "deep"]), default="quick", show_default=True)
-@click.option(
-    "--template",
-    default="report",
-    show_default=True,
-    metavar="NAME",
-    help="report, briefing_outline, speech_draft or chapter.",
+    "--template", metavar="NAME", help="report (default), briefing_outline, speech_draft, chapter."
 )
 @click.option("--max-words", type=int, help="A ceiling; a Chinese character is half a word.")
 @click.option("--language", type=click.Choice(["zh", "en"]), help="Default: the question's.")
+@click.option("--model", metavar="NAME", help="A language model of the settings, or `none`.")
+@click.option("--approve-outline", is_flag=True, help="Stop at the outline, for your approval.")
+@click.option(
+    "--task",
+    "task_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Any further fields of the task, such as a chapter contract or starting papers.",
+)
 @out_option
 def command(
-    question: str,
     docs: tuple[Path, ...],
-    web: bool,
-    papers: bool,
-    mode: Mode,
-    template: str,
-    max_words: int | None,
-    language: Language | None,
+    from_record: tuple[str, ...],
+    task_file: Path | None,
     outs: tuple[Path, ...],
+    **flags: Any,
 ) -> None:
-    """Answer QUESTION from your documents with a checked, cited report."""
-    from factdesk.gateway.cli.researching import research
+    """Answer QUESTION from your sources with a checked, cited report."""
+    from factdesk.gateway.cli.running import Session, in_session, sources_in
 
-    task = Task(question, mode, template, max_words, web=web, papers=papers, language=language)
-    research(task, docs, outs)
+    given = {name: value for name, value in flags.items() if value is not None and value != ()}
+    task = _task(task_file, {name: value for name, value in given.items() if value is not False})
+    check_outs(outs)
+    files = sources_in(docs, outs)
+    _check_sources(task, has_own=bool(docs or from_record))
+
+    async def work(session: Session) -> None:
+        desk, user = session.desk, session.user
+        await desk.records.validate(user, task)
+        library_ids = (*task.library_ids, *await session.library(docs, files))
+        asked = task.changed(library_ids=library_ids)
+        record = await desk.records.create(user, asked, from_records=from_record)
+        await session.follow(record.id, await desk.runs.start(user, record.id))
+        await session.deliver(record.id, outs)
+
+    in_session(work)
+
+
+def _task(path: Path | None, flags: dict[str, Any]) -> Task:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+    except (OSError, ValueError) as error:
+        raise BadInput(f"cannot read {path}: {error}") from None
+    question = flags.pop("question").encode(errors="replace").decode()
+    try:
+        task = TypeAdapter(Task).validate_python(
+            fields | flags | {"question": question}, extra="forbid"
+        )
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadInput(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+    task.validate()
+    return task
+
+
+def _check_sources(task: Task, *, has_own: bool) -> None:
+    """A kind of source that is not set up is a limitation, unless it is the only one."""
+    from factdesk.agents.searcher.outside.availability import missing_for
+    from factdesk.agents.settings import load_settings
+
+    settings = load_settings()
+    has_model = settings.endpoint_for("writer", task.model) is not None
+    if has_own or task.library_ids or task.materials:
+        return
+    outside = task.web + bool(task.papers or task.starting_papers) + len(task.knowledge_bases)
+    missing = missing_for(task, settings)
+    if outside and len(missing) == outside:
+        raise BadInput(f"there is no source: {missing[0]}", code="no_source")
+    if not outside and not has_model:
+        raise BadInput("there is no source: name a file or folder with --docs", code="no_source")

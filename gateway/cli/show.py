@@ -3,11 +3,12 @@
 import click
 
 from factdesk.gateway.cli.local import at_desk
+from factdesk.gateway.cli.options import record_argument
 from factdesk.gateway.cli.standing import standing_lines
 
 
 @click.command("show")
-@click.argument("record_id", metavar="RECORD")
+@record_argument
 def command(record_id: str) -> None:
     """Show where a record stands, and what is open."""
     record = at_desk(lambda desk, user: desk.records.get(user, record_id))

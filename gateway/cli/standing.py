@@ -22,4 +22,4 @@ def standing_lines(dossier: "Dossier") -> Iterator[str]:
     elif not ruling.open_items:
         yield f"Read it, then sign it: factdesk accept {record_id} --digest {package.digest[:12]}"
     elif all(item.kind != "no_claims" for item in ruling.open_items):
-        yield f'To settle an item: factdesk override {record_id} ITEM --reason "…"'
+        yield f'To settle an item: factdesk decide {record_id} ACTION ITEM --reason "…"'

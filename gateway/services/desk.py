@@ -7,12 +7,16 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.tools.readers.isolated import IsolatedReader
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.services.accounts import Accounts
+from factdesk.gateway.services.authoring import Authoring
+from factdesk.gateway.services.conversation import Conversation
 from factdesk.gateway.services.decisions import Decisions
 from factdesk.gateway.services.feed import EventFeed
 from factdesk.gateway.services.ingest import Ingest
 from factdesk.gateway.services.libraries import Libraries
+from factdesk.gateway.services.planning import Planning
 from factdesk.gateway.services.records import Records
 from factdesk.gateway.services.reports import Reports
+from factdesk.gateway.services.reruns import Reruns
 from factdesk.gateway.services.runs import Runs
 from factdesk.store.database import Database
 
@@ -27,7 +31,11 @@ class Desk:
         self.feed = EventFeed(db)
         self.runs = Runs(db, self.feed, settings)
         self.reports = Reports(db)
-        self.decisions = Decisions(db)
+        self.planning = Planning(db, self.runs, settings)
+        self.authoring = Authoring(db, self.runs)
+        self.reruns = Reruns(db, self.runs)
+        self.decisions = Decisions(db, self.runs)
+        self.conversation = Conversation(db, self.runs)
 
 
 def make_home(settings: Settings) -> None:

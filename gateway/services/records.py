@@ -1,39 +1,140 @@
-"""Making and finding records."""
+"""Making records, changing their tasks, and making new ones from old."""
 
-import dataclasses
+from collections.abc import Sequence
+
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.tools.templates import template_of
-from factdesk.contracts.errors import BadInput
+from factdesk.contracts.errors import BadInput, NotFound, WrongState
+from factdesk.contracts.gate import citations_of
+from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
-from factdesk.contracts.task import Task
-from factdesk.store import libraries, records
+from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Mode, Task
+from factdesk.gateway.services.access import own_record, require_idle
+from factdesk.gateway.services.materials import MAX_MATERIALS, source_for
+from factdesk.gateway.services.planning import plan_by_rules
+from factdesk.gateway.services.reports import dossier_of
+from factdesk.store import conversations, libraries, materials, records, templates
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
 MAX_LIBRARIES = 100
-
-
-def validate_task(task: Task) -> None:
-    task.validate()
-    template_of(task)
-    if len(task.library_ids) > MAX_LIBRARIES:
-        raise BadInput(f"a task can name at most {MAX_LIBRARIES} libraries")
+MAX_SESSION_CHARACTERS = 200
 
 
 class Records:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def create(self, user: User, task: Task) -> Record:
-        validate_task(task)
-        task = dataclasses.replace(
-            task, question=task.question.strip(), library_ids=tuple(dict.fromkeys(task.library_ids))
-        )
+    async def create(
+        self,
+        user: User,
+        task: Task,
+        *,
+        from_records: Sequence[str] = (),
+        use_basket: bool = False,
+        session_id: str | None = None,
+    ) -> Record:
+        """An earlier record brings the passages that it cites, so it never counts as a source."""
+        if session_id and not (
+            len(session_id) <= MAX_SESSION_CHARACTERS and session_id.isprintable()
+        ):
+            raise BadInput(f"session_id must be at most {MAX_SESSION_CHARACTERS} plain characters")
         async with self._db.write() as connection:
-            for library_id in task.library_ids:
-                await libraries.scope(connection, user.id, library_id)
-            return await records.get(connection, await records.create(connection, user.id, task))
+            chosen = list(task.materials)
+            for record_id in from_records:
+                earlier = await records.visible(connection, user, record_id)
+                chosen += _cited((await dossier_of(connection, earlier)).package.content)
+            if use_basket:
+                chosen += (await materials.in_basket(connection, user.id)).values()
+                await materials.empty_basket(connection, user.id)
+            task = await admitted(connection, user, task.changed(materials=tuple(chosen)))
+            record_id = await records.create(connection, user.id, task, session_id=session_id)
+            return await records.get(connection, record_id)
+
+    async def validate(self, user: User, task: Task) -> None:
+        async with self._db.read() as connection:
+            await admitted(connection, user, task)
 
     async def get(self, user: User, record_id: str) -> Record:
         async with self._db.read() as connection:
             return await records.visible(connection, user, record_id)
+
+    async def replace_task(self, user: User, record_id: str, task: Task) -> Record:
+        """Until there is a report. The plan was for the old task, so it goes."""
+        async with self._db.write() as connection:
+            record = await own_record(connection, user, record_id)
+            require_idle(record)
+            if record.package_version is not None:
+                raise WrongState("this record has a report; regenerate it", code="has_report")
+            task = await admitted(connection, user, task)
+            if record.latest_run and task.materials != record.task.materials:
+                raise WrongState("the materials of a record that has run cannot change")
+            unplanned = {"status": "draft", "plan": None, "questions": None, "held": None}
+            await records.change(connection, record_id, **records.task_columns(task), **unplanned)
+            return await records.get(connection, record_id)
+
+    async def regenerate(
+        self, user: User, record_id: str, mode: Mode | None = None, feedback: str = ""
+    ) -> Record:
+        """The next version: the same task and plan, with the wishes of the conversation."""
+        async with self._db.write() as connection:
+            old = await own_record(connection, user, record_id)
+            said = await conversations.of_record(connection, record_id)
+            wishes = [old.task.guidance, *(m.text for m in said if m.kind == "wish"), feedback]
+            guidance = "\n".join(dict.fromkeys(filter(None, wishes)))[-MAX_QUESTION_CHARACTERS:]
+            task = old.task.changed(mode=mode or old.task.mode, guidance=guidance)
+            new_id = await records.create(
+                connection,
+                old.owner_id,
+                task,
+                parent_record_id=old.id,
+                root_record_id=old.root_record_id,
+                version_no=await records.last_version_no(connection, old.root_record_id) + 1,
+                session_id=old.session_id,
+            )
+            plan = old.plan if old.plan and old.plan.sub_questions else await plan_by_rules(task)
+            await records.set_plan(connection, new_id, plan)
+            return await records.get(connection, new_id)
+
+    async def from_section(self, user: User, record_id: str, section_id: str) -> Record:
+        """A draft that asks what the section was about, of the same sources."""
+        async with self._db.write() as connection:
+            old = await own_record(connection, user, record_id)
+            content = (await dossier_of(connection, old)).package.content
+            parts = content.parts_of(section_id)
+            if parts is None:
+                raise NotFound(f"there is no section {section_id}")
+            title = next(s.title for s in content.outputs.outline.sections if s.id == section_id)
+            question = " ".join(part.text for part in parts)[:MAX_QUESTION_CHARACTERS] or title
+            task = old.task.changed(question=question, topic="", goal=title, chapter=None)
+            new_id = await records.create(connection, old.owner_id, task, session_id=old.session_id)
+            return await records.get(connection, new_id)
+
+
+async def admitted(connection: AsyncConnection, user: User, task: Task) -> Task:
+    """The task as it is stored, once everything that it names is known to be the user's."""
+    task.validate()
+    own_template = await templates.source_of(connection, user.id, task.template)
+    task = task.changed(
+        question=task.question.strip(),
+        library_ids=tuple(dict.fromkeys(task.library_ids)),
+        materials=tuple(dict.fromkeys(task.materials)),
+        template_source=task.template_source or own_template or "",
+    )
+    template_of(task)
+    if len(task.library_ids) > MAX_LIBRARIES or len(task.materials) > MAX_MATERIALS:
+        raise BadInput(
+            f"a task can name at most {MAX_LIBRARIES} libraries and {MAX_MATERIALS:,} materials"
+        )
+    for library_id in task.library_ids:
+        await libraries.scope(connection, user.id, library_id)
+    for material in task.materials:
+        await source_for(connection, user, material)
+    return task
+
+
+def _cited(content: Content) -> list[Material]:
+    citations = [c for s in content.outputs.draft.sentences() for c in citations_of(s, content)]
+    citations += [c for x in content.unknowns.conflicts for side in x.sides for c in side.citations]
+    return [Material(citation.source_id, citation.start, citation.end) for citation in citations]

@@ -1,26 +1,28 @@
-"""Planning, starting and cancelling. A run belongs to the database, not to whoever asked for it."""
+"""Starting and cancelling. A run belongs to the database, not to whoever asked for it."""
 
 import asyncio
 from contextlib import aclosing, suppress
 from typing import Protocol
 
+from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings import Settings
-from factdesk.contracts.errors import Forbidden, NotFound, WrongState
-from factdesk.contracts.orders import Brief
+from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.orders import Brief, Revision
+from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
-from factdesk.contracts.states import RunKind
-from factdesk.contracts.task import Task
-from factdesk.contracts.work import PlanRequest
+from factdesk.contracts.states import RunKind, RunStatus
+from factdesk.contracts.usage import Usage
+from factdesk.contracts.values import Value
+from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.feed import EventFeed
-from factdesk.store import libraries, records, runs
+from factdesk.gateway.services.materials import Selection, prepare_selection
+from factdesk.store import allowances, libraries, packages, records, runs, usage
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.runs import Run
 from factdesk.store.values import new_id, today
-
-PLAN_SECONDS = 20
 
 
 class Runtime(Protocol):
@@ -30,32 +32,74 @@ class Runtime(Protocol):
     def nudge(self) -> None: ...
 
 
+class RunView(Value, frozen=True):
+    id: str
+    kind: RunKind
+    status: RunStatus
+    error: str | None
+    usage: Usage
+
+
 class Runs:
     def __init__(self, db: Database, feed: EventFeed, settings: Settings) -> None:
         self._db, self._feed, self._settings = db, feed, settings
         self.runtime: Runtime | None = None  # set by the process that owns the stack
 
     async def start(self, user: User, record_id: str) -> str:
-        return await self._begin(user, record_id, "research")
-
-    async def plan(self, user: User, record_id: str) -> Record:
-        """The caller is waiting, so a Planner that is slow or out of reach gives way to rules."""
-        run_id = await self._begin(user, record_id, "plan")
-        if self.runtime and self.runtime.bus_is_ready:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._ended(run_id), PLAN_SECONDS)
+        selection = await self.prepare(user, record_id)
         async with self._db.write() as connection:
-            if late := await runs.live(connection, run_id):
-                await runs.end(connection, late, "cancelled")
-            run = await runs.get(connection, run_id)
-        if run.status != "completed":
-            await self._plan_by_rules(record_id, run.brief.task)
+            record = await own_record(connection, user, record_id)
+            run_id = await self.begin(connection, record, "research", selection=selection)
+            await records.change(connection, record_id, held=None)
+        return run_id
+
+    async def prepare(self, user: User, record_id: str) -> Selection:
+        """Before a run that searches, and outside its transaction, since it may take a while."""
         async with self._db.read() as connection:
-            return await records.get(connection, record_id)
+            record = await records.visible(connection, user, record_id)
+        return await prepare_selection(self._db, record)
+
+    async def begin(
+        self,
+        connection: AsyncConnection,
+        record: Record,
+        kind: RunKind,
+        revision: Revision | None = None,
+        selection: Selection | None = None,
+    ) -> str:
+        """In the caller's transaction, which has checked who is asking."""
+        require_idle(record)
+        if kind != "check":  # whoever has run out of quota can still finish what they have
+            await allowances.admit(connection, record.owner_id, record.task)
+        brief = await self._brief(connection, record, kind, revision, selection or Selection())
+        ceiling = self._settings.token_budget
+        await runs.begin(
+            connection, brief, min(record.task.max_tokens or ceiling, ceiling), revision
+        )
+        if self.runtime:
+            self.runtime.nudge()
+        return brief.run_id
+
+    async def save(self, connection: AsyncConnection, record: Record, content: Content) -> str:
+        """A person's text is stored at once, unchecked, so no later failure can lose it.
+
+        The run whose id is returned checks what changed, and makes the version after that.
+        """
+        await packages.show(connection, await packages.add(connection, content))
+        return await self.begin(connection, record, "check", Revision(content))
+
+    async def without_check(self, connection: AsyncConnection, record: Record) -> Record:
+        """A new save need not wait for the check of the last: its own check covers both."""
+        run = record.latest_run and await runs.live(connection, record.latest_run.id)
+        if run and run.brief.kind == "check":
+            await runs.end(connection, run, "cancelled")
+            record = await records.get(connection, record.id)
+        require_idle(record)
+        return record
 
     async def cancel(self, user: User, record_id: str) -> Record:
         async with self._db.write() as connection:
-            record = await _own(connection, user, record_id)
+            record = await own_record(connection, user, record_id)
             run = record.latest_run and await runs.live(connection, record.latest_run.id)
             if not run:
                 raise WrongState("this record is not running", code="not_running")
@@ -70,51 +114,57 @@ class Runs:
             raise NotFound(f"there is no run {run_id}")
         return run
 
-    async def _begin(self, user: User, record_id: str, kind: RunKind) -> str:
-        async with self._db.write() as connection:
-            record = await _own(connection, user, record_id)
-            if record.status == "running":
-                raise WrongState("this record is already running", code="already_running")
-            brief = await self._brief(connection, record, kind)
-            ceiling = self._settings.token_budget
-            await runs.begin(connection, brief, min(record.task.max_tokens or ceiling, ceiling))
-        if self.runtime:
-            self.runtime.nudge()
-        return brief.run_id
+    async def of_record(self, user: User, record_id: str) -> list[RunView]:
+        async with self._db.read() as connection:
+            await records.visible(connection, user, record_id)
+            return [
+                RunView(r.id, r.brief.kind, r.status, r.error, await usage.of_run(connection, r.id))
+                for r in await runs.of_record(connection, record_id)
+            ]
 
-    async def _brief(self, connection: AsyncConnection, record: Record, kind: RunKind) -> Brief:
-        task = record.task
-        scopes, shortfalls = [], []
-        for library_id in task.library_ids if kind != "plan" else ():
-            scopes.append(await libraries.scope(connection, record.owner_id, library_id))
-            shortfalls += await libraries.shortfalls(connection, library_id)
-        return Brief(
+    async def end_within(self, run_id: str, seconds: float) -> Run:
+        """For a caller who is waiting: a run that takes longer is cancelled."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds), aclosing(self._feed.follow(run_id)) as events:
+                async for _ in events:
+                    pass
+        async with self._db.write() as connection:
+            if late := await runs.live(connection, run_id):
+                await runs.end(connection, late, "cancelled")
+            return await runs.get(connection, run_id)
+
+    async def _brief(
+        self,
+        connection: AsyncConnection,
+        record: Record,
+        kind: RunKind,
+        revision: Revision | None,
+        selection: Selection,
+    ) -> Brief:
+        # A manuscript's plan is empty; researching its question needs a real one.
+        plan = record.plan if kind != "plan" and record.plan and record.plan.sub_questions else None
+        brief = Brief(
             record_id=record.id,
             run_id=new_id("run"),
             kind=kind,
-            task=task,
-            plan=None if kind == "plan" else record.plan,
+            task=record.task,
+            plan=revision.base.inputs.plan if revision else plan,
             date=today(),
             rework_rounds=self._settings.rework_rounds,
-            libraries=tuple(scopes),
-            shortfalls=tuple(shortfalls),
         )
-
-    async def _ended(self, run_id: str) -> None:
-        async with aclosing(self._feed.follow(run_id)) as events:
-            async for _ in events:
-                pass
-
-    async def _plan_by_rules(self, record_id: str, task: Task) -> None:
-        from factdesk.agents.planner.plan import plan
-
-        planned = await plan(PlanRequest(task))
-        async with self._db.write() as connection:
-            await records.set_plan(connection, record_id, planned.plan)
-
-
-async def _own(connection: AsyncConnection, user: User, record_id: str) -> Record:
-    record = await records.visible(connection, user, record_id, lock=True)
-    if record.owner_id != user.id and user.role != "admin":
-        raise Forbidden("only the record's owner or an admin may do this")
-    return record
+        if revision and not revision.search:
+            inputs = revision.base.inputs
+            return replace(brief, task=inputs.task, libraries=inputs.libraries)
+        if kind == "plan":
+            return brief
+        task = revision.base.inputs.task if revision else record.task
+        scopes, shortfalls = [], list(selection.shortfalls)
+        for library_id in record.task.library_ids:
+            scopes.append(await libraries.scope(connection, record.owner_id, library_id))
+            shortfalls += await libraries.shortfalls(connection, library_id)
+        scopes += [selection.library] if selection.library else []
+        task = task.changed(
+            library_ids=tuple(scope.id for scope in scopes),
+            guidance=(revision and revision.guidance) or record.task.guidance,
+        )
+        return replace(brief, task=task, libraries=tuple(scopes), shortfalls=tuple(shortfalls))

@@ -12,6 +12,7 @@ from factdesk.agents.supervisor.replay import MAX_SEARCHES
 from factdesk.contracts import work
 from factdesk.contracts.errors import SetupNeeded, WrongState
 from factdesk.contracts.review import Finding
+from factdesk.gateway.services.decisions import Resolve
 from tests.runtime.scripted import FILES, finished, planned, scripted_bench, started, stated
 
 NEW_BRIDGE = {"bridge.md": "The bridge is made of steel."}
@@ -108,7 +109,7 @@ async def test_a_source_that_never_stops_changing_cannot_hold_a_run(desk):
 async def test_a_new_version_makes_a_signed_record_stale_at_once(desk):
     record = await finished(desk)
     digest = (await desk.package(record)).digest
-    await desk.desk.decisions.decide(desk.user, record.id, "accept", digest, "read")
+    await desk.desk.decisions.decide(desk.user, record.id, Resolve("accept", digest))
     await desk.upload(record.task.library_ids[0], FILES | {"other.md": "Unrelated."})
     assert (await desk.record(record.id)).review_state == "ready_for_integration"
     await desk.upload(record.task.library_ids[0], NEW_BRIDGE)

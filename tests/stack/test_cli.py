@@ -37,6 +37,8 @@ def records(server):
         (["research", "Why?", "--docs", EXAMPLES, "--out", "a.pdf"], "must end in"),
         (["research", "Why?", "--docs", EXAMPLES, "--out", "no/a.md"], "there is no folder no"),
         (["research", "Why?", "--mode", "fast"], "'fast'"),
+        (["research", "Why?", "--docs", EXAMPLES, "--template", "poem"], "no template"),
+        (["research", "Why?", "--web"], "FACTDESK_SEARXNG_URL"),
         (["reserch"], "reserch"),
     ],
 )
@@ -46,7 +48,7 @@ def test_a_mistake_gets_one_line_and_starts_nothing(tmp_path, arguments, cause):
     done = server.cli(*arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
-    assert not (server.home / "owner.lock").exists()
+    assert not (server.home / "logs").exists()
 
 
 def test_research_joins_a_running_server_and_its_record_can_be_signed(served):

@@ -1,9 +1,9 @@
-"""Routes for what a record has produced, and for deciding on it."""
+"""Routes for what a record has produced."""
 
 import asyncio
 from typing import Annotated, Any, Literal
 
-from litestar import Response, get, post
+from litestar import Response, get
 from litestar.params import Parameter
 
 from factdesk.contracts.decisions import Decision
@@ -11,9 +11,7 @@ from factdesk.contracts.gate import OpenItem, ReviewState
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.values import Value
-from factdesk.gateway.api.shapes import Body
 from factdesk.gateway.exports.formats import FORMATS, export
-from factdesk.gateway.services.decisions import Action
 from factdesk.gateway.services.desk import Desk
 
 Version = Annotated[int | None, Parameter(ge=1, le=2**31 - 1, description="Default: the newest")]
@@ -27,19 +25,6 @@ class PackageView(Value, frozen=True):
     decisions: tuple[Decision, ...]
     review_state: ReviewState
     open_items: tuple[OpenItem, ...]
-
-
-class NewDecision(Body):
-    action: Action
-    package_digest: str
-    reason: str = ""
-    item: str = ""
-
-
-class Decided(Value, frozen=True):
-    id: str
-    decision: Decision
-    review_state: ReviewState
 
 
 @get("/records/{record_id:str}/report", summary="The report, sentence by sentence")
@@ -81,12 +66,4 @@ async def export_report(
     )
 
 
-@post("/records/{record_id:str}/decisions", summary="Accept a version, or override an open item")
-async def decide(record_id: str, data: NewDecision, desk: Desk, user: User) -> Decided:
-    decision, ruling = await desk.decisions.decide(
-        user, record_id, data.action, data.package_digest, data.reason, data.item
-    )
-    return Decided(decision.id, decision, ruling.state)
-
-
-ROUTES = [get_report, get_package, export_report, decide]
+ROUTES = [get_report, get_package, export_report]

@@ -74,6 +74,7 @@ def upgrade() -> None:
         sa.Column("asked", sa.Text(), nullable=False),
         sa.Column("held", sa.Text(), nullable=True),
         sa.Column("archived_at", sa.Double(), nullable=True),
+        sa.Column("inbox_from", sa.Text(), nullable=True),
         sa.Column("version_no", sa.Integer(), nullable=False),
         sa.Column("parent_record_id", sa.Text(), nullable=True),
         sa.Column("root_record_id", sa.Text(), nullable=False),

@@ -1,0 +1,60 @@
+"""Follow-up conversation, one-off questions, and the basket."""
+
+from litestar import delete, get, post
+
+from factdesk.contracts.people import User
+from factdesk.contracts.report import Report
+from factdesk.contracts.task import Material, Task
+from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.services.conversation import Exchange
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.materials import Basket, BasketItem
+from factdesk.store.conversations import Message, MessageKind
+
+
+class NewMessage(Body):
+    text: str
+    kind: MessageKind | None = None
+    sentence_ids: tuple[str, ...] = ()
+
+
+class Question(Body):
+    question: str
+
+
+@post("/records/{record_id:str}/messages", summary="Ask a follow-up question, or state a wish")
+async def say(record_id: str, data: NewMessage, desk: Desk, user: User) -> Message:
+    return await desk.conversation.say(user, record_id, data.text, data.kind, data.sentence_ids)
+
+
+@get("/records/{record_id:str}/messages", summary="The conversation, with its checked answers")
+async def messages(record_id: str, desk: Desk, user: User) -> Page[Exchange]:
+    return Page(await desk.conversation.history(user, record_id))
+
+
+@post("/libraries/{library_id:str}/ask", summary="A cited answer, and no record", status_code=200)
+async def ask(library_id: str, data: Question, desk: Desk, user: User) -> Report:
+    return await desk.conversation.ask_once(user, Task(data.question, library_ids=(library_id,)))
+
+
+@post("/basket", summary="Collect a document or a passage for your next task")
+async def collect(data: Material, desk: Desk, user: User) -> BasketItem:
+    return await Basket(desk.db).add(user, data)
+
+
+@get("/basket", summary="What you have collected")
+async def basket(desk: Desk, user: User) -> Page[BasketItem]:
+    return Page(await Basket(desk.db).items(user))
+
+
+@delete("/basket/{item_id:str}", summary="Take one item out")
+async def take_out(item_id: str, desk: Desk, user: User) -> None:
+    await Basket(desk.db).remove(user, item_id)
+
+
+@delete("/basket", summary="Empty the basket")
+async def empty(desk: Desk, user: User) -> None:
+    await Basket(desk.db).remove(user)
+
+
+ROUTES = [say, messages, ask, collect, basket, take_out, empty]

@@ -1,0 +1,78 @@
+"""Routes that take somebody's own text: to audit it, or to start a record from it."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from litestar import Response, post
+from litestar.datastructures import UploadFile
+from litestar.enums import RequestEncodingType
+from litestar.openapi import ResponseSpec
+from litestar.params import Body as Form
+
+from factdesk.agents.runtime.stack import Stack
+from factdesk.agents.tools.checking.judge import judge_from
+from factdesk.agents.tools.models.client import Engine, Models
+from factdesk.agents.tools.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from factdesk.contracts.errors import TryLater
+from factdesk.contracts.people import User
+from factdesk.gateway.audit.draft import Audit, audit_draft
+from factdesk.gateway.exports.formats import FORMATS
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.manuscripts import import_manuscript
+from factdesk.store.records import Record
+
+MAX_BODY_BYTES = MAX_FILE_BYTES + MEGABYTE
+
+
+@dataclass
+class DraftFile:
+    file: UploadFile
+
+
+Upload = Annotated[DraftFile, Form(media_type=RequestEncodingType.MULTI_PART)]
+
+
+@post(
+    "/libraries/{library_id:str}/check",
+    summary="Audit a draft against this library, sentence by sentence",
+    status_code=200,
+    request_max_body_size=MAX_BODY_BYTES,
+    responses={200: ResponseSpec(Audit, generate_examples=False, description="Or a Word copy")},
+)
+async def check(
+    library_id: str,
+    data: Upload,
+    desk: Desk,
+    stack: Stack,
+    user: User,
+    format: Literal["json", "docx"] = "json",
+) -> Response[Audit | bytes]:
+    sources = await desk.libraries.current_sources(user, library_id)
+    draft, judge = await data.file.read(), judge_from(desk.settings)
+    audit = await audit_draft(data.file.filename, draft, sources, Models(_engine(stack)), judge)
+    if format == "json":
+        return Response(audit)
+    from factdesk.gateway.audit.word_copy import word_copy  # slow to import
+
+    copy = await asyncio.to_thread(word_copy, audit, draft)
+    return Response(copy, media_type=FORMATS["docx"].media_type)
+
+
+@post(
+    "/libraries/{library_id:str}/manuscripts",
+    summary="Start a record from a manuscript that rests on this library; its wording is kept",
+    request_max_body_size=MAX_BODY_BYTES,
+)
+async def manuscript(library_id: str, data: Upload, desk: Desk, stack: Stack, user: User) -> Record:
+    name, text = data.file.filename, await data.file.read()
+    return await import_manuscript(desk, _engine(stack), user, name, text, (library_id,))
+
+
+def _engine(stack: Stack) -> Engine:
+    if stack.engine is None:
+        raise TryLater("the models are still starting", code="not_ready")
+    return stack.engine
+
+
+ROUTES = [check, manuscript]

@@ -1,0 +1,21 @@
+"""Who may change a record that they can see."""
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import Forbidden, WrongState
+from factdesk.contracts.people import User
+from factdesk.store import records
+from factdesk.store.records import Record
+
+
+async def own_record(connection: AsyncConnection, user: User, record_id: str) -> Record:
+    """Runs read the owner's libraries, so an editor who sees a record may still not run it."""
+    record = await records.visible(connection, user, record_id, lock=True)
+    if record.owner_id != user.id and user.role != "admin":
+        raise Forbidden("only the record's owner or an admin may do this")
+    return record
+
+
+def require_idle(record: Record) -> None:
+    if record.status == "running":
+        raise WrongState("this record is already running", code="already_running")

@@ -1,0 +1,125 @@
+"""Follow-up questions and wishes. An answer is a small run, so it is cited and checked."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from factdesk.contracts.errors import BadInput, TryLater
+from factdesk.contracts.people import User
+from factdesk.contracts.report import Report
+from factdesk.contracts.states import RecordStatus
+from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Task
+from factdesk.contracts.values import Value
+from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.services.access import own_record
+from factdesk.gateway.services.records import admitted
+from factdesk.gateway.services.reports import dossier_of
+from factdesk.gateway.services.runs import Runs
+from factdesk.store import conversations, records, removal
+from factdesk.store.conversations import Message, MessageKind
+from factdesk.store.database import Database
+from factdesk.store.values import iso_time, new_id
+
+ANSWER_WORDS = 250
+ANSWER_SECONDS = 300
+CONTEXT_CHARACTERS = 300
+
+_ASKS = re.compile(
+    r"[?？]|[吗呢]\W*$|什么|哪|多少|多久|如何|怎[么样]|为何|是否|谁"
+    r"|^\s*(?:who|what|when|where|which|why|how|is|are|was|were|does|did|can)\b",
+    re.I,
+)
+
+
+class Exchange(Value, frozen=True):
+    message: Message
+    status: RecordStatus | None  # of the answer; a wish has none
+    error: str | None
+    answer: Report | None
+
+
+class Conversation:
+    def __init__(self, db: Database, runs: Runs) -> None:
+        self._db, self._runs = db, runs
+
+    async def say(
+        self,
+        user: User,
+        record_id: str,
+        text: str,
+        kind: MessageKind | None = None,
+        sentence_ids: Sequence[str] = (),
+    ) -> Message:
+        """A wish is kept for the next version. A question starts the run that answers it."""
+        Task(text).validate()
+        kind = kind or ("question" if _ASKS.search(text) else "wish")
+        async with self._db.write() as connection:
+            record = await own_record(connection, user, record_id)
+            content = (await dossier_of(connection, record)).package.content
+            sentences = {s.id: s.text for s in content.outputs.draft.sentences()}
+            if strangers := [id_ for id_ in sentence_ids if id_ not in sentences]:
+                raise BadInput(f"there is no sentence {strangers[0]!r}", code="no_such_sentence")
+            selection = " ".join(sentences[id_] for id_ in sentence_ids)[:MAX_QUESTION_CHARACTERS]
+            answer_id = None
+            if kind == "question":
+                # What the report found outside stays at hand, without fetching it again.
+                gathered = [Material(c.id) for c in content.inputs.sources if c.kind != "file"]
+                task = _brief_task(record.task, text).changed(
+                    topic=(selection or record.title)[:CONTEXT_CHARACTERS],
+                    materials=(*record.task.materials, *gathered),
+                )
+                answer_id = await records.create(
+                    connection, record.owner_id, task, kind="answer", answers=record_id
+                )
+        run_id = await self._runs.start(user, answer_id) if answer_id else None
+        now = iso_time(time.time())
+        message = Message(new_id("msg"), kind, text, selection, user.name, now, answer_id, run_id)
+        async with self._db.write() as connection:
+            await conversations.add(connection, record_id, message)
+        return message
+
+    async def history(self, user: User, record_id: str) -> list[Exchange]:
+        exchanges = []
+        async with self._db.read() as connection:
+            await records.visible(connection, user, record_id)
+            for message in await conversations.of_record(connection, record_id):
+                if message.answer_record_id is None:
+                    exchanges.append(Exchange(message, None, None, None))
+                    continue
+                answer, report = await records.get(connection, message.answer_record_id), None
+                if answer.package_version:
+                    dossier = await dossier_of(connection, answer)
+                    report = report_of(dossier.package, dossier.ruling, dossier.decisions)
+                exchanges.append(Exchange(message, answer.status, answer.last_error, report))
+        return exchanges
+
+    async def ask_once(self, user: User, task: Task) -> Report:
+        """Waits for the answer, and leaves no record."""
+        async with self._db.write() as connection:
+            task = await admitted(connection, user, _brief_task(task, task.question))
+            answer_id = await records.create(connection, user.id, task, kind="answer")
+        try:
+            run = await self._runs.end_within(
+                await self._runs.start(user, answer_id), ANSWER_SECONDS
+            )
+            if run.status != "completed":
+                raise TryLater(f"no answer: {run.error or 'it took too long'}", code="no_answer")
+            async with self._db.read() as connection:
+                dossier = await dossier_of(connection, await records.get(connection, answer_id))
+            return report_of(dossier.package, dossier.ruling, ())
+        finally:
+            async with self._db.write() as connection:
+                await removal.remove_record(connection, answer_id)
+
+
+def _brief_task(task: Task, question: str) -> Task:
+    return Task(
+        question,
+        max_words=ANSWER_WORDS,
+        library_ids=task.library_ids,
+        materials=task.materials,
+        knowledge_bases=task.knowledge_bases,
+        web=task.web,
+        papers=task.papers,
+        model=task.model,
+    )

@@ -1,0 +1,82 @@
+"""From a task to a plan: clarifying questions, the Planner, and the user's own changes."""
+
+from collections.abc import Mapping
+
+from factdesk.agents.planner.clarify import open_questions, with_answers
+from factdesk.agents.settings import Settings
+from factdesk.contracts.errors import BadInput, WrongState
+from factdesk.contracts.people import User
+from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
+from factdesk.contracts.work import PlanRequest
+from factdesk.gateway.services.access import own_record, require_idle
+from factdesk.gateway.services.runs import Runs
+from factdesk.store import records
+from factdesk.store.database import Database
+from factdesk.store.records import Record
+
+PLAN_SECONDS = 20
+MAX_SUB_QUESTIONS = 20
+MAX_QUERIES = 10
+
+
+async def plan_by_rules(task: Task) -> Plan:
+    from factdesk.agents.planner.plan import plan  # only a late Planner makes the gateway need it
+
+    return (await plan(PlanRequest(task))).plan
+
+
+class Planning:
+    def __init__(self, db: Database, runs: Runs, settings: Settings) -> None:
+        self._db, self._runs, self._settings = db, runs, settings
+
+    async def plan(
+        self,
+        user: User,
+        record_id: str,
+        *,
+        clarify: bool = True,
+        answers: Mapping[Boundary, str] | None = None,
+    ) -> Record:
+        """The caller is waiting, so a Planner that is slow or out of reach gives way to rules."""
+        async with self._db.write() as connection:
+            record = await own_record(connection, user, record_id)
+            require_idle(record)
+            task = with_answers(record.task, answers or {})
+            task.validate()
+            await records.change(connection, record_id, **records.task_columns(task))
+            if clarify and record.package_version is None:
+                asked = await records.asked(connection, record_id)
+                web = bool(self._settings.searxng_url)
+                if questions := open_questions(task, asked, can_search_web=web):
+                    await records.ask(connection, record_id, questions, asked)
+                    return await records.get(connection, record_id)
+            record = await records.get(connection, record_id)
+            run_id = await self._runs.begin(connection, record, "plan")
+        reachable = self._runs.runtime and self._runs.runtime.bus_is_ready
+        run = await self._runs.end_within(run_id, PLAN_SECONDS if reachable else 0)
+        if run.status == "failed":  # as with a wrong key: rules would only hide it until the run
+            raise WrongState(f"planning failed: {run.error}", code="plan_failed")
+        fallback = None if run.status == "completed" else await plan_by_rules(task)
+        async with self._db.write() as connection:
+            if fallback:
+                await records.set_plan(connection, record_id, fallback)
+            return await records.get(connection, record_id)
+
+    async def replace_plan(self, user: User, record_id: str, plan: Plan) -> Record:
+        _validate(plan)
+        async with self._db.write() as connection:
+            require_idle(await own_record(connection, user, record_id))
+            await records.set_plan(connection, record_id, plan)
+            return await records.get(connection, record_id)
+
+
+def _validate(plan: Plan) -> None:
+    parts = plan.sub_questions
+    if not 1 <= len(parts) <= MAX_SUB_QUESTIONS:
+        raise BadInput(f"a plan needs 1 to {MAX_SUB_QUESTIONS} sub-questions")
+    if len({part.id for part in parts}) < len(parts) or not all(p.id.isalnum() for p in parts):
+        raise BadInput("each sub-question needs an id of its own, of letters and digits")
+    for part in parts:
+        Task(part.text).validate()
+        if len(part.queries) > MAX_QUERIES or sum(map(len, part.queries)) > MAX_QUESTION_CHARACTERS:
+            raise BadInput(f"a sub-question may have at most {MAX_QUERIES} short queries")
