@@ -98,7 +98,7 @@ async def _extend(query: Query, chain: Chain) -> list[Chain]:
     step["meaning"] = query.likeness.best if query.likeness else 0 * step["gain"]
     open_names = [name for name in names_asked(query) if terms_of(name) & chain.rest.keys()]
     step["asked_named"], step["asked_titled"] = await pointed_to(query, *open_names)
-    promise = sum(weights.CHAIN[name] * values for name, values in step.items())
+    promise = _weighed(step)
     # A passage about another name in the question needs no link: the question is the link.
     reached = (step["rarity"] > 0) | (step["asked_named"] > 0)
     reached[list(chain.rows)] = False
@@ -128,12 +128,17 @@ async def _links(query: Query, mentions: list[Mention]) -> tuple[dict[str, Weigh
             "bearing": np.sign(rarity) * mention.bearing,
             "back": np.sign(rarity) * is_title,
         }
-        total = sum(weights.CHAIN[name] * values for name, values in own.items())
+        total = _weighed(own)
         better = total > strength
         strength, which[better] = np.maximum(strength, total), at
         for name, values in own.items():
             step[name][better] = values[better]
     return step, which
+
+
+def _weighed(signals: dict[str, Weights]) -> Weights:
+    total: Weights = np.sum([weights.CHAIN[name] * each for name, each in signals.items()], axis=0)
+    return total
 
 
 def _endings(query: Query, chain: Chain, spots: list[Spot]) -> list[Hit]:

@@ -8,9 +8,9 @@ BESIDE_A_NAME = 4  # the most words that a question about a name has beside it
 CHINESE_TERMS = 3  # a Chinese word makes about this many terms
 
 # How far behind the best score a statement may be.
-WIDE_MARGIN = 7.0
+WIDE_MARGIN = 9.0
 RIVAL_MARGIN = 5.5  # to show that there is a second reading
-OWN_MARGIN = 3.0  # behind the best of its own document
+OWN_MARGIN = 4.5  # behind the best of its own document
 
 
 def readings_of(query: Query, behind: Ranked) -> Ranked:

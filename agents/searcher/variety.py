@@ -14,7 +14,7 @@ REPEATED = 0.8  # a statement with this share of its terms in one already chosen
 REPETITION_COST = 2.5
 FIGURES_COST = 2.0  # for having no new name or number
 SAME_PASSAGE_COST = 0.7  # for each statement already taken from its passage
-LENGTH_COST = 1.0  # for being e times as long as a short one
+LENGTH_COST = 2.5  # for being e times as long as a short one
 SHORT_STATEMENT_WORDS = 20
 
 
