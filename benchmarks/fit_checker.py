@@ -1,8 +1,8 @@
 """Fits the English weights of `agents/tools/checking/mix.py`, and measures the checker.
 
-Fitted on `claims-extra` (wice, scifact, and the first 300 rows of fm2) and, since that holds only
-15 true WiCE claims, on `claims/wice`, whose figure is therefore cross-validated. Nothing is fitted
-for Chinese. Model outputs are kept on disk, so a second run takes seconds.
+`claims-extra` holds only 15 true WiCE claims and 12 refuted SciFact ones, so the English sets of
+`claims` are fitted on too, and their figures are cross-validated. Nothing is fitted for Chinese.
+Model outputs are kept on disk, so a second run takes seconds.
 
     python -m benchmarks.fit_checker [--write]
 """
@@ -10,7 +10,7 @@ for Chinese. Model outputs are kept on disk, so a second run takes seconds.
 import argparse
 import asyncio
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -27,7 +27,8 @@ from factdesk.agents.tools.checking.weighing import SUPPORTED, ceiling, pairs_fo
 from factdesk.agents.tools.models.client import Models
 from factdesk.gateway.audit.claims import check_rows
 
-FALSE_SUPPORT_COST = 1.4  # against 1 for a true claim that is doubted
+EXTRA_ROWS = {"wice": None, "scifact": None, "fm2": 300}
+FALSE_SUPPORT_COST = 1.5  # against 1 for a true claim that is doubted
 RIDGE = 0.002
 FOLDS, SHUFFLES = 5, 10
 
@@ -57,7 +58,7 @@ async def read(case: Case, models: Models) -> Read:
 
 
 def weigher(known: list[Read]) -> Callable[[Case], float]:
-    """Each set counts alike. Within its false claims, a rare label counts for more than its share."""
+    """Each set counts alike. Among its false claims, a rare label gets more than its share."""
     counts = Counter((each.case.set_name, each.case.label) for each in known)
     false: Counter[str] = Counter()
     for (name, label), count in counts.items():
@@ -89,26 +90,34 @@ def fit(known: list[Read]) -> Features:
     return {name: round(float(value), 4) for name, value in zip(names, found, strict=True)}
 
 
-def cross_validated(held: list[Read], extra: list[Read]) -> tuple[float, float]:
-    asked, said = [], []
+def cross_validated(held: list[Read], extra: list[Read]) -> dict[str, tuple[float, float]]:
+    asked: dict[str, list[Case]] = defaultdict(list)
+    said: dict[str, list[bool]] = defaultdict(list)
     for shuffle in range(SHUFFLES):
         folds = np.random.default_rng(shuffle).permutation(len(held)) % FOLDS
         for fold in range(FOLDS):
             weights = fit(extra + [held[at] for at in np.flatnonzero(folds != fold)])
-            for at in np.flatnonzero(folds == fold):
-                asked.append(held[at].case)
-                said.append(held[at].is_supported(weights))
-    return accuracy(asked, said)
+            for each in (held[at] for at in np.flatnonzero(folds == fold)):
+                asked[each.case.set_name].append(each.case)
+                said[each.case.set_name].append(each.is_supported(weights))
+    return {name: accuracy(asked[name], said[name]) for name in asked}
+
+
+def show(heading: str, table: dict[str, tuple[float, float]]) -> None:
+    print(heading)
+    for name, (right, false) in (table | {"mean": np.mean(list(table.values()), axis=0)}).items():
+        print(f"  {name:8} accuracy {right:.3f}  false support {false:.3f}")
 
 
 async def main(write: bool) -> None:
     models = Models(RememberingEngine(Settings()))
-    sizes = {"wice": None, "scifact": None, "fm2": 300}
     extra = [
-        await read(c, models) for n, size in sizes.items() for c in cases("claims-extra", n, size)
+        await read(case, models)
+        for name, size in EXTRA_ROWS.items()
+        for case in cases("claims-extra", name, size)
     ]
-    wice = [await read(case, models) for case in cases("claims", "wice")]
-    weights = fit(extra + wice)
+    held = [await read(case, models) for name in EXTRA_ROWS for case in cases("claims", name)]
+    weights = fit(extra + held)
     print(weights)
     if write:
         WEIGHTS.write_text(json.dumps({models.name_of("entail_en"): weights}, indent=2) + "\n")
@@ -116,14 +125,10 @@ async def main(write: bool) -> None:
     for name in SETS:
         asked = cases("claims", name)
         checked = check_rows([case.row for case in asked], models, None, date.min)
-        table[name] = accuracy(
-            asked, [ruling.verdict == "supported" async for _, ruling in checked]
-        )
-    shown = {"wice, as fitted": table["wice"]}
-    table["wice"] = cross_validated(wice, extra)
-    shown |= table | {"mean": tuple(np.mean(list(table.values()), axis=0))}
-    for name, (right, false) in shown.items():
-        print(f"{name:16} accuracy {right:.3f}  false support {false:.3f}")
+        said = [ruling.verdict == "supported" async for _, ruling in checked]
+        table[name] = accuracy(asked, said)
+    show("With the shipped weights:", table)
+    show("With the English sets cross-validated:", table | cross_validated(held, extra))
 
 
 if __name__ == "__main__":

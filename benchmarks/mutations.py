@@ -13,7 +13,10 @@ _MONTHS = "January February March April May June July August September October N
 _MONTH = f"(?:{_MONTHS.replace(' ', '|')})"
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _YEAR = r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![\d,.]\d|\d)"
-_ZH_FIGURE = r"(?<![第〇零一二三四五六七八九十百千万])[一二三四五六七八九十百千]+(?=日|个月|个工作日|年内|万?元|倍)"
+_ZH_FIGURE = (
+    r"(?<![第〇零一二三四五六七八九十百千万])"
+    r"[一二三四五六七八九十百千]+(?=日|个月|个工作日|年内|万?元|倍)"
+)
 _FIGURE = rf"(?<![\w.,-])(?!{_YEAR})\d+(?:,\d{{3}})*(?:\.\d+)?(?![\d月日]| {_MONTH})"
 _BODIES = ["国务院", "人民法院", "人民检察院", "公安机关", "工会", "全国人民代表大会"]
 _PLACES = ["上海", "四川", "广东", "浙江", "成都", "深圳", "杭州", "北京", "香港", "长三角"]

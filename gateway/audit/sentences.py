@@ -21,7 +21,8 @@ _REFERENCE_HEADING = re.compile(
     r"(?i:references|sources|notes|bibliography)|参考文献|参考资料|(?:资料)?来源|注释"
 )
 _LIKE_REFERENCE = re.compile(
-    r"https?://|doi:|《|\w\.(?:pdf|docx?|md|txt|html?|xlsx|csv)\b|[(（,，] ?(?:19|20)\d\d[a-z]?[)）.,，。]"
+    r"https?://|doi:|《|\w\.(?:pdf|docx?|md|txt|html?|xlsx|csv)\b"
+    r"|[(（,，] ?(?:19|20)\d\d[a-z]?[)）.,，。]"
 )
 _CITES = re.compile(
     r".(?:(?i:source|see)\b|来源|参见|见)"

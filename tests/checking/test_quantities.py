@@ -34,6 +34,8 @@ from factdesk.agents.tools.text.quantities import agree, implies, quantities
         ("1 September 2023 or Sept. 1, 2023", [(20230901, "date"), (20230901, "date")]),
         ("in May 2020", [(20200500, "date")]),
         ("1864–1870", [(18640000, "date"), (18700000, "date")]),
+        ("the 2018–19 season", [(20180000, "date"), (20190000, "date")]),
+        ("from .5 to 11·9", [(0.5, ""), (11.9, "")]),
         ("第二十条, the 3rd", [(20, "ordinal"), (3, "ordinal")]),
         ("进一步统一四川的一个十分重要的“十四五”规划", []),
         ("one of the COVID-19 and H2O papers, v1.2.3, may be", []),

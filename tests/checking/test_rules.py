@@ -116,12 +116,22 @@ async def test_no_model_can_overrule_a_plain_difference(claim, text, verdict, to
         ("The director, the ferry stays in port.", NEWS),
         ("The harbour was built by pirates.", NEWS),
         ("Harbour report", NEWS),
+        ("甲公司盈利，裁员百人。", "甲公司盈利，乙公司亏损，裁员百人。"),
         ("桥已封闭。", "桥已封闭？"),
         ("气温为5度。", "气温为-5度。"),
     ],
 )
 async def test_words_taken_out_of_their_place_are_not_a_quote(claim, text):
     assert (await rule_on(claim, text)).verdict != "supported"
+
+
+async def test_what_is_added_to_the_source_needs_the_models_own_word(monkeypatch):
+    monkeypatch.setattr("factdesk.agents.tools.checking.weighing.support", lambda *_: 0.9)
+    neutral = Models(StandIn((0.01, 0.98, 0.01)))
+    for claim in ("The harbour opened quietly on 3 May 1998.", "A lease was signed in Oslo."):
+        assert (await rule_on(claim, NEWS, models=neutral)).verdict != "supported"
+    ruling = await rule_on("A lease was signed in Lisbon by Moreno.", NEWS, models=neutral)
+    assert ruling.verdict == "supported" and "does not say it outright" in ruling.reason
 
 
 async def test_a_long_claim_is_told_which_part_fails():

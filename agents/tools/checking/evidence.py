@@ -12,7 +12,7 @@ from factdesk.agents.tools.checking.reading import Line, Reading, rarity
 from factdesk.agents.tools.checking.wording import CLAUSE_END, content_terms, latin_names
 from factdesk.agents.tools.text.quantities import Quantity, date_parts, implies, quantities
 from factdesk.agents.tools.text.terms import terms
-from factdesk.contracts.language import count_words
+from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.sources import Citation
 
 SHORTLIST = 30
@@ -69,7 +69,8 @@ class Evidence:
         for _, group in groupby(in_order, key=lambda line: line.reading):
             lines = list(group)
             pieces += self._context(lines) + [_excerpt(line, self.wanted) for line in lines]
-        return " ".join(piece + "." if piece[-1].isalnum() else piece for piece in pieces if piece)
+        *earlier, last = filter(None, pieces)
+        return " ".join([*map(_closed, earlier), last])
 
     def _context(self, lines: list[Line]) -> list[str]:
         """The title and headings, where the claim has words from them that the lines lack."""
@@ -156,6 +157,13 @@ def with_surroundings(chosen: list[Line]) -> list[Line]:
         if before and before not in lines and sum(map(_cost, [*lines, before])) <= WINDOW_WORDS:
             lines.append(before)
     return lines
+
+
+def _closed(piece: str) -> str:
+    """A title or a table row has no full stop, and would run on into the next line."""
+    if not piece[-1].isalnum():
+        return piece
+    return piece + ("。" if language_of(piece) == "zh" else ".")
 
 
 def _cost(line: Line) -> float:

@@ -60,7 +60,12 @@ def mixed(features: Features, weights: Features) -> float:
     return (1 + math.tanh(sum(weights[name] * value for name, value in features.items()) / 2)) / 2
 
 
+def plain_chance(scores: Entailment) -> float:
+    """Over a half when "entails" is the model's top label."""
+    return scores.entails / (scores.entails + max(scores.neutral, scores.contradicts))
+
+
 def support(evidence: Evidence, scores: Entailment, model: str) -> float:
-    """The chance that the claim is supported. A model for which nothing was fitted speaks for itself."""
+    """The chance that the claim is supported. A model with no fitted weights speaks for itself."""
     weights = _weights().get(model)
-    return mixed(features_of(evidence, scores), weights) if weights else scores.entails
+    return mixed(features_of(evidence, scores), weights) if weights else plain_chance(scores)

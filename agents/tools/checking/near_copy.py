@@ -13,7 +13,7 @@ from factdesk.agents.tools.checking.reading import LABEL, Line
 from factdesk.agents.tools.checking.reasons import reason, short
 from factdesk.agents.tools.checking.statement import Ruling, Statement
 from factdesk.agents.tools.checking.verbatim import hangs_on_negation, left_out
-from factdesk.agents.tools.checking.wording import CLAUSE_END, MODALS, is_name
+from factdesk.agents.tools.checking.wording import CLAUSE_END, MODALS, content_terms, is_name
 from factdesk.agents.tools.text.normal import fold
 from factdesk.agents.tools.text.quantities import Quantity, comparable, implies, quantities
 from factdesk.agents.tools.text.terms import terms
@@ -62,6 +62,11 @@ class NearCopy:
 
     def sides(self, edit: _Edit) -> tuple[str, str]:
         return self.line.text[slice(*edit.stated)], self.text[slice(*edit.claimed)]
+
+    def adds(self) -> bool:
+        """Whether it has words that are nowhere in the source."""
+        new = content_terms(" ".join(self.sides(edit)[1] for edit in self.edits))
+        return not all(map(self.line.reading.has, new))
 
     def changed_clauses(self) -> list[tuple[str, str]]:
         """Each clause with new words in it, after the clause of the source that it stands for."""

@@ -11,6 +11,10 @@ _REASONS = {
         "The source says this, apart from how it is written out.",
     ),
     "follows": ("可由原文得出。", "This follows from the source."),
+    "probably": (
+        "与原文高度吻合，但原文未明确表述，建议对照引文。",
+        "The source matches this closely, though it does not say it outright; read the quote.",
+    ),
     "follows_from_several": ("可由多个来源共同得出。", "This follows from the sources together."),
     "all_parts": ("各部分均有原文依据。", "The source bears out each part."),
     "part": ("“{}”：", "“{}”: "),

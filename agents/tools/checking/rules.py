@@ -37,6 +37,7 @@ class Question:
     evidence: Evidence
     same_language: bool = True
     changed_clauses: tuple[Pair, ...] = ()  # of a near copy, to be read on their own as well
+    alters_copy: bool = False  # it copies a sentence of the source, and changes or adds words
     caveat: str = ""  # to be said if it is not supported
 
 
@@ -57,7 +58,9 @@ def apply_rules(
     if objected:
         return objected
     changed = tuple(copies[0].changed_clauses()) if copies else ()
-    return settle(statement, evidence) or Question(statement, evidence, changed_clauses=changed)
+    return settle(statement, evidence) or Question(
+        statement, evidence, changed_clauses=changed, alters_copy=bool(copies) and copies[0].adds()
+    )
 
 
 def settle(

@@ -102,7 +102,8 @@ def _chains(text: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
 def _may_follow(before: _Clause, clause: _Clause) -> bool:
     """Half a sentence must not run on into another, nor a lead-in into another list."""
     if clause.line is before.line:
-        return clause.start >= before.end or before.closes
+        skips = clause.start > before.end and (clause.opens or before.closes)
+        return _adjoin(before, clause) or skips or (before.closes and clause.opens)
     if not (before.closes and clause.opens):
         return False
     if before.line.text.endswith((":", "：")):
@@ -112,6 +113,10 @@ def _may_follow(before: _Clause, clause: _Clause) -> bool:
         near = clause.line.block_at <= before.line.block_at + 1
         return clause.line.lead is before.line or (goes_on and near)
     return True
+
+
+def _adjoin(before: _Clause, clause: _Clause) -> bool:
+    return before.end <= clause.start and not _key(clause.line.text[before.end : clause.start])
 
 
 def _rule(statement: Statement, chain: list[_Clause]) -> Ruling | None:

@@ -1,12 +1,13 @@
 """Turns the model's reading of the evidence into a verdict, with the judge where it is unsure."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from factdesk.agents.tools.checking.judge import Judge
-from factdesk.agents.tools.checking.mix import absent_names, support
+from factdesk.agents.tools.checking.mix import absent_names, plain_chance, support
 from factdesk.agents.tools.checking.parts import least_covered
 from factdesk.agents.tools.checking.reasons import reason, short
 from factdesk.agents.tools.checking.rules import BEARS_ON, SAME_MATTER, Question, share_held
@@ -22,6 +23,9 @@ SUPPORTED = 0.5
 UNSURE = (0.25, 0.75)
 CONTRADICTED = 0.7
 JUDGED_AT_ONCE = 4
+
+# A place or a person that a claim brings in, unlike the "American" of "an American author".
+_INVOLVED = re.compile(r"\b(?:in|at|by|from|to|with|near|for) (?:the )?([A-Z][a-z]+)\b")
 
 
 def use_for(question: Question) -> str:
@@ -64,22 +68,26 @@ def unchecked(language: Language, error: FactdeskError) -> Ruling:
 
 def _chance(question: Question, scores: list[Entailment], model: str) -> float:
     if not question.same_language:
-        return scores[0].entails
+        return plain_chance(scores[0])
     return min(support(question.evidence, scores[0], model), ceiling(question, scores))
 
 
 def ceiling(question: Question, scores: list[Entailment]) -> float:
-    """Shared words prove nothing about the one that was changed: there the model must agree."""
+    """Shared words prove nothing about a changed or added one: there the model must agree."""
     whole, *clauses = scores
-    is_altered = question.changed_clauses or absent_names(question.evidence)
-    return min([whole.entails if is_altered else 1, *(clause.entails for clause in clauses)])
+    involved = set(_INVOLVED.findall(question.statement.text))
+    altered = question.alters_copy or involved.intersection(absent_names(question.evidence))
+    return min([plain_chance(whole) if altered else 1, *map(plain_chance, clauses)])
 
 
 def _verdict(question: Question, scores: list[Entailment], chance: float) -> Ruling:
     evidence, language = question.evidence, question.statement.language
     if chance >= SUPPORTED:
         key = "follows" if len(evidence.readings) == 1 else "follows_from_several"
-        return Ruling("supported", reason(key, language), evidence.spans)
+        inferred = plain_chance(scores[0]) < SUPPORTED
+        return Ruling(
+            "supported", reason("probably" if inferred else key, language), evidence.spans
+        )
     held = set(terms(evidence.premise))
     share = share_held(evidence.wanted, held) if question.same_language else BEARS_ON
     # These models also call a passage on another matter a contradiction.

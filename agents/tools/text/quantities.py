@@ -268,9 +268,23 @@ def _blank(text: str, taken: list[Quantity]) -> str:
     return "".join([*pieces, text[at:]])
 
 
+def _full_year(first: Quantity, second: Quantity) -> float:
+    return (first.value // 1_000_000 * 100 + second.value) * 10_000
+
+
+def _is_short_year(first: Quantity, second: Quantity, text: str) -> bool:
+    """As the 19 in 2018–19."""
+    is_year = first.unit == "date" and first.end - first.start == 4
+    is_short = not second.unit and second.end - second.start == 2 and second.value < 100
+    joined = text[first.end : second.start] in ("-", "–", "/")
+    return is_year and is_short and joined and _full_year(first, second) > first.value
+
+
 def _share_units(found: list[Quantity], text: str) -> list[Quantity]:
     """In "5 to 10 days" and "3至5万元", the first figure has the unit and scale of the second."""
     for at, (first, second) in enumerate(pairwise(found)):
+        if _is_short_year(first, second, text):
+            found[at + 1] = replace(second, value=_full_year(first, second), unit="date")
         if (
             first.unit
             or second.unit == "date"
