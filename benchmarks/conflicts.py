@@ -1,6 +1,6 @@
 """How well plan → search → verify → select notices that sources disagree, in one process.
 
-    python -m benchmarks.conflicts [SET ...] [--show] [--limit N] [--keep FOLDER] [--time]
+    python -m benchmarks.conflicts [SET ...] [--show] [--limit N] [--keep FOLDER] [--time] [--folds]
 
 The sets of `conflicts/` get the shared scorer's measures. The question sets hold no planted
 conflict, so each gets the share of its reports that would be sent to a person.
@@ -14,9 +14,11 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.remembering import RememberingEngine
 from factdesk.agents.planner.plan import plan
@@ -25,6 +27,8 @@ from factdesk.agents.ports import Shelf
 from factdesk.agents.searcher.search import search
 from factdesk.agents.settings import Settings
 from factdesk.agents.tools.models.client import Models
+from factdesk.agents.tools.models.engine import LocalEngine
+from factdesk.agents.verifier import disputes
 from factdesk.agents.verifier.verify import verify
 from factdesk.contracts.claims import Conflict
 from factdesk.contracts.task import Task
@@ -47,6 +51,9 @@ QUESTION_SETS = (
     "xquad_zh",
     "cmrc2018",
 )
+FOLDS = 5
+THRESHOLDS = ((1.0, 3.0, 5.0), (-5.0, -2.0, 0.0))  # SURE and POSSIBLE
+MOST_FALSE_ALARMS = 0.25
 
 
 @dataclass
@@ -54,6 +61,9 @@ class Run:
     case: Case
     request: VerifyRequest
     shelf: Shelf
+
+
+Results = list[tuple[Run, list[Conflict]]]
 
 
 def rows(path: Path) -> list[Case]:
@@ -104,7 +114,7 @@ def both_sides(case: Case, texts: list[str]) -> bool:
     return sum(recall([aliases], texts) for aliases in case["sides"]) >= 2
 
 
-def figures(results: list[tuple[Run, list[Conflict]]]) -> dict[str, float]:
+def figures(results: Results) -> dict[str, float]:
     if "conflict" not in results[0][0].case:
         return {"to_a_person": mean(any(c.needs_person for c in found) for _, found in results)}
     real = [(run, found) for run, found in results if run.case["conflict"]]
@@ -121,6 +131,32 @@ def figures(results: list[tuple[Run, list[Conflict]]]) -> dict[str, float]:
     }
 
 
+async def cross_validated(sets: list[list[Run]], models: Models) -> dict[str, float]:
+    """Each fold is judged with the thresholds that do best on the other folds."""
+    tried = []
+    for sure, possible in product(*THRESHOLDS):
+        with patch.multiple(disputes, SURE=sure, POSSIBLE=possible):
+            tried.append([[(run, await shown(run, models)) for run in each] for each in sets])
+
+    def merit(results: list[Results], held_out: int) -> tuple[bool, float]:
+        marks = _means(
+            [[r for at, r in enumerate(each) if at % FOLDS != held_out] for each in results]
+        )
+        return marks["false_alarm"] <= MOST_FALSE_ALARMS, marks["accuracy"]
+
+    judged: list[Results] = [[] for _ in sets]
+    for fold in range(FOLDS):
+        best = max(tried, key=lambda results, fold=fold: merit(results, fold))
+        for kept, results in zip(judged, best, strict=True):
+            kept += results[fold::FOLDS]
+    return _means(judged)
+
+
+def _means(sets: list[Results]) -> dict[str, float]:
+    marks = [figures(results) for results in sets]
+    return {key: mean(mark[key] for mark in marks) for key in marks[0]}
+
+
 def show_if_wrong(run: Run, found: list[Conflict]) -> None:
     if bool(found) != run.case.get("conflict", False):
         print(f"\n{run.case['question']} {run.case.get('sides', '')}")
@@ -135,13 +171,11 @@ async def main() -> None:
     parser.add_argument("--limit", type=int, help="cases of each set")
     parser.add_argument("--keep", type=Path, help="keep the libraries here for the next time")
     parser.add_argument("--time", action="store_true", help="give the Verifier no stored results")
+    parser.add_argument("--folds", action="store_true", help="cross-validate the two thresholds")
     options = parser.parse_args()
     remembering = Models(RememberingEngine(Settings()))
-    models = remembering
-    if options.time:
-        from factdesk.agents.tools.models.engine import LocalEngine
-
-        models = Models(LocalEngine(Settings()))
+    models = Models(LocalEngine(Settings())) if options.time else remembering
+    labelled: list[list[Run]] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
@@ -155,6 +189,11 @@ async def main() -> None:
                     show_if_wrong(*results[-1])
             marks = figures(results) | ({"cpu_seconds": median(seconds)} if options.time else {})
             print(f"{name:16}", *(f"{k} {v:.3f}" for k, v in marks.items()), sep="  ", flush=True)
+            if name in CONFLICT_SETS:
+                labelled.append([run for run, _ in results])
+        if options.folds and labelled:
+            marks = await cross_validated(labelled, remembering)
+            print(f"{'held out, mean':16}", *(f"{k} {v:.3f}" for k, v in marks.items()), sep="  ")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from factdesk.agents.verifier.clauses import (
     without_force,
 )
 from factdesk.agents.verifier.passages import Passage
-from factdesk.agents.verifier.wording import dice, term_set, tokens
+from factdesk.agents.verifier.wording import dice, term_set, token_set, tokens
 from factdesk.contracts.language import HAN
 
 ALIKE = 0.5  # how alike two statements must be, where the question does not pick them out
@@ -49,8 +49,8 @@ class Clash:
     @property
     def likeness(self) -> float:
         """Of the statements around the two answers."""
-        split = tokens if self.one.passage.language == "zh" else term_set
-        return dice(*(set(split(_statement(answer, " "))) for answer in (self.one, self.other)))
+        split = token_set if self.one.passage.language == "zh" else term_set
+        return dice(*(split(_statement(answer, " ")) for answer in (self.one, self.other)))
 
     @property
     def is_plain(self) -> bool:
@@ -64,19 +64,19 @@ def clashes_between(asked: Asked, one: Passage, other: Passage) -> Iterator[Clas
     if one.language != other.language:
         return
     # A Chinese question of fact picks out its answer, so the wording around it may differ more.
-    in_chinese = asked.language == one.language == "zh"
+    picked_out = asked.language == one.language == "zh" and asked.kind not in ("open", "yes_no")
     # Of a provision that was asked about, any change of force matters: 可以停止 became 应当停止.
     revised = asked.kind == "yes_no" and (one.succeeds(other) or other.succeeds(one))
     propose = _forces if revised else _proposals
     for a, b in product(propose(asked, one), propose(asked, other)):
-        if not rival(a, b) or mentions(one, b) or mentions(other, a):
-            continue
-        if a.figures and not comparable(a.figures[0], b.figures[0]):
-            continue
-        if a.force and not (_is_nearest(a, b) and _is_nearest(b, a)):
+        if not rival(a, b) or (a.figures and not comparable(a.figures[0], b.figures[0])):
             continue
         clash = Clash(a, b)
-        if clash.likeness >= ALIKE or (in_chinese and asked.kind not in ("open", "yes_no")):
+        if not picked_out and clash.likeness < ALIKE:
+            continue
+        if mentions(one, b) or mentions(other, a):
+            continue
+        if not a.force or (_is_nearest(a, b) and _is_nearest(b, a)):
             yield clash
 
 

@@ -1,6 +1,7 @@
 """The clause that holds an answer, and the force with which a clause is said."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -35,9 +36,10 @@ _FORCE = re.compile("|".join(f"(?P<{force}>{words})" for force, words in _FORCE_
 _NEGATIVE = ("need_not", "forbidden", "denied")
 
 
-def clauses(text: str) -> list[Range]:
+@lru_cache(maxsize=4096)
+def clauses(text: str) -> tuple[Range, ...]:
     cuts = sorted({0, *(found.end() for found in _CLAUSE_END.finditer(text)), len(text)})
-    return list(pairwise(cuts))
+    return tuple(pairwise(cuts))
 
 
 def clause_at(text: str, start: int, end: int) -> Range:
@@ -45,6 +47,7 @@ def clause_at(text: str, start: int, end: int) -> Range:
     return touched[0][0], touched[-1][1]
 
 
+@lru_cache(maxsize=4096)
 def statement_at(text: str, start: int, end: int) -> Range:
     """The clause, with its conditions, and with what precedes it while it says too little."""
     first, last = clause_at(text, start, end)
@@ -58,11 +61,13 @@ def statement_at(text: str, start: int, end: int) -> Range:
     return first, last
 
 
+@lru_cache(maxsize=4096)
 def force_of(clause: str) -> Force:
     found = {word.lastgroup for word in _FORCE.finditer(_folded(clause))}
     return next((force for force in _FORCE_WORDS if force in found), "stated")
 
 
+@lru_cache(maxsize=4096)
 def without_force(text: str) -> str:
     return _FORCE.sub("", _folded(text))
 

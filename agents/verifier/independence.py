@@ -1,15 +1,12 @@
 """Whether two sources are two witnesses, or one heard twice."""
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING
 
+from factdesk.agents.tools.web.faults import Fault
+from factdesk.agents.tools.web.urls import site_of
 from factdesk.agents.verifier.editions import Edition, are_versions
 from factdesk.agents.verifier.wording import COPY, copied_share, plain, tokens
 from factdesk.contracts.language import language_of
-
-if TYPE_CHECKING:
-    import tldextract
 
 TELLING_TITLE_TOKENS = 6  # two papers with a title this long are one paper
 
@@ -99,18 +96,7 @@ def _is_named(edition: Edition, text: str) -> bool:
 
 
 def _site(url: str | None) -> str:
-    """news.example.co.uk and www.example.co.uk are one site."""
-    if not url:
-        return ""
-    parts = _suffixes()(url.lower())
-    return f"{parts.domain}.{parts.suffix}" if parts.suffix else f"{parts.subdomain}.{parts.domain}"
-
-
-@cache
-def _suffixes() -> "tldextract.TLDExtract":
-    import tldextract
-
-    # The list that the library ships with: nothing is fetched.
-    return tldextract.TLDExtract(
-        suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
-    )
+    try:
+        return site_of(url or "")
+    except Fault:  # not a web address, so it shares a site with nothing but itself
+        return url or ""

@@ -29,6 +29,11 @@ def plain(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def token_set(text: str) -> frozenset[str]:
+    return frozenset(tokens(text))
+
+
+@lru_cache(maxsize=4096)
 def term_set(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 

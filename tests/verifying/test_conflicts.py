@@ -2,7 +2,10 @@
 
 # ruff: noqa: E501
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from factdesk.agents.tools.models.client import Models
 from tests.verifying.desk import NoEngine, quote, source, verified
@@ -127,3 +130,38 @@ async def test_one_source_needs_no_model():
     found = [quote(a), quote(a, "A second span opened in 1961.")]
     result = await verified("When did Larkmouth Bridge open?", [a], found, Models(NoEngine()))
     assert (len(result.claims), result.models) == (2, ())
+
+
+class Credulous(NoEngine):
+    """Takes the start of each passage for its answer, and everything as entailed."""
+
+    async def infer(self, use, pairs):
+        row = [0, 6, 9, 0] if use == "answer_en" else [1, 0, 0]
+        return np.array([row] * len(pairs), np.float32)
+
+
+PIECES = "青岚市|大桥|应当|不得|1280米|2019年|，|。|（|）|《|Larkmouth|Bridge| |not |1932|-|, |.|(|)|\n|…"
+JUMBLE = st.lists(st.sampled_from(PIECES.split("|")), min_size=1, max_size=12).map("".join)
+QUESTIONS = [
+    "大桥多长？",
+    "大桥是谁建的？",
+    "大桥能否通行？",
+    "大桥",
+    "Who built Bridge?",
+    "When?",
+    "What?",
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.sampled_from(QUESTIONS), st.lists(JUMBLE, min_size=2, max_size=4))
+async def test_whatever_the_text_sides_differ_and_claims_point_at_real_conflicts(question, texts):
+    sources = [source(f"s{n}", text) for n, text in enumerate(texts)]
+    found = [quote(each, each.document.text) for each in sources]
+    result = await verified(question, sources, found, Models(Credulous()))
+    for conflict in result.conflicts:
+        sides = [side.text for side in conflict.sides]
+        assert len(set(sides)) == len(sides) > 1
+        assert set(sides) <= set(texts)
+    known = {conflict.id for conflict in result.conflicts}
+    assert all(c.conflict_id in known for c in result.claims if c.standing == "disputed")
