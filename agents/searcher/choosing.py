@@ -24,6 +24,8 @@ RUNNER_UP_MARGIN = 7.0
 NEIGHBOUR_MARGIN = 1.2  # added for the best statement's own passage
 SURENESS = 0.25  # taken off for other passages, for each point of the best one's logit
 CERTAIN_LOGIT = 7.0
+HOPELESS_LOGIT = -9.0
+OUTCLASSED = 13.0  # logits below the best direct statement
 
 MOSTLY_COVERED = 0.65  # a passage with this share of the question leaves little to follow up
 WHOLLY_COVERED = 0.95  # the same for a long question, or one that describes what it could name
@@ -65,10 +67,9 @@ def choose(query: Query, direct: list[Hit], chained: list[Hit], effort: Effort) 
     likely = _likely(behind, effort)
     if chained:
         # The best direct statement either answers or names what the question starts from.
-        ends = [
-            each for each in _ranked(direct + chained, weights.CHAINED) if each[1] < CHAIN_MARGIN
-        ]
-        chosen = distinct([*likely[:1], *ends[:2], *likely[1:2], *ends[2:]], MOST_FOR_A_CHAIN)
+        ends = _ends(behind, chained)
+        order = [*likely[:1], *ends[:2], *likely[1:2], *ends[2:], *likely[2:]]
+        chosen = distinct(order, MOST_FOR_A_CHAIN)
     elif readings := readings_of(query, behind):
         chosen = varied(query, readings, max(MOST_READINGS, effort.most))
     elif asks_for_list(query.text) and _list_of(behind[0][0].spot):
@@ -109,6 +110,15 @@ def _likely(behind: Ranked, effort: Effort) -> Ranked:
         for h, gap in behind
         if gap < (own_margin if h.spot.row == best.spot.row else margin)
     ]
+
+
+def _ends(behind: Ranked, chained: list[Hit]) -> Ranked:
+    """What may answer a question of several steps. The reranker has a veto over the rest."""
+    floor = max(HOPELESS_LOGIT, behind[0][0].signals["logit"] - OUTCLASSED)
+    hits = [hit for hit, _ in behind if hit.signals["logit"] > floor or hit.signals["titled"] == 1]
+    hits += [hit for hit in chained if hit.signals["chain_logit"] > floor]
+    ranked = _ranked(hits or [behind[0][0]], weights.CHAINED)
+    return [(hit, gap) for hit, gap in ranked if gap < CHAIN_MARGIN]
 
 
 def _one_of_each_list(ranked: Ranked) -> list[Hit]:

@@ -55,6 +55,12 @@ def test_one_side_of_an_open_conflict_is_never_shown_alone():
     assert (selection.claim_ids, selection.conflict_ids) == ((), ())
 
 
+def test_a_conflict_too_long_to_show_still_gives_the_sides_that_fit():
+    sides = [claim("a", 10, 0.9), claim("b", 30, 0.8), claim("c", 10, 0.7)]
+    selection = chosen(25, sides, [conflict(*sides)])
+    assert (selection.claim_ids, selection.conflict_ids, selection.left_out) == (("a", "c"), (), 1)
+
+
 @settings(derandomize=True, deadline=None)
 @given(
     st.integers(1, 80),
