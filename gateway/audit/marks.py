@@ -90,7 +90,7 @@ def _notes(document: Any) -> dict[tuple[str, str], str]:
         if relation.reltype.endswith(("/footnotes", "/endnotes")) and not relation.is_external
     ]
     return {
-        (note.tag, note.get(qn("w:id"))): "".join(t.text or "" for t in note.iter(qn("w:t")))
+        (note.tag, note.get(qn("w:id"), "")): "".join(t.text or "" for t in note.iter(qn("w:t")))
         for part in parts
         for note in parse_xml(part.blob)
     }

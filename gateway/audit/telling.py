@@ -38,7 +38,9 @@ def grounds(audit: Audit, sentence: AuditedSentence) -> list[str]:
 
 def _quote(name: str, citation: Citation, audit: Audit) -> str:
     place, quote = citation.locator, " ".join(citation.quote.split())
-    page = place.page and (f"第{place.page}页" if audit.language == "zh" else f"p. {place.page}")
+    page = (
+        ("第{}页" if audit.language == "zh" else "p. {}").format(place.page) if place.page else ""
+    )
     where = ", ".join(filter(None, (name, page, place.sheet, place.article)))
     return f"{where}: “{quote[:LONGEST_QUOTE]}{'…' if len(quote) > LONGEST_QUOTE else ''}”"
 

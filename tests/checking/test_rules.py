@@ -96,6 +96,7 @@ async def test_the_sources_own_words_need_no_model(claim, text):
         ("处三万元罚款。", LAW, "narrow", "逾期不改正"),
         ("全市新建住房35,210套。", LAW, "narrow", "3.5万"),
         ("居民收入增长5.2个百分点。", LAW, "reject", "5.2%"),
+        ("2023年新增就业90万人。", "2023年，产值增长3%，新增就业80万人。", "reject", "80万人"),
         ("广东新建住房3.5万套。", LAW, "narrow", "广东"),
         ("新桥已经封闭。", "网传，新桥已经封闭，经核实并非如此。", "reject", "网传"),
         ("I ran the script and it printed the harbour depth.", NEWS, "unknown", "no record"),

@@ -120,7 +120,7 @@ def gather(wanted: Wanted, readings: list[Reading], lines: Sequence[Line]) -> Ev
     if sum(reading.words for reading in readings) <= WINDOW_WORDS:
         everything = [*lines, *(line for reading in readings for line in reading.lines)]
         return Evidence(wanted, list(dict.fromkeys(everything)), list(lines))
-    needs: dict[str | Quantity, float] = {**rarity(wanted.terms, readings)}
+    needs: dict[str | Quantity, float] = dict(rarity(wanted.terms, readings).items())
     needs |= dict.fromkeys(wanted.figures, max(needs.values(), default=1))
     total = sum(needs.values())
     holds = {line: _holds(line, wanted) for line in lines}

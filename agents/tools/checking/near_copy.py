@@ -149,6 +149,8 @@ def _compare(
             edits.append(_Edit(_extent(stated, first, last), _extent(claimed, start, end)))
     if shared < _enough(claimed) or len(edits) > MOST_EDITS:
         return None
+    if any(a.unit and b.unit and (a.unit == "date") != (b.unit == "date") for a, b in figures):
+        return None  # a date beside an amount: the likeness is chance
     wrong = sum(not implies(*pair) for pair in figures)
     closeness = shared - wrong / 2 - (len(stated) - shared) / 100
     return NearCopy(text, line, span, edits, figures, closeness)
@@ -256,5 +258,6 @@ def _is_other_name(copy: NearCopy, edit: _Edit) -> bool:
     initials = ["".join(word[0] for word in words) for words in (stated, claimed)]
     abbreviates = "".join(stated) == initials[1] or "".join(claimed) == initials[0]
     new = set(terms(" ".join(claimed)))
-    respelled = SequenceMatcher(None, *map(fold, copy.sides(edit))).ratio() >= SAME_NAME
+    one, other = map(fold, copy.sides(edit))
+    respelled = SequenceMatcher(None, one, other).ratio() >= SAME_NAME
     return not (abbreviates or respelled or new <= copy.line.reading.title_terms)

@@ -128,6 +128,7 @@ _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _ZH_YEAR = r"(?P<year>[12]\d{3}|[一二][〇零一二三四五六七八九]{3}) ?年"
 _ZH_MONTH = r"(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九]) ?月"
 _ZH_SMALL = "[一二三四五六七八九十]{1,3}"
+_ZH_DECADE = rf"(?:(?P<decade>\d0|{_ZH_SMALL})年代)?"
 _ZH_DAY = rf"(?: ?(?P<day>\d\d?|{_ZH_SMALL}) ?[日号])?"
 _APART = r"(?<![\da-z_])(?<!\d[.,])(?<![a-z]\d/)"  # not the tail of a name or of another number
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,18})(?:\.\d{1,12})?(?!\d|\.\d)|(?<![^\s(])\.\d{1,12}"
@@ -231,7 +232,7 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]
     (re.compile(pattern), read)
     for pattern, read in (
         (rf"{_APART}{_YEAR}([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[0-3]?\d)(?!\d)", _date),
-        (rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪(?:(?P<decade>\d0|{_ZH_SMALL})年代)?", _period),
+        (rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪{_ZH_DECADE}", _period),
         (rf"{_APART}(?P<century>\d\d?|{_ORDINAL})(?:st|nd|rd|th)?[ -]century", _period),
         (rf"{_APART}(?P<decade>[12]\d\d0)(?:'?s\b|年代)", _period),
         (rf"{_APART}(?:{_ZH_YEAR} ?)?{_ZH_MONTH}{_ZH_DAY}", _date),
