@@ -202,7 +202,7 @@ class Tally:
         for _, steps in groupby(rows, key=lambda row: row.run_id):
             self._add_run(list(steps))
 
-    def _add_run(self, steps: Sequence[Row[Any]]) -> None:
+    def _add_run(self, steps: Sequence[Row[Any, Any, Any, Any]]) -> None:
         """A draft's review and check are ordered together; what follows the first is rework."""
         drafts = 0
         before = ""

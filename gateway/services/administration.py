@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import BadInput, WrongState
@@ -47,14 +47,14 @@ class Users:
             [account] = await users.accounts(connection, user.id)
             granted = tuple(await allowances.of_user(connection, user.id))
             spent = await allowances.spent(connection, user.id)
-        return Standing(*astuple(account), granted, spent)
+        return Standing(**asdict(account), allowances=granted, spent=spent)
 
     async def add(self, admin: User, name: str, role: UserRole) -> NewAccount:
         require_admin(admin)
         async with self._db.write() as connection:
             user, token = await add_user(connection, name, role)
             [account] = await users.accounts(connection, user.id)
-        return NewAccount(*astuple(account), token)
+        return NewAccount(**asdict(account), token=token)
 
     async def change(
         self, admin: User, who: str, *, role: UserRole | None = None, disabled: bool | None = None
@@ -85,7 +85,7 @@ class Users:
         async with self._db.write() as connection:
             user = await users.find(connection, one_line(who))
             token = await users.issue_token(connection, user, "api", lifetime(days))
-            return NewToken(*astuple(await users.describe_token(connection, token)), token)
+            return NewToken(**asdict(await users.describe_token(connection, token)), token=token)
 
     async def revoke_token(self, asker: User, who: str, token_id: str) -> None:
         async with self._db.write() as connection:

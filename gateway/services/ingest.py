@@ -120,7 +120,7 @@ class Ingest:
     async def _commit(self, library_id: str, part: list[_Read], *, mirror: bool) -> list[Outcome]:
         async with self._db.write() as connection:
             known = await libraries.entries(connection, library_id, [read.name for read in part])
-            outcomes = []
+            outcomes: list[Outcome] = []
             for read in part:
                 if any(outcome.name == read.name for outcome in outcomes):
                     known |= await libraries.entries(connection, library_id, [read.name])

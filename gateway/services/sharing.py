@@ -1,6 +1,6 @@
 """Read-only links to a report."""
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from factdesk.contracts.people import User
 from factdesk.gateway.exports.formats import Dossier
@@ -31,7 +31,7 @@ class Sharing:
             link, token = await share_links.make(
                 connection, user, record_id, version, lifetime(days)
             )
-        return NewLink(*astuple(link), f"{SHARED_PATH}/{token}")
+        return NewLink(**asdict(link), path=f"{SHARED_PATH}/{token}")
 
     async def links(self, user: User, record_id: str) -> list[Link]:
         async with self._db.read() as connection:

@@ -169,7 +169,8 @@ class Redaction:
     def _section(self, section: Section) -> Section:
         """A sub-heading or a table's head may be the document's, if all beneath it was."""
         by_id = {sentence.id: sentence for sentence in section.sentences}
-        blocks, heads = [], set()
+        blocks = []
+        heads: set[str] = set()
         for block in section.blocks:
             emptied = self._all_lost(_placed(block), by_id)
             blocks.append(self._block(block) if emptied else block)

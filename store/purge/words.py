@@ -18,7 +18,7 @@ PHRASE = 4  # one word may be a status or a template's name
 _SIGNATURES = ("person", "author")  # who may well be named in the document
 _HAN = r"\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _TOKEN = re.compile(rf"([{_HAN}])|[^\W{_HAN}]+")
-_STATEMENT = re.compile(r"((?:[^\n.!?。！？]|\.(?=\w))+)([.!。！]?)")
+_STATEMENT = re.compile(r"((?:[^\n.!?。！？]|\.(?=[A-Za-z0-9]))+)([.!。！]?)")
 
 Span = tuple[int, int]
 Phrase = tuple[str, ...]
@@ -73,11 +73,14 @@ class Mask:
         phrases = _phrases(chain(removed, words.names))
         self._phrases = _by_first_token(each for each in phrases if _spaced(each) not in said)
         self._names = words.names - spared
+        self._masked: dict[str, str] = {}  # a record's versions repeat nearly all their text
 
     def text(self, text: str) -> str:
-        tokens = list(_tokens(text))
-        spans = chain(self._shared(tokens), self._whole_phrases(tokens))
-        return self._mark.join(_between(text, spans))
+        if text not in self._masked:
+            tokens = list(_tokens(text))
+            spans = chain(self._shared(tokens), self._whole_phrases(tokens))
+            self._masked[text] = self._mark.join(_between(text, spans))
+        return self._masked[text]
 
     def json(self, value: Any, key: str = "") -> Any:
         match value:

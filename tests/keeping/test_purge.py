@@ -215,21 +215,21 @@ async def test_a_scrub_that_a_reader_blocks_is_told_and_can_be_repeated(
 async def test_an_imported_record_loses_the_file_that_it_came_in(office, admin, author, stranger):
     record = await author.finished({SECRET: NEW, **TUNNEL})
     pack = (await author.ask("GET", f"/records/{record.id}/pack")).content
-    imported = await stranger.do("POST", "/records/import", files={"file": ("r.zip", pack)})
+    imported = await stranger.do("POST", "/imports", files={"file": ("r.zip", pack)})
     source = await source_id(author, record)
     await admin.do("POST", f"/documents/{source}/purge", {**ORDER, "copies": True})
     assert found_in(office.on_disk()) == [] and await office.rows("select * from imports") == []
     again = await stranger.ask("GET", f"/records/{imported['id']}/pack")
-    await author.do("POST", "/records/import", files={"file": ("r.zip", again.content)})
+    await author.do("POST", "/imports", files={"file": ("r.zip", again.content)})
 
 
 async def test_a_purge_knows_every_table(office):
-    """A new table that can hold a source's words must be reached by `store/purge`, then listed."""
-    reached = """basket decisions documents errands events imports libraries messages outside_replies
-        packages records runs search_passages search_sources sources texts work_items"""
+    """Before a new table is listed here, `store/purge` must clear it of a source's words."""
+    reached = """basket decisions documents errands events imports libraries messages packages
+        outside_replies records runs search_passages search_sources sources texts work_items"""
     wordless = """alembic_version allowances deleted_runs disabled_users groups library_shares
-        memberships meters model_calls outbox own_templates purged_sources record_sources
-        search_libraries service_turns share_links tokens tombstones users"""
+        memberships meters model_calls outbox purged_sources record_sources
+        search_libraries service_turns share_links templates tokens tombstones users"""
     tables = await office.rows("select name from sqlite_master where type = 'table'")
     own = ("sqlite_", "search_terms", "search_postings")
     assert {name for (name,) in tables if not name.startswith(own)} <= {
