@@ -9,14 +9,16 @@ from factdesk.contracts.values import short_id
 
 
 def with_contract(plan: Plan, task: Task) -> Plan:
-    """Adds each goal and scope entry that the plan does not yet ask about in the same words."""
+    """Adds each goal and scope entry that the plan does not yet ask about in the same words.
+
+    They go first: a passage is printed once, and the chapter's broad question would take them all.
+    """
     if task.chapter is None:
         return plan
-    parts = list(plan.sub_questions)
+    added: list[SubQuestion] = []
     for subject in map(subject_of, (*task.chapter.goals, *task.chapter.scope)):
-        id_ = short_id("q", subject)
-        if not any(
-            part.id == id_ or set(terms(part.text)) == set(terms(subject)) for part in parts
-        ):
-            parts.append(SubQuestion(id_, subject))
-    return dataclasses.replace(plan, sub_questions=tuple(parts))
+        id_, wanted = short_id("q", subject), set(terms(subject))
+        known = (*added, *plan.sub_questions)
+        if not any(part.id == id_ or set(terms(part.text)) == wanted for part in known):
+            added.append(SubQuestion(id_, subject))
+    return dataclasses.replace(plan, sub_questions=(*added, *plan.sub_questions))

@@ -64,7 +64,7 @@ async def test_a_goal_is_met_by_what_was_found_for_it_in_any_words():
     made = chapter(FARES, goals=("Describe winter timetables",))
     made.plan = with_contract(made.plan, made.task)
     assert await raised(made) == [("chapter_goal", "should_fix")]
-    made.claim("From November the ferry sails twice a day.", made.plan.sub_questions[1].id)
+    made.claim("From November the ferry sails twice a day.", made.plan.sub_questions[0].id)
     assert await raised(made) == []
 
 
@@ -172,7 +172,7 @@ def test_promises_become_parts_once():
     task, plan = Task("Timetables?", chapter=contract), Plan((SubQuestion("q1", "Timetables?"),))
     wider = with_contract(plan, task)
     texts = [part.text for part in wider.sub_questions]
-    assert texts == ["Timetables?", "How the ferry fare is set", "Ferry fares"]
+    assert texts == ["How the ferry fare is set", "Ferry fares", "Timetables?"]
     assert with_contract(wider, task) == wider
     assert with_contract(plan, Task("Timetables?")) is plan
 
