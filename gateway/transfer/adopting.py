@@ -99,12 +99,8 @@ def _faults(content: Content) -> Iterator[str]:
     }
     yield from (f"has two {what} with one id" for what in ids if not _distinct(ids[what]))
     cited = {id_ for sentence in draft.sentences() for id_ in sentence.claim_ids}
-    cited |= {id_ for section in outline.sections for id_ in section.claim_ids}
-    cited |= {id_ for s in outline.sections for group in s.groups for id_ in group.claim_ids}
     if cited - set(ids["claims"]):
         yield "cites a claim that is not in its ledger"
-    if {claim.superseded_by for claim in content.ledger} - {"", *ids["sources"]}:
-        yield "names a source that it does not list"
     sides = [side for conflict in content.unknowns.conflicts for side in conflict.sides]
     if not all([claim.citations for claim in content.ledger] + [side.citations for side in sides]):
         yield "has a claim with no quote"
@@ -178,13 +174,13 @@ def local_content(
 
 
 def _moved(value: object, cards: Mapping[str, SourceCard]) -> object:
-    """Wherever a source is named, it is by its new id, or not at all."""
+    """Wherever a source is named, it is by a new id: that of its copy, or one that nothing has."""
     if isinstance(value, list | tuple):
         return [_moved(each, cards) for each in value]
     if not isinstance(value, dict):
         return value
     return {
-        key: (cards[each].id if each in cards else "")
+        key: (cards[each].id if each in cards else each and new_id("src"))
         if key in ("source_id", "superseded_by")
         else _moved(each, cards)
         for key, each in value.items()

@@ -1,11 +1,14 @@
+import asyncio
 import json
 import random
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import delete, func, select
 
+from factdesk.contracts.editing import Edit, Quoted
 from factdesk.contracts.errors import BadInput, NotFound
 from factdesk.contracts.gate import rule
 from factdesk.contracts.package import package_digest, seal
@@ -19,6 +22,7 @@ from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services.changes import compare
 from factdesk.gateway.services.conversation import Conversation
 from factdesk.gateway.services.decisions import Resolve
+from factdesk.gateway.services.purging import Purging
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer import adopting, opening
 from factdesk.store import packages
@@ -164,7 +168,8 @@ async def test_no_verdict_acceptance_or_name_is_taken_on_trust(desk):
     forged.sentences[0].update(
         text="The bridge is unsafe.", attribution="As proved in court", author=desk.user.name
     )
-    forged.content["ledger"][0]["standing"] = "confirmed"
+    theirs = forged.content["inputs"]["sources"][0]["id"]
+    forged.content["ledger"][0].update(standing="confirmed", superseded_by=f"{theirs}0")
     copy = await transfers(desk).unpack(desk.user, forged.sealed())
     unchecked = await desk.report(copy)
     assert unchecked.review_state == "needs_fact_resolution" and unchecked.accepted is None
@@ -174,7 +179,7 @@ async def test_no_verdict_acceptance_or_name_is_taken_on_trust(desk):
     first, second = (s for s in report.sentences() if s.kind == "claim")
     assert (first.verdict, first.standing, second.verdict) == ("unknown", "unverified", "supported")
     assert first.author == f"{desk.user.name} (imported)" and "court" not in first.attribution
-    assert report.review_state == "needs_fact_resolution"
+    assert report.review_state == "needs_fact_resolution" and theirs not in first.superseded_by
     assert (await dossier(desk, copy)).decisions == ()
 
 
@@ -186,6 +191,31 @@ async def test_a_conflict_stays_open_and_its_sides_say_only_what_they_quote(desk
     copy = await imported(desk, forged.sealed())
     assert copy.review_state == "needs_human_decision"
     assert [side.text for side in (await desk.report(copy)).conflicts[0].sides] == honest
+
+
+async def test_a_record_that_people_have_worked_on(desk):
+    record = await finished(desk, DISPUTED)
+    report = await desk.report(record)
+    choice = Resolve("choose_side", report.digest, "Seen.", report.open_items[0].key, side=1)
+    await desk.desk.decisions.decide(desk.user, record.id, choice)
+    await desk.drain()
+    report = await desk.report(record)
+    passage = Quoted(report.sources[0].id, 4, 10)
+    edits = [
+        Edit("add_section", "own", "Remarks"),
+        Edit("add_sentence", text="It is old.", section_id="own"),
+        Edit("add_sentence", text="It is long.", section_id="own", cite=(passage,)),
+    ]
+    await desk.desk.authoring.edit(desk.user, record.id, report.digest, edits)
+    await desk.drain()
+    copy = await imported(desk, await transfers(desk).pack(desk.user, record.id))
+    assert await stated(desk, copy) == await stated(desk, record)
+    assert copy.latest_run.status == "completed"
+
+    await Purging(desk.db).document(desk.user, passage.source_id, "Private.", copies=False)
+    data = await transfers(desk).pack(desk.user, record.id)
+    assert report.sources[0].digest.encode() not in data
+    assert await stated(desk, await imported(desk, data)) == await stated(desk, record)
 
 
 async def test_what_was_stale_stays_stale(desk):
@@ -249,7 +279,6 @@ FAULTS = [
     ("does not say", _forged(lambda o: _citation(o).update(quote="The bridge is made of straw."))),
     ("does not say", _forged(lambda o: _citation(o).update(start=-28, end=0))),
     ("does not list", _forged(lambda o: _citation(o).update(source_id="src_elsewhere"))),
-    ("does not list", _forged(lambda o: o.content["ledger"][0].update(superseded_by="src_x"))),
     ("out of order", _forged(lambda o: o.record["versions"][0].update(version=2))),
     ("one id", _forged(lambda o: o.sentences[1].update(id=o.sentences[0]["id"]))),
     ("not in its ledger", _forged(lambda o: o.sentences[0].update(claim_ids=["c0"]))),
@@ -351,3 +380,17 @@ async def test_the_pack_command(desk, tmp_path):
         await factdesk(desk, "pack", record.id, "--out", tmp_path / "no" / "folder.zip")
     with pytest.raises(NotFound):
         await factdesk(desk, "pack", "rec_0")
+
+
+async def test_the_unpack_command_waits_for_the_check(desk, monkeypatch):
+    """The bench stands in for Ray and NATS."""
+    loop = asyncio.get_running_loop()
+    session = SimpleNamespace(
+        desk=desk.desk, user=desk.user, follow=lambda *_: desk.drain(), quiet=lambda: None
+    )
+    monkeypatch.setattr(
+        "factdesk.gateway.cli.running.in_session",
+        lambda work: asyncio.run_coroutine_threadsafe(work(session), loop).result(),
+    )
+    printed = await factdesk(desk, "unpack", Path(__file__).with_name("pack_format_1.zip"))
+    assert (await desk.record(printed.strip())).review_state == "ready_for_human_review"
