@@ -21,6 +21,8 @@ _PRONOUN = re.compile(
     r"(?:[^,.;:]{1,40}, )?(?i:he|she|it|they|his|her|its|their)\b(?! (?:is|was) \w+ (?:to|that)\b)"
     r"|(?:[^，。；]{1,16}，)?(?:他|她|它|其(?![他中余次实]))"
 )
+_SUBJECT_PRONOUN = re.compile(r"(?:[^,.;:]{1,40}, )?(?i:he|she|it|they)\b|[他她它](?!们?的)")
+_PERSON = re.compile(r"\b(?i:he|she|his|her)$|[他她]$")
 # After "Ash Hall is a manor house", "it" is Ash Hall, and the name alone will do.
 _DEFINES = re.compile(
     r"[A-Z\d][^.;:()]{1,70}?(?: \([^\d()]{1,30}\)|(?=\s?\(| (?:is|was|are|were) ))"
@@ -121,11 +123,13 @@ def _antecedent(
     subject = set(terms(around.document.about.title.partition("(")[0]))
     if _POINTS_BACK.match(opening) and earlier:
         return _with_lead(around.statements[earlier[-1]])
-    if _PRONOUN.match(opening):
-        named = (s for at in earlier[::-1] if not _PRONOUN.match((s := around.statements[at]).text))
-        before = next(named, None)
-        # The title says who is meant in fewer words, if the sentence before is about it too.
-        if not before or (title and subject & set(terms(before.text[:60]))):
+    if pronoun := _PRONOUN.match(opening):
+        # "Its rivals are Rovers. They…" has a new subject; "His father was a smith. He…" has not.
+        passed_over = _PRONOUN if _PERSON.search(pronoun.group()) else _SUBJECT_PRONOUN
+        back = (around.statements[at] for at in earlier[::-1])
+        before = next((each for each in back if not passed_over.match(each.text)), None)
+        # The title says who is meant in fewer words, if the sentence before opens with it too.
+        if not before or (title and subject & set(terms(before.text[:40].partition(",")[0]))):
             return title
         if defined := _DEFINES.match(before.text):
             return [(before.start, before.start + defined.end())]

@@ -78,6 +78,13 @@ def test_a_pronoun_is_explained_by_the_title_or_by_the_sentence_before():
     assert quote(text, "1910") == "The firm passed to Jo Type. He sold it in 1910."
 
 
+def test_the_title_is_not_put_for_a_pronoun_that_means_something_else():
+    text = (
+        "# Leeds\n\nLeeds has two clubs. Its older club, Leeds Rovers, is small. They won in 1946."
+    )
+    assert quote(text, "1946") == "Its older club, Leeds Rovers, is small. They won in 1946."
+
+
 def test_a_sentence_with_no_subject_gets_the_title_that_was_asked_about():
     text = "# 青石桥\n\n青石桥是一座石拱桥。全长四十米。"
     assert quote(text, "全长", Wanted(300, terms=frozenset(terms("青石桥多长")))) == (
