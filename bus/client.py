@@ -47,7 +47,7 @@ class Bus:
         await self._client.connect(
             self._url.split(","),
             max_reconnect_attempts=-1,
-            reconnect_time_wait=0.25,
+            reconnect_time_wait=1,
             error_cb=self._note_error,
         )
 

@@ -117,7 +117,9 @@ async def _nats(settings: Settings) -> Result:
         program = find_program(settings.cache, settings.nats_server)
         if program is None:
             return Result("note", "nats-server", f"not here yet; {FETCH}")
-        said = await asyncio.to_thread(subprocess.check_output, [program, "--version"], text=True)
+        said = await asyncio.to_thread(
+            lambda: subprocess.check_output([program, "--version"], text=True)
+        )
     except (FactdeskError, OSError, subprocess.CalledProcessError) as error:
         return Result("WRONG", "nats-server", f"{error}; {HOW_TO_INSTALL}")
     return Result("ok", "nats-server", f"{program} ({said.split()[-1]})")

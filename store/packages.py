@@ -93,7 +93,7 @@ async def _rule_again(connection: AsyncConnection, package: Package) -> Ruling:
 
 async def has_same_text(connection: AsyncConnection, package: Package, digest: str) -> bool:
     """Whether `digest` names this version, or the one that a check made it from."""
-    if digest != package.parent:
+    if digest != package.parent or package.version == 1:
         return digest == package.digest
     parent = await get(connection, package.content.identity.record_id, package.version - 1)
     return parent.content.outputs.draft == package.content.outputs.draft

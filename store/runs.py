@@ -90,7 +90,7 @@ async def live(connection: AsyncConnection, run_id: str) -> Run | None:
     return _run(row) if row else None
 
 
-def _run(row: Row[Any]) -> Run:
+def _run(row: Row[*tuple[Any, ...]]) -> Run:
     return Run(msgspec.json.decode(row.brief, type=Brief), row.status, row.error, row.last_event_id)
 
 

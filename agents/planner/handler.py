@@ -2,6 +2,9 @@
 
 from datetime import date
 
+from msgspec.structs import replace
+
+from factdesk.agents.planner.chapter import with_contract
 from factdesk.agents.planner.outline import outline
 from factdesk.agents.planner.outline_prose import prose_outline
 from factdesk.agents.planner.proposal import plan_by_rules, propose
@@ -23,7 +26,9 @@ def build(place: Workplace) -> Handler:
             return await (prose_outline if in_prose else outline)(request, place.shelf)
         chat, day = models.chat(task.model, job), date.fromisoformat(today())
         if chat and has_sources(task):
-            return await propose(request, chat, day, settings.plan_seconds)
-        return await plan_by_rules(request, day)
+            planned = await propose(request, chat, day, settings.plan_seconds)
+        else:
+            planned = await plan_by_rules(request, day)
+        return replace(planned, plan=with_contract(planned.plan, task))
 
     return handle

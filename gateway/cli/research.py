@@ -23,6 +23,7 @@ from factdesk.gateway.cli.outputs import check_outs, out_option
 @click.option(
     "--template", metavar="NAME", help="report (default), briefing_outline, speech_draft, chapter."
 )
+@click.option("--topic", help="A title for the record, and for a briefing, speech or chapter.")
 @click.option("--max-words", type=int, help="A ceiling; a Chinese character is half a word.")
 @click.option("--language", type=click.Choice(["zh", "en"]), help="Default: the question's.")
 @click.option("--model", metavar="NAME", help="A language model of the settings, or `none`.")

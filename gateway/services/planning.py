@@ -1,7 +1,9 @@
 """From a task to a plan: clarifying questions, the Planner, and the user's own changes."""
 
 from collections.abc import Mapping
+from datetime import date
 
+from factdesk.agents.planner.chapter import with_contract
 from factdesk.agents.planner.clarify import open_questions, with_answers
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import BadInput, WrongState
@@ -13,6 +15,7 @@ from factdesk.gateway.services.runs import Runs
 from factdesk.store import records
 from factdesk.store.database import Database
 from factdesk.store.records import Record
+from factdesk.store.values import today
 
 PLAN_SECONDS = 20
 MAX_SUB_QUESTIONS = 20
@@ -20,9 +23,10 @@ MAX_QUERIES = 10
 
 
 async def plan_by_rules(task: Task) -> Plan:
-    from factdesk.agents.planner.plan import plan  # only a late Planner makes the gateway need it
+    from factdesk.agents.planner import proposal  # the gateway seldom needs it
 
-    return (await plan(PlanRequest(task))).plan
+    planned = await proposal.plan_by_rules(PlanRequest(task), date.fromisoformat(today()))
+    return with_contract(planned.plan, task)
 
 
 class Planning:
@@ -46,7 +50,7 @@ class Planning:
             await records.change(connection, record_id, **records.task_columns(task))
             if clarify and record.package_version is None:
                 asked = await records.asked(connection, record_id)
-                web = bool(self._settings.searxng_url)
+                web = bool(self._settings.searxng_url or self._settings.serper_key)
                 if questions := open_questions(task, asked, can_search_web=web):
                     await records.ask(connection, record_id, questions, asked)
                     return await records.get(connection, record_id)

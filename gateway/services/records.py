@@ -137,4 +137,4 @@ async def admitted(connection: AsyncConnection, user: User, task: Task) -> Task:
 def _cited(content: Content) -> list[Material]:
     citations = [c for s in content.outputs.draft.sentences() for c in citations_of(s, content)]
     citations += [c for x in content.unknowns.conflicts for side in x.sides for c in side.citations]
-    return [Material(citation.source_id, citation.start, citation.end) for citation in citations]
+    return [Material(c.source_id, c.start, c.end) for c in citations if c.quote]  # not purged

@@ -2,12 +2,13 @@
 
 import asyncio
 from contextlib import aclosing, suppress
-from typing import Protocol
+from typing import Protocol, get_args
 
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings import Settings
+from factdesk.agents.settings.language_models import NO_MODEL, ModelRole
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.package import Content
@@ -70,7 +71,10 @@ class Runs:
         """In the caller's transaction, which has checked who is asking."""
         require_idle(record)
         if kind != "check":  # whoever has run out of quota can still finish what they have
-            await allowances.admit(connection, record.owner_id, record.task)
+            defaults = self._default_models()
+            await allowances.admit(
+                connection, record.owner_id, record.task, default_models=defaults
+            )
         brief = await self._brief(connection, record, kind, revision, selection or Selection())
         ceiling = self._settings.token_budget
         await runs.begin(
@@ -132,6 +136,10 @@ class Runs:
             if late := await runs.live(connection, run_id):
                 await runs.end(connection, late, "cancelled")
             return await runs.get(connection, run_id)
+
+    def _default_models(self) -> list[str]:
+        first = next(iter(self._settings.research_endpoints), NO_MODEL)
+        return [self._settings.llm_roles.get(role) or first for role in get_args(ModelRole)]
 
     async def _brief(
         self,

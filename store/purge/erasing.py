@@ -23,7 +23,7 @@ from factdesk.store.purge.tombstones import Resealed
 from factdesk.store.purge.words import Mask, Words
 from factdesk.store.search import writing as index
 from factdesk.store.tables import basket, documents, libraries, sources, texts
-from factdesk.store.transfers import imports, kept_pack
+from factdesk.store.transfers import forget_packs
 from factdesk.store.values import to_json
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ async def documents_for_good(
     for each in doomed:
         await _blank(connection, each, words)
     await removal.drop_unused_texts(connection, digests)
-    await _drop_packs(connection, record_ids, digests)
+    await forget_packs(connection, record_ids, digests)
     resealed = []
     for record_id in record_ids:
         resealed += await redact(connection, record_id, {card.id for card in cards}, words)
@@ -110,19 +110,6 @@ async def _blank(connection: AsyncConnection, doomed: Doomed, words: Words) -> N
         await connection.execute(
             update(libraries).where(its).values(name=Mask(words, mark).text(name))
         )
-
-
-async def _drop_packs(
-    connection: AsyncConnection, record_ids: Collection[str], digests: Collection[str]
-) -> None:
-    """The file that an imported record came in holds snapshots, each named by its digest."""
-    spared = set(
-        await connection.scalars(select(texts.c.digest).where(texts.c.digest.in_(digests)))
-    )
-    for record_id in (await connection.scalars(select(imports.c.record_id))).all():
-        pack = await kept_pack(connection, record_id) or b""
-        if record_id in record_ids or any(d.encode() in pack for d in digests if d not in spared):
-            await connection.execute(delete(imports).where(imports.c.record_id == record_id))
 
 
 async def _clear_caches(connection: AsyncConnection) -> None:

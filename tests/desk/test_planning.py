@@ -1,6 +1,7 @@
 import pytest
 
 from factdesk.agents.planner.clarify import open_questions, with_answers
+from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.task import Plan, SubQuestion, Task
 from tests.runtime.scripted import finished
@@ -68,3 +69,9 @@ async def test_an_edited_plan_is_checked_and_a_changed_task_drops_it(desk):
     assert (record.status, record.plan, record.title) == ("draft", None, "Ways")
     with pytest.raises(WrongState, match="regenerate"):
         await desk.desk.records.replace_task(desk.user, (await finished(desk)).id, Task("How?"))
+
+
+async def test_a_chapters_goals_become_sub_questions(desk):
+    chapter = ChapterContract(goals=("Explain how tolls are set",))
+    record = await desk.research("Bridges", template="chapter", chapter=chapter)
+    assert any("tolls" in part.text for part in record.plan.sub_questions)

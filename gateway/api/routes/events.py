@@ -29,7 +29,7 @@ class StreamToken(Value, frozen=True):
     opt={TAKES_STREAM_TOKEN: True},
     responses={
         200: ResponseSpec(
-            Event,
+            Event,  # type: ignore[arg-type]  # Litestar takes a union too
             media_type=MEDIA_TYPE,
             description="Each event's `data`. Its `type` is also the event's name.",
             generate_examples=False,
