@@ -140,7 +140,7 @@ def _list_of(spot: Spot) -> tuple[str, int] | None:
 
 def _is_fragment(spot: Spot) -> bool:
     text = spot.statement.in_full
-    return count_words(text) < 3 and not re.search("[:：]", text)
+    return count_words(text) < 3 and not re.search("[:：]|。$", text)
 
 
 def _with_their_steps(chosen: list[Hit]) -> list[Spot]:

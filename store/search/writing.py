@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import delete, func, insert, or_, select, update
+from sqlalchemy import bindparam, delete, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.passages import Excerpt, Passage
@@ -15,6 +15,17 @@ from factdesk.store.search.tables import search_passages as stored
 from factdesk.store.search.tables import search_sources as sources
 
 VECTOR_SCALE = 127  # unit vectors are stored as bytes
+
+# Built once: for a short document, building them costs as much as running them.
+_ADD_SOURCE = insert(sources).returning(sources.c.key)
+_ADD_PASSAGES = insert(stored).returning(stored.c.id)
+_ADD_TERMS = insert(search_terms)
+_REVISE = (
+    update(libraries)
+    .where(libraries.c.library_id == bindparam("wanted"))
+    .values(revision=libraries.c.revision + 1)
+    .returning(libraries.c.key)
+)
 
 
 async def add(
@@ -26,7 +37,7 @@ async def add(
     library = await _revise(connection, library_id)
     origin = msgspec.msgpack.encode(passages[0].origin)
     source = await connection.scalar(
-        insert(sources).returning(sources.c.key),
+        _ADD_SOURCE,
         {"source_id": source_id, "library": library, "origin": origin},
     )
     rows = [
@@ -41,9 +52,9 @@ async def add(
         for passage in passages
     ]
     # Ids rise in the order of insertion, whatever the order they are returned in.
-    ids = sorted(await connection.scalars(insert(stored).returning(stored.c.id), rows))
+    ids = sorted(await connection.scalars(_ADD_PASSAGES, rows))
     await connection.execute(
-        insert(search_terms),
+        _ADD_TERMS,
         [
             {"rowid": id_, "title": _own(library, p.title_terms), "body": _own(library, p.terms)}
             for id_, p in zip(ids, passages, strict=True)
@@ -108,12 +119,7 @@ async def put_vectors(
 
 
 async def _revise(connection: AsyncConnection, library_id: str) -> int:
-    key = await connection.scalar(
-        update(libraries)
-        .where(libraries.c.library_id == library_id)
-        .values(revision=libraries.c.revision + 1)
-        .returning(libraries.c.key)
-    )
+    key = await connection.scalar(_REVISE, {"wanted": library_id})
     if key is None:
         key = await connection.scalar(
             insert(libraries).returning(libraries.c.key),
