@@ -6,7 +6,7 @@ from factdesk.agents.verifier.clauses import clauses, force_of, opposed
 from factdesk.agents.verifier.independence import independent, relays
 from factdesk.agents.verifier.passages import Passage
 from factdesk.agents.verifier.scope import same_setting
-from factdesk.agents.verifier.wording import likeness, plain, share, term_set
+from factdesk.agents.verifier.wording import likeness, share, telling_tokens, term_set
 from factdesk.contracts.language import language_of
 
 OVERLAP = 0.5  # the share of a claim's terms that a passage needs to be put to the model
@@ -28,7 +28,7 @@ async def corroboration(
             if not _could_confirm(other, claim):
                 continue
             claimed = _in_their_figures(claim, other)
-            if plain(claimed) != other.plain:
+            if telling_tokens(claimed) != telling_tokens(other.text):
                 trials += 1
                 if trials > MOST_TRIALS or not await _entails(other, claimed, models):
                     continue

@@ -23,7 +23,7 @@ from factdesk.agents.verifier.clauses import (
     without_force,
 )
 from factdesk.agents.verifier.passages import Passage
-from factdesk.agents.verifier.wording import dice, term_set, token_set, tokens
+from factdesk.agents.verifier.wording import dice, telling_tokens, term_set, token_set
 from factdesk.contracts.language import HAN
 
 ALIKE = 0.5  # how alike two statements must be, where the question does not pick them out
@@ -35,7 +35,6 @@ _HAPPENS_ONCE = re.compile(
     re.IGNORECASE,
 )
 _HEARSAY = re.compile(r"^(?:据[^，。]{1,20}，|According to [^,]{1,60}, )")
-_IDLE = re.compile(rf"{_HEARSAY.pattern}|全年|累计|[总共合]计|正式|达到|[共达为了的]")
 _BETWEEN_NAMES = re.compile(
     rf"[^{HAN}·]|位于|坐落于|设在|担任|出任|负责|主持|现任|先生|女士|[的了是为由在系该其者]"
 )
@@ -56,7 +55,7 @@ class Clash:
     def is_plain(self) -> bool:
         """The words up to and around the two answers are the same, so no model is needed."""
         around = (_statement(answer, " ", whole=True) for answer in (self.one, self.other))
-        first, second = (tokens(_IDLE.sub("", words)) for words in around)
+        first, second = (telling_tokens(_HEARSAY.sub("", words)) for words in around)
         return first == second and len(first) >= FEW_TOKENS
 
 

@@ -10,6 +10,7 @@ from factdesk.agents.tools.text.terms import terms
 from factdesk.contracts.language import HAN, language_of
 
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
+_IDLE = re.compile("全年|累计|[总共合]计|正式|达到|[共达为了的]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # A run this long is seldom written twice by chance: five words, or ten characters.
 _RUN_TOKENS = {"en": 5, "zh": 10}
@@ -21,6 +22,11 @@ COPY = 0.5  # the `copied_share` from which two texts are one
 def tokens(text: str) -> list[str]:
     """Words, numbers and single Chinese characters, without case or accents."""
     return _TOKEN.findall(_ACCENT.sub("", unicodedata.normalize("NFD", fold(text))))
+
+
+def telling_tokens(text: str) -> list[str]:
+    """Without the words that a Chinese statement can take or leave."""
+    return tokens(_IDLE.sub("", text))
 
 
 def plain(text: str) -> str:

@@ -76,7 +76,6 @@ async def test_the_same_words_from_two_provinces_are_two_facts():
     [
         (FACT, "Each crossing, 240 passengers are carried by the Larkmouth ferry.", "confirmed"),
         ("青岚大桥全长1280米。", "青岚大桥于去年通车，全长一千二百八十米。", "confirmed"),
-        ("青岚大桥总投资3.5亿元。", "青岚大桥总投资为35000万元。", "confirmed"),
         ("Ardent Mills bought Corvid Foods.", "Corvid Foods bought Ardent Mills.", "unverified"),
         (
             "Ardent Mills bought Corvid Foods.",
@@ -90,6 +89,13 @@ async def test_other_words_confirm_only_what_they_bear_out(models, claim, other,
     a, b = source("a", f"{claim}\n{FILLER[0]}"), source("b", f"{other}\n{FILLER[1]}")
     result = await verified(claim[:12], [a, b], [quote(a), quote(b, reserve=True)], models)
     assert result.claims[0].standing == standing
+
+
+async def test_a_figure_written_another_way_confirms_with_no_model():
+    a = source("a", f"青岚大桥总投资3.5亿元。\n{FILLER[0]}")
+    b = source("b", f"青岚大桥总投资为35000万元。\n{FILLER[1]}")
+    result = await verified("青岚大桥", [a, b], [quote(a), quote(b, reserve=True)])
+    assert result.claims[0].standing == "confirmed"
 
 
 async def test_a_source_that_relays_the_other_does_not_confirm_it():
