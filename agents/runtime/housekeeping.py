@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 RELAY_SECONDS = 0.2
 SWEEP_SECONDS = 1
 INDEX_SECONDS = 0.25
+LONGEST_INDEX_PAUSE_SECONDS = 30
 AFTER_ERROR_SECONDS = 5
 
 
@@ -62,11 +64,16 @@ class Housekeeping:
         await asyncio.sleep(SWEEP_SECONDS if self.bus_is_ready else RELAY_SECONDS)
 
     async def _index(self) -> None:
-        """Runs come first: they and the embeddings want the same cores."""
-        async with self._db.read() as connection:
-            busy = await runs.any_live(connection)
-        if busy or not await embed_next(self._db, Models(self._engine)):
+        """Runs come first, as both want the same cores; but a busy server must not starve it."""
+        deadline = time.monotonic() + LONGEST_INDEX_PAUSE_SECONDS
+        while await self._is_busy() and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(INDEX_SECONDS)
+        if not await embed_next(self._db, Models(self._engine)):
+            await asyncio.sleep(INDEX_SECONDS)
+
+    async def _is_busy(self) -> bool:
+        async with self._db.read() as connection:
+            return await runs.any_live(connection)
 
 
 async def _forever(chore: Callable[[], Awaitable[None]]) -> None:

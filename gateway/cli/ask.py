@@ -31,6 +31,7 @@ def command(
         desk, user = session.desk, session.user
         if record_id is None:
             task = Task(question, library_ids=await session.library(docs, files))
+            await session.index_for(task)
             await session.ready()
             report = await desk.conversation.ask_once(user, task)
         else:

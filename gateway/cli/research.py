@@ -57,6 +57,7 @@ def command(
         await desk.records.validate(user, task)
         library_ids = (*task.library_ids, *await session.library(docs, files))
         asked = task.changed(library_ids=library_ids)
+        await session.index_for(asked)
         record = await desk.records.create(user, asked, from_records=from_record)
         await session.follow(record.id, await desk.runs.start(user, record.id))
         await session.deliver(record.id, outs)

@@ -11,7 +11,9 @@ import click
 from factdesk.agents.settings import load_settings
 from factdesk.agents.tools.readers.folders import FoundFile, find_files
 from factdesk.contracts.errors import BadInput, FactdeskError, WrongState
+from factdesk.contracts.language import language_of
 from factdesk.contracts.people import User
+from factdesk.contracts.task import Task
 from factdesk.gateway.cli.downloads import fetch_missing
 from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.outputs import write_outs
@@ -20,6 +22,8 @@ from factdesk.gateway.cli.standing import standing_lines
 from factdesk.gateway.guest import Guest
 from factdesk.gateway.ownership import Ownership
 from factdesk.gateway.services.desk import Desk, make_home
+
+INDEX_POLL_SECONDS = 0.5
 
 
 def sources_in(docs: Sequence[Path], own: Sequence[Path] = ()) -> list[FoundFile]:
@@ -53,6 +57,17 @@ class Session:
             first = outcomes[0]
             raise BadInput(f"no file could be read; {first.name}: {first.error}", code="no_source")
         return (library_id,)
+
+    async def index_for(self, task: Task) -> None:
+        """Keywords are ready at once, but cannot cross from one language to the other."""
+        libraries = self.desk.libraries
+        for library_id in task.library_ids:
+            if await libraries.has_other_language(library_id, language_of(task.question)):
+                while pending := (await libraries.get(self.user, library_id)).pending:
+                    await self._guest.wait_until_ready()
+                    self._progress.doing("Indexing across languages, once")
+                    self._progress.detail(f"{pending:,} document(s) to go")
+                    await asyncio.sleep(INDEX_POLL_SECONDS)
 
     async def reread(
         self, record_id: str, docs: Sequence[Path], files: Sequence[FoundFile]

@@ -13,8 +13,8 @@ from tests.stack.served import EXAMPLES, FACTDESK, PATIENCE, QUESTION, Served, a
 pytestmark = pytest.mark.stack
 
 
-def research(server, *arguments):
-    command = [FACTDESK, "research", QUESTION, "--docs", str(EXAMPLES), *arguments]
+def research(server, docs=EXAMPLES):
+    command = [FACTDESK, "research", QUESTION, "--docs", str(docs)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return psutil.Popen(command, env=server.env, cwd=server.folder, **pipes)
 
@@ -70,6 +70,13 @@ def test_research_joins_a_running_server_and_its_record_can_be_signed(served):
     assert (served.home / "server.json").stat().st_mode & 0o077 == 0
 
 
+def test_a_chinese_question_finds_an_english_file_on_its_first_run(served):
+    question = "电动渡轮Kittiwake是什么时候投入运营的？"
+    done = served.cli("research", question, "--docs", EXAMPLES / "gazette-electric-ferry.html")
+    assert "entered service" in done.stdout, done.stderr
+    assert "Indexing across languages" in done.stderr
+
+
 @needs_data
 def test_the_chinese_question_on_the_policy_folder(served):
     question = "行政复议的申请期限是多久？哪些情况必须先复议再起诉？"
@@ -84,7 +91,7 @@ def test_ctrl_c_cancels_the_run(served):
     models = served.actor("models")
     models.suspend()
     try:
-        process = research(served)
+        process = research(served, EXAMPLES / "ferry-annual-report-2024.md")
         read_until(process, "Searching")
         process.send_signal(signal.SIGINT)
         _, said = process.communicate(timeout=PATIENCE)
