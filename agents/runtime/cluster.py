@@ -26,6 +26,7 @@ _EMBEDDED = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # makes the node's address 127.0.0.1
     "RAY_AUTH_MODE": "token",  # whoever reaches Ray's ports could otherwise run code
     "RAY_worker_niceness": "0",
+    "RAY_worker_maximum_startup_concurrency": "4",  # with no CPUs declared, it would be 1
     "RAY_memory_monitor_refresh_ms": "0",  # a laptop's other programs are no reason to kill actors
     "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",  # the `device` setting chooses
     "OMP_NUM_THREADS": "1",  # for numpy in the roles; the models' actor sets its own

@@ -73,7 +73,7 @@ def test_research_joins_a_running_server_and_its_record_can_be_signed(served):
 def test_a_chinese_question_finds_an_english_file_on_its_first_run(served):
     question = "电动渡轮Kittiwake是什么时候投入运营的？"
     done = served.cli("research", question, "--docs", EXAMPLES / "gazette-electric-ferry.html")
-    assert "entered service" in done.stdout, done.stderr
+    assert "6 May 2024" in done.stdout, done.stderr
     assert "Indexing across languages" in done.stderr
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from factdesk.agents.tools.readers.limits import MAX_OCR_PAGES
 from factdesk.contracts.errors import Unreadable
 
-INSTALL_OCR = "install the OCR extra: pip install 'factdesk[ocr]'"
+INSTALL_OCR = "install the OCR extra: pip install 'rapidocr<4' onnxruntime"
 INSTALL_LIBREOFFICE = "install LibreOffice (https://www.libreoffice.org), so that `soffice` runs"
 
 _LIBREOFFICE = (
