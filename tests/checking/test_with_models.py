@@ -36,8 +36,8 @@ async def test_paraphrases_and_translations(models, claim, text, supported):
 
 
 async def test_a_source_in_the_other_language_is_read_too(models):
-    other = "# 码头\n\n船上的座位和咖啡都不收费。"
-    ruling = await rule_on("船上的咖啡馆在火灾后关闭了。", other, ENGLISH, models=models)
+    other = "# 码头\n\n船上的咖啡馆出售三明治。"
+    ruling = await rule_on("船上的咖啡馆在一场火灾之后关门了。", other, ENGLISH, models=models)
     assert (ruling.verdict, ruling.spans[0].source_id) == ("supported", "1.md")
 
 

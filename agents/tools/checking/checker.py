@@ -137,6 +137,9 @@ class Checker:
         own = [line for line in lines if not _is_foreign(line, language)]
         if foreign and (not own or share_held(wanted, own[0].terms) < BEARS_ON):
             return await self._prepare_across(statement, wanted, foreign)
+        readings = [
+            r for r in readings if r.language == language or any(x.reading is r for x in own)
+        ]
         return await asyncio.to_thread(apply_rules, statement, wanted, readings, own)
 
     async def _prepare_across(
