@@ -48,6 +48,7 @@ class Edition:
         self.card = source.card
         self.about = source.card.about
         self.text = source.document.text
+        self.guide = source.document.guide or {}
         self._blocks = source.document.blocks
 
     @cached_property

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from factdesk.contracts.documents import Span
 from tests.verifying.desk import FILLER, quote, source, verified
 
 FACT = "The Larkmouth ferry carries 240 passengers."
@@ -118,6 +119,15 @@ async def test_a_source_that_relays_the_other_does_not_confirm_it():
 async def test_coverage(question, text, state):
     result = await verified([question, "Tides"], [source("a", text)])
     assert [each.state for each in result.coverage] == [state, "unanswered"]
+
+
+async def test_a_guides_field_is_a_whole_answer():
+    text = "咨询电话：0000-0000000"
+    guide = source("a", text)
+    assert (await verified("青岚市犬只登记怎么咨询？", [guide])).coverage[0].state == "thin"
+    fields = {"contact": (Span(0, len(text), text),)}
+    guide = replace(guide, document=replace(guide.document, guide=fields))
+    assert (await verified("青岚市犬只登记怎么咨询？", [guide])).coverage[0].state == "answered"
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
