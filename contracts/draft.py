@@ -36,6 +36,7 @@ Operation = Literal["difference", "growth"]
 Cause = Literal["guard", "check", "review", "other"]
 
 TABLE_FORMS: tuple[Form, ...] = ("overview", "indicators")
+RESTATING_FORMS: tuple[Form, ...] = ("answer", *TABLE_FORMS)  # may say what other sections say
 
 
 class Group(Value, frozen=True):

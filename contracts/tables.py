@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from factdesk.contracts.values import Language
 
@@ -13,15 +14,19 @@ class Cell:
     sentence_id: str
     row: int
     column: int
-    row_head: str
-    column_head: str
+    subject: str
+    aspect: str  # in a table over time, the date
     value: str
 
 
 def cell_sentence(subject: str, aspect: str, value: str, language: Language) -> str:
     comma, colon = _JOINTS[language]
-    is_word = aspect[1:] == aspect[1:].lower()  # a capital would make a name of it
-    return f"{subject}{comma}{aspect.lower() if is_word else aspect}{colon}{value}"
+    return f"{subject}{comma}{mid_sentence(aspect)}{colon}{value}"
+
+
+def mid_sentence(head: str) -> str:
+    """Its opening capital would make a name of it."""
+    return head.lower() if head[1:] == head[1:].lower() else head
 
 
 def cells_of(rows: Sequence[Sequence[str]], texts: Mapping[str, str]) -> Iterator[Cell]:
@@ -29,10 +34,12 @@ def cells_of(rows: Sequence[Sequence[str]], texts: Mapping[str, str]) -> Iterato
     for row, ids in enumerate(rows[1:], 1):
         for column, (id_, head_id) in enumerate(zip(ids, rows[0], strict=False)):
             text, side, top = (texts.get(each, "") for each in (id_, ids[0], head_id))
-            leads = (
-                cell_sentence(*heads, "", language)
-                for heads in ((side, top), (top, side))
-                for language in _JOINTS
-            )
-            if column and side and top and (lead := next(filter(text.startswith, leads), "")):
-                yield Cell(id_, row, column, side, top, text.removeprefix(lead))
+            for heads, language in product(((side, top), (top, side)), _JOINTS):
+                if (
+                    column
+                    and side
+                    and top
+                    and text.startswith(lead := cell_sentence(*heads, "", language))
+                ):
+                    yield Cell(id_, row, column, *heads, text.removeprefix(lead))
+                    break

@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from factdesk.agents.fact_checker.prose import RECOMPUTED, checked_heads, operand_passages
+from factdesk.agents.fact_checker.prose import checked_heads, rulings_on
 from factdesk.agents.ports import Shelf
 from factdesk.agents.tools.checking.assertions import asserts, is_advice
 from factdesk.agents.tools.checking.checker import Checker
@@ -37,14 +37,13 @@ async def check(
 
     needed = dict.fromkeys(c.source_id for sentence in changed for c in cited[sentence.id])
     sources = {id_: source for id_ in needed if (source := await _stored(request, shelf, id_))}
-    statements = [_statement(request, s, cited[s.id], sources) for s in changed]
-    for sentence, ruling in zip(changed, await checker.check(statements, today), strict=True):
+    asked = [(s, _statement(request, s, cited[s.id], sources)) for s in changed]
+    rulings = await rulings_on(request, asked, checker, models, today)
+    for sentence, ruling in zip(changed, rulings, strict=True):
         gone = [c.source_id for c in cited[sentence.id] if c.source_id not in sources]
         if gone and sentence.kind == "claim":
             why = reason("source_gone", request.draft.language, gone[0])
             ruling = Ruling("unknown", why, incomplete=True)
-        if ruling.verdict == "supported" and operand_passages(request, sentence):
-            ruling = replace(ruling, reason=RECOMPUTED.of(request.draft.language))
         span = ruling.spans[0] if ruling.spans else None
         decided_by = [span] if span else [c for c in cited[sentence.id] if c.source_id in sources]
         verdicts[sentence.id] = Verdict(
@@ -108,5 +107,4 @@ def _statement(
 ) -> Statement:
     ids = dict.fromkeys(citation.source_id for citation in cited)
     sources = tuple(stored[id_] for id_ in ids if id_ in stored)
-    text = operand_passages(request, sentence) or sentence.text
-    return Statement(text, sources, request.draft.language, cited, _is_advice(sentence))
+    return Statement(sentence.text, sources, request.draft.language, cited, _is_advice(sentence))

@@ -4,7 +4,7 @@ Each section keeps its own claims and the words to quote them, so it can always 
 """
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from factdesk.agents.tools.text.quantities import quantities
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import TABLE_FORMS, Form, Group, Outline, OutlineSection
 from factdesk.contracts.language import count_words
-from factdesk.contracts.task import ResearchType
+from factdesk.contracts.task import Plan, ResearchType
 from factdesk.contracts.templates import Holds, TemplateSection, Words
 from factdesk.contracts.values import Language
 from factdesk.contracts.work import Outlined, OutlineRequest
@@ -112,7 +112,8 @@ async def prose_outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     purposes = {section.purpose for section in base.sections}
     forms = (template.form(task.mode), template.form(task.mode, guide=True))
     slots = {s.key: s for s in max(forms, key=lambda f: len(purposes & {s.key for s in f}))}
-    sections = [replace(s, form=_form_of(slots[s.purpose])) for s in base.sections]
+    regrouped = _by_question(base.sections, slots, request.plan, placed, task.report_language)
+    sections = [replace(s, form=_form_of(slots[s.purpose])) for s in regrouped]
     added = [a.section(task.report_language) for a in additions if _suits(a, current, spare)]
     sections = _merged(sections, added)
     return Outlined(replace(base, sections=tuple(_briefed(sections, placed, max(spare, 0)))))
@@ -132,6 +133,43 @@ async def _leaving_room(request: OutlineRequest, shelf: Shelf, has_table: bool) 
     if answered == answerable and len(shown) == len(request.verified.conflicts):
         return lean
     return (await outline(request, shelf)).outline
+
+
+def _by_question(
+    sections: Sequence[OutlineSection],
+    slots: Mapping[str, TemplateSection],
+    plan: Plan,
+    claims: Sequence[Claim],
+    language: Language,
+) -> Iterator[OutlineSection]:
+    """One place for each sub-question: quotes can be split by rank, but an argument cannot."""
+    answerable = [p for p in plan.sub_questions if any(p.id in c.sub_question_ids for c in claims)]
+    bodies = [s for s in sections if slots[s.purpose].holds in ("findings", "parts")]
+    per_part = next((slot for slot in slots.values() if slot.holds == "parts"), None)
+    groups = [group for section in bodies for group in section.groups]
+    owned = {
+        part.id: tuple(c for g in groups if g.sub_question_id == part.id for c in g.claim_ids)
+        for part in answerable
+    }
+    for section in sections:
+        if section not in bodies:
+            yield section
+        elif not per_part:
+            titled = len(plan.sub_questions) > 1
+            every = (Group(p.text if titled else "", p.id, owned[p.id]) for p in answerable)
+            yield replace(section, groups=tuple(every))
+        elif any(slots[body.purpose].required for body in bodies):
+            yield section
+        elif section is bodies[0]:
+            for part in (part for part in answerable if owned[part.id]):
+                yield OutlineSection(
+                    id=f"{per_part.key}-{part.id}",
+                    title=per_part.title.of(language).replace("{question}", part.text),
+                    purpose=per_part.key,
+                    claim_ids=owned[part.id],
+                    groups=(Group("", part.id, owned[part.id]),),
+                    numbered=section.numbered,
+                )
 
 
 def _form_of(slot: TemplateSection) -> Form:

@@ -8,7 +8,7 @@ from factdesk.agents.tools.text.quantities import Quantity, quantities
 from factdesk.agents.tools.text.terms import terms
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.documents import Locator
-from factdesk.contracts.draft import Sentence
+from factdesk.contracts.draft import RESTATING_FORMS, Sentence
 from factdesk.contracts.review import Finding
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Language
@@ -25,7 +25,7 @@ class Statement:
     card: SourceCard | None  # the source that it is quoted from
     locator: Locator
     language: Language  # of the report
-    in_table: bool = False
+    restates: bool = False  # a table or a summary in prose says again what other sections do
 
     @property
     def text(self) -> str:
@@ -64,9 +64,9 @@ def statements(request: ReviewRequest) -> list[Statement]:
     ledger = {claim.id: claim for claim in request.verified.claims}
     cards = {card.id: card for card in request.sources}
     language = request.task.report_language
+    restating = {s.id for s in request.outline.sections if s.form in RESTATING_FORMS}
     found = []
     for section in request.draft.sections:
-        cells = {id_ for block in section.blocks for row in block.rows for id_ in row}
         for sentence in section.sentences:
             # A derived figure only works with those beside it, which are reviewed.
             if sentence.kind != "claim" or sentence.derivation:
@@ -75,6 +75,6 @@ def statements(request: ReviewRequest) -> list[Statement]:
             quote = next((citation for claim in claims for citation in claim.citations), None)
             card = cards.get(quote.source_id) if quote else None
             locator = quote.locator if quote else Locator()
-            in_table = sentence.id in cells
-            found.append(Statement(section.id, sentence, claims, card, locator, language, in_table))
+            restates = section.id in restating
+            found.append(Statement(section.id, sentence, claims, card, locator, language, restates))
     return found

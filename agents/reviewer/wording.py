@@ -44,7 +44,7 @@ def _setting(statement: Statement) -> str:
 def repetition(request: ReviewRequest) -> Iterator[Finding]:
     seen: dict[str, Statement] = {}
     for each in statements(request):
-        if not each.in_table and seen.setdefault(each.text, each) is not each:
+        if not each.restates and seen.setdefault(each.text, each) is not each:
             yield each.has(faults.REPEATED)
     # Two provinces, or two versions of a law, may say the same words and mean different things.
     by_source: dict[str, list[tuple[str, Statement]]] = {}

@@ -54,6 +54,18 @@ def attribution(claim: Claim, card: SourceCard, language: Language, *, always: b
     )
 
 
+def short_attribution(claim: Claim, card: SourceCard, language: Language) -> str:
+    """For prose, which names a source many times: its issuer, where that says enough."""
+    whole, issuer = attribution(claim, card, language), _clip(card.about.issuer)
+    exact = card.about.official or claim.superseded_by or _articles(claim) or _dating_heading(claim)
+    if not whole or not issuer or exact or card.abstract_only or card.retracted:
+        return whole
+    year = card.about.date[:4]
+    if language == "zh":
+        return f"据{issuer}" + (f"（{year}年）" if year else "")
+    return f"According to {issuer}" + (f" ({year})" if year else "")
+
+
 def _title(card: SourceCard) -> str:
     stem = PurePosixPath(card.name).stem or card.name
     title = card.about.title.strip()

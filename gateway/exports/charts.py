@@ -27,8 +27,8 @@ def _chart(block: ReportBlock, cells: Sequence[Cell]) -> ReportBlock | None:
     for cell in (cell for cell in cells if cell.sentence_id in block.sentence_ids):
         figures = [figure for figure in quantities(cell.value) if is_measure(figure)]
         if len(figures) == 1:
-            measured = cell.row_head
-            point = ReportPoint(cell.sentence_id, cell.column_head, figures[0].value, cell.value)
+            measured = cell.subject
+            point = ReportPoint(cell.sentence_id, cell.aspect, figures[0].value, cell.value)
             points.append(point)
     if len(points) < FEWEST_POINTS:
         return None

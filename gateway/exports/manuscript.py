@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate
 from typing import Literal
 
 from factdesk.contracts.report import (
@@ -17,7 +17,7 @@ from factdesk.contracts.report import (
     ReportSide,
 )
 from factdesk.contracts.tables import cells_of
-from factdesk.gateway.exports.quotations import led_into, set_out
+from factdesk.gateway.exports.quotations import common_words, led_into, set_out
 from factdesk.gateway.exports.references import Note, notes_of, short_title
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
@@ -101,6 +101,7 @@ class Manuscript:
         self.say = Wording(report.language)
         self.sentences = {sentence.id: sentence for sentence in report.sentences()}
         self.sources = {source.id: source for source in report.sources}
+        self.common_words = common_words(report)
 
     def opening(self) -> Iterator[Element]:
         report, say = self.report, self.say
@@ -210,7 +211,10 @@ class Manuscript:
             yield from self._table(block.rows)
         in_cells = {id_ for row in block.rows for id_ in row}
         run = [self.sentences[id_] for id_ in block.sentence_ids if id_ not in in_cells]
-        joined = [block.kind == "paragraph" and _alike(a, b) for a, b in pairwise(run)]
+        # A derived figure has no attribution, and does not end the run that it stands in.
+        leads = accumulate(run, lambda lead, each: lead if each.derived else each)
+        pairs = zip(leads, run[1:], strict=False)
+        joined = [block.kind == "paragraph" and _alike(lead, each) for lead, each in pairs]
         lines = [
             self._sentence(each, attributed=not follows, labelled=not followed)
             for each, follows, followed in zip(
@@ -242,18 +246,26 @@ class Manuscript:
         for row in lines[1:] if values else ():
             row[:] = [line or (Text("—"),) for line in row]
         yield Table(tuple(map(tuple, lines)))
-        single = any(self.sentences[id_].basis == "single_source" for id_ in values)
-        notes = ["table_single"] * single + ["table_empty"] * (not all(map(all, padded[1:])))
-        if values and notes:
+        single = any(self.sentences[id_].basis == "single_source" for id_ in texts)
+        empty = bool(values) and not all(map(all, padded[1:]))
+        if notes := ["table_single"] * single + ["table_empty"] * empty:
             yield Paragraph((Text(self.say.join("space", map(self.say, notes))),), "small")
 
     def _cell(self, sentence_id: str, value: str | None) -> Line:
-        if value is None:
-            return self._sentence(self.sentences[sentence_id]) if sentence_id else ()
-        sentence = self.sentences[sentence_id]
-        alone = "†" if sentence.basis == "single_source" else ""
-        marks = Mark(notes_of(sentence.citations, self.sources, self.say))
-        return (Text(unwrap(value) + alone), marks, *self._doubt(sentence))
+        if not (sentence := self.sentences.get(sentence_id)):
+            return ()
+        if value is None and not (sentence.quoted and sentence.basis != "superseded"):
+            return self._sentence(sentence)
+        text, *marks = self._statement(sentence)
+        # A footnote's number straight after a figure would read as a power.
+        gap = "\u00a0" if (value or "")[-1:].isdigit() else ""
+        alone = Text("†" if sentence.basis == "single_source" else gap)
+        return (
+            text if value is None else Text(unwrap(value)),
+            alone,
+            *marks,
+            *self._doubt(sentence),
+        )
 
     def _sentence(
         self, sentence: ReportSentence, *, attributed: bool = True, labelled: bool = True
@@ -267,12 +279,11 @@ class Manuscript:
                 lead += say("colon")
             else:
                 lead += say("comma")
-                parts[0] = Text(led_into(set_out(sentence)))
+                parts[0] = Text(led_into(set_out(sentence), self.common_words))
             parts.insert(0, Text(lead))
         doubted = sentence.verdict not in (None, "supported")
-        if sentence.kind == "judgement" or sentence.derived:
-            label = say("derived" if sentence.derived else "judgement")
-            parts.append(Text(say("aside", text=label), "label"))
+        if sentence.kind == "judgement":
+            parts.append(Text(say("aside", text=say("judgement")), "label"))
         # "Confirmed" beside "contradicted by its source" would tell the reader nothing.
         elif labelled and sentence.basis and (not doubted or sentence.basis == "superseded"):
             parts.append(Text(say("aside", text=say(f"basis_{sentence.basis}")), "label"))
@@ -330,5 +341,7 @@ class Manuscript:
 def _alike(one: ReportSentence, other: ReportSentence) -> bool:
     """A run of prose from one source names it once, and carries one label at its end."""
     sound = all(s.kind == "claim" and s.verdict == "supported" for s in (one, other))
-    plain = not any(s.quoted or s.derived for s in (one, other))
-    return sound and plain and (one.attribution, one.basis) == (other.attribution, other.basis)
+    if other.derived:
+        return sound and one.basis == other.basis
+    same = (one.attribution, one.basis) == (other.attribution, other.basis)
+    return sound and same and not (one.quoted or other.quoted)

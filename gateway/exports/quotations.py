@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection
 
-from factdesk.contracts.report import ReportSentence, ReportSide
+from factdesk.contracts.language import language_of
+from factdesk.contracts.report import Report, ReportSentence, ReportSide
 from factdesk.gateway.exports.wording import unwrap
 
-_COMMON_OPENING = re.compile(
-    r"(?:The|An?|In|On|At|By|For|From|Of|Over|Under|After|Before|Between|During|Since|Each|Both"
-    r"|All|Most|Some|No|There|When|If|With|About) "
-)
+_WORD = re.compile(r"[A-Za-z]+")
+_OPENINGS = """the a an in on at by for from of over under after before between during since each
+both all most some no there when if with about only"""
 
 
 def set_out(item: ReportSentence | ReportSide) -> str:
@@ -21,9 +21,23 @@ def set_out(item: ReportSentence | ReportSide) -> str:
     return text
 
 
-def led_into(text: str) -> str:
-    """After "According to …,". Any other capital may be a name's, so it stays."""
-    return text[0].lower() + text[1:] if _COMMON_OPENING.match(text) else text
+def common_words(report: Report) -> set[str]:
+    """Words whose capital, at the start of a sentence, is known not to be a name's."""
+    texts = [report.question, *(c.quote for s in report.sentences() for c in s.citations)]
+    in_sources = {word for text in texts for word in _WORD.findall(text)}
+    common = {word for word in in_sources if word.islower()} | set(_OPENINGS.split())
+    # Prose takes its names from its passages, unless those are in another language.
+    own = (s for s in report.sentences() if all(language_of(c.quote) == "en" for c in s.citations))
+    first = (word for sentence in own for word in _WORD.findall(sentence.text)[:1])
+    names = in_sources.union(*(_WORD.findall(f"{s.title} {s.issuer}") for s in report.sources))
+    return common | {word.lower() for word in first if word not in names}
+
+
+def led_into(text: str, common: Collection[str]) -> str:
+    """As it reads after "According to …,"."""
+    first = _WORD.match(text)
+    is_common = first and first[0].istitle() and first[0].lower() in common
+    return text[0].lower() + text[1:] if is_common else text
 
 
 def without_article(text: str, articles: Collection[str]) -> str:

@@ -34,12 +34,13 @@ class Call:
 
     @property
     def step(self):
-        """plan, section, table, revise or unsourced."""
+        """plan, section, table, revise, plain or unsourced."""
         openings = {
             "You plan": "plan",
             "You write": "section",
             "You fill": "table",
             "You revise": "revise",
+            "Answer the question": "plain",
         }
         found = (step for start, step in openings.items() if self.instructions.startswith(start))
         return next(found, "unsourced")

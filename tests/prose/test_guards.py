@@ -7,7 +7,7 @@ from factdesk.agents.fact_checker.check import check
 from factdesk.agents.tools.derivation import derive
 from factdesk.agents.tools.llm.client import tokens_in
 from factdesk.agents.tools.text.dating import dated_figures
-from factdesk.agents.writer.prose.guards import fact_fault, judgement_fault
+from factdesk.agents.writer.prose.guards import fact_fault, judgement_fault, subject_fault
 from factdesk.agents.writer.prose.material import Material
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import (
@@ -96,6 +96,16 @@ def test_advice_and_outlooks_pass(text):
 )
 def test_a_judgement_brings_no_fact(text):
     assert fault(judgement_fault, text)
+
+
+def test_a_hedge_is_kept_and_a_cells_subject_is_the_passages():
+    material = material_of("The price may fall if the plant opens, and sales rose.", ZH)
+    hedged, chinese = ([claim] for claim in material.offered)
+    assert "certain" in fact_fault("The price will fall when the plant opens.", hedged, material)
+    assert not fact_fault("The price could fall if the plant opens.", hedged, material)
+    assert not fact_fault("Sales rose.", hedged, material)
+    assert subject_fault("服务站投诉", chinese, material)
+    assert not subject_fault("社区养老服务站数量", chinese, material)
 
 
 def test_source_text_stays_data_and_the_prompt_fits_its_room():

@@ -56,7 +56,7 @@ def _answers(port):
 async def test_a_very_weak_model_completes_a_run_and_nothing_unsupported_stands(
     tmp_path, served, engine
 ):
-    endpoint = {"url": served, "model": MODEL, "context_tokens": 4096, "reply_tokens": 160}
+    endpoint = {"url": served, "model": MODEL, "context_tokens": 4096, "reply_tokens": 300}
     endpoint |= {"at_once": 1, "stall_seconds": 200, "extra": {"temperature": 0}}
     files = {path.name: path.read_bytes() for path in LIBRARY.iterdir() if path.name.isascii()}
     question = "How many passengers did Neverport ferries carry, and what caused cancellations?"

@@ -50,6 +50,7 @@ def _prompt_tokens(messages: list[Message]) -> int:
 class Prompt:
     instructions: str
     material: str  # JSON, so that nothing in it can pass for an instruction
+    plainer: "Prompt | None" = None  # the last try, for a model that cannot write the JSON
 
     @property
     def tokens(self) -> int:
@@ -113,7 +114,7 @@ class Switchboard:
         """None in quote mode."""
         endpoint = self._settings.endpoint_for(self._role, chosen)
         line = next((line for line in self._lines if line.endpoint == endpoint), None)
-        return line and Chat(line, self._role, job)
+        return Chat(line, self._role, job) if line else None
 
 
 class Chat:
@@ -137,13 +138,15 @@ class Chat:
         the last; it raises BadReply to have the model asked again. `listen` is called per send.
         """
         window, limit = self._endpoint.context_tokens, self._endpoint.reply_tokens
-        problem, tries, shrinks = "", 0, 0
+        problem, formless, tries, shrinks = "", False, 0, 0
         while True:
             room = window - min(limit, window // 3)
             prompt = prompt_for(room)
             if prompt.tokens > room:
                 raise PromptTooLong(f"the prompt does not fit a window of {window:,} tokens")
             messages = prompt.messages(problem)
+            if prompt.plainer and formless and tries == TRIES - 1:
+                messages, schema = prompt.plainer.messages(), None
             allowed = min(limit, max(window - _prompt_tokens(messages), SMALLEST_REPLY))
             try:
                 reply = await self._patiently(messages, allowed, schema, listen)
@@ -161,7 +164,7 @@ class Chat:
             except BadReply as bad:
                 if tries == TRIES:
                     raise
-                problem = str(bad)
+                problem, formless = str(bad), bad.setback == "bad_reply"
 
     async def tell(self, news: str) -> None:
         await self._job.tell(StatusEvent("running", f"{self._role} ({self.model}): {news}"))

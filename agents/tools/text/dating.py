@@ -21,6 +21,13 @@ def is_measure(figure: Quantity) -> bool:
     return figure.unit not in ("date", "ordinal")
 
 
+def is_date(label: str) -> bool:
+    """A date and little else, as at the head of a column."""
+    found = quantities(label)
+    dates = [q for q in found if q.unit == "date" and 2 * (q.end - q.start) >= len(label)]
+    return len(found) == len(dates) == 1
+
+
 def dated_figures(text: str) -> Iterator[tuple[Quantity, int | None]]:
     """Each figure that is not a date, with its year or None."""
     found = [q for q in quantities(text) if not _is_base_year(q, text)]

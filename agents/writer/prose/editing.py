@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from factdesk.agents.writer.prose.material import Material
 from factdesk.agents.writer.prose.tables import tidied
 from factdesk.agents.writer.write import quote, without_the_rest
-from factdesk.contracts.draft import TABLE_FORMS, Layout, Section, Sentence
+from factdesk.contracts.draft import RESTATING_FORMS, TABLE_FORMS, Layout, Section, Sentence
 from factdesk.contracts.language import count_words
 
 
@@ -15,14 +15,24 @@ def is_quote(sentence: Sentence, material: Material) -> bool:
     return any(material.claims[id_].text == sentence.text for id_ in sentence.claim_ids)
 
 
-def own_words(sentence: Sentence, section: Section, material: Material) -> list[Sentence]:
-    """Quotes for the section's own claims that no other sentence states."""
-    if sentence.kind != "claim" or is_quote(sentence, material):
+def own_words(
+    sentence: Sentence, section: Section, material: Material, *, borrow: bool = False
+) -> list[Sentence]:
+    """Quotes for the section's own claims that no other sentence states.
+
+    With `borrow`, a section that may restate others also quotes theirs, if its words allow.
+    """
+    if sentence.kind != "claim" or sentence.derivation or is_quote(sentence, material):
         return []
+    outlined = material.request.section
     others = (s for s in section.sentences if s.kind == "claim" and not s.derivation)
     stated = {id_ for other in others if other.id != sentence.id for id_ in other.claim_ids}
-    owed = [c for c in sentence.claim_ids if c in material.own and c not in stated]
-    return [quote(material.request, material.claims[c]) for c in owed if c not in section.withdrawn]
+    owed = [c for c in sentence.claim_ids if c not in stated and c not in section.withdrawn]
+    quotes = [quote(material.request, material.claims[id_]) for id_ in owed]
+    more = sum(count_words(each.text) for each in quotes) - count_words(sentence.text)
+    if borrow and outlined.form in RESTATING_FORMS and _words(section) + more <= outlined.words:
+        return quotes[:1] if outlined.form in TABLE_FORMS else quotes
+    return [each for each in quotes if each.claim_ids[0] in material.own]
 
 
 def substituted(
@@ -51,7 +61,7 @@ def finished(section: Section, material: Material) -> Section:
     outlined = material.request.section
     while _words(section) > outlined.words:
         written = (s for s in reversed(section.sentences) if s.kind == "claim" and not s.author)
-        if not (last := next((s for s in written if not is_quote(s, material)), None)):
+        if not (last := next((s for s in written if not _is_own_quote(s, material)), None)):
             break
         section = substituted(section, last, own_words(last, section, material), material)
     place = Layout("placeholder", text=outlined.for_author)
@@ -65,6 +75,12 @@ def finished(section: Section, material: Material) -> Section:
 
 def by_id(section: Section) -> Mapping[str, Sentence]:
     return {sentence.id: sentence for sentence in section.sentences}
+
+
+def _is_own_quote(sentence: Sentence, material: Material) -> bool:
+    return any(
+        c in material.own and material.claims[c].text == sentence.text for c in sentence.claim_ids
+    )
 
 
 def _words(section: Section) -> float:

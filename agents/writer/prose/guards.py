@@ -17,7 +17,7 @@ from factdesk.agents.tools.text.sentences import sentences
 from factdesk.agents.tools.text.terms import terms
 from factdesk.agents.writer.prose.material import Material
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.language import count_words, language_of
+from factdesk.contracts.language import HAN, count_words, language_of
 
 LONGEST_WORDS = 80
 LONGEST_CHARACTERS = 800
@@ -53,11 +53,35 @@ _TAKES_FOR_GRANTED = re.compile(
     r"|remember|recall|recogni[sz]e|admit|accept|told|warned|clear|mentioning|noting) that)\b"
     r"|因为|由于|鉴于|既然|尽管|虽然|考虑到|注意到|认识到|值得注意|事实|已(?![有建])|曾|(?<![为除])了(?!解)"
 )
+_UNSURE = re.compile(
+    r"(?<!in )\b(?:may(?! \d)|might|(?:expected|likely|plans?|aims?|hopes?|intends?) to)\b"
+    r"|可能|(?<![模虚])拟|预计|有望|力争"
+)
+_ALSO_UNSURE = re.compile(
+    r"\b(?:can|could|allow|permit|entitle|possibl[ey]|expect|likely|plan|aim|hope|intend|target"
+    r"|goal)(?:s|[nt]?e?d)?\b"
+    r"|可|或|计划|目标|争取|打算|有权"
+)
+_PAUSE = re.compile(r"[,;.，；。](?!\d)")
+_HAN = re.compile(f"[{HAN}]")
 
 
 def fact_fault(text: str, cited: Sequence[Claim], material: Material) -> str:
     """Why it cannot stand, in words for the model; empty if nothing is plainly wrong."""
     return next(_fact_faults(text, cited, material), "")
+
+
+def subject_fault(subject: str, cited: Sequence[Claim], material: Material) -> str:
+    """A cell is too terse for the checker to notice a word that was slipped into its subject."""
+    given = fold(f"{_held(cited, material)} {material.request.task.question}")
+    known = {*terms(given), *_HAN.findall(given)}
+    words = {*content_terms(_HAN.sub(" ", subject)), *_HAN.findall(fold(subject))} - {
+        "的",
+        "数",
+        "量",
+    }
+    strays = _comparable(subject, cited) and not known.issuperset(words)
+    return "its subject is not in the words of its passage" if strays else ""
 
 
 def judgement_fault(text: str, cited: Sequence[Claim], material: Material) -> str:
@@ -73,6 +97,11 @@ def _fact_faults(text: str, cited: Sequence[Claim], material: Material) -> Itera
     words, held = content_terms(text), set(terms(_held(cited, material)))
     if _comparable(text, cited) and len(words & held) < LEAST_SHARED * len(words):
         yield "it says little that is in the passages it cites"
+    for claim in cited:
+        nearest = max(_PAUSE.split(claim.text), key=lambda c: len(words & content_terms(c)))
+        hedged = _UNSURE.search(fold(text)) or _ALSO_UNSURE.search(fold(text))
+        if _UNSURE.search(fold(nearest)) and words & content_terms(nearest) and not hedged:
+            yield "it is certain where its passage is not"
     stated = [pair for claim in cited for pair in dated_figures(claim.text)]
     for figure, year in dated_figures(text):
         years = {its_year for other, its_year in stated if implies(other, figure)}
@@ -126,7 +155,7 @@ def _additions(text: str, cited: Sequence[Claim], material: Material) -> Iterato
 
 def _surroundings(claim: Claim, material: Material) -> str:
     article = claim.citations[0].locator.article
-    return f"{material.setting(claim)}; {article}; {material.published(claim)}"
+    return f"{material.setting(claim)}; {article}"
 
 
 def _held(cited: Sequence[Claim], material: Material) -> str:

@@ -8,7 +8,7 @@ from factdesk.agents.tools.llm import prompts
 from factdesk.agents.tools.llm.client import Prompt, tokens_in
 from factdesk.agents.writer.write import groups_of
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import TABLE_FORMS, Group, Note
+from factdesk.contracts.draft import RESTATING_FORMS, TABLE_FORMS, Group, Note
 from factdesk.contracts.values import Language
 from factdesk.contracts.work import WriteRequest
 
@@ -41,6 +41,12 @@ class Material:
         self.offered = [claim for claim in request.claims if not claim.superseded_by]
         self.keys = {claim.id: f"E{number}" for number, claim in enumerate(self.offered, 1)}
 
+    @property
+    def reserved(self) -> set[str]:
+        """Passages that another section may have to quote, and that this one must not repeat."""
+        restates = self.request.section.form in RESTATING_FORMS
+        return {claim.text for claim in self.offered if not restates and claim.id not in self.own}
+
     def cited(self, keys: Iterable[str]) -> list[Claim] | None:
         """None if one of them is unknown."""
         found = [_NUMBER.fullmatch(key) for key in keys]
@@ -56,16 +62,13 @@ class Material:
         labels = (card.title, card.about.issuer, *citation.locator.headings)
         return " › ".join(dict.fromkeys(label[:LONGEST_LABEL] for label in labels if label))
 
-    def published(self, claim: Claim) -> str:
-        return self.cards[claim.citations[0].source_id].about.date
-
     def instructions(self, name: str, **values: object) -> str:
         rules = prompts.fill("evidence", language=prompts.LANGUAGE_NAMES[self.language])
         return prompts.fill(name, evidence=rules, **values)
 
     def entry(self, claim: Claim) -> dict[str, str]:
-        entry = {"id": self.keys[claim.id], "text": claim.text, "from": self.setting(claim)}
-        return entry | ({"published": date} if (date := self.published(claim)) else {})
+        """Without its document's date, which a model would take for that of its figures."""
+        return {"id": self.keys[claim.id], "text": claim.text, "from": self.setting(claim)}
 
     def prompt(self, room: int) -> Prompt:
         """With as much evidence as fits `room`. Own claims that do not fit are quoted instead."""
@@ -81,7 +84,21 @@ class Material:
             if (cost := tokens_in(prompts.material(**self.entry(claim))) + 1) < left:
                 shown.append(claim)
                 left -= cost
-        return Prompt(instructions, self._with(shown or self.offered[:1]))
+        shown = shown or self.offered[:1]
+        facts_only = section.form in ("answer", "findings")
+        return Prompt(instructions, self._with(shown), self._plainer(shown) if facts_only else None)
+
+    def _plainer(self, shown: Sequence[Claim]) -> Prompt:
+        parts = {group.sub_question_id for group in self.groups if is_open(group)}
+        asked = (part.text for part in self.request.plan.sub_questions if part.id in parts)
+        return Prompt(
+            prompts.fill("plain", language=prompts.LANGUAGE_NAMES[self.language]),
+            prompts.fill(
+                "plain_material",
+                passages="\n".join(prompts.quoted(claim.text) for claim in shown),
+                question=prompts.quoted(" ".join(asked)),
+            ),
+        )
 
     def _with(self, shown: Sequence[Claim], *, entries: bool = True) -> str:
         task, section = self.request.task, self.request.section

@@ -54,8 +54,8 @@ def lay_out(prose: Prose, sieve: Sieve) -> Section:
     for at, group in enumerate(material.groups):
         runs = [each for home, each in written if home == at]
         notes = [note for note in group.notes if not (runs and note in POINTERS)]
-        # A model may pass over a lesser passage, but not over the answer or a heading's best.
-        firm = group.claim_ids if outlined.form == "answer" else group.claim_ids[:1]
+        # A model may pass over a passage, but not over the answer, nor leave a heading bare.
+        firm = group.claim_ids if outlined.form == "answer" else group.claim_ids[: not runs]
         owed = [c for c in group.claim_ids if c not in stated and (c in firm or c not in skipped)]
         facts = [[s for s in run if s.kind == "claim"] for run in runs]
         facts += [[quote(request, material.claims[id_])] for id_ in owed]
@@ -80,9 +80,9 @@ def _blocks(
 def _sifted(prose: Prose, sieve: Sieve) -> list[tuple[int, list[Sentence]]]:
     """Each paragraph that has something left, with the index of its group."""
     material = sieve.material
-    # Another section may have to quote these, and nothing is printed twice.
-    seen = {claim.text for claim in material.offered if claim.id not in material.own}
-    judgements, written = 0, []
+    seen = material.reserved
+    written: list[tuple[int, list[Sentence]]] = []
+    judgements = 0
     for paragraph in prose.paragraphs:
         runs: dict[int, list[Sentence]] = {}
         for offered in paragraph.sentences[: max(MOST_SENTENCES - sieve.offered, 0)]:
@@ -103,7 +103,8 @@ def _sentences(offered: Offered, sieve: Sieve) -> list[Sentence]:
         return list(filter(None, [sieve.judgement(text, cited)]))
     if not (fact := sieve.fact(text, cited)):
         return []
-    return list(filter(None, [fact, offered.calculate and sieve.derived(offered.calculate, cited)]))
+    derived = sieve.derived(offered.calculate, cited) if offered.calculate else None
+    return [fact, derived] if derived else [fact]
 
 
 def _home(part: str, sentence: Sentence, material: Material) -> int | None:

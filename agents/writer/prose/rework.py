@@ -16,8 +16,9 @@ from factdesk.agents.writer.prose.guards import LONGEST_CHARACTERS
 from factdesk.agents.writer.prose.material import Material
 from factdesk.agents.writer.prose.sentences import Sieve, sentence_text
 from factdesk.agents.writer.prose.shapes import Revision, Revisions
+from factdesk.agents.writer.prose.tables import reworded_cell
 from factdesk.agents.writer.write import compose
-from factdesk.contracts.draft import TABLE_FORMS, Cause, Change, Layout, Section, Sentence
+from factdesk.contracts.draft import Cause, Change, Layout, Section, Sentence
 from factdesk.contracts.reliance import is_unreliable
 from factdesk.contracts.templates import Words
 from factdesk.contracts.work import WriteRequest
@@ -64,13 +65,12 @@ async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> S
 
 def _faults(material: Material, section: Section) -> list[_Fault]:
     request, sentences = material.request, by_id(section)
-    in_table = request.section.form in TABLE_FORMS
     faults: dict[str, _Fault] = {}
 
     def note(id_: str, cause: Cause, reason: str, *, reword: bool, withdraw: bool = False) -> None:
         if (sentence := sentences.get(id_)) and not sentence.author and id_ not in faults:
             quoted = is_quote(sentence, material)
-            worded = sentence.kind == "claim" and not (quoted or in_table or sentence.derivation)
+            worded = sentence.kind == "claim" and not (quoted or sentence.derivation)
             cause = "other" if cause == "check" and (quoted or withdraw) else cause
             faults[id_] = _Fault(sentence, cause, reason, reword and worded, withdraw or quoted)
 
@@ -135,11 +135,11 @@ def _apply(
     old, wanted = fault.sentence, revision.action if revision else ""
     said = (revision and revision.text) or ""
     sieve, narrowed = Sieve(material), None
-    if wanted == "narrow" and (text := sentence_text(said)) != old.text:
+    text = reworded_cell(section, old, said) or sentence_text(said)
+    if wanted == "narrow" and text != old.text and text not in material.reserved:
         narrowed = sieve.fact(text, [material.claims[id_] for id_ in old.claim_ids])
-    if narrowed and _is_anothers_quote(narrowed, material):
-        narrowed = None
-    new = [narrowed] if narrowed else [] if fault.withdraw else own_words(old, section, material)
+    quotes = own_words(old, section, material, borrow=fault.cause != "review")
+    new = [narrowed] if narrowed else [] if fault.withdraw else quotes
     change = Change(
         old.id,
         old.text,
@@ -160,7 +160,3 @@ def _apply(
         offered=section.offered + sieve.offered,
         changes=(*section.changes, change, *sieve.refused),
     )
-
-
-def _is_anothers_quote(sentence: Sentence, material: Material) -> bool:
-    return any(c.text == sentence.text and c.id not in material.own for c in material.offered)

@@ -5,8 +5,13 @@ from dataclasses import dataclass, field
 
 from factdesk.agents.tools.derivation import derive
 from factdesk.agents.tools.llm.replies import plain, without_links
-from factdesk.agents.writer.attribution import attribution
-from factdesk.agents.writer.prose.guards import LONGEST_CHARACTERS, fact_fault, judgement_fault
+from factdesk.agents.writer.attribution import short_attribution
+from factdesk.agents.writer.prose.guards import (
+    LONGEST_CHARACTERS,
+    fact_fault,
+    judgement_fault,
+    subject_fault,
+)
 from factdesk.agents.writer.prose.material import Material
 from factdesk.agents.writer.prose.shapes import Calculation
 from factdesk.contracts.claims import Claim
@@ -33,8 +38,12 @@ class Sieve:
     offered: int = 0
     refused: list[Change] = field(default_factory=list)
 
-    def fact(self, text: str, cited: Sequence[Claim]) -> Sentence | None:
-        if not self._passes(text, fact_fault(text, cited, self.material)):
+    def fact(self, text: str, cited: Sequence[Claim], subject: str = "") -> Sentence | None:
+        """With `subject`, a table's cell."""
+        fault = fact_fault(text, cited, self.material) or subject_fault(
+            subject, cited, self.material
+        )
+        if not self._passes(text, fault):
             return None
         ids = tuple(claim.id for claim in cited)
         return Sentence(self.id_for(text, ids), "claim", text, ids, self._whose(cited))
@@ -77,7 +86,7 @@ class Sieve:
     def _whose(self, cited: Sequence[Claim]) -> str:
         """Names each source that alone, or officially, stands behind a part of the sentence."""
         cards, language = self.material.cards, self.material.language
-        leads = (attribution(c, cards[c.citations[0].source_id], language) for c in cited)
+        leads = (short_attribution(c, cards[c.citations[0].source_id], language) for c in cited)
         first, *others = [*dict.fromkeys(filter(None, leads))] or [""]
         if language == "zh":
             return "、".join([first, *(o.removeprefix("根").removeprefix("据") for o in others)])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from factdesk.agents.tools.llm.replies import plain
-from factdesk.agents.tools.text.dating import is_measure
+from factdesk.agents.tools.text.dating import is_date, is_measure
 from factdesk.agents.tools.text.quantities import quantities
 from factdesk.agents.writer.prose.guards import LONGEST_CHARACTERS
 from factdesk.agents.writer.prose.sentences import Sieve
@@ -36,7 +36,7 @@ def lay_out(table: Table, sieve: Sieve) -> Section:
         place = (subject, aspect) if over_time else (aspect, subject)
         if heads_fit and not _NOTHING.fullmatch(value) and place not in cells:
             text = cell_sentence(subject, aspect, value, material.language)
-            if sentence := sieve.fact(text, material.cited(cell.evidence) or []):
+            if sentence := sieve.fact(text, material.cited(cell.evidence) or [], subject):
                 cells[place] = sentence
 
     rows = list(dict.fromkeys(row for row, _ in cells))[:MOST_ROWS]
@@ -51,6 +51,16 @@ def lay_out(table: Table, sieve: Sieve) -> Section:
     sentences = {s.id: s for s in (*heads.values(), *cells.values())}
     block = Layout("table", rows=tuple(grid))
     return tidied(Section(outlined.id, outlined.title, tuple(sentences.values()), (block,)))
+
+
+def reworded_cell(section: Section, old: Sentence, said: str) -> str:
+    """The cell's sentence with a new value under the same heads; empty if `old` is no cell."""
+    texts = {sentence.id: sentence.text for sentence in section.sentences}
+    for cell in (cell for block in section.blocks for cell in cells_of(block.rows, texts)):
+        if cell.sentence_id == old.id and (value := _label(said)):
+            heads = old.text.removesuffix(cell.value)
+            return heads + value.removeprefix(heads)
+    return ""
 
 
 def _label(text: str) -> str:
@@ -77,16 +87,10 @@ def _table_and_charts(block: Layout, sentences: Mapping[str, Sentence]) -> Itera
         return
     rows, columns = sorted({0, *(c.row for c in cells)}), sorted({0, *(c.column for c in cells)})
     yield replace(block, rows=tuple(tuple(block.rows[r][c] for c in columns) for r in rows))
-    series = (
-        [cell for cell in cells if cell.row == row and _is_date(cell.column_head)] for row in rows
-    )
+    series = ([cell for cell in cells if cell.row == row and is_date(cell.aspect)] for row in rows)
     charted = [each for each in series if _is_series([cell.value for cell in each])]
     for each in sorted(charted, key=len, reverse=True)[:MOST_CHARTS]:
         yield Layout("chart", tuple(cell.sentence_id for cell in each))
-
-
-def _is_date(head: str) -> bool:
-    return [q.unit for q in quantities(head)] == ["date"]
 
 
 def _is_series(values: Sequence[str]) -> bool:

@@ -26,6 +26,9 @@ def wishes(task: Task) -> dict[str, str]:
 
 
 def material(**fields: object) -> str:
-    """Empty fields are left out. `<` is escaped, so no source can spell a chat template's token."""
-    kept = {name: value for name, value in fields.items() if value}
-    return json.dumps(kept, ensure_ascii=False).replace("<", "\\u003c")
+    return quoted({name: value for name, value in fields.items() if value})
+
+
+def quoted(value: object) -> str:
+    """`<` is escaped, so no source can spell a chat template's token."""
+    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
