@@ -108,6 +108,9 @@ class ReportSource(Value, frozen=True):
     accessed: str
     digest: str  # SHA-256 of the snapshot's text
     superseded: bool
+    abstract_only: bool = False
+    retracted: bool = False
+    location_unknown: bool = False  # a knowledge base gave the passage without its place
 
 
 class ReportScope(Value, frozen=True):

@@ -7,10 +7,13 @@ from factdesk.agents.tools.text.numerals import CHINESE_NUMERAL, chinese_number
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
 from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.templates import Words
 from factdesk.contracts.values import Language
 
 LONGEST_NAME = 80  # characters; the reference has the rest
 
+_ABSTRACT = Words("仅据摘要", "abstract only")
+_RETRACTED = Words("已撤稿", "retracted")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _QUALIFIES = re.compile(rf"{_YEAR.pattern}|[{HAN}]")
 _CHINESE_ARTICLE = re.compile(f"第({CHINESE_NUMERAL})条")
@@ -23,12 +26,16 @@ _HERE = re.compile(
 def attribution(claim: Claim, card: SourceCard, language: Language, *, always: bool = False) -> str:
     """Empty for what independent sources confirm, unless `always`."""
     official, old = card.about.official, bool(claim.superseded_by)
-    if claim.standing == "confirmed" and not (official or old or always):
+    if claim.standing == "confirmed" and not (official or old or always or card.retracted):
         return ""
     title = _title(card)
     articles, heading = _articles(claim), _dating_heading(claim)
     needs_author = not (official and articles) or bool(_HERE.search(claim.text))
     details = [_author(card, title) if needs_author else "", _edition(card, title, language)]
+    details += [
+        _ABSTRACT.of(language) * card.abstract_only,
+        _RETRACTED.of(language) * card.retracted,
+    ]
     details = [detail for detail in details if detail]
     if language == "zh":
         title = title.replace("《", "〈").replace("》", "〉")

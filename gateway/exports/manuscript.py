@@ -211,9 +211,7 @@ class Manuscript:
             yield from self._table(block.rows)
         in_cells = {id_ for row in block.rows for id_ in row}
         run = [self.sentences[id_] for id_ in block.sentence_ids if id_ not in in_cells]
-        # A derived figure has no attribution, and does not end the run that it stands in.
-        leads = accumulate(run, lambda lead, each: lead if each.derived else each)
-        pairs = zip(leads, run[1:], strict=False)
+        pairs = zip(accumulate(run, _leader), run[1:], strict=False)
         joined = [block.kind == "paragraph" and _alike(lead, each) for lead, each in pairs]
         lines = [
             self._sentence(each, attributed=not follows, labelled=not followed)
@@ -336,6 +334,11 @@ class Manuscript:
             for c in citations
         )
         return self.say.join("semicolon", dict.fromkeys(names))
+
+
+def _leader(before: ReportSentence, sentence: ReportSentence) -> ReportSentence:
+    """A derived figure has no attribution, and does not end the run that it stands in."""
+    return before if sentence.derived else sentence
 
 
 def _alike(one: ReportSentence, other: ReportSentence) -> bool:

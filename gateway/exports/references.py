@@ -40,7 +40,13 @@ def short_title(source: ReportSource, say: Wording, remark: str = "") -> str:
 
 
 def _title(source: ReportSource, say: Wording) -> str:
-    return short_title(source, say, say("basis_superseded") if source.superseded else "")
+    remarks = {
+        "basis_superseded": source.superseded,
+        "retracted": source.retracted,
+        "abstract_only": source.abstract_only,
+        "location_unknown": source.location_unknown,
+    }
+    return short_title(source, say, say.join("comma", (say(k) for k, v in remarks.items() if v)))
 
 
 def note_text(note: Note, say: Wording) -> str:

@@ -250,4 +250,7 @@ def _source(card: SourceCard, superseded: bool) -> ReportSource:
         accessed=card.accessed,
         digest=card.digest,
         superseded=superseded,
+        abstract_only=card.abstract_only,
+        retracted=card.retracted,
+        location_unknown=card.location_unknown,
     )
