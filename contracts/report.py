@@ -117,6 +117,7 @@ class ReportScope(Value, frozen=True):
     libraries: tuple[LibraryScope, ...]
     web: bool  # searched, not merely asked for
     papers: bool
+    knowledge_bases: tuple[str, ...]
 
 
 class ReportOpenItem(Value, frozen=True):

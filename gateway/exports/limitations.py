@@ -42,8 +42,9 @@ def limitations_of(
 def searched_outside(content: Content) -> bool:
     """Asking for the web or for papers is not enough: that search may have failed."""
     task = content.inputs.task
-    fetched = any(card.url for card in content.inputs.sources)
-    return (task.web or task.papers) and (fetched or not search_failed(content))
+    asked = any((task.web, task.papers, task.starting_papers, task.knowledge_bases))
+    fetched = any(card.url or card.kind != "file" for card in content.inputs.sources)
+    return asked and (fetched or not search_failed(content))
 
 
 def search_failed(content: Content) -> bool:

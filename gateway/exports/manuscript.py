@@ -106,13 +106,14 @@ class Manuscript:
     def opening(self) -> Iterator[Element]:
         report, say = self.report, self.say
         yield self._field("date", say.date(report.date))
-        if unwrap(report.question) != unwrap(report.title):
+        if unwrap(report.question) not in unwrap(report.title):
             yield self._field("question", unwrap(report.question))
         scope = [
             say("scope_library", name=unwrap(library.name), count=library.documents)
             for library in report.scope.libraries
         ]
         scope += [say("scope_web")] * report.scope.web + [say("scope_papers")] * report.scope.papers
+        scope += [say("scope_base", name=unwrap(name)) for name in report.scope.knowledge_bases]
         if scope:
             yield self._field("scope", say.join("semicolon", scope))
         yield self._notice()
@@ -157,6 +158,9 @@ class Manuscript:
         else:
             items = self._open_items()
             text = say("draft_open", version=report.version, count=len(items))
+        if places := sum(b.kind == "placeholder" for s in report.sections for b in s.blocks):
+            told = (text, say("placeholders", count=places))
+            text = say.join("space", reversed(told) if items else told)  # a list follows its colon
         mark = Text(say("accepted" if signed else "draft"), "strong")
         return Notice((mark, Text(say("colon") + text)), items)
 

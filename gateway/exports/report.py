@@ -60,7 +60,12 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
         question=task.question,
         template=task.template,
         date=content.identity.date,
-        scope=ReportScope(content.inputs.libraries, task.web and outside, task.papers and outside),
+        scope=ReportScope(
+            content.inputs.libraries,
+            task.web and outside,
+            bool(task.papers or task.starting_papers) and outside,
+            task.knowledge_bases if outside else (),
+        ),
         record_id=content.identity.record_id,
         version=package.version,
         digest=package.digest,

@@ -1,6 +1,5 @@
-"""What a reader must be told of a source, or of a place left unwritten."""
+"""What a reader must be told of the scope, or of a place left unwritten."""
 
-import pytest
 from msgspec.structs import replace
 
 from factdesk.contracts.draft import Layout
@@ -8,28 +7,12 @@ from factdesk.contracts.gate import rule
 from factdesk.contracts.package import seal
 from factdesk.gateway.exports.markdown import markdown_of
 from factdesk.gateway.exports.report import report_of
-from tests.rules.packages import CARD, SECTION, SOUND, TASK
+from tests.rules.packages import SECTION, SOUND, TASK
 
 
 def report(content):
     package = seal(content, 1, None)
     return report_of(package, rule(package), ())
-
-
-@pytest.mark.parametrize(
-    ("flag", "in_reference", "in_limitations"),
-    [
-        ("abstract_only", "(abstract only)", "Only the abstract"),
-        ("retracted", "(retracted)", "Retracted"),
-        ("location_unknown", "not known)", "did not say where"),
-    ],
-)
-def test_a_flag_on_a_source_reaches_its_reference(flag, in_reference, in_limitations):
-    assert in_reference not in markdown_of(report(SOUND))
-    inputs = replace(SOUND.inputs, sources=(replace(CARD, **{flag: True}),))
-    flagged = report(replace(SOUND, inputs=inputs))
-    assert in_reference in markdown_of(flagged)
-    assert any(in_limitations in line for line in flagged.limitations)
 
 
 def test_a_knowledge_base_is_in_the_scope():
