@@ -59,7 +59,8 @@ def test_each_side_of_a_conflict_names_its_source():
 def test_it_is_a_draft_with_its_open_items_until_it_is_accepted():
     dossier = sample().dossier()
     draft, accepted = markdown(dossier), markdown(signed(dossier))
-    assert "> **Draft**: Version 1 is not accepted. 2 items are open:" in draft
+    assert "> **Draft**: One marked place is still for the author to write. Version 1" in draft
+    assert "Version 1 is not accepted. 2 items are open:" in draft
     assert "> - Not supported: “Every appeal took five weeks.”" in draft
     assert "Draft" not in accepted
     assert "Version 1 was accepted by editor on 3 March 2026 09:30 UTC." in accepted
