@@ -47,6 +47,7 @@ SETS = {
     "en_to_zh": ("xquad_en", "xquad_zh", 150),
     "offtopic_en": ("hotpotqa", "xquad_en", 600),
     "offtopic_zh": ("cmrc2018", "xquad_zh", 600),
+    "offtopic_across": ("cmrc2018", "xquad_en", 600),
     "offtopic_en_2": ("xquad_en", "hotpotqa", 600),
     "offtopic_zh_2": ("xquad_zh", "cmrc2018", 600),
 }

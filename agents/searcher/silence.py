@@ -24,6 +24,7 @@ def evidence(query: Query, hit: Hit) -> float:
         "base": 1,
         "unseen": held(query.weights, query.unseen),
         "nameless": bool(names) and not hit.signals["named"] and not query.foreign[row],
+        "foreign": bool(query.foreign[row]),
         "steered": query.scope.steered,
     }
     if not (query.likeness and query.likeness.embedded[row]):

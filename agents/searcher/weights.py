@@ -46,6 +46,7 @@ EVIDENCE_MULTILINGUAL = {
     "titled": 2.5,
     "nameless": -1.0,
     "context": 1.0,
+    "foreign": 1.5,  # makes up for the shared words that another language cannot have
     "steered": 0.7,  # the library has the place, year or law that was named
 }
 
