@@ -51,6 +51,7 @@ def fault(guard, text):
         ("2023年，全市建成社区养老服务站420个。", "another year"),
         ("The ferries of Ruritania carried passengers.", "name"),
         ("据《养老法》，全市建成社区养老服务站。", "name"),
+        ('Ferries carried "a record" of passengers.', "quotation"),
         ("The mayor took bribes.", "says little"),
         ("Ferries carried passengers (ferries.example.org).", "link"),
     ],

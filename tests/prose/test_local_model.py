@@ -1,4 +1,4 @@
-"""One run with a real, very weak model. Needs `pip install "transformers[serving]"`."""
+"""One run with a real, very weak model. Its server needs fastapi, openai and accelerate."""
 
 import os
 import socket

@@ -62,6 +62,7 @@ _ALSO_UNSURE = re.compile(
     r"|goal)(?:s|[nt]?e?d)?\b"
     r"|可|或|计划|目标|争取|打算|有权"
 )
+_IN_QUOTES = re.compile('["“]([^"“”]*)["”]')
 _PAUSE = re.compile(r"[,;.，；。](?!\d)")
 _HAN = re.compile(f"[{HAN}]")
 
@@ -135,6 +136,8 @@ def _additions(text: str, cited: Sequence[Claim], material: Material) -> Iterato
     held = _held(cited, material)
     if any(link not in held for link in links_in(text)):
         yield "it holds a link"
+    if any(quoted.strip(",.，。") not in held for quoted in _IN_QUOTES.findall(text)):
+        yield "it has words in quotation marks that are not the passage's"
     stated = [q for claim in cited for q in quantities(claim.text)]
     stated += [q for claim in cited for q in quantities(_surroundings(claim, material))]
     years = {date_parts(q)[0] for q in stated if q.unit == "date"}

@@ -1,5 +1,6 @@
 """From what a model offers to sentences of the draft. Code writes ids, attributions and sums."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -20,11 +21,14 @@ from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of
 from factdesk.contracts.values import short_id
 
+_WRAPPED = re.compile('["“]([^"“”]*)["”]')
 _STOPS = tuple('.!?。！？”"')
 
 
 def sentence_text(text: str) -> str:
     text = plain(text[: 2 * LONGEST_CHARACTERS]).rstrip(",;，；")
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = wrapped[1]
     if not text or text.endswith(_STOPS):
         return text
     return text + ("。" if language_of(text) == "zh" else ".")
