@@ -15,6 +15,10 @@ _NEXT_QUESTION = re.compile(
     rf"|(?:, and|;) (?={_WH}\b \w)",
     re.IGNORECASE,
 )
+# In a list of questions, only the last has its "and".
+_LISTED_QUESTION = re.compile(
+    rf", (?=(?:what|when|where|why|who|how) {_AUXILIARY}\b|how (?:m(?:uch|any)|long|often)\b)"
+)
 _OPENS_QUESTION = re.compile(rf"(?:\w+ )?{_WH}\b|{_AUXILIARY}\b", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:\(?\d{1,2}[.)]|[-*•])\s+|^(?:And|Also),?\s+")
 _PRONOUN = re.compile(r"\b(?:(its|their|his|her(?= \w))|it|they|them|he|she|him)\b")
@@ -56,7 +60,8 @@ def _halves(sentence: str) -> list[str]:
     halves = _NEXT_QUESTION.split(sentence)
     if len(halves) == 1 or not _OPENS_QUESTION.match(sentence) or len(halves[0].split()) < 3:
         return [sentence]
-    return [half.rstrip("?") + "?" for half in halves]
+    listed = [each for half in halves for each in _LISTED_QUESTION.split(half)]
+    return [each.rstrip("?") + "?" for each in listed]
 
 
 def _carry(part: str, first: str) -> str:
@@ -65,7 +70,8 @@ def _carry(part: str, first: str) -> str:
     subject = names[0] if names else described[1] if described else ""
     if not subject or subject.lower() in part.lower() or len(subject.split()) > MAX_SUBJECT_WORDS:
         return part
-    if names:
+    # In "What did the audit find about Neverport, and what does it advise?", "it" is the audit.
+    if names and not re.search(rf"\b(?:about|at|in|on) (?:the )?{re.escape(subject)}", first):
         subject = f"the {subject}" if f" the {subject}" in first else subject
         named, count = _PRONOUN.subn(lambda found: subject + ("'s" if found[1] else ""), part, 1)
         if count:

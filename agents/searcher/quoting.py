@@ -180,8 +180,10 @@ def cite(source: Source, ranges: list[Range]) -> tuple[str, tuple[Citation, ...]
         if at:
             before = document.blocks[block_at(document, joined[at - 1][0])]
             skipped = any(map(str.isalnum, document.text[joined[at - 1][1] : start]))
-            if skipped or before.kind == "heading":
+            if skipped:
                 text += "……" if chinese else " … "
+            elif before.kind == "heading":
+                text += "\n"
             elif not chinese or text[-1].isalnum():
                 text += " "
         quote = document.text[start:end]

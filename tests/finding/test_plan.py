@@ -51,6 +51,18 @@ async def parts(question):
             ["福建2022年的粮食产量是多少？", "福建2022年新建的高速公路总共有多长？"],
         ),
         (
+            "When did the Kittiwake start, how much did it cost, and how many people can it carry?",
+            [
+                "When did the Kittiwake start?",
+                "How much did the Kittiwake cost?",
+                "How many people can the Kittiwake carry?",
+            ],
+        ),
+        (
+            "What did the audit find about Neverport, and what does it advise?",
+            ["What did the audit find about Neverport?", "Neverport: what does it advise?"],
+        ),
+        (
             "When was the Forth Bridge built, and how long is it?",
             ["When was the Forth Bridge built?", "How long is the Forth Bridge?"],
         ),
