@@ -16,10 +16,10 @@ from datetime import date
 
 from benchmarks.claim_sets import SETS, accuracy, cases
 from factdesk.agents.settings import Settings
+from factdesk.agents.tools.models.catalogue import DEFAULTS
 from factdesk.agents.tools.models.client import Models
 from factdesk.agents.tools.models.engine import LocalEngine
 from factdesk.agents.tools.models.files import fetch_model
-from factdesk.agents.tools.models.for_checking import CHECKING_MODELS
 from factdesk.agents.tools.models.network import Network
 from factdesk.contracts.language import HAN, language_of
 from factdesk.gateway.audit.claims import ClaimRow, check_rows
@@ -51,9 +51,9 @@ def timed(totals: list[float]) -> Iterator[None]:
 
 async def main(limit: int) -> None:
     engine = LocalEngine(Settings(device="cpu"))
-    for use in CHECKING_MODELS:
+    specs = {use: DEFAULTS[use] for use in ("entail_en", "entail_multi")}
+    for use in specs:
         engine.load(use)
-    specs = {use: CHECKING_MODELS[use] for use in ("entail_en", "entail_multi")}
     networks = {use: Network(s, fetch_model(s.name, None), "cpu") for use, s in specs.items()}
     print(f"{'':8} {'accuracy, false support':^25}  {'CPU s a claim':^13}  {'wall s':^13}")
     print(f"{'set':8} {'plain':^12} {'checker':^12}" + "  plain checker" * 2)

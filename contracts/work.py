@@ -80,7 +80,6 @@ class WriteRequest(Tagged, frozen=True):
 
 class Written(Tagged, frozen=True):
     section: Section
-    shortfalls: tuple[Shortfall, ...] = ()
     models: tuple[str, ...] = ()
 
 

@@ -1,5 +1,6 @@
 """The Searcher: from one sub-question to quotes that answer it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from factdesk.agents.searcher.quoting import Wanted, widen
 from factdesk.agents.searcher.settling import about_itself
 from factdesk.agents.searcher.versions import counterparts
 from factdesk.agents.tools.models.client import Models
+from factdesk.agents.tools.readers.about import is_imprint
 from factdesk.agents.tools.text.asking import asks_for_list
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.work import Found, SearchRequest
@@ -25,6 +27,13 @@ from factdesk.store.search.index import SearchIndex
 MAX_QUERIES = 8
 MAX_QUOTE_WORDS = 300
 BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
+IMPRINT_CHARACTERS = 400
+
+_ABOUT_A_TEXT = re.compile(
+    r"\b(?:issu|publi|author|wr[io]t|dated?\b|version|revis|updat)"
+    r"|[发公颁]布|印发|出台|制定|通过|修订|文号|作者|版本",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +69,8 @@ async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, model
         if not await _quote_guides(result, shelf, quotes):
             for spot, relevance in result.choice.answers:
                 source = await shelf.source(spot.source_id)
-                quotes.add(source, widen(source.document, spot.statement, wanted), relevance)
+                if not _is_stray_imprint(spot, result.text):
+                    quotes.add(source, widen(source.document, spot.statement, wanted), relevance)
     for result in results:
         wanted = Wanted(max_words, asks_for_list(result.text), terms_of(result.text))
         for spot in [*result.other_versions, *result.choice.runners_up]:
@@ -78,6 +88,12 @@ async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, model
         shortfalls,
         models.used,
     )
+
+
+def _is_stray_imprint(spot: Spot, question: str) -> bool:
+    """A date line looks like an answer to every "when", but is one only about its document."""
+    opens_document = spot.statement.start < IMPRINT_CHARACTERS
+    return opens_document and is_imprint(spot.statement.text) and not _ABOUT_A_TEXT.search(question)
 
 
 async def _find(text: str, query: Query, effort: Effort) -> _Result:

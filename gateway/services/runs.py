@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import NO_MODEL, ModelRole
+from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.package import Content
@@ -16,10 +17,11 @@ from factdesk.contracts.people import User
 from factdesk.contracts.states import RunKind, RunStatus
 from factdesk.contracts.usage import Usage
 from factdesk.contracts.values import Value
+from factdesk.contracts.work import Planned
 from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.feed import EventFeed
 from factdesk.gateway.services.materials import Selection, prepare_selection
-from factdesk.store import allowances, libraries, packages, records, runs, usage
+from factdesk.store import allowances, libraries, packages, records, runs, usage, work_items
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.runs import Run
@@ -166,7 +168,7 @@ class Runs:
         if kind == "plan":
             return brief
         task = revision.base.inputs.task if revision else record.task
-        scopes, shortfalls = [], list(selection.shortfalls)
+        scopes, shortfalls = [], [*selection.shortfalls, *await _of_planning(connection, record)]
         for library_id in record.task.library_ids:
             scopes.append(await libraries.scope(connection, record.owner_id, library_id))
             shortfalls += await libraries.shortfalls(connection, library_id)
@@ -176,3 +178,14 @@ class Runs:
             guidance=(revision and revision.guidance) or record.task.guidance,
         )
         return replace(brief, task=task, libraries=tuple(scopes), shortfalls=tuple(shortfalls))
+
+
+async def _of_planning(connection: AsyncConnection, record: Record) -> tuple[Shortfall, ...]:
+    """What went wrong in the separate run that made this plan, which the report must tell too."""
+    for run in reversed(await runs.of_record(connection, record.id)):
+        for step in (
+            await work_items.history(connection, run.id) if run.brief.kind == "plan" else ()
+        ):
+            if isinstance(step.result, Planned) and step.result.plan == record.plan:
+                return step.result.shortfalls
+    return ()

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from factdesk.agents.settings import Settings
+from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.tools.checking.judge import ChatJudge, judge_from
 from factdesk.agents.tools.models.client import Models
 from factdesk.contracts.errors import BadInput
@@ -71,7 +72,10 @@ async def test_it_is_not_asked_what_is_settled(server):
 
 async def test_passing_faults_are_tried_again_and_a_refused_format_is_dropped(server):
     assert (await ask(server, (400, {}), (429, {}), YES)).verdict == "supported"
-    assert ["response_format" in body for *_, body in server.seen] == [True, False, False]
+    assert [body["response_format"]["type"] for *_, body in server.seen[:2]] == [
+        "json_schema",
+        "json_object",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -96,9 +100,9 @@ async def test_a_failing_judge_leaves_the_local_verdict_and_says_so(server, repl
 
 async def test_a_slow_judge_is_given_up_on(server):
     server.replies = [(None, None)]
-    judge = ChatJudge("m", server.url, KEY, seconds=0.2)
+    judge = ChatJudge(Endpoint(url=server.url, model="m", key=KEY, seconds=0.2))
     ruling = await rule_on(CLAIM, TEXT, models=Models(StandIn(UNSURE)), judge=judge)
-    assert "no answer within" in ruling.reason and KEY not in repr(judge)
+    assert "no whole reply in" in ruling.reason and KEY not in repr(judge)
 
 
 async def test_a_key_that_the_judge_repeats_is_hidden(server):

@@ -1,9 +1,12 @@
 import pytest
+from msgspec.structs import replace
 
 from factdesk.agents.planner.clarify import open_questions, with_answers
 from factdesk.contracts.chapter import ChapterContract
+from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.task import Plan, SubQuestion, Task
+from factdesk.contracts.work import Planned
 from tests.runtime.scripted import finished
 
 
@@ -75,3 +78,22 @@ async def test_a_chapters_goals_become_sub_questions(desk):
     chapter = ChapterContract(goals=("Explain how tolls are set",))
     record = await desk.research("Bridges", template="chapter", chapter=chapter)
     assert any("tolls" in part.text for part in record.plan.sub_questions)
+
+
+async def test_a_fall_back_while_planning_reaches_the_report(desk):
+    planner = desk.handlers["planner"]
+
+    async def falls_back(request, job):
+        result = await planner(request, job)
+        told = (Shortfall("plan_by_rules", "some model", "slow"),)
+        return replace(result, shortfalls=told) if isinstance(result, Planned) else result
+
+    desk.handlers["planner"] = falls_back
+    record = await desk.desk.records.create(desk.user, Task("Why?"))
+    async with desk.db.write() as connection:
+        await desk.desk.runs.begin(connection, record, "plan")
+    await desk.drain()
+    await desk.desk.runs.start(desk.user, record.id)
+    await desk.drain()
+    [shortfall] = (await desk.package(record)).content.unknowns.shortfalls
+    assert shortfall.kind == "plan_by_rules"

@@ -81,6 +81,13 @@ async def test_a_name_is_followed_into_another_document(library, ask):
     assert {card.id for card in found.sources} == cited
 
 
+async def test_a_documents_own_date_answers_only_a_question_about_the_document(library, ask):
+    review = "# Senn Bridge Review\n\nDate: 2025-06-02\n\nThe Senn Bridge opened in 1931."
+    await library.add({"review.md": review})
+    assert "2025" not in said(await ask("When did the Senn Bridge open?"))
+    assert "2025" in said(await ask("What is the date of the Senn Bridge Review?"))
+
+
 async def test_each_reading_of_a_name_is_covered(library, ask):
     await library.add(PEOPLE)
     text = said(await ask("When was Ash Hall built?"))

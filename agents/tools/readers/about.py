@@ -41,9 +41,16 @@ _VERSION = re.compile(
     r"\b(?:[Vv]ersion|Rev\.|Revision) ?(\d+(?:\.\d+){0,3})"
     r"|[（(](\d{4} ?年?(?:版|修订版?|修正)|试行|征求意见稿|草案|第.{1,2}版)[）)]"
 )
+_PROMULGATION = re.compile(r"[（(]\d{4}年[^（）()]{0,120}(?:公布|发布|通过)[^（）()]{0,120}[）)]")
 _SITE_NAME = re.compile(r" [|–—·] |[_|]")
 _FRONT_PIECES = 25
 _LONGEST_TITLE = 150
+
+
+def is_imprint(line: str) -> bool:
+    """Whether a line only says who issued the document, when, or under which number."""
+    label = _LABEL.match(line)
+    return bool((label and label.lastgroup) or is_number(line) or _PROMULGATION.fullmatch(line))
 
 
 def mark_title(pieces: list[Piece], declared: str) -> None:
