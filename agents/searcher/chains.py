@@ -122,7 +122,7 @@ async def _links(query: Query, mentions: list[Mention]) -> tuple[dict[str, Weigh
     for at, mention in enumerate(mentions):
         rarity, titled = await pointed_to(query, mention.name)
         is_title = mention.name == subject_of(mention.said_in.origin.title)
-        own = {
+        own: dict[str, Weights] = {
             "rarity": rarity,
             "titled": titled * (not is_title),
             "bearing": np.sign(rarity) * mention.bearing,
