@@ -126,6 +126,8 @@ def in_session(work: Callable[[Session], Awaitable[None]]) -> None:
     make_home(settings)
     if not Ownership(settings.home).is_owned():
         fetch_missing(settings)
+    # A shell starts a background job with SIGINT ignored, and SIGTERM would then do nothing.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     guest = Guest(settings)
 

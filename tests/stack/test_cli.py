@@ -16,7 +16,8 @@ pytestmark = pytest.mark.stack
 def research(server, docs=EXAMPLES):
     command = [FACTDESK, "research", QUESTION, "--docs", str(docs)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return psutil.Popen(command, env=server.env, cwd=server.folder, **pipes)
+    in_background = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
+    return psutil.Popen([*in_background, *command], env=server.env, cwd=server.folder, **pipes)
 
 
 def read_until(process, words):
@@ -87,13 +88,14 @@ def test_the_chinese_question_on_the_policy_folder(served):
         assert expected in text
 
 
-def test_ctrl_c_cancels_the_run(served):
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_cancels_the_run_even_of_a_background_job(served, how):
     models = served.actor("models")
     models.suspend()
     try:
         process = research(served, EXAMPLES / "ferry-annual-report-2024.md")
         read_until(process, "Searching")
-        process.send_signal(signal.SIGINT)
+        process.send_signal(how)
         _, said = process.communicate(timeout=PATIENCE)
     finally:
         models.resume()
