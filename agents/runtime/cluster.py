@@ -4,7 +4,8 @@ import asyncio
 import logging
 import os
 import secrets
-import shutil
+import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -34,8 +35,8 @@ _EMBEDDED = {
 
 
 class Cluster:
-    def __init__(self, home: Path) -> None:
-        self._note = home / "ray-temp"  # names the temporary folder, to clear it after a crash
+    def __init__(self) -> None:
+        self._reaper: subprocess.Popen[bytes] | None = None
         # Ray's processes die with the thread that started them, so this one lives until `stop`.
         self._thread = ThreadPoolExecutor(1, "ray")
 
@@ -66,6 +67,7 @@ class Cluster:
         # providers' metadata addresses where it runs. Nothing here needs that server, nor
         # the autoscaler and the log forwarder, which only cost memory.
         unwanted = ("start_api_server", "start_monitor", "start_log_monitor")
+        folder = _new_temp_folder()
         with mock.patch.multiple(Node, **dict.fromkeys(unwanted, mock.DEFAULT)):
             ray.init(
                 "local",
@@ -73,27 +75,32 @@ class Cluster:
                 num_gpus=0,
                 include_dashboard=False,
                 object_store_memory=OBJECT_STORE_BYTES,
-                _temp_dir=self._new_temp_folder(),
+                _temp_dir=folder,
                 **quiet,
             )
+        self._reaper = _start_reaper(folder)
 
     def _stop(self) -> None:
         import ray
 
         ray.shutdown()
-        self._clear_temp_folder()
+        if self._reaper:
+            self._reaper.communicate()
 
-    def _new_temp_folder(self) -> str:
-        self._clear_temp_folder()
-        usual = tempfile.gettempdir()
-        fits = os.name == "nt" or len(os.fsencode(usual)) <= LONGEST_TEMP_PATH
-        folder = tempfile.mkdtemp(prefix="fd-", dir=usual if fits else "/tmp")
-        self._note.write_text(folder, encoding="utf-8")
-        return folder
 
-    def _clear_temp_folder(self) -> None:
-        if self._note.is_file():
-            folder = Path(self._note.read_text(encoding="utf-8"))
-            if folder.name.startswith("fd-"):
-                shutil.rmtree(folder, ignore_errors=True)
-            self._note.unlink()
+def _new_temp_folder() -> str:
+    usual = tempfile.gettempdir()
+    fits = os.name == "nt" or len(os.fsencode(usual)) <= LONGEST_TEMP_PATH
+    return tempfile.mkdtemp(prefix="fd-", dir=usual if fits else "/tmp")
+
+
+def _start_reaper(folder: str) -> "subprocess.Popen[bytes]":
+    from ray._private.worker import global_worker
+
+    [raylet] = global_worker.node.all_processes["raylet"]
+    script = Path(__file__).with_name("reaper.py")
+    return subprocess.Popen(
+        [sys.executable, "-P", str(script), folder, str(raylet.process.pid)],
+        stdin=subprocess.PIPE,
+        start_new_session=True,
+    )

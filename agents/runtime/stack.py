@@ -37,7 +37,7 @@ class Stack:
 
     async def start(self) -> None:
         """Returns once the actors are ordered; `is_ready` says when they can take work."""
-        cluster = Cluster(self._settings.home)
+        cluster = Cluster()
         self._undo.push_async_callback(cluster.stop)
         nats_url = await self._start_nats()
         await cluster.start()

@@ -114,7 +114,7 @@ async def records_holding(connection: AsyncConnection, doomed: Sequence[Doomed])
     hung = await connection.execute(
         select(records.c.id, records.c.answers).where(records.c.answers.is_not(None))
     )
-    parents = dict(hung.tuples().all())
+    parents = dict(hung.all())
     found = {parents.get(id_, id_) for id_ in found}
     return sorted(found | await _wished_from(connection, found))
 

@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
+from pathlib import Path
 
 import nats
+import psutil
 import pytest
 
 from factdesk.bus import messages
@@ -127,14 +130,16 @@ async def test_every_message_is_delivered_again(served, library, undisturbed):
 
 
 def test_the_server_is_killed_and_takes_its_stack_with_it(served, library, undisturbed):
+    wait_for(served.is_ready, "the server")
     run, models = searching(served, library)
     done, family = finished_work(served, run), served.family()
+    [ray_files] = [p.cmdline()[-2] for p in alive(family) if "reaper.py" in " ".join(p.cmdline())]
     served.process.kill()
     served.process.wait()
-    wait_for(lambda: alive(family) in ([], [models]), "Ray and NATS to end")
-    if alive([models]):
+    with suppress(psutil.NoSuchProcess):
         models.resume()
-    wait_for(lambda: not alive(family), "the models to end")
+    wait_for(lambda: not alive(family), "Ray and NATS to end")
+    assert not Path(ray_files).exists()
     served.start()
     assert outcome(served, run) == undisturbed
     assert done and all(item in finished_work(served, run) for item in done)
