@@ -158,7 +158,7 @@ def scanned(canvas):
 
 def test_without_ocr_a_scan_says_what_to_install(monkeypatch):
     monkeypatch.setattr(extras, "has_ocr", lambda: False)
-    with pytest.raises(Unreadable, match="pip install .*rapidocr") as refusal:
+    with pytest.raises(Unreadable, match=r"pip install .*rapidocr") as refusal:
         read("a.pdf", pdf(scanned))
     assert refusal.value.code == "needs_ocr"
     (skipped,) = read("a.pdf", pdf(chinese, scanned, scanned)).skipped
