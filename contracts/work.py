@@ -51,6 +51,7 @@ class Verified(Tagged, frozen=True):
     conflicts: tuple[Conflict, ...]
     coverage: tuple[Coverage, ...]  # one for each sub-question
     models: tuple[str, ...] = ()
+    shortfalls: tuple[Shortfall, ...] = ()
 
 
 class OutlineRequest(Tagged, frozen=True):

@@ -1,5 +1,6 @@
 """The Verifier: from the Searcher's candidates to claims, conflicts and coverage."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -14,8 +15,8 @@ from factdesk.agents.verifier.disputes import disputes_among
 from factdesk.agents.verifier.editions import Edition, successors
 from factdesk.agents.verifier.passages import Passage, holds
 from factdesk.agents.verifier.scope import same_setting
-from factdesk.contracts.claims import Claim, Conflict, Standing
-from factdesk.contracts.values import short_id
+from factdesk.contracts.claims import Claim, Conflict, Shortfall, Standing
+from factdesk.contracts.values import Language, short_id
 from factdesk.contracts.work import Verified, VerifyRequest
 
 
@@ -25,6 +26,10 @@ class _Entry:
 
     quoted: Passage
     found: list[Passage] = field(default_factory=list)
+
+    @property
+    def parts(self) -> set[str]:
+        return {passage.candidate.sub_question_id for passage in self.found}
 
     @property
     def id(self) -> str:
@@ -51,8 +56,51 @@ async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verifi
     undisputed = [e.quoted for e in entries if e.quoted.candidate.text not in contested]
     confirming = await corroboration(undisputed, _once_each(passages), models)
     linked = [_linked(conflict, entries) for conflict in conflicts.values()]
-    claims = (_claim(e, confirming.get(e.quoted), contested, linked) for e in entries)
-    return Verified(tuple(claims), tuple(linked), tuple(coverage), models.used)
+    claims = tuple(
+        _claim(entry, confirming.get(entry.quoted), contested, linked)
+        for entry in _without_echoes(entries, confirming, linked)
+    )
+    unused = _older_versions_unused(passages, claims, linked, request.task.report_language)
+    return Verified(claims, tuple(linked), tuple(coverage), models.used, unused)
+
+
+def _without_echoes(
+    entries: list[_Entry], confirming: Mapping[Passage, Passage], conflicts: list[Conflict]
+) -> list[_Entry]:
+    """A passage that confirms an earlier claim's figures, and has no others, is cited there."""
+    sides = {side.claim_id for conflict in conflicts for side in conflict.sides}
+    kept: list[_Entry] = []
+    for entry in entries:
+        figures = _figures(entry.quoted)
+        echoes = (
+            confirming.get(first.quoted) == entry.quoted
+            and _figures(first.quoted) == figures
+            and first.parts >= entry.parts
+            for first in kept
+        )
+        if entry.id in sides or not (figures and any(echoes)):
+            kept.append(entry)
+    return kept
+
+
+def _figures(passage: Passage) -> set[tuple[float, str]]:
+    return {(q.value, q.unit) for q in passage.figures if q.unit != "ordinal"}
+
+
+def _older_versions_unused(
+    passages: list[Passage], claims: Sequence[Claim], conflicts: list[Conflict], language: Language
+) -> tuple[Shortfall, ...]:
+    """A reader who knows that the old text is among the sources must hear why it is absent."""
+    cited = {c.source_id for claim in claims for c in claim.citations}
+    cited |= {c.source_id for x in conflicts for side in x.sides for c in side.citations}
+    names = {passage.source_id: passage.edition.card.name for passage in passages}
+    why = "已被{}取代" if language == "zh" else "superseded by {}"
+    old = {p.source_id: p.successor for p in passages if p.source_id not in cited}
+    return tuple(
+        Shortfall("left_out", names[id_], why.format(names[new]))
+        for id_, new in old.items()
+        if new in cited
+    )
 
 
 async def _passages(request: VerifyRequest, shelf: Shelf) -> list[Passage]:

@@ -36,6 +36,8 @@ def test_from_upload_to_signature_to_a_changed_source(served):
     report = analyst.call("GET", f"{path}/report")
     claims = [s for part in report["sections"] for s in part["sentences"] if s["kind"] == "claim"]
     assert {claim["verdict"] for claim in claims} == {"supported"}
+    # The newspaper's sentence is a citation of the date, not a second finding.
+    assert [c["standing"] for c in claims if "6 May 2024" in c["text"]] == ["confirmed"]
     for citation in (citation for claim in claims for citation in claim["citations"]):
         text = editor.call("GET", f"/sources/{citation['source_id']}")["text"]
         assert text[citation["start"] : citation["end"]] == citation["quote"]

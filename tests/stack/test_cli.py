@@ -84,7 +84,13 @@ def test_the_chinese_question_on_the_policy_folder(served):
     docs = DATA / "documents" / "policy"
     assert served.cli("research", question, "--docs", docs, "--out", "zh.docx").returncode == 0
     text = "".join(p.text for p in docx.Document(served.folder / "zh.docx").paragraphs)
-    for expected in ("第二十条", "六十日内提出", "第二十三条", "对当场作出的行政处罚决定不服"):
+    for expected in (
+        "第二十条",
+        "六十日内提出",
+        "第二十三条",
+        "对当场作出的行政处罚决定不服",
+        "行政复议法_2017.md",
+    ):
         assert expected in text
 
 
