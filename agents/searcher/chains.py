@@ -125,7 +125,7 @@ async def _links(query: Query, mentions: list[Mention]) -> tuple[dict[str, Weigh
         own: dict[str, Weights] = {
             "rarity": rarity,
             "titled": titled * (not is_title),
-            "bearing": np.sign(rarity) * mention.bearing,
+            "bearing": (np.sign(rarity) * mention.bearing).astype(np.float32),
             "back": np.sign(rarity) * is_title,
         }
         total = _weighed(own)
