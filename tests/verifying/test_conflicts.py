@@ -65,7 +65,10 @@ async def test_different_answers_go_to_a_person(models, question, first, second)
 async def test_answers_that_can_both_be_right_do_not(models, question, first, second):
     result = await verified(question, [source("a", first), source("b", second)], models=models)
     assert not result.conflicts
-    assert [claim.text for claim in result.claims] == [first, second]
+    # One figure in two forms is one confirmed claim that cites both; anything else stays two.
+    one_figure = "35000万元" in second
+    assert [claim.text for claim in result.claims] == ([first] if one_figure else [first, second])
+    assert {c.quote for claim in result.claims for c in claim.citations} == {first, second}
 
 
 async def test_only_the_disputed_claim_is_frozen_and_a_reserve_can_be_a_side():
