@@ -19,6 +19,7 @@ from factdesk.agents.searcher.settling import about_itself
 from factdesk.agents.searcher.versions import counterparts
 from factdesk.agents.tools.models.client import Models
 from factdesk.agents.tools.readers.about import is_imprint
+from factdesk.agents.tools.templates import template_of
 from factdesk.agents.tools.text.asking import asks_for_list
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.work import Found, SearchRequest
@@ -27,6 +28,7 @@ from factdesk.store.search.index import SearchIndex
 MAX_QUERIES = 8
 MAX_QUOTE_WORDS = 300
 BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
+UNASKED_FIELD = 0.5
 IMPRINT_CHARACTERS = 400
 
 _ABOUT_A_TEXT = re.compile(
@@ -64,9 +66,10 @@ async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, model
             for text in (texts if len(collection) else ())
         ]
 
+    whole_guides = bool(template_of(task).guide_sections)  # it has a section for every field
     for result in results:
         wanted = Wanted(max_words, asks_for_list(result.text), terms_of(result.text))
-        if not await _quote_guides(result, shelf, quotes):
+        if not await _quote_guides(result, shelf, quotes, whole=whole_guides):
             for spot, relevance in result.choice.answers:
                 source = await shelf.source(spot.source_id)
                 if not _is_stray_imprint(spot, result.text):
@@ -114,14 +117,16 @@ async def _find(text: str, query: Query, effort: Effort) -> _Result:
     )
 
 
-async def _quote_guides(result: _Result, shelf: Shelf, quotes: Quotes) -> bool:
+async def _quote_guides(result: _Result, shelf: Shelf, quotes: Quotes, *, whole: bool) -> bool:
     """True if the guides have every field that was asked for, so that nothing need be added."""
     missing = set(fields := fields_asked(result.text))
     for source_id in result.guides:
         source = await shelf.source(source_id)
-        for field in fields:
-            if spans := (source.document.guide or {}).get(field):
-                quotes.add(source, field_ranges(source.document, spans, quotes.max_words), 1.0)
+        guide = source.document.guide or {}
+        for field in dict.fromkeys([*fields, *(guide if whole and fields else ())]):
+            if spans := guide.get(field):
+                ranges = field_ranges(source.document, spans, quotes.max_words)
+                quotes.add(source, ranges, 1.0 if field in fields else UNASKED_FIELD)
                 missing.discard(field)
     return bool(result.guides) and not missing
 

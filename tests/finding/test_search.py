@@ -153,3 +153,14 @@ async def test_a_question_of_law_gets_its_two_articles(library, models):
     ]
     assert period.text.startswith("第二十条") and "超过六十日的除外" in period.text
     assert cases.text.startswith("第二十三条") and "（五）" in cases.text
+
+
+@pytest.mark.parametrize(("template", "whole"), [("report", False), ("briefing_outline", True)])
+async def test_a_template_with_a_section_for_each_field_gets_the_whole_guide(
+    library, models, template, whole
+):
+    await library.add({"guide.md": GUIDE})
+    task = Task("养犬登记收费多少？", template=template, library_ids=(library.id,))
+    request = SearchRequest(task, SubQuestion("q1", task.question))
+    text = said(await search(request, library.index, library.shelf, models))
+    assert "300元" in text and ("5个工作日" in text) == whole
