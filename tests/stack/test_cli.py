@@ -100,7 +100,7 @@ def test_a_signal_cancels_the_run_even_of_a_background_job(served, how):
     models.suspend()
     try:
         process = research(served, EXAMPLES / "ferry-annual-report-2024.md")
-        read_until(process, "Searching")
+        read_until(process, "Starting Ray")  # said once its run has begun
         process.send_signal(how)
         _, said = process.communicate(timeout=PATIENCE)
     finally:
