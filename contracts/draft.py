@@ -146,3 +146,7 @@ class Draft(Value, frozen=True):
     def sentences(self) -> Iterator[Sentence]:
         for section in self.sections:
             yield from section.sentences
+
+
+def claims_cited(sections: Collection[Section]) -> set[str]:
+    return {id_ for section in sections for s in section.sentences for id_ in s.claim_ids}

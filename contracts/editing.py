@@ -1,13 +1,13 @@
 """An author's edits, as pure changes to a package's content."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import Layout, OutlineSection, Section, Sentence
+from factdesk.contracts.draft import Layout, OutlineSection, Section, Sentence, claims_cited
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.package import Content, Outputs
 from factdesk.contracts.sources import Citation, SourceCard
@@ -213,8 +213,8 @@ class Workbench:
     def _withdrawn(self) -> tuple[str, ...]:
         draft = self._base.outputs.draft
         dropped = [c for c in self._base.unknowns.conflicts if c not in self._conflicts]
-        gone = _cited(draft.sections) | {side.claim_id for c in dropped for side in c.sides}
-        return tuple(sorted(gone.union(draft.withdrawn) - _cited(self._sections) - {""}))
+        gone = claims_cited(draft.sections) | {side.claim_id for c in dropped for side in c.sides}
+        return tuple(sorted(gone.union(draft.withdrawn) - claims_cited(self._sections) - {""}))
 
     def _outlined(self, sections: Sequence[Section]) -> tuple[OutlineSection, ...]:
         """The outline follows the author. A conflict outlives the section that told of it."""
@@ -250,7 +250,3 @@ def _block_of(blocks: list[Layout], sentence_id: str) -> int:
             return at
     blocks.append(Layout("paragraph", (sentence_id,)))
     return len(blocks) - 1
-
-
-def _cited(sections: Collection[Section]) -> set[str]:
-    return {id_ for section in sections for s in section.sentences for id_ in s.claim_ids}

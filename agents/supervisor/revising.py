@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from factdesk.contracts.claims import Claim, Conflict
-from factdesk.contracts.draft import Group, Outline, OutlineSection, Section
+from factdesk.contracts.draft import Group, Outline, OutlineSection, Section, claims_cited
 from factdesk.contracts.language import count_words
 from factdesk.contracts.orders import Revision
 from factdesk.contracts.work import Verified
@@ -19,7 +19,7 @@ def kept_sections(revision: Revision) -> dict[str, Section]:
 def merge_evidence(revision: Revision, new: Verified) -> Verified:
     """The parts that were searched again are replaced, except for what kept sentences cite."""
     base, redone = revision.base, set(revision.search)
-    cited = _cited(kept_sections(revision).values())
+    cited = claims_cited(kept_sections(revision).values())
     renewed = {claim.id for claim in new.claims}
     old = tuple(
         claim
@@ -86,7 +86,7 @@ class _Room:
     def __init__(
         self, budget: int, kept: Collection[Section], conflicts: Sequence[Conflict]
     ) -> None:
-        self._cited = _cited(kept)
+        self._cited = claims_cited(kept)
         self._texts = {s.text for section in kept for s in section.sentences if s.kind == "claim"}
         self._texts |= {side.text for conflict in conflicts for side in conflict.sides}
         self._left = budget - sum(map(count_words, self._texts))
@@ -147,7 +147,3 @@ def _with_conflicts(
     homeless = tuple(id_ for id_ in conflict_ids if id_ not in housed)
     first = replace(sections[0], conflict_ids=sections[0].conflict_ids + homeless)
     return (first, *sections[1:])
-
-
-def _cited(sections: Collection[Section]) -> set[str]:
-    return {id_ for section in sections for s in section.sentences for id_ in s.claim_ids}
