@@ -47,6 +47,16 @@ class TryLater(FactdeskError):
     code = "try_later"
 
 
+class TooMany(FactdeskError):
+    """The caller is past a limit of rate or of queued work."""
+
+    code = "too_many_requests"
+
+    def __init__(self, message: str, *, code: str = "", wait_seconds: int = 1) -> None:
+        super().__init__(message, code=code)
+        self.wait_seconds = wait_seconds
+
+
 class SetupNeeded(FactdeskError):
     """Something must be installed or configured; trying again will not help."""
 

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import pkgutil
 from importlib.metadata import version
+from typing import Any
 
 from litestar import Litestar, Router
 from litestar.config.cors import CORSConfig
@@ -27,7 +28,7 @@ DESCRIPTION = (
 
 
 def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
-    guarded = _routes("ROUTES")
+    guarded: list[HTTPRouteHandler] = _gathered("ROUTES")
     for route in guarded:
         route.responses = {**_PROBLEMS, **(route.responses or {})}
     api = Router(
@@ -38,8 +39,9 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
         security=[{"token": []}],
     )
     return Litestar(
-        [api, *_routes("OPEN_ROUTES")],
-        state=State({"desk": desk}),
+        [api, *_gathered("OPEN_ROUTES")],
+        state=State({"desk": desk, "stack": stack, "stopping": stopping}),
+        lifespan=_gathered("LIFESPANS"),
         dependencies={
             "desk": Provide(lambda: desk, sync_to_thread=False),
             "stack": Provide(lambda: stack, sync_to_thread=False),
@@ -62,7 +64,8 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
     )
 
 
-def _routes(kind: str) -> list[HTTPRouteHandler]:
+def _gathered(kind: str) -> list[Any]:
+    """What the modules of `routes` list under this name."""
     found = pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
     modules = [importlib.import_module(module.name) for module in found]
     return [route for module in modules for route in getattr(module, kind, ())]

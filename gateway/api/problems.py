@@ -20,6 +20,7 @@ _STATUS = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.WrongState: 409,
+    errors.TooMany: 429,
     errors.TryLater: 503,
     errors.SetupNeeded: 503,
 }
@@ -40,6 +41,8 @@ def as_problem(request: Request[Any, Any, Any], error: Exception) -> Response[Pr
     if status >= 500 and not isinstance(error, errors.FactdeskError):
         log.error("%s failed", request.url.path, exc_info=error)
     headers = _HEADERS.get(status, {}) | (getattr(error, "headers", None) or {})
+    if isinstance(error, errors.TooMany):
+        headers["Retry-After"] = str(error.wait_seconds)
     problem = Problem("about:blank", HTTPStatus(status).phrase, status, code, detail)
     return Response(problem, status_code=status, media_type=MEDIA_TYPE, headers=headers)
 
