@@ -1,6 +1,7 @@
 """How a run begins and ends, and what that does to its record."""
 
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -13,9 +14,10 @@ from factdesk.contracts.events import DoneEvent, Event, SourceEvent, StatusEvent
 from factdesk.contracts.orders import Brief, Order, Revision, Turn
 from factdesk.contracts.progress import plan_event
 from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after
-from factdesk.contracts.usage import TOOL_BUDGETS
+from factdesk.contracts.usage import Meter
 from factdesk.contracts.values import Value
 from factdesk.store import events, packages, records, usage, work_items
+from factdesk.store.fleet import tallies
 from factdesk.store.tables import runs
 from factdesk.store.values import to_json
 
@@ -38,7 +40,10 @@ class Run(Value, frozen=True):
 
 
 async def begin(
-    connection: AsyncConnection, brief: Brief, tokens: int, revision: Revision | None = None
+    connection: AsyncConnection,
+    brief: Brief,
+    limits: Mapping[Meter, int],
+    revision: Revision | None = None,
 ) -> None:
     try:
         await connection.execute(
@@ -54,7 +59,7 @@ async def begin(
         )
     except IntegrityError:  # the index that allows one live run picks the winner of a race
         raise WrongState("this record is already running", code="already_running") from None
-    await usage.grant(connection, brief.run_id, {**TOOL_BUDGETS[brief.task.mode], "tokens": tokens})
+    await usage.grant(connection, brief.run_id, limits)
     if brief.kind != "plan":
         await records.change(
             connection,
@@ -110,11 +115,13 @@ async def end(
 ) -> None:
     """With `show`, its last package becomes the one that the record stands on."""
     await work_items.cancel_open(connection, run.id)
-    await connection.execute(
+    ended = await connection.execute(
         update(runs)
         .where(runs.c.id == run.id)
         .values(status=ending, error=error, ended_at=time.time())
+        .returning(runs.c.ended_at - runs.c.created_at)
     )
+    await tallies.add(connection, "run", run.brief.kind, ending, max(ended.scalar_one(), 0))
     if run.brief.kind != "plan":
         await _settle_record(connection, run, ending, error, show)
     record = await records.get(connection, run.brief.record_id)

@@ -15,7 +15,7 @@ from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.states import RunKind, RunStatus
-from factdesk.contracts.usage import Usage
+from factdesk.contracts.usage import TOOL_BUDGETS, Usage
 from factdesk.contracts.values import Value
 from factdesk.contracts.work import Planned
 from factdesk.gateway.services.access import own_record, require_idle
@@ -23,6 +23,7 @@ from factdesk.gateway.services.feed import EventFeed
 from factdesk.gateway.services.materials import Selection, prepare_selection
 from factdesk.store import allowances, libraries, packages, records, runs, usage, work_items
 from factdesk.store.database import Database
+from factdesk.store.fleet import queues
 from factdesk.store.records import Record
 from factdesk.store.runs import Run
 from factdesk.store.values import new_id, today
@@ -72,16 +73,22 @@ class Runs:
     ) -> str:
         """In the caller's transaction, which has checked who is asking."""
         require_idle(record)
+        settings = self._settings
         if kind != "check":  # whoever has run out of quota can still finish what they have
             defaults = self._default_models()
             await allowances.admit(
                 connection, record.owner_id, record.task, default_models=defaults
             )
+            await queues.admit(
+                connection,
+                record.owner_id,
+                each=settings.max_runs_per_user,
+                in_all=settings.max_runs,
+            )
         brief = await self._brief(connection, record, kind, revision, selection or Selection())
-        ceiling = self._settings.token_budget
-        await runs.begin(
-            connection, brief, min(record.task.max_tokens or ceiling, ceiling), revision
-        )
+        tokens = min(record.task.max_tokens or settings.token_budget, settings.token_budget)
+        limits = {**TOOL_BUDGETS[brief.task.mode], "tokens": tokens}
+        await runs.begin(connection, brief, limits, revision)
         if self.runtime:
             self.runtime.nudge()
         return brief.run_id

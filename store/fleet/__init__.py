@@ -1,0 +1,1 @@
+"""What gateways share about the replicas, the queues and the work done."""

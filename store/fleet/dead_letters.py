@@ -1,0 +1,120 @@
+"""Work that failed for the last time, and how its run is taken up again."""
+
+from typing import Any
+
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Row, Select, and_, case, exists, func, insert, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.events import StatusEvent
+from factdesk.contracts.states import Role
+from factdesk.contracts.values import Value
+from factdesk.store import events, runs, usage
+from factdesk.store.tables import records, users, work_items
+from factdesk.store.tables import runs as run_rows
+from factdesk.store.values import iso_time, new_id
+
+_item, _run = work_items.c, run_rows.c
+_other = work_items.alias("other").c
+
+# A purge takes away a run's results, and the content that it started from.
+_PURGED = or_(
+    exists().where(_other.run_id == _run.id, _other.status == "done", _other.result.is_(None)),
+    and_(_run.kind.in_(("check", "rerun", "refresh")), _run.revision.is_(None)),
+)
+_OBSTACLE = case(
+    (or_(_run.kind == "plan", records.c.kind == "answer"), "whoever asked has stopped waiting"),
+    (records.c.latest_run_id != _run.id, "its record has been run again since"),
+    (_run.status != "failed", "its run is " + _run.status),
+    (records.c.archived_at.is_not(None), "its record is archived"),
+    (_PURGED, "one of its sources has been purged"),
+)
+
+
+class DeadLetter(Value, frozen=True):
+    id: str
+    run_id: str
+    record_id: str
+    title: str
+    owner: str
+    role: Role
+    step: str
+    attempts: int
+    error: str
+    created_at: str
+    retryable: bool
+    obstacle: str | None  # why it is not
+
+
+def _dead(*columns: ColumnElement[Any]) -> Select[Any]:
+    whose = (
+        work_items.join(run_rows, _run.id == _item.run_id)
+        .join(records, records.c.id == _run.record_id)
+        .join(users, users.c.id == records.c.owner_id)
+    )
+    return select(*columns).select_from(whose).where(_item.status == "dead")
+
+
+_LETTERS = _dead(
+    *(_item.id, _item.run_id, _run.record_id, records.c.title, users.c.name.label("owner")),
+    *(_item.role, _item.step, _item.attempts, _item.error, _item.created_at),
+    _OBSTACLE.label("obstacle"),
+).order_by(_item.created_at.desc(), _item.id.desc())
+
+
+async def page(
+    connection: AsyncConnection, limit: int, after: str | None = None, *, retryable: bool = False
+) -> list[DeadLetter]:
+    """Newest first. `after` is the id of the last one of the page before."""
+    query = _LETTERS.where(_OBSTACLE.is_(None)) if retryable else _LETTERS
+    if after:
+        then = select(_other.created_at).where(_other.id == after).scalar_subquery()
+        query = query.where(
+            or_(_item.created_at < then, and_(_item.created_at == then, _item.id < after))
+        )
+    return [_letter(row) for row in await connection.execute(query.limit(limit))]
+
+
+async def find(connection: AsyncConnection, id_: str) -> DeadLetter:
+    """By its own id, or the newest of a run or a record by theirs."""
+    named = or_(_item.id == id_, _item.run_id == id_, _run.record_id == id_)
+    row = (await connection.execute(_LETTERS.where(named).limit(1))).first()
+    if row is None:
+        raise NotFound(f"there is no dead letter for {id_}")
+    return _letter(row)
+
+
+async def retryable_by_role(connection: AsyncConnection) -> dict[str, int]:
+    query = _dead(_item.role, func.count()).where(_OBSTACLE.is_(None)).group_by(_item.role)
+    return {row[0]: row[1] for row in await connection.execute(query)}
+
+
+def _letter(row: Row[Any]) -> DeadLetter:
+    shown = {"created_at": iso_time(row.created_at), "error": row.error or ""}
+    return DeadLetter(**(row._asdict() | shown), retryable=row.obstacle is None)
+
+
+async def resume(connection: AsyncConnection, run_id: str) -> tuple[str, int]:
+    """Begins a run that has the failed one's finished steps and what is left of its budget.
+
+    It is a new run because `done` has ended the old one's events. The Supervisor finds the steps
+    by their keys, and orders only what is missing. Returns its id, and how many steps it kept.
+    """
+    brief = replace((await runs.get(connection, run_id)).brief, run_id=new_id("run"))
+    spent = await usage.spending(connection, run_id)
+    left = {meter: max(each.limit - each.used, 0) for meter, each in spent.items()}
+    await runs.begin(connection, brief, left, await runs.revision_of(connection, run_id))
+    finished = await connection.execute(
+        select(work_items).where(
+            _item.run_id == run_id,
+            _item.status.in_(("done", "stale_input")),
+            _item.role.not_in(("supervisor", "gate")),
+        )
+    )
+    kept = [{**row, "id": new_id("wrk"), "run_id": brief.run_id} for row in finished.mappings()]
+    if kept:
+        await connection.execute(insert(work_items), kept)
+    told = StatusEvent("queued", f"goes on from {len(kept)} finished step(s) of {run_id}")
+    await events.append(connection, brief.run_id, [told])
+    return brief.run_id, len(kept)
