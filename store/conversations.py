@@ -6,11 +6,13 @@ import msgspec
 from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.memory.story import Carried
 from factdesk.contracts.values import Value
 from factdesk.store.tables import messages
 from factdesk.store.values import to_json
 
-MessageKind = Literal["question", "wish"]
+SaidKind = Literal["question", "wish"]
+MessageKind = Literal[SaidKind, "feedback"]  # feedback is the Supervisor's, sent on by the user
 
 
 class Message(Value, frozen=True):
@@ -22,6 +24,7 @@ class Message(Value, frozen=True):
     time: str
     answer_record_id: str | None = None  # a question is answered by a small run of its own
     run_id: str | None = None
+    carried: tuple[Carried, ...] = ()  # from the story graph
 
 
 async def add(connection: AsyncConnection, record_id: str, message: Message) -> None:

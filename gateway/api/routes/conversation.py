@@ -9,12 +9,12 @@ from factdesk.gateway.api.shapes import Body, Page
 from factdesk.gateway.services.conversation import Exchange
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.materials import Basket, BasketItem
-from factdesk.store.conversations import Message, MessageKind
+from factdesk.store.conversations import Message, SaidKind
 
 
 class NewMessage(Body):
     text: str
-    kind: MessageKind | None = None
+    kind: SaidKind | None = None
     sentence_ids: tuple[str, ...] = ()
 
 

@@ -1,0 +1,245 @@
+"""The Supervisor over time: its settings, reviews, heartbeat plans and suggestions."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime
+from typing import Annotated
+
+from litestar import Litestar, delete, get, patch, post, put
+from litestar.datastructures import State
+from litestar.params import Parameter
+
+from factdesk.contracts.memory.reviews import (
+    HeartbeatPlan,
+    Limits,
+    Period,
+    Review,
+    ReviewStatus,
+    Scope,
+    Supervisor,
+)
+from factdesk.contracts.memory.story import (
+    Feedback,
+    StoryItem,
+    StorySource,
+    Suggestion,
+    SuggestionState,
+)
+from factdesk.contracts.people import User
+from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.memory.chore import Chore
+from factdesk.gateway.services.memory.heartbeats import Heartbeats
+from factdesk.gateway.services.memory.suggestions import Suggestions
+from factdesk.gateway.services.memory.supervision import Supervision
+from factdesk.store.conversations import Message
+
+PageSize = Annotated[int, Parameter(ge=1, le=200)]
+
+
+class SupervisorChange(Body):
+    """What is left out stays as it is."""
+
+    enabled: bool | None = None
+    scope: Scope | None = None
+    period: Period | None = None
+    limits: Limits | None = None
+    use_model: bool | None = None
+
+
+class NewReview(Body):
+    """Without a scope or a period, the Supervisor's own."""
+
+    scope: Scope | None = None
+    period: Period | None = None
+    reread: bool = False
+    suggest: bool = True
+
+
+class PlanChange(Body):
+    """What is left out stays as it is. A new plan is daily, on the Supervisor's own scope."""
+
+    name: str | None = None
+    scope: Scope | None = None
+    period: Period | None = None
+    interval_minutes: int | None = None
+    suggest: bool | None = None
+    paused: bool | None = None
+    next_at: datetime | None = None
+
+
+class FeedbackToSend(Body):
+    id: str  # of a suggestion, or of an item of the story graph
+
+
+@get("/supervisor", summary="Whether the Supervisor is on, and its settings")
+async def supervisor(desk: Desk, user: User) -> Supervisor:
+    return await Supervision(desk).get(user)
+
+
+@put("/supervisor", summary="Turn the Supervisor on or off, or change its settings")
+async def set_supervisor(data: SupervisorChange, desk: Desk, user: User) -> Supervisor:
+    return await Supervision(desk).change(user, **dict(data))
+
+
+@post("/supervisor/reviews", summary="Review what is new, or re-read a period", status_code=202)
+async def start_review(data: NewReview, desk: Desk, user: User, state: State) -> Review:
+    review = await Supervision(desk).start(user, **dict(data))
+    _wake(state)
+    return review
+
+
+@get("/supervisor/reviews", summary="The activity log: one row a trigger, newest first")
+async def activity(
+    desk: Desk,
+    user: User,
+    plan_id: str | None = None,
+    status: ReviewStatus | None = None,
+    limit: PageSize = 50,
+    cursor: str | None = None,
+) -> Page[Review]:
+    return Page(*await Supervision(desk).activity(user, plan_id, status, limit, cursor))
+
+
+@get("/supervisor/reviews/{review_id:str}", summary="How a review stands")
+async def review(review_id: str, desk: Desk, user: User) -> Review:
+    return await Supervision(desk).review(user, review_id)
+
+
+@get("/supervisor/reviews/{review_id:str}/findings", summary="The events and summaries it found")
+async def review_findings(
+    review_id: str, desk: Desk, user: User, limit: PageSize = 50, cursor: str | None = None
+) -> Page[StoryItem]:
+    return Page(*await Supervision(desk).findings(user, review_id, limit, cursor))
+
+
+@get("/supervisor/reviews/{review_id:str}/sources", summary="What it read, and what has gone since")
+async def review_sources(
+    review_id: str, desk: Desk, user: User, limit: PageSize = 50, cursor: str | None = None
+) -> Page[StorySource]:
+    return Page(*await Supervision(desk).sources(user, review_id, limit, cursor))
+
+
+@post("/supervisor/reviews/{review_id:str}/pause", summary="Pause a review", status_code=200)
+async def pause_review(review_id: str, desk: Desk, user: User) -> Review:
+    return await Supervision(desk).pause(user, review_id)
+
+
+@post(
+    "/supervisor/reviews/{review_id:str}/resume",
+    summary="Go on with a paused or failed review",
+    status_code=200,
+)
+async def resume_review(review_id: str, desk: Desk, user: User, state: State) -> Review:
+    resumed = await Supervision(desk).resume(user, review_id)
+    _wake(state)
+    return resumed
+
+
+@post("/supervisor/reviews/{review_id:str}/cancel", summary="Cancel a review", status_code=200)
+async def cancel_review(review_id: str, desk: Desk, user: User) -> Review:
+    return await Supervision(desk).cancel(user, review_id)
+
+
+@get("/supervisor/plans", summary="Your heartbeat plans")
+async def heartbeat_plans(desk: Desk, user: User) -> Page[HeartbeatPlan]:
+    return Page(await Heartbeats(desk).all(user))
+
+
+@post("/supervisor/plans", summary="Have reviews start by themselves")
+async def add_heartbeat_plan(data: PlanChange, desk: Desk, user: User) -> HeartbeatPlan:
+    return await Heartbeats(desk).save(user, None, **dict(data))
+
+
+@patch("/supervisor/plans/{plan_id:str}", summary="Change, pause or resume a plan")
+async def change_heartbeat_plan(
+    plan_id: str, data: PlanChange, desk: Desk, user: User
+) -> HeartbeatPlan:
+    return await Heartbeats(desk).save(user, plan_id, **dict(data))
+
+
+@delete("/supervisor/plans/{plan_id:str}", summary="Delete a plan; its reviews stay in the log")
+async def delete_heartbeat_plan(plan_id: str, desk: Desk, user: User) -> None:
+    await Heartbeats(desk).remove(user, plan_id)
+
+
+@get("/supervisor/suggestions", summary="Suggestions with their grounds, newest first")
+async def suggestions(
+    desk: Desk,
+    user: User,
+    status: Annotated[SuggestionState | None, Parameter(query="state")] = None,
+    review_id: str | None = None,
+    limit: PageSize = 50,
+    cursor: str | None = None,
+) -> Page[Suggestion]:
+    return Page(*await Suggestions(desk).page(user, status, review_id, limit, cursor))
+
+
+@post(
+    "/supervisor/suggestions/{suggestion_id:str}/accept",
+    summary="Accept a suggestion; this decides nothing about a report",
+    status_code=200,
+)
+async def accept_suggestion(suggestion_id: str, desk: Desk, user: User) -> Suggestion:
+    return await Suggestions(desk).answer(user, suggestion_id, "accepted")
+
+
+@post(
+    "/supervisor/suggestions/{suggestion_id:str}/dismiss",
+    summary="Dismiss a suggestion for good",
+    status_code=200,
+)
+async def dismiss_suggestion(suggestion_id: str, desk: Desk, user: User) -> Suggestion:
+    return await Suggestions(desk).answer(user, suggestion_id, "dismissed")
+
+
+@get("/records/{record_id:str}/feedback", summary="What the Supervisor has to say of a record")
+async def record_feedback(record_id: str, desk: Desk, user: User) -> Feedback:
+    return await Suggestions(desk).feedback(user, record_id)
+
+
+@post("/records/{record_id:str}/feedback", summary="Send feedback into the record's conversation")
+async def send_feedback(record_id: str, data: FeedbackToSend, desk: Desk, user: User) -> Message:
+    return await Suggestions(desk).send(user, record_id, data.id)
+
+
+def _wake(state: State) -> None:
+    """Only spares the wait for the next look: any gateway would find the review by itself."""
+    if chore := state.get("supervisor_chore"):
+        chore.wake()
+
+
+@asynccontextmanager
+async def reviewing(app: Litestar) -> AsyncIterator[None]:
+    chore = app.state.supervisor_chore = Chore(app.state.desk)
+    task = asyncio.create_task(chore.run())
+    try:
+        yield
+    finally:
+        chore.stop()
+        await task
+
+
+ROUTES = [
+    supervisor,
+    set_supervisor,
+    start_review,
+    activity,
+    review,
+    review_findings,
+    review_sources,
+    pause_review,
+    resume_review,
+    cancel_review,
+    heartbeat_plans,
+    add_heartbeat_plan,
+    change_heartbeat_plan,
+    delete_heartbeat_plan,
+    suggestions,
+    accept_suggestion,
+    dismiss_suggestion,
+    record_feedback,
+    send_feedback,
+]
+LIFESPANS = [reviewing]

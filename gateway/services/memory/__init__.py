@@ -1,0 +1,1 @@
+"""The Supervisor over time: reviews, heartbeats, the story graph and suggestions."""
