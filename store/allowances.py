@@ -12,8 +12,9 @@ from factdesk.contracts.errors import Forbidden
 from factdesk.contracts.states import LIVE_RUN
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import Value
+from factdesk.store import locks
 from factdesk.store.keeping_tables import allowances, deleted_runs
-from factdesk.store.tables import memberships, meters, records, runs, users
+from factdesk.store.tables import memberships, meters, records, runs
 from factdesk.store.users import DEFAULT_GROUP
 from factdesk.store.values import to_json
 
@@ -62,7 +63,7 @@ async def admit(
     if not granted:
         return
     # Two runs that begin at once must not both take the last place.
-    await connection.execute(select(users.c.id).where(users.c.id == owner_id).with_for_update())
+    await locks.hold(connection, "quota", [owner_id])
     used = await spent(connection, owner_id)
     models = [task.model] if task.model else default_models
     refusals = []
@@ -122,6 +123,7 @@ async def of_groups(
 
 
 async def grant(connection: AsyncConnection, group_id: str, allowance: Allowance | None) -> None:
+    await locks.hold(connection, "group", [group_id])
     await connection.execute(delete(allowances).where(allowances.c.group_id == group_id))
     if allowance:
         await connection.execute(
@@ -130,6 +132,7 @@ async def grant(connection: AsyncConnection, group_id: str, allowance: Allowance
 
 
 async def spent(connection: AsyncConnection, user_id: str) -> Spent:
+    """A run that is deleted between the two counts is counted twice, and never missed."""
     since = time.time() - DAY_SECONDS
     recent = runs.c.created_at > since
     kept = await connection.execute(
@@ -153,7 +156,7 @@ async def spent(connection: AsyncConnection, user_id: str) -> Spent:
 async def keep_count_of(connection: AsyncConnection, record_ids: Select[tuple[str]]) -> None:
     """Called before records are deleted."""
     since = time.time() - DAY_SECONDS
-    await connection.execute(delete(deleted_runs).where(deleted_runs.c.created_at <= since))
+    await locks.sweep(connection, deleted_runs, deleted_runs.c.created_at <= since)
     recent = (
         select(runs.c.id, records.c.owner_id, _COUNTS, _TOKENS, runs.c.created_at)
         .select_from(_METERED_RUNS)

@@ -1,46 +1,48 @@
 """Connections and transactions."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, event
-from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidRequestError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidRequestError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from factdesk.contracts.errors import SetupNeeded
-from factdesk.store.schema import migrate
+from factdesk.store import faults, locks, schema
 
 BUSY_MILLISECONDS = 60_000
+MOST_READERS = 8
+MOST_WRITERS = 4  # on PostgreSQL
 
 
 class Database:
-    """Never hold `write` across parsing, a model or the network: SQLite has one writer."""
+    """Never hold `write` across parsing, a model or the network: SQLite has one writer.
 
-    def __init__(self, where: str | Path) -> None:
-        """`where` is a SQLAlchemy URL or a SQLite file. Use `open` unless it is migrated."""
-        url = (
-            URL.create("sqlite+aiosqlite", database=str(where))
-            if isinstance(where, Path)
-            else where
-        )
+    A database that is down, busy or full raises `faults.Unavailable`, which is a `TryLater`.
+    """
+
+    def __init__(self, where: str | Path, *, kept: int = 1) -> None:
+        """`where` is a URL or a SQLite file. Use `open` unless it is migrated.
+
+        On PostgreSQL, `kept` readers and as many writers stay connected between transactions.
+        """
         try:
-            self._reader = create_async_engine(url, pool_size=4, max_overflow=4, pool_timeout=120)
-            self._writer = create_async_engine(url, pool_size=1, max_overflow=0, pool_timeout=120)
+            self._reader, self._writer = (
+                _postgres_engines(str(where), kept)
+                if is_postgres(where)
+                else _sqlite_engines(where)
+            )
         except (ArgumentError, InvalidRequestError, ImportError, ValueError) as error:
             raise SetupNeeded(f"cannot use FACTDESK_DATABASE_URL: {error}") from error
-        if self._reader.dialect.name == "sqlite":
-            _tune_sqlite(self._reader, "BEGIN")
-            # A deferred transaction that reads and then writes loses updates.
-            _tune_sqlite(self._writer, "BEGIN IMMEDIATE")
 
     @classmethod
     async def open(cls, where: str | Path) -> Self:
-        database = cls(where)
+        database = cls(where, kept=MOST_WRITERS)
         try:
-            await migrate(database._reader, database._writer)
+            await database._migrate()
         except BaseException as error:
             await database.close()
             if isinstance(error, DBAPIError):
@@ -48,20 +50,85 @@ class Database:
             raise
         return database
 
+    @property
+    def file(self) -> Path | None:
+        """None on PostgreSQL."""
+        name = self._reader.url.database
+        return Path(name) if name else None
+
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
         """One consistent view."""
-        async with self._reader.begin() as connection:
-            yield connection
+        with _explaining():
+            async with self._reader.begin() as connection:
+                yield connection
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[AsyncConnection]:
-        """Commits at the end of the block, or rolls back on an exception."""
-        async with self._writer.begin() as connection:
-            yield connection
+    async def write(self, *, alone: bool = False) -> AsyncIterator[AsyncConnection]:
+        """Commits at the end of the block, or rolls back on an exception.
+
+        On PostgreSQL other writers run beside it, and each statement sees what they have committed:
+        lock what you read before you act on it (`store.locks`), or be the one writer with `alone`.
+        """
+        with _explaining():
+            async with self._writer.begin() as connection:
+                await locks.enter(connection, alone=alone)
+                yield connection
+
+    @asynccontextmanager
+    async def outside_transactions(self) -> AsyncIterator[AsyncConnection]:
+        """For PostgreSQL's VACUUM."""
+        with _explaining():
+            async with self._writer.connect() as connection:
+                yield await connection.execution_options(isolation_level="AUTOCOMMIT")
 
     async def close(self) -> None:
         await asyncio.gather(self._reader.dispose(), self._writer.dispose())
+
+    async def _migrate(self) -> None:
+        """One write transaction is the lock: a second process waits, then finds nothing to do."""
+        async with self.read() as connection:
+            if await schema.is_current(connection):
+                return
+        async with self.write(alone=True) as connection:
+            await schema.upgrade(connection)
+
+
+def is_postgres(where: str | Path) -> bool:
+    scheme = where.partition("://")[0] if isinstance(where, str) else ""
+    return scheme.partition("+")[0] in ("postgresql", "postgres")
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except SQLAlchemyError as error:
+        if known := faults.explained(error):
+            raise known from error
+        raise
+
+
+def _postgres_engines(url: str, kept: int) -> tuple[AsyncEngine, AsyncEngine]:
+    from factdesk.store import postgres  # a laptop's processes do without the driver
+
+    address = postgres.Address.of(url)
+    return (
+        postgres.engine(address, "REPEATABLE READ", kept=kept, most=MOST_READERS),
+        postgres.engine(address, "READ COMMITTED", kept=kept, most=MOST_WRITERS),
+    )
+
+
+def _sqlite_engines(where: str | Path) -> tuple[AsyncEngine, AsyncEngine]:
+    url = URL.create("sqlite+aiosqlite", database=str(where)) if isinstance(where, Path) else where
+    reader = create_async_engine(url, pool_size=4, max_overflow=MOST_READERS - 4, pool_timeout=120)
+    if reader.dialect.name != "sqlite":
+        raise ValueError("it must begin with postgresql:// or sqlite+aiosqlite://")
+    writer = create_async_engine(url, pool_size=1, max_overflow=0, pool_timeout=120)
+    _tune_sqlite(reader, "BEGIN")
+    # A deferred transaction that reads and then writes loses updates.
+    _tune_sqlite(writer, "BEGIN IMMEDIATE")
+    return reader, writer
 
 
 def _tune_sqlite(engine: AsyncEngine, begin: str) -> None:

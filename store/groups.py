@@ -6,7 +6,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import BadInput, NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
-from factdesk.store import allowances
+from factdesk.store import allowances, locks
 from factdesk.store.allowances import Allowance
 from factdesk.store.tables import groups, memberships, users
 from factdesk.store.values import new_id
@@ -20,6 +20,7 @@ class Group(Value, frozen=True):
 
 
 async def create(connection: AsyncConnection, name: str) -> str:
+    await locks.hold(connection, "group", [name])
     if await connection.scalar(select(groups.c.id).where(groups.c.name == name)):
         raise BadInput(f"there is already a group named {name}", code="name_taken")
     group_id = new_id("grp")
@@ -59,6 +60,7 @@ async def remove(connection: AsyncConnection, group_id: str) -> None:
 async def set_member(
     connection: AsyncConnection, group_id: str, user_id: str, *, member: bool
 ) -> None:
+    await locks.hold(connection, "group", [group_id])
     row = {"group_id": group_id, "user_id": user_id}
     await connection.execute(delete(memberships).filter_by(**row))
     if member:

@@ -12,6 +12,7 @@ from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Value
+from factdesk.store import locks
 from factdesk.store.keeping_tables import library_shares
 from factdesk.store.tables import documents, groups, libraries, memberships, sources, users
 from factdesk.store.values import new_id
@@ -45,8 +46,10 @@ async def create(
     same = select(libraries.c.id).where(
         libraries.c.owner_id == owner.id, libraries.c.origin == origin
     )
-    if origin and (known := await connection.scalar(same)):
-        return str(known)
+    if origin:
+        await locks.hold(connection, "origin", [origin])
+        if known := await connection.scalar(same):
+            return str(known)
     library_id = new_id("lib")
     await connection.execute(
         insert(libraries).values(
@@ -124,6 +127,7 @@ async def share(connection: AsyncConnection, library_id: str, group_id: str) -> 
 
 
 async def unshare(connection: AsyncConnection, library_id: str, group_id: str) -> None:
+    await locks.hold(connection, "library", [library_id])
     await connection.execute(
         delete(library_shares).where(
             library_shares.c.library_id == library_id, library_shares.c.group_id == group_id
@@ -144,6 +148,8 @@ async def sharing(connection: AsyncConnection, library_id: str) -> tuple[str, tu
 async def entries(
     connection: AsyncConnection, library_id: str, names: list[str] | None = None
 ) -> dict[str, Entry]:
+    """For a writer, they stay so until its transaction ends."""
+    await locks.hold(connection, "library", [library_id])
     query = (
         select(
             documents.c.id,

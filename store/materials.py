@@ -6,6 +6,7 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.task import Material
+from factdesk.store import locks
 from factdesk.store.libraries import RECORD_ORIGIN
 from factdesk.store.search.tables import search_libraries, search_sources
 from factdesk.store.tables import basket, libraries
@@ -13,6 +14,7 @@ from factdesk.store.values import new_id
 
 
 async def in_basket(connection: AsyncConnection, user_id: str) -> dict[str, Material]:
+    await locks.hold(connection, "basket", [user_id])
     rows = await connection.execute(
         select(basket).where(basket.c.user_id == user_id).order_by(basket.c.created_at)
     )
@@ -44,6 +46,7 @@ async def empty_basket(
 
 async def selection_of(connection: AsyncConnection, owner_id: str, record_id: str) -> str:
     """A library with no documents of its own: its index points at other libraries' snapshots."""
+    await locks.hold(connection, "origin", [RECORD_ORIGIN + record_id])
     own = {"owner_id": owner_id, "origin": RECORD_ORIGIN + record_id}
     if known := await connection.scalar(select(libraries.c.id).filter_by(**own)):
         return str(known)
@@ -55,5 +58,6 @@ async def selection_of(connection: AsyncConnection, owner_id: str, record_id: st
 
 
 async def indexed_in(connection: AsyncConnection, library_id: str) -> set[str]:
+    await locks.hold(connection, "library", [library_id])
     query = select(search_sources.c.source_id).join(search_libraries)
     return set(await connection.scalars(query.where(search_libraries.c.library_id == library_id)))

@@ -12,10 +12,11 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
-from factdesk.contracts.states import RecordStatus, RunStatus
+from factdesk.contracts.states import LIVE_RUN, RecordStatus, RunStatus
 from factdesk.contracts.summary import status_phrase
 from factdesk.contracts.task import Boundary, Clarification, Plan, Task
 from factdesk.contracts.values import Value, one_line
+from factdesk.store import locks
 from factdesk.store.tables import records, runs
 from factdesk.store.users import may_see_records_of
 from factdesk.store.values import iso_time, new_id, to_json
@@ -124,6 +125,7 @@ async def held(connection: AsyncConnection, record_id: str) -> Content | None:
 
 
 async def last_version_no(connection: AsyncConnection, root_record_id: str) -> int:
+    await locks.hold(connection, "versions", [root_record_id])
     query = select(func.max(records.c.version_no)).where(records.c.root_record_id == root_record_id)
     return await connection.scalar(query) or 0
 
@@ -156,7 +158,22 @@ async def visible(
 ) -> Record:
     """`lock` holds off other writers of this record until the transaction ends."""
     query = RECORDS.where(may_see_records_of(user, records.c.owner_id))
-    return await _one(connection, query.with_for_update(of=records) if lock else query, record_id)
+    if lock:
+        await hold(connection, record_id)
+    return await _one(connection, query, record_id)
+
+
+async def hold(connection: AsyncConnection, record_id: str) -> None:
+    """Actors lock a run and then change its record, so its runs are locked first here too.
+
+    The name comes before both, and keeps another run from beginning in between.
+    """
+    if locks.are_needed(connection):
+        await locks.hold(connection, "record", [record_id])
+        live = select(runs.c.id).where(runs.c.record_id == record_id, runs.c.status.in_(LIVE_RUN))
+        await connection.execute(live.order_by(runs.c.id).with_for_update())
+        itself = select(records.c.id).where(records.c.id == record_id)
+        await connection.execute(itself.with_for_update(key_share=True))
 
 
 async def _one(connection: AsyncConnection, query: Select[Any], record_id: str) -> Record:

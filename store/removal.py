@@ -7,6 +7,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.states import LIVE_RUN
 from factdesk.store import allowances
+from factdesk.store import records as record_store
+from factdesk.store import sources as source_store
 from factdesk.store.libraries import RECORD_ORIGIN, RUN_ORIGIN
 from factdesk.store.search import writing as index
 from factdesk.store.search.tables import (
@@ -52,6 +54,8 @@ async def live_runs(connection: AsyncConnection, record_id: str) -> list[str]:
 
 async def remove_record(connection: AsyncConnection, record_id: str) -> None:
     """Foreign keys take its runs, packages, decisions, messages, answers and links with it."""
+    await record_store.hold(connection, record_id)
+    await index.lock(connection)  # removals take turns: each may free what another had spared
     family = with_answers(record_id)
     await allowances.keep_count_of(connection, family)
     streams = select("events:" + runs.c.id).where(runs.c.record_id.in_(family))
@@ -84,6 +88,7 @@ async def _clear(connection: AsyncConnection, library_id: str) -> None:
         select(sources.c.id, sources.c.document_id, sources.c.text_digest)
         .join(documents)
         .where(documents.c.library_id == library_id)
+        .with_for_update(of=sources)  # whoever is about to rest on one commits first
     )
     held = found.all()
     searched = bool(held) and await _in_a_task(connection, library_id)
@@ -127,5 +132,6 @@ async def _unindex(connection: AsyncConnection, library_id: str) -> None:
 
 
 async def drop_unused_texts(connection: AsyncConnection, digests: Collection[str]) -> None:
+    await source_store.hold_texts(connection, digests)
     unused = ~exists().where(sources.c.text_digest == texts.c.digest)
     await connection.execute(delete(texts).where(texts.c.digest.in_(digests), unused))

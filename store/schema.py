@@ -3,27 +3,42 @@
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import SetupNeeded
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
+_SORTED_BY_LOCALE = text("""
+    SELECT format('ALTER TABLE %I ', table_name) || string_agg(
+        format('ALTER COLUMN %I TYPE %s COLLATE "C"', column_name, data_type), ', ')
+    FROM information_schema.columns NATURAL JOIN information_schema.tables
+    WHERE table_schema = current_schema() AND table_type = 'BASE TABLE'
+      AND data_type IN ('text', 'character varying') AND collation_name IS NULL
+    GROUP BY table_name
+""")
 
-async def migrate(reader: AsyncEngine, writer: AsyncEngine) -> None:
-    """One write transaction is the lock: a second process waits, then finds nothing to do."""
-    known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-    async with reader.connect() as connection:
-        revision = await revision_of(connection)
-    if revision == known[-1]:
-        return  # without importing Alembic, which every command would pay for
+
+def revisions() -> list[str]:
+    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+async def is_current(connection: AsyncConnection) -> bool:
+    """Without importing Alembic, which every command would pay for."""
+    known, revision = revisions(), await revision_of(connection)
     if revision and revision not in known:
         raise SetupNeeded(
             "this data was saved by a newer factdesk; upgrade factdesk to open it",
             code="newer_database",
         )
-    async with writer.begin() as connection:
-        await connection.run_sync(_upgrade)
+    return revision == known[-1]
+
+
+async def upgrade(connection: AsyncConnection) -> None:
+    """In the caller's transaction, which is the only writer."""
+    if not await is_current(connection):
+        on_postgres = connection.dialect.name == "postgresql"
+        await connection.run_sync(_upgrade_postgres if on_postgres else _upgrade)
 
 
 async def revision_of(connection: AsyncConnection) -> str | None:
@@ -35,6 +50,20 @@ def _revision(connection: Connection) -> str | None:
         return None
     revision: str | None = connection.scalar(text("select version_num from alembic_version"))
     return revision
+
+
+def _upgrade_postgres(connection: Connection) -> None:
+    """Text then sorts, compares and folds case as on SQLite, whatever the server's locale."""
+    if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
+        raise SetupNeeded(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
+    if _revision(connection) is None and (found := inspect(connection).get_table_names()):
+        raise SetupNeeded(
+            f"the database has tables of another program, such as {found[0]}; "
+            "give factdesk a database or a schema of its own"
+        )
+    _upgrade(connection)
+    for statement in connection.scalars(_SORTED_BY_LOCALE).all():
+        connection.exec_driver_sql(statement)
 
 
 def _upgrade(connection: Connection) -> None:

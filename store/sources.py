@@ -13,6 +13,7 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Source, SourceCard
+from factdesk.store import locks
 from factdesk.store.database import Database
 from factdesk.store.keeping_tables import purged_sources
 from factdesk.store.libraries import shared_with
@@ -24,7 +25,13 @@ SHELF_CHARACTERS = 5_000_000
 SHELF_SECONDS = 0.25  # the longest that a shelf serves from memory without asking about purges
 
 
+async def hold_texts(connection: AsyncConnection, digests: Collection[str]) -> None:
+    """Libraries share texts. A writer of several names them all at once, to avoid deadlock."""
+    await locks.hold(connection, "text", digests)
+
+
 async def add(connection: AsyncConnection, card: SourceCard, document: Document) -> None:
+    await hold_texts(connection, [card.digest])
     if not await connection.scalar(select(texts.c.digest).where(texts.c.digest == card.digest)):
         await connection.execute(insert(texts), {"digest": card.digest, "text": document.text})
     await connection.execute(
@@ -51,6 +58,8 @@ async def last_card(connection: AsyncConnection, document_id: str) -> SourceCard
 
 
 async def retire(connection: AsyncConnection, source_id: str) -> None:
+    """Alone, so that whatever another writer found to be current stays so until it commits."""
+    await locks.be_alone(connection)
     await connection.execute(update(sources).where(sources.c.id == source_id).values(current=False))
 
 
@@ -89,11 +98,14 @@ async def library_of(
             record_sources.c.record_id == records.c.id,
             may_see_records_of(user, records.c.owner_id),
         )
-    library_id = await connection.scalar(
+    query = (
         select(libraries.c.id)
         .select_from(sources.join(documents).join(libraries))
         .where(sources.c.id == source_id, allowed)
     )
+    if locks.are_needed(connection):  # the writer is about to name it, so it must not be deleted
+        query = query.with_for_update(of=sources, read=True, key_share=True)
+    library_id = await connection.scalar(query)
     if library_id is None:
         raise NotFound(f"there is no source {source_id}")
     return str(library_id)

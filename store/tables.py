@@ -27,7 +27,8 @@ metadata = MetaData(
     }
 )
 
-Serial = BigInteger().with_variant(Integer, "sqlite")
+Wide = BigInteger().with_variant(Integer, "sqlite")  # 64 bits on both
+Serial = Wide
 
 
 def _id() -> Column[str]:
@@ -227,8 +228,8 @@ meters = Table(
     metadata,
     _belongs("run_id", "runs", key=True),
     Column("meter", Text, primary_key=True),
-    _count("used"),
-    _count("cap"),
+    Column("used", Wide, nullable=False, default=0),
+    Column("cap", Wide, nullable=False, default=0),
 )
 
 model_calls = Table(

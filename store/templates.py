@@ -5,6 +5,7 @@ import time
 from sqlalchemy import Column, Double, ForeignKey, Table, Text, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.store import locks
 from factdesk.store.tables import metadata
 
 templates = Table(
@@ -27,6 +28,7 @@ async def source_of(connection: AsyncConnection, user_id: str, name: str) -> str
 
 async def owned(connection: AsyncConnection, user_id: str) -> dict[str, str]:
     """Each one's source, by name."""
+    await locks.hold(connection, "templates", [user_id])
     query = select(templates.c.name, templates.c.source).where(templates.c.user_id == user_id)
     return dict((await connection.execute(query.order_by(templates.c.name))).all())
 
@@ -39,6 +41,7 @@ async def save(connection: AsyncConnection, user_id: str, name: str, source: str
 
 
 async def remove(connection: AsyncConnection, user_id: str, name: str) -> bool:
+    await locks.hold(connection, "templates", [user_id])
     removed = await connection.execute(
         delete(templates).where(templates.c.user_id == user_id, templates.c.name == name)
     )

@@ -23,6 +23,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import SourceCard
+from factdesk.store import sources
 from factdesk.store import tables as t
 
 imports = Table(
@@ -97,6 +98,7 @@ async def add_documents(
     connection: AsyncConnection, library_id: str, cards: Collection[SourceCard]
 ) -> None:
     """Sources from several libraries may have one name, which a library allows only once."""
+    await sources.hold_texts(connection, [card.digest for card in cards])
     taken: set[str] = set()
     for document_id, card in {card.document_id: card for card in cards}.items():
         name = card.path or card.name

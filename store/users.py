@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import Value, text_digest
+from factdesk.store import locks
 from factdesk.store.keeping_tables import disabled_users
 from factdesk.store.tables import groups, memberships, tokens, users
 from factdesk.store.values import iso_time, new_id
@@ -36,6 +37,8 @@ class Token(Value, frozen=True):
 
 
 async def named(connection: AsyncConnection, name: str) -> User | None:
+    """A writer that finds none may add one."""
+    await locks.hold(connection, "user", [name])
     row = (await connection.execute(_USER.where(users.c.name == name))).first()
     return User(*row) if row else None
 
@@ -71,7 +74,7 @@ async def accounts(connection: AsyncConnection, user_id: str | None = None) -> l
 async def active_admins(connection: AsyncConnection) -> list[str]:
     """Their ids. Locked, so that two admins cannot each remove the other."""
     admins = select(users.c.id).where(users.c.role == "admin").order_by(users.c.id)
-    await connection.execute(admins.with_for_update())
+    await locks.hold(connection, "admins")
     return list(await connection.scalars(admins.where(IS_ACTIVE)))
 
 
@@ -80,6 +83,7 @@ async def set_role(connection: AsyncConnection, user: User, role: UserRole) -> N
 
 
 async def set_disabled(connection: AsyncConnection, user: User, *, disabled: bool) -> None:
+    await locks.hold(connection, "disabled", [user.id])
     await connection.execute(delete(disabled_users).where(disabled_users.c.user_id == user.id))
     if disabled:
         await connection.execute(insert(disabled_users).values(user_id=user.id, since=time.time()))
@@ -90,6 +94,7 @@ async def add(connection: AsyncConnection, name: str, role: UserRole) -> User:
     await connection.execute(
         insert(users).values(id=user.id, name=name, role=role, created_at=time.time())
     )
+    await locks.hold(connection, "group", [DEFAULT_GROUP])
     if not await connection.scalar(select(groups.c.id).where(groups.c.id == DEFAULT_GROUP)):
         await connection.execute(insert(groups).values(id=DEFAULT_GROUP, name=DEFAULT_GROUP))
     await connection.execute(insert(memberships).values(user_id=user.id, group_id=DEFAULT_GROUP))
@@ -100,7 +105,7 @@ async def issue_token(
     connection: AsyncConnection, user: User, purpose: str, seconds: float | None = None
 ) -> str:
     token, now = f"fd_{secrets.token_urlsafe(32)}", time.time()
-    await connection.execute(delete(tokens).where(tokens.c.expires_at < now))
+    await locks.sweep(connection, tokens, tokens.c.expires_at < now)
     await connection.execute(
         insert(tokens).values(
             digest=text_digest(token),
@@ -114,6 +119,7 @@ async def issue_token(
 
 
 async def revoke_tokens(connection: AsyncConnection, user: User, purpose: str) -> None:
+    await locks.hold(connection, "tokens", [user.id])
     await connection.execute(
         delete(tokens).where(tokens.c.user_id == user.id, tokens.c.purpose == purpose)
     )

@@ -3,6 +3,40 @@ import pytest
 from factdesk.agents.settings import Settings
 from factdesk.agents.tools.models.client import Models
 from factdesk.agents.tools.models.engine import LocalEngine
+from tests import postgres as postgres_support
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres", action="store_true", help="run every test built on `bench` on PostgreSQL"
+    )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A private server for the session. Tests that stop theirs start their own."""
+    with postgres_support.Postgres() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def database_kind(request, monkeypatch):
+    """Either sqlite or postgresql: where `bench` keeps its data. See `postgres.on_both`."""
+    everything = request.config.getoption("--postgres")
+    kind = getattr(request, "param", "postgresql" if everything else "sqlite")
+    if kind == "sqlite":
+        yield kind
+        return
+    if request.node.get_closest_marker("sqlite_only"):
+        pytest.skip("it is about SQLite's files")
+    lender = postgres_support.Lender(request.getfixturevalue("postgres"))
+    monkeypatch.setattr(postgres_support, "lender", lender)
+    yield kind
+    lender.take_back()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_only: skipped by --postgres")
 
 
 @pytest.fixture(scope="session")

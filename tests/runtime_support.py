@@ -18,6 +18,7 @@ from factdesk.gateway.services.desk import open_desk
 from factdesk.gateway.services.ingest import Offer
 from factdesk.store import outbox, runs, work_items
 from factdesk.store.sources import StoredShelf
+from tests import postgres
 
 MAX_TICKS = 3000
 
@@ -103,5 +104,8 @@ class Bench:
 
 @asynccontextmanager
 async def bench(home, engine=None, handlers=None, **settings):
+    """On PostgreSQL under `pytest --postgres`, and in the second run of a test marked `on_both`."""
+    if postgres.lender and "database_url" not in settings:
+        settings["database_url"] = await postgres.lender.url_for(home)
     async with open_desk(Settings(home=home, **settings)) as desk:
         yield Bench(desk, await desk.accounts.local_user(), engine, handlers or {})

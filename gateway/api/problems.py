@@ -6,7 +6,6 @@ from typing import Any
 
 from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
-from sqlalchemy.exc import OperationalError
 
 from factdesk.contracts import errors
 from factdesk.contracts.values import Value
@@ -57,6 +56,6 @@ def _explain(error: Exception) -> tuple[int, str, str]:
             return 400, "bad_input", "; ".join(named)
         case HTTPException(status_code=status) if status < 500:
             return status, _CODES.get(status, "bad_request"), error.detail
-        case OperationalError():
-            return 503, "database_unavailable", f"the database cannot be used: {error.orig}"
+        case ExceptionGroup(exceptions=[first, *_]):  # from work that was done in parallel
+            return _explain(first)
     return 500, "internal_error", "an unexpected error; the server's log has the details"

@@ -18,8 +18,8 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
-from factdesk.contracts.values import Value, digest_of, one_line
-from factdesk.store import libraries, sources, versions
+from factdesk.contracts.values import Value, digest_of, one_line, text_digest
+from factdesk.store import libraries, locks, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 
@@ -83,10 +83,13 @@ class Ingest:
         async for outcome in self._take(library_id, offers, mirror=True):
             present.add(outcome.name)
             yield outcome
-        async with self._db.write() as connection:
-            for entry in (await libraries.entries(connection, library_id)).values():
-                if entry.name not in present and not entry.is_withdrawn:
-                    await versions.withdraw(connection, library_id, entry)
+        async with self._db.read() as connection:
+            known = (await libraries.entries(connection, library_id)).values()
+        if gone := {e.name for e in known if not e.is_withdrawn} - present:
+            async with self._db.write(alone=True) as connection:
+                for entry in (await libraries.entries(connection, library_id)).values():
+                    if entry.name in gone and not entry.is_withdrawn:
+                        await versions.withdraw(connection, library_id, entry)
 
     async def _take(
         self, library_id: str, offers: Sequence[Offer], *, mirror: bool
@@ -118,17 +121,40 @@ class Ingest:
         return _Read(name, fingerprint, document, passages)
 
     async def _commit(self, library_id: str, part: list[_Read], *, mirror: bool) -> list[Outcome]:
+        """New documents go in beside other writers. Replacing one touches runs and records too."""
+        names = [read.name for read in part]
         async with self._db.write() as connection:
-            known = await libraries.entries(connection, library_id, [read.name for read in part])
-            outcomes: list[Outcome] = []
-            for read in part:
-                if any(outcome.name == read.name for outcome in outcomes):
-                    known |= await libraries.entries(connection, library_id, [read.name])
-                entry = known.get(read.name)
-                if mirror and read.error and entry and entry.card:
-                    await versions.retire(connection, entry.card)  # the file no longer says that
-                outcomes.append(await _store(connection, library_id, read, entry))
-            return outcomes
+            known = await libraries.entries(connection, library_id, names)
+            if not (locks.are_needed(connection) and _may_replace(part, known)):
+                return await _store_all(connection, library_id, part, known, mirror=mirror)
+        async with self._db.write(alone=True) as connection:
+            known = await libraries.entries(connection, library_id, names)
+            return await _store_all(connection, library_id, part, known, mirror=mirror)
+
+
+def _may_replace(part: list[_Read], known: dict[str, Entry]) -> bool:
+    changed = [read.name for read in part if read.document or read.error]
+    return len(set(changed)) < len(changed) or any(known[n].card for n in changed if n in known)
+
+
+async def _store_all(
+    connection: AsyncConnection,
+    library_id: str,
+    part: list[_Read],
+    known: dict[str, Entry],
+    *,
+    mirror: bool,
+) -> list[Outcome]:
+    await sources.hold_texts(connection, [text_digest(r.document.text) for r in part if r.document])
+    outcomes: list[Outcome] = []
+    for read in part:
+        if any(outcome.name == read.name for outcome in outcomes):
+            known |= await libraries.entries(connection, library_id, [read.name])
+        entry = known.get(read.name)
+        if mirror and read.error and entry and entry.card:
+            await versions.retire(connection, entry.card)  # the file no longer says that
+        outcomes.append(await _store(connection, library_id, read, entry))
+    return outcomes
 
 
 async def _store(

@@ -81,7 +81,7 @@ class Libraries:
         return [entry for entry in entries.values() if not entry.is_withdrawn]
 
     async def withdraw(self, user: User, library_id: str, document_id: str) -> None:
-        async with self._db.write() as connection:
+        async with self._db.write(alone=True) as connection:
             await libraries.check_owner(connection, user.id, library_id)
             name = await libraries.name_of(connection, library_id, document_id)
             entries = await libraries.entries(connection, library_id, [name])
@@ -106,7 +106,7 @@ class Libraries:
             source = await sources.get(connection, source_id)
         old, document = source.card, source.document
         passages = await asyncio.to_thread(passages_of, old.path, document)
-        async with self._db.write() as connection:
+        async with self._db.write(alone=True) as connection:
             if await sources.changed(connection, [source_id]):
                 raise WrongState("this version has been replaced", code="source_replaced")
             if policy == old.policy:

@@ -59,7 +59,7 @@ class Purging:
     ) -> Purged:
         """`id_` is the document's, or one of its versions'."""
         signed = _signed(admin, reason)
-        async with self._db.write() as connection:
+        async with self._db.write(alone=True) as connection:
             if not (left := await _earlier(connection, id_)):
                 original = await reach.document(connection, id_)
                 alike = await reach.copies_of(connection, original)
@@ -84,7 +84,7 @@ class Purging:
         self, admin: User, record_id: str, reason: str, *, copies: bool | None = None
     ) -> Purged:
         signed = _signed(admin, reason)
-        async with self._db.write() as connection:
+        async with self._db.write(alone=True) as connection:
             if not (left := await _earlier(connection, record_id)):
                 versions = await reach.record_and_versions(connection, record_id)
                 doomed = _chosen(versions, copies, "other versions")
@@ -92,7 +92,7 @@ class Purging:
         if left:
             return await self._finish(left)
         await asyncio.sleep(LAST_EVENT_SECONDS)
-        async with self._db.write() as connection:
+        async with self._db.write(alone=True) as connection:
             await erasing.records_for_good(connection, [each.id for each in doomed])
             for each in doomed:
                 if not (tombstone := await tombstones.of(connection, each.id)):

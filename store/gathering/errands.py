@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.values import Value
+from factdesk.store import locks
 from factdesk.store.gathering.tables import errands
 from factdesk.store.gathering.upserts import upsert
 from factdesk.store.tables import work_items
@@ -55,6 +56,8 @@ async def look(connection: AsyncConnection, run_id: str, key: str) -> Errand:
 
 async def take(connection: AsyncConnection, by: Holder, key: str) -> Errand:
     """One conditional write picks the winner."""
+    # So that the statement begins after a rival's has committed, and sees that rival's lease.
+    await locks.hold(connection, "errand", [f"{by.run_id}/{key}"])
     ours = {"work_id": by.work_id, "lease": by.lease}
     row = upsert(connection, errands).values(run_id=by.run_id, key=key, **ours)
     taking = row.on_conflict_do_update(

@@ -2,9 +2,10 @@
 
 import time
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.store import locks
 from factdesk.store.gathering.tables import outside_replies, service_turns
 from factdesk.store.gathering.upserts import upsert
 
@@ -21,7 +22,7 @@ async def cached(connection: AsyncConnection, key: str) -> str | None:
 
 async def cache(connection: AsyncConnection, key: str, body: str) -> None:
     now = time.time()
-    await connection.execute(delete(outside_replies).where(outside_replies.c.expires_at <= now))
+    await locks.sweep(connection, outside_replies, outside_replies.c.expires_at <= now)
     row = {"key": key, "body": body, "expires_at": now + CACHE_SECONDS}
     await connection.execute(upsert(connection, outside_replies).on_conflict_do_nothing(), row)
 

@@ -10,14 +10,12 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
-from factdesk.store import libraries, runs, versions
-from factdesk.store.tables import libraries as library_rows
+from factdesk.store import libraries, locks, versions
 from factdesk.store.tables import records, users
 from factdesk.store.tables import runs as run_rows
 
 
 async def library_for(connection: AsyncConnection, run_id: str) -> str:
-    await runs.live(connection, run_id)  # its lock, so that two Searchers make one library
     query = (
         select(users.c.id, users.c.name, users.c.role, records.c.title)
         .select_from(run_rows.join(records).join(users))
@@ -37,9 +35,7 @@ async def keep(
     passages: Sequence[Passage],
 ) -> None:
     """`key` is its name in the library, where it must not be yet."""
-    # Locked, since two Searchers may be storing the same text from two addresses.
-    mine = select(library_rows.c.id).where(library_rows.c.id == library_id)
-    await connection.execute(mine.with_for_update())
+    await locks.hold(connection, "library", [library_id])
     document_id = await libraries.note_file(connection, library_id, key, None, card.digest, None)
     card = replace(card, document_id=document_id)
     await versions.publish(connection, library_id, card, document, passages, None)

@@ -12,11 +12,12 @@ from dataclasses import dataclass, field
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select, text
+from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.passages import Excerpt, Origin
 from factdesk.store.database import Database
+from factdesk.store.search import terms
 from factdesk.store.search.tables import scoped
 from factdesk.store.search.tables import search_libraries as libraries
 from factdesk.store.search.tables import search_passages as stored
@@ -28,11 +29,6 @@ Weights = NDArray[np.float32]
 
 REMEMBERED_COLLECTIONS = 4
 VECTOR_ROWS_AT_ONCE = 8192
-
-# One string for each term is far quicker to fetch than one row for each place.
-_POSTINGS = text(
-    "SELECT group_concat(doc * 2 + (col = 'title'), ' ') FROM search_postings WHERE term = :term"
-)
 
 
 @dataclass(frozen=True)
@@ -102,7 +98,7 @@ class Collection:
     async def postings(self, term: str) -> Postings:
         if term not in self._postings:
             lists = [
-                await self._connection.scalar(_POSTINGS, {"term": scoped(library, term)})
+                await terms.places(self._connection, scoped(library, term))
                 for library in self._libraries
             ]
             places = np.fromstring(" ".join(filter(None, lists)), np.int64, sep=" ")

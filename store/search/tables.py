@@ -1,23 +1,23 @@
-"""The index's tables. `search_terms` and `search_postings` are virtual: see the migration."""
+"""The index's tables. `search_terms` and `search_postings` differ by database: see `terms.py`."""
 
 from sqlalchemy import Column, ForeignKey, Index, Integer, LargeBinary, String, Table, column, table
 
-from factdesk.store.tables import metadata
+from factdesk.store.tables import Wide, metadata
 
 search_libraries = Table(
     "search_libraries",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", Wide, primary_key=True),
     Column("library_id", String, nullable=False, unique=True),
     # Both rise with each change, so that a reader knows when its copy in memory is out of date.
-    Column("revision", Integer, nullable=False),
-    Column("vector_revision", Integer, nullable=False),
+    Column("revision", Wide, nullable=False),
+    Column("vector_revision", Wide, nullable=False),
 )
 
 search_sources = Table(
     "search_sources",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", Wide, primary_key=True),
     Column("source_id", String, nullable=False, index=True),
     Column("library", ForeignKey("search_libraries.key"), nullable=False, index=True),
     Column("origin", LargeBinary, nullable=False),
@@ -27,7 +27,7 @@ search_sources = Table(
 search_passages = Table(
     "search_passages",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Wide, primary_key=True),
     Column("library", ForeignKey("search_libraries.key"), nullable=False),
     Column("source", ForeignKey("search_sources.key"), nullable=False, index=True),
     Column("length", Integer, nullable=False),  # in terms
@@ -39,7 +39,7 @@ search_passages = Table(
     sqlite_autoincrement=True,
 )
 
-search_terms = table("search_terms", column("rowid"), column("title"), column("body"))
+search_terms = table("search_terms", column("rowid", Wide), column("title"), column("body"))
 
 
 def scoped(library: int, term: str) -> str:

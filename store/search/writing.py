@@ -9,6 +9,8 @@ from sqlalchemy import bindparam, delete, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.passages import Excerpt, Passage
+from factdesk.store import locks
+from factdesk.store.search import terms
 from factdesk.store.search.tables import scoped, search_terms
 from factdesk.store.search.tables import search_libraries as libraries
 from factdesk.store.search.tables import search_passages as stored
@@ -19,7 +21,6 @@ VECTOR_SCALE = 127  # unit vectors are stored as bytes
 # Built once: for a short document, building them costs as much as running them.
 _ADD_SOURCE = insert(sources).returning(sources.c.key)
 _ADD_PASSAGES = insert(stored).returning(stored.c.id)
-_ADD_TERMS = insert(search_terms)
 _REVISE = (
     update(libraries)
     .where(libraries.c.library_id == bindparam("wanted"))
@@ -53,8 +54,10 @@ async def add(
     ]
     # Ids rise in the order of insertion, whatever the order they are returned in.
     ids = sorted(await connection.scalars(_ADD_PASSAGES, rows))
-    await connection.execute(
-        _ADD_TERMS,
+    assert source is not None
+    await terms.add(
+        connection,
+        source,
         [
             {"rowid": id_, "title": _own(library, p.title_terms), "body": _own(library, p.terms)}
             for id_, p in zip(ids, passages, strict=True)
@@ -62,7 +65,13 @@ async def add(
     )
 
 
+async def lock(connection: AsyncConnection) -> None:
+    """Before changing passages that are there already, which may be of several libraries."""
+    await locks.hold(connection, "passages")
+
+
 async def remove(connection: AsyncConnection, source_id: str) -> None:
+    await lock(connection)
     found = await connection.execute(
         select(sources.c.key, sources.c.library).where(sources.c.source_id == source_id)
     )
@@ -95,7 +104,10 @@ async def without_vectors(
     others = or_(stored.c.embedded_by < model, stored.c.embedded_by > model)
     for wanted in (stored.c.embedded_by == "", others):
         rows = await connection.execute(
-            select(stored.c.id, stored.c.excerpt).where(wanted).limit(limit)
+            select(stored.c.id, stored.c.excerpt)
+            .where(wanted)
+            .order_by(stored.c.embedded_by, stored.c.id)
+            .limit(limit)
         )
         if found := {id_: msgspec.msgpack.decode(body, type=Excerpt) for id_, body in rows}:
             return found
@@ -106,6 +118,7 @@ async def put_vectors(
     connection: AsyncConnection, model: str, vectors: Mapping[int, NDArray[np.float32]]
 ) -> None:
     """A passage that was removed meanwhile is passed over: ids are never used twice."""
+    await lock(connection)
     for id_, rows in vectors.items():
         packed = np.rint(rows * VECTOR_SCALE).astype(np.int8).tobytes()
         await connection.execute(
@@ -119,6 +132,7 @@ async def put_vectors(
 
 
 async def _revise(connection: AsyncConnection, library_id: str) -> int:
+    await locks.hold(connection, "library", [library_id])
     key = await connection.scalar(_REVISE, {"wanted": library_id})
     if key is None:
         key = await connection.scalar(

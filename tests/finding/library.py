@@ -8,6 +8,7 @@ from factdesk.store import libraries, users
 from factdesk.store.database import Database
 from factdesk.store.search.index import SearchIndex
 from factdesk.store.sources import StoredShelf
+from tests import postgres
 
 
 class InProcessReader:
@@ -29,7 +30,7 @@ class Library:
     @classmethod
     @asynccontextmanager
     async def open(cls, path):
-        db = await Database.open(path)
+        db = await Database.open(await postgres.in_place_of(path))
         try:
             yield await cls.named(db, "library")
         finally:

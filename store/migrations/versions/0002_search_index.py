@@ -44,6 +44,8 @@ def upgrade() -> None:
         "search_passages",
         ["library", "embedded_by", "source", "length", "year"],
     )
+    if op.get_bind().dialect.name != "sqlite":
+        return  # PostgreSQL has its terms from revision 0009
     # Terms arrive already split and folded, so the tokenizer only has to leave them whole.
     op.execute(
         "CREATE VIRTUAL TABLE search_terms USING "
