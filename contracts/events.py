@@ -6,6 +6,7 @@ import msgspec
 
 from factdesk.contracts.draft import Section
 from factdesk.contracts.gate import ReviewState
+from factdesk.contracts.maps.model import EdgeKind, NodeKind
 from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.sources import Grade
 from factdesk.contracts.states import Role, RunEnding, RunStatus, WorkStatus
@@ -71,6 +72,29 @@ class SectionCheckedEvent(_Event, frozen=True, tag="section_checked"):
     verdicts: dict[str, VerdictKind]  # by sentence id
 
 
+class SketchedNode(Value, frozen=True):
+    id: str
+    label: str
+    kind: NodeKind
+
+
+class SketchedEdge(Value, frozen=True):
+    from_node: str
+    to_node: str
+    kind: EdgeKind
+
+
+class MapEvent(_Event, frozen=True, tag="map"):
+    """The best connected part of the map so far. Each replaces the one before it."""
+
+    stage: Literal["sources", "checked"]
+    nodes: tuple[SketchedNode, ...]
+    edges: tuple[SketchedEdge, ...]
+    total_nodes: int
+    total_edges: int
+    total_events: int
+
+
 class DoneEvent(_Event, frozen=True, tag="done"):
     status: RunEnding
     review_state: ReviewState | None = None
@@ -84,5 +108,6 @@ Event = (
     | HandoffEvent
     | SectionDeltaEvent
     | SectionCheckedEvent
+    | MapEvent
     | DoneEvent
 )

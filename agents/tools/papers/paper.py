@@ -53,6 +53,11 @@ class Paper(Value, frozen=True):
         return f"https://arxiv.org/abs/{self.arxiv_id}" if self.arxiv_id else self.url
 
     @property
+    def web_link(self) -> str:
+        """The link, if it is one that a page may offer."""
+        return self.link if self.link.startswith(("https://", "http://")) else ""
+
+    @property
     def label(self) -> str:
         return self.title or self.doi or f"arXiv:{self.arxiv_id}"
 

@@ -1,0 +1,83 @@
+"""A map that was built again, with all that people did to the old one."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from factdesk.contracts.maps.model import MAX_DEPTH, Atlas, Branch, Graph, Item, Tree
+from factdesk.contracts.maps.timeline import in_order
+from factdesk.contracts.maps.tree import ROOT, ordered
+
+T = TypeVar("T", bound=Item)
+
+
+def rebuilt(old: Atlas, fresh: Atlas) -> Atlas:
+    """Hand-set fields win, deleted items stay deleted, and what a hand edit hangs on stays."""
+    edits, removed = hand_edits(old), old.removed
+    nodes = _merged(edits.graph.nodes, fresh.graph.nodes, removed.nodes)
+    edges = _merged(edits.graph.edges, fresh.graph.edges, removed.edges).values()
+    joined = tuple(edge for edge in edges if edge.from_node in nodes and edge.to_node in nodes)
+    events = _merged(edits.timeline.events, fresh.timeline.events, removed.events)
+    return Atlas(
+        graph=Graph(tuple(nodes.values()), joined),
+        tree=_tree(edits.tree, fresh.tree, removed.branches),
+        timeline=in_order(events.values()),
+        removed=removed,
+        notes=fresh.notes,
+    )
+
+
+def hand_edits(atlas: Atlas) -> Atlas:
+    """Only what people added, changed or deleted, with the nodes that it hangs on."""
+    edges = tuple(filter(is_touched, atlas.graph.edges))
+    ends = {end for edge in edges for end in (edge.from_node, edge.to_node)}
+    nodes = tuple(node for node in atlas.graph.nodes if is_touched(node) or node.id in ends)
+    above: set[str | None] = set()
+    branches = []
+    for branch in reversed(atlas.tree.nodes):  # children before their parents
+        if is_touched(branch) or branch.id in above:
+            above.add(branch.parent)
+            branches.append(branch)
+    events = in_order(filter(is_touched, atlas.timeline.events))
+    return Atlas(Graph(nodes, edges), Tree(tuple(reversed(branches))), events, atlas.removed)
+
+
+def is_touched(item: Item) -> bool:
+    return item.origin == "hand" or bool(item.edited)
+
+
+def items_of(atlas: Atlas) -> Iterator[Item]:
+    yield from (*atlas.graph.nodes, *atlas.graph.edges, *atlas.tree.nodes, *atlas.timeline.events)
+
+
+def _merged(kept: Iterable[T], fresh: Iterable[T], removed: Collection[str]) -> dict[str, T]:
+    gone = set(removed)
+    items = {item.id: item for item in fresh if item.id not in gone}
+    for item in kept:
+        if built := items.get(item.id):
+            fields = {name: getattr(item, name) for name in item.edited}
+            item = replace(built, **fields, edited=item.edited)
+        items[item.id] = item
+    return items
+
+
+def _tree(kept: Tree, fresh: Tree, removed: Collection[str]) -> Tree:
+    """The kept tree is whole and has no cycle, so it decides wherever the two disagree."""
+    branches = _merged(kept.nodes, fresh.nodes, removed)
+    if len(ordered(branches.values()).nodes) < len(branches) or _too_deep(branches.values()):
+        for branch in kept.nodes:
+            branches[branch.id] = replace(branches[branch.id], parent=branch.parent)
+    roots = [branch for branch in branches.values() if branch.parent is None]
+    top = next((root for root in roots if root.id == ROOT), roots[0] if roots else None)
+    for root in roots:
+        if top and root is not top:
+            branches[root.id] = replace(root, parent=top.id)
+    return ordered(branches.values())
+
+
+def _too_deep(branches: Iterable[Branch]) -> bool:
+    depths: dict[str | None, int] = {None: 0}
+    for branch in ordered(branches).nodes:
+        depths[branch.id] = depths[branch.parent] + 1
+    return max(depths.values()) > MAX_DEPTH

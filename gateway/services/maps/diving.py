@@ -1,0 +1,100 @@
+"""The deep dive: a node's paper, what that contributed, and the node's place in the map."""
+
+import asyncio
+
+from factdesk.agents.tools.mapping.aliases import alias_table
+from factdesk.agents.tools.mapping.matching import (
+    Matched,
+    Wanted,
+    best_first,
+    contribution_of,
+    wanted_for,
+)
+from factdesk.agents.tools.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
+from factdesk.agents.tools.papers.scholar import Scholar
+from factdesk.agents.tools.papers.services import PaperClient
+from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
+from factdesk.contracts.maps.placing import place_of
+from factdesk.contracts.maps.wording import say
+from factdesk.contracts.people import User
+from factdesk.gateway.services.desk import Desk
+from factdesk.store.maps import aliases
+from factdesk.store.maps.maps import StoredMap
+from factdesk.store.values import today
+
+OTHERS = 3
+
+
+class Diver:
+    def __init__(self, desk: Desk) -> None:
+        self._db, self._settings = desk.db, desk.settings
+
+    async def dive(self, user: User, stored: StoredMap, node: Node) -> Dive:
+        async with self._db.read() as connection:
+            wanted = wanted_for(node, alias_table(await aliases.of_user(connection, user.id)))
+        scholar = Scholar(self._settings, self._db, self._settings.map_paper_seconds)
+        matches = await _by_identifier(scholar, node) or await _by_search(scholar, wanted)
+        best, language = matches[0] if matches else None, stored.language
+        return Dive(
+            date=today(),
+            match=best.match if best else "none",
+            confidence=best.confidence if best else "none",
+            explanation=say(best.match if best else _why_none(scholar), language),
+            place=place_of(stored.atlas, node, language),
+            paper=_found(best.paper) if best else None,
+            contribution=contribution_of(best.paper.abstract) if best else "",
+            from_map_alone=not best,
+            answered=tuple(sorted(scholar.answered)),
+            failures=tuple(
+                ServiceFailure(name, fault.told(language))
+                for name, fault in sorted(scholar.failures.items())
+            ),
+            others=tuple(_found(other.paper) for other in matches[1 : 1 + OTHERS]),
+        )
+
+
+async def _by_identifier(scholar: Scholar, node: Node) -> list[Matched]:
+    """Of a paper node alone: a method's address may be that of a paper that merely uses it."""
+    named = tidied(Paper(doi=doi_in(node.url), arxiv_id=arxiv_id_in(node.url)))
+    if node.kind != "paper" or not named.keys:
+        return []
+    known = await scholar.first(client.look_up(named) for client in scholar.clients)
+    return [Matched(paper, "identifier", "high") for paper in known[:1]]
+
+
+async def _by_search(scholar: Scholar, wanted: Wanted) -> list[Matched]:
+    async def search(client: PaperClient) -> list[Paper]:
+        """Within the year first, and no further than to a sure match."""
+        papers: list[Paper] = []
+        near = [Years(wanted.year - 1, wanted.year + 1)] if wanted.year else []
+        for years in (*near, Years()):
+            for query in wanted.queries:
+                papers += await scholar.ask(client.search(query, years))
+                if any(found.confidence == "high" for found in best_first(papers, wanted)):
+                    return papers
+        return papers
+
+    lists = await asyncio.gather(*map(search, scholar.clients))
+    return best_first(merged(paper for papers in lists for paper in papers), wanted)
+
+
+def _why_none(scholar: Scholar) -> str:
+    if not scholar.clients:
+        return "services_off"
+    if scholar.answered:
+        return "none"
+    return "no_service" if scholar.failures else "no_keywords"
+
+
+def _found(paper: Paper) -> FoundPaper:
+    return FoundPaper(
+        title=paper.label,
+        authors=paper.authors,
+        year=paper.year,
+        venue=paper.venue,
+        url=paper.web_link,
+        doi=paper.doi,
+        arxiv_id=paper.arxiv_id,
+        citations=paper.citations,
+        retracted=paper.retracted,
+    )

@@ -1,0 +1,278 @@
+"""What a user can do with a map. A record's map has the record's id, and its guards."""
+
+import asyncio
+import random
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from factdesk.contracts.errors import BadInput, Forbidden, NotFound, TryLater, WrongState
+from factdesk.contracts.language import language_of
+from factdesk.contracts.maps.graph import edit_graph, find_node
+from factdesk.contracts.maps.items import (
+    Grounds,
+    by_hand,
+    checked_label,
+    checked_list,
+    checked_year,
+)
+from factdesk.contracts.maps.model import Atlas, Map, MapSummary, Node, Recipe, View
+from factdesk.contracts.maps.operations import (
+    MAX_OPERATIONS,
+    Edited,
+    GraphOperation,
+    Operation,
+    Outcome,
+    TimelineOperation,
+    TreeOperation,
+)
+from factdesk.contracts.maps.rebuilding import rebuilt
+from factdesk.contracts.maps.timeline import edit_timeline
+from factdesk.contracts.maps.tree import edit_tree
+from factdesk.contracts.people import User
+from factdesk.contracts.values import Language
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.maps.building import Builder
+from factdesk.gateway.services.maps.diving import Diver
+from factdesk.gateway.services.maps.grounding import grounds_for
+from factdesk.store import records
+from factdesk.store.maps import maps
+from factdesk.store.maps.maps import StoredMap
+from factdesk.store.records import Record
+from factdesk.store.values import iso_time, new_id, to_json
+
+T = TypeVar("T")
+
+MAX_MAPS = 1_000  # free-standing ones, of one user
+MAX_MAP_CHARACTERS = 16_000_000
+ATTEMPTS = 12
+
+
+class Maps:
+    def __init__(self, desk: Desk) -> None:
+        self._db = desk.db
+        self._builder, self._diver = Builder(desk), Diver(desk)
+
+    async def create(
+        self, user: User, title: str, language: Language | None = None, recipe: Recipe | None = None
+    ) -> Map:
+        title = checked_label(title, "a title")
+        async with self._db.read() as connection:
+            if await maps.count_free(connection, user.id) >= MAX_MAPS:
+                raise BadInput(f"a user may keep at most {MAX_MAPS:,} maps; delete one first")
+        new = StoredMap(
+            new_id("map"), user.id, title, language or language_of(title), recipe=recipe or Recipe()
+        )
+        if new.recipe != Recipe():
+            new = replace(new, atlas=await self._builder.from_recipe(new))
+        async with self._db.write() as connection:
+            return _view(await maps.save(connection, new) or new, None, user)
+
+    async def listed(
+        self, user: User, limit: int = 50, cursor: str | None = None
+    ) -> tuple[list[MapSummary], str | None]:
+        """The free-standing maps that the user may see, and the cursor of the next page."""
+        async with self._db.read() as connection:
+            found = await maps.free_standing(connection, user, limit + 1, _position(cursor))
+        more = f"{found[limit - 1][0]!r}~{found[limit - 1][1].id}" if len(found) > limit else None
+        return [summary for _, summary in found[:limit]], more
+
+    async def get(self, user: User, map_id: str, view: View | None = None) -> Map:
+        return _view(*await self._current(user, map_id), user, view)
+
+    async def rename(self, user: User, map_id: str, title: str) -> Map:
+        title = checked_label(title, "a title")
+        if (await self._own(user, map_id))[1]:
+            raise WrongState("a record's map has the record's title", code="map_of_record")
+        saved, _ = await self._change(user, map_id, lambda old: (replace(old, title=title), None))
+        return _view(saved, None, user)
+
+    async def delete(self, user: User, map_id: str) -> None:
+        _require_owner(user, (await self._load(user, map_id))[0])
+        async with self._db.write() as connection:
+            await maps.remove(connection, map_id)
+
+    async def edit_graph(
+        self, user: User, map_id: str, operations: Sequence[GraphOperation]
+    ) -> Edited:
+        return await self._edit(
+            user, map_id, operations, lambda old, known: edit_graph(old.atlas, operations, known)
+        )
+
+    async def edit_tree(
+        self, user: User, map_id: str, operations: Sequence[TreeOperation]
+    ) -> Edited:
+        return await self._edit(
+            user,
+            map_id,
+            operations,
+            lambda old, known: edit_tree(old.atlas, operations, known, old.title),
+        )
+
+    async def edit_timeline(
+        self, user: User, map_id: str, operations: Sequence[TimelineOperation]
+    ) -> Edited:
+        return await self._edit(
+            user, map_id, operations, lambda old, known: edit_timeline(old.atlas, operations, known)
+        )
+
+    async def dive(
+        self,
+        user: User,
+        map_id: str,
+        node: str,
+        year: int | None = None,
+        aliases: Sequence[str] = (),
+    ) -> Node:
+        """The node, with its `dive`. `year` and `aliases` help this one search."""
+        stored, _ = await self._own(user, map_id)
+        found = find_node(stored.atlas.graph, node)
+        wanted = replace(
+            found,
+            year=checked_year(year) or found.year,
+            aliases=(*checked_list(aliases, "aliases"), *found.aliases),
+        )
+        dive = await self._diver.dive(user, stored, wanted)
+
+        def note(old: StoredMap) -> tuple[StoredMap, Node]:
+            graph = old.atlas.graph
+            noted = find_node(graph, found.id)
+            if dive.paper or not (noted.dive and noted.dive.paper and not dive.answered):
+                noted = by_hand(noted, {"dive": dive})  # an outage does not undo a find
+            nodes = tuple(noted if each.id == found.id else each for each in graph.nodes)
+            atlas = replace(old.atlas, graph=replace(graph, nodes=nodes))
+            return replace(old, atlas=atlas), replace(noted, dive=dive)
+
+        return (await self._change(user, map_id, note))[1]
+
+    async def rebuild(self, user: User, map_id: str) -> Map:
+        """Unlike a build on demand, this may ask the paper services for citation data."""
+        stored, record = await self._load(user, map_id)
+        _require_owner(user, stored)
+        if not _can_build(stored, record):
+            raise WrongState(
+                "this map has no report, library or paper to be built from", code="nothing_to_build"
+            )
+        return _view(await self._build(user, stored, record, ask=True), record, user)
+
+    async def _edit(
+        self,
+        user: User,
+        map_id: str,
+        operations: Sequence[Operation],
+        edit: Callable[[StoredMap, Grounds], tuple[Atlas, tuple[Outcome, ...]]],
+    ) -> Edited:
+        await self._own(user, map_id)
+        if len(operations) > MAX_OPERATIONS:
+            raise BadInput(f"a batch may hold at most {MAX_OPERATIONS:,} operations")
+        async with self._db.read() as connection:
+            grounds = await grounds_for(connection, user, operations)
+
+        def apply(old: StoredMap) -> tuple[StoredMap, tuple[Outcome, ...]]:
+            atlas, results = edit(old, grounds)
+            size = len(to_json(atlas))
+            if size > MAX_MAP_CHARACTERS and size > len(to_json(old.atlas)):
+                raise BadInput(
+                    f"a map holds at most {MAX_MAP_CHARACTERS:,} characters", code="map_full"
+                )
+            return replace(old, atlas=atlas), results
+
+        saved, results = await self._change(user, map_id, apply)
+        return Edited(saved.revision, results)
+
+    async def _change(
+        self, user: User, map_id: str, change: Callable[[StoredMap], tuple[StoredMap, T]]
+    ) -> tuple[StoredMap, T]:
+        """Works the change out with no lock held, and again if another writer came first."""
+        for attempt in range(ATTEMPTS):
+            old, record = await self._load(user, map_id)
+            new, result = await asyncio.to_thread(change, old)
+            if new == old:
+                return old, result
+            async with self._db.write() as connection:
+                if record:  # it may have been deleted meanwhile
+                    await records.visible(connection, user, record.id, lock=True)
+                if saved := await maps.save(connection, new):
+                    return saved, result
+            await asyncio.sleep(random.uniform(0, 0.005 * 1.6**attempt))
+        raise TryLater("this map is being changed by many at once; try again", code="map_busy")
+
+    async def _own(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
+        stored, record = await self._current(user, map_id)
+        _require_owner(user, stored)
+        return stored, record
+
+    async def _current(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
+        """A record's map is built when it is first wanted, and again for a new package."""
+        stored, record = await self._load(user, map_id)
+        if record and stored.built_from != await self._builder.input_of(record):
+            stored = await self._build(user, stored, record, ask=False)
+        return stored, record
+
+    async def _build(
+        self, user: User, stored: StoredMap, record: Record | None, *, ask: bool
+    ) -> StoredMap:
+        if record:
+            built_from = await self._builder.input_of(record)
+            fresh = await self._builder.from_record(stored, record, ask=ask)
+        else:
+            built_from, fresh = "", await self._builder.from_recipe(stored)
+
+        def renew(old: StoredMap) -> tuple[StoredMap, None]:
+            return replace(old, built_from=built_from, atlas=rebuilt(old.atlas, fresh)), None
+
+        return (await self._change(user, stored.id, renew))[0]
+
+    async def _load(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
+        async with self._db.read() as connection:
+            if map_id.startswith("rec_") and map_id.isprintable():
+                record = await records.visible(connection, user, map_id)
+                return await maps.of_record(connection, record), record
+            stored = await maps.get(connection, map_id, user) if map_id.isprintable() else None
+        if stored is None:
+            raise NotFound(f"there is no map {map_id}")
+        return stored, None
+
+
+def _may_edit(user: User, stored: StoredMap) -> bool:
+    return stored.owner_id == user.id or user.role == "admin"
+
+
+def _require_owner(user: User, stored: StoredMap) -> None:
+    if not _may_edit(user, stored):
+        raise Forbidden("only the map's owner or an admin may change it")
+
+
+def _can_build(stored: StoredMap, record: Record | None) -> bool:
+    return bool(record.package_version) if record else stored.recipe != Recipe()
+
+
+def _position(cursor: str | None) -> tuple[float, str] | None:
+    if not cursor:
+        return None
+    made, _, id_ = cursor.partition("~")
+    if not (id_ and id_.isprintable() and made.isascii() and made.replace(".", "", 1).isdecimal()):
+        raise BadInput("that cursor is not from this list", code="bad_cursor")
+    return float(made), id_
+
+
+def _view(stored: StoredMap, record: Record | None, user: User, view: View | None = None) -> Map:
+    atlas, may_edit = stored.atlas, _may_edit(user, stored)
+    return Map(
+        stored.id,
+        stored.title,
+        stored.language,
+        stored.record_id,
+        stored.revision,
+        *maps.counts_of(atlas),
+        updated_at=record.updated_at
+        if record and not stored.revision
+        else iso_time(stored.updated_at),
+        may_edit=may_edit,
+        may_rebuild=may_edit and _can_build(stored, record),
+        notes=atlas.notes,
+        graph=atlas.graph if view in (None, "graph") else None,
+        tree=atlas.tree if view in (None, "tree") else None,
+        timeline=atlas.timeline if view in (None, "timeline") else None,
+    )

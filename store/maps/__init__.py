@@ -1,0 +1,1 @@
+"""Stored maps, and users' alias tables."""
