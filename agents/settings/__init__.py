@@ -9,14 +9,26 @@ import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
+from factdesk.agents.settings.fleet import FleetSettings
 from factdesk.agents.settings.language_models import LanguageModelSettings
+from factdesk.agents.settings.maps import MapSettings
+from factdesk.agents.settings.memory import MemorySettings
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
+from factdesk.agents.settings.storage import StorageSettings
 from factdesk.contracts.errors import BadInput
 
 FILE_NAME = "factdesk.toml"
 
 
-class Settings(BaseSettings, LanguageModelSettings, OutsideSourceSettings):
+class Settings(
+    BaseSettings,
+    LanguageModelSettings,
+    OutsideSourceSettings,
+    MapSettings,
+    MemorySettings,
+    FleetSettings,
+    StorageSettings,
+):
     model_config = SettingsConfigDict(
         env_prefix="FACTDESK_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
     )
@@ -27,6 +39,7 @@ class Settings(BaseSettings, LanguageModelSettings, OutsideSourceSettings):
     nats_url: SecretStr | None = None
     nats_server: Path | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    requests_per_second: float = Field(100, ge=1)
 
     models: dict[str, str] = {}
     models_dir: Path | None = None

@@ -1,10 +1,7 @@
 """Puts the routes together."""
 
 import asyncio
-import importlib
-import pkgutil
 from importlib.metadata import version
-from typing import Any
 
 from litestar import Litestar, Router
 from litestar.config.cors import CORSConfig
@@ -16,8 +13,11 @@ from litestar.openapi.spec import Components, SecurityScheme
 
 from factdesk.agents.runtime.stack import Stack
 from factdesk.gateway.api import problems, routes
-from factdesk.gateway.api.auth import BearerAuthentication, current_user
+from factdesk.gateway.api.auth import ApiAuthentication, current_user
+from factdesk.gateway.api.rates import Rates
 from factdesk.gateway.api.reference import ReferencePage
+from factdesk.gateway.discovery import gathered
+from factdesk.gateway.pages.site import as_page_or_problem, site
 from factdesk.gateway.services.desk import Desk
 
 MAX_BODY_BYTES = 2 * 1024**2
@@ -28,26 +28,27 @@ DESCRIPTION = (
 
 
 def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
-    guarded: list[HTTPRouteHandler] = _gathered("ROUTES")
+    guarded: list[HTTPRouteHandler] = gathered(routes, "ROUTES")
     for route in guarded:
         route.responses = {**_PROBLEMS, **(route.responses or {})}
     api = Router(
         "/api/v1",
         route_handlers=guarded,
-        middleware=[BearerAuthentication],
+        middleware=[ApiAuthentication],
         dependencies={"user": Provide(current_user)},
         security=[{"token": []}],
     )
+    rates = Rates(desk.settings.requests_per_second)
     return Litestar(
-        [api, *_gathered("OPEN_ROUTES")],
-        state=State({"desk": desk, "stack": stack, "stopping": stopping}),
-        lifespan=_gathered("LIFESPANS"),
+        [api, site(), *gathered(routes, "OPEN_ROUTES")],
+        state=State({"desk": desk, "stack": stack, "stopping": stopping, "rates": rates}),
+        lifespan=gathered(routes, "LIFESPANS"),
         dependencies={
             "desk": Provide(lambda: desk, sync_to_thread=False),
             "stack": Provide(lambda: stack, sync_to_thread=False),
             "stopping": Provide(lambda: stopping, sync_to_thread=False),
         },
-        exception_handlers={Exception: problems.as_problem},
+        exception_handlers={Exception: as_page_or_problem},
         request_max_body_size=MAX_BODY_BYTES,
         response_headers=[ResponseHeader(name="X-Content-Type-Options", value="nosniff")],
         cors_config=_cors(desk.settings.cors_origins),
@@ -62,13 +63,6 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
             ),
         ),
     )
-
-
-def _gathered(kind: str) -> list[Any]:
-    """What the modules of `routes` list under this name."""
-    found = pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
-    modules = [importlib.import_module(module.name) for module in found]
-    return [route for module in modules for route in getattr(module, kind, ())]
 
 
 def _cors(origins: tuple[str, ...]) -> CORSConfig | None:
@@ -91,5 +85,6 @@ _PROBLEMS = {
         403: "Your role does not allow it",
         404: "No such object of yours",
         409: "Its state forbids it",
+        429: "You are past a limit; wait as `Retry-After` says",
     }.items()
 }

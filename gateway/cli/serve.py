@@ -11,12 +11,14 @@ import click
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--for-guests", is_flag=True, hidden=True)  # how `research` starts it
 def command(host: str, port: int, for_guests: bool) -> None:
-    """Run the HTTP API, with its Ray and NATS, until Ctrl-C."""
+    """Run the pages and the HTTP API, with their Ray and NATS, until Ctrl-C."""
     from factdesk.agents.runtime.logs import FORMAT, log_to_file
     from factdesk.agents.settings import load_settings
     from factdesk.gateway.cli.downloads import fetch_missing
+    from factdesk.gateway.cli.local import at_desk
     from factdesk.gateway.ownership import Ownership
     from factdesk.gateway.server import listen, serve, url_of
+    from factdesk.gateway.services.administration import Users
     from factdesk.gateway.services.desk import make_home
 
     settings = load_settings()
@@ -28,6 +30,9 @@ def command(host: str, port: int, for_guests: bool) -> None:
         fetch_missing(settings)
         url = url_of(listener)
         click.echo(f"Starting on {url} with the data in {settings.home}", err=True)
+        if not for_guests:
+            path = at_desk(lambda desk, admin: Users(desk.db).sign_in_link(admin, admin.id))
+            click.echo(f"Sign in (the link works once): {url}{path}", err=True)
 
         def on_ready() -> None:
             click.echo(f"Ready. The API is described at {url}/schema", err=True)

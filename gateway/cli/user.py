@@ -34,6 +34,20 @@ def token(name: str) -> None:
     click.echo(at_desk(lambda desk, _: desk.accounts.replace_token(name)))
 
 
+@command.command()
+@click.argument("name", required=False)
+def link(name: str | None) -> None:
+    """Print a link that signs a user (by default, you) in to the pages, once."""
+    from factdesk.agents.settings import load_settings
+    from factdesk.gateway.ownership import Ownership
+
+    path = at_desk(lambda desk, admin: _users(desk).sign_in_link(admin, name or admin.id))
+    address = Ownership(load_settings().home).address()
+    if address is None:
+        click.echo("No server runs on this data folder; put its address in front.", err=True)
+    click.echo((address.url if address else "") + path)
+
+
 @command.command("list")
 def list_users() -> None:
     """List users, with their roles and groups."""

@@ -8,10 +8,12 @@ from factdesk.contracts.errors import BadInput, NotFound, Unauthenticated
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import one_line
 from factdesk.gateway.services.rights import checked_name
-from factdesk.store import users
+from factdesk.store import sessions, users
 from factdesk.store.database import Database
 
 STREAM_TOKEN_SECONDS = 600
+SIGN_IN_SECONDS = 24 * 60 * 60
+SESSION_SECONDS = 30 * 24 * 60 * 60
 
 
 class Accounts:
@@ -29,6 +31,7 @@ class Accounts:
             if user is None:
                 raise NotFound(f"there is no user named {name}")
             await users.revoke_tokens(connection, user, "api")
+            await sign_out_everywhere(connection, user)
             return await users.issue_token(connection, user, "api")
 
     async def local_user(self) -> User:
@@ -61,6 +64,41 @@ class Accounts:
         if user is None:
             raise Unauthenticated("the token is unknown or has expired, or its user is disabled")
         return user
+
+    async def sign_in(self, token: str) -> str:
+        """Trades a sign-in code, which works once, or an API token for a session."""
+        async with self._db.write() as connection:
+            user = await users.holder_of(connection, token, "sign-in")
+            if not (user and await sessions.spend(connection, token, "sign-in")):
+                user = await users.holder_of(connection, token, "api", "local")
+            if user is None:
+                raise Unauthenticated(
+                    "the link or token is unknown, used or expired", code="bad_sign_in"
+                )
+            seconds = min(SESSION_SECONDS, await sessions.seconds_left(connection, token))
+            return await users.issue_token(connection, user, "session", seconds)
+
+    async def signed_in(self, session: str) -> User:
+        async with self._db.read() as connection:
+            user = await users.holder_of(connection, session, "session")
+        if user is None:
+            raise Unauthenticated("you are not signed in")
+        return user
+
+    async def sign_out(self, session: str) -> None:
+        async with self._db.write() as connection:
+            await sessions.spend(connection, session, "session")
+
+
+async def sign_in_path(connection: AsyncConnection, user: User) -> str:
+    """The code follows `#`, so it reaches no proxy's log, and a link preview cannot use it up."""
+    return f"/sign-in#{await users.issue_token(connection, user, 'sign-in', SIGN_IN_SECONDS)}"
+
+
+async def sign_out_everywhere(connection: AsyncConnection, user: User) -> None:
+    """When a token is voided: whoever had it may have signed in with it."""
+    for purpose in ("session", "sign-in"):
+        await users.revoke_tokens(connection, user, purpose)
 
 
 async def add_user(connection: AsyncConnection, name: str, role: UserRole) -> tuple[User, str]:

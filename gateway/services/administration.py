@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import one_line
-from factdesk.gateway.services.accounts import add_user
+from factdesk.gateway.services.accounts import add_user, sign_in_path, sign_out_everywhere
 from factdesk.gateway.services.rights import checked_name, lifetime, require_admin
 from factdesk.store import allowances, groups, users
 from factdesk.store.allowances import QUOTE_MODE, Allowance, Spent
@@ -91,6 +91,11 @@ class Users:
         async with self._db.write() as connection:
             user = await _self_or_anybody(connection, asker, who)
             await users.revoke_token(connection, user, token_id)
+            await sign_out_everywhere(connection, user)
+
+    async def sign_in_link(self, asker: User, who: str) -> str:
+        async with self._db.write() as connection:
+            return await sign_in_path(connection, await _self_or_anybody(connection, asker, who))
 
 
 async def _self_or_anybody(connection: AsyncConnection, asker: User, who: str) -> User:
