@@ -111,7 +111,7 @@ class Progress(Value, frozen=True):
     batches: int
 
 
-class Outcome(Value, frozen=True):
+class ReviewResult(Value, frozen=True):
     """What a review added. It holds no words, so it stays true when material is gone."""
 
     story_lines: int = 0
@@ -142,7 +142,7 @@ class Review(Value, frozen=True):
     sources_read: int
     progress: Progress
     error: str | None
-    result: Outcome | None  # null where nothing was new
+    result: ReviewResult | None  # null where nothing was new
     created_at: str
     started_at: str | None
     ended_at: str | None

@@ -1,0 +1,1 @@
+"""The Supervisor's memory: reviews, plans, the story graph and suggestions."""
