@@ -1,0 +1,26 @@
+"""The route that searches for papers."""
+
+from typing import Annotated
+
+from litestar import get
+from litestar.params import Parameter
+
+from factdesk.agents.tools.papers.paper import Years
+from factdesk.gateway.services import papers
+from factdesk.gateway.services.desk import Desk
+
+Year = Annotated[int | None, Parameter(ge=papers.FIRST_YEAR, le=papers.LAST_YEAR)]
+
+
+@get("/papers/search", summary="Search arXiv, Semantic Scholar and OpenAlex at once")
+async def search_papers(
+    desk: Desk,
+    words: Annotated[str, Parameter(query="query", description="English keywords")],
+    from_year: Year = None,
+    to_year: Year = None,
+    limit: Annotated[int, Parameter(ge=1, le=papers.MAX_PAPERS)] = papers.PAPERS,
+) -> papers.PaperHits:
+    return await papers.search_papers(desk, words, Years(from_year, to_year), limit)
+
+
+ROUTES = [search_papers]
