@@ -17,6 +17,8 @@ BUSY_MILLISECONDS = 60_000
 MOST_READERS = 8
 MOST_WRITERS = 4  # on PostgreSQL
 
+_FOR_WRITING = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
+
 
 class Database:
     """Never hold `write` across parsing, a model or the network: SQLite has one writer.
@@ -24,16 +26,17 @@ class Database:
     A database that is down, busy or full raises `faults.Unavailable`, which is a `TryLater`.
     """
 
-    def __init__(self, where: str | Path, *, kept: int = 1) -> None:
+    def __init__(self, where: str | Path, *, kept: int = 1, read_only: bool = False) -> None:
         """`where` is a URL or a SQLite file. Use `open` unless it is migrated.
 
         On PostgreSQL, `kept` readers and as many writers stay connected between transactions.
+        `read_only` leaves every byte of a SQLite file as it is.
         """
         try:
             self._reader, self._writer = (
                 _postgres_engines(str(where), kept)
                 if is_postgres(where)
-                else _sqlite_engines(where)
+                else _sqlite_engines(where, read_only=read_only)
             )
         except (ArgumentError, InvalidRequestError, ImportError, ValueError) as error:
             raise SetupNeeded(f"cannot use FACTDESK_DATABASE_URL: {error}") from error
@@ -85,6 +88,8 @@ class Database:
     async def close(self) -> None:
         await asyncio.gather(self._reader.dispose(), self._writer.dispose())
 
+    aclose = close  # for `contextlib.aclosing`
+
     async def _migrate(self) -> None:
         """One write transaction is the lock: a second process waits, then finds nothing to do."""
         async with self.read() as connection:
@@ -119,29 +124,27 @@ def _postgres_engines(url: str, kept: int) -> tuple[AsyncEngine, AsyncEngine]:
     )
 
 
-def _sqlite_engines(where: str | Path) -> tuple[AsyncEngine, AsyncEngine]:
+def _sqlite_engines(where: str | Path, *, read_only: bool) -> tuple[AsyncEngine, AsyncEngine]:
     url = URL.create("sqlite+aiosqlite", database=str(where)) if isinstance(where, Path) else where
+    if read_only:
+        uri = Path(where).absolute().as_uri()
+        url = URL.create("sqlite+aiosqlite", database=uri, query={"mode": "ro", "uri": "true"})
     reader = create_async_engine(url, pool_size=4, max_overflow=MOST_READERS - 4, pool_timeout=120)
     if reader.dialect.name != "sqlite":
         raise ValueError("it must begin with postgresql:// or sqlite+aiosqlite://")
     writer = create_async_engine(url, pool_size=1, max_overflow=0, pool_timeout=120)
-    _tune_sqlite(reader, "BEGIN")
+    _tune_sqlite(reader, "BEGIN", () if read_only else _FOR_WRITING)
     # A deferred transaction that reads and then writes loses updates.
-    _tune_sqlite(writer, "BEGIN IMMEDIATE")
+    _tune_sqlite(writer, "BEGIN IMMEDIATE", _FOR_WRITING)
     return reader, writer
 
 
-def _tune_sqlite(engine: AsyncEngine, begin: str) -> None:
+def _tune_sqlite(engine: AsyncEngine, begin: str, pragmas: tuple[str, ...]) -> None:
     @event.listens_for(engine.sync_engine, "connect")
     def _on_connect(connection: Any, _record: object) -> None:
         connection.isolation_level = None  # we say BEGIN, not the driver
         cursor = connection.cursor()
-        for pragma in (
-            f"busy_timeout={BUSY_MILLISECONDS}",
-            "journal_mode=WAL",
-            "synchronous=FULL",
-            "foreign_keys=ON",
-        ):
+        for pragma in (f"busy_timeout={BUSY_MILLISECONDS}", *pragmas):
             cursor.execute(f"PRAGMA {pragma}")
         cursor.close()
 

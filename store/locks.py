@@ -60,8 +60,8 @@ def _key(kind: str, name: str) -> int:
     return int.from_bytes(digest[:8], signed=True)
 
 
-async def sweep(connection: AsyncConnection, table: Table, expired: ColumnElement[bool]) -> int:
+async def sweep(connection: AsyncConnection, table: Table, *expired: ColumnElement[bool]) -> int:
     """Deletes rows that nobody needs any more, and leaves those that another is deleting."""
     key = tuple_(*table.primary_key)
-    free = select(*table.primary_key).where(expired).with_for_update(skip_locked=True)
+    free = select(*table.primary_key).where(*expired).with_for_update(skip_locked=True)
     return (await connection.execute(delete(table).where(key.in_(free.correlate(None))))).rowcount

@@ -37,23 +37,26 @@ class Address:
 
     dsn: str
     connect_seconds: float
+    statement_seconds: float
     kept: int | None  # the connections of each kind that a process keeps open
 
     @classmethod
     def of(cls, url: str) -> Self:
         parts = urlsplit(url)
         query = dict(parse_qsl(parts.query))
-        seconds, kept = query.pop("connect_timeout", 0), query.pop("pool_size", None)
+        connect = float(query.pop("connect_timeout", 0)) or CONNECT_SECONDS
+        statement = float(query.pop("command_timeout", 0)) or STATEMENT_SECONDS
+        kept = query.pop("pool_size", None)
         if kept is not None and int(kept) < 1:
             raise ValueError("pool_size must be at least 1")
         query.setdefault("application_name", "factdesk")
         dsn = f"postgresql://{parts.netloc}{parts.path}?{urlencode(query, quote_via=quote)}"
-        return cls(dsn, float(seconds) or CONNECT_SECONDS, None if kept is None else int(kept))
+        return cls(dsn, connect, statement, None if kept is None else int(kept))
 
     async def connect(self) -> Any:
         try:
             connection = await asyncpg.connect(
-                self.dsn, timeout=self.connect_seconds, command_timeout=STATEMENT_SECONDS
+                self.dsn, timeout=self.connect_seconds, command_timeout=self.statement_seconds
             )
             for name in ("text", "varchar"):
                 await connection.set_type_codec(

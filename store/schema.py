@@ -17,6 +17,21 @@ _SORTED_BY_LOCALE = text("""
       AND data_type IN ('text', 'character varying') AND collation_name IS NULL
     GROUP BY table_name
 """)
+# The planner keeps samples of values, where no purge can reach them. It needs those of keys only.
+_SAMPLED = text("""
+    SELECT format('ALTER TABLE %I ', relname)
+           || string_agg(format('ALTER COLUMN %I SET STATISTICS 0', attname), ', ')
+    FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+    WHERE relnamespace = to_regnamespace(quote_ident(current_schema())) AND relkind = 'r'
+      AND attnum > 0 AND CAST(atttypid AS regtype) IN ('text', 'varchar', 'bytea')
+      AND (attname IN ('name', 'title', 'term') OR NOT EXISTS (
+          SELECT FROM pg_index WHERE indrelid = attrelid AND attnum = ANY(indkey)))
+    GROUP BY relname
+""")
+_SIZE = {
+    "sqlite": text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"),
+    "postgresql": text("SELECT pg_database_size(current_database())"),
+}
 
 
 def revisions() -> list[str]:
@@ -34,15 +49,20 @@ async def is_current(connection: AsyncConnection) -> bool:
     return revision == known[-1]
 
 
-async def upgrade(connection: AsyncConnection) -> None:
+async def upgrade(connection: AsyncConnection, to: str = "head") -> None:
     """In the caller's transaction, which is the only writer."""
     if not await is_current(connection):
         on_postgres = connection.dialect.name == "postgresql"
-        await connection.run_sync(_upgrade_postgres if on_postgres else _upgrade)
+        await connection.run_sync(_upgrade_postgres if on_postgres else _upgrade, to)
 
 
 async def revision_of(connection: AsyncConnection) -> str | None:
     return await connection.run_sync(_revision)
+
+
+async def size_of(connection: AsyncConnection) -> int:
+    """In bytes, without the write-ahead log."""
+    return int(await connection.scalar(_SIZE[connection.dialect.name]))
 
 
 def _revision(connection: Connection) -> str | None:
@@ -52,7 +72,7 @@ def _revision(connection: Connection) -> str | None:
     return revision
 
 
-def _upgrade_postgres(connection: Connection) -> None:
+def _upgrade_postgres(connection: Connection, to: str) -> None:
     """Text then sorts, compares and folds case as on SQLite, whatever the server's locale."""
     if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
         raise SetupNeeded(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
@@ -61,15 +81,16 @@ def _upgrade_postgres(connection: Connection) -> None:
             f"the database has tables of another program, such as {found[0]}; "
             "give factdesk a database or a schema of its own"
         )
-    _upgrade(connection)
-    for statement in connection.scalars(_SORTED_BY_LOCALE).all():
-        connection.exec_driver_sql(statement)
+    _upgrade(connection, to)
+    for mending in (_SORTED_BY_LOCALE, _SAMPLED):
+        for statement in connection.scalars(mending).all():
+            connection.exec_driver_sql(statement)
 
 
-def _upgrade(connection: Connection) -> None:
+def _upgrade(connection: Connection, to: str) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, to)

@@ -152,6 +152,14 @@ class Postgres:
         """As in a crash: no checkpoint, so the next start recovers from the log."""
         self._end(signal.SIGQUIT)
 
+    async def files_of(self, url):
+        """Those that hold a database's tables and indexes, once all is written to them."""
+        await self.execute("CHECKPOINT")
+        [[oid]] = await self.execute(
+            "SELECT oid FROM pg_database WHERE datname = current_database()", url
+        )
+        return list((self.folder / "data" / "base" / str(oid)).iterdir())
+
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
 
@@ -192,6 +200,9 @@ class Lender:
             self._urls[home] = await self._server.database()
         return self._urls[home]
 
+    def files_of(self, url):
+        return _apart(self._server.files_of(url))
+
     def take_back(self):
         for url in self._urls.values():
             _apart(self._server.drop(url))
@@ -207,6 +218,15 @@ on_postgres = pytest.mark.parametrize("database_kind", ["postgresql"], indirect=
 async def in_place_of(file):
     """What to give `Database.open` in this test."""
     return await lender.url_for(file) if lender and isinstance(file, Path) else file
+
+
+def on_disk(settings):
+    """Every byte in the data folder and, on PostgreSQL, in the database's own files."""
+    files = [path for path in settings.home.rglob("*") if path.is_file()]
+    if lender:
+        files += lender.files_of(settings.database)
+    # Closing a file drops this process's locks on it, so another process reads them.
+    return subprocess.run(["cat", *files], capture_output=True, check=True).stdout
 
 
 def _apart(work):

@@ -1,5 +1,6 @@
 """Every error as `application/problem+json`, with a stable `code`."""
 
+import errno
 import logging
 from http import HTTPStatus
 from typing import Any
@@ -56,6 +57,8 @@ def _explain(error: Exception) -> tuple[int, str, str]:
             return 400, "bad_input", "; ".join(named)
         case HTTPException(status_code=status) if status < 500:
             return status, _CODES.get(status, "bad_request"), error.detail
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):  # such as for an upload's scratch file
+            return 503, "disk_full", "the server's disk is full; free some space and try again"
         case ExceptionGroup(exceptions=[first, *_]):  # from work that was done in parallel
             return _explain(first)
     return 500, "internal_error", "an unexpected error; the server's log has the details"

@@ -13,7 +13,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, one_line
 from factdesk.gateway.services.rights import require_admin
 from factdesk.store.database import Database
-from factdesk.store.purge import erasing, reach, tombstones
+from factdesk.store.purge import erasing, reach, scrubbing, tombstones
 from factdesk.store.purge.reach import Target
 from factdesk.store.purge.tombstones import Tombstone
 from factdesk.store.sources import SHELF_SECONDS
@@ -115,7 +115,7 @@ class Purging:
         return found
 
     async def _finish(self, left: Sequence[Tombstone]) -> Purged:
-        return Purged(tuple(left), await erasing.scrub_files(self._db) or None)
+        return Purged(tuple(left), await scrubbing.scrub_files(self._db) or None)
 
 
 def _signed(admin: User, reason: str) -> "partial[Tombstone]":

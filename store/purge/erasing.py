@@ -1,10 +1,7 @@
-"""The purge itself: one transaction, and then the scrubbing of the database's files."""
+"""The purge itself: one transaction, with no other writer."""
 
 import asyncio
-import logging
-import sqlite3
 from collections.abc import Collection, Sequence
-from contextlib import closing
 from pathlib import PurePosixPath
 
 from sqlalchemy import delete, insert, select, text, update
@@ -13,8 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.documents import Document
 from factdesk.contracts.values import text_digest
 from factdesk.store import removal, runs
-from factdesk.store.database import BUSY_MILLISECONDS, Database
 from factdesk.store.gathering.tables import outside_replies
+from factdesk.store.memory import purging as memory
 from factdesk.store.purge import reach
 from factdesk.store.purge.content import MARKS, blank_card
 from factdesk.store.purge.reach import Doomed
@@ -25,8 +22,6 @@ from factdesk.store.search import writing as index
 from factdesk.store.tables import basket, documents, libraries, sources, texts
 from factdesk.store.transfers import forget_packs
 from factdesk.store.values import to_json
-
-log = logging.getLogger(__name__)
 
 STOPPED = "an administrator purged something that this run may have read"
 
@@ -49,6 +44,7 @@ async def documents_for_good(
     resealed = []
     for record_id in record_ids:
         resealed += await redact(connection, record_id, {card.id for card in cards}, words)
+    await memory.erase(connection, [each.target.id for each in doomed], record_ids, words)
     await _clear_caches(connection)
     return resealed
 
@@ -118,26 +114,3 @@ async def _clear_caches(connection: AsyncConnection) -> None:
     if connection.dialect.name == "sqlite":
         # FTS5 only marks a row as deleted, and keeps its terms until their segment is merged.
         await connection.execute(text("INSERT INTO search_terms(search_terms) VALUES ('optimize')"))
-
-
-async def scrub_files(db: Database) -> str:
-    """Rewrites the file without its free pages and empties the log. Returns what is left to do."""
-    async with db.read() as connection:
-        path = connection.engine.url.database if connection.dialect.name == "sqlite" else None
-    if path is None:
-        return "run VACUUM FULL: the server keeps deleted rows in its files until then"
-    try:
-        await asyncio.to_thread(_rewrite, path)
-    except sqlite3.OperationalError as error:
-        log.warning("a purge could not rewrite the database file: %s", error)
-        return f"the database file could not be rewritten ({error}); repeat the purge"
-    return ""
-
-
-def _rewrite(path: str) -> None:
-    """On a connection of its own, since neither statement may stand in a transaction."""
-    with closing(sqlite3.connect(path, BUSY_MILLISECONDS / 1000, isolation_level=None)) as raw:
-        raw.execute("VACUUM")
-        busy, _, _ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        if busy:
-            raise sqlite3.OperationalError("a reader holds the write-ahead log")

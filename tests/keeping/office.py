@@ -1,7 +1,6 @@
 """The API in this process, over the scripted bench, with a client for each person."""
 
 import asyncio
-import subprocess
 from contextlib import asynccontextmanager
 from functools import cache
 
@@ -9,6 +8,7 @@ import httpx
 
 from factdesk.gateway.api.app import build_app
 from factdesk.gateway.services.desk import Desk
+from tests import postgres
 from tests.runtime.scripted import FILES, finished, planned, scripted_bench, started
 
 
@@ -81,10 +81,7 @@ class Office:
             return (await connection.exec_driver_sql(query)).all()
 
     def on_disk(self):
-        """Every byte in the data folder, the write-ahead log included."""
-        files = (path for path in self.desk.settings.home.rglob("*") if path.is_file())
-        # Closing a file drops this process's locks on it, so another process reads them.
-        return subprocess.run(["cat", *files], capture_output=True, check=True).stdout.lower()
+        return postgres.on_disk(self.desk.settings).lower()
 
 
 # Building the app takes longer than most tests, so one app serves each test's desk in turn.

@@ -14,6 +14,8 @@ from tests.runtime.scripted import finished, planned
 @pytest.fixture
 def factdesk(office, monkeypatch, capsys):
     monkeypatch.setenv("FACTDESK_HOME", str(office.desk.settings.home))
+    if office.db.file is None:
+        monkeypatch.setenv("FACTDESK_DATABASE_URL", office.desk.settings.database)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["factdesk", *arguments])

@@ -1,5 +1,7 @@
+from sqlalchemy import update
+
 from factdesk.agents.tools.indexing import passages_of
-from factdesk.store import libraries, records, sources
+from factdesk.store import libraries, records, sources, tables
 from factdesk.store.search import writing as index
 
 
@@ -12,9 +14,10 @@ async def gather(office, person, record, pages):
     """Leaves what a run leaves when it has fetched pages. Returns their library and ids."""
     library_id, found = await person.library(pages)
     async with office.db.write() as connection:
-        await connection.exec_driver_sql(
-            "update libraries set origin = ?, name = ? where id = ?",
-            (f"run:{record.latest_run.id}", record.title, library_id),
+        await connection.execute(
+            update(tables.libraries)
+            .filter_by(id=library_id)
+            .values(origin=f"run:{record.latest_run.id}", name=record.title)
         )
     return library_id, [each["id"] for each in found]
 

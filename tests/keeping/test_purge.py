@@ -4,8 +4,9 @@ import pytest
 
 from factdesk.contracts.package import package_digest
 from factdesk.gateway.exports.verification import verify_bundle
+from factdesk.store.copying import catalog
 from factdesk.store.gathering import services
-from factdesk.store.purge import erasing
+from factdesk.store.purge import erasing, scrubbing
 from factdesk.store.sources import StoredShelf
 
 SECRET = "bridge-xylocarp.md"
@@ -202,7 +203,8 @@ async def test_a_scrub_that_a_reader_blocks_is_told_and_can_be_repeated(
 ):
     _, [source] = await author.library({SECRET: NEW})
     path = f"/documents/{source['id']}/purge"
-    monkeypatch.setattr(erasing, "BUSY_MILLISECONDS", 10)
+    monkeypatch.setattr(scrubbing, "BUSY_MILLISECONDS", 10)
+    monkeypatch.setattr(scrubbing, "READERS_SECONDS", 0)
     async with office.db.read() as reader:
         await reader.exec_driver_sql("select * from texts")
         first = await admin.do("POST", path, ORDER)
@@ -226,13 +228,12 @@ async def test_an_imported_record_loses_the_file_that_it_came_in(office, admin, 
 async def test_a_purge_knows_every_table(office):
     """Before a new table is listed here, `store/purge` must clear it of a source's words."""
     reached = """basket decisions documents errands events imports libraries messages packages
-        outside_replies records runs search_passages search_sources sources texts work_items"""
-    wordless = """alembic_version allowances deleted_runs disabled_users groups library_shares
+        outside_replies records runs search_passages search_sources search_terms sources texts
+        work_items maps memory_corrections memory_items memory_snapshots memory_suggestions"""
+    wordless = """allowances deleted_runs disabled_users groups library_shares
         memberships meters model_calls outbox purged_sources record_sources
-        search_libraries service_turns share_links templates tokens tombstones users"""
-    tables = await office.rows("select name from sqlite_master where type = 'table'")
-    own = ("sqlite_", "search_terms", "search_postings")
-    assert {name for (name,) in tables if not name.startswith(own)} <= {
-        *reached.split(),
-        *wordless.split(),
-    }
+        search_libraries service_turns share_links templates tokens tombstones users gateways pools
+        tallies map_aliases memory_marks memory_parts memory_plans memory_reviews memory_sources
+        memory_supervisors"""
+    async with office.db.read() as connection:
+        assert set(await catalog.names(connection)) <= {*reached.split(), *wordless.split()}

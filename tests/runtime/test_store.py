@@ -1,11 +1,8 @@
 import asyncio
-import sqlite3
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy.dialects import postgresql
-from sqlalchemy.schema import CreateTable
 
 from factdesk.agents.tools.readers.folders import find_files
 from factdesk.contracts.errors import SetupNeeded, Unauthenticated
@@ -13,7 +10,16 @@ from factdesk.contracts.policy import SourcePolicy
 from factdesk.store import users
 from factdesk.store.database import Database
 from factdesk.store.tables import metadata
+from tests import postgres
 from tests.runtime.scripted import finished, scripted_bench
+
+pytestmark = postgres.on_both
+
+POSTGRES_OWN = (
+    "ix_documents_name",
+    "uq_documents_library_id_name",
+    "ix_search_passages_embedded_by",
+)
 
 
 @pytest.fixture
@@ -24,25 +30,22 @@ async def desk(tmp_path):
 
 async def test_the_migrations_make_the_tables_that_the_code_uses(desk):
     def differences(connection):
-        # SQLite's full-text tables are virtual, and so are not in the metadata.
-        options = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
+        options = {
+            # The tables of search terms differ by database, and so are not in the metadata.
+            "include_name": lambda name, kind, _: kind != "table" or name in metadata.tables,
+            "include_object": lambda _, name, *__: desk.db.file or name not in POSTGRES_OWN,
+        }
         return compare_metadata(MigrationContext.configure(connection, opts=options), metadata)
 
     async with desk.db.read() as connection:
         assert await connection.run_sync(differences) == []
 
 
-def test_every_table_can_be_stated_in_postgresql():
-    for table in metadata.sorted_tables:
-        assert table.name in str(CreateTable(table).compile(dialect=postgresql.dialect()))
-
-
-async def test_a_newer_or_damaged_database_is_refused_with_the_cause(tmp_path):
-    await (await Database.open(tmp_path / "new.db")).close()
-    with sqlite3.connect(tmp_path / "new.db") as raw:
-        raw.execute("update alembic_version set version_num = '9999'")
+async def test_a_newer_or_damaged_database_is_refused_with_the_cause(desk, tmp_path):
+    async with desk.db.write() as connection:
+        await connection.exec_driver_sql("update alembic_version set version_num = '9999'")
     with pytest.raises(SetupNeeded, match="newer factdesk"):
-        await Database.open(tmp_path / "new.db")
+        await Database.open(desk.desk.settings.database)
     (tmp_path / "torn.db").write_bytes(b"not a database" * 100)
     with pytest.raises(SetupNeeded, match="not a database"):
         await Database.open(tmp_path / "torn.db")
@@ -53,7 +56,7 @@ async def test_tokens_are_stored_hashed_and_serve_one_purpose(desk):
     token = await accounts.add("analyst", "researcher")
     user = await accounts.authenticate(token)
     stream = await accounts.stream_token(user, "run_1")
-    stored = b"".join(path.read_bytes() for path in desk.desk.settings.home.glob("factdesk.db*"))
+    stored = postgres.on_disk(desk.desk.settings)
     assert b"analyst" in stored and token.encode() not in stored
     assert await accounts.authenticate(stream, stream_of="run_1") == user
     async with desk.db.write() as connection:

@@ -1,0 +1,58 @@
+"""Backing up, restoring and moving. They are for whoever holds the settings, and have no route."""
+
+import time
+from contextlib import aclosing
+from pathlib import Path
+
+from factdesk.agents.settings import Settings
+from factdesk.contracts.errors import BadInput
+from factdesk.gateway.ownership import Ownership
+from factdesk.gateway.services.desk import make_home
+from factdesk.store.copying import backups
+from factdesk.store.copying.rows import Copied
+from factdesk.store.database import Database, is_postgres
+
+
+def backup_path(given: Path) -> Path:
+    """A folder gets a file that is named after the time."""
+    name = f"factdesk-{time.strftime('%Y%m%d-%H%M%S')}.db"
+    return given / name if given.is_dir() else given
+
+
+async def back_up(settings: Settings, path: Path) -> Copied:
+    async with aclosing(Database(settings.database)) as db:
+        return await backups.back_up(db, path)
+
+
+async def restore(settings: Settings, backup: Path) -> tuple[Copied, Path | None]:
+    """With the new name of the embedded database that was there."""
+    make_home(settings)
+    async with aclosing(Database(settings.database)) as db:
+        if db.file is None:
+            return await backups.load(backup, db, settings.home), None
+        with Ownership(settings.home).own():
+            return await backups.restore_file(backup, db.file)
+
+
+async def move(settings: Settings, url: str | None) -> Copied:
+    """To `url`, or else to the settings' own. No server may go on writing what is left behind."""
+    url = url or str(settings.database)
+    if not is_postgres(url):
+        raise BadInput("give a URL such as postgresql://USER@HOST/DATABASE to move the data to")
+    make_home(settings)
+    embedded = settings.model_copy(update={"database_url": None}).database
+    file = Database(settings.database).file or Path(embedded)
+    with Ownership(settings.home).own():
+        async with aclosing(Database(url)) as db:
+            return await backups.load(file, db, settings.home)
+
+
+def summary(copied: Copied) -> str:
+    rows = copied.rows
+    told = (
+        f"records {rows['records']:,}, documents {rows['documents']:,}, users {rows['users']:,}; "
+        f"{sum(rows.values()):,} rows in {len(rows)} tables"
+    )
+    if copied.left_out:
+        told += f". Left out, as not factdesk's: {', '.join(copied.left_out)}"
+    return told

@@ -1,0 +1,1 @@
+"""Whole databases: backups, restoring them, and the move to PostgreSQL."""

@@ -1,0 +1,105 @@
+"""A backup is a SQLite file, whichever database it is of, so it can be restored into either."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from pathlib import Path
+
+from sqlalchemy import text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import BadInput, NotFound, WrongState
+from factdesk.store import schema
+from factdesk.store.copying import files, rows
+from factdesk.store.copying.rows import Copied
+from factdesk.store.database import Database
+
+
+async def back_up(db: Database, path: Path) -> Copied:
+    """One moment of it, while it is in use. It is saved as it is, and not upgraded first."""
+    files.refuse_existing(path)
+    with files.draft_in(path.parent) as draft:
+        if db.file:
+            await _require(db.file)
+            await asyncio.to_thread(files.snapshot, db.file, draft)
+            copied = await _counted(draft)
+        else:
+            copied = await _out_of_postgres(db, draft)
+        await asyncio.to_thread(files.check, draft)
+        await asyncio.to_thread(files.publish, draft, path)
+    return copied
+
+
+async def restore_file(backup: Path, path: Path) -> tuple[Copied, Path | None]:
+    """With the new name of the database that was at `path`."""
+    await _require_sound(backup)
+    with files.draft_in(path.parent) as draft:
+        await _upgraded_copy(backup, draft)
+        copied = await _counted(draft)
+        aside = await asyncio.to_thread(files.set_aside, path)
+        await asyncio.to_thread(files.publish, draft, path)
+    return copied, aside
+
+
+async def load(file: Path, db: Database, scratch: Path) -> Copied:
+    """Into an empty PostgreSQL database, tables and all in one transaction. `file` is only read."""
+    await _require_sound(file)
+    async with AsyncExitStack() as stack:
+        async with _reading(file) as source:
+            is_current = await schema.is_current(source)
+        if not is_current:
+            draft = stack.enter_context(files.draft_in(scratch))
+            await _upgraded_copy(file, draft)
+            file = draft
+        async with _reading(file) as source, db.write(alone=True) as target:
+            await _require_empty(target)
+            await schema.upgrade(target)
+            copied = await rows.copy(source, target)
+            for name in (*copied.rows, "search_postings"):  # or its first plans are for no rows
+                await target.execute(text(f'ANALYZE "{name}"'))
+    return copied
+
+
+async def _out_of_postgres(db: Database, draft: Path) -> Copied:
+    async with db.read() as source, aclosing(Database(draft)) as file:
+        if (revision := await schema.revision_of(source)) is None:
+            raise NotFound("the database is empty: there is nothing to save")
+        await schema.is_current(source)  # which refuses a newer one
+        async with file.write() as target:
+            await schema.upgrade(target, revision)
+            return await rows.copy(source, target)
+
+
+async def _upgraded_copy(file: Path, draft: Path) -> None:
+    await asyncio.to_thread(files.snapshot, file, draft)
+    await (await Database.open(draft)).close()
+
+
+async def _require_empty(target: AsyncConnection) -> None:
+    if used := [name for name, count in (await rows.count(target)).items() if count]:
+        raise WrongState(
+            f"that database is not empty (it has rows in {', '.join(used[:3])}), and nothing was "
+            "changed; create a new one for this",
+            code="database_not_empty",
+        )
+
+
+async def _require(file: Path) -> None:
+    if not await asyncio.to_thread(file.is_file):
+        raise BadInput(f"there is no database at {file}", code="no_database")
+
+
+async def _require_sound(file: Path) -> None:
+    await _require(file)
+    await asyncio.to_thread(files.check, file)
+
+
+async def _counted(file: Path) -> Copied:
+    async with _reading(file) as connection:
+        return Copied(await rows.count(connection))
+
+
+@asynccontextmanager
+async def _reading(file: Path) -> AsyncIterator[AsyncConnection]:
+    async with aclosing(Database(file, read_only=True)) as db, db.read() as connection:
+        yield connection
