@@ -1,5 +1,6 @@
 """A connection to JetStream that outlives outages, and the loss of the server's files."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy, StreamConfig
 from nats.js.errors import NotFoundError
 
 from factdesk.bus import messages
+from factdesk.bus.access import Access
 from factdesk.bus.messages import Handoff
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.roles import ROLES
@@ -24,6 +26,9 @@ REQUEST_SECONDS = 3
 FETCH_SECONDS = 2
 # A message is acknowledged once its lease is in the database; from there the lease guards the work.
 ACK_SECONDS = 10
+LEFT_SECONDS = 1  # until a message that one worker cannot read is offered again
+PING_SECONDS = 10  # three without an answer tell that a server has vanished
+RECONNECT_SECONDS = 1
 
 
 class BusDown(TryLater):
@@ -31,8 +36,8 @@ class BusDown(TryLater):
 
 
 class Bus:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, access: Access | str) -> None:
+        self._access = Access(access) if isinstance(access, str) else access
         self._client = Client()
         self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
         self._queues: dict[Role, JetStreamContext.PullSubscription] = {}
@@ -45,11 +50,22 @@ class Bus:
     async def connect(self) -> None:
         """Returns once connected, however long that takes, and reconnects without limit."""
         await self._client.connect(
-            self._url.split(","),
+            **self._access.options(),
+            name="factdesk",
             max_reconnect_attempts=-1,
-            reconnect_time_wait=1,
+            reconnect_time_wait=RECONNECT_SECONDS,
+            ping_interval=PING_SECONDS,
             error_cb=self._note_error,
         )
+
+    async def stay_connected(self) -> None:
+        """For ever. The client gives up on a server that sends an error, so a new one is made."""
+        while True:
+            await self.connect()
+            while not self._client.is_closed:  # noqa: ASYNC110
+                await asyncio.sleep(RECONNECT_SECONDS)
+            self._client, self._queues = Client(), {}
+            self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
 
     async def close(self) -> None:
         if self._client.is_connected or self._client.is_reconnecting:
@@ -60,15 +76,21 @@ class Bus:
         """Makes the stream and each role's durable consumer, where they are missing."""
         with self._outages():
             try:
-                await self._jetstream.stream_info(messages.STREAM)
+                stream = (await self._jetstream.stream_info(messages.STREAM)).config
             except NotFoundError:
                 await self._jetstream.add_stream(
                     StreamConfig(
                         name=messages.STREAM,
                         subjects=[messages.ALL_SUBJECTS],
                         retention=RetentionPolicy.WORK_QUEUE,
+                        num_replicas=self._access.replicas,
                     )
                 )
+            else:
+                # Never fewer, or gateways that differ in this would undo each other's change.
+                if (stream.num_replicas or 1) < self._access.replicas:
+                    stream.num_replicas = self._access.replicas
+                    await self._jetstream.update_stream(stream)
             known = {c.name for c in await self._jetstream.consumers_info(messages.STREAM)}
             for role in ROLES:
                 if role not in known:
@@ -96,11 +118,13 @@ class Bus:
             except TimeoutError:
                 return None
             try:
-                return Delivery(messages.decode(message.data), message)
+                if handoff := messages.decode(message.data):
+                    return Delivery(handoff, message)
+                await message.nak(LEFT_SECONDS)
             except msgspec.DecodeError as error:
                 log.warning("dropped a message that is no hand-off: %s", error)
                 await message.term()
-                return None
+            return None
 
     async def waiting(self, role: Role) -> int:
         with self._outages():
@@ -129,3 +153,7 @@ class Delivery:
         """If this is lost the message comes again, and is then recognised as a repeat."""
         with suppress(nats.errors.Error, OSError):
             await self._message.ack()
+
+    async def leave_for_another(self) -> None:
+        with suppress(nats.errors.Error, OSError):
+            await self._message.nak(LEFT_SECONDS)

@@ -6,6 +6,8 @@ from factdesk.contracts.states import Role
 
 STREAM = "FACTDESK_WORK"
 ALL_SUBJECTS = "factdesk.work.*"
+# Raise it when an earlier version would do the work wrongly. That version then leaves it alone.
+SCHEMA = 1
 
 
 class Handoff(msgspec.Struct, frozen=True):
@@ -14,6 +16,10 @@ class Handoff(msgspec.Struct, frozen=True):
     work_id: str
     run_id: str
     input_digest: str
+    schema: int = SCHEMA
+
+
+class _Envelope(msgspec.Struct):
     schema: int = 1
 
 
@@ -22,4 +28,10 @@ def subject_of(role: Role) -> str:
 
 
 encode = msgspec.json.Encoder().encode
-decode = msgspec.json.Decoder(Handoff).decode
+
+
+def decode(data: bytes) -> Handoff | None:
+    """None for a later schema's, whatever its shape. Raises DecodeError for what is no message."""
+    if msgspec.json.decode(data, type=_Envelope).schema > SCHEMA:
+        return None
+    return msgspec.json.decode(data, type=Handoff)

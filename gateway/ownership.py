@@ -40,6 +40,7 @@ class Ownership:
         self._guests = home / "guests"
         # Held while a guest arrives or the owner leaves, so that the two cannot miss each other.
         self._door = FileLock(home / "door.lock")
+        self.left_behind: Address | None = None  # by an owner that was killed
 
     @contextmanager
     def own(self) -> Iterator[None]:
@@ -53,6 +54,7 @@ class Ownership:
                 f"{self._home} is already served{where}", code="folder_owned"
             ) from None
         try:
+            self.left_behind = self._written()
             self._address.unlink(missing_ok=True)
             yield
         finally:
@@ -71,11 +73,14 @@ class Ownership:
 
     def address(self) -> Address | None:
         """Of a living owner. One that was killed leaves its file behind."""
+        address = self._written()
+        return address if address and self.is_owned() else None
+
+    def _written(self) -> Address | None:
         try:
-            address = msgspec.json.decode(self._address.read_bytes(), type=Address)
+            return msgspec.json.decode(self._address.read_bytes(), type=Address)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        return address if self.is_owned() else None
 
     @contextmanager
     def visit(self) -> Iterator[None]:

@@ -4,17 +4,20 @@ import asyncio
 import os
 import signal
 import socket
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import uvicorn
 
+from factdesk.agents.runtime.logs import log_as_json
 from factdesk.agents.runtime.stack import Stack
 from factdesk.agents.settings import Settings
-from factdesk.contracts.errors import BadInput
+from factdesk.contracts.errors import BadInput, TryLater
 from factdesk.gateway.api.app import build_app
 from factdesk.gateway.ownership import Address, Ownership, database_mark
-from factdesk.gateway.services.desk import open_desk
+from factdesk.gateway.services.desk import Desk, open_desk
+from factdesk.store import users
+from factdesk.store.fleet import gateways
 
 WATCH_SECONDS = 0.1
 GRACE_SECONDS = 5
@@ -51,16 +54,17 @@ async def serve(
     for_guests: bool = False,
 ) -> None:
     """Until a signal; or `for_guests`, until the last command that uses it has ended."""
+    if settings.log_format == "json":
+        log_as_json("gateway")
     stopping = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
-    async with open_desk(settings) as desk:
+    async with open_desk(settings) as desk, _local_token(desk, ownership) as token:
         desk.runs.runtime = stack = Stack(settings, desk.db)
         starting = asyncio.create_task(_start(stack, on_ready))
         watching = asyncio.create_task(_leave_when_deserted(ownership, stopping, for_guests))
         try:
-            token = await desk.accounts.local_token()
             http = _Http(
                 uvicorn.Config(
                     build_app(desk, stack, stopping),
@@ -89,10 +93,28 @@ async def serve(
             await stack.stop()
 
 
+@asynccontextmanager
+async def _local_token(desk: Desk, ownership: Ownership) -> AsyncIterator[str]:
+    """Gateways that share a database each void only their own data folder's."""
+    if not desk.settings.database_url:
+        yield await desk.accounts.local_token()
+        return
+    user = await desk.accounts.local_user()
+    async with desk.db.write() as connection:
+        if ownership.left_behind:
+            await gateways.void_token(connection, ownership.left_behind.token)
+        token = await users.issue_token(connection, user, "local")
+    try:
+        yield token
+    finally:
+        with suppress(TryLater):  # its only copy goes with `server.json`
+            async with desk.db.write() as connection:
+                await gateways.void_token(connection, token)
+
+
 async def _start(stack: Stack, on_ready: Callable[[], None]) -> None:
     await stack.start()
-    while not await stack.is_ready():  # noqa: ASYNC110
-        await asyncio.sleep(WATCH_SECONDS)
+    await stack.wait_until_ready()
     on_ready()
 
 

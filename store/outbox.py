@@ -4,11 +4,11 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Select, case, delete, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.states import Role
-from factdesk.store.tables import outbox, work_items
+from factdesk.store.tables import outbox, records, runs, work_items
 
 BATCH = 200
 
@@ -38,21 +38,51 @@ async def withdraw(connection: AsyncConnection, run_id: str) -> None:
     await connection.execute(delete(outbox).where(outbox.c.work_id.in_(of_run)))
 
 
-async def due(connection: AsyncConnection, run_id: str | None = None) -> list[Announcement]:
-    item = work_items.c
-    query = (
-        select(outbox.c.id, item.role, item.id, item.run_id, item.input_digest)
-        .join(work_items)
-        .where(outbox.c.sent_at.is_(None), outbox.c.due_at <= time.time())
+async def due(
+    connection: AsyncConnection, beside_run: str | None = None, share: int = BATCH
+) -> list[Announcement]:
+    """What to send now: of every owner, or of the one whose run is named.
+
+    An owner has at most `share` announcements on a role's queue, and the rest wait here. So the
+    queue, which is first come, first served, gives owners turns. Of one owner's runs, those that
+    somebody sits waiting for come first, and then the oldest.
+    """
+    item, unsent = work_items.c, outbox.c.sent_at.is_(None)
+    awaited = or_(runs.c.kind.in_(("plan", "check")), records.c.kind == "answer")
+    place = func.row_number().over(
+        partition_by=(item.role, records.c.owner_id),
+        order_by=(case((~unsent, 0), (awaited, 1), else_=2), runs.c.created_at, outbox.c.id),
     )
-    if run_id:
-        query = query.where(item.run_id == run_id)
-    rows = await connection.execute(query.order_by(outbox.c.id).limit(BATCH))
+    waiting = (
+        select(outbox.c.id, item.role, outbox.c.work_id, item.run_id, item.input_digest)
+        .add_columns(outbox.c.sent_at, place.label("place"))
+        .select_from(outbox.join(work_items).join(runs).join(records))
+        .where(outbox.c.due_at <= time.time())
+    )
+    if beside_run:
+        owner = select(records.c.owner_id).join(runs).where(runs.c.id == beside_run)
+        waiting = waiting.where(records.c.owner_id == owner.correlate(None).scalar_subquery())
+    line = waiting.subquery().c
+    rows = await connection.execute(
+        select(line.id, line.role, line.work_id, line.run_id, line.input_digest)
+        .where(line.sent_at.is_(None), line.place <= share)
+        .order_by(line.place, line.id)
+        .limit(BATCH)
+    )
     return [Announcement(*row) for row in rows]
 
 
-async def mark_sent(connection: AsyncConnection, ids: Collection[int]) -> None:
-    await connection.execute(update(outbox).where(outbox.c.id.in_(ids)).values(sent_at=time.time()))
+async def claim(connection: AsyncConnection, ids: Collection[int]) -> set[int]:
+    """Marks them as sent. Returns those that nobody else has marked, for the caller to send."""
+    free = _unlocked(ids).where(outbox.c.sent_at.is_(None))
+    marked = update(outbox).where(outbox.c.id.in_(free)).values(sent_at=time.time())
+    return set(await connection.scalars(marked.returning(outbox.c.id)))
+
+
+def _unlocked(ids: Collection[int]) -> Select[int]:
+    """A row that another writer holds is being sent, taken or withdrawn."""
+    found = select(outbox.c.id).where(outbox.c.id.in_(ids))
+    return found.correlate(None).with_for_update(skip_locked=True)
 
 
 async def unanswered(connection: AsyncConnection, seconds: float) -> list[tuple[int, Role, float]]:
@@ -67,4 +97,5 @@ async def unanswered(connection: AsyncConnection, seconds: float) -> list[tuple[
 
 
 async def send_again(connection: AsyncConnection, ids: Collection[int]) -> None:
-    await connection.execute(update(outbox).where(outbox.c.id.in_(ids)).values(sent_at=None))
+    unmarked = update(outbox).where(outbox.c.id.in_(_unlocked(ids))).values(sent_at=None)
+    await connection.execute(unmarked)

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from factdesk.contracts.roles import duty_for
 from factdesk.contracts.states import OPEN_WORK, Role, WorkStatus
 from factdesk.contracts.values import Value, digest_of
 from factdesk.store import outbox
+from factdesk.store.fleet import tallies
 from factdesk.store.tables import work_items
 from factdesk.store.values import new_id, to_json
 
@@ -33,6 +35,11 @@ class WorkItem(Value, frozen=True):
     source_ids: tuple[str, ...]
     attempts: int = 0
     lease: str = ""
+    created_at: float = 0
+
+    @property
+    def age(self) -> float:
+        return time.time() - self.created_at
 
 
 async def enqueue(connection: AsyncConnection, run_id: str, order: Order) -> WorkItem:
@@ -61,7 +68,10 @@ async def enqueue(connection: AsyncConnection, run_id: str, order: Order) -> Wor
 
 
 async def lease(connection: AsyncConnection, work_id: str, seconds: float) -> WorkItem | None:
-    """None if it is not waiting: taken, ended or not yet due. So a repeated message is harmless."""
+    """None if it is not waiting: taken, ended or not yet due. So a repeated message is harmless.
+
+    Raises ValidationError, which undoes the taking, if a later version wrote its request.
+    """
     if not await outbox.take(connection, work_id):
         return None
     taken = await connection.execute(
@@ -94,7 +104,7 @@ async def end(
     seconds: float = 0,
 ) -> bool:
     """False if the lease is no longer this worker's."""
-    return await _change(
+    ended = await _change(
         connection,
         item,
         status=status,
@@ -103,13 +113,23 @@ async def end(
         error=error,
         seconds=seconds,
     )
+    if ended:
+        await tallies.add(connection, "step", item.role, status, seconds)
+    return ended
 
 
 async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: float) -> bool:
     if not await _change(connection, item, status="queued", error=error):
         return False
     await outbox.add(connection, item.id, delay)
+    await tallies.add(connection, "step", item.role, "retried")
     return True
+
+
+async def put_back(connection: AsyncConnection, item: WorkItem, delay: float) -> None:
+    """As if it had not been taken."""
+    if await _change(connection, item, status="queued", attempts=item.attempts - 1):
+        await outbox.add(connection, item.id, delay)
 
 
 async def _change(connection: AsyncConnection, item: WorkItem, **values: object) -> bool:
@@ -153,7 +173,11 @@ async def subjects_done(connection: AsyncConnection, run_id: str, step: str) -> 
 
 async def expired(connection: AsyncConnection) -> list[WorkItem]:
     query = select(work_items).where(_item.status == "leased", _item.lease_until < time.time())
-    return [_work_item(row) for row in await connection.execute(query)]
+    found = []
+    for row in await connection.execute(query):
+        with suppress(msgspec.ValidationError):  # the version that wrote it will sweep it
+            found.append(_work_item(row))
+    return found
 
 
 async def history(connection: AsyncConnection, run_id: str) -> tuple[Step, ...]:
@@ -188,8 +212,27 @@ def _work_item(row: Row[Any]) -> WorkItem:
         role=row.role,
         step=row.step,
         subject=row.subject,
-        request=_REQUEST.decode(row.request),
+        request=_whole_request(row.request),
         source_ids=_IDS.decode(row.source_ids),
         attempts=row.attempts,
         lease=row.lease,
+        created_at=row.created_at,
     )
+
+
+def _whole_request(stored: str) -> StoredRequest:
+    """Decoding would quietly drop a field that a later version has added."""
+    request: StoredRequest = _REQUEST.decode(stored)
+    if (read := to_json(request)) != stored:
+        dropped = _fields(msgspec.json.decode(stored)) - _fields(msgspec.json.decode(read))
+        if dropped:
+            raise msgspec.ValidationError(f"unknown field `{min(dropped)}`")
+    return request
+
+
+def _fields(value: object, path: str = "$") -> set[str]:
+    if isinstance(value, dict):
+        return {path}.union(*(_fields(inner, f"{path}.{name}") for name, inner in value.items()))
+    if isinstance(value, list):
+        return {path}.union(*(_fields(inner, path) for inner in value))
+    return {path}

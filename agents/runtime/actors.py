@@ -3,22 +3,57 @@
 import asyncio
 import logging
 import os
+import socket
+from dataclasses import dataclass
 
 import psutil
 
-from factdesk.agents.runtime.logs import log_to_file
+from factdesk.agents.runtime import logs
+from factdesk.agents.runtime.release import build
 from factdesk.agents.settings import Settings
 from factdesk.agents.tools.models.client import Pair, Scores
-from factdesk.contracts.errors import FactdeskError
+from factdesk.bus.access import Access
+from factdesk.contracts.errors import FactdeskError, SetupNeeded
+from factdesk.contracts.fleet import ReplicaState
 from factdesk.contracts.states import Role
 
 log = logging.getLogger(__name__)
+
+MODELS = "models"  # what the logs and the status route call the inference replicas
+
+# State, items in hand, host and process id. A later version's gateway drains this version's
+# actors through `report`, so neither it nor this may change.
+Report = tuple[ReplicaState, int, str, int]
+
+
+@dataclass(frozen=True)
+class Posting:
+    """All that an actor is given. It reads no settings, and no data, from its node."""
+
+    settings: Settings
+    nats: Access
+    build: str
+    beside_gateway: bool  # on the embedded Ray, which alone can log to the data folder
+
+    def take_up(self, name: str) -> None:
+        if self.build != build():
+            raise SetupNeeded(
+                f"{socket.gethostname()} has factdesk {build()}, and the gateway {self.build}"
+            )
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        if self.beside_gateway:
+            logs.log_to_file(self.settings.home, name)
+        else:
+            logs.log_to_stderr()
+        if self.settings.log_format == "json":
+            logs.log_as_json(name)
 
 
 class RoleActor:
     """Ray revives a killed actor by calling `__init__`, so the loop starts there."""
 
-    def __init__(self, role: Role, settings: Settings, nats_url: str) -> None:
+    def __init__(self, role: Role, posting: Posting) -> None:
+        posting.take_up(role)
         # Imported here, so that the models' actor carries neither the database nor the bus.
         from factdesk.agents.ports import Workplace
         from factdesk.agents.runtime.handlers import handler_for
@@ -28,8 +63,8 @@ class RoleActor:
         from factdesk.store.database import Database
         from factdesk.store.sources import StoredShelf
 
-        log_to_file(settings.home, role)
-        db, self._bus = Database(settings.database), Bus(nats_url)
+        settings = posting.settings
+        db, self._bus = Database(settings.database), Bus(posting.nats)
         handler = handler_for(
             role, Workplace(settings, db, StoredShelf(db), RemoteEngine(settings))
         )
@@ -38,37 +73,63 @@ class RoleActor:
 
     async def _work(self) -> None:
         try:
-            await self._bus.connect()
-            await self._worker.run()
+            async with asyncio.TaskGroup() as both:
+                connected = both.create_task(self._bus.stay_connected())
+                await self._worker.run()
+                connected.cancel()
+            await self._bus.close()
         except Exception:
             log.exception("the worker's loop ended")
-        os._exit(1)  # an actor without its loop would look alive; Ray starts a new one
+            os._exit(1)  # an actor without its loop would look alive; Ray starts a new one
 
-    async def health(self) -> tuple[int, bool]:
-        """Its process id, and whether it can take work."""
-        return os.getpid(), self._bus.is_up
+    async def report(self, leave: bool) -> Report:
+        if leave:
+            self._worker.leave()
+        if self._worker.is_leaving:
+            return _report("left" if self._loop.done() else "draining", self._worker.busy)
+        return _report("ready" if self._bus.is_up else "starting", self._worker.busy)
 
 
 class ModelActor:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, posting: Posting) -> None:
+        posting.take_up(MODELS)
         from factdesk.agents.tools.models.engine import LocalEngine
 
-        log_to_file(settings.home, "models")
-        # Ray would leave torch one thread.
-        threads = settings.threads or _usable_cores()
+        settings = posting.settings
+        granted = 0 if posting.beside_gateway else int(settings.resources_of("inference").cpus)
+        threads = settings.threads or granted or _usable_cores()  # Ray would leave torch one
         self._engine = LocalEngine(settings.model_copy(update={"threads": threads}))
         self._warm = asyncio.ensure_future(asyncio.to_thread(_import_torch))
+        self._busy, self._is_leaving = 0, False
 
-    async def infer(self, use: str, pairs: list[Pair]) -> Scores | FactdeskError:
-        """Returns an error instead of raising it, which Ray would wrap in a traceback."""
-        await self._warm
+    async def infer(self, use: str, model: str, pairs: list[Pair]) -> Scores | FactdeskError | None:
+        """None if another replica should be asked. An error is returned, as Ray would wrap it."""
+        if self._is_leaving or self._model_for(use) != model:
+            return None
+        self._busy += 1
         try:
+            await self._warm
             return await self._engine.infer(use, pairs)
         except FactdeskError as error:
             return error
+        finally:
+            self._busy -= 1
 
-    async def health(self) -> tuple[int, bool]:
-        return os.getpid(), self._warm.done()
+    async def report(self, leave: bool) -> Report:
+        self._is_leaving |= leave
+        if self._is_leaving:
+            return _report("draining" if self._busy else "left", self._busy)
+        return _report("ready" if self._warm.done() else "starting", self._busy)
+
+    def _model_for(self, use: str) -> str | None:
+        try:
+            return self._engine.name_of(use)
+        except KeyError:  # a use that a later version brought
+            return None
+
+
+def _report(state: ReplicaState, busy: int) -> Report:
+    return state, busy, socket.gethostname(), os.getpid()
 
 
 def _usable_cores() -> int:

@@ -16,7 +16,7 @@ from factdesk.contracts.errors import SetupNeeded
 OBJECT_STORE_BYTES = 80 * 1024 * 1024
 LONGEST_TEMP_PATH = 20  # Ray makes sockets beneath it, and their paths must stay short
 
-_ALWAYS = {
+ALWAYS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
@@ -35,7 +35,11 @@ _EMBEDDED = {
 
 
 class Cluster:
-    def __init__(self) -> None:
+    def __init__(self, namespace: str | None = None) -> None:
+        """On an outside Ray, those who give one `namespace` see the same actors."""
+        self.address = os.environ.get("RAY_ADDRESS")
+        self._namespace = namespace
+        self.shared_as: str | None = None  # once started: names that Ray and namespace
         self._reaper: subprocess.Popen[bytes] | None = None
         # Ray's processes die with the thread that started them, so this one lives until `stop`.
         self._thread = ThreadPoolExecutor(1, "ray")
@@ -48,8 +52,8 @@ class Cluster:
         self._thread.shutdown()
 
     def _start(self) -> None:
-        address = os.environ.get("RAY_ADDRESS")
-        os.environ.update(_ALWAYS)  # Ray reads these when it is imported
+        address = self.address
+        os.environ.update(ALWAYS)  # Ray reads these when it is imported
         if not address:
             os.environ.update(_EMBEDDED, RAY_AUTH_TOKEN=secrets.token_hex(32))
         import ray
@@ -57,9 +61,12 @@ class Cluster:
         quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
         if address:
             try:
-                ray.init(address, **quiet)
+                ray.init(address, namespace=self._namespace, **quiet)
             except (ConnectionError, RuntimeError, ValueError) as error:
                 raise SetupNeeded(f"cannot join Ray at RAY_ADDRESS: {error}") from error
+            if self._namespace:
+                session = ray.get_runtime_context().get_session_name()
+                self.shared_as = f"{session}/{self._namespace}"
             return
         from ray._private.node import Node
 

@@ -1,24 +1,31 @@
-"""The whole runtime: NATS, Ray, an actor for each role, the models' actor, and housekeeping."""
+"""The whole runtime: NATS, Ray, the replicas of each role and of the models, and housekeeping."""
 
 import asyncio
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import TYPE_CHECKING
 
-from factdesk.agents.runtime.actors import ModelActor, RoleActor
+from factdesk.agents.runtime.actors import MODELS, Posting
 from factdesk.agents.runtime.cluster import Cluster
 from factdesk.agents.runtime.housekeeping import Housekeeping
+from factdesk.agents.runtime.release import build, outside_nats
+from factdesk.agents.runtime.steward import Steward
+from factdesk.agents.runtime.tracing import require_libraries
 from factdesk.agents.settings import Settings
 from factdesk.agents.tools.models.client import Engine
+from factdesk.bus.access import Access
 from factdesk.bus.client import Bus
 from factdesk.bus.program import fetch_program, find_program
 from factdesk.bus.server import EmbeddedNats
 from factdesk.contracts.errors import FactdeskError
-from factdesk.contracts.roles import ROLES
+from factdesk.contracts.fleet import POOLS, Replica
 from factdesk.contracts.values import Value
 from factdesk.store.database import Database
 
-HEALTH_SECONDS = 2
+if TYPE_CHECKING:
+    from factdesk.agents.runtime.replicas import Replicas
+
+WATCH_SECONDS = 0.1
 
 
 class ActorHealth(Value, frozen=True):
@@ -30,25 +37,38 @@ class ActorHealth(Value, frozen=True):
 class Stack:
     def __init__(self, settings: Settings, db: Database) -> None:
         self._settings, self._db = settings, db
-        self._actors: dict[str, Any] = {}
+        self._replicas: Replicas | None = None
         self._housekeeping: Housekeeping | None = None
+        self._is_shared = False
         self._undo = AsyncExitStack()
         self.engine: Engine | None = None
 
     async def start(self) -> None:
-        """Returns once the actors are ordered; `is_ready` says when they can take work."""
-        cluster = Cluster()
+        """Returns before the actors can take work; `wait_until_ready` does not."""
+        settings = self._settings
+        require_libraries(settings)
+        outside = outside_nats(settings)
+        # Actors can outlive a gateway only if their Ray and their NATS do.
+        cluster = Cluster(settings.ray_namespace if outside else None)
         self._undo.push_async_callback(cluster.stop)
-        nats_url = await self._start_nats()
+        nats = outside or await self._start_nats()
         await cluster.start()
-        self.engine = self._start_actors(nats_url)
-        bus = Bus(nats_url)
+        self._is_shared = cluster.shared_as is not None
+        # Only now: Cluster has set what Ray reads at import.
+        from factdesk.agents.runtime.inference import RemoteEngine
+        from factdesk.agents.runtime.replicas import Replicas
+
+        self._replicas, self.engine, bus = Replicas(), RemoteEngine(settings), Bus(nats)
+        posting = Posting(settings, nats, build(), beside_gateway=not cluster.address)
+        steward = Steward(self._db, self._replicas, posting, cluster.shared_as)
+        self._undo.callback(self._replicas.close)
         self._undo.push_async_callback(bus.close)
-        self._housekeeping = Housekeeping(self._db, bus, self.engine, self._settings)
+        self._undo.push_async_callback(steward.retire)
+        self._housekeeping = Housekeeping(self._db, bus, self.engine, settings, steward)
         self._in_background(self._housekeeping.run())
 
     async def stop(self) -> None:
-        self._housekeeping = None
+        self._housekeeping = self._replicas = None
         await self._undo.aclose()
 
     def nudge(self) -> None:
@@ -60,36 +80,34 @@ class Stack:
         return bool(self._housekeeping and self._housekeeping.bus_is_ready)
 
     async def is_ready(self) -> bool:
-        return self.bus_is_ready and all(actor.ready for actor in await self.actors())
+        return self.bus_is_ready and _cover_every_pool(await self._observe())
+
+    async def wait_until_ready(self) -> None:
+        """Raises if an actor of our own cannot be built. A cluster may yet get a node that can."""
+        while not (_cover_every_pool(seen := await self._observe()) and self.bus_is_ready):
+            failed = next((replica for replica in seen if replica.state == "failed"), None)
+            if failed and not self._is_shared:
+                raise FactdeskError(f"the {failed.role} could not start: {failed.error}")
+            await asyncio.sleep(WATCH_SECONDS)
 
     async def actors(self) -> list[ActorHealth]:
-        """Raises if one could not be built, since Ray does not try that again."""
-        return await asyncio.gather(*(_health(name, a) for name, a in self._actors.items()))
+        return [
+            ActorHealth(MODELS if r.role == "inference" else r.role, r.state == "ready", r.pid)
+            for r in await self._observe()
+        ]
 
-    async def _start_nats(self) -> str:
+    async def _observe(self) -> list[Replica]:
+        return await self._replicas.observe() if self._replicas else []
+
+    async def _start_nats(self) -> Access:
         settings = self._settings
-        if settings.nats_url:
-            return settings.nats_url.get_secret_value()
         program = find_program(settings.cache, settings.nats_server)
         program = program or await asyncio.to_thread(fetch_program, settings.cache)
         nats = EmbeddedNats(program, settings.home / "nats")
         self._undo.push_async_callback(nats.stop)
         await nats.start()
         self._in_background(nats.keep_running())
-        return nats.url
-
-    def _start_actors(self, nats_url: str) -> Engine:
-        import ray  # only now: Cluster has set what Ray reads at import
-
-        from factdesk.agents.runtime.inference import MODELS, RemoteEngine
-
-        revived = {"num_cpus": 0, "max_restarts": -1}
-        models = ray.remote(**revived, max_task_retries=2)(ModelActor).options(name=MODELS)
-        self._actors[MODELS] = models.remote(self._settings)
-        host = ray.remote(**revived)(RoleActor)
-        for role in ROLES:
-            self._actors[role] = host.remote(role, self._settings, nats_url)
-        return RemoteEngine(self._settings)
+        return Access(nats.url)
 
     def _in_background(self, work: Coroutine[object, object, None]) -> None:
         task = asyncio.create_task(work)
@@ -101,16 +119,5 @@ class Stack:
         self._undo.push_async_callback(cancel)
 
 
-async def _health(name: str, actor: Any) -> ActorHealth:
-    from ray.exceptions import ActorDiedError, RayActorError
-
-    try:
-        pid, ready = await asyncio.wait_for(actor.health.remote(), HEALTH_SECONDS)
-    except ActorDiedError as error:
-        if error.actor_init_failed:
-            cause = str(error).strip().rpartition("\n")[2]
-            raise FactdeskError(f"the {name} could not start: {cause}") from error
-        return ActorHealth(name, False)
-    except (RayActorError, TimeoutError):
-        return ActorHealth(name, False)
-    return ActorHealth(name, ready, pid)
+def _cover_every_pool(replicas: list[Replica]) -> bool:
+    return {replica.role for replica in replicas if replica.state == "ready"} >= set(POOLS)

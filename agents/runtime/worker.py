@@ -3,30 +3,44 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import TypeVar
 
+import msgspec
 from sqlalchemy.exc import SQLAlchemyError
 
 from factdesk.agents.ports import Handler
+from factdesk.agents.runtime import logs
 from factdesk.agents.runtime.handlers import input_for
 from factdesk.agents.runtime.job import LeasedJob
+from factdesk.agents.runtime.tracing import Tracing, trace_id
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
 from factdesk.bus.client import Bus, BusDown, Delivery
 from factdesk.bus.relay import relay
-from factdesk.contracts.errors import BadInput, FactdeskError, SetupNeeded
+from factdesk.contracts.errors import BadInput, FactdeskError, SetupNeeded, TryLater
 from factdesk.contracts.orders import Result
 from factdesk.contracts.roles import enforce
 from factdesk.contracts.states import Role
+from factdesk.store import runs, work_items
 from factdesk.store.database import Database
+from factdesk.store.faults import Unavailable
 from factdesk.store.work_items import WorkItem
 
 log = logging.getLogger(__name__)
 
-ITEMS_AT_ONCE = 6  # roles mostly wait, for a model or the database
+T = TypeVar("T")
+
 OUTAGE_PAUSE_SECONDS = 0.25
+PATIENCE_SECONDS = 60  # how long a result is held for a database that is away
+PUT_BACK_SECONDS = 1
 RENEWALS_PER_LEASE = 5
 ERROR_CHARACTERS = 1000
+
+
+class _TooNew(FactdeskError):
+    """The run's history holds something that a later version wrote."""
 
 
 class Worker:
@@ -36,51 +50,104 @@ class Worker:
         self._role, self._handler, self._db, self._bus = role, handler, db, bus
         self._settings = settings
         self._transitions = Transitions(db, settings)
+        self._tracing = Tracing(settings)
+        self._serving: set[asyncio.Task[None]] = set()
+        self.is_leaving = False
+
+    @property
+    def busy(self) -> int:
+        return len(self._serving)
+
+    def leave(self) -> None:
+        """`run` takes nothing more, and returns once the items in hand are finished."""
+        self.is_leaving = True
 
     async def run(self) -> None:
-        free = asyncio.Semaphore(ITEMS_AT_ONCE)
+        """Asks for one item at a time, and only with room for it: NATS serves askers in turn."""
         async with asyncio.TaskGroup() as working:
-            while True:
-                await free.acquire()
-                task = working.create_task(self._serve(await self._next()))
-                task.add_done_callback(lambda _: free.release())
+            while not self.is_leaving:
+                if self.busy >= self._settings.items_at_once:
+                    await asyncio.wait(self._serving, return_when=asyncio.FIRST_COMPLETED)
+                elif delivery := await self._next():
+                    task = working.create_task(self._serve(delivery))
+                    self._serving.add(task)
+                    task.add_done_callback(self._serving.discard)
+        await asyncio.to_thread(self._tracing.close)
 
-    async def _next(self) -> Delivery:
-        while True:
-            try:
-                if delivery := await self._bus.receive(self._role):
-                    return delivery
-            except BusDown:
-                await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+    async def _next(self) -> Delivery | None:
+        try:
+            return await self._bus.receive(self._role)
+        except BusDown:
+            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+            return None
 
     async def _serve(self, delivery: Delivery) -> None:
-        handoff = delivery.handoff
+        run_id, work_id = delivery.handoff.run_id, delivery.handoff.work_id
+        traced = {"trace_id": trace_id(run_id)} if self._settings.traces_url else {}
+        with logs.about(run_id=run_id, work_id=work_id, **traced):
+            try:
+                item = await self._take(delivery)
+                await self._relay(run_id)  # the owner's next item may now have its turn
+                if item:
+                    await self.carry_out(item)
+                    await self._relay(run_id)
+            except Exception:
+                # Nothing was committed, so redelivery or the lease's expiry brings the item back.
+                log.exception("run %s: could not record work %s", run_id, work_id)
+
+    async def _take(self, delivery: Delivery) -> WorkItem | None:
+        run_id, work_id = delivery.handoff.run_id, delivery.handoff.work_id
         try:
-            item = await self._transitions.take(handoff.run_id, handoff.work_id)
-            await delivery.acknowledge()
-            if item:
-                await self.carry_out(item)
-            with suppress(BusDown):  # it stays in the outbox, and housekeeping sends it
-                await relay(self._db, self._bus, handoff.run_id)
-        except Exception:
-            # Nothing was committed, so redelivery or the lease's expiry brings the item back.
-            log.exception("run %s: could not record work %s", handoff.run_id, handoff.work_id)
+            item = await _patiently(lambda: self._transitions.take(run_id, work_id))
+        except msgspec.ValidationError as error:
+            log.warning("run %s: left work %s for a later version: %s", run_id, work_id, error)
+            await delivery.leave_for_another()
+            return None
+        await delivery.acknowledge()
+        return item
+
+    async def _relay(self, run_id: str) -> None:
+        with suppress(TryLater):  # it stays in the outbox, and housekeeping sends it
+            await relay(self._db, self._bus, run_id)
 
     async def carry_out(self, item: WorkItem) -> None:
         started = time.monotonic()
-        working = asyncio.create_task(self._work(item))
-        try:
-            if await self._hold_lease(item, working):
-                await self._transitions.succeed(item, working.result(), time.monotonic() - started)
-        except Exception as error:
-            log.exception("run %s: %s failed, attempt %d", item.run_id, item.step, item.attempts)
-            hopeless = isinstance(error, BadInput | SetupNeeded)
-            await self._transitions.fail(item, _describe(error), retry=not hopeless)
-        finally:
-            working.cancel()
+        with self._tracing.step(item), logs.about(step=item.step, attempt=item.attempts):
+            working = asyncio.create_task(self._work(item))
+            try:
+                if await self._hold_lease(item, working):
+                    result, seconds = working.result(), time.monotonic() - started
+                    await _patiently(lambda: self._transitions.succeed(item, result, seconds))
+                    log.info("run %s: %s took %.2f s", item.run_id, item.step, seconds)
+            except Exception as error:  # noqa: BLE001  # whatever it is, it is the step's outcome
+                working.cancel()
+                self._tracing.failed(error)
+                await self._give_up(item, error)
+            finally:
+                working.cancel()
+
+    async def _give_up(self, item: WorkItem, error: Exception) -> None:
+        """An outage or an upgrade is not the item's fault, and for a while costs it no attempt."""
+        if isinstance(error, Unavailable | _TooNew) and item.age < self._settings.step_seconds:
+            log.warning("run %s: %s was put back: %s", item.run_id, item.step, error)
+            await _patiently(lambda: self._put_back(item))
+            return
+        log.error(
+            "run %s: %s failed, attempt %d", item.run_id, item.step, item.attempts, exc_info=error
+        )
+        retry = not isinstance(error, BadInput | SetupNeeded)
+        await _patiently(lambda: self._transitions.fail(item, _describe(error), retry=retry))
+
+    async def _put_back(self, item: WorkItem) -> None:
+        async with self._db.write() as connection:
+            if await runs.live(connection, item.run_id):
+                await work_items.put_back(connection, item, PUT_BACK_SECONDS)
 
     async def _work(self, item: WorkItem) -> Result:
-        request = await input_for(item, self._db)
+        try:
+            request = await input_for(item, self._db)
+        except msgspec.ValidationError as error:
+            raise _TooNew(f"this version cannot read the run's steps: {error}") from error
         result = await self._handler(request, LeasedJob(self._db, item))
         enforce(self._role, request, result)
         return result
@@ -92,9 +159,22 @@ class Worker:
         while not (await asyncio.wait([working], timeout=pause))[0]:
             if time.monotonic() > deadline:
                 raise FactdeskError(f"it took longer than {self._settings.step_seconds:g} s")
-            if not await self._transitions.renew(item):
-                return False
+            with suppress(TryLater):  # while the database is away, nobody can take it either
+                if not await self._transitions.renew(item):
+                    return False
         return True
+
+
+async def _patiently(write: Callable[[], Awaitable[T]]) -> T:
+    """Safe even if a commit's answer was lost, since each of these writes is conditional."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return await write()
+        except TryLater:
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
 
 
 def _describe(error: Exception) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator
 
+from factdesk.contracts.errors import TryLater
 from factdesk.store import events
 from factdesk.store.database import Database
 from factdesk.store.events import StoredEvent
@@ -12,21 +13,27 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
 QUIET_SECONDS = 1
+PAGES_AT_ONCE = 2  # so that followers never hold every connection
 
 
 class EventFeed:
-    """However many follow, one query a tick asks which runs have moved."""
+    """However many follow, one query a tick asks which runs have moved.
+
+    Followers of one run who have come equally far share the query for its next events.
+    """
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._waiting: dict[asyncio.Future[None], tuple[str, int]] = {}
         self._poller: asyncio.Task[None] | None = None
+        self._reading: dict[tuple[str, int], asyncio.Task[list[StoredEvent]]] = {}
+        self._turns = asyncio.Semaphore(PAGES_AT_ONCE)
 
     async def follow(self, run_id: str, after: int = 0) -> AsyncGenerator[StoredEvent | None]:
         """Events up to `done`, and None for each quiet second, when the caller may give up."""
         while True:
             # Shielded: a client that leaves must not cancel a query half way.
-            page = await asyncio.shield(self._page(run_id, after))
+            page = await asyncio.shield(self._shared_page(run_id, after))
             for event in page:
                 yield event
                 if event.type == "done":
@@ -37,12 +44,22 @@ class EventFeed:
 
     async def close(self) -> None:
         self._waiting.clear()
-        if self._poller:
-            await self._poller
+        if tasks := [*self._reading.values(), *([self._poller] if self._poller else [])]:
+            await asyncio.wait(tasks)
+
+    def _shared_page(self, run_id: str, after: int) -> "asyncio.Task[list[StoredEvent]]":
+        if (run_id, after) not in self._reading:
+            self._reading[run_id, after] = asyncio.create_task(self._page(run_id, after))
+        return self._reading[run_id, after]
 
     async def _page(self, run_id: str, after: int) -> list[StoredEvent]:
-        async with self._db.read() as connection:
-            return await events.after(connection, run_id, after)
+        try:
+            async with self._turns, self._db.read() as connection:
+                return await events.after(connection, run_id, after)
+        except TryLater:  # the stream stays open, and the poller says when to ask again
+            return []
+        finally:
+            del self._reading[run_id, after]
 
     async def _moved(self, run_id: str, after: int) -> bool:
         signal = asyncio.get_running_loop().create_future()
@@ -61,8 +78,11 @@ class EventFeed:
                 async with self._db.read() as connection:
                     run_ids = {run_id for run_id, _ in self._waiting.values()}
                     last = await events.last_ids(connection, run_ids)
-            except Exception:
-                log.exception("cannot read events; will try again")
+            except Exception as error:
+                expected = isinstance(error, TryLater)
+                log.error(
+                    "cannot read events, and will try again: %s", error, exc_info=not expected
+                )
                 await asyncio.sleep(QUIET_SECONDS)
                 continue
             for signal, (run_id, after) in self._waiting.items():

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import asdict
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.fleet import Replica
-from factdesk.contracts.values import Value
+from factdesk.contracts.values import Value, text_digest
 from factdesk.store.fleet.tables import gateways
 from factdesk.store.gathering.upserts import upsert
+from factdesk.store.tables import tokens
 from factdesk.store.values import to_json
 
 SILENT_SECONDS = 15  # a gateway that has not reported for this long is taken to be gone
@@ -40,12 +41,24 @@ async def report(connection: AsyncConnection, gateway: Gateway) -> None:
 
 
 async def leave(connection: AsyncConnection, gateway_id: str) -> None:
-    await connection.execute(delete(gateways).where(gateways.c.id == gateway_id))
+    """Its row stays for a while, so that its release keeps its place."""
+    gone = update(gateways).values(seen_at=time.time() - SILENT_SECONDS, replicas="[]")
+    await connection.execute(gone.where(gateways.c.id == gateway_id))
+
+
+async def release_since(connection: AsyncConnection, cluster: str, release: str) -> float | None:
+    first = select(func.min(gateways.c.release_since))
+    return await connection.scalar(first.filter_by(cluster=cluster, release=release))
 
 
 async def forget_the_gone(connection: AsyncConnection) -> None:
     long_ago = time.time() - FORGOTTEN_SECONDS
     await connection.execute(delete(gateways).where(gateways.c.seen_at < long_ago))
+
+
+async def void_token(connection: AsyncConnection, token: str) -> None:
+    """One gateway's local token, and not those of the others."""
+    await connection.execute(delete(tokens).filter_by(digest=text_digest(token), purpose="local"))
 
 
 async def living(connection: AsyncConnection) -> list[Gateway]:
