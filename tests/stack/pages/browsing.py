@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 PATIENCE_MILLISECONDS = 120_000
 WIDE, NARROW = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
@@ -36,7 +38,7 @@ class Tab:
         self.errors.remove(refusal)
 
     def serious_findings(self):
-        self.page.wait_for_function("() => !document.querySelector('.loading, [aria-busy]')")
+        expect(self.page.locator(".loading, [aria-busy]")).to_have_count(0)
         self.page.evaluate(f"if (!window.axe) {{ {AXE.read_text(encoding='utf-8')} }}")
         found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
         return [

@@ -1,6 +1,7 @@
 // Parts of a page that the server renders again.
 //
 //   <div id data-poll="2">        is refreshed every 2 s, until it comes back without the attribute
+//     … data-from="/address"      from that fragment, not from the whole page
 //   <div data-load="/address">    is filled from there, once it is on the page
 //   <form data-filter="id id">    puts its fields in the address and refreshes those regions
 //
@@ -53,16 +54,19 @@ function showFailure(place, problem, retry) {
 }
 
 /** Renders these regions of the present page again; with no ids, all of it. */
-export async function refresh(...ids) {
+export const refresh = (...ids) => refreshFrom(location.href, ...ids);
+
+/** As `refresh`, from another address that has the same regions. */
+export async function refreshFrom(url, ...ids) {
   const regions = () => (ids.length ? ids : ["main"]).map((id) => document.getElementById(id)).filter(Boolean);
   const [first] = regions();
   if (!first) return;
   try {
-    const page = await fetchFor(first, location.href);
+    const page = await fetchFor(first, url);
     if (page) for (const old of regions()) swap(old, page.getElementById(old.id) ?? element("div", { id: old.id }));
   } catch (problem) {
     first.classList.remove("loading");
-    showFailure(first, problem, () => refresh(...ids));
+    showFailure(first, problem, () => refreshFrom(url, ...ids));
   }
 }
 
@@ -85,7 +89,7 @@ export async function load(place, url) {
 async function poll(region) {
   await new Promise((wake) => setTimeout(wake, region.dataset.poll * 1000));
   const inUse = region.querySelector("dialog[open], details.menu[open], [data-dirty], [aria-busy]");
-  if (region.isConnected && !inUse && !document.hidden) await refresh(region.id);
+  if (region.isConnected && !inUse && !document.hidden) await refreshFrom(region.dataset.from ?? location.href, region.id);
   if (region.isConnected) poll(region); // its replacement has a poll of its own
 }
 
