@@ -23,7 +23,7 @@ ALWAYS = {
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # SIGTERM is an orderly stop, not a crash
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
-_EMBEDDED = {
+EMBEDDED = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # makes the node's address 127.0.0.1
     "RAY_AUTH_MODE": "token",  # whoever reaches Ray's ports could otherwise run code
     "RAY_worker_niceness": "0",
@@ -32,6 +32,10 @@ _EMBEDDED = {
     "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",  # the `device` setting chooses
     "OMP_NUM_THREADS": "1",  # for numpy in the roles; the models' actor sets its own
 }
+# Even with the dashboard and usage reports off, Ray's API server asks the cloud providers' metadata
+# addresses where it runs. Nothing here needs that server, nor the autoscaler and the log
+# forwarder, which only cost memory.
+UNWANTED_SERVERS = ("start_api_server", "start_monitor", "start_log_monitor")
 
 
 class Cluster:
@@ -55,7 +59,7 @@ class Cluster:
         address = self.address
         os.environ.update(ALWAYS)  # Ray reads these when it is imported
         if not address:
-            os.environ.update(_EMBEDDED, RAY_AUTH_TOKEN=secrets.token_hex(32))
+            os.environ.update(EMBEDDED, RAY_AUTH_TOKEN=secrets.token_hex(32))
         import ray
 
         quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
@@ -70,12 +74,8 @@ class Cluster:
             return
         from ray._private.node import Node
 
-        # Even with the dashboard and usage reports off, Ray's API server asks the cloud
-        # providers' metadata addresses where it runs. Nothing here needs that server, nor
-        # the autoscaler and the log forwarder, which only cost memory.
-        unwanted = ("start_api_server", "start_monitor", "start_log_monitor")
         folder = _new_temp_folder()
-        with mock.patch.multiple(Node, **dict.fromkeys(unwanted, mock.DEFAULT)):
+        with mock.patch.multiple(Node, **dict.fromkeys(UNWANTED_SERVERS, mock.DEFAULT)):
             ray.init(
                 "local",
                 num_cpus=0,  # otherwise Ray keeps idle workers ready

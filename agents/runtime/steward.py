@@ -32,7 +32,7 @@ REPORT_SECONDS = 4
 
 
 class Steward:
-    """`cluster` names the Ray whose actors it shares with other gateways. None: they are its own."""
+    """`cluster` names the Ray whose actors it shares with other gateways, if it does."""
 
     def __init__(
         self, db: Database, replicas: "Replicas", posting: Posting, cluster: str | None

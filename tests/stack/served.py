@@ -21,12 +21,12 @@ FACTDESK = str(Path(sys.executable).with_name("factdesk"))
 PATIENCE = 300
 
 
-def wait_for(condition, what):
+def wait_for(condition, what, pause=0.05):
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
         if result := condition():
             return result
-        time.sleep(0.05)
+        time.sleep(pause)
     raise AssertionError(f"waited in vain for {what}")
 
 
