@@ -6,5 +6,5 @@ from pydantic import BaseModel, Field
 class MapSettings(BaseModel):
     # After so long, a deep dive or a build begins no further call to a paper service.
     map_paper_seconds: float = Field(30, gt=0)
-    # The longest that a run waits for a language model's additions to its map. 0: it asks none.
+    # The longest that a build waits for a language model's additions to a map. 0: it asks none.
     map_model_seconds: float = Field(20, ge=0)

@@ -14,7 +14,7 @@ from factdesk.contracts.maps.model import (
     Ground,
     Item,
 )
-from factdesk.contracts.maps.naming import free_id, plain
+from factdesk.contracts.maps.naming import free_id, plain, tombstone
 from factdesk.contracts.maps.operations import Effect, Operation, Outcome, Reference
 from factdesk.contracts.values import one_line
 
@@ -25,6 +25,7 @@ Op = TypeVar("Op", bound=Operation)
 Grounds = Mapping[Reference, Ground | BadInput | NotFound]
 
 SHOWN_CHARACTERS = 80
+MOST_REMOVED = 10_000
 
 
 class Items(Generic[T]):
@@ -75,13 +76,16 @@ class Items(Generic[T]):
             del self._by_label[plain(old.label)][item.id]
         self.by_id[item.id] = item
         self._by_label[plain(item.label)][item.id] = None
-        self.removed.pop(item.id, None)
+        if self.removed:
+            self.removed.pop(tombstone(item.id), None)
         return item
 
     def delete(self, item: T) -> None:
         del self.by_id[item.id], self._by_label[plain(item.label)][item.id]
-        if item.origin != "hand":
-            self.removed[item.id] = None
+        # Also of one by hand, which may have taken the id of a built one that was deleted.
+        self.removed[tombstone(item.id)] = None
+        while len(self.removed) > MOST_REMOVED:
+            del self.removed[next(iter(self.removed))]
 
     def update(self, item: T, fields: Mapping[str, Any]) -> Effect:
         changed = {name: value for name, value in fields.items() if getattr(item, name) != value}

@@ -130,7 +130,10 @@ class Timeline(Value, frozen=True):
 
 
 class Removed(Value, frozen=True):
-    """The ids of built items that were deleted by hand, and which no rebuild brings back."""
+    """Built items that were deleted by hand, and which no rebuild brings back.
+
+    Each is a digest of an id, so that a source's words do not outlast a purge here.
+    """
 
     nodes: tuple[str, ...] = ()
     edges: tuple[str, ...] = ()

@@ -46,6 +46,10 @@ def free_id(wanted: str, taken: Container[str]) -> str:
     return id_
 
 
+def tombstone(id_: str) -> str:
+    return text_digest(id_)[:16]
+
+
 def edge_id(from_node: str, kind: str, to_node: str) -> str:
     return f"{from_node}--{kind}--{to_node}"
 

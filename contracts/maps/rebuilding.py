@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from factdesk.contracts.maps.model import MAX_DEPTH, Atlas, Branch, Graph, Item, Tree
+from factdesk.contracts.maps.naming import tombstone
 from factdesk.contracts.maps.timeline import in_order
 from factdesk.contracts.maps.tree import ROOT, ordered
 
@@ -53,7 +54,7 @@ def items_of(atlas: Atlas) -> Iterator[Item]:
 
 def _merged(kept: Iterable[T], fresh: Iterable[T], removed: Collection[str]) -> dict[str, T]:
     gone = set(removed)
-    items = {item.id: item for item in fresh if item.id not in gone}
+    items = {item.id: item for item in fresh if tombstone(item.id) not in gone}
     for item in kept:
         if built := items.get(item.id):
             fields = {name: getattr(item, name) for name in item.edited}

@@ -20,6 +20,81 @@ WORDING: dict[str, tuple[str, str]] = {
     "extends": ("extends", "扩展"),
     "replaces": ("replaces", "取代"),
     "applies_to": ("applies to", "适用于"),
+    # What a built edge says more exactly.
+    "revises": ("revises", "修订"),
+    "repeals": ("repeals", "废止"),
+    "rests_on": ("is made under", "依据"),
+    "refers_to": ("refers to", "援引"),
+    "refers_to_earlier": ("refers to an earlier version of", "援引其旧版"),
+    "defines": ("defines", "界定"),
+    "mentions": ("mentions", "涉及"),
+    "takes_up": ("takes up", "论及"),
+    "introduces": ("introduces", "提出"),
+    "cited_by": ("is cited by", "被引用于"),
+    "quoted_from": ("rests on", "出自"),
+    "speaks_of": ("speaks of", "提到"),
+    "disagrees": ("disagrees with", "有别于"),
+    # Headings of a built tree.
+    "findings": ("Findings", "主要发现"),
+    "conflict": ("Sources differ", "来源说法不一"),
+    "sources": ("Sources", "来源"),
+    "themes": ("Shared themes", "共同议题"),
+    "rules": ("Laws and rules", "法律法规"),
+    "papers": ("Papers", "论文"),
+    "documents": ("Documents", "文件"),
+    "terms": ("Defined terms", "术语定义"),
+    "data": ("Datasets and benchmarks", "数据集与基准"),
+    # Built labels.
+    "labelled": ("{name}: {text}", "{name}：{text}"),
+    "superseded": ("[Superseded] {text}", "〔旧版〕{text}"),
+    "retracted": ("[Retracted]", "〔已撤稿〕"),
+    "adopted": ("{title} adopted", "《{title}》通过"),
+    "issued": ("{title} issued", "《{title}》公布"),
+    "amended": ("{title} amended", "《{title}》修正"),
+    "revised": ("{title} revised", "《{title}》修订"),
+    "in_force": ("{title} takes effect", "《{title}》施行"),
+    "posted": ("First posted as arXiv:{id}.", "首次发布于 arXiv:{id}。"),
+    "told_by": ("According to {name}.", "据《{name}》。"),
+    # What a build left out.
+    "note_full": ("The sources hold more than a map can show.", "来源内容过多，图中未能全部列出。"),
+    "note_claims": (
+        "The graph shows {shown} of {whole} claims; the tree has all.",
+        "共 {whole} 条论断，关系图显示 {shown} 条，全部见知识树。",
+    ),
+    "note_documents": (
+        "Built from {shown} of {whole} documents.",
+        "共 {whole} 份文献，本图依据其中 {shown} 份。",
+    ),
+    "note_long": (
+        "Of {count} long document(s), only the first {characters:,} characters were read.",
+        "有 {count} 份文件过长，只读取了前 {characters:,} 个字符。",
+    ),
+    "note_library_gone": (
+        "A library was left out: it is deleted, or no longer shared.",
+        "有资料库已被删除或不再共享，未纳入本图。",
+    ),
+    "note_not_found": ("{count} paper(s) not found: {names}", "有 {count} 篇论文未找到：{names}"),
+    "note_no_hits": ("The search found no paper.", "检索未找到论文。"),
+    "note_no_references": (
+        "No service gave the references of {count} of {whole} papers, so citations may be missing.",
+        "{whole} 篇论文中有 {count} 篇未能从论文服务取得参考文献，引用关系可能不全。",
+    ),
+    "note_implied": (
+        "{count} of {whole} citations are not drawn: a chain of others joins the same papers.",
+        "共 {whole} 条引用，其中 {count} 条已有引用链相连，未单独画出。",
+    ),
+    "note_refused": (
+        "{count} of the model's {whole} relations were left out, as not stated in the sources.",
+        "模型提出 {whole} 条关系，其中 {count} 条在原句中找不到依据，未予采用。",
+    ),
+    "note_model_slow": (
+        "The language model added nothing in {seconds:g} s.",
+        "语言模型在 {seconds:g} 秒内未作答，本图不含其补充。",
+    ),
+    "note_model_failed": (
+        "The language model added nothing: {reason}",
+        "语言模型未能补充本图：{reason}",
+    ),
     # A deep dive.
     "year_and_alias": (
         "The year agrees, and the title is one that the alias table gives.",

@@ -87,7 +87,7 @@ def _read(reply: Reply, skipped: int) -> tuple[Paper, ...]:
     total = (feed.findtext(_TOTAL) or "").strip()
     if reply.status != 200:
         raise replies.refusal(reply)
-    if not total.isdecimal():
+    if not total.isdecimal() or len(total) > 18:
         raise Fault("bad_reply")
     if not papers and int(total) > skipped:
         raise Passing("arxiv_empty_page")

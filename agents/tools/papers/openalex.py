@@ -12,6 +12,7 @@ from factdesk.contracts.values import one_line
 
 RESULTS = 20
 NEIGHBOURS = 50
+MOST_AT_ONCE = 100
 PAUSE_SECONDS = 0.02
 KEY_SETTING = "FACTDESK_OPENALEX_KEY"
 
@@ -19,6 +20,7 @@ _SELECT = (
     "id,doi,title,publication_year,authorships,primary_location,best_oa_location,"
     "is_retracted,cited_by_count,abstract_inverted_index"
 )
+_REFERENCES = "id,doi,title,publication_year,referenced_works"
 _FILTER_SYNTAX = frozenset(",|+!")
 
 
@@ -51,6 +53,14 @@ class OpenAlex:
     def look_up_all(self, papers: Sequence[Paper]) -> Call[Paper] | None:
         dois = sorted(p.doi for p in papers if p.doi and _FILTER_SYNTAX.isdisjoint(p.doi))
         return self._list(filter=f"doi:{'|'.join(dois)}", per_page=NEIGHBOURS) if dois else None
+
+    def reference_lists(self, papers: Sequence[Paper]) -> Call[Paper] | None:
+        """A preprint and its journal version may be two works, so it asks for both."""
+        arxiv = (f"10.48550/arxiv.{p.arxiv_id}" for p in papers if p.arxiv_id)
+        named = (*(paper.doi for paper in papers if paper.doi), *arxiv)
+        dois = sorted({doi for doi in named if _FILTER_SYNTAX.isdisjoint(doi)})[:MOST_AT_ONCE]
+        asked = {"filter": f"doi:{'|'.join(dois)}", "per_page": MOST_AT_ONCE, "select": _REFERENCES}
+        return Call(self.service, "/works", Paper, self._many, asked) if dois else None
 
     def references(self, paper: Paper) -> Call[Paper] | None:
         """By a filter, since some of the ids in `referenced_works` are dead."""
@@ -90,6 +100,7 @@ class OpenAlex:
 
 def _paper(work: object) -> Paper:
     authors = replies.items(work, "authorships")
+    referenced = replies.items(work, "referenced_works")
     paper = Paper(
         title=replies.text(work, "title"),
         authors=tuple(replies.text(each, "author", "display_name") for each in authors),
@@ -103,6 +114,7 @@ def _paper(work: object) -> Paper:
         citations=replies.number(work, "cited_by_count") or 0,
         retracted=replies.dig(work, "is_retracted") is True,
         retraction_checked=True,
+        references=tuple(str(id_).rpartition("/")[2] for id_ in referenced),
     )
     return tidied(paper)
 

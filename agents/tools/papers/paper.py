@@ -45,6 +45,7 @@ class Paper(Value, frozen=True):
     citations: int = 0
     retracted: bool = False
     retraction_checked: bool = False  # only OpenAlex keeps track
+    references: tuple[str, ...] = ()  # OpenAlex's ids, where they were asked for
 
     @property
     def link(self) -> str:
@@ -81,6 +82,12 @@ class Paper(Value, frozen=True):
         """arXiv's first: it serves programs, which publishers often do not."""
         listed = sorted(self.full_text_urls, key=lambda url: not arxiv_id_in(url))
         return listed or ([f"{arxiv_pdf_url}/{self.arxiv_id}"] if self.arxiv_id else [])
+
+
+class Cites(NamedTuple):
+    citing: Paper
+    cited: Paper
+    service: str  # that says so
 
 
 def tidied(paper: Paper) -> Paper:

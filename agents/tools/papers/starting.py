@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from factdesk.agents.tools.papers.paper import ARXIV_ID, Paper, arxiv_id_in, doi_in, merged, tidied
 from factdesk.contracts.values import one_line
 
@@ -14,14 +16,17 @@ _BETWEEN = re.compile(r"\s+|[,;，；](?=10\.\d{4}|\d{4}\.|http|doi:|arXiv:)")
 _LATEX = re.compile(r"\\[a-zA-Z]+ ?|\\[^a-zA-Z_&%]|[\\{}$]")
 
 
-def starting_papers(given: Iterable[str]) -> tuple[list[Paper], list[str]]:
-    """What can be looked up, each once; and the beginnings of what cannot."""
+def starting_papers(given: Iterable[str], *, whole: bool = False) -> tuple[list[Paper], list[str]]:
+    """What can be looked up, each once; and the beginnings of what cannot.
+
+    With `whole`, a BibTeX entry's authors, year, venue and abstract are taken as they are given.
+    """
     papers, unparsed = [], []
     for text in given:
         if len(text) > MAX_CHARACTERS:
             read: Iterable[Paper | str] = [text]
         else:
-            read = _entries(text) if _BIBTEX.search(text) else _lines(text)
+            read = _entries(text, whole) if _BIBTEX.search(text) else _lines(text)
         for each in read:
             if isinstance(each, Paper):
                 papers.append(each)
@@ -42,7 +47,7 @@ def _identified(word: str) -> Paper:
     return tidied(Paper(doi=doi_in(word), arxiv_id=bare[1] if bare else arxiv_id_in(word)))
 
 
-def _entries(text: str) -> Iterator[Paper | str]:
+def _entries(text: str, whole: bool) -> Iterator[Paper | str]:
     from bibtexparser.entrypoint import parse_string
 
     library = parse_string(text)
@@ -55,4 +60,17 @@ def _entries(text: str) -> Iterator[Paper | str]:
             doi=doi_in(said.get("doi", "")) or doi_in(where),
             arxiv_id=_identified(said.get("eprint", "")).arxiv_id or arxiv_id_in(where),
         )
+        paper = _described(paper, said) if whole else paper
         yield tidied(paper) if paper.title or paper.keys else entry.key
+
+
+def _described(paper: Paper, said: dict[str, str]) -> Paper:
+    year = re.match(r"[12]\d{3}", said.get("year") or said.get("date", ""), re.ASCII)
+    names = one_line(said.get("author", "")).split(" and ")
+    return replace(
+        paper,
+        authors=tuple(" ".join(reversed(name.split(", ", 1))) for name in names),
+        year=int(year[0]) if year else None,
+        venue=one_line(said.get("journal") or said.get("booktitle", ""))[:300],
+        abstract=one_line(said.get("abstract", "")),
+    )

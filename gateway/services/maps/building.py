@@ -1,20 +1,166 @@
-"""Building a map from a record, or from libraries and papers."""
+"""Building a map from a record, or from libraries and papers: the reading and the asking."""
 
-from factdesk.contracts.maps.model import Atlas
+import asyncio
+from collections.abc import Mapping, Sequence
+
+from factdesk.agents.tools.llm.client import Switchboard
+from factdesk.agents.tools.mapping.aliases import alias_table
+from factdesk.agents.tools.mapping.canvas import Canvas
+from factdesk.agents.tools.mapping.proposals import draw_proposals
+from factdesk.agents.tools.mapping.survey import cited_ids, survey
+from factdesk.agents.tools.mapping.works import paper_of, source_of
+from factdesk.agents.tools.papers.citing import citations_among
+from factdesk.agents.tools.papers.paper import Cites
+from factdesk.agents.tools.papers.scholar import Scholar
+from factdesk.contracts.errors import BadInput, SetupNeeded, TryLater
+from factdesk.contracts.events import Event
+from factdesk.contracts.maps.model import Atlas, Origin
+from factdesk.contracts.package import Content
+from factdesk.contracts.sources import Source
+from factdesk.contracts.usage import Meter, ModelCall
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.maps.collecting import MOST_PAPERS, documents_for, papers_for
+from factdesk.store import packages, sources
+from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.records import Record
+
+RULES = 1  # raised when the rules of building change, so that records' maps are built again
+GLANCE_SECONDS = 5  # the longest that a reader waits for citation data
+MODEL_TOKENS = 40_000
+
+
+def input_of(record: Record) -> str:
+    return f"{RULES}/{record.package_version}" if record.package_version else ""
 
 
 class Builder:
     def __init__(self, desk: Desk) -> None:
         self._db, self._settings = desk.db, desk.settings
 
-    async def input_of(self, record: Record) -> str:
-        return f"0/{record.package_version}" if record.package_version else ""
-
     async def from_record(self, stored: StoredMap, record: Record, *, ask: bool) -> Atlas:
-        return Atlas()
+        """Unless it is to `ask`, no model is called, and services only if the run called them."""
+        if not record.package_version:
+            return Atlas()
+        async with self._db.read() as connection:
+            report = (await packages.get(connection, record.id, record.package_version)).content
+            cited = [await sources.get(connection, id_) for id_ in cited_ids(report)]
+        canvas = Canvas(stored.title, stored.language)
+        citations: list[Cites] = []
+        read = [source for source in cited if source.document.text]
+        if ask or _searched_papers_here(report):
+            longest = self._settings.map_paper_seconds
+            seconds = longest if ask else min(longest, GLANCE_SECONDS)
+            citations = await self._citations(canvas, read, seconds)
+        await self._survey(canvas, stored, read, report, citations)
+        proposed = ask and await self._propose(canvas, record.task.model)
+        return _with_earlier(canvas, stored.atlas, cited=bool(citations), proposed=proposed)
 
     async def from_recipe(self, stored: StoredMap) -> Atlas:
-        return Atlas()
+        canvas, seconds = Canvas(stored.title, stored.language), self._settings.map_paper_seconds
+        async with self._db.read() as connection:
+            read = await documents_for(connection, stored, canvas)
+        papers = await papers_for(Scholar(self._settings, self._db, seconds), stored.recipe, canvas)
+        read += map(source_of, papers)
+        citations = await self._citations(canvas, read, seconds)
+        await self._survey(canvas, stored, read, None, citations)
+        proposed = await self._propose(canvas, None)
+        return _with_earlier(canvas, stored.atlas, cited=bool(citations), proposed=proposed)
+
+    async def _survey(
+        self,
+        canvas: Canvas,
+        stored: StoredMap,
+        read: Sequence[Source],
+        report: Content | None,
+        citations: Sequence[Cites],
+    ) -> None:
+        async with self._db.read() as connection:
+            table = alias_table(await aliases.of_user(connection, stored.owner_id))
+        await asyncio.to_thread(survey, canvas, read, report, citations, list(table.values()))
+
+    async def _citations(
+        self, canvas: Canvas, read: Sequence[Source], seconds: float
+    ) -> list[Cites]:
+        papers = [paper_of(each.card) for each in read if each.card.kind == "paper"]
+        if len(papers) < 2:
+            return []
+        patient = min(self._settings.service_seconds, seconds)
+        settings = self._settings.model_copy(update={"service_seconds": patient})
+        scholar = Scholar(settings, self._db, seconds)
+        found, unknown = await citations_among(scholar, papers[:MOST_PAPERS])
+        if unknown := unknown + len(papers[MOST_PAPERS:]):
+            canvas.note("note_no_references", count=unknown, whole=len(papers))
+            for name, fault in sorted(scholar.failures.items()):
+                canvas.note("labelled", name=name, text=fault.told(canvas.language))
+        return found
+
+    async def _propose(self, canvas: Canvas, model: str | None) -> bool:
+        """Whether a model answered. The map is whole without one."""
+        seconds = self._settings.map_model_seconds
+        try:
+            chat = Switchboard(self._settings, "writer").chat(model, _Errand())
+            if not chat or not seconds:
+                return False
+            async with asyncio.timeout(seconds):
+                await draw_proposals(canvas, chat)
+        except TimeoutError:
+            canvas.note("note_model_slow", seconds=seconds)
+        except (TryLater, SetupNeeded, BadInput) as error:
+            canvas.note("note_model_failed", reason=error)
+        else:
+            return True
+        return False
+
+
+def _searched_papers_here(report: Content) -> bool:
+    """An imported record's task was somebody else's wish."""
+    task = report.inputs.task
+    imported = any(step.step == "import" for step in report.execution)
+    return bool(task.papers or task.starting_papers) and not imported
+
+
+def _with_earlier(canvas: Canvas, earlier: Atlas, *, cited: bool, proposed: bool) -> Atlas:
+    """What a service or a model once gave stays, until it is asked again and answers."""
+    asked_again: dict[Origin, bool] = {"citation": cited, "model": proposed}
+    read = {(g.source_id, g.name) for node in canvas.nodes.values() for g in node.sources}
+    for node in earlier.graph.nodes:
+        rests = all((ground.source_id, ground.name) in read for ground in node.sources)
+        if node.origin == "model" and not proposed and rests:
+            canvas.nodes.setdefault(node.id, node)
+    for edge in earlier.graph.edges:
+        rests = edge.origin == "citation" or all(
+            (g.source_id, g.name) in read for g in edge.sources
+        )
+        joins = edge.from_node in canvas.nodes and edge.to_node in canvas.nodes
+        if not asked_again.get(edge.origin, True) and rests and joins:
+            canvas.edges.setdefault(edge.id, edge)
+    return canvas.atlas()
+
+
+class _Errand:
+    """What the model's client asks of a job, for one question outside any run."""
+
+    run_id = work_id = "map"
+
+    def __init__(self) -> None:
+        self.budget, self._tokens = self, MODEL_TOKENS
+
+    async def reserve(self, amounts: Mapping[Meter, int]) -> bool:
+        return False
+
+    async def left(self, meter: Meter) -> int:
+        return self._tokens
+
+    async def begin_call(self, call: ModelCall, tokens: int) -> int | None:
+        self._tokens -= tokens
+        return 1
+
+    async def end_call(self, call_id: int, call: ModelCall, reserved: int) -> None:
+        self._tokens += reserved - call.prompt_tokens - call.completion_tokens
+
+    async def tell(self, *events: Event) -> None:
+        """Nobody follows it; how it ends goes into the map's notes."""
+
+    async def next_attempt(self, section_id: str) -> int:
+        return 1

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import BadInput, Forbidden, NotFound, TryLater, WrongState
 from factdesk.contracts.language import language_of
@@ -33,12 +34,14 @@ from factdesk.contracts.maps.tree import edit_tree
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Language
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps.building import Builder
+from factdesk.gateway.services.maps.building import Builder, input_of
+from factdesk.gateway.services.maps.collecting import checked_recipe
 from factdesk.gateway.services.maps.diving import Diver
 from factdesk.gateway.services.maps.grounding import grounds_for
 from factdesk.store import records
 from factdesk.store.maps import maps
 from factdesk.store.maps.maps import StoredMap
+from factdesk.store.maps.purging import rests_on_purged
 from factdesk.store.records import Record
 from factdesk.store.values import iso_time, new_id, to_json
 
@@ -61,12 +64,12 @@ class Maps:
         async with self._db.read() as connection:
             if await maps.count_free(connection, user.id) >= MAX_MAPS:
                 raise BadInput(f"a user may keep at most {MAX_MAPS:,} maps; delete one first")
-        new = StoredMap(
-            new_id("map"), user.id, title, language or language_of(title), recipe=recipe or Recipe()
-        )
+        language, recipe = language or language_of(title), checked_recipe(recipe or Recipe())
+        new = StoredMap(new_id("map"), user.id, title, language, recipe=recipe)
         if new.recipe != Recipe():
             new = replace(new, atlas=await self._builder.from_recipe(new))
         async with self._db.write() as connection:
+            await _require_unpurged(connection, new)
             return _view(await maps.save(connection, new) or new, None, user)
 
     async def listed(
@@ -147,7 +150,7 @@ class Maps:
         return (await self._change(user, map_id, note))[1]
 
     async def rebuild(self, user: User, map_id: str) -> Map:
-        """Unlike a build on demand, this may ask the paper services for citation data."""
+        """Unlike a build on demand, this asks the paper services and the language model."""
         stored, record = await self._load(user, map_id)
         _require_owner(user, stored)
         if not _can_build(stored, record):
@@ -193,6 +196,7 @@ class Maps:
             async with self._db.write() as connection:
                 if record:  # it may have been deleted meanwhile
                     await records.visible(connection, user, record.id, lock=True)
+                await _require_unpurged(connection, new)
                 if saved := await maps.save(connection, new):
                     return saved, result
             await asyncio.sleep(random.uniform(0, 0.005 * 1.6**attempt))
@@ -206,7 +210,7 @@ class Maps:
     async def _current(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
         """A record's map is built when it is first wanted, and again for a new package."""
         stored, record = await self._load(user, map_id)
-        if record and stored.built_from != await self._builder.input_of(record):
+        if record and stored.built_from != input_of(record):
             stored = await self._build(user, stored, record, ask=False)
         return stored, record
 
@@ -214,7 +218,7 @@ class Maps:
         self, user: User, stored: StoredMap, record: Record | None, *, ask: bool
     ) -> StoredMap:
         if record:
-            built_from = await self._builder.input_of(record)
+            built_from = input_of(record)
             fresh = await self._builder.from_record(stored, record, ask=ask)
         else:
             built_from, fresh = "", await self._builder.from_recipe(stored)
@@ -233,6 +237,11 @@ class Maps:
         if stored is None:
             raise NotFound(f"there is no map {map_id}")
         return stored, None
+
+
+async def _require_unpurged(connection: AsyncConnection, changed: StoredMap) -> None:
+    if await rests_on_purged(connection, changed.atlas):
+        raise TryLater("a source of this map was purged just now; try again", code="map_busy")
 
 
 def _may_edit(user: User, stored: StoredMap) -> bool:

@@ -1,0 +1,56 @@
+"""A map from sources, and from a report's checked claims. Pure: it asks no service and no model."""
+
+from collections.abc import Sequence
+
+from factdesk.agents.tools.mapping.aliases import alias_table
+from factdesk.agents.tools.mapping.canvas import Canvas
+from factdesk.agents.tools.mapping.citations import draw_citations
+from factdesk.agents.tools.mapping.documents import date_documents, draw_documents, list_documents
+from factdesk.agents.tools.mapping.findings import draw_findings, draw_topics, findings_of
+from factdesk.agents.tools.mapping.methods import draw_methods, offer_of
+from factdesk.agents.tools.mapping.rules import draw_rules
+from factdesk.agents.tools.mapping.terms import draw_terms, terms_of
+from factdesk.agents.tools.mapping.themes import draw_themes
+from factdesk.agents.tools.mapping.works import READ_CHARACTERS, works_of
+from factdesk.agents.tools.papers.paper import Cites
+from factdesk.contracts.maps.model import Alias
+from factdesk.contracts.package import Content
+from factdesk.contracts.sources import Source
+
+
+def survey(
+    canvas: Canvas,
+    sources: Sequence[Source],
+    report: Content | None = None,
+    citations: Sequence[Cites] = (),
+    aliases: Sequence[Alias] | None = None,
+) -> Canvas:
+    """With a report, the map keeps to what bears on it; with none, it shows all that they hold."""
+    aliases = list(alias_table({}).values()) if aliases is None else aliases
+    works = works_of(sources)
+    papers = [work for work in works if work.abstract]
+    findings = findings_of(report) if report else []
+    focus = "\n".join(finding.text for finding in findings) if report else None
+    offers = {work.id: offer for work in papers if (offer := offer_of(work, aliases))}
+    defined = {work.id: [] if work.abstract else terms_of(work) for work in works}
+
+    draw_documents(canvas, works)
+    draw_rules(canvas, works)
+    draw_citations(canvas, papers, citations)
+    if report:
+        draw_findings(canvas, report, findings, works)
+    draw_terms(canvas, works, defined, focus)
+    draw_themes(canvas, papers if report else works, in_graph=not report)
+    list_documents(canvas, works, defined, offers, in_depth=not report)
+    draw_methods(canvas, papers, offers, aliases)
+    date_documents(canvas, works, offers, in_depth=not report)
+    if report:
+        draw_topics(canvas, report, findings)
+    if long := sum(len(source.document.text) > READ_CHARACTERS for source in sources):
+        canvas.note("note_long", count=long, characters=READ_CHARACTERS)
+    return canvas
+
+
+def cited_ids(report: Content) -> list[str]:
+    """The sources that a report's map is built from."""
+    return list(dict.fromkeys(c.source_id for f in findings_of(report) for c in f.citations))

@@ -1,0 +1,116 @@
+"""What several documents put in their headings, or several papers in their titles and abstracts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from factdesk.agents.tools.mapping.canvas import Canvas, clipped
+from factdesk.agents.tools.mapping.phrases import comparable, phrases_in
+from factdesk.agents.tools.mapping.works import Span, Work
+from factdesk.agents.tools.text.sentences import sentence_spans
+
+MOST_THEMES = 10
+MOST_DRAWN = 5  # in the graph, where each brings an edge from every document
+MOST_DRAWN_EDGES = 30
+MOST_HEADLINES = 80  # of one document
+MOST_CANDIDATES = 600
+HEADLINE_CHARACTERS = 70
+
+_NUMBER = (
+    r"(?:[（(][一二三四五六七八九十]{1,3}[)）]|[一二三四五六七八九十]{1,3}[是、]|\d[\d.]{0,6}\s)\s?"
+)
+_NUMBERED = re.compile(_NUMBER)
+_LEAD = re.compile(rf"{_NUMBER}([^。；：\n]{{6,{HEADLINE_CHARACTERS}}})。")
+
+
+class Mention(NamedTuple):
+    work: Work
+    span: Span | None  # None: in its title
+
+
+class _Line(NamedTuple):
+    span: Span | None
+    key: str
+
+
+def draw_themes(canvas: Canvas, works: Sequence[Work], *, in_graph: bool) -> None:
+    """Laws are left out: all that their headings share is 总则 and 法律责任."""
+    themes = themes_of([work for work in works if not work.is_rule])
+    ending = _shared_ending({work.label for each in themes.values() for work, _ in each})
+    heading, edges = canvas.heading("themes"), 0
+    for rank, (phrase, mentions) in enumerate(themes.items()):
+        grounds = [work.ground(span) for work, span in mentions]
+        node, edges = "", edges + len(mentions)
+        by_headings = not any(work.abstract for work, _ in mentions)  # papers have citations
+        if in_graph and by_headings and rank < MOST_DRAWN and edges <= MOST_DRAWN_EDGES:
+            node = canvas.node(phrase, "concept", grounds)
+        branch = canvas.branch(heading, phrase, grounds, node=node)
+        for (work, span), ground in zip(mentions, grounds, strict=True):
+            canvas.edge((work.id, node), "applies_to", [ground], "takes_up")
+            label = work.label
+            if span and not work.abstract:
+                name = work.label.removesuffix(ending)
+                label = canvas.say("labelled", name=name, text=clipped(work.words(span), 100))
+            canvas.branch(branch, label, [ground], node=work.id)
+
+
+def themes_of(works: Sequence[Work]) -> dict[str, list[Mention]]:
+    """The most widely shared first. No theme holds another."""
+    lines: dict[Work, list[_Line]] = {}
+    wordings: dict[str, str] = {}
+    offered: Counter[str] = Counter()
+    for work in works:
+        spans = list(_headlines(work))[:MOST_HEADLINES]
+        texts = [work.words(span) if span else work.title for span in spans]
+        lines[work] = [_Line(s, comparable(text)) for s, text in zip(spans, texts, strict=True)]
+        # An abstract's sentences can share a theme, but are too loosely worded to name one.
+        for phrase in (
+            p for text in texts[: 1 if work.abstract else None] for p in phrases_in(text)
+        ):
+            wordings.setdefault(key := comparable(phrase), phrase)
+            offered[key] += 1
+    whole = {work: "\n".join(line.key for line in lines[work]) for work in works}
+    sharing = {
+        key: [work for work in works if key in whole[work]]
+        for key, _ in offered.most_common(MOST_CANDIDATES)
+    }
+    chosen: list[str] = []
+    for key in sorted(sharing, key=lambda k: (-len(sharing[k]), -offered[k], -len(k))):
+        if len(sharing[key]) > 1 and not any(key in other or other in key for other in chosen):
+            chosen.append(key)
+    for key in chosen:  # 政府自身 is nothing without its 建设
+        if all(f"{key}建 设 " in whole[work] for work in sharing[key]):
+            wordings[key] += "建设"
+    return {
+        wordings[key]: [_mention(work, lines[work], key) for work in sharing[key]]
+        for key in chosen[:MOST_THEMES]
+    }
+
+
+def _mention(work: Work, lines: Sequence[_Line], key: str) -> Mention:
+    """A report looks back before it looks ahead, so its last heading says what it means to do."""
+    spans = [line.span for line in lines if key in line.key]
+    return Mention(work, spans[0] if work.abstract else spans[-1])
+
+
+def _headlines(work: Work) -> Iterator[Span | None]:
+    if work.abstract:
+        yield None
+        yield from sentence_spans(work.text, *work.abstract)
+        return
+    headings = set(work.headings)
+    for block in work.blocks:
+        if block in headings:
+            number = _NUMBERED.match(work.text, block.start, block.end)
+            yield number.end() if number else block.start, block.end
+        elif block.is_evidence and (lead := _LEAD.match(work.text, block.start, block.end)):
+            yield lead.span(1)
+
+
+def _shared_ending(labels: set[str]) -> str:
+    """Such as 政府工作报告, which tells none of them from another."""
+    columns = zip(*(label[:1:-1] for label in labels), strict=False)
+    ending = "".join(c[0] for c in takewhile(lambda c: len(set(c)) == 1, columns))[::-1]
+    return ending if len(ending) >= 4 and not ending.isascii() else ""

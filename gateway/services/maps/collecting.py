@@ -1,0 +1,103 @@
+"""The documents and papers that a map with no record is built from."""
+
+import asyncio
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.agents.tools.mapping.canvas import Canvas
+from factdesk.agents.tools.papers.citing import described
+from factdesk.agents.tools.papers.keywords import english_queries
+from factdesk.agents.tools.papers.paper import Paper, Years, merged
+from factdesk.agents.tools.papers.ranking import ranked
+from factdesk.agents.tools.papers.scholar import Scholar
+from factdesk.agents.tools.papers.starting import MAX_CHARACTERS, starting_papers
+from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
+from factdesk.contracts.maps.items import checked_label, shown
+from factdesk.contracts.maps.model import Recipe
+from factdesk.contracts.sources import Source
+from factdesk.store import libraries, sources
+from factdesk.store.maps.maps import StoredMap
+from factdesk.store.values import today
+
+MAX_LIBRARIES = 50
+MAX_GIVEN = 1_000
+MOST_DOCUMENTS = 200
+MOST_CHARACTERS = 20_000_000
+MOST_PAPERS = 50
+FOUND_PAPERS = 20
+MOST_NOTED = 10
+
+
+def checked_recipe(recipe: Recipe) -> Recipe:
+    if len(recipe.library_ids) > MAX_LIBRARIES:
+        raise BadInput(f"a map may be built from at most {MAX_LIBRARIES} libraries")
+    if len(recipe.papers) > MAX_GIVEN or sum(map(len, recipe.papers)) > MAX_CHARACTERS:
+        raise BadInput(
+            f"give at most {MAX_GIVEN:,} papers, in at most {MAX_CHARACTERS:,} characters"
+        )
+    search = recipe.search.strip() and checked_label(recipe.search, "a search")
+    if search and not english_queries([search], search):
+        raise BadInput("the paper services need English keywords", code="english_needed")
+    ids = dict.fromkeys(checked_label(id_, "a library id") for id_ in recipe.library_ids)
+    return Recipe(tuple(ids), tuple(filter(str.strip, recipe.papers)), search)
+
+
+async def documents_for(
+    connection: AsyncConnection, stored: StoredMap, canvas: Canvas
+) -> list[Source]:
+    """Those that the map's owner may read now, whoever builds it. The newest, if too many."""
+    cards = {}
+    for library_id in stored.recipe.library_ids:
+        try:
+            await libraries.scope(connection, stored.owner_id, library_id)
+        except NotFound:
+            if not stored.revision:
+                raise
+            canvas.note("note_library_gone")
+            continue
+        entries = (await libraries.entries(connection, library_id)).values()
+        cards |= {entry.card.digest: entry.card for entry in entries if entry.card}
+    read: list[Source] = []
+    characters = 0
+    for card in sorted(cards.values(), key=lambda card: card.about.date, reverse=True):
+        if len(read) == MOST_DOCUMENTS or characters > MOST_CHARACTERS:
+            canvas.note("note_documents", shown=len(read), whole=len(cards))
+            break
+        read.append(await sources.get(connection, card.id))
+        characters += len(read[-1].document.text)
+    return read
+
+
+async def papers_for(scholar: Scholar, recipe: Recipe, canvas: Canvas) -> list[Paper]:
+    """Raises if none can be had, since an empty map would say that the field is empty."""
+    if not recipe.papers and not recipe.search:
+        return []
+    given, unparsed = await asyncio.to_thread(starting_papers, recipe.papers, whole=True)
+    if unparsed and not given and not recipe.search:
+        raise BadInput(f"{shown(unparsed[0])} is no DOI, arXiv id or BibTeX entry")
+    found = await _search(scholar, recipe.search) if recipe.search else []
+    known = [await described(scholar, paper) for paper in given[:MOST_PAPERS]]
+    papers = merged([*(paper for paper in known if paper.title), *found])
+    causes = [f"{name}: {f.told(canvas.language)}" for name, f in sorted(scholar.failures.items())]
+    if not papers and not scholar.clients:
+        raise WrongState("no paper service is turned on", code="papers_not_set_up")
+    if not papers and not scholar.answered:
+        raise TryLater(f"no paper service answered ({'; '.join(causes)})", code="no_service")
+    if missing := [*unparsed, *(paper.label for paper in known if not paper.title)]:
+        canvas.note("note_not_found", count=len(missing), names="; ".join(missing[:MOST_NOTED]))
+    if recipe.search and not found:
+        canvas.note("note_no_hits")
+    if (whole := len(papers) + len(given[MOST_PAPERS:])) > MOST_PAPERS:
+        canvas.note("note_documents", shown=len(papers[:MOST_PAPERS]), whole=whole)
+    for name, fault in sorted(scholar.failures.items()):
+        canvas.note("labelled", name=name, text=fault.told(canvas.language))
+    return papers[:MOST_PAPERS]
+
+
+async def _search(scholar: Scholar, words: str) -> list[Paper]:
+    queries = english_queries([words], words)
+    calls = (client.search(queries[0], Years()) for client in scholar.clients)
+    found = merged(p for some in await asyncio.gather(*map(scholar.ask, calls)) for p in some)
+    return ranked((paper for paper in found if paper.title), queries, int(today()[:4]))[
+        :FOUND_PAPERS
+    ]
