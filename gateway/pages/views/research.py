@@ -1,13 +1,73 @@
 """The list of records."""
 
+from typing import Literal, get_args
+
 from litestar import get
 
+from factdesk.contracts.gate import ReviewState
+from factdesk.contracts.people import User
+from factdesk.contracts.states import RecordStatus
+from factdesk.contracts.task import Mode
 from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.listing import Listing, end_of, start_of, words_of
+from factdesk.gateway.services.owners import colleagues_of
+from factdesk.gateway.services.shelving import DELETABLE
+from factdesk.gateway.services.templates import Templates
+from factdesk.store.listing import Filters, Sort
+
+CARDS = 24
+STATUSES: tuple[RecordStatus, ...] = get_args(RecordStatus)
+REVIEW_STATES: tuple[ReviewState, ...] = get_args(ReviewState)
+
+Standing = Literal[RecordStatus, ReviewState]  # one menu offers both
 
 
 @get("/research")
-async def research(screen: Screen) -> Html:
-    return screen.render("base.html")
+async def research(
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    q: str = "",
+    status: Standing | None = None,
+    template: str | None = None,
+    mode: Mode | None = None,
+    since: str = "",
+    until: str = "",
+    mine: bool = False,
+    archived: bool = False,
+    sort: Sort = "-created",
+    cursor: str | None = None,
+) -> Html:
+    filters = Filters(
+        words=words_of(q),
+        statuses=tuple(each for each in STATUSES if each == status),
+        review_states=tuple(each for each in REVIEW_STATES if each == status),
+        mode=mode,
+        template=template,
+        archived=archived,
+        mine=mine,
+        created_from=start_of(since),
+        created_before=end_of(until),
+    )
+    listing = Listing(desk.db)
+    records, next_cursor = await listing.page(user, CARDS, cursor, filters, sort)
+    any_at_all = records or (await listing.page(user, 1, None, Filters(archived=None)))[0]
+    return screen.render(
+        "desk/research.html" if any_at_all else "desk/first_report.html",
+        records=records,
+        colleagues=await colleagues_of(desk.db, user, records),
+        cursor=cursor,
+        next_cursor=next_cursor,
+        asked={"q": q, "status": status, "since": since, "until": until, "sort": sort},
+        filters=filters,
+        filtered=filters != Filters(archived=archived),
+        statuses=STATUSES,
+        review_states=REVIEW_STATES,
+        sorts=get_args(Sort),
+        templates=[each.name for each in await Templates(desk.db).all(user)],
+        deletable=DELETABLE,
+    )
 
 
 PAGES = [research]

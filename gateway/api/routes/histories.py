@@ -1,0 +1,15 @@
+"""The route for a document's versions."""
+
+from litestar import get
+
+from factdesk.contracts.people import User
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.histories import History, history_of
+
+
+@get("/sources/{source_id:str}/versions", summary="The versions of this snapshot's document")
+async def get_versions(source_id: str, desk: Desk, user: User) -> History:
+    return await history_of(desk.db, user, (await desk.libraries.source(user, source_id)).card)
+
+
+ROUTES = [get_versions]

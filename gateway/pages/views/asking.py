@@ -1,0 +1,99 @@
+"""A new task, or a change to one that has no report yet."""
+
+from typing import Any
+
+import msgspec
+from litestar import get
+
+from factdesk.agents.tools.templates import parse_template
+from factdesk.contracts.chapter import ChapterContract
+from factdesk.contracts.errors import WrongState
+from factdesk.contracts.people import User
+from factdesk.contracts.task import DEFAULT_WORDS, MAX_QUESTION_CHARACTERS, MAX_REPORT_WORDS, Task
+from factdesk.contracts.usage import TOOL_BUDGETS
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.choices import choices_of
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.listing import Listing
+from factdesk.gateway.services.materials import Basket
+from factdesk.gateway.services.templates import Templates, TemplateView
+from factdesk.store.listing import Filters
+from factdesk.store.records import Record
+
+EARLIER_RECORDS = 50
+BUILT_IN_ORDER = ("report", "briefing_outline", "speech_draft", "chapter")
+
+
+@get("/research/new")
+async def new_task(
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    question: str = "",
+    template: str = "report",
+    library: list[str] | None = None,
+    record: str = "",
+    basket: bool = False,
+    edit: str = "",
+) -> Html:
+    edited = await desk.records.get(user, edit) if edit else None
+    if edited and edited.package_version:
+        raise WrongState("this record has a report; regenerate it", code="has_report")
+    templates = sorted(await Templates(desk.db).all(user), key=_place)
+    names = [each.name for each in templates]
+    fresh = Task(question, template=template, library_ids=tuple(library or ()))
+    task = edited.task if edited else fresh
+    libraries = await desk.libraries.all(user)
+    readable = {each.id for each in libraries}
+    return screen.render(
+        "desk/asking.html",
+        task=task if task.template in names else task.changed(template=names[0]),
+        chapter=task.chapter or ChapterContract(),
+        edited=edited,
+        kept=_not_on_the_form(task, readable) if edited else {},
+        choices=await choices_of(desk, user),
+        templates=[(each, _headings(each, screen)) for each in templates],
+        libraries=sorted(libraries[::-1], key=lambda each: each.id not in task.library_ids),
+        basket=await Basket(desk.db).items(user),
+        use_basket=basket,
+        earlier=await _earlier(desk, user, record),
+        built_on=record,
+        default_words=DEFAULT_WORDS,
+        per_word=2 if screen.language == "zh" else 1,  # Chinese is measured in characters
+        budgets=TOOL_BUDGETS,
+        longest=MAX_QUESTION_CHARACTERS,
+        most_words=MAX_REPORT_WORDS,
+    )
+
+
+def _place(template: TemplateView) -> int:
+    return (*BUILT_IN_ORDER, template.name).index(template.name)
+
+
+def _headings(template: TemplateView, screen: Screen) -> list[str]:
+    part = screen.t("asking.each_part")
+    sections = parse_template(template.source).form("quick")
+    return [each.title.of(screen.language).replace("{question}", part) for each in sections]
+
+
+async def _earlier(desk: Desk, user: User, named: str) -> list[Record]:
+    """The latest reports, led by the one that the address names."""
+    latest, _ = await Listing(desk.db).page(
+        user, EARLIER_RECORDS, filters=Filters(statuses=("completed",))
+    )
+    first = [await desk.records.get(user, named)] if named else []
+    return [r for r in (*first, *(r for r in latest if r.id != named)) if r.package_version]
+
+
+def _not_on_the_form(task: Task, listed_libraries: set[str]) -> dict[str, Any]:
+    """A task is replaced whole, so what a program put into it has to be sent back."""
+    whole = msgspec.to_builtins(task)
+    kept = {name: whole[name] for name in ("materials", "max_tokens")}
+    kept["library_ids"] = [id_ for id_ in task.library_ids if id_ not in listed_libraries]
+    if task.chapter:
+        rest = ("terms", "neighbours", "lowest_grade")
+        kept["chapter"] = {name: whole["chapter"][name] for name in rest}
+    return {"task": kept}
+
+
+PAGES = [new_task]

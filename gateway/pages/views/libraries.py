@@ -1,0 +1,88 @@
+"""Libraries, their documents, a quick question to one, and the basket."""
+
+import math
+from functools import partial
+
+from litestar import get, post
+
+from factdesk.agents.tools.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from factdesk.contracts.people import User
+from factdesk.contracts.task import Task
+from factdesk.gateway.api.routes.conversation import Question
+from factdesk.gateway.exports.causes import cause_in
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.administration import Groups
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.listing import words_of
+from factdesk.gateway.services.materials import Basket
+from factdesk.store.libraries import Entry
+
+ROWS = 50
+
+
+@get("/libraries")
+async def libraries(screen: Screen, desk: Desk, user: User) -> Html:
+    return screen.render(
+        "desk/libraries.html",
+        libraries=(await desk.libraries.all(user))[::-1],
+        basket=await Basket(desk.db).items(user),
+    )
+
+
+@get("/libraries/{library_id:str}")
+async def library(
+    library_id: str, screen: Screen, desk: Desk, user: User, q: str = "", page: int = 1
+) -> Html:
+    shown = await desk.libraries.get(user, library_id)
+    entries, words = await desk.libraries.documents(user, library_id), words_of(q.casefold())
+    found = [entry for entry in entries if all(word in _searched(entry) for word in words)]
+    found.sort(key=lambda entry: not entry.error)
+    pages = max(math.ceil(len(found) / ROWS), 1)
+    page = min(max(page, 1), pages)
+    own_groups = {group.name: group.id for group in await Groups(desk.db).all(user)}
+    return screen.render(
+        "desk/library.html",
+        library=shown,
+        is_owner=shown.owner == user.name,
+        entries=found[(page - 1) * ROWS : page * ROWS],
+        failed=sum(bool(entry.error) for entry in entries),
+        q=q,
+        page=page,
+        pages=pages,
+        cause=partial(cause_in, screen.language),
+        collected={i.source_id: i.id for i in await Basket(desk.db).items(user) if not i.quote},
+        # It may still be shared with a group that its owner has left, and knows only by name.
+        groups={name: name for name in shown.shared_with} | own_groups,
+        megabytes=MAX_FILE_BYTES // MEGABYTE,
+    )
+
+
+def _searched(entry: Entry) -> str:
+    return f"{entry.name} {entry.card.title if entry.card else ''}".casefold()
+
+
+@get("/libraries/{library_id:str}/files")
+async def dropped_files(library_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+    """For the task's form, where the library is still being filled."""
+    return screen.render(
+        "desk/dropped.html",
+        library_id=library_id,
+        entries=await desk.libraries.documents(user, library_id),
+        cause=partial(cause_in, screen.language),
+    )
+
+
+@post("/libraries/{library_id:str}/answer", status_code=200)
+async def answer(library_id: str, data: Question, screen: Screen, desk: Desk, user: User) -> Html:
+    report = await desk.conversation.ask_once(user, Task(data.question, library_ids=(library_id,)))
+    stated = {s.text: s for s in report.sentences() if s.kind == "claim" and not s.conflict_id}
+    return screen.render(
+        "desk/answer.html",
+        library_id=library_id,
+        report=report,
+        sentences=list(stated.values()),
+        names={source.id: source.title or source.name for source in report.sources},
+    )
+
+
+PAGES = [libraries, library, dropped_files, answer]

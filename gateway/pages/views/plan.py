@@ -1,0 +1,33 @@
+"""Between the task and the run: clarifying questions, the plan, and a held outline."""
+
+from litestar import get
+from litestar.response import Redirect
+
+from factdesk.contracts.people import User
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.choices import choices_of
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.planning import MAX_SUB_QUESTIONS
+
+
+@get("/research/{record_id:str}/plan")
+async def plan(record_id: str, screen: Screen, desk: Desk, user: User) -> Html | Redirect:
+    record = await desk.records.get(user, record_id)
+    if record.status == "running" or record.package_version:
+        return Redirect(f"/research/{record.id}")
+    held = await desk.authoring.held_outline(user, record_id) if record.outline_held else None
+    is_owner, libraries = record.owner_id == user.id, await desk.libraries.all(user)
+    return screen.render(
+        "desk/plan.html",
+        record=record,
+        task=record.task,
+        may_change=is_owner or user.role == "admin",
+        refusal=(await choices_of(desk, user)).refusal if is_owner else None,
+        libraries=[each for each in libraries if each.id in record.task.library_ids],
+        outline=held and held.outline,
+        claims={claim.id: claim for claim in held.claims} if held else {},
+        most_parts=MAX_SUB_QUESTIONS,
+    )
+
+
+PAGES = [plan]
