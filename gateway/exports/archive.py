@@ -25,6 +25,8 @@ class Archive:
     def __init__(self, file: zipfile.ZipFile, anchor: str) -> None:
         """Names count from the folder that holds `anchor`: unpacking and re-zipping adds one."""
         self._file = file
+        if not all(entry.filename for entry in file.infolist()):
+            raise Unreadable("it is damaged: one of its files has no name")
         entries = [e for e in file.infolist() if not e.is_dir() and not _is_litter(e.filename)]
         _check_limits(entries)
         folders = {e.filename.removesuffix(anchor) for e in entries if _name(e.filename) == anchor}

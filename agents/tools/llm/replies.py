@@ -58,7 +58,7 @@ def parse(text: str, shape: type[Shape]) -> Shape:
     starts = [found.start() for found in _OBJECT_STARTS.finditer(text)][:MOST_STARTS]
     for start in starts:
         try:
-            return shape.model_validate(decoder.raw_decode(text, start)[0])
+            return shape.model_validate(_encodable(decoder.raw_decode(text, start)[0]))
         except ValidationError as error:
             problem = _first(error) if start == starts[0] else problem
         except (ValueError, RecursionError):
@@ -67,12 +67,18 @@ def parse(text: str, shape: type[Shape]) -> Shape:
     # Repair would also close what was cut off, and half a reply must not pass for a whole one.
     if body and len(body) <= LONGEST_REPAIRED and body.count("{") <= body.count("}"):
         try:
-            return shape.model_validate(json_repair.loads(body))
+            return shape.model_validate(_encodable(json_repair.loads(body)))
         except ValidationError as error:
             problem = _first(error)
         except (ValueError, RecursionError):
             problem = "its JSON cannot be repaired"
     raise BadReply(problem)
+
+
+def _encodable(value: object) -> object:
+    """An escape can spell half of a surrogate pair, which could be neither stored nor sent."""
+    written = json.dumps(value, ensure_ascii=False)
+    return json.loads(written.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 
 
 def _first(error: ValidationError) -> str:

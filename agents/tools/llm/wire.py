@@ -19,6 +19,7 @@ from factdesk.agents.tools.llm.failures import ModelFailed, NotUnderstood, Passi
 from factdesk.contracts.errors import FactdeskError, SetupNeeded
 from factdesk.contracts.values import Value, one_line
 
+MOST_TOKENS = 100_000_000  # in one call
 LONGEST_TEXT = 200_000  # characters of one reply, thinking included
 LONGEST_BODY = 2_000_000  # bytes of one line of a stream, or of a reply that is not streamed
 LONGEST_REASON = 300
@@ -156,6 +157,11 @@ async def _lines(reply: httpx.Response) -> AsyncIterator[bytes]:
     yield rest
 
 
+def _is_credible(usage: Counted) -> bool:
+    """A count below nought would refill the budget, and a vast one overflow its column."""
+    return all(0 <= (count or 0) <= MOST_TOKENS for count in msgspec.structs.astuple(usage))
+
+
 def _take(endpoint: Endpoint, data: bytes, into: Received) -> bool:
     try:
         chunk = msgspec.convert(json.loads(data), _Chunk, strict=False)
@@ -163,7 +169,8 @@ def _take(endpoint: Endpoint, data: bytes, into: Received) -> bool:
         raise Passing("bad_reply", "the server's reply is not a chat completion") from None
     if chunk.error:
         raise _error(endpoint, 500, _reason(data), None)
-    into.usage = chunk.usage or into.usage
+    if chunk.usage and _is_credible(chunk.usage):
+        into.usage = chunk.usage
     before = len(into.text) + len(into.thinking)
     for choice in (chunk.choices or [])[:1]:
         said = choice.delta or choice.message or _Delta()

@@ -1,0 +1,51 @@
+"""Each fault that fuzzing has found, as a plain case."""
+
+import io
+import zipfile
+
+import pytest
+
+from factdesk.agents.settings.language_models import Endpoint
+from factdesk.agents.tools.llm import wire
+from factdesk.agents.tools.llm.replies import parse
+from factdesk.agents.tools.web.faults import Fault
+from factdesk.agents.tools.web.http import Reply
+from factdesk.agents.writer.prose.shapes import Prose
+from factdesk.contracts.errors import Unreadable
+from factdesk.gateway.exports.verification import verify_bundle
+from factdesk.gateway.transfer.opening import Pack
+from tests.fuzz.inputs import as_json
+from tests.fuzz.test_replies import ARXIV
+from tests.gathering import scholarly
+
+
+def test_an_archive_with_a_nameless_file_is_called_damaged(tmp_path):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("nameless", "")
+    data = buffer.getvalue().replace(b"nameless", b"\0ameless")
+    (tmp_path / "bundle.zip").write_bytes(data)
+    with pytest.raises(Unreadable, match="has no name"):
+        verify_bundle(tmp_path / "bundle.zip")
+    with pytest.raises(Unreadable, match="has no name"):
+        Pack(data)
+
+
+@pytest.mark.parametrize("end", ["}]}]}", ",}]}]}"], ids=["well formed", "repaired"])
+def test_half_a_surrogate_pair_in_a_models_reply_is_dropped_and_a_whole_one_kept(end):
+    reply = r'{"paragraphs": [{"part": "P1\ud800", "sentences": [{"text": "A \ud83d\ude00"' + end
+    (paragraph,) = parse(reply, Prose).paragraphs
+    assert (paragraph.part, paragraph.sentences[0].text) == ("P1", "A 😀")
+
+
+@pytest.mark.parametrize("count", [-1, 10**30])
+def test_an_impossible_count_of_tokens_is_not_believed(count):
+    chunk = {"choices": [{"delta": {"content": "a"}}], "usage": {"prompt_tokens": count}}
+    received = wire.Received()
+    wire._take(Endpoint(url="http://127.0.0.1/v1", model="m"), as_json(chunk), received)
+    assert (received.text, received.usage) == ("a", None)
+
+
+def test_a_total_too_long_to_be_a_number_is_a_bad_reply():
+    with pytest.raises(Fault) as raised:
+        ARXIV.read(Reply(200, scholarly.feed(total="9" * 5000).encode(), {}))
+    assert str(raised.value) == str(Fault("bad_reply"))
