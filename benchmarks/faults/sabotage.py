@@ -2,18 +2,32 @@
 
 import secrets
 import time
+from contextlib import suppress
 
 from sqlalchemy import update
 
+from factdesk.bus import relay
+from factdesk.bus.client import BusDown
+from factdesk.bus.messages import Handoff
 from factdesk.store import outbox, tables, work_items
 
 
 def without_outbox(put=setattr) -> None:
-    """Work is published once, as by a system that keeps no record of what it has announced."""
+    """Work is published once after its commit, whether or not anything hears it."""
+
+    async def publish_once(db, bus, run_id=None):
+        async with db.write() as connection:
+            due = await outbox.due(connection, run_id)
+            claimed = await outbox.claim(connection, [each.id for each in due])
+        for each in (each for each in due if each.id in claimed):
+            with suppress(BusDown):
+                await bus.publish(each.role, Handoff(each.work_id, each.run_id, each.input_digest))
+        return bool(due)
 
     async def never(*_):
         return None
 
+    put(relay, "relay", publish_once)
     put(outbox, "send_again", never)
 
 

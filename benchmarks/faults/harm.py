@@ -1,0 +1,94 @@
+"""The faults. Each kills something outright; all but the Ray node come back after a moment."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import suppress
+
+from factdesk.bus.client import Bus, BusDown
+from factdesk.bus.messages import Handoff
+from factdesk.contracts.fleet import POOLS
+from factdesk.contracts.roles import ROLES
+from tests.fleet.topology import Topology
+
+OUTAGE_SECONDS = (1, 3)
+HELD_SECONDS = (0.1, 1.5)
+LATEST_WORK = (
+    "SELECT id, run_id, input_digest, role FROM work_items ORDER BY created_at DESC LIMIT 40"
+)
+
+
+def _restart(server, draw: random.Random, **how) -> None:
+    server.kill()
+    time.sleep(draw.uniform(*OUTAGE_SECONDS))
+    server.start(**how)
+
+
+def _kill_actors(cluster: Topology, draw: random.Random) -> None:
+    for role in draw.sample(POOLS, 3):
+        cluster.kill_actor(role, draw.choice)
+
+
+def _kill_node(cluster: Topology, draw: random.Random) -> None:
+    assert any(p.name().startswith("ray::") for p in cluster.node.processes()), "it has no actor"
+    cluster.node.kill()
+
+
+def _kill_leader(cluster: Topology, draw: random.Random) -> None:
+    leaders = {gateway["pid"] for gateway in cluster.status()["gateways"] if gateway["leader"]}
+    leading = [g for g in cluster.gateways if leaders & {p.pid for p in g.processes()}]
+    _restart(draw.choice(leading or cluster.gateways), draw)
+
+
+FAULTS = {
+    "actors": _kill_actors,
+    "ray node": _kill_node,
+    "nats": lambda cluster, draw: _restart(cluster.nats, draw),
+    "nats, wiped": lambda cluster, draw: _restart(cluster.nats, draw, wipe=True),
+    "leading gateway": _kill_leader,
+    "any gateway": lambda cluster, draw: _restart(draw.choice(cluster.gateways), draw),
+    "database": lambda cluster, draw: _restart(cluster.postgres, draw),
+}
+
+
+class Meddler:
+    """Sits on the bus. It repeats messages, and holds others back so that later ones overtake."""
+
+    def __init__(self, cluster: Topology, seed: int) -> None:
+        self._cluster, self._draw = cluster, random.Random(seed)
+        self._bus = Bus(cluster.nats.url)
+        self.done: Counter[str] = Counter()
+
+    async def meddle(self) -> None:
+        """Until it is cancelled."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._bus.stay_connected())
+                for act in (self._repeat, self._hold_back, self._hold_back, self._hold_back):
+                    group.create_task(self._again_and_again(act))
+        finally:
+            await self._bus.close()
+
+    async def _again_and_again(self, act) -> None:
+        while True:
+            await asyncio.sleep(self._draw.uniform(0.2, 0.8))
+            with suppress(BusDown):
+                await act()
+
+    async def _repeat(self) -> None:
+        try:
+            latest = await self._cluster.postgres.execute(LATEST_WORK, self._cluster.database_url)
+        except Exception:  # noqa: BLE001  # a killed database fails in many ways
+            return
+        for *handoff, role in self._draw.sample(latest, min(len(latest), 4)):
+            await self._bus.publish(role, Handoff(*handoff))
+            self.done["messages repeated"] += 1
+
+    async def _hold_back(self) -> None:
+        role = self._draw.choice(ROLES)
+        if delivery := await self._bus.receive(role):
+            await delivery.acknowledge()
+            await asyncio.sleep(self._draw.uniform(*HELD_SECONDS))
+            await self._bus.publish(role, delivery.handoff)
+            self.done["messages held back"] += 1
