@@ -10,6 +10,7 @@ from factdesk.store import allowances
 from factdesk.store import records as record_store
 from factdesk.store import sources as source_store
 from factdesk.store.libraries import RECORD_ORIGIN, RUN_ORIGIN
+from factdesk.store.maps.tables import maps
 from factdesk.store.search import writing as index
 from factdesk.store.search.tables import (
     search_libraries,
@@ -83,7 +84,7 @@ async def _left_behind(connection: AsyncConnection) -> list[str]:
 
 
 async def _clear(connection: AsyncConnection, library_id: str) -> None:
-    """A gathered page stays for as long as another record, or a basket, rests on it."""
+    """A gathered page stays for as long as another record, a map or a basket rests on it."""
     found = await connection.execute(
         select(sources.c.id, sources.c.document_id, sources.c.text_digest)
         .join(documents)
@@ -91,7 +92,7 @@ async def _clear(connection: AsyncConnection, library_id: str) -> None:
         .with_for_update(of=sources)  # whoever is about to rest on one commits first
     )
     held = found.all()
-    searched = bool(held) and await _in_a_task(connection, library_id)
+    searched = bool(held) and await _is_named(connection, library_id)
     needed = {row.document_id for row in held if searched or await _is_needed(connection, row.id)}
     going = [row for row in held if row.document_id not in needed]
     for row in going:
@@ -110,12 +111,13 @@ async def _clear(connection: AsyncConnection, library_id: str) -> None:
 
 async def _is_needed(connection: AsyncConnection, source_id: str) -> bool:
     named = (exists().where(table.c.source_id == source_id) for table in (record_sources, basket))
-    return await connection.scalar(select(or_(*named))) or await _in_a_task(connection, source_id)
+    return await connection.scalar(select(or_(*named))) or await _is_named(connection, source_id)
 
 
-async def _in_a_task(connection: AsyncConnection, id_: str) -> bool:
-    named = exists().where(records.c.task.contains(id_, autoescape=True))
-    return bool(await connection.scalar(select(named)))
+async def _is_named(connection: AsyncConnection, id_: str) -> bool:
+    columns = (records.c.task, maps.c.recipe, maps.c.atlas)
+    named = (exists().where(column.contains(id_, autoescape=True)) for column in columns)
+    return bool(await connection.scalar(select(or_(*named))))
 
 
 async def _unindex(connection: AsyncConnection, library_id: str) -> None:

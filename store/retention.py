@@ -15,6 +15,8 @@ from factdesk.store.gathering.services import CACHE_SECONDS
 from factdesk.store.gathering.tables import errands, outside_replies, service_turns
 from factdesk.store.keeping_tables import deleted_runs
 from factdesk.store.libraries import RUN_ORIGIN
+from factdesk.store.maps.tables import maps
+from factdesk.store.memory.tables import snapshots as remembered
 from factdesk.store.search import writing as index
 from factdesk.store.tables import (
     basket,
@@ -106,6 +108,7 @@ def _unclaimed(ended_before: float) -> Select[str, str, str, str]:
         .select_from(sources.join(documents).join(libraries))
         .where(libraries.c.origin.startswith(RUN_ORIGIN), run_id.in_(_ended(ended_before)))
         .where(*(~exists().where(t.c.source_id == sources.c.id) for t in (record_sources, basket)))
+        .where(~exists().where(remembered.c.document_id == documents.c.id))
         # One that was purged, or given a policy, is somebody's doing.
         .where(~exists().where(version.c.document_id == documents.c.id, ~version.c.current))
     )
@@ -117,12 +120,14 @@ async def _named(connection: AsyncConnection, since: float) -> set[str]:
     searching = (
         select(records.c.task).where(changed),
         select(runs.c.brief).where(runs.c.status.in_(LIVE_RUN)),
+        select(maps.c.recipe).where(maps.c.updated_at >= since),
     )
     citing = (
         select(packages.c.content).where(packages.c.created_at >= since),
         select(records.c.held).where(changed),
         select(messages.c.message).join(records).where(changed),
         select(runs.c.revision).where(runs.c.status.in_(LIVE_RUN)),
+        select(maps.c.atlas).where(maps.c.updated_at >= since),
     )
     named: set[str] = set()
     for queries, kinds in ((searching, ("src", "lib")), (citing, ("src",))):

@@ -1,5 +1,6 @@
 """Brings a database up to this version's schema."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
@@ -63,6 +64,13 @@ async def revision_of(connection: AsyncConnection) -> str | None:
 async def size_of(connection: AsyncConnection) -> int:
     """In bytes, without the write-ahead log."""
     return int(await connection.scalar(_SIZE[connection.dialect.name]))
+
+
+async def analyse(connection: AsyncConnection, tables: Iterable[str]) -> None:
+    """After a copy, or PostgreSQL's first plans would be for the rows that it had before."""
+    if connection.dialect.name == "postgresql":
+        for name in (*tables, "search_postings"):
+            await connection.execute(text(f'ANALYZE "{name}"'))
 
 
 def _revision(connection: Connection) -> str | None:

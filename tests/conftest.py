@@ -4,6 +4,7 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.tools.models.client import Models
 from factdesk.agents.tools.models.engine import LocalEngine
 from tests import postgres as postgres_support
+from tests.gathering.stand_ins import OPEN_PORTS
 
 
 def pytest_addoption(parser):
@@ -16,7 +17,9 @@ def pytest_addoption(parser):
 def postgres():
     """A private server for the session. Tests that stop theirs start their own."""
     with postgres_support.Postgres() as server:
+        OPEN_PORTS.add(server.port)  # it is one of the tests' own servers
         yield server
+        OPEN_PORTS.discard(server.port)
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +34,9 @@ def database_kind(request, monkeypatch):
         pytest.skip("it is about SQLite's files")
     lender = postgres_support.Lender(request.getfixturevalue("postgres"))
     monkeypatch.setattr(postgres_support, "lender", lender)
+    # So that a command which is pointed at a bench's folder finds the bench's data.
+    own = Settings.database.fget
+    monkeypatch.setattr(Settings, "database", property(lambda s: lender.lent(s.home) or own(s)))
     yield kind
     lender.take_back()
 

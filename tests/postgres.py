@@ -200,6 +200,9 @@ class Lender:
             self._urls[home] = await self._server.database()
         return self._urls[home]
 
+    def lent(self, home):
+        return self._urls.get(home)
+
     def files_of(self, url):
         return _apart(self._server.files_of(url))
 

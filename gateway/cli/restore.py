@@ -8,16 +8,20 @@ import click
 
 @click.command("restore")
 @click.argument("backup", metavar="FILE", type=click.Path(path_type=Path))
-def command(backup: Path) -> None:
-    """Bring a backup back. It destroys nothing.
+@click.option(
+    "--replace", is_flag=True, help="Replace the data of a database that is served, or not empty."
+)
+def command(backup: Path, *, replace: bool) -> None:
+    """Bring a backup back. Whatever it displaces is kept as a file in the data folder.
 
-    The data folder's own database is kept under another name; stop its server first.
-    A PostgreSQL database (FACTDESK_DATABASE_URL) must be empty.
+    Without --replace, the data folder's server must be stopped, and a PostgreSQL database
+    (FACTDESK_DATABASE_URL) must be empty.
     """
     from factdesk.agents.settings import load_settings
     from factdesk.gateway.services import storage_copies as copies
 
-    copied, aside = asyncio.run(copies.restore(load_settings(), backup))
+    restore = copies.replace if replace else copies.restore
+    copied, aside = asyncio.run(restore(load_settings(), backup))
     click.echo(f"Restored and checked: {copies.summary(copied)}.")
     if aside:
         click.echo(f"The database that was there is now {aside}")

@@ -5,10 +5,10 @@ from contextlib import aclosing
 from pathlib import Path
 
 from factdesk.agents.settings import Settings
-from factdesk.contracts.errors import BadInput
+from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.gateway.ownership import Ownership
 from factdesk.gateway.services.desk import make_home
-from factdesk.store.copying import backups
+from factdesk.store.copying import backups, files
 from factdesk.store.copying.rows import Copied
 from factdesk.store.database import Database, is_postgres
 
@@ -28,10 +28,22 @@ async def restore(settings: Settings, backup: Path) -> tuple[Copied, Path | None
     """With the new name of the embedded database that was there."""
     make_home(settings)
     async with aclosing(Database(settings.database)) as db:
-        if db.file is None:
-            return await backups.load(backup, db, settings.home), None
-        with Ownership(settings.home).own():
-            return await backups.restore_file(backup, db.file)
+        try:
+            if db.file is None:
+                return await backups.load(backup, db, settings.home), None
+            with Ownership(settings.home).own():
+                return await backups.restore_file(backup, db.file)
+        except WrongState as error:
+            hint = "or give --replace to put the backup in place of its data"
+            raise WrongState(f"{error}; {hint}", code=error.code) from error
+
+
+async def replace(settings: Settings, backup: Path) -> tuple[Copied, Path]:
+    """With the name of a backup of what was there. Its servers may go on serving."""
+    make_home(settings)
+    aside = files.free_name(settings.home / "factdesk.db")
+    async with aclosing(await Database.open(settings.database)) as db:
+        return await backups.replace(backup, db, aside), aside
 
 
 async def move(settings: Settings, url: str | None) -> Copied:

@@ -2,15 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
-from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.store import schema
-from factdesk.store.copying import files, rows
+from factdesk.store.copying import files, replacing, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.database import Database
 
@@ -43,21 +42,35 @@ async def restore_file(backup: Path, path: Path) -> tuple[Copied, Path | None]:
 
 async def load(file: Path, db: Database, scratch: Path) -> Copied:
     """Into an empty PostgreSQL database, tables and all in one transaction. `file` is only read."""
-    await _require_sound(file)
-    async with AsyncExitStack() as stack:
-        async with _reading(file) as source:
-            is_current = await schema.is_current(source)
-        if not is_current:
-            draft = stack.enter_context(files.draft_in(scratch))
-            await _upgraded_copy(file, draft)
-            file = draft
-        async with _reading(file) as source, db.write(alone=True) as target:
-            await _require_empty(target)
-            await schema.upgrade(target)
-            copied = await rows.copy(source, target)
-            for name in (*copied.rows, "search_postings"):  # or its first plans are for no rows
-                await target.execute(text(f'ANALYZE "{name}"'))
+    async with _current(file, scratch) as source, db.write(alone=True) as target:
+        await _require_empty(target)
+        await schema.upgrade(target)
+        copied = await rows.copy(source, target)
+        await schema.analyse(target, copied.rows)
     return copied
+
+
+async def replace(file: Path, db: Database, aside: Path) -> Copied:
+    """In one transaction, while it is in use. What it held until then is saved at `aside`."""
+    async with _current(file, aside.parent) as source, db.write(alone=True) as target:
+        await back_up(db, aside)
+        copied = await replacing.replace(source, target)
+        await schema.analyse(target, copied.rows)
+    return copied
+
+
+@asynccontextmanager
+async def _current(file: Path, scratch: Path) -> AsyncIterator[AsyncConnection]:
+    """Reads the file or, if an earlier version wrote it, an upgraded copy."""
+    await _require_sound(file)
+    async with _reading(file) as source:
+        if await schema.is_current(source):
+            yield source
+            return
+    with files.draft_in(scratch) as draft:
+        await _upgraded_copy(file, draft)
+        async with _reading(draft) as source:
+            yield source
 
 
 async def _out_of_postgres(db: Database, draft: Path) -> Copied:
@@ -91,6 +104,7 @@ async def _require(file: Path) -> None:
 
 async def _require_sound(file: Path) -> None:
     await _require(file)
+    await asyncio.to_thread(files.check_seal, file)
     await asyncio.to_thread(files.check, file)
 
 

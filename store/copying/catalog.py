@@ -73,7 +73,9 @@ async def last_ids(connection: AsyncConnection) -> dict[str, int]:
 
 
 async def continue_after(connection: AsyncConnection, last: Mapping[str, int]) -> None:
-    """New ids follow both these and those of the rows."""
+    """New ids follow these, those that it has given itself, and those of the rows."""
+    own = await last_ids(connection)
+    last = own | {name: max(id_, own.get(name, 0)) for name, id_ in last.items()}
     if connection.dialect.name == "sqlite":
         await _continue_sqlite(connection, last)
         return
@@ -88,10 +90,8 @@ async def continue_after(connection: AsyncConnection, last: Mapping[str, int]) -
 
 
 async def _continue_sqlite(connection: AsyncConnection, last: Mapping[str, int]) -> None:
-    merged = await last_ids(connection)
-    merged |= {name: max(id_, merged.get(name, 0)) for name, id_ in last.items()}
     await connection.execute(text("DELETE FROM sqlite_sequence"))
-    for name, id_ in merged.items():
+    for name, id_ in last.items():
         await connection.execute(
             text("INSERT INTO sqlite_sequence VALUES (:name, :id)"), {"name": name, "id": id_}
         )

@@ -5,15 +5,24 @@ import os
 import sqlite3
 import tempfile
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from factdesk.contracts.errors import BadInput, FactdeskError, WrongState
 from factdesk.store import faults
 from factdesk.store.database import BUSY_MILLISECONDS
 
 _COMPANIONS = ("-wal", "-shm", "-journal")
+
+# SQLite's pages have no checksums, so a file that we publish gets one for the whole of it. It is in
+# the two fields of the header that are the application's, and lapses once the file is put to use.
+_HEADER_BYTES = 100
+_IN_USE_AT, _IN_USE = 18, b"\2"  # that is, with a write-ahead log
+_CHECKSUM, _MARK = slice(60, 64), slice(68, 72)
+_SEALED = b"fdsk"
 
 
 @contextmanager
@@ -38,6 +47,35 @@ def snapshot(source: Path, draft: Path) -> None:
         connection.execute("VACUUM INTO ?", (str(draft),))
 
 
+def check_seal(path: Path) -> None:
+    """Raises if it was published here and has changed since. SQLite must not have it open yet."""
+    try:
+        with path.open("rb") as file:
+            header = file.read(_HEADER_BYTES)
+            if header[_MARK] != _SEALED or header.startswith(_IN_USE, _IN_USE_AT):
+                return
+            checksum = _checksum(file)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}", code="bad_backup") from error
+    if header[_CHECKSUM] != checksum:
+        raise BadInput(f"{path} is damaged: it has changed since it was saved", code="bad_backup")
+
+
+def _seal(path: Path) -> None:
+    with path.open("r+b") as file:
+        header = bytearray(file.read(_HEADER_BYTES))
+        header[_MARK], header[_CHECKSUM] = _SEALED, _checksum(file)
+        file.seek(0)
+        file.write(header)
+
+
+def _checksum(file: BinaryIO) -> bytes:
+    value = 0
+    while piece := file.read(2**20):
+        value = zlib.crc32(piece, value)
+    return value.to_bytes(4)
+
+
 def check(path: Path) -> None:
     """Raises unless it is a whole database of factdesk's."""
     with _opened(path, "ro") as connection:
@@ -57,6 +95,7 @@ def publish(draft: Path, path: Path) -> None:
     """One file, on the disk in full before it has its name. It replaces nothing."""
     with _opened(draft, "rw") as connection:
         connection.execute("PRAGMA journal_mode = DELETE")
+    _seal(draft)
     _sync(draft)
     try:
         path.hardlink_to(draft)
@@ -77,12 +116,18 @@ def set_aside(path: Path) -> Path | None:
         _refuse_in_use(path)
     if not (present := [end for end in ("", *_COMPANIONS) if Path(f"{path}{end}").exists()]):
         return None
+    aside = free_name(path)
+    for end in present:  # a log left behind would be played into the next file of that name
+        Path(f"{path}{end}").rename(f"{aside}{end}")
+    return aside
+
+
+def free_name(path: Path) -> Path:
+    """Beside it, for the database that is being replaced."""
     stem = f"{path.stem}-replaced-{time.strftime('%Y%m%d-%H%M%S')}"
     aside, number = path.with_stem(stem), 1
     while any(Path(f"{aside}{end}").exists() for end in ("", *_COMPANIONS)):
         aside = path.with_stem(f"{stem}-{(number := number + 1)}")
-    for end in present:  # a log left behind would be played into the next file of that name
-        Path(f"{path}{end}").rename(f"{aside}{end}")
     return aside
 
 

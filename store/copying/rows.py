@@ -51,14 +51,16 @@ class _Tally:
 
 
 async def copy(source: AsyncConnection, target: AsyncConnection) -> Copied:
-    """Into the caller's transaction, which is the only writer of a database with no data."""
+    """Into the caller's transaction, which is the only writer. The target's own rows go."""
     tables, offered = await catalog.tables(target), await catalog.names(source)
     if missing := [table.name for table in tables if table.name not in offered]:
         raise FactdeskError(f"the database is damaged: it has no table {missing[0]}")
     sent = {}
     async with _unlinked(target):
+        for table in tables:  # all first, since on SQLite one takes others' rows with it
+            await target.execute(delete(table))
+        await terms.unpost_all(target)
         for table in tables:
-            await target.execute(delete(table))  # whatever a migration starts it with
             sent[table.name] = await _send(source, target, table)
         keys = (await target.scalars(select(search_sources.c.key))).all()
         for at in range(0, len(keys), SOURCES_AT_ONCE):

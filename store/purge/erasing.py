@@ -11,6 +11,7 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.values import text_digest
 from factdesk.store import removal, runs
 from factdesk.store.gathering.tables import outside_replies
+from factdesk.store.maps import purging as maps
 from factdesk.store.memory import purging as memory
 from factdesk.store.purge import reach
 from factdesk.store.purge.content import MARKS, blank_card
@@ -30,7 +31,7 @@ async def documents_for_good(
     connection: AsyncConnection, doomed: Sequence[Doomed]
 ) -> list[Resealed]:
     cards = [card for each in doomed for card in each.cards]
-    digests = {card.digest for card in cards}
+    source_ids, digests = {card.id for card in cards}, {card.digest for card in cards}
     stored = await connection.scalars(select(texts.c.text).where(texts.c.digest.in_(digests)))
     words = await asyncio.to_thread(Words, stored.all(), _names(doomed))
 
@@ -43,7 +44,8 @@ async def documents_for_good(
     await forget_packs(connection, record_ids, digests)
     resealed = []
     for record_id in record_ids:
-        resealed += await redact(connection, record_id, {card.id for card in cards}, words)
+        resealed += await redact(connection, record_id, source_ids, words)
+    await maps.erase(connection, source_ids, words)
     await memory.erase(connection, [each.target.id for each in doomed], record_ids, words)
     await _clear_caches(connection)
     return resealed

@@ -54,6 +54,11 @@ async def post(connection: AsyncConnection, sources: Collection[int]) -> None:
         await connection.execute(_POST, {"sources": list(sources)})
 
 
+async def unpost_all(connection: AsyncConnection) -> None:
+    if connection.dialect.name == "postgresql":
+        await connection.execute(text("DELETE FROM search_postings"))
+
+
 async def places(connection: AsyncConnection, term: str) -> str:
     """With spaces between them, in no order."""
     return await connection.scalar(_PLACES[connection.dialect.name], {"term": term}) or ""

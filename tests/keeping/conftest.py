@@ -1,5 +1,9 @@
+import asyncio
+import sys
+
 import pytest
 
+from factdesk.gateway.cli import main
 from tests.keeping.office import open_office
 
 
@@ -27,3 +31,22 @@ async def editor(office):
 @pytest.fixture
 async def stranger(office):
     return await office.hire("researcher-2")
+
+
+@pytest.fixture
+def factdesk(office, monkeypatch, capsys):
+    monkeypatch.setenv("FACTDESK_HOME", str(office.desk.settings.home))
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["factdesk", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main.main()
+        return ended.value.code
+
+    async def command(*arguments, status=0):
+        code = await asyncio.to_thread(run, *arguments)
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return err if status else out
+
+    return command

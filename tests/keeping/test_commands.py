@@ -1,35 +1,9 @@
-import asyncio
 import json
-import sys
 from typing import get_args
 
-import pytest
-
-from factdesk.gateway.cli import main
 from factdesk.gateway.cli.list import SORTS
 from factdesk.store.listing import Sort
 from tests.runtime.scripted import finished, planned
-
-
-@pytest.fixture
-def factdesk(office, monkeypatch, capsys):
-    monkeypatch.setenv("FACTDESK_HOME", str(office.desk.settings.home))
-    if office.db.file is None:
-        monkeypatch.setenv("FACTDESK_DATABASE_URL", office.desk.settings.database)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["factdesk", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main.main()
-        return ended.value.code
-
-    async def command(*arguments, status=0):
-        code = await asyncio.to_thread(run, *arguments)
-        out, err = capsys.readouterr()
-        assert code == status, err
-        return err if status else out
-
-    return command
 
 
 async def test_keeping_records(office, factdesk):

@@ -1,0 +1,63 @@
+"""Puts other rows in place of a database's own, under processes that go on using it."""
+
+import time
+
+from sqlalchemy import delete, func, insert, select, text, update
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.errors import TryLater
+from factdesk.store import locks
+from factdesk.store.copying import catalog, rows
+from factdesk.store.copying.rows import Copied
+from factdesk.store.fleet.tables import gateways
+from factdesk.store.search.tables import search_libraries
+from factdesk.store.tables import tokens, users
+
+# Under PostgreSQL's second of patience with a deadlock, so that no reader is chosen as its victim.
+LOCK_MILLISECONDS = 500
+_LOCK_NOT_AVAILABLE = "55P03"
+
+
+async def replace(source: AsyncConnection, target: AsyncConnection) -> Copied:
+    """In the caller's transaction, which is the only writer. What says who is serving stays."""
+    if target.dialect.name == "postgresql":
+        await _outwait_readers(target)
+    serving = (await target.execute(select(gateways))).mappings().all()
+    local = (await target.execute(select(tokens).filter_by(purpose="local"))).mappings().all()
+    library = search_libraries.c
+    ahead = 1 + (await target.scalar(select(func.max(library.revision))) or 0)
+    vectors_ahead = 1 + (await target.scalar(select(func.max(library.vector_revision))) or 0)
+
+    copied = await rows.copy(source, target)
+
+    await target.execute(  # or a Searcher would take a layout that it remembers for the present one
+        update(search_libraries).values(
+            revision=library.revision + ahead,
+            vector_revision=library.vector_revision + vectors_ahead,
+        )
+    )
+    await target.execute(delete(gateways))
+    await target.execute(delete(tokens).filter_by(purpose="local"))
+    known = set(await target.scalars(select(users.c.id)))
+    for table, kept in ((gateways, serving), (tokens, [t for t in local if t["user_id"] in known])):
+        if kept:
+            await target.execute(insert(table), [dict(row) for row in kept])
+    return copied
+
+
+async def _outwait_readers(target: AsyncConnection) -> None:
+    """The copy needs every table to itself, and readers take theirs in any order."""
+    names = ", ".join(f'"{name}"' for name in (*await catalog.names(target), "search_postings"))
+    deadline = time.monotonic() + locks.WAIT_SECONDS
+    await target.execute(text(f"SET LOCAL lock_timeout = {LOCK_MILLISECONDS}"))
+    while time.monotonic() < deadline:
+        try:
+            async with target.begin_nested():
+                await target.execute(text(f"LOCK {names}"))
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
+                raise
+        else:
+            return
+    raise TryLater("a long reading, such as a backup, holds the database; nothing was changed")
