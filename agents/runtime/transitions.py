@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.runtime.sketching import sketch_after
 from factdesk.agents.settings import Settings
 from factdesk.contracts import progress, work
 from factdesk.contracts.events import Event, HandoffEvent, StatusEvent
@@ -44,6 +45,7 @@ class Transitions:
     async def succeed(self, item: WorkItem, result: Result, seconds: float) -> None:
         """A result whose sources were replaced meanwhile is kept, and has no effect."""
         source_ids = sorted({*item.source_ids, *_sources_in(result)})
+        sketch = await sketch_after(self._db, item, result)  # before the lock is taken
         async with self._db.write() as connection:
             run = await runs.live(connection, item.run_id)
             stale = await sources.changed(connection, source_ids)
@@ -60,11 +62,12 @@ class Transitions:
             if stale:
                 await _hand_back(connection, run, item, status)
             elif isinstance(result, Directed):
-                await _carry_out(connection, run, result)
+                await _carry_out(connection, run, result, sketch)
             elif isinstance(result, Ruled):
                 await runs.end(connection, run, "completed", show=True)
             else:
-                await events.append(connection, run.id, await _merge(connection, run, item, result))
+                told = await _merge(connection, run, item, result)
+                await events.append(connection, run.id, [*told, *sketch])
                 await _hand_back(connection, run, item, status)
 
     async def fail(self, item: WorkItem, error: str, *, retry: bool = True) -> None:
@@ -117,14 +120,16 @@ async def _hand_back(
         await runs.call_supervisor(connection, run.id)
 
 
-async def _carry_out(connection: AsyncConnection, run: Run, directed: Directed) -> None:
+async def _carry_out(
+    connection: AsyncConnection, run: Run, directed: Directed, sketch: list[Event]
+) -> None:
     told: list[Event] = []
     if directed.hold:
         await records.change(connection, run.brief.record_id, held=to_json(directed.content))
         told.append(StatusEvent("running", "the outline awaits approval"))
     elif directed.content:
         package = await packages.add(connection, directed.content)
-        told.append(StatusEvent("running", f"package version {package.version}"))
+        told += [StatusEvent("running", f"package version {package.version}"), *sketch]
     for order in directed.orders:
         item = await work_items.enqueue(connection, run.id, order)
         told.append(

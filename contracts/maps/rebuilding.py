@@ -1,6 +1,6 @@
 """A map that was built again, with all that people did to the old one."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -29,23 +29,23 @@ def rebuilt(old: Atlas, fresh: Atlas) -> Atlas:
     )
 
 
-def hand_edits(atlas: Atlas) -> Atlas:
+def is_touched(item: Item) -> bool:
+    return item.origin == "hand" or bool(item.edited)
+
+
+def hand_edits(atlas: Atlas, is_kept: Callable[[Item], bool] = is_touched) -> Atlas:
     """Only what people added, changed or deleted, with the nodes that it hangs on."""
-    edges = tuple(filter(is_touched, atlas.graph.edges))
+    edges = tuple(filter(is_kept, atlas.graph.edges))
     ends = {end for edge in edges for end in (edge.from_node, edge.to_node)}
-    nodes = tuple(node for node in atlas.graph.nodes if is_touched(node) or node.id in ends)
+    nodes = tuple(node for node in atlas.graph.nodes if is_kept(node) or node.id in ends)
     above: set[str | None] = set()
     branches = []
     for branch in reversed(atlas.tree.nodes):  # children before their parents
-        if is_touched(branch) or branch.id in above:
+        if is_kept(branch) or branch.id in above:
             above.add(branch.parent)
             branches.append(branch)
-    events = in_order(filter(is_touched, atlas.timeline.events))
+    events = in_order(filter(is_kept, atlas.timeline.events))
     return Atlas(Graph(nodes, edges), Tree(tuple(reversed(branches))), events, atlas.removed)
-
-
-def is_touched(item: Item) -> bool:
-    return item.origin == "hand" or bool(item.edited)
 
 
 def items_of(atlas: Atlas) -> Iterator[Item]:
@@ -66,7 +66,7 @@ def _merged(kept: Iterable[T], fresh: Iterable[T], removed: Collection[str]) -> 
 def _tree(kept: Tree, fresh: Tree, removed: Collection[str]) -> Tree:
     """The kept tree is whole and has no cycle, so it decides wherever the two disagree."""
     branches = _merged(kept.nodes, fresh.nodes, removed)
-    if len(ordered(branches.values()).nodes) < len(branches) or _too_deep(branches.values()):
+    if len(ordered(branches.values()).nodes) < len(branches) or is_too_deep(branches.values()):
         for branch in kept.nodes:
             branches[branch.id] = replace(branches[branch.id], parent=branch.parent)
     roots = [branch for branch in branches.values() if branch.parent is None]
@@ -77,7 +77,7 @@ def _tree(kept: Tree, fresh: Tree, removed: Collection[str]) -> Tree:
     return ordered(branches.values())
 
 
-def _too_deep(branches: Iterable[Branch]) -> bool:
+def is_too_deep(branches: Iterable[Branch]) -> bool:
     depths: dict[str | None, int] = {None: 0}
     for branch in ordered(branches).nodes:
         depths[branch.id] = depths[branch.parent] + 1

@@ -11,6 +11,8 @@ WORDING: dict[str, tuple[str, str]] = {
         "({shown} of {whole} items; the JSON has all)",
         "（共 {whole} 项，显示 {shown} 项；全部见 JSON）",
     ),
+    "by_hand": ("by hand", "手工添加"),
+    "by_model": ("by a model", "模型推断"),
     # Kinds of edge.
     "depends_on": ("depends on", "依赖"),
     "improves": ("improves", "改进"),
@@ -46,6 +48,7 @@ WORDING: dict[str, tuple[str, str]] = {
     "data": ("Datasets and benchmarks", "数据集与基准"),
     # Built labels.
     "labelled": ("{name}: {text}", "{name}：{text}"),
+    "as_it_is": ("{text}", "{text}"),
     "superseded": ("[Superseded] {text}", "〔旧版〕{text}"),
     "retracted": ("[Retracted]", "〔已撤稿〕"),
     "adopted": ("{title} adopted", "《{title}》通过"),
@@ -54,6 +57,7 @@ WORDING: dict[str, tuple[str, str]] = {
     "revised": ("{title} revised", "《{title}》修订"),
     "in_force": ("{title} takes effect", "《{title}》施行"),
     "posted": ("First posted as arXiv:{id}.", "首次发布于 arXiv:{id}。"),
+    "cited_here": ("Cited by {count} of the papers here.", "被本图中 {count} 篇论文引用。"),
     "told_by": ("According to {name}.", "据《{name}》。"),
     # What a build left out.
     "note_full": ("The sources hold more than a map can show.", "来源内容过多，图中未能全部列出。"),

@@ -23,6 +23,7 @@ from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.task import Plan, Task
 from factdesk.contracts.values import digest_of, one_line
 from factdesk.gateway.transfer import format as pf
+from factdesk.gateway.transfer.maps import map_in
 from factdesk.gateway.transfer.opening import Pack, Unsound, decoded, reads
 from factdesk.store.values import new_id
 
@@ -49,6 +50,7 @@ def arrival_of(pack: Pack) -> Arrival:
     plan = None if bytes(record.plan) == b"null" else decoded(record.plan, Plan, "the plan")
     if plan and not _distinct([part.id for part in plan.sub_questions]):
         raise Unsound("two sub-questions share an id")
+    map_in(pack)  # refused now, though it is taken over only when the map is first wanted
     if record.package_version is None:
         return Arrival(task, plan, None, "", (), frozenset())
     version = record.versions[record.package_version - 1]

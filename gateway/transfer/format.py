@@ -15,6 +15,7 @@ KIND = "factdesk-record"
 FORMAT = 1  # raised only when an older factdesk would misread a pack
 MANIFEST = "manifest.json"
 MAX_PACK_BYTES = 256 * 2**20
+NO_MAP = Raw(b"null")
 
 Folder = Literal["records", "packages", "texts", "structures"]
 
@@ -66,7 +67,7 @@ class RunLog(Value, frozen=True):
     events: tuple[Raw, ...]
 
 
-class Chronicle(Value, frozen=True):
+class Chronicle(Value, frozen=True, omit_defaults=True):
     """One record. What is `Raw` is JSON as it was stored."""
 
     id: str
@@ -85,3 +86,6 @@ class Chronicle(Value, frozen=True):
     decisions: tuple[Raw, ...]
     messages: tuple[Raw, ...]
     runs: tuple[RunLog, ...]
+    map: Raw = (
+        NO_MAP  # inside the chronicle, since an older factdesk refuses a file it does not know
+    )

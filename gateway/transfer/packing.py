@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import WrongState
 from factdesk.gateway.exports.bundle import json_of
 from factdesk.gateway.transfer import format as pf
+from factdesk.gateway.transfer.maps import to_pack
 from factdesk.gateway.transfer.opening import Pack
 from factdesk.store import transfers
 from factdesk.store.values import iso_time
@@ -24,7 +25,7 @@ class Packer:
     async def add_record(self, connection: AsyncConnection, record_id: str) -> None:
         """The first that is added is the one that the pack is of."""
         stored = await transfers.whole(connection, record_id)
-        record = stored.record
+        record, atlas = stored.record, await to_pack(connection, record_id)
         for snapshot in stored.snapshots:
             self._add("texts", snapshot.text)
         chronicle = pf.Chronicle(
@@ -56,6 +57,7 @@ class Packer:
                 )
                 for run in stored.runs
             ),
+            map=Raw(msgspec.json.encode(atlas)) if atlas else pf.NO_MAP,
         )
         self._chronicles.append(self._add("records", msgspec.json.encode(chronicle).decode()))
 

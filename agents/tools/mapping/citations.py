@@ -1,8 +1,10 @@
 """Which paper cites which: by a paper service's data, or by a paper's own list of references."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from factdesk.agents.tools.mapping.canvas import Canvas
 from factdesk.agents.tools.mapping.works import Work, paper_of
@@ -19,10 +21,22 @@ class _Link(NamedTuple):
     origin: Origin
 
 
-def draw_citations(canvas: Canvas, papers: Sequence[Work], told: Iterable[Cites]) -> None:
+def draw_citations(
+    canvas: Canvas, papers: Sequence[Work], told: Iterable[Cites], names: Mapping[str, str]
+) -> None:
+    """`names` holds what each paper is known by, such as BERT."""
     links = [*_from_services(papers, told), *_from_references(papers)]
     pairs = {(link.cited, link.citing) for link in links}
     implied = implied_by_chains(pairs) if len(pairs) > CROWDED * len(papers) else set()
+    for work in papers:  # the one that its abstract speaks of most is drawn in any case
+        abstract = f"{work.title} {work.words(work.abstract or (0, 0))}"
+        said = [(abstract.count(names[a]), a) for a, b in pairs if b == work.id and a in names]
+        if said and max(said)[0]:
+            implied.discard((max(said)[1], work.id))
+    for id_, count in Counter(cited for cited, _ in pairs).items():
+        if node := canvas.nodes.get(id_):
+            lines = (node.description, canvas.say("cited_here", count=count))
+            canvas.nodes[id_] = replace(node, description="\n".join(filter(None, lines)))
     for cited, citing, ground, origin in links:
         if (cited, citing) not in implied:
             canvas.citation((cited, citing), "influences", [ground], "cited_by", origin)

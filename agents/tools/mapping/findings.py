@@ -12,7 +12,6 @@ from factdesk.agents.tools.mapping.grounds import ground_in
 from factdesk.agents.tools.mapping.phrases import SHORTEST, comparable, pared_down, phrases_in
 from factdesk.agents.tools.mapping.works import Work
 from factdesk.agents.tools.text.names import names_in
-from factdesk.agents.tools.text.sentences import sentences
 from factdesk.agents.tools.text.terms import terms
 from factdesk.contracts.language import HAN, language_of
 from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, Ground, Origin
@@ -27,6 +26,9 @@ MOST_TOPIC_EDGES = 6
 LABEL_CHARACTERS = {"zh": 58, "en": 118}
 
 _ARTICLE = re.compile(r"^(?:第[一二三四五六七八九十百零]+条\s|\d{1,2}\.(?=\D))")
+_PIECE = re.compile(r"(?<=[。；])|(?<=[a-z\d)]{3}\.) (?=[A-Z])| … ")
+_QUOTED = re.compile(r"[\"“]([^\"“”]{3,60})[\"”]")
+_OF_A_PEOPLE = re.compile(r"^\w+(?:ish|ese|[ic]an|ench)$")
 _ASKED = re.compile(f"(?:(?![的和与及或在对是了吗呢年])[{HAN}])+")
 
 
@@ -72,15 +74,15 @@ def draw_findings(
     by_source = {work.card.id: work for work in works}
     parts = {part.id: part.text for part in content.inputs.plan.sub_questions}
     question = content.inputs.task.question
-    if len(parts) > 1:
-        branches = {id_: canvas.branch(ROOT, text) for id_, text in parts.items()}
-    else:
-        branches = {}
+    branches = {id_: canvas.branch(ROOT, text) for id_, text in parts.items() if len(parts) > 1}
+    reasons = {conflict.id: conflict.reason for conflict in content.unknowns.conflicts}
     sides: dict[str, tuple[Finding, list[Ground]]] = {}
     for at, finding in enumerate(findings):
         if not (grounds := list(_grounds(finding, by_source))):
             continue
-        label = _label(canvas, finding, parts.get(finding.part_id, question), by_source)
+        mark = "superseded" if _is_old(finding, by_source) else "as_it_is"
+        asked = parts.get(finding.part_id, question)
+        label, longer = (canvas.say(mark, text=_label(finding.text, asked, n)) for n in (1, 2))
         told = {"origin": finding.origin, "description": finding.text[:MAX_TEXT_CHARACTERS]}
         node = canvas.node(label, "claim", grounds, finding.id, **told) if at < MOST_DRAWN else ""
         for ground in grounds:
@@ -88,14 +90,17 @@ def draw_findings(
             canvas.edge((node, cited), "depends_on", [ground], "quoted_from", finding.origin)
         parent = branches.get(finding.part_id) or canvas.heading("findings")
         if finding.conflict_id:
-            parent = canvas.heading("conflict", parent)
+            reason = reasons[finding.conflict_id][:MAX_TEXT_CHARACTERS]
+            parent = canvas.branch(parent, canvas.say("conflict"), description=reason)
             first, its = sides.setdefault(finding.conflict_id, (finding, grounds))
             replaces = finding.is_superseded and not first.is_superseded
             kind = "replaces" if replaces else "contrasts"
             canvas.edge((first.id, node), kind, [*its, *grounds], "" if replaces else "disagrees")
         elif time := time_of(finding.text):
-            canvas.event(time, label, grounds[0], node=node, **told)
-        canvas.branch(parent, label, grounds, node=node, **told)
+            dated = next((s for s in _PIECE.split(finding.text) if time[:4] in s), finding.text)
+            said = canvas.say(mark, text=_label(dated, asked, 2))
+            canvas.event(time, said, grounds[0], node=node, **told)
+        canvas.branch(parent, longer, grounds, node=node, **told)
     if len(findings) > MOST_DRAWN:
         canvas.note("note_claims", shown=MOST_DRAWN, whole=len(findings))
 
@@ -134,13 +139,18 @@ def _topics(question: str, texts: Sequence[str]) -> list[str]:
             match = SequenceMatcher(None, run, text, autojunk=False).find_longest_match()
             if len(shared := pared_down(run[match.a : match.a + match.size])) >= SHORTEST:
                 asked[shared] += 1
-    names = Counter(name for text in texts for name in names_in(text) if _is_name(name, text))
-    return [name for counted in (asked, names) for name, _ in counted.most_common()]
+    names = Counter(name for text in texts for name in names_in(text) if _is_name(name, texts))
+    repeated = [name for name, count in names.most_common() if count > 1]
+    return [*_QUOTED.findall(question), *(name for name, _ in asked.most_common()), *repeated]
 
 
-def _is_name(name: str, text: str) -> bool:
-    """Any word has a capital at the start of a sentence."""
-    return len(name) > 2 and (" " in name or not text.startswith(name))
+def _is_name(name: str, texts: Sequence[str]) -> bool:
+    """One word may have its capital only from opening a sentence, or be an adjective."""
+    if " " in name or not name.isascii():
+        return True
+    whole = "\n".join(texts)
+    is_inside = re.search(rf"[a-z,] {re.escape(name)}\b", whole)
+    return bool(is_inside) and f" {name.lower()}" not in whole and not _OF_A_PEOPLE.match(name)
 
 
 def _grounds(finding: Finding, works: Mapping[str, Work]) -> Iterator[Ground]:
@@ -154,16 +164,20 @@ def _grounds(finding: Finding, works: Mapping[str, Work]) -> Iterator[Ground]:
             yield ground_in(work.source, citation.start, citation.end)
 
 
-def _label(canvas: Canvas, finding: Finding, asked: str, works: Mapping[str, Work]) -> str:
-    """Whole if it is short; else from its sentence that is nearest to what was asked."""
-    text, room = (
-        _ARTICLE.sub("", one_line(finding.text)),
-        LABEL_CHARACTERS[language_of(finding.text)],
-    )
-    if len(text) > room:
-        wanted = set(terms(asked))
-        best = max(sentences(text), key=lambda each: len(wanted.intersection(terms(each))))
-        text = clipped(text if text.startswith(best) else f"…{best}", room)
+def _is_old(finding: Finding, works: Mapping[str, Work]) -> bool:
     cited = (works[c.source_id] for c in finding.citations if c.source_id in works)
-    is_old = finding.is_superseded or all(work.is_replaced for work in cited)
-    return canvas.say("superseded", text=text) if is_old else text
+    return finding.is_superseded or all(work.is_replaced for work in cited)
+
+
+def _label(claim: str, asked: str, lines: int) -> str:
+    """Whole if it is short; else from its sentence that is nearest to what was asked.
+
+    Never from within a sentence, where a condition or a "not" could be left behind.
+    """
+    text, room = _ARTICLE.sub("", one_line(claim)), lines * LABEL_CHARACTERS[language_of(claim)]
+    if len(text) <= room:
+        return text
+    wanted = set(terms(asked))
+    best = max(_PIECE.split(text), key=lambda each: len(wanted.intersection(terms(each))))
+    start = text.index(best)
+    return clipped(text if start + len(best) <= room or not start else f"…{text[start:]}", room)

@@ -36,7 +36,7 @@ _WELL_KNOWN: dict[str, NodeKind] = {
     **dict.fromkeys(("SQuAD", "MultiNLI", "WMT", "LibriSpeech", "Cityscapes"), "dataset"),
 }
 _DATA = re.compile(rf"\b({_COINED}) (dataset|corpus|benchmark)\b")
-_TESTED = re.compile(r"\b(?:on|using|uses?|used|including)\b")
+_TESTED = re.compile(r"\b(?:on|using|uses?|used|including|achiev\w+)\b", re.IGNORECASE)
 _OWN = re.compile(r"\b(?:we|our|it|this (?:paper|work|study))\b", re.IGNORECASE)
 DOUBT = re.compile(
     r"\b(?:not|no|never|neither|cannot|without|fails?|whether|if|may|might)\b|n't|[不未没无否]",

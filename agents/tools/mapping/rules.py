@@ -63,14 +63,15 @@ def history_of(work: Work) -> list[Step]:
     return [Step(time, what, span) for time, what, span in found if time]
 
 
-def draw_rules(canvas: Canvas, works: Sequence[Work]) -> None:
+def draw_rules(canvas: Canvas, works: Sequence[Work], focus: str | None) -> None:
+    """With a `focus`, a text that is no source is drawn only if named there, or repealed."""
     by_title: defaultdict[str, list[Work]] = defaultdict(list)
     for work in works:
         by_title[work.title].append(work)
     for versions in by_title.values():
         _draw_versions(canvas, [work for work in versions if work.is_rule])
     for work in works:
-        _draw_references(canvas, work, by_title)
+        _draw_references(canvas, work, by_title, focus)
 
 
 def _draw_versions(canvas: Canvas, versions: Sequence[Work]) -> None:
@@ -88,21 +89,24 @@ def _draw_versions(canvas: Canvas, versions: Sequence[Work]) -> None:
             canvas.citation((new.id, old.id), "replaces", grounds, "revises")
 
 
-def _draw_references(canvas: Canvas, work: Work, by_title: dict[str, list[Work]]) -> None:
+def _draw_references(
+    canvas: Canvas, work: Work, by_title: dict[str, list[Work]], focus: str | None
+) -> None:
     outside: set[str] = set()
     for title, found in _named_in(work):
         ground = work.ground(work.sentence_at(found.start()))
         # A name with no year means the version that there was at the time.
         known = by_title.get(title, [])
         cited = next((w for w in reversed(known) if w.date <= work.date), None)
+        kind, wording = _relation(work, found)
+        matters = work.is_rule and (focus is None or title in focus or kind == "replaces")
         if known:
             target = (cited or known[0]).id
-        elif work.is_rule and is_rule_title(title) and len(outside | {title}) <= MOST_NAMED:
+        elif matters and is_rule_title(title) and len(outside | {title}) <= MOST_NAMED:
             outside.add(title)
             target = canvas.node(title, "paper", [ground], placeholder=True)
         else:
             continue
-        kind, wording = _relation(work, found)
         if known and not cited and work.date:
             kind, wording = "depends_on", "refers_to_earlier"
         canvas.citation((work.id, target), kind, [ground], wording)

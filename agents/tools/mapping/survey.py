@@ -32,15 +32,16 @@ def survey(
     findings = findings_of(report) if report else []
     focus = "\n".join(finding.text for finding in findings) if report else None
     offers = {work.id: offer for work in papers if (offer := offer_of(work, aliases))}
+    names = {id_: offer.name for id_, offer in offers.items()}
     defined = {work.id: [] if work.abstract else terms_of(work) for work in works}
 
     draw_documents(canvas, works)
-    draw_rules(canvas, works)
-    draw_citations(canvas, papers, citations)
+    draw_rules(canvas, works, focus)
+    draw_citations(canvas, papers, citations, names)
     if report:
         draw_findings(canvas, report, findings, works)
     draw_terms(canvas, works, defined, focus)
-    draw_themes(canvas, papers if report else works, in_graph=not report)
+    draw_themes(canvas, papers if report else works, names, in_graph=not report)
     list_documents(canvas, works, defined, offers, in_depth=not report)
     draw_methods(canvas, papers, offers, aliases)
     date_documents(canvas, works, offers, in_depth=not report)
@@ -49,6 +50,15 @@ def survey(
     if long := sum(len(source.document.text) > READ_CHARACTERS for source in sources):
         canvas.note("note_long", count=long, characters=READ_CHARACTERS)
     return canvas
+
+
+def sketch(canvas: Canvas, sources: Sequence[Source]) -> None:
+    """The first strokes of a report's map, before there is a report: the documents alone."""
+    works = works_of(sources)
+    draw_documents(canvas, works)
+    draw_rules(canvas, works, "")
+    draw_citations(canvas, [work for work in works if work.abstract], (), {})
+    date_documents(canvas, works, {}, in_depth=False)
 
 
 def cited_ids(report: Content) -> list[str]:

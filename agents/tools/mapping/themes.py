@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from factdesk.agents.tools.mapping.canvas import Canvas, clipped
 from factdesk.agents.tools.mapping.phrases import comparable, phrases_in
-from factdesk.agents.tools.mapping.works import Span, Work
+from factdesk.agents.tools.mapping.works import Span, Work, shared_ending
 from factdesk.agents.tools.text.sentences import sentence_spans
 
 MOST_THEMES = 10
@@ -20,6 +19,10 @@ HEADLINE_CHARACTERS = 70
 
 _NUMBER = (
     r"(?:[（(][一二三四五六七八九十]{1,3}[)）]|[一二三四五六七八九十]{1,3}[是、]|\d[\d.]{0,6}\s)\s?"
+)
+_A_TASK = re.compile(
+    r"(?:(?!\w+(?:ing|[^s]s|ly) )[\w-]+ ){1,2}(?:\w+(?:ation|ction|ition|ssion|ysis)"
+    r"|learning|modell?ing|processing|answering|understanding|reasoning|retrieval|therapy)"
 )
 _NUMBERED = re.compile(_NUMBER)
 _LEAD = re.compile(rf"{_NUMBER}([^。；：\n]{{6,{HEADLINE_CHARACTERS}}})。")
@@ -35,10 +38,12 @@ class _Line(NamedTuple):
     key: str
 
 
-def draw_themes(canvas: Canvas, works: Sequence[Work], *, in_graph: bool) -> None:
+def draw_themes(
+    canvas: Canvas, works: Sequence[Work], names: Mapping[str, str], *, in_graph: bool
+) -> None:
     """Laws are left out: all that their headings share is 总则 and 法律责任."""
-    themes = themes_of([work for work in works if not work.is_rule])
-    ending = _shared_ending({work.label for each in themes.values() for work, _ in each})
+    themes = themes_of([work for work in works if not work.is_rule], names.values())
+    ending = shared_ending({work.label for each in themes.values() for work, _ in each})
     heading, edges = canvas.heading("themes"), 0
     for rank, (phrase, mentions) in enumerate(themes.items()):
         grounds = [work.ground(span) for work, span in mentions]
@@ -49,15 +54,15 @@ def draw_themes(canvas: Canvas, works: Sequence[Work], *, in_graph: bool) -> Non
         branch = canvas.branch(heading, phrase, grounds, node=node)
         for (work, span), ground in zip(mentions, grounds, strict=True):
             canvas.edge((work.id, node), "applies_to", [ground], "takes_up")
-            label = work.label
+            label = names.get(work.id, work.label)
             if span and not work.abstract:
                 name = work.label.removesuffix(ending)
                 label = canvas.say("labelled", name=name, text=clipped(work.words(span), 100))
             canvas.branch(branch, label, [ground], node=work.id)
 
 
-def themes_of(works: Sequence[Work]) -> dict[str, list[Mention]]:
-    """The most widely shared first. No theme holds another."""
+def themes_of(works: Sequence[Work], taken: Iterable[str]) -> dict[str, list[Mention]]:
+    """The most widely shared first. No theme holds another, or is a name that is `taken`."""
     lines: dict[Work, list[_Line]] = {}
     wordings: dict[str, str] = {}
     offered: Counter[str] = Counter()
@@ -65,12 +70,14 @@ def themes_of(works: Sequence[Work]) -> dict[str, list[Mention]]:
         spans = list(_headlines(work))[:MOST_HEADLINES]
         texts = [work.words(span) if span else work.title for span in spans]
         lines[work] = [_Line(s, comparable(text)) for s, text in zip(spans, texts, strict=True)]
-        # An abstract's sentences can share a theme, but are too loosely worded to name one.
-        for phrase in (
-            p for text in texts[: 1 if work.abstract else None] for p in phrases_in(text)
-        ):
-            wordings.setdefault(key := comparable(phrase), phrase)
-            offered[key] += 1
+        for at, text in enumerate(texts):
+            # An abstract is loosely worded, so only what reads like a task or a technique counts.
+            is_loose = at and work.abstract
+            for phrase in (p for p in phrases_in(text) if not is_loose or _A_TASK.fullmatch(p)):
+                wordings.setdefault(key := comparable(phrase), phrase[0].upper() + phrase[1:])
+                offered[key] += 1
+    for name in taken:
+        offered.pop(comparable(name), None)
     whole = {work: "\n".join(line.key for line in lines[work]) for work in works}
     sharing = {
         key: [work for work in works if key in whole[work]]
@@ -107,10 +114,3 @@ def _headlines(work: Work) -> Iterator[Span | None]:
             yield number.end() if number else block.start, block.end
         elif block.is_evidence and (lead := _LEAD.match(work.text, block.start, block.end)):
             yield lead.span(1)
-
-
-def _shared_ending(labels: set[str]) -> str:
-    """Such as 政府工作报告, which tells none of them from another."""
-    columns = zip(*(label[:1:-1] for label in labels), strict=False)
-    ending = "".join(c[0] for c in takewhile(lambda c: len(set(c)) == 1, columns))[::-1]
-    return ending if len(ending) >= 4 and not ending.isascii() else ""

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -139,6 +140,13 @@ def paper_of(card: SourceCard) -> Paper:
 def short_title(title: str) -> str:
     """What every version of a text is called."""
     return _EDITION.sub("", one_line(title[:1000]).strip("《》")).strip()
+
+
+def shared_ending(labels: set[str]) -> str:
+    """Such as 政府工作报告, which tells none of them from another."""
+    columns = zip(*(label[:1:-1] for label in labels), strict=False)
+    ending = "".join(c[0] for c in takewhile(lambda c: len(set(c)) == 1, columns))[::-1]
+    return ending if len(ending) >= 4 and not ending.isascii() else ""
 
 
 def is_rule_title(title: str) -> bool:

@@ -38,6 +38,7 @@ from factdesk.gateway.services.maps.building import Builder, input_of
 from factdesk.gateway.services.maps.collecting import checked_recipe
 from factdesk.gateway.services.maps.diving import Diver
 from factdesk.gateway.services.maps.grounding import grounds_for
+from factdesk.gateway.transfer.maps import imported_map
 from factdesk.store import records
 from factdesk.store.maps import maps
 from factdesk.store.maps.maps import StoredMap
@@ -92,7 +93,14 @@ class Maps:
         return _view(saved, None, user)
 
     async def delete(self, user: User, map_id: str) -> None:
-        _require_owner(user, (await self._load(user, map_id))[0])
+        """A record's map only loses its hand edits."""
+        stored, record = await self._load(user, map_id)
+        _require_owner(user, stored)
+        if record:
+            await self._change(
+                user, map_id, lambda old: (replace(old, built_from="", atlas=Atlas()), None)
+            )
+            return
         async with self._db.write() as connection:
             await maps.remove(connection, map_id)
 
@@ -232,7 +240,10 @@ class Maps:
         async with self._db.read() as connection:
             if map_id.startswith("rec_") and map_id.isprintable():
                 record = await records.visible(connection, user, map_id)
-                return await maps.of_record(connection, record), record
+                own = await maps.of_record(connection, record)
+                if not own.revision:
+                    own = replace(own, atlas=await imported_map(connection, record.id))
+                return own, record
             stored = await maps.get(connection, map_id, user) if map_id.isprintable() else None
         if stored is None:
             raise NotFound(f"there is no map {map_id}")
