@@ -1,0 +1,70 @@
+// Follows a record's run. An event only says that something has happened: the server adds the
+// events up and renders the panel, so a reloaded page shows just what a patient one does.
+import { t } from "../frame/api.js";
+import { refresh, refreshFrom } from "../frame/regions.js";
+import { element } from "../frame/show.js";
+
+const NEWS = ["status", "plan", "source", "handoff", "section_delta", "section_checked"];
+const BETWEEN_RENDERS_MILLISECONDS = 300;
+const RECONNECT_MILLISECONDS = 3000;
+
+const panel = () => document.getElementById("live");
+export const recordId = panel().dataset.record;
+export const isRunning = () => Boolean(panel().dataset.run);
+
+let following = null;
+let rendering = null;
+let behind = false;
+let owed = false;
+
+/** Renders again all that a new revision changes. While a sentence is being edited, that waits. */
+export async function renew() {
+  const ids = [...document.querySelectorAll("[data-changes]")].map((region) => region.id);
+  if (!ids.length) return location.reload(); // the first report, or the way back to the plan
+  owed = Boolean(document.querySelector("form.editor"));
+  behind = false;
+  await rendering;
+  await (owed ? refresh("live") : refresh("live", ...ids, "overview"));
+  if (!owed) document.dispatchEvent(new Event("renewed"));
+}
+
+export const renewIfOwed = () => owed && renew();
+
+async function render() {
+  behind = true;
+  if (rendering) return;
+  while (behind) {
+    behind = false;
+    rendering = refreshFrom(`/research/${recordId}/live`, "live").then(
+      () => new Promise((wake) => setTimeout(wake, behind ? BETWEEN_RENDERS_MILLISECONDS : 0)),
+    );
+    await rendering;
+  }
+  rendering = null;
+}
+
+function follow() {
+  const { run, after } = panel().dataset;
+  if (!run || following?.run === run) return;
+  following?.stream.close();
+  const stream = new EventSource(`/api/v1/records/${recordId}/runs/${run}/events?after=${after}`);
+  following = { run, stream };
+  for (const type of NEWS) stream.addEventListener(type, render);
+  stream.addEventListener("done", () => {
+    stream.close();
+    renew();
+  });
+  stream.addEventListener("open", () => document.getElementById("lost")?.remove());
+  stream.addEventListener("error", () => {
+    if (!document.getElementById("lost")) {
+      panel().before(element("p", { id: "lost", class: "notice warn state", role: "status" }, t("report.live.lost")));
+    }
+    if (stream.readyState !== EventSource.CLOSED) return; // the browser tries again by itself
+    following = null;
+    setTimeout(follow, RECONNECT_MILLISECONDS);
+  });
+}
+
+document.addEventListener("rendered", follow);
+// A closed stream fires no error, which would flash the notice while the page goes.
+addEventListener("pagehide", () => following?.stream.close());

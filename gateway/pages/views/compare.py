@@ -1,0 +1,77 @@
+"""Two versions of a report, side by side."""
+
+import re
+from difflib import SequenceMatcher
+from typing import Annotated
+
+from litestar import get
+from litestar.params import Parameter
+
+from factdesk.contracts.people import User
+from factdesk.gateway.api.routes.reports import Version
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.report_reading import family_of, read
+from factdesk.gateway.services.comparisons import Comparisons
+from factdesk.gateway.services.desk import Desk
+
+# A figure is one piece, so that 2.4 against 2.6 is marked whole; Chinese goes by characters.
+_PIECE = re.compile(r"\d+(?:[.,]\d+)*|[A-Za-zÀ-ɏ]+|\s+|.")
+MAX_PIECES = 2_000
+
+Pieces = list[tuple[str, bool]]  # each with whether the other version lacks it
+Against = Annotated[str | None, Parameter(pattern=r"^\w+(?:@[1-9][0-9]{0,8})?$")]
+
+
+def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
+    old, new = _PIECE.findall(before), _PIECE.findall(after)
+    if len(old) + len(new) > MAX_PIECES:  # matching takes quadratic time
+        return [(before, before != after)], [(after, before != after)]
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return (
+        [("".join(old[a:b]), step != "equal") for step, a, b, _, _ in steps if a < b],
+        [("".join(new[a:b]), step != "equal") for step, _, _, a, b in steps if a < b],
+    )
+
+
+@get("/research/{record_id:str}/compare")
+async def compare_page(
+    record_id: str,
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    against: Against = None,
+    version: Version = None,
+) -> Html:
+    """`against` is a record of the same root, or `RECORD@N` for one of its package versions."""
+    record = await desk.records.get(user, record_id)
+    after = await read(desk, user, record, version)
+    family = await family_of(desk, user, record)
+    others = [each for each in family if each.id != record.id and each.package_version]
+    others.sort(key=lambda each: (each.id != record.parent_record_id, -each.version_no))
+    earlier = range(after.sheet.report.version - 1, 0, -1)
+    choices = [*(each.id for each in others), *(f"{record.id}@{number}" for number in earlier)]
+    values = {"record": record, "after": after.sheet, "others": others, "earlier": earlier}
+    against = against or next(iter(choices), None)
+    if against is None:
+        return screen.render("report/compare.html", comparison=None, **values)
+    other_id, _, number = against.partition("@")
+    comparison = await Comparisons(desk.db).compare(
+        user,
+        record.id,
+        version=after.sheet.report.version,
+        against=other_id,
+        against_version=int(number) if number else None,
+    )
+    other = await desk.records.get(user, other_id)
+    return screen.render(
+        "report/compare.html",
+        comparison=comparison,
+        against=against,
+        other=other,
+        before=(await read(desk, user, other, comparison.before.version)).sheet,
+        differences=differences,
+        **values,
+    )
+
+
+PAGES = [compare_page]

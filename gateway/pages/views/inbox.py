@@ -1,0 +1,107 @@
+"""What waits for an editor, and the page on which they decide and sign."""
+
+from dataclasses import dataclass
+
+from litestar import get
+
+from factdesk.contracts import settling
+from factdesk.contracts.decisions import ItemAction
+from factdesk.contracts.errors import Forbidden
+from factdesk.contracts.gate import OpenItem
+from factdesk.contracts.package import Execution
+from factdesk.contracts.people import User
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.report import live_values
+from factdesk.gateway.pages.views.report_evidence import (
+    Excerpt,
+    Quote,
+    against,
+    excerpts_of,
+    readable_texts,
+)
+from factdesk.gateway.pages.views.report_reading import Reading, read
+from factdesk.gateway.pages.views.report_sheet import Line
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.inbox import Inbox
+
+PAGE = 20
+CONTEXT_CHARACTERS = 120
+KEYS: dict[ItemAction, str] = {
+    "keep_both": "b",
+    "rewrite": "w",
+    "remove": "x",
+    "keep_unverified": "u",
+    "override": "o",
+    "send_back": "s",
+}
+
+
+@dataclass(frozen=True)
+class Matter:
+    """An open item: the sides of a conflict, or a sentence and what is held against it."""
+
+    item: OpenItem
+    question: str
+    lines: tuple[Line, ...]
+    decisive: tuple[Quote, ...]
+    tried: tuple[Execution, ...]
+
+    @property
+    def actions(self) -> tuple[ItemAction, ...]:
+        """Beside choosing a side."""
+        if self.item.kind == "no_claims":
+            return ("send_back",)
+        if self.item.kind == "conflict":
+            return ("keep_both", "rewrite", "remove", "send_back")
+        if self.item.sentence_id:
+            return ("rewrite", "remove", "keep_unverified", "override", "send_back")
+        if self.item.conflict_id:
+            return ("remove", "override", "send_back")
+        return ("override", "send_back")
+
+
+def _matter(reading: Reading, item: OpenItem) -> Matter:
+    sheet, content = reading.sheet, reading.content
+    question, subject, lines, decisive = "", settling.section_of(content, item), [], []
+    if conflict := settling.conflict_of(content, item):
+        shown = next(each for each in sheet.report.conflicts if each.id == conflict.id)
+        question, subject, lines = shown.question, conflict.sub_question_id, [*sheet.sides(shown)]
+    elif item.sentence_id in sheet.sentences:
+        lines = [sheet.line(item.sentence_id)]
+        verdict = next((v for v in content.verdicts if v.sentence_id == item.sentence_id), None)
+        decisive = against(lines[0], verdict)
+    tried = tuple(step for step in content.execution if step.subject == subject)
+    return Matter(item, question, tuple(lines), tuple(decisive), tried)
+
+
+@get("/inbox")
+async def inbox_page(screen: Screen, desk: Desk, user: User, cursor: str | None = None) -> Html:
+    waiting, more = await Inbox(desk.db).page(user, PAGE, cursor)
+    return screen.render("inbox/list.html", waiting=waiting, cursor=cursor, next_cursor=more)
+
+
+@get("/inbox/{record_id:str}")
+async def review_page(record_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+    record = await desk.records.get(user, record_id)
+    if not user.may_decide:
+        raise Forbidden("only an editor or an admin may decide")
+    reading = await read(desk, user, record)
+    matters = [_matter(reading, item) for item in reading.open_items[:PAGE]]
+    quotes: list[Quote] = [c for m in matters for line in m.lines for c in line.citations]
+    texts = await readable_texts(desk, user, quotes + [c for m in matters for c in m.decisive])
+
+    def excerpts(cited: tuple[Quote, ...]) -> list[Excerpt]:
+        return list(excerpts_of(cited, texts, CONTEXT_CHARACTERS))
+
+    return screen.render(
+        "inbox/review.html",
+        reading=reading,
+        sheet=reading.sheet,
+        matters=matters,
+        excerpts=excerpts,
+        keys=KEYS,
+        **await live_values(screen, desk, user, record),
+    )
+
+
+PAGES = [inbox_page, review_page]

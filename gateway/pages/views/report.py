@@ -1,0 +1,115 @@
+"""A record's page: its run while that lasts, then the report and all that stands behind it."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Literal, get_args
+
+from litestar import Response, get
+from litestar.response import Redirect
+
+from factdesk.contracts.claims import Claim
+from factdesk.contracts.package import Content
+from factdesk.contracts.people import User
+from factdesk.gateway.api.routes.reports import Version
+from factdesk.gateway.exports.causes import cause_in
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.report_reading import Reading, family_of, read
+from factdesk.gateway.pages.views.report_sheet import Sheet
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.following import Following, Timeline
+from factdesk.gateway.services.sharing import Sharing
+from factdesk.store.records import Record
+
+View = Literal["report", "evidence", "gaps", "plan", "timeline", "usage"]
+
+BEFORE_A_RUN = ("draft", "clarifying", "planned")
+
+
+@get("/research/{record_id:str}")
+async def record_page(
+    record_id: str,
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    view: View = "report",
+    version: Version = None,
+) -> Response[Any]:
+    record = await desk.records.get(user, record_id)
+    if record.package_version is None and record.status in BEFORE_A_RUN:
+        return Redirect(f"/research/{record.id}/plan", status_code=303)
+    values = await live_values(screen, desk, user, record)
+    values["family"] = await family_of(desk, user, record)
+    if record.package_version is None:
+        return screen.render("report/waiting.html", **values)
+    reading = await read(desk, user, record, version)
+    return screen.render(
+        "report/page.html",
+        view=view,
+        views=get_args(View),
+        reading=reading,
+        sheet=reading.sheet,
+        links=await Sharing(desk.db).links(user, record.id),
+        **values,
+        **await _values_of(view, desk, user, record, reading),
+    )
+
+
+@get("/research/{record_id:str}/live")
+async def live_panel(record_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+    record = await desk.records.get(user, record_id)
+    return screen.render("report/live.html", **await live_values(screen, desk, user, record))
+
+
+@get("/research/{record_id:str}/conversation")
+async def conversation(record_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+    exchanges = await desk.conversation.history(user, record_id)
+    return screen.render(
+        "report/conversation.html",
+        record_id=record_id,
+        exchanges=[(each, each.answer and Sheet(each.answer)) for each in exchanges],
+        waiting=any(each.status == "running" for each in exchanges),
+    )
+
+
+async def live_values(screen: Screen, desk: Desk, user: User, record: Record) -> dict[str, Any]:
+    return {
+        "record": record,
+        "progress": await Following(desk.db).progress(user, record.id),
+        "mine": record.owner_id == user.id or user.role == "admin",
+        "cause": partial(cause_in, screen.language),
+    }
+
+
+async def _values_of(
+    view: View, desk: Desk, user: User, record: Record, reading: Reading
+) -> Mapping[str, object]:
+    match view:
+        case "evidence":
+            stated = {id_: s for s in reading.sheet.sentences.values() for id_ in s.claim_ids}
+            return {"ledger": _by_source(reading.content), "stated": stated}
+        case "timeline":
+            return {"moments": _moments(await Following(desk.db).timeline(user, record.id))}
+        case "usage":
+            return {"runs": await desk.runs.of_record(user, record.id)}
+    return {}
+
+
+def _by_source(content: Content) -> dict[str, list[Claim]]:
+    claims: dict[str, list[Claim]] = {card.id: [] for card in content.inputs.sources}
+    for claim in content.ledger:
+        for source_id in {citation.source_id for citation in claim.citations}:
+            claims[source_id].append(claim)
+    return claims
+
+
+def _moments(timeline: Timeline) -> list[tuple[str, Any]]:
+    """Newest first. Times are to the second, so a cause is put before what it brings about."""
+    moments: list[tuple[str, Any]] = [
+        *(("decision", each) for each in timeline.decisions),
+        *(("run", each) for each in timeline.runs),
+        *(("version", each) for each in timeline.versions),
+    ]
+    return sorted(moments, key=lambda moment: moment[1].time)[::-1]
+
+
+PAGES = [record_page, live_panel, conversation]

@@ -1,0 +1,201 @@
+"""What stands behind one sentence: its quotes in their sources, and the way it came."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from litestar import get
+
+from factdesk.contracts.draft import Change
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.package import Content, Execution
+from factdesk.contracts.people import User
+from factdesk.contracts.report import ReportCitation
+from factdesk.contracts.review import Finding, Verdict
+from factdesk.contracts.sources import Citation
+from factdesk.gateway.api.routes.reports import Version
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.report_reading import read
+from factdesk.gateway.pages.views.report_sheet import Line
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.materials import Basket
+
+CONTEXT_CHARACTERS = 220
+_BREAK = re.compile(r"\n+|[。！？；]|(?<=[.!?]) ")
+_CHINESE = re.compile(r"[\u3400-\u9fff]")
+
+Quote = ReportCitation | Citation
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Quotes that stand near each other in one source, with the words around them."""
+
+    quotes: tuple[Quote, ...]
+    pieces: tuple[tuple[str, bool], ...]  # each with whether it is quoted
+    in_source: bool = False  # false where only the quotes can be shown
+
+    @property
+    def source_id(self) -> str:
+        return self.quotes[0].source_id
+
+    @property
+    def address(self) -> str:
+        end = max(quote.end for quote in self.quotes)
+        return f"/sources/{self.source_id}?start={self.quotes[0].start}&end={end}"
+
+
+def excerpts_of(
+    quotes: Iterable[Quote], texts: dict[str, str], reach: int = CONTEXT_CHARACTERS
+) -> Iterator[Excerpt]:
+    """`texts` holds the snapshots that the reader may see."""
+    by_source: dict[str, list[Quote]] = {}
+    for quote in quotes:
+        by_source.setdefault(quote.source_id, []).append(quote)
+    for source_id, own in by_source.items():
+        text = texts.get(source_id, "")
+        if not all(q.quote and text[q.start : q.end] == q.quote for q in own):
+            yield from (Excerpt((quote,), ((quote.quote, True),)) for quote in own)
+            continue
+        near: list[Quote] = []
+        for quote in sorted(own, key=lambda quote: quote.start):
+            if near and quote.start > max(each.end for each in near) + reach:
+                yield _excerpt(near, text, reach)
+                near = []
+            near.append(quote)
+        yield _excerpt(near, text, reach)
+
+
+def _excerpt(quotes: Sequence[Quote], text: str, reach: int) -> Excerpt:
+    if _CHINESE.search(quotes[0].quote):
+        reach //= 2
+    done = quotes[0].start
+    pieces = [(_before(text, done, reach), False)]
+    for quote in quotes:
+        start, end = max(quote.start, done), max(quote.end, done)
+        pieces += [(text[done:start], False), (text[start:end], True)]
+        done = end
+    pieces.append((_after(text, done, reach), False))
+    tidy = ((re.sub(r"\n\s*\n", "\n", piece), quoted) for piece, quoted in pieces if piece)
+    return Excerpt(tuple(quotes), tuple(tidy), in_source=True)
+
+
+def _before(text: str, at: int, reach: int) -> str:
+    """From the start of a sentence, where one is in reach: half a figure is another figure."""
+    if at <= reach:
+        return text[:at].lstrip()
+    window = text[at - reach : at]
+    found = _BREAK.search(window)
+    return window[found.end() :].lstrip() if found else "…" + re.sub(r"^[!-~]*", "", window)
+
+
+def _after(text: str, at: int, reach: int) -> str:
+    window = text[at : at + reach]
+    if at + reach >= len(text):
+        return window.rstrip()
+    ends = [found.end() for found in _BREAK.finditer(window)]
+    return window[: ends[-1]].rstrip() if ends else re.sub(r"[!-~]*$", "", window) + "…"
+
+
+async def readable_texts(desk: Desk, user: User, quotes: Iterable[Quote]) -> dict[str, str]:
+    """A source that is purged, or no longer this reader's to see, is left to its quotes."""
+    texts = {}
+    for source_id in {quote.source_id for quote in quotes}:
+        try:
+            texts[source_id] = (await desk.libraries.source(user, source_id)).document.text
+        except NotFound:
+            continue
+    return texts
+
+
+@dataclass(frozen=True)
+class Way:
+    """From the question to the sentence."""
+
+    asked: tuple[str, ...]
+    searches: tuple[Execution, ...]
+    cross_check: Execution | None
+    section: str
+    writing: Execution | None
+    model: str
+    changes: tuple[Change, ...]
+    verdict: Verdict | None
+    findings: tuple[Finding, ...]
+
+
+def way_of(content: Content, line: Line) -> Way:
+    section = next(
+        (s for s in content.outputs.draft.sections if any(x.id == line.key for x in s.sentences)),
+        None,
+    )
+    if line.sentence:
+        claims = (claim for claim in content.ledger if claim.id in line.sentence.claim_ids)
+        parts = {part for claim in claims for part in claim.sub_question_ids}
+    else:
+        conflict_id = line.key.rpartition(".")[0]
+        parts = {c.sub_question_id for c in content.unknowns.conflicts if c.id == conflict_id}
+    done = [step for step in content.execution if step.ending == "done"]
+    last = {(step.step, step.subject): step for step in done}
+    return Way(
+        asked=tuple(part.text for part in content.inputs.plan.sub_questions if part.id in parts),
+        searches=tuple(s for s in done if s.step == "search" and s.subject in parts and s.queries),
+        cross_check=last.get(("verify", "")) if parts else None,
+        section=section.title if section else "",
+        writing=last.get(("write", section.id)) if section else None,
+        model=section.model if section and not section.setback else "",
+        changes=tuple(c for c in (section.changes if section else ()) if c.sentence_id == line.key),
+        verdict=next((v for v in content.verdicts if v.sentence_id == line.key), None),
+        findings=tuple(f for f in content.findings if f.sentence_id == line.key),
+    )
+
+
+def against(line: Line, verdict: Verdict | None) -> list[Citation]:
+    """The passage that decided the check, if the sentence does not already quote it."""
+    span = verdict.span if verdict else None
+    if span is None or any(
+        c.source_id == span.source_id and c.start < span.end and span.start < c.end
+        for c in line.citations
+    ):
+        return []
+    return [span]
+
+
+@get("/research/{record_id:str}/sentence")
+async def sentence_evidence(
+    record_id: str, key: str, screen: Screen, desk: Desk, user: User, version: Version = None
+) -> Html:
+    reading = await read(desk, user, await desk.records.get(user, record_id), version)
+    line = reading.sheet.line(key)
+    way = way_of(reading.content, line)
+    decisive = against(line, way.verdict)
+    texts = await readable_texts(desk, user, [*line.citations, *decisive])
+    return screen.render(
+        "report/sentence.html",
+        sheet=reading.sheet,
+        line=line,
+        way=way,
+        excerpts=list(excerpts_of(line.citations, texts)),
+        decisive=list(excerpts_of(decisive, texts)),
+    )
+
+
+@get("/research/{record_id:str}/passages")
+async def passages_to_cite(
+    record_id: str, screen: Screen, desk: Desk, user: User, key: str = ""
+) -> Html:
+    """What the sentence cites now, then the basket's passages, then all that the research found."""
+    reading = await read(desk, user, await desk.records.get(user, record_id))
+    names = {card.id: card.title for card in reading.content.inputs.sources}
+    own = reading.sheet.line(key).citations if key else ()
+    offered = {(c.source_id, c.start, c.end): c.quote for c in own}
+    cited = set(offered)
+    for item in await Basket(desk.db).items(user):
+        if item.quote and item.start is not None and item.end is not None:
+            offered[item.source_id, item.start, item.end] = item.quote
+            names.setdefault(item.source_id, item.name)
+    for claim in reading.content.ledger:
+        offered |= {(c.source_id, c.start, c.end): c.quote for c in claim.citations if c.quote}
+    return screen.render("report/passages.html", offered=offered, cited=cited, names=names)
+
+
+PAGES = [sentence_evidence, passages_to_cite]
