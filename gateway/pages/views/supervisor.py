@@ -1,0 +1,175 @@
+"""The Supervisor's reviews, plans and suggestions, activity and settings."""
+
+from typing import Annotated
+
+from litestar import get
+from litestar.params import Parameter
+
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.memory.reviews import (
+    LIMIT_RANGES,
+    LIVE_REVIEW,
+    Review,
+    ReviewStatus,
+    Supervisor,
+)
+from factdesk.contracts.memory.story import SuggestionState
+from factdesk.contracts.people import User
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.supervisor_names import choices_for, line_titles, newest_versions
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.memory.heartbeats import Heartbeats
+from factdesk.gateway.services.memory.suggestions import Suggestions
+from factdesk.gateway.services.memory.supervision import Supervision
+
+RECENT_REVIEWS = 20
+FINDINGS_AT_A_GLANCE = 12
+
+
+@get("/supervisor")
+async def reviews(screen: Screen, desk: Desk, user: User) -> Html:
+    supervision = Supervision(desk)
+    supervisor = await supervision.get(user)
+    if not supervisor.enabled:
+        return await turned_off(screen, desk, user, supervisor, "reviews")
+    recent, _ = await supervision.activity(user, limit=RECENT_REVIEWS)
+    unfinished = [each for each in recent[1:] if each.status in (*LIVE_REVIEW, "paused")]
+    last_id = supervisor.last_result_id
+    findings, _ = (
+        await supervision.findings(user, last_id, FINDINGS_AT_A_GLANCE) if last_id else ([], None)
+    )
+    return screen.render(
+        "supervisor/reviews.html",
+        supervisor=supervisor,
+        reviews=recent[:1] + unfinished,
+        live=_any_live(recent),
+        last=await supervision.review(user, last_id) if last_id else None,
+        findings=findings,
+        lines=await line_titles(desk, user, (each.story_line_id for each in findings)),
+        suggested=bool((await Suggestions(desk).page(user, "open", limit=1))[0]),
+        plans=await _plan_names(desk, user),
+        choices=await choices_for(desk, user, supervisor.scope),
+    )
+
+
+@get("/supervisor/reviews/{review_id:str}")
+async def review(
+    review_id: str,
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    read: bool = False,
+    cursor: str | None = None,
+) -> Html:
+    """What it found, or with `read` what it read."""
+    supervision = Supervision(desk)
+    found, supervisor = await supervision.review(user, review_id), await supervision.get(user)
+    listing = supervision.sources if read else supervision.findings
+    items, more = await listing(user, review_id, 50, cursor) if supervisor.enabled else ([], None)
+    return screen.render(
+        "supervisor/review.html",
+        supervisor=supervisor,
+        review=found,
+        live=_any_live([found]),
+        read=read,
+        items=items,
+        lines=await line_titles(desk, user, (each.story_line_id for each in items)),
+        cursor=cursor,
+        next_cursor=more,
+        plans=await _plan_names(desk, user),
+        choices=await choices_for(desk, user, found.scope),
+    )
+
+
+@get("/supervisor/plans")
+async def plans(
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    shown: Annotated[SuggestionState, Parameter(query="state")] = "open",
+    cursor: str | None = None,
+) -> Html:
+    supervisor = await Supervision(desk).get(user)
+    suggestions, more = (
+        await Suggestions(desk).page(user, shown, limit=20, cursor=cursor)
+        if supervisor.enabled
+        else ([], None)
+    )
+    return screen.render(
+        "supervisor/plans.html",
+        supervisor=supervisor,
+        plans=await Heartbeats(desk).all(user),
+        shown=shown,
+        suggestions=suggestions,
+        lines=await line_titles(desk, user, (each.story_line_id for each in suggestions)),
+        records=await newest_versions(desk, user, mine=True) if suggestions else [],
+        cursor=cursor,
+        next_cursor=more,
+    )
+
+
+@get("/supervisor/plans/{plan_id:str}")
+async def plan(plan_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+    found = next((each for each in await Heartbeats(desk).all(user) if each.id == plan_id), None)
+    if found is None and plan_id != "new":
+        raise NotFound(f"there is no plan {plan_id}")
+    supervisor = await Supervision(desk).get(user)
+    return screen.render(
+        "supervisor/plan.html",
+        supervisor=supervisor,
+        plan=found,
+        choices=await choices_for(desk, user, (found or supervisor).scope),
+    )
+
+
+@get("/supervisor/activity")
+async def activity(
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    plan_id: str | None = None,
+    status: ReviewStatus | None = None,
+    cursor: str | None = None,
+) -> Html:
+    supervision = Supervision(desk)
+    rows, more = await supervision.activity(user, plan_id, status, cursor=cursor)
+    return screen.render(
+        "supervisor/activity.html",
+        supervisor=await supervision.get(user),
+        reviews=rows,
+        live=_any_live(rows),
+        plans=await _plan_names(desk, user),
+        plan_id=plan_id,
+        status=status,
+        cursor=cursor,
+        next_cursor=more,
+    )
+
+
+@get("/supervisor/settings")
+async def settings(screen: Screen, desk: Desk, user: User) -> Html:
+    supervisor = await Supervision(desk).get(user)
+    return screen.render(
+        "supervisor/settings.html",
+        supervisor=supervisor,
+        choices=await choices_for(desk, user, supervisor.scope),
+        ranges=LIMIT_RANGES,
+    )
+
+
+async def turned_off(
+    screen: Screen, desk: Desk, user: User, supervisor: Supervisor, view: str
+) -> Html:
+    choices = await choices_for(desk, user, supervisor.scope)
+    return screen.render("supervisor/off.html", supervisor=supervisor, choices=choices, view=view)
+
+
+async def _plan_names(desk: Desk, user: User) -> dict[str, str]:
+    return {each.id: each.name for each in await Heartbeats(desk).all(user)}
+
+
+def _any_live(reviews: list[Review]) -> bool:
+    return any(each.status in LIVE_REVIEW for each in reviews)
+
+
+PAGES = [reviews, review, plans, plan, activity, settings]
