@@ -1,0 +1,94 @@
+"""SQLite beside PostgreSQL, and what their copies cost, in CPU seconds with the server's included.
+
+    python -m benchmarks.databases [DOCUMENTS]
+
+The documents, and the stand-in for the models, are those of `benchmarks.search_scale`.
+"""
+
+import asyncio
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.search_scale import InstantEngine, document, name, words
+from factdesk.agents.searcher.search import search
+from factdesk.agents.tools.indexing import embed_next
+from factdesk.agents.tools.models.client import Models
+from factdesk.contracts.task import SubQuestion, Task
+from factdesk.contracts.work import SearchRequest
+from factdesk.store import schema
+from factdesk.store.copying import backups
+from factdesk.store.database import Database
+from tests.finding.library import Library
+from tests.postgres import Postgres
+
+DOCUMENTS = 5_000
+QUESTIONS = 20
+
+
+def cpu_seconds() -> float:
+    spent = time.process_time()
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # it has just ended, and counts with its parent
+            spent += sum(child.cpu_times()[:4])
+    return spent
+
+
+@contextmanager
+def timed(what: str) -> Iterator[None]:
+    start = cpu_seconds()
+    yield
+    print(f"{what:50} {cpu_seconds() - start:6.1f} s", flush=True)
+
+
+async def found(library: Library, question: str) -> list[str]:
+    request = SearchRequest(Task(question, library_ids=(library.id,)), SubQuestion("q1", question))
+    result = await search(request, library.index, library.shelf, Models(InstantEngine()))
+    return [candidate.text for candidate in result.candidates]
+
+
+async def measure(
+    where: str | Path, files: dict[str, str], questions: list[str], folder: Path
+) -> list[list[str]]:
+    async with Library.open(where) as library:
+        db = library.db
+        kind = "SQLite" if db.file else "PostgreSQL"
+        with timed(f"{kind}: read, store and index {len(files):,} documents"):
+            await library.add(files)
+        while await embed_next(db, Models(InstantEngine())):
+            pass
+        with timed(f"{kind}: {len(questions)} searches"):
+            results = [await found(library, question) for question in questions]
+        async with db.read() as connection:
+            print(f"{kind}: {await schema.size_of(connection) / 1e6:.0f} MB")
+        with timed(f"{kind}: back up"):
+            await backups.back_up(db, folder / f"{kind}.db")
+        with timed(f"{kind}: restore in place"):
+            await backups.replace(folder / f"{kind}.db", db, folder / f"{kind}-replaced.db")
+    return results
+
+
+async def main(size: int) -> None:
+    files = {f"{number}.md": document(number, size) for number in range(size)}
+    questions = [
+        f"What is the {words(3)} of the place where {name(number)} was {words(2)}?"
+        for number in range(QUESTIONS)
+    ]
+    with tempfile.TemporaryDirectory() as scratch, Postgres(shared_buffers="128MB") as server:
+        folder = Path(scratch)
+        embedded = await measure(folder / "factdesk.db", files, questions, folder)
+        served = await measure(await server.database(), files, questions, folder)
+        async with aclosing(Database(await server.database(migrated=False))) as empty:
+            with timed("move"):
+                await backups.load(folder / "factdesk.db", empty, folder)
+    same = sum(bool(one) and one == other for one, other in zip(embedded, served, strict=True))
+    print(f"{same} of {QUESTIONS} searches found something, and the same in the same order")
+
+
+if __name__ == "__main__":
+    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else DOCUMENTS))
