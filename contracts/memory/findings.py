@@ -150,7 +150,7 @@ class Piece:
     end: int = 0
     items: list[Found] = field(default_factory=list)
     hints: list[Hint] = field(default_factory=list)
-    outdated: list[str] = field(default_factory=list)  # ids of suggestions
+    text_now: str | None = None  # of a revised document: what it no longer says is history
     standing: Standing | None = None
     line_id: str = ""
     mark: Mark | None = None

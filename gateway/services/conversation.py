@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 
 from factdesk.contracts.errors import BadInput, TryLater
+from factdesk.contracts.memory.story import Carried
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.states import RecordStatus
@@ -38,6 +39,14 @@ class Exchange(Value, frozen=True):
     answer: Report | None
 
 
+class Background(Value, frozen=True):
+    """What a message brings along from the story graph."""
+
+    carried: tuple[Carried, ...] = ()
+    text: str = ""
+    materials: tuple[Material, ...] = ()  # which the user is known to be allowed to read
+
+
 class Conversation:
     def __init__(self, db: Database, runs: Runs) -> None:
         self._db, self._runs = db, runs
@@ -49,6 +58,7 @@ class Conversation:
         text: str,
         kind: MessageKind | None = None,
         sentence_ids: Sequence[str] = (),
+        background: Background = Background(),  # noqa: B008
     ) -> Message:
         """A wish is kept for the next version. A question starts the run that answers it."""
         Task(text).validate()
@@ -59,21 +69,32 @@ class Conversation:
             sentences = {s.id: s.text for s in content.outputs.draft.sentences()}
             if strangers := [id_ for id_ in sentence_ids if id_ not in sentences]:
                 raise BadInput(f"there is no sentence {strangers[0]!r}", code="no_such_sentence")
-            selection = " ".join(sentences[id_] for id_ in sentence_ids)[:MAX_QUESTION_CHARACTERS]
+            selected = " ".join(sentences[id_] for id_ in sentence_ids)
+            selection = (selected or background.text)[:MAX_QUESTION_CHARACTERS]
             answer_id = None
             if kind == "question":
                 # What the report found outside stays at hand, without fetching it again.
                 gathered = [Material(c.id) for c in content.inputs.sources if c.kind != "file"]
                 task = _brief_task(record.task, text).changed(
                     topic=(selection or record.title)[:CONTEXT_CHARACTERS],
-                    materials=(*record.task.materials, *gathered),
+                    materials=(*record.task.materials, *gathered, *background.materials),
                 )
                 answer_id = await records.create(
                     connection, record.owner_id, task, kind="answer", answers=record_id
                 )
         run_id = await self._runs.start(user, answer_id) if answer_id else None
         now = iso_time(time.time())
-        message = Message(new_id("msg"), kind, text, selection, user.name, now, answer_id, run_id)
+        message = Message(
+            new_id("msg"),
+            kind,
+            text,
+            selection,
+            user.name,
+            now,
+            answer_id,
+            run_id,
+            background.carried,
+        )
         async with self._db.write() as connection:
             await conversations.add(connection, record_id, message)
         return message

@@ -12,21 +12,21 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.memory.findings import Found, Holders, line_id
 from factdesk.contracts.memory.reviews import Scope
-from factdesk.contracts.memory.story import Passage, Reference, StoryItem
+from factdesk.contracts.memory.story import Passage, StoryItem
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
 from factdesk.store.memory.rights import visible
 from factdesk.store.memory.tables import HOLDERS, items
-from factdesk.store.memory.writing import in_lots
+from factdesk.store.memory.writing import REFERENCES, in_lots
 from factdesk.store.tables import records
 from factdesk.store.values import iso_time
 
 Condition = ColumnElement[bool]
 
+MOST_PEERS = 8
 TERMS = func.coalesce(items.c.own_terms, items.c.terms)
 OLDEST_FIRST = (items.c.time, items.c.id)
 NEWEST_FIRST = (items.c.time.desc(), items.c.id)
-_REFERENCES = msgspec.json.Decoder(tuple[Reference, ...])
 _PASSAGES = msgspec.json.Decoder(tuple[Passage, ...])
 
 
@@ -111,11 +111,16 @@ async def within(connection: AsyncConnection, user: User, scope: Scope) -> Condi
 def _peers_query(user: User) -> Select[Any]:
     # Not by `user_id`, whose index the planner might prefer: a key is one user's already.
     keyed = items.c.key.in_(bindparam("keys", expanding=True))
-    return select(items).where(keyed, visible(user, items)).order_by(*OLDEST_FIRST)
+    unconfirmed = items.c.own_text.is_(None) & ~items.c.removed
+    order = (unconfirmed, ~items.c.current, *NEWEST_FIRST)
+    place = func.row_number().over(partition_by=items.c.key, order_by=order).label("place")
+    ranked = select(items.c.id, place).where(keyed).subquery()
+    first = select(ranked.c.id).where(ranked.c.place <= MOST_PEERS)
+    return select(items).where(items.c.id.in_(first), visible(user, items)).order_by(*OLDEST_FIRST)
 
 
 async def peers(connection: AsyncConnection, user: User, keys: Collection[str]) -> list[Found]:
-    """The entities that have one of these keys. One that the user removed has no basis."""
+    """For each key a few entities: those that the user has ruled on, then the newest."""
     found = []
     for lot in in_lots(keys):
         found += map(found_of, await connection.execute(_peers_query(user), {"keys": lot}))
@@ -131,10 +136,10 @@ def found_of(stored: Row[Any]) -> Found:
     return Found(
         *(stored.id, stored.type, stored.kind, stored.line_id, holders_of(stored), stored.time),
         *(stored.title, stored.text),
-        references=_REFERENCES.decode(stored.cites),
+        references=REFERENCES.decode(stored.cites),
         passages=_PASSAGES.decode(stored.passages),
         basis="confirmed" if stored.own_text is not None or stored.removed else stored.basis,
-        state=stored.state if stored.current else None,
+        state=stored.state if stored.current and not stored.removed else None,
         key=stored.key,
     )
 
@@ -152,7 +157,7 @@ def item_of(stored: Row[Any]) -> StoryItem:
         time=iso_time(stored.time),
         basis="confirmed" if own else stored.basis,
         written_by=stored.written_by,
-        references=_REFERENCES.decode(stored.cites),
+        references=REFERENCES.decode(stored.cites),
         passages=_PASSAGES.decode(stored.passages),
         state=stored.state,
         from_id=stored.from_id,

@@ -9,6 +9,7 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.memory.story import SourceState, StorySource
 from factdesk.contracts.people import User
 from factdesk.store import tables
+from factdesk.store.memory import material
 from factdesk.store.memory.rights import visible
 from factdesk.store.memory.tables import snapshots, sources
 from factdesk.store.values import iso_time
@@ -31,18 +32,17 @@ def _query(user: User) -> Select[Any]:
 
 async def read(
     connection: AsyncConnection, user: User, source_id: str
-) -> tuple[StorySource, str, str | None]:
-    """With its origin, and its text if it is available."""
+) -> tuple[StorySource, str | None]:
+    """With its text, if it is available."""
     query = _query(user).add_columns(snapshots.c.text).where(sources.c.id == source_id)
     if (row := (await connection.execute(query)).first()) is None:
         raise NotFound(f"the story graph has no source {source_id}")
     source = _source(row)
     if source.state != "available":
-        return source, row.origin, None
+        return source, None
     if source.kind != "document":
-        return source, row.origin, row.text
-    text = select(tables.texts.c.text).join(tables.sources).where(tables.sources.c.id == row.origin)
-    return source, row.origin, await connection.scalar(text)
+        return source, row.text
+    return source, await material.text_of(connection, row.origin)
 
 
 async def of_review(

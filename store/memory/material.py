@@ -3,18 +3,34 @@
 from collections.abc import Collection
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.decisions import Decision
+from factdesk.contracts.memory.findings import Holders
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Value
 from factdesk.store.memory import tables as memory
 from factdesk.store.memory.rights import may_read_document, may_read_library
 from factdesk.store.memory.unread import json_field
-from factdesk.store.tables import decisions, documents, libraries, packages, records, runs, sources
+from factdesk.store.tables import (
+    decisions,
+    documents,
+    libraries,
+    packages,
+    record_sources,
+    records,
+    runs,
+    sources,
+    texts,
+)
 from factdesk.store.users import may_see_records_of
+
+_LINE_LOST = select(
+    exists().where(memory.sources.c.line_id == bindparam("line"), memory.sources.c.read_to > 0)
+    & ~exists().where(memory.items.c.id == bindparam("line"))
+)
 
 
 class Sibling(Value, frozen=True):
@@ -38,12 +54,11 @@ class Sealed(Value, frozen=True):
 class Seen(Value, frozen=True):
     """How far a source has been read."""
 
-    origin: str
     read_to: int
+    length: int
     last_review_id: str
     time: float
-    text: str | None  # null for a document, and once it is purged
-    kept: bool
+    kept: bool  # false once a purge has taken its text
 
 
 class Filed(Value, frozen=True):
@@ -116,7 +131,7 @@ async def can_read(connection: AsyncConnection, user: User, document_id: str) ->
 async def seen(connection: AsyncConnection, user: User, subject_id: str) -> dict[str, Seen]:
     read, kept = memory.sources.c, memory.snapshots.c
     rows = await connection.execute(
-        select(read.id, read.origin, read.read_to, read.last_review_id, read.time, kept.text)
+        select(read.id, read.read_to, read.length, read.last_review_id, read.time)
         .add_columns(kept.id.is_not(None))
         .select_from(memory.sources.outerjoin(memory.snapshots))
         .where(read.subject_id == subject_id, read.user_id == user.id)
@@ -133,3 +148,37 @@ async def wordings(connection: AsyncConnection, line_id: str) -> dict[str, str]:
         .order_by(item.time, item.id)
     )
     return {text: id_ for text, id_ in rows}  # noqa: C416
+
+
+async def is_line_lost(connection: AsyncConnection, line_id: str) -> bool:
+    """Whether sources have been read for a story line that is no longer there."""
+    return bool(await connection.scalar(_LINE_LOST, {"line": line_id}))
+
+
+async def text_of(connection: AsyncConnection, source_id: str) -> str:
+    query = select(texts.c.text).join(sources).where(sources.c.id == source_id)
+    return await connection.scalar(query) or ""
+
+
+async def current_source_id(connection: AsyncConnection, document_id: str) -> str | None:
+    query = select(sources.c.id).where(sources.c.document_id == document_id, sources.c.current)
+    return await connection.scalar(query)
+
+
+async def drawn_on(connection: AsyncConnection, held: Holders) -> list[str]:
+    """The library snapshots whose words something with these holders may repeat."""
+    cited = select(record_sources.c.source_id).where(
+        record_sources.c.record_id.in_(
+            [id_ for id_ in (held.record_id, held.other_record_id) if id_]
+        )
+    )
+    own = select(sources.c.id).where(
+        sources.c.document_id.in_([i for i in (held.document_id, held.other_document_id) if i])
+    )
+    return sorted(await connection.scalars(cited.union(own)))
+
+
+async def is_mirror(connection: AsyncConnection, library_id: str) -> bool:
+    """Whether the library follows files on disk."""
+    origin = select(libraries.c.origin).where(libraries.c.id == library_id)
+    return bool(await connection.scalar(origin))

@@ -27,7 +27,7 @@ async def erase(
     await reviews.interrupt_all(connection)
     its = tables.sources.c.document_id.in_(document_ids)
     source_ids = list(await connection.scalars(select(tables.sources.c.id).where(its)))
-    held = or_(_held(items, document_ids, record_ids), items.c.from_id.in_(document_ids))
+    held = _held(items, document_ids, record_ids)
     reached = held & (items.c.type != "story_line")
 
     # What a user wrote on an item that cited the document may be its words, reworded.
@@ -80,7 +80,7 @@ async def _mask_lines(
 
 
 async def _mask_the_rest(connection: AsyncConnection, words: Words) -> None:
-    """Users may have quoted the document anywhere, also in wordings that they have since changed."""
+    """Users may have quoted the document anywhere, also in wordings since changed."""
     mask = Mask(words, MARKS["en"].short)
     owned = select(items.c.id, items.c.own_title, items.c.own_text).where(
         items.c.own_text.is_not(None)

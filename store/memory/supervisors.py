@@ -27,6 +27,11 @@ async def preferences(connection: AsyncConnection, user_id: str) -> Preferences 
     return msgspec.json.decode(stored, type=Preferences) if stored else None
 
 
+async def is_on(connection: AsyncConnection, user_id: str) -> bool:
+    chosen = await preferences(connection, user_id)
+    return bool(chosen and chosen.enabled)
+
+
 async def require_on(connection: AsyncConnection, user_id: str) -> Preferences:
     chosen = await preferences(connection, user_id)
     if chosen is None or not chosen.enabled:

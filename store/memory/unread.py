@@ -80,6 +80,7 @@ def _records(user: User, ids: Collection[str], bounds: Bounds, read_too: bool) -
         whose,
         may_see_records_of(user, records.c.owner_id),
         records.c.review_state.is_not(None),  # it has a report
+        records.c.status != "running",  # and is not about to have another
         true() if read_too else ~known,
     )
     if start is not None:

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+import msgspec
 from msgspec.structs import asdict
 from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.memory.findings import Found, Piece, Standing
+from factdesk.contracts.memory.story import Reference
 from factdesk.store.gathering.upserts import upsert
 from factdesk.store.keeping_tables import deleted_runs
 from factdesk.store.memory.reviews import Lease
@@ -20,6 +22,8 @@ from factdesk.store.values import new_id, to_json
 T = TypeVar("T")
 
 IDS_AT_ONCE = 5000
+REFERENCES = msgspec.json.Decoder(tuple[Reference, ...])
+_MOVING = ("entity", "story_line")
 _COUNTED_AS = {
     "story_line": "story_lines",
     "entity": "entities",
@@ -48,6 +52,14 @@ async def are_there(connection: AsyncConnection, pieces: Sequence[Piece]) -> boo
     return True
 
 
+async def unstored(connection: AsyncConnection, found: Sequence[Found]) -> list[Found]:
+    there: set[str] = set()
+    for lot in in_lots(item.id for item in found):
+        query = select(items.c.id).where(items.c.id.in_(lot), ~items.c.gone)
+        there.update(await connection.scalars(query))
+    return [item for item in found if item.id not in there]
+
+
 async def store(
     connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece], *, suggest: bool
 ) -> Counter[str]:
@@ -59,8 +71,8 @@ async def store(
     for piece in pieces:
         if piece.standing:
             await _stand(connection, piece.standing)
-    if outdated := [id_ for piece in pieces for id_ in piece.outdated]:
-        await connection.execute(_OUTDATE.where(suggestions.c.id.in_(outdated)))
+        if piece.text_now is not None:
+            await _stand_by_text(connection, piece.line_id, piece.part.id, piece.text_now)
     await _store_marks(connection, lease, pieces)
     return added
 
@@ -116,7 +128,8 @@ async def _store_items(
     """Entities and story lines move on. All else is history, which stays as it was written."""
     newest: dict[str, Found] = {}
     for item in found:
-        if item.id not in newest or item.time >= newest[item.id].time:
+        moves = item.type in _MOVING
+        if item.id not in newest or (moves and item.time >= newest[item.id].time):
             newest[item.id] = item
     stored = {}
     for lot in in_lots(newest):
@@ -134,7 +147,7 @@ async def _store_items(
             new.append(
                 row | {"user_id": lease.user_id, "review_id": lease.review_id, "current": True}
             )
-        elif was.gone or (item.type in ("entity", "story_line") and item.time >= was.time):
+        elif was.gone or (item.type in _MOVING and item.time >= was.time):
             if was.own:  # the user's words may repeat the version that they were written on
                 earlier = was.record_id if was.record_id != row["record_id"] else None
                 row["other_record_id"] = was.other_record_id or earlier
@@ -156,7 +169,7 @@ async def _store_items(
 
 
 async def _store_hints(connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece]) -> int:
-    if not (hints := {hint.id: hint for piece in pieces for hint in piece.hints}):
+    if not (hints := {hint.id: hint for piece in pieces[::-1] for hint in piece.hints[::-1]}):
         return 0
     given = set(
         await connection.scalars(select(suggestions.c.id).where(suggestions.c.id.in_(hints)))
@@ -197,11 +210,38 @@ async def _stand(connection: AsyncConnection, standing: Standing) -> None:
     await connection.execute(_SETTLE, values)
 
 
+async def _stand_by_text(
+    connection: AsyncConnection, line_id: str, document_id: str, text: str
+) -> None:
+    rows = await connection.execute(
+        select(items.c.id, items.c.line_id, items.c.current, items.c.cites)
+        .where(items.c.document_id == document_id, items.c.other_document_id.is_(None))
+        .where(items.c.type != "entity_change", items.c.kind != "document", ~items.c.gone)
+    )
+    turned = [
+        row.id
+        for row in rows
+        if row.line_id == line_id
+        and row.current != all(at.quote in text for at in REFERENCES.decode(row.cites))
+    ]
+    for lot in in_lots(turned):
+        await connection.execute(
+            update(items).where(items.c.id.in_(lot)).values(current=~items.c.current)
+        )
+
+
+async def forget_reading(connection: AsyncConnection, line_id: str) -> None:
+    """Has every source of a story line read again."""
+    await connection.execute(update(sources).where(sources.c.line_id == line_id), {"read_to": 0})
+
+
 async def _store_marks(connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece]) -> None:
+    wanted = items.c.id.in_({piece.line_id for piece in pieces if piece.mark})
+    there = set(await connection.scalars(select(items.c.id).where(wanted)))
     rows = [
         {"user_id": lease.user_id, "subject_id": p.part.id, "line_id": p.line_id, **asdict(p.mark)}
         for p in pieces
-        if p.mark
+        if p.mark and p.line_id in there
     ]
     if rows:
         again = upsert(connection, marks)
