@@ -43,7 +43,7 @@ async def new_task(
     names = [each.name for each in templates]
     fresh = Task(question, template=template, library_ids=tuple(library or ()))
     task = edited.task if edited else fresh
-    libraries = await desk.libraries.all(user)
+    libraries = (await desk.libraries.all(user))[::-1]
     readable = {each.id for each in libraries}
     return screen.render(
         "desk/asking.html",
@@ -53,7 +53,7 @@ async def new_task(
         kept=_not_on_the_form(task, readable) if edited else {},
         choices=await choices_of(desk, user),
         templates=[(each, _headings(each, screen)) for each in templates],
-        libraries=sorted(libraries[::-1], key=lambda each: each.id not in task.library_ids),
+        libraries=sorted(libraries, key=lambda each: each.id not in task.library_ids),
         basket=await Basket(desk.db).items(user),
         use_basket=basket,
         earlier=await _earlier(desk, user, record),

@@ -1,0 +1,90 @@
+"""Users, groups, models, search services, usage and operations."""
+
+from typing import Annotated, get_args
+
+from litestar import get
+from litestar.params import Parameter
+
+from factdesk.contracts.fleet import MAX_REPLICAS
+from factdesk.contracts.people import User, UserRole
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.administration import Groups, Users
+from factdesk.gateway.services.connections import Connections
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.fleet import Fleet
+from factdesk.gateway.services.rights import require_admin
+from factdesk.gateway.services.spending import usage_over
+from factdesk.gateway.services.storage import Storage
+from factdesk.store.users import DEFAULT_GROUP
+
+ROLES = get_args(UserRole)
+LETTERS = 20
+
+
+@get("/admin")
+async def users(screen: Screen, desk: Desk, user: User, q: str = "") -> Html:
+    found = [a for a in await Users(desk.db).all(user) if q.strip().casefold() in a.name.casefold()]
+    return screen.render("desk/admin/users.html", accounts=found, q=q, roles=ROLES)
+
+
+@get("/admin/users/{who:str}")
+async def one_user(who: str, screen: Screen, desk: Desk, user: User) -> Html:
+    require_admin(user)
+    return screen.render(
+        "desk/admin/user.html",
+        account=await Users(desk.db).get(user, who),
+        tokens=await Users(desk.db).tokens(user, who),
+        groups=await Groups(desk.db).all(user),
+        roles=ROLES,
+    )
+
+
+@get("/admin/groups")
+async def groups(screen: Screen, desk: Desk, user: User) -> Html:
+    return screen.render(
+        "desk/admin/groups.html",
+        accounts=await Users(desk.db).all(user),
+        groups=await Groups(desk.db).all(user),
+        default_group=DEFAULT_GROUP,
+        models={name: each.model for name, each in desk.settings.research_endpoints.items()},
+    )
+
+
+@get("/admin/models")
+async def models(screen: Screen, desk: Desk, user: User) -> Html:
+    found = await Connections(desk.settings).models(user)
+    return screen.render("desk/admin/models.html", found=found, home=desk.settings.home)
+
+
+@get("/admin/services")
+async def services(screen: Screen, desk: Desk, user: User) -> Html:
+    found = await Connections(desk.settings).services(user)
+    return screen.render("desk/admin/services.html", services=found, home=desk.settings.home)
+
+
+@get("/admin/usage")
+async def usage(screen: Screen, desk: Desk, user: User, days: int = 30) -> Html:
+    return screen.render("desk/admin/usage.html", usage=await usage_over(desk.db, user, days))
+
+
+@get("/admin/operations")
+async def operations(
+    screen: Screen,
+    desk: Desk,
+    user: User,
+    cursor: Annotated[str | None, Parameter(pattern=r"^wrk_[0-9a-f]{16}$")] = None,
+) -> Html:
+    fleet = Fleet(desk)
+    letters, next_cursor = await fleet.dead_letters(user, LETTERS, cursor)
+    return screen.render(
+        "desk/admin/operations.html",
+        fleet=await fleet.status(user),
+        most_replicas=MAX_REPLICAS,
+        letters=letters,
+        cursor=cursor,
+        next_cursor=next_cursor,
+        storage=await Storage(desk).view(user),
+    )
+
+
+PAGES = [users, one_user, groups, models, services, usage, operations]

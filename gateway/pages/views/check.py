@@ -1,0 +1,43 @@
+"""Checking anybody's draft against a library."""
+
+import asyncio
+from collections import Counter
+
+from litestar import get, post
+
+from factdesk.agents.runtime.stack import Stack
+from factdesk.contracts.people import User
+from factdesk.gateway.api.routes import drafts
+from factdesk.gateway.audit.draft import Audit
+from factdesk.gateway.exports.causes import cause_in
+from factdesk.gateway.exports.wording import Wording
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.check_marks import paragraphs_of
+from factdesk.gateway.services.desk import Desk
+
+
+@get("/check")
+async def check(screen: Screen, desk: Desk, user: User, library: str = "") -> Html:
+    libraries = (await desk.libraries.all(user))[::-1]
+    return screen.render("desk/check.html", libraries=libraries, chosen=library)
+
+
+@post("/check/{library_id:str}", status_code=200, request_max_body_size=drafts.MAX_BODY_BYTES)
+async def checked(
+    library_id: str, data: drafts.Upload, screen: Screen, desk: Desk, stack: Stack, user: User
+) -> Html:
+    """The API's own audit, shown on the draft. Nothing is stored."""
+    audit: Audit = (await drafts.check.fn(library_id, data, desk, stack, user)).content
+    sentences = [sentence.text for sentence in audit.sentences]
+    return screen.render(
+        "desk/checked.html",
+        audit=audit,
+        paragraphs=await asyncio.to_thread(paragraphs_of, audit.text, sentences),
+        counts=Counter(sentence.verdict for sentence in audit.sentences),
+        cards={card.id: card for card in audit.sources},
+        place=Wording(screen.language).place,
+        unread=[cause_in(screen.language, part) for part in audit.unread],
+    )
+
+
+PAGES = [check, checked]

@@ -1,0 +1,109 @@
+"""The models and outside services that the settings name, and a test of each, for admins."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import get_args
+
+from factdesk.agents.searcher.outside.availability import Availability, Kind, availability
+from factdesk.agents.settings import Settings
+from factdesk.agents.settings.language_models import ModelRole
+from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.people import User
+from factdesk.contracts.values import Value
+from factdesk.gateway.services.rights import require_admin
+
+
+class LanguageModel(Value, frozen=True):
+    name: str
+    model: str
+    url: str
+    research: bool  # tasks may choose it
+    roles: tuple[ModelRole, ...]  # those that it serves when a task chooses none
+    context_tokens: int
+    input_price: float | None
+    output_price: float | None
+
+
+class LocalModel(Value, frozen=True):
+    use: str
+    name: str
+    present: bool  # on this gateway's machine
+
+
+class ModelList(Value, frozen=True):
+    language_models: tuple[LanguageModel, ...]
+    local_models: tuple[LocalModel, ...]
+
+
+class Tried(Value, frozen=True):
+    answers: bool
+    detail: str  # what is wrong and what to do; never holds a key
+
+
+class Connections:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    async def models(self, admin: User) -> ModelList:
+        require_admin(admin)
+        settings = self._settings
+        listed = tuple(
+            LanguageModel(
+                name,
+                each.model,
+                each.url,
+                each.research,
+                tuple(r for r in get_args(ModelRole) if settings.endpoint_for(r) == each),
+                each.context_tokens,
+                each.input_price,
+                each.output_price,
+            )
+            for name, each in settings.endpoints.items()
+        )
+        return ModelList(listed, await asyncio.to_thread(_local_models, settings))
+
+    async def test_model(self, admin: User, name: str) -> Tried:
+        from factdesk.agents.tools.llm.health import check_endpoints  # the gateway seldom needs it
+
+        require_admin(admin)
+        if name not in self._settings.endpoints:
+            raise NotFound(f"no model is named {name}")
+        alone = {"llm_url": "", "llms": {name: self._settings.endpoints[name]}}
+        [health] = await check_endpoints(self._settings.model_copy(update=alone))
+        return Tried(not health.problem, health.problem)
+
+    async def services(self, admin: User) -> list[Availability]:
+        """Calls none of them."""
+        require_admin(admin)
+        return await availability(self._settings)
+
+    async def test_service(self, admin: User, kind: Kind, name: str) -> Tried:
+        """One search, to this service alone: a paid one bills it."""
+        if not any((each.kind, each.name) == (kind, name) for each in await self.services(admin)):
+            raise NotFound(f"there is no service {name}")
+        for alone in _each_alone(self._settings):
+            if (kind, name) in [(s.kind, s.name) for s in await availability(alone) if s.set_up]:
+                [tried] = [s for s in await availability(alone, reach=True) if s.set_up]
+                return Tried(bool(tried.reachable), "" if tried.reachable else tried.mend)
+        raise WrongState(f"{name} is not set up", code="not_set_up")
+
+
+def _each_alone(settings: Settings) -> Iterator[Settings]:
+    none = {"searxng_url": "", "serper_key": None, "paper_services": (), "knowledge_bases": {}}
+    ones: list[dict[str, object]] = [
+        {"searxng_url": settings.searxng_url},
+        {"serper_key": settings.serper_key},
+        *({"paper_services": (name,)} for name in settings.paper_services),
+        *({"knowledge_bases": {name: base}} for name, base in settings.knowledge_bases.items()),
+    ]
+    return (settings.model_copy(update={**none, **one}) for one in ones)
+
+
+def _local_models(settings: Settings) -> tuple[LocalModel, ...]:
+    from factdesk.agents.tools.models.catalogue import catalogue
+    from factdesk.agents.tools.models.files import find_model  # slow to import
+
+    return tuple(
+        LocalModel(use, spec.name, find_model(spec.name, settings.models_dir) is not None)
+        for use, spec in catalogue(settings).items()
+    )
