@@ -46,9 +46,8 @@ async def ours(services: Services, files: dict[str, bytes], asked: list[dict]) -
         ready = time.monotonic()
         library_id, _ = await driver.library(files)
         await indexed(driver, library_id)
-        print(
-            f"factdesk: ready in {ready - started:.1f} s, indexed in {time.monotonic() - ready:.1f} s"
-        )
+        indexing = time.monotonic() - ready
+        print(f"factdesk: ready in {ready - started:.1f} s, indexed in {indexing:.1f} s")
 
         async def research(question):
             await driver.finish(*await driver.begin(library_id, question))
