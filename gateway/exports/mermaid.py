@@ -31,8 +31,10 @@ MAP_FILES: dict[MapFormat, MapFile] = {
 MAX_CHARACTERS = 50_000  # UTF-16 units
 MAX_EDGES = 500
 LABEL_COLUMNS = 120  # a Chinese character takes two
-LINE_COLUMNS = 30
+LINE_COLUMNS = 16
+MINDMAP_COLUMNS = 24
 TIMELINE_COLUMNS = 18
+MOST_PERIODS = 12  # with more, a timeline has one column for each year
 
 # Any other ASCII sign is syntax somewhere: in a grammar, Markdown, HTML, KaTeX or a directive.
 # "ﬂ" and "¶" mark Mermaid's own placeholders, and "direction TB" is a keyword even inside quotes.
@@ -40,7 +42,7 @@ _SYNTAX = re.compile(
     r"[\"#$%&*:;<>@\[\\\]^_`{|}~ﬂ¶]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=direction) |(?<=www)\.",
     re.IGNORECASE,
 )
-_PIECE = re.compile(r"[!-~À-ɏ]+ ?|[《（“]?.[，。；、：》）”]* ?")
+_PIECE = re.compile(r"（\d{4}）|[!-~À-ɏ]+ ?|[《（“]?.[，。；、：》）”]* ?")
 _SHAPES = {
     "paper": "[{}]",
     "method": "([{}])",
@@ -135,7 +137,9 @@ def _mindmap(found: Map, tree: Tree, count: int) -> list[str]:
     kept = {branch.id for branch in sorted(tree.nodes, key=lambda each: depths[each.id])[:count]}
     lines = ["mindmap"]
     for number, branch in enumerate((each for each in tree.nodes if each.id in kept), 1):
-        lines.append(f'{"  " * depths[branch.id]}n{number}("{_text(branch.label)}")')
+        lines.append(
+            f'{"  " * depths[branch.id]}n{number}("{_text(branch.label, MINDMAP_COLUMNS)}")'
+        )
     if not kept:
         lines.append(f'  n1("{_text(found.title)}")')
     elif note := _note(found, count, len(tree.nodes)):
@@ -148,8 +152,12 @@ def _timeline(found: Map, timeline: Timeline, count: int) -> list[str]:
     note = _note(found, count, len(timeline.events)) if timeline.events else ""
     title = " ".join(filter(None, [_escaped(_cut(found.title)), _escaped(note)]))
     lines = ["timeline", f"    title {title}"]
-    for time, together in groupby(events, lambda event: event.time):
-        first, *rest = (_text(event.label, TIMELINE_COLUMNS) for event in together)
+    digits = 4 if len({event.time for event in events}) > MOST_PERIODS else None
+    for time, together in groupby(events, lambda event: event.time[:digits]):
+        first, *rest = (
+            f"{event.time}<br>" * (event.time != time) + _text(event.label, TIMELINE_COLUMNS)
+            for event in together
+        )
         lines += [f"    {time} : {first}", *(f"        : {label}" for label in rest)]
     return lines
 
@@ -161,7 +169,9 @@ def _note(found: Map, shown: int, whole: int) -> str:
 
 
 def _text(label: str, columns: int = LINE_COLUMNS) -> str:
-    """Mermaid breaks lines only at spaces, which Chinese has none of."""
+    """Most versions of Mermaid break lines only at spaces, which Chinese has none of."""
+    if _width(label) == len(label):
+        return _escaped(_cut(label))
     lines = [""]
     for piece in _PIECE.findall(_cut(label)):
         if lines[-1] and _width(lines[-1] + piece.rstrip()) > columns:

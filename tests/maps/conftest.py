@@ -1,5 +1,7 @@
 import pytest
 
+from tests.gathering.desk import services_at
+from tests.gathering.scholarly import Scholarly
 from tests.keeping.office import open_office
 
 
@@ -12,3 +14,16 @@ async def office(tmp_path):
 @pytest.fixture
 async def author(office):
     return await office.hire("researcher-1")
+
+
+@pytest.fixture
+async def services():
+    async with Scholarly() as server:
+        yield server
+
+
+@pytest.fixture
+async def scholar(tmp_path, services):
+    """A user whose paper services are the stand-ins."""
+    async with open_office(tmp_path / "home", **services_at(services)) as opened:
+        yield await opened.hire("researcher-1")

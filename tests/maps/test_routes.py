@@ -2,15 +2,8 @@ import asyncio
 
 import pytest
 
+from tests.maps.support import edit, new_map
 from tests.postgres import on_both
-
-
-async def new_map(person, title="Vision", **more):
-    return "/maps/" + (await person.do("POST", "/maps", {"title": title, **more}))["id"]
-
-
-async def edit(person, path, view, *operations):
-    return (await person.do("POST", f"{path}/{view}", {"operations": operations}))["results"]
 
 
 @on_both

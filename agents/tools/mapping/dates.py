@@ -12,7 +12,8 @@ PRECISE = (
 )
 _TIME = re.compile(
     rf"({PRECISE})|(?<![\d—–~至-])({_YEAR}) ?年(?![代—–~至-])"
-    rf"|\b(?:[Ii]n|[Bb]y|[Ss]ince|[Aa]t the|of) ({_YEAR})\b(?![–/-]|[,.]\d| ?%)"
+    rf"|\b(?:[Ii]n|[Bb]y|[Ss]ince|[Aa]t the|(?:[Aa]s|end|start|census) of) "
+    rf"({_YEAR})\b(?![–/-]|[,.]\d| ?%)"
 )
 # A time that something is only compared with, or that is part of a name.
 _ASIDE = re.compile(r"(?:[比较于]|\b(?:from|than)\b(?:[^,;.]|[,.]\d){0,30}|《[^》]*)$")

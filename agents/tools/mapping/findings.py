@@ -10,7 +10,7 @@ from factdesk.agents.tools.mapping.canvas import Canvas, clipped
 from factdesk.agents.tools.mapping.dates import time_of
 from factdesk.agents.tools.mapping.grounds import ground_in
 from factdesk.agents.tools.mapping.phrases import SHORTEST, comparable, pared_down, phrases_in
-from factdesk.agents.tools.mapping.works import Work
+from factdesk.agents.tools.mapping.works import Work, shared_ending
 from factdesk.agents.tools.text.names import names_in
 from factdesk.agents.tools.text.terms import terms
 from factdesk.contracts.language import HAN, language_of
@@ -76,6 +76,9 @@ def draw_findings(
     question = content.inputs.task.question
     branches = {id_: canvas.branch(ROOT, text) for id_, text in parts.items() if len(parts) > 1}
     reasons = {conflict.id: conflict.reason for conflict in content.unknowns.conflicts}
+    # What an official text says means little without whose text it is.
+    official = {work.card.id: work.label for work in works if work.card.about.official}
+    ending = shared_ending(set(official.values()))
     sides: dict[str, tuple[Finding, list[Ground]]] = {}
     for at, finding in enumerate(findings):
         if not (grounds := list(_grounds(finding, by_source))):
@@ -100,6 +103,8 @@ def draw_findings(
             dated = next((s for s in _PIECE.split(finding.text) if time[:4] in s), finding.text)
             said = canvas.say(mark, text=_label(dated, asked, 2))
             canvas.event(time, said, grounds[0], node=node, **told)
+        if len(official) > 1 and (name := official.get(grounds[0].source_id)):
+            longer = canvas.say("labelled", name=name.removesuffix(ending), text=longer)
         canvas.branch(parent, longer, grounds, node=node, **told)
     if len(findings) > MOST_DRAWN:
         canvas.note("note_claims", shown=MOST_DRAWN, whole=len(findings))
@@ -117,12 +122,8 @@ def draw_topics(canvas: Canvas, content: Content, findings: Sequence[Finding]) -
         about = [id_ for id_, text in drawn.items() if key in text]
         if name not in known:
             repeats = any(key in other or other in key for other in chosen)
-            if (
-                repeats
-                or key in titles
-                or len(about) < 2
-                or len(chosen) >= len(known) + MOST_TOPICS
-            ):
+            is_titled = any(key in title for title in titles)  # its document stands for it
+            if repeats or is_titled or len(about) < 2 or len(chosen) >= len(known) + MOST_TOPICS:
                 continue
         chosen.append(key)
         for id_ in about[:MOST_TOPIC_EDGES]:

@@ -15,7 +15,8 @@ MOST_DEFINITIONS = 300  # looked at, in one document
 MOST_DRAWN = 24
 FEWEST_USES = 3  # one passing mention does not make a document about a term
 TELLING_CHARACTERS = 4  # 数据 and 网络 are everyday words, wherever else they are defined
-OWN_TERMS = 2  # drawn for a document that shares none
+OWN_TERMS = 3  # drawn for a document that nothing else joins, or that is one of a few
+FEW_DOCUMENTS = 3
 
 _VERB = re.compile(r"，?是指|，包括|是|[”’\"'] (?:means|refers to|is defined as)\b")
 _TERM = rf"“?([{HAN}A-Za-z]{{2,18}}?)”?$"
@@ -77,8 +78,10 @@ def draw_terms(
     reach = {name: len(definers[name]) + len(users[name]) for name in definers}
     widest = sorted(reach, key=lambda name: -reach[name])
     drawn = [name for name in widest if focus or reach[name] > 1][:MOST_DRAWN]
+    joined = {end for edge in canvas.edges.values() for end in (edge.from_node, edge.to_node)}
     for work in current if focus is None else ():
-        if not any(work.id in definers[name] for name in drawn):
+        is_alone = work.id not in joined and not any(work.id in definers[name] for name in drawn)
+        if is_alone or len(current) <= FEW_DOCUMENTS:
             drawn += [term.name for term in defined[work.id][:OWN_TERMS]]
     for name in drawn:
         grounds = [term.ground for term in reversed(definers[name].values())]  # the newest first

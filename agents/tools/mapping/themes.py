@@ -74,7 +74,7 @@ def themes_of(works: Sequence[Work], taken: Iterable[str]) -> dict[str, list[Men
             # An abstract is loosely worded, so only what reads like a task or a technique counts.
             is_loose = at and work.abstract
             for phrase in (p for p in phrases_in(text) if not is_loose or _A_TASK.fullmatch(p)):
-                wordings.setdefault(key := comparable(phrase), phrase[0].upper() + phrase[1:])
+                wordings.setdefault(key := comparable(phrase), _in_sentence_case(phrase))
                 offered[key] += 1
     for name in taken:
         offered.pop(comparable(name), None)
@@ -85,15 +85,22 @@ def themes_of(works: Sequence[Work], taken: Iterable[str]) -> dict[str, list[Men
     }
     chosen: list[str] = []
     for key in sorted(sharing, key=lambda k: (-len(sharing[k]), -offered[k], -len(k))):
-        if len(sharing[key]) > 1 and not any(key in other or other in key for other in chosen):
+        if len(sharing[key]) > 1 and not any(_repeats(key, other, sharing) for other in chosen):
             chosen.append(key)
+        if len(chosen) == MOST_THEMES:
+            break
     for key in chosen:  # 政府自身 is nothing without its 建设
         if all(f"{key}建 设 " in whole[work] for work in sharing[key]):
             wordings[key] += "建设"
     return {
-        wordings[key]: [_mention(work, lines[work], key) for work in sharing[key]]
-        for key in chosen[:MOST_THEMES]
+        wordings[key]: [_mention(work, lines[work], key) for work in sharing[key]] for key in chosen
     }
+
+
+def _repeats(key: str, other: str, sharing: Mapping[str, list[Work]]) -> bool:
+    """So does "language processing" after "natural language", in the same papers."""
+    is_akin = key.isascii() and bool(set(key.split()) & set(other.split()))
+    return key in other or other in key or (is_akin and {*sharing[key]} <= {*sharing[other]})
 
 
 def _mention(work: Work, lines: Sequence[_Line], key: str) -> Mention:
@@ -114,3 +121,8 @@ def _headlines(work: Work) -> Iterator[Span | None]:
             yield number.end() if number else block.start, block.end
         elif block.is_evidence and (lead := _LEAD.match(work.text, block.start, block.end)):
             yield lead.span(1)
+
+
+def _in_sentence_case(phrase: str) -> str:
+    lowered = re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), phrase)
+    return lowered[0].upper() + lowered[1:]
