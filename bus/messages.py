@@ -6,7 +6,7 @@ from factdesk.contracts.states import Role
 
 STREAM = "FACTDESK_WORK"
 ALL_SUBJECTS = "factdesk.work.*"
-# Raise it when an earlier version would do the work wrongly. That version then leaves it alone.
+# Raise it when an earlier version would misread the message. That version then leaves it alone.
 SCHEMA = 1
 
 

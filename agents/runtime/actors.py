@@ -20,6 +20,7 @@ from factdesk.contracts.states import Role
 log = logging.getLogger(__name__)
 
 MODELS = "models"  # what the logs and the status route call the inference replicas
+KEPT_CONNECTIONS = 2  # to PostgreSQL, for reading and again for writing
 
 # State, items in hand, host and process id. A later version's gateway drains this version's
 # actors through `report`, so neither it nor this may change.
@@ -64,7 +65,7 @@ class RoleActor:
         from factdesk.store.sources import StoredShelf
 
         settings = posting.settings
-        db, self._bus = Database(settings.database), Bus(posting.nats)
+        db, self._bus = Database(settings.database, kept=KEPT_CONNECTIONS), Bus(posting.nats)
         handler = handler_for(
             role, Workplace(settings, db, StoredShelf(db), RemoteEngine(settings))
         )

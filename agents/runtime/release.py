@@ -16,6 +16,7 @@ from factdesk.contracts.values import text_digest
 _GATEWAYS_OWN = {
     *("home", "cache", "cors_origins", "replicas", "autoscale", "max_runs", "max_runs_per_user"),
     *("nats_server", "nats_replicas", "nats_ca", "nats_certificate", "nats_key"),
+    *("requests_per_second", "keep_events_days", "keep_uncited_days"),
 }
 
 

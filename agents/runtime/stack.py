@@ -20,6 +20,7 @@ from factdesk.bus.server import EmbeddedNats
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.fleet import POOLS, Replica
 from factdesk.contracts.values import Value
+from factdesk.store import runs
 from factdesk.store.database import Database
 
 if TYPE_CHECKING:
@@ -80,7 +81,12 @@ class Stack:
         return bool(self._housekeeping and self._housekeeping.bus_is_ready)
 
     async def is_ready(self) -> bool:
-        return self.bus_is_ready and _cover_every_pool(await self._observe())
+        """Raises Unavailable while the database is away."""
+        if not (self.bus_is_ready and _cover_every_pool(await self._observe())):
+            return False
+        async with self._db.read() as connection:
+            await runs.any_live(connection)
+        return True
 
     async def wait_until_ready(self) -> None:
         """Raises if an actor of our own cannot be built. A cluster may yet get a node that can."""

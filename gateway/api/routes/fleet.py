@@ -4,7 +4,6 @@ from typing import Annotated
 
 from litestar import get, patch, post
 from litestar.params import Parameter
-from pydantic import StrictInt
 
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page
@@ -14,7 +13,7 @@ from factdesk.store.fleet.dead_letters import DeadLetter
 
 
 class Scaling(Body):
-    replicas: dict[str, StrictInt]
+    replicas: dict[str, int]
 
 
 @get("/fleet", summary="Replicas, queues and gateways (admin)")
