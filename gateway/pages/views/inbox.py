@@ -17,7 +17,7 @@ from factdesk.gateway.pages.views.report_evidence import (
     Quote,
     against,
     excerpts_of,
-    readable_texts,
+    readable,
 )
 from factdesk.gateway.pages.views.report_reading import Reading, read
 from factdesk.gateway.pages.views.report_sheet import Line
@@ -88,10 +88,10 @@ async def review_page(record_id: str, screen: Screen, desk: Desk, user: User) ->
     reading = await read(desk, user, record)
     matters = [_matter(reading, item) for item in reading.open_items[:PAGE]]
     quotes: list[Quote] = [c for m in matters for line in m.lines for c in line.citations]
-    texts = await readable_texts(desk, user, quotes + [c for m in matters for c in m.decisive])
+    documents = await readable(desk, user, quotes + [c for m in matters for c in m.decisive])
 
     def excerpts(cited: tuple[Quote, ...]) -> list[Excerpt]:
-        return list(excerpts_of(cited, texts, CONTEXT_CHARACTERS))
+        return list(excerpts_of(cited, documents, CONTEXT_CHARACTERS))
 
     return screen.render(
         "inbox/review.html",

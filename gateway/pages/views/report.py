@@ -90,7 +90,8 @@ async def _values_of(
         case "timeline":
             return {"moments": _moments(await Following(desk.db).timeline(user, record.id))}
         case "usage":
-            return {"runs": await desk.runs.of_record(user, record.id)}
+            runs = await desk.runs.of_record(user, record.id)
+            return {"runs": [r for r in runs if r.kind not in ("plan", "check") or r.usage.calls]}
     return {}
 
 
@@ -103,10 +104,13 @@ def _by_source(content: Content) -> dict[str, list[Claim]]:
 
 
 def _moments(timeline: Timeline) -> list[tuple[str, Any]]:
-    """Newest first. Times are to the second, so a cause is put before what it brings about."""
+    """Newest first; within a second, a cause counts as earlier than what it brings about.
+
+    The check of an edit shows as the version that it makes.
+    """
     moments: list[tuple[str, Any]] = [
         *(("decision", each) for each in timeline.decisions),
-        *(("run", each) for each in timeline.runs),
+        *(("run", r) for r in timeline.runs if r.kind != "check" or r.status == "failed"),
         *(("version", each) for each in timeline.versions),
     ]
     return sorted(moments, key=lambda moment: moment[1].time)[::-1]

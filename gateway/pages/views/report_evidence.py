@@ -1,11 +1,13 @@
 """What stands behind one sentence: its quotes in their sources, and the way it came."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import string
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from litestar import get
 
+from factdesk.contracts.documents import Document
 from factdesk.contracts.draft import Change
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.package import Content, Execution
@@ -20,8 +22,9 @@ from factdesk.gateway.pages.views.report_sheet import Line
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.materials import Basket
 
-CONTEXT_CHARACTERS = 220
+CONTEXT_CHARACTERS = 160
 _BREAK = re.compile(r"\n+|[。！？；]|(?<=[.!?]) ")
+_UNBROKEN = string.ascii_letters + string.digits + string.punctuation
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 
 Quote = ReportCitation | Citation
@@ -46,66 +49,72 @@ class Excerpt:
 
 
 def excerpts_of(
-    quotes: Iterable[Quote], texts: dict[str, str], reach: int = CONTEXT_CHARACTERS
+    quotes: Iterable[Quote], documents: Mapping[str, Document], reach: int = CONTEXT_CHARACTERS
 ) -> Iterator[Excerpt]:
-    """`texts` holds the snapshots that the reader may see."""
+    """`documents` holds the snapshots that the reader may see."""
     by_source: dict[str, list[Quote]] = {}
     for quote in quotes:
         by_source.setdefault(quote.source_id, []).append(quote)
     for source_id, own in by_source.items():
-        text = texts.get(source_id, "")
-        if not all(q.quote and text[q.start : q.end] == q.quote for q in own):
+        document = documents.get(source_id)
+        if not (
+            document and all(q.quote and document.text[q.start : q.end] == q.quote for q in own)
+        ):
             yield from (Excerpt((quote,), ((quote.quote, True),)) for quote in own)
             continue
         near: list[Quote] = []
         for quote in sorted(own, key=lambda quote: quote.start):
             if near and quote.start > max(each.end for each in near) + reach:
-                yield _excerpt(near, text, reach)
+                yield _excerpt(near, document, reach)
                 near = []
             near.append(quote)
-        yield _excerpt(near, text, reach)
+        yield _excerpt(near, document, reach)
 
 
-def _excerpt(quotes: Sequence[Quote], text: str, reach: int) -> Excerpt:
+def _excerpt(quotes: Sequence[Quote], document: Document, reach: int) -> Excerpt:
     if _CHINESE.search(quotes[0].quote):
         reach //= 2
-    done = quotes[0].start
-    pieces = [(_before(text, done, reach), False)]
+    text, done = document.text, quotes[0].start
+    # The words around a quote stop at a heading: beyond it they are about something else.
+    headings = [block for block in document.blocks if block.kind == "heading"]
+    first = max((h.end for h in headings if h.end <= done), default=0)
+    pieces = [(_before(text[first:done], reach), False)]
     for quote in quotes:
         start, end = max(quote.start, done), max(quote.end, done)
         pieces += [(text[done:start], False), (text[start:end], True)]
         done = end
-    pieces.append((_after(text, done, reach), False))
+    last = min((h.start for h in headings if h.start >= done), default=len(text))
+    pieces.append((_after(text[done:last], reach), False))
     tidy = ((re.sub(r"\n\s*\n", "\n", piece), quoted) for piece, quoted in pieces if piece)
     return Excerpt(tuple(quotes), tuple(tidy), in_source=True)
 
 
-def _before(text: str, at: int, reach: int) -> str:
+def _before(text: str, reach: int) -> str:
     """From the start of a sentence, where one is in reach: half a figure is another figure."""
-    if at <= reach:
-        return text[:at].lstrip()
-    window = text[at - reach : at]
+    if len(text) <= reach:
+        return text.lstrip()
+    window = text[-reach:]
     found = _BREAK.search(window)
-    return window[found.end() :].lstrip() if found else "…" + re.sub(r"^[!-~]*", "", window)
+    return window[found.end() :].lstrip() if found else "…" + window.lstrip(_UNBROKEN)
 
 
-def _after(text: str, at: int, reach: int) -> str:
-    window = text[at : at + reach]
-    if at + reach >= len(text):
-        return window.rstrip()
+def _after(text: str, reach: int) -> str:
+    if len(text) <= reach:
+        return text.rstrip()
+    window = text[:reach]
     ends = [found.end() for found in _BREAK.finditer(window)]
-    return window[: ends[-1]].rstrip() if ends else re.sub(r"[!-~]*$", "", window) + "…"
+    return window[: ends[-1]].rstrip() if ends else window.rstrip(_UNBROKEN) + "…"
 
 
-async def readable_texts(desk: Desk, user: User, quotes: Iterable[Quote]) -> dict[str, str]:
+async def readable(desk: Desk, user: User, quotes: Iterable[Quote]) -> dict[str, Document]:
     """A source that is purged, or no longer this reader's to see, is left to its quotes."""
-    texts = {}
+    documents = {}
     for source_id in {quote.source_id for quote in quotes}:
         try:
-            texts[source_id] = (await desk.libraries.source(user, source_id)).document.text
+            documents[source_id] = (await desk.libraries.source(user, source_id)).document
         except NotFound:
             continue
-    return texts
+    return documents
 
 
 @dataclass(frozen=True)
@@ -168,14 +177,14 @@ async def sentence_evidence(
     line = reading.sheet.line(key)
     way = way_of(reading.content, line)
     decisive = against(line, way.verdict)
-    texts = await readable_texts(desk, user, [*line.citations, *decisive])
+    documents = await readable(desk, user, [*line.citations, *decisive])
     return screen.render(
         "report/sentence.html",
         sheet=reading.sheet,
         line=line,
         way=way,
-        excerpts=list(excerpts_of(line.citations, texts)),
-        decisive=list(excerpts_of(decisive, texts)),
+        excerpts=list(excerpts_of(line.citations, documents)),
+        decisive=list(excerpts_of(decisive, documents)),
     )
 
 

@@ -3,7 +3,7 @@ import { api, send, t } from "../frame/api.js";
 import { load } from "../frame/regions.js";
 import { busy, confirmed, element, on, toast } from "../frame/show.js";
 import { choose } from "./evidence.js";
-import { isRunning, recordId, renew, renewIfOwed } from "./live.js";
+import { isRunning, recordId, renew, renewIfOwed, settled } from "./live.js";
 
 const EDITABLE = "[data-editable] [data-section] .sentence";
 const VERDICTS = ["narrow", "reject", "unknown"];
@@ -33,9 +33,13 @@ function close() {
   editor = null;
 }
 
-/** `target` is the edit, less its text. With no `sentence`, it adds one after `anchor`. */
-async function open(anchor, target, sentence) {
+/** `target` is the edit, less its text. The form goes after what `place` finds, once no render is under way. */
+async function open(target, place) {
   if (!(await mayLeaveEditor())) return;
+  await settled();
+  const anchor = place();
+  if (!anchor || editor) return;
+  const sentence = target.op === "edit_sentence" ? anchor : null;
   const form = document.getElementById("editor").content.firstElementChild.cloneNode(true);
   editor = { form, sentence, target, digest: body().dataset.digest };
   const { text, kind } = form.elements;
@@ -45,6 +49,7 @@ async function open(anchor, target, sentence) {
     sentence.classList.add("editing");
   }
   form.querySelector(".existing").hidden = !sentence;
+  for (const mover of form.querySelectorAll("[data-move]")) mover.hidden = Boolean(anchor.closest("table"));
   const details = form.querySelector("details");
   const address = `/research/${recordId}/passages?${new URLSearchParams({ key: sentence?.dataset.key ?? "" })}`;
   details.addEventListener("toggle", () => load(form.querySelector(".passages"), address), { once: true });
@@ -57,18 +62,23 @@ async function open(anchor, target, sentence) {
 }
 
 export function edit(sentence) {
-  if (isEditable(sentence)) open(sentence, { op: "edit_sentence", id: sentence.dataset.key }, sentence);
+  const id = sentence.dataset.key;
+  open({ op: "edit_sentence", id }, () => sentenceOf(id));
 }
 
 const newId = () => `u${crypto.getRandomValues(new Uint32Array(1))[0].toString(16)}`;
 
 /** An edit knows only "before": the new sentence goes in before this one, and they change places. */
 export function addAfter(sentence) {
-  const target = { op: "add_sentence", id: newId(), before: sentence.dataset.key, swap: true };
-  if (sentence.closest("td, th")) {
-    Object.assign(target, { before: "", swap: false, section_id: sentence.closest("[data-section]").dataset.section });
-  }
-  open(sentence.closest("li")?.lastElementChild ?? sentence, target);
+  const { key } = sentence.dataset;
+  if (sentence.closest("td, th")) return addTo(sentence.closest("[data-section]").dataset.section);
+  const place = () => sentenceOf(key)?.closest("li")?.lastElementChild ?? sentenceOf(key);
+  open({ op: "add_sentence", id: newId(), before: key, swap: true }, place);
+}
+
+function addTo(section_id) {
+  const place = () => document.getElementById(`part-${section_id}`)?.lastElementChild;
+  open({ op: "add_sentence", id: newId(), section_id }, place);
 }
 
 function editsOf({ form, target: { swap, ...target } }) {
@@ -151,7 +161,7 @@ on("click", "form.editor [data-remove]", async (_, button) => {
 });
 
 on("click", "form.editor [data-move]", (_, button) => {
-  const all = [...document.querySelectorAll(EDITABLE)];
+  const all = [...document.querySelectorAll(EDITABLE)].filter((each) => !each.closest("table"));
   const { sentence, target } = editor;
   const down = button.dataset.move === "1";
   const neighbour = all[all.indexOf(sentence) + (down ? 1 : -1)];
@@ -175,11 +185,7 @@ on("keydown", EDITABLE, (event, sentence) => {
   edit(sentence);
 });
 
-on("click", "[data-add]", (_, button) => {
-  const section = button.closest("[data-section]");
-  const last = [...section.children].findLast((child) => !child.matches("form"));
-  open(last, { op: "add_sentence", id: newId(), section_id: button.dataset.add });
-});
+on("click", "[data-add]", (_, button) => addTo(button.dataset.add));
 
 on("click", "[data-edits]", (_, button) =>
   busy(button, async () => {

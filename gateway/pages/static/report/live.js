@@ -13,34 +13,38 @@ export const recordId = panel().dataset.record;
 export const isRunning = () => Boolean(panel().dataset.run);
 
 let following = null;
-let rendering = null;
-let behind = false;
+let turn = Promise.resolve();
+let renderIsDue = false;
 let owed = false;
 
-/** Renders again all that a new revision changes. While a sentence is being edited, that waits. */
-export async function renew() {
-  const ids = [...document.querySelectorAll("[data-changes]")].map((region) => region.id);
-  if (!ids.length) return location.reload(); // the first report, or the way back to the plan
-  owed = Boolean(document.querySelector("form.editor"));
-  behind = false;
-  await rendering;
-  await (owed ? refresh("live") : refresh("live", ...ids, "overview"));
-  if (!owed) document.dispatchEvent(new Event("renewed"));
+/** One render at a time, so that an older state never overwrites a newer one. */
+function inTurn(work) {
+  turn = turn.then(work, work);
+  return turn;
 }
+export const settled = () => turn;
+
+/** Renders again all that a new revision changes. While a sentence is being edited, that waits. */
+export const renew = () =>
+  inTurn(async () => {
+    const ids = [...document.querySelectorAll("[data-changes]")].map((region) => region.id);
+    if (!ids.length) return location.reload(); // the first report, or the way back to the plan
+    owed = Boolean(document.querySelector("form.editor"));
+    if (owed) return refresh("live");
+    await refresh("live", ...ids, "overview");
+    document.dispatchEvent(new Event("renewed"));
+  });
 
 export const renewIfOwed = () => owed && renew();
 
-async function render() {
-  behind = true;
-  if (rendering) return;
-  while (behind) {
-    behind = false;
-    rendering = refreshFrom(`/research/${recordId}/live`, "live").then(
-      () => new Promise((wake) => setTimeout(wake, behind ? BETWEEN_RENDERS_MILLISECONDS : 0)),
-    );
-    await rendering;
-  }
-  rendering = null;
+function renderSoon() {
+  if (renderIsDue) return;
+  renderIsDue = true;
+  const render = () => {
+    renderIsDue = false;
+    return following && refreshFrom(`/research/${recordId}/live`, "live");
+  };
+  setTimeout(inTurn, BETWEEN_RENDERS_MILLISECONDS, render);
 }
 
 function follow() {
@@ -49,9 +53,10 @@ function follow() {
   following?.stream.close();
   const stream = new EventSource(`/api/v1/records/${recordId}/runs/${run}/events?after=${after}`);
   following = { run, stream };
-  for (const type of NEWS) stream.addEventListener(type, render);
+  if (panel().querySelector(".progress")) for (const type of NEWS) stream.addEventListener(type, renderSoon);
   stream.addEventListener("done", () => {
     stream.close();
+    following = null;
     renew();
   });
   stream.addEventListener("open", () => document.getElementById("lost")?.remove());
@@ -66,5 +71,4 @@ function follow() {
 }
 
 document.addEventListener("rendered", follow);
-// A closed stream fires no error, which would flash the notice while the page goes.
-addEventListener("pagehide", () => following?.stream.close());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

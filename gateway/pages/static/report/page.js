@@ -46,6 +46,11 @@ document.addEventListener("pane", ({ detail: name }) => {
   announce(place);
 });
 
+// Its buttons would render the whole page again, and close what the reader has open.
+on("rendered", "#pane-supervisor", (_, pane) => {
+  for (const button of pane.querySelectorAll("[data-api]")) button.dataset.refresh ??= "none";
+});
+
 // Whoever keeps the Supervisor's feedback at their side has it there in the next record too.
 addEventListener("DOMContentLoaded", () => {
   if (chosen() || sessionStorage.getItem(PANE_KEY) !== "supervisor") return;
