@@ -1,0 +1,149 @@
+"""Maps: the list, one map in its three views, the panel for one item, and the alias table."""
+
+from collections import Counter, defaultdict
+from typing import Literal, get_args
+
+from litestar import get
+
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.maps.model import (
+    Atlas,
+    Branch,
+    EdgeKind,
+    Graph,
+    Item,
+    Map,
+    NodeKind,
+    Timeline,
+    Tree,
+    View,
+)
+from factdesk.contracts.people import User
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.supervisor_names import newest_versions
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.maps import Aliases, Maps
+
+Part = Literal["node", "edge", "branch", "event"]
+
+RECORDS_LISTED = 12
+KINDS = {"node": get_args(NodeKind), "edge": get_args(EdgeKind)}
+
+
+@get("/maps")
+async def maps(screen: Screen, desk: Desk, user: User, cursor: str | None = None) -> Html:
+    own, more = await Maps(desk).listed(user, cursor=cursor)
+    return screen.render(
+        "maps/list.html",
+        maps=own,
+        cursor=cursor,
+        next_cursor=more,
+        records=(await newest_versions(desk, user, 4 * RECORDS_LISTED))[:RECORDS_LISTED],
+        libraries=await desk.libraries.all(user),
+        has_papers=bool(desk.settings.paper_services),
+    )
+
+
+@get("/maps/aliases")
+async def aliases(screen: Screen, desk: Desk, user: User) -> Html:
+    return screen.render("maps/aliases.html", aliases=await Aliases(desk).listed(user))
+
+
+@get("/maps/{map_id:str}")
+async def one_map(
+    map_id: str, screen: Screen, desk: Desk, user: User, view: View = "graph"
+) -> Html:
+    return await _map_page(map_id, screen, desk, user, view)
+
+
+@get("/research/{record_id:str}/map")
+async def record_map(
+    record_id: str, screen: Screen, desk: Desk, user: User, view: View = "graph"
+) -> Html:
+    await desk.records.get(user, record_id)
+    return await _map_page(record_id, screen, desk, user, view)
+
+
+@get("/maps/{map_id:str}/item")
+async def item_panel(
+    map_id: str, screen: Screen, desk: Desk, user: User, part: Part, item: str
+) -> Html:
+    found = await Maps(desk).get(user, map_id)
+    atlas = _atlas_of(found)
+    chosen = next((each for each in _parts(atlas)[part] if each.id == item), None)
+    if chosen is None:
+        raise NotFound("the map no longer has this item")
+    return screen.render(
+        "maps/item.html",
+        map=found,
+        part=part,
+        item=chosen,
+        kinds=KINDS,
+        labels={node.id: node.label for node in atlas.graph.nodes},
+        edges=[edge for edge in atlas.graph.edges if item in (edge.from_node, edge.to_node)],
+        parents=_possible_parents(atlas.tree, item) if part == "branch" else [],
+        stored_sources=_stored_sources(atlas),
+    )
+
+
+async def _map_page(map_id: str, screen: Screen, desk: Desk, user: User, view: View) -> Html:
+    found = await Maps(desk).get(user, map_id)
+    atlas = _atlas_of(found)
+    links = Counter(end for edge in atlas.graph.edges for end in (edge.from_node, edge.to_node))
+    children: defaultdict[str | None, list[Branch]] = defaultdict(list)
+    for branch in atlas.tree.nodes:
+        children[branch.parent].append(branch)
+    return screen.render(
+        "maps/map.html",
+        map=found,
+        view=view,
+        record=await desk.records.get(user, found.record_id) if found.record_id else None,
+        kinds=KINDS,
+        nodes=sorted(atlas.graph.nodes, key=lambda node: -links[node.id]),
+        drawing=_drawing(atlas.graph),
+        children=dict(children),
+        stored_sources=_stored_sources(atlas),
+    )
+
+
+def _atlas_of(found: Map) -> Atlas:
+    return Atlas(found.graph or Graph(), found.tree or Tree(), found.timeline or Timeline())
+
+
+def _parts(atlas: Atlas) -> dict[Part, tuple[Item, ...]]:
+    return {
+        "node": atlas.graph.nodes,
+        "edge": atlas.graph.edges,
+        "branch": atlas.tree.nodes,
+        "event": atlas.timeline.events,
+    }
+
+
+def _drawing(graph: Graph) -> dict[str, list[dict[str, object]]]:
+    """No more than the canvas needs: quotes are most of a map's size."""
+    node_fields = ("id", "label", "kind", "placeholder")
+    edge_fields = ("id", "label", "kind", "from_node", "to_node", "origin")
+    return {
+        "nodes": [{name: getattr(node, name) for name in node_fields} for node in graph.nodes],
+        "edges": [{name: getattr(edge, name) for name in edge_fields} for edge in graph.edges],
+    }
+
+
+def _stored_sources(atlas: Atlas) -> dict[str, str]:
+    """The names, by id, of the stored sources that the map draws on."""
+    items = (item for part in _parts(atlas).values() for item in part)
+    return {at.source_id: at.name for item in items for at in item.sources if at.source_id}
+
+
+def _possible_parents(tree: Tree, moved: str) -> list[tuple[int, Branch]]:
+    """Each with its depth: all but the branch itself and what hangs under it."""
+    depths: dict[str | None, int] = {None: -1}
+    parents = []
+    for branch in tree.nodes:
+        if branch.id != moved and branch.parent in depths:
+            depths[branch.id] = depths[branch.parent] + 1
+            parents.append((depths[branch.id], branch))
+    return parents
+
+
+PAGES = [maps, aliases, one_map, record_map, item_panel]
