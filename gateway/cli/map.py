@@ -27,7 +27,14 @@ view_option = click.option(
 )
 
 
-@click.group("map")
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`factdesk map RECORD` shows it."""
+        is_id = bool(args) and args[0].startswith(("rec_", "map_"))
+        return super().parse_args(ctx, ["show", *args] if is_id else args)
+
+
+@click.group("map", cls=_Commands)
 def command() -> None:
     """Show, export and rebuild maps. Every record has one, under the record's id."""
 
@@ -133,8 +140,9 @@ def _tell(built: Map) -> None:
 
 def _lines(found: Map) -> Iterator[str]:
     def marked(item: Item, text: str) -> str:
-        mark = f"  [{say(f'by_{item.origin}', language)}]" * (item.origin in ("hand", "model"))
-        return one_line(text) + mark
+        if item.origin in ("hand", "model"):
+            text += f"  [{say(f'by_{item.origin}', language)}]"
+        return one_line(text)
 
     def section(view: View, lines: list[str]) -> list[str]:
         return ["", say(view, language), *(f"  {x}" for x in lines or [say("empty", language)])]

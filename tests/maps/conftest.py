@@ -1,8 +1,20 @@
 import pytest
 
+from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.tools.readers.isolated import IsolatedReader
 from tests.gathering.desk import services_at
 from tests.gathering.scholarly import Scholarly
 from tests.keeping.office import open_office
+
+
+@pytest.fixture(autouse=True)
+def read_in_this_process(monkeypatch):
+    """Starting a reader's process would take most of each test's time."""
+
+    async def read(_, name, data):
+        return read_document(name, data)
+
+    monkeypatch.setattr(IsolatedReader, "read", read)
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ def test_a_folder_is_mapped_shown_exported_and_rebuilt(factdesk, tmp_path):
     map_id = factdesk("new", "渡运", "--docs", folder).stdout.strip()
     assert factdesk("list").stdout.startswith(map_id)
     shown = factdesk("show", map_id).stdout
+    assert factdesk(map_id).stdout == shown
     assert "渡运法（2021） —修订→ 渡运法（2003）" in shown
     assert "2021-09-01  《渡运法》施行" in shown
     assert factdesk("export", map_id, "--view", "tree").stdout.startswith("mindmap\n")

@@ -13,6 +13,7 @@ from factdesk.contracts.maps.model import Ground
 MOST_TERMS = 10  # of one document
 MOST_DEFINITIONS = 300  # looked at, in one document
 MOST_DRAWN = 24
+MOST_SOUGHT = 150
 FEWEST_USES = 3  # one passing mention does not make a document about a term
 TELLING_CHARACTERS = 4  # 数据 and 网络 are everyday words, wherever else they are defined
 OWN_TERMS = 3  # drawn for a document that nothing else joins, or that is one of a few
@@ -74,7 +75,9 @@ def draw_terms(
         for term in defined[work.id]:
             if focus is None or (term.name in focus and len(term.name) >= TELLING_CHARACTERS):
                 definers.setdefault(term.name, {})[work.id] = term
-    users = {name: _users(name, current, by) for name, by in definers.items()}
+    # Each is looked for in every document, so only those that are defined most often.
+    sought = set(sorted(definers, key=lambda name: -len(definers[name]))[:MOST_SOUGHT])
+    users = {n: _users(n, current, by) if n in sought else [] for n, by in definers.items()}
     reach = {name: len(definers[name]) + len(users[name]) for name in definers}
     widest = sorted(reach, key=lambda name: -reach[name])
     drawn = [name for name in widest if focus or reach[name] > 1][:MOST_DRAWN]

@@ -15,7 +15,7 @@ from factdesk.agents.tools.mapping.grounds import ground_in
 from factdesk.agents.tools.papers.paper import Paper
 from factdesk.agents.tools.text.sentences import sentence_spans
 from factdesk.contracts.documents import About, Block, Document
-from factdesk.contracts.maps.model import Ground
+from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, Ground
 from factdesk.contracts.maps.naming import free_id, slug, time_in
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import one_line
@@ -58,7 +58,7 @@ class Work:
     def abstract(self) -> Span | None:
         """None unless it is a scholarly paper."""
         if self.card.abstract_only:
-            return 0, len(self.text)
+            return 0, min(len(self.text), MAX_TEXT_CHARACTERS)
         found = _ABSTRACT.search(self.text, 0, OPENING_CHARACTERS)
         if not found and self.card.kind != "paper":
             return None

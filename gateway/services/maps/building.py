@@ -14,7 +14,7 @@ from factdesk.agents.tools.papers.paper import Cites
 from factdesk.agents.tools.papers.scholar import Scholar
 from factdesk.contracts.errors import BadInput, SetupNeeded, TryLater
 from factdesk.contracts.events import Event
-from factdesk.contracts.maps.model import Atlas, Origin
+from factdesk.contracts.maps.model import Atlas, Item
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Source
 from factdesk.contracts.usage import Meter, ModelCall
@@ -54,7 +54,7 @@ class Builder:
             citations = await self._citations(canvas, read, seconds)
         await self._survey(canvas, stored, read, report, citations)
         proposed = ask and await self._propose(canvas, record.task.model)
-        return _with_earlier(canvas, stored.atlas, cited=bool(citations), proposed=proposed)
+        return _with_earlier(canvas, stored.atlas, proposed=proposed)
 
     async def from_recipe(self, stored: StoredMap) -> Atlas:
         canvas, seconds = Canvas(stored.title, stored.language), self._settings.map_paper_seconds
@@ -65,7 +65,7 @@ class Builder:
         citations = await self._citations(canvas, read, seconds)
         await self._survey(canvas, stored, read, None, citations)
         proposed = await self._propose(canvas, None)
-        return _with_earlier(canvas, stored.atlas, cited=bool(citations), proposed=proposed)
+        return _with_earlier(canvas, stored.atlas, proposed=proposed)
 
     async def _survey(
         self,
@@ -120,20 +120,18 @@ def _searched_papers_here(report: Content) -> bool:
     return bool(task.papers or task.starting_papers) and not imported
 
 
-def _with_earlier(canvas: Canvas, earlier: Atlas, *, cited: bool, proposed: bool) -> Atlas:
-    """What a service or a model once gave stays, until it is asked again and answers."""
-    asked_again: dict[Origin, bool] = {"citation": cited, "model": proposed}
+def _with_earlier(canvas: Canvas, earlier: Atlas, *, proposed: bool) -> Atlas:
+    """A citation once known stays known. A model's additions stay until one answers again."""
     read = {(g.source_id, g.name) for node in canvas.nodes.values() for g in node.sources}
-    for node in earlier.graph.nodes:
-        rests = all((ground.source_id, ground.name) in read for ground in node.sources)
-        if node.origin == "model" and not proposed and rests:
-            canvas.nodes.setdefault(node.id, node)
-    for edge in earlier.graph.edges:
-        rests = edge.origin == "citation" or all(
-            (g.source_id, g.name) in read for g in edge.sources
-        )
-        joins = edge.from_node in canvas.nodes and edge.to_node in canvas.nodes
-        if not asked_again.get(edge.origin, True) and rests and joins:
+
+    def stays(item: Item) -> bool:
+        rests = all((ground.source_id, ground.name) in read for ground in item.sources)
+        return item.origin == "citation" or (item.origin == "model" and rests and not proposed)
+
+    for node in filter(stays, earlier.graph.nodes):
+        canvas.nodes.setdefault(node.id, node)
+    for edge in filter(stays, earlier.graph.edges):
+        if edge.from_node in canvas.nodes and edge.to_node in canvas.nodes:
             canvas.edges.setdefault(edge.id, edge)
     return canvas.atlas()
 

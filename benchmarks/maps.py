@@ -1,0 +1,53 @@
+"""What building a map costs, in CPU seconds: python -m benchmarks.maps FOLDER"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from factdesk.agents.tools.mapping.canvas import Canvas
+from factdesk.agents.tools.mapping.survey import sketch, survey
+from factdesk.agents.tools.readers.formats import read_document
+from factdesk.contracts.sources import Source, SourceCard
+from factdesk.gateway.services.maps.collecting import MOST_DOCUMENTS
+
+REPEATS = 3
+CITED = 6  # about as many sources as a quick report cites
+
+
+def measure(name: str, draw: Callable[[Canvas, list[Source]], object], read: list[Source]) -> None:
+    seconds = []
+    for _ in range(REPEATS):
+        canvas, started = Canvas("Map", "zh"), time.process_time()
+        draw(canvas, read)
+        graph = canvas.atlas().graph
+        seconds.append(time.process_time() - started)
+    characters = sum(len(source.document.text) for source in read)
+    print(
+        f"{name}: {len(read)} documents, {characters:,} characters, {len(graph.nodes)} nodes, "
+        f"{len(graph.edges)} edges, {min(seconds):.3f} s"
+    )
+
+
+def main(folder: Path) -> None:
+    read = []
+    for path in sorted(folder.iterdir()):
+        document = read_document(path.name, path.read_bytes())
+        read.append(
+            Source(SourceCard(path.name, path.name, "", "", about=document.about), document)
+        )
+    longest = sorted(read, key=lambda source: -len(source.document.text))[:CITED]
+    copies = [
+        replace(source, card=replace(source.card, id=f"{at}", name=f"{at}"))
+        for at, source in enumerate((read * MOST_DOCUMENTS)[:MOST_DOCUMENTS])
+    ]
+    measure("a run's early snapshot", sketch, longest)
+    measure("the longest", survey, longest)
+    measure("the folder", survey, read)
+    measure("the most, by copying", survey, copies)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
