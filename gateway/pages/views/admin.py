@@ -1,13 +1,17 @@
 """Users, groups, models, search services, usage and operations."""
 
+import re
+from functools import partial
 from typing import Annotated, get_args
 
 from litestar import get
 from litestar.params import Parameter
 
+from factdesk.agents.searcher.outside.availability import Availability
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.words import Words
 from factdesk.gateway.services.administration import Groups, Users
 from factdesk.gateway.services.connections import Connections
 from factdesk.gateway.services.desk import Desk
@@ -59,7 +63,21 @@ async def models(screen: Screen, desk: Desk, user: User) -> Html:
 @get("/admin/services")
 async def services(screen: Screen, desk: Desk, user: User) -> Html:
     found = await Connections(desk.settings).services(user)
-    return screen.render("desk/admin/services.html", services=found, home=desk.settings.home)
+    return screen.render(
+        "desk/admin/services.html",
+        services=found,
+        advice=partial(_advice, screen.t),
+        home=desk.settings.home,
+    )
+
+
+def _advice(t: Words, service: Availability) -> str:
+    """In the reader's language, told by the setting that it names. Any other is shown as it is."""
+    named = re.search(r"FACTDESK_\w+", service.mend)
+    if named and not service.set_up:
+        return t("admin.services.turned_on_by", setting=named[0])
+    key = f"admin.services.advice.{named[0].rpartition('_')[2].lower() if named else ''}"
+    return t(key, setting=named[0]) if named and t.has(key) else service.mend
 
 
 @get("/admin/usage")
