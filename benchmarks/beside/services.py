@@ -23,7 +23,7 @@ def reply_to(call: Call) -> str:
     if call.step != "unsourced":
         return json.dumps(answer(call), ensure_ascii=False)
     if "agent_role_prompt" in call.instructions:
-        return json.dumps({"server": "Researcher", "agent_role_prompt": "You write reports."})
+        return json.dumps({"server": "Researcher", "agent_role_prompt": "Be thorough."})
     if asked := re.match(r'Write (\d+) search queries[^"]*"(.*)"\n', call.user):
         endings = ("", " Background.", " Details.", " Dates.")[: int(asked[1])]
         return json.dumps([asked[2] + ending for ending in endings])
