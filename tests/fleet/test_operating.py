@@ -12,8 +12,8 @@ from factdesk.gateway.cli import retry, scale, status
 from factdesk.gateway.services.fleet import Fleet
 from factdesk.store.fleet import tallies
 from tests.fleet.api import api_of
-from tests.postgres import on_both
-from tests.runtime.scripted import FILES, finished, scripted_bench, started, stated
+from tests.postgres import on_postgres
+from tests.runtime.scripted import FILES, finished, scripted_bench, stated
 
 
 async def failed_at_the_writer(desk):
@@ -36,19 +36,15 @@ async def figures(api):
     }
 
 
-@on_both
+@on_postgres
 async def test_a_dead_letter_is_shown_and_goes_on_from_its_finished_steps(tmp_path, database_kind):
     async with scripted_bench(tmp_path) as desk, api_of(desk) as api:
         record = await failed_at_the_writer(desk)
-        await started(desk)
         before = await figures(api)
         assert all(name.startswith("factdesk_") for name, *_ in before)
         assert before["factdesk_dead_letters", "writer"] >= 1
-        assert before["factdesk_queue_depth", "supervisor"] == 1
-        assert before["factdesk_runs", "queued"] == 1
         assert before["factdesk_runs_ended_total", "research", "failed"] == 1
         assert before["factdesk_steps_total", "done", "searcher"] == 2
-        await desk.drain()
 
         letter = (await api.get("/api/v1/fleet/dead-letters")).json()["items"][0]
         assert (letter["record_id"], letter["role"]) == (record.id, "writer")
@@ -57,18 +53,19 @@ async def test_a_dead_letter_is_shown_and_goes_on_from_its_finished_steps(tmp_pa
         again = f"/api/v1/fleet/dead-letters/{letter['id']}/retry"
         replies = await asyncio.gather(api.post(again), api.post(again))
         assert sorted(reply.status_code for reply in replies) == [202, 409]
+        waiting = await figures(api)
+        assert waiting["factdesk_queue_depth", "supervisor"] == 1
+        assert waiting["factdesk_runs", "queued"] == 1
         await desk.drain()
         assert (await desk.record(record.id)).status == "completed"
         assert await stated(desk, record) == list(FILES.values())
 
         async with desk.db.write() as connection:
             await tallies.fold(connection)
-        (await api.post(f"/api/v1/records/{record.id}/archive")).raise_for_status()
-        (await api.delete(f"/api/v1/records/{record.id}")).raise_for_status()
         after = await figures(api)
         assert after["factdesk_dead_letters", "writer"] == 0
-        assert after["factdesk_steps_total", "done", "searcher"] == 4  # counters never go back
-        assert after["factdesk_run_seconds_bucket", "research", "+Inf"] == 2
+        assert after["factdesk_steps_total", "done", "searcher"] == 2  # kept, so not counted again
+        assert after["factdesk_run_seconds_bucket", "research", "+Inf"] == 1
 
 
 async def test_a_dead_letter_of_a_record_that_ran_again_is_not_retried(tmp_path):

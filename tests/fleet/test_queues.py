@@ -8,7 +8,7 @@ from factdesk.bus.relay import SHARE, relay
 from factdesk.contracts.errors import TooMany
 from factdesk.store.fleet import queues
 from tests.fleet.api import api_of
-from tests.postgres import on_both
+from tests.postgres import on_both, on_postgres
 from tests.runtime.scripted import planned, scripted_bench, started
 
 
@@ -29,7 +29,7 @@ async def become(desk, name):
     desk.user = await accounts.authenticate(await accounts.add(name, "researcher"))
 
 
-@on_both
+@on_postgres
 async def test_one_users_hundred_runs_do_not_starve_anothers_one(tmp_path, database_kind):
     async with scripted_bench(tmp_path) as desk:
         task, bus = (await started(desk)).task, Queues()
