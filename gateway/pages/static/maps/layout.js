@@ -35,13 +35,13 @@ export class Layout {
     this.byWeight = this.nodes.toSorted((one, other) => other.near.size - one.near.size);
 
     const stretch = Math.min(Math.max(aspect, 0.7), 1.6) ** 0.6;
-    const pull = (node) => (node.near.size ? 0.05 : 0.09); // what has no edge would drift off
+    const pull = (node) => (node.near.size ? 0.1 : 0.16); // what has no edge would drift off
     this.#simulation
       .force("links", null)
       .nodes(this.nodes)
-      .force("links", forceLink(this.edges).distance(105))
-      .force("apart", forceManyBody().strength(this.nodes.length > 150 ? -260 : -520))
-      .force("room", forceCollide(this.nodes.length > 150 ? 26 : 46))
+      .force("links", forceLink(this.edges).distance(({ source, target }) => 70 + 28 * Math.sqrt(Math.min(source.near.size, target.near.size))))
+      .force("apart", forceManyBody().strength(this.nodes.length > 150 ? -400 : -1100))
+      .force("room", forceCollide(this.nodes.length > 150 ? 28 : 58))
       .force("x", forceX().strength((node) => pull(node) / stretch))
       .force("y", forceY().strength((node) => pull(node) * stretch));
 

@@ -121,7 +121,7 @@ export class Painter {
   #isFree([left, top, right, bottom], nodes = []) {
     return (
       !this.labels.some((box) => left < box[2] + 4 && right + 4 > box[0] && top < box[3] && bottom > box[1]) &&
-      !nodes.some((node) => node.left > left && node.left < right && node.top > top && node.top < bottom)
+      !nodes.some((node) => node.left + node.size > left && node.left - node.size < right && node.top + node.size > top && node.top - node.size < bottom)
     );
   }
 

@@ -53,7 +53,17 @@ on("click", "[data-carry]", async (_, { dataset: { carry, item, source } }) => {
   }
 });
 
-on("saved", "#following-up", (_, form) => location.assign(`/research/${form.elements.record_id.value}#conversation`));
+function finish(form, words, href, name) {
+  form.reset();
+  form.closest("dialog").close();
+  unpick();
+  toast(element("div", { class: "notice" }, words, element("a", { href }, name)));
+}
+
+on("saved", "#following-up", (_, form) => {
+  const [{ value, text }] = form.elements.record_id.selectedOptions;
+  finish(form, t("supervisor.carry.asked"), `/research/${value}`, text);
+});
 
 function showPreview(found) {
   preview = found;
@@ -73,8 +83,8 @@ async function listNotes(form) {
   try {
     const { items } = await api("GET", `/libraries/${asked}/documents`);
     if (library.value !== asked) return;
-    const notes = items.filter(({ name, error }) => !error && /\.(md|markdown|txt)$/i.test(name));
-    where.replaceChildren(where.options[0], ...notes.map(({ id, name }) => new Option(t("supervisor.carry.add_to", { name }), id)));
+    const notes = items.filter(({ name, error }) => !error && /\.(md|markdown)$/i.test(name));
+    where.replaceChildren(where.options[0], ...notes.map(({ document_id: id, name }) => new Option(t("supervisor.carry.add_to", { name }), id)));
   } catch (problem) {
     showError(form, problem);
   }
@@ -90,10 +100,6 @@ on("submit", "#noting", (event, form) => {
     const { digest, name } = preview;
     showPreview(null); // whether or not it is saved, this preview is spent
     await api("POST", "/story-graph/notes", { ...note, digest });
-    form.reset();
-    form.closest("dialog").close();
-    unpick();
-    const link = element("a", { href: `/libraries/${note.library_id}` }, name);
-    toast(element("div", { class: "notice" }, t("supervisor.carry.saved"), link));
+    finish(form, t("supervisor.carry.saved"), `/libraries/${note.library_id}`, name);
   });
 });
