@@ -37,7 +37,9 @@ async def get(
     if user:
         query = query.where(may_see_records_of(user, maps.c.owner_id))
     row = (await connection.execute(query)).first()
-    return row and StoredMap(
+    if row is None:
+        return None
+    return StoredMap(
         id=row.id,
         owner_id=row.owner_id,
         title=row.title,

@@ -18,6 +18,7 @@ from factdesk.store.purge.words import Mask, Words, strings_in
 from factdesk.store.values import new_id
 
 T = TypeVar("T", bound=Item)
+V = TypeVar("V")
 
 _WORDED = ("label", "description", "examples", "aliases", "url", "dive")
 
@@ -149,5 +150,5 @@ class _Eraser:
         return replace(_masked(ground, self._mask), url=url)
 
 
-def _masked(value: Any, mask: Mask) -> Any:
+def _masked(value: V, mask: Mask) -> V:
     return msgspec.convert(mask.json(msgspec.to_builtins(value)), type(value))

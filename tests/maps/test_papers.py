@@ -107,7 +107,7 @@ async def test_semantic_scholar_gives_what_openalex_lacks_and_an_outage_undoes_n
     monkeypatch.setattr("factdesk.store.gathering.services.CACHE_SECONDS", 0)
     services.searched = WORKS
     references = "/s2/paper/DOI:10.1000/2/references"
-    services.routes["/s2/paper/DOI:10.1000/1/references"] = {"data": []}
+    services.routes["/s2/paper/DOI:10.1000/1/references"] = Said(status=404)
     services.routes[references] = {"data": [{"citedPaper": scholarly.scholar("s1", SIEVE)}]}
     path = await new_map(scholar, search="sorting pebbles")
     services.routes[references] = Said(status=503)

@@ -14,7 +14,7 @@ from factdesk.agents.tools.mapping.works import Work, shared_ending
 from factdesk.agents.tools.text.names import names_in
 from factdesk.agents.tools.text.terms import terms
 from factdesk.contracts.language import HAN, language_of
-from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, Ground, Origin
+from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, EdgeKind, Ground, Origin
 from factdesk.contracts.maps.tree import ROOT
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Citation
@@ -97,7 +97,7 @@ def draw_findings(
             parent = canvas.branch(parent, canvas.say("conflict"), description=reason)
             first, its = sides.setdefault(finding.conflict_id, (finding, grounds))
             replaces = finding.is_superseded and not first.is_superseded
-            kind = "replaces" if replaces else "contrasts"
+            kind: EdgeKind = "replaces" if replaces else "contrasts"
             canvas.edge((first.id, node), kind, [*its, *grounds], "" if replaces else "disagrees")
         elif time := time_of(finding.text):
             dated = next((s for s in _PIECE.split(finding.text) if time[:4] in s), finding.text)

@@ -41,7 +41,7 @@ class Scholar:
             cached = await services.cached(connection, call.identity)
         if cached:
             papers = msgspec.json.decode(cached, type=tuple[Paper, ...])
-        elif name in self.failures and self.failures[name].code != "references_hidden":
+        elif name in self.failures and not _is_about_one_call(self.failures[name]):
             return ()
         else:
             try:
@@ -89,3 +89,8 @@ class Scholar:
                 wait = await services.free_at(connection, key) - time.time()
             await asyncio.sleep(min(max(wait, 0.01), 0.5))
         raise Fault("long_queue")
+
+
+def _is_about_one_call(fault: Fault) -> bool:
+    """Such as a 404 for one paper's references, which says nothing of the next paper's."""
+    return not isinstance(fault, Passing) and fault.code in ("references_hidden", "service_status")

@@ -14,7 +14,7 @@ from factdesk.agents.tools.papers.starting import MAX_CHARACTERS, starting_paper
 from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
 from factdesk.contracts.maps.items import checked_label, shown
 from factdesk.contracts.maps.model import Recipe
-from factdesk.contracts.sources import Source
+from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store import libraries, sources
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.values import today
@@ -46,7 +46,7 @@ async def documents_for(
     connection: AsyncConnection, stored: StoredMap, canvas: Canvas
 ) -> list[Source]:
     """Those that the map's owner may read now, whoever builds it. The newest, if too many."""
-    cards = {}
+    cards: dict[str, SourceCard] = {}
     for library_id in stored.recipe.library_ids:
         try:
             await libraries.scope(connection, stored.owner_id, library_id)
