@@ -57,8 +57,8 @@ class RemoteEngine:
             return None
         self._calls[name] += 1
         try:
-            reply: Scores | FactdeskError | None
-            reply = await actor.infer.remote(use, self.name_of(use), list(pairs))
+            asked = actor.infer.remote(use, self.name_of(use), list(pairs))
+            reply: Scores | FactdeskError | None = await asked
             return reply
         finally:
             self._calls -= Counter([name])

@@ -47,7 +47,7 @@ class DeadLetter(Value, frozen=True):
     obstacle: str | None  # why it is not
 
 
-def _dead(*columns: ColumnElement[Any]) -> Select[Any]:
+def _dead(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
     whose = (
         work_items.join(run_rows, _run.id == _item.run_id)
         .join(records, records.c.id == _run.record_id)
@@ -90,8 +90,8 @@ async def retryable_by_role(connection: AsyncConnection) -> dict[str, int]:
     return {row[0]: row[1] for row in await connection.execute(query)}
 
 
-def _letter(row: Row[Any]) -> DeadLetter:
-    shown = {"created_at": iso_time(row.created_at), "error": row.error or ""}
+def _letter(row: Row[*tuple[Any, ...]]) -> DeadLetter:
+    shown: dict[str, Any] = {"created_at": iso_time(row.created_at), "error": row.error or ""}
     return DeadLetter(**(row._asdict() | shown), retryable=row.obstacle is None)
 
 

@@ -48,7 +48,8 @@ async def leave(connection: AsyncConnection, gateway_id: str) -> None:
 
 async def release_since(connection: AsyncConnection, cluster: str, release: str) -> float | None:
     first = select(func.min(gateways.c.release_since))
-    return await connection.scalar(first.filter_by(cluster=cluster, release=release))
+    since: float | None = await connection.scalar(first.filter_by(cluster=cluster, release=release))
+    return since
 
 
 async def forget_the_gone(connection: AsyncConnection) -> None:
