@@ -27,7 +27,7 @@ from factdesk.store.database import Database
 from tests.finding.library import Library
 from tests.postgres import Postgres
 
-DOCUMENTS = 5_000
+DOCUMENTS = 1_000
 QUESTIONS = 20
 
 

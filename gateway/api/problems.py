@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import traceback
 from http import HTTPStatus
 from typing import Any
 
@@ -57,8 +58,16 @@ def _explain(error: Exception) -> tuple[int, str, str]:
             return 400, "bad_input", "; ".join(named)
         case HTTPException(status_code=status) if status < 500:
             return status, _CODES.get(status, "bad_request"), error.detail
+        case UnicodeError() | LookupError() if _is_from_the_form_parser(error):
+            return 400, "bad_input", "a part of the form has no file name, and is not text"
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):  # such as for an upload's scratch file
             return 503, "disk_full", "the server's disk is full; free some space and try again"
         case ExceptionGroup(exceptions=[first, *_]):  # from work that was done in parallel
             return _explain(first)
     return 500, "internal_error", "an unexpected error; the server's log has the details"
+
+
+def _is_from_the_form_parser(error: Exception) -> bool:
+    """Litestar decodes a part without a file name as text, and lets the failure through."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code.co_name == "parse_multipart_form" for frame, _ in frames)

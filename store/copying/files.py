@@ -37,7 +37,7 @@ def draft_in(folder: Path) -> Iterator[Path]:
         if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise BadInput(f"cannot write in {folder}: {error.strerror}") from error
         raise faults.DiskFull(
-            f"a disk is full, so no copy was made; it needs room in {folder}"
+            f"a disk is full, so no copy was made; it needs room in {folder.absolute()}"
         ) from error
 
 

@@ -91,7 +91,7 @@ async def test_versions_are_numbered_in_turn_and_a_quota_has_one_last_place(pair
 
 
 @support.on_postgres
-async def test_every_run_ends_whole_while_all_else_goes_on(pair):
+async def test_every_run_ends_whole_while_all_else_goes_on(pair, postgres):
     """Each message reaches two workers, while sources change and records are taken away."""
     first, second = pair
     begun = [await started(first)]
@@ -112,13 +112,15 @@ async def test_every_run_ends_whole_while_all_else_goes_on(pair):
             await removal.remove_record(connection, doomed.id)
 
     await first.drain(until="verifier")
+    logged = len(postgres.log())
     await asyncio.gather(meddle(), *(desk.drain() for desk in pair))
 
+    assert "ERROR" not in postgres.log()[logged:]  # a worker would ride out a deadlock in silence
     for record in kept:
         events = await second.events(record)
         assert [event.id for event in events] == list(range(1, len(events) + 1))
         steps = await second.history(record)
-        assert {(step.attempts, step.error) for step in steps} == {(1, "")}  # and so no deadlock
+        assert {(step.attempts, step.error) for step in steps} == {(1, "")}
         async with second.db.read() as connection:
             run = await runs.get(connection, record.latest_run.id)
         assert (run.status, run.last_event_id) == ("completed", len(events))
