@@ -63,7 +63,7 @@ async def get(connection: AsyncConnection, user: User, item_id: str) -> StoryIte
 async def by_ids(
     connection: AsyncConnection, user: User, ids: Collection[str]
 ) -> dict[str, StoryItem]:
-    found = {}
+    found: dict[str, StoryItem] = {}
     for lot in in_lots(ids):
         rows = await connection.execute(select(items).where(items.c.id.in_(lot), shown_to(user)))
         found |= {each.id: item_of(each) for each in rows}
@@ -94,11 +94,11 @@ async def matches(
     has = [TERMS.like(f"% {term} %") for term in terms]
     bits = (case((test, 1 << at), else_=0) for at, test in enumerate(has))
     query = select(items.c.id, items.c.type, items.c.kind, items.c.time, items.c.current)
-    query = query.add_columns(functools.reduce(operator.add, bits))
+    query = query.add_columns(functools.reduce(operator.add, bits).label("held"))
     rows = await connection.execute(
         query.where(*conditions, TERMS != "", or_(*has), shown_to(user))
     )
-    return [Match(*each) for each in rows]
+    return [Match(**each) for each in rows.mappings()]
 
 
 async def within(connection: AsyncConnection, user: User, scope: Scope) -> Condition:
@@ -121,7 +121,7 @@ def _peers_query(user: User) -> Select[Any]:
 
 async def peers(connection: AsyncConnection, user: User, keys: Collection[str]) -> list[Found]:
     """For each key a few entities: those that the user has ruled on, then the newest."""
-    found = []
+    found: list[Found] = []
     for lot in in_lots(keys):
         found += map(found_of, await connection.execute(_peers_query(user), {"keys": lot}))
     return found

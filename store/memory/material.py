@@ -89,12 +89,19 @@ async def sealed(connection: AsyncConnection, record: Sibling) -> list[Sealed]:
         packages.c.record_id == record.id, packages.c.version <= record.package_version
     )
     if record.package_version == 1:
-        return [Sealed(*row, final=True) for row in await connection.execute(query)]
+        return [
+            Sealed(row[0], row[1], row[2], final=True) for row in await connection.execute(query)
+        ]
     rows = (await connection.execute(query.add_columns(run_id).order_by(packages.c.version))).all()
     stopped = select(runs.c.id).where(runs.c.record_id == record.id, runs.c.status != "completed")
     unfinished = set(await connection.scalars(stopped))
     return [
-        Sealed(*row[:3], final=after is None or (after[3] != row[3] and row[3] not in unfinished))
+        Sealed(
+            row[0],
+            row[1],
+            row[2],
+            after is None or (after[3] != row[3] and row[3] not in unfinished),
+        )
         for row, after in zip(rows, [*rows[1:], None], strict=True)
     ]
 
@@ -162,7 +169,8 @@ async def text_of(connection: AsyncConnection, source_id: str) -> str:
 
 async def current_source_id(connection: AsyncConnection, document_id: str) -> str | None:
     query = select(sources.c.id).where(sources.c.document_id == document_id, sources.c.current)
-    return await connection.scalar(query)
+    found: str | None = await connection.scalar(query)
+    return found
 
 
 async def drawn_on(connection: AsyncConnection, held: Holders) -> list[str]:

@@ -109,7 +109,8 @@ async def live(connection: AsyncConnection, user_id: str) -> dict[str, str | Non
 async def last_result_id(connection: AsyncConnection, user_id: str) -> str | None:
     query = select(reviews.c.id).filter_by(user_id=user_id, status="completed")
     query = query.where(reviews.c.result.is_not(None)).order_by(reviews.c.ended_at.desc())
-    return await connection.scalar(query.limit(1))
+    found: str | None = await connection.scalar(query.limit(1))
+    return found
 
 
 async def move(

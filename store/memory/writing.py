@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import asdict
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import Row, bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.memory.findings import Found, Piece, Standing
@@ -131,7 +131,7 @@ async def _store_items(
         moves = item.type in _MOVING
         if item.id not in newest or (moves and item.time >= newest[item.id].time):
             newest[item.id] = item
-    stored = {}
+    stored: dict[str, Row[Any]] = {}
     for lot in in_lots(newest):
         query = select(items.c.id, items.c.time, items.c.gone, items.c.record_id)
         query = query.add_columns(
@@ -140,7 +140,8 @@ async def _store_items(
         stored |= {
             row.id: row for row in await connection.execute(query.where(items.c.id.in_(lot)))
         }
-    new, changed = [], []
+    new: list[dict[str, Any]] = []
+    changed = []
     for item in newest.values():
         row = item_row(item)
         if (was := stored.get(item.id)) is None:

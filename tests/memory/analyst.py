@@ -25,6 +25,8 @@ class Analyst:
         self.supervision, self.graph = Supervision(self.desk), StoryGraph(self.desk)
         self.corrections, self.carrying = Corrections(self.desk), Carrying(self.desk)
         self.suggestions, self.plans = Suggestions(self.desk), Heartbeats(self.desk)
+        url = self.desk.settings.database_url
+        self.url = url and url.get_secret_value()  # None on SQLite
 
     async def colleague(self, name, role="researcher"):
         accounts = self.desk.accounts

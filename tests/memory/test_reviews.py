@@ -89,13 +89,12 @@ async def test_scope_and_period(me):
     assert {e.record_id for e in await me.find(scope=Scope(record_ids=(new.id,)))} == {new.id}
 
 
-@on_both
 async def test_a_process_killed_halfway_goes_on_without_redoing_a_batch(tmp_path):
     stall = Stall(after=3)
     async with stand_in(stall) as model, analyst(tmp_path, **model.settings) as me:
         await me.bench.library(DOCUMENTS)
         await me.set(limits=SMALL)
-        given = {"home": tmp_path, "database_url": me.desk.settings.database_url, **model.settings}
+        given = {"home": tmp_path, "database_url": me.url, **model.settings}
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "factdesk.gateway.cli", "supervisor", "review"),
             env=os.environ | {f"FACTDESK_{k.upper()}": str(v) for k, v in given.items() if v},
@@ -103,7 +102,8 @@ async def test_a_process_killed_halfway_goes_on_without_redoing_a_batch(tmp_path
         try:
             await stall.wait()
         finally:
-            child.kill()
+            if child.returncode is None:
+                child.kill()
             await child.wait()
         stall.released.set()
         (left,), _ = await me.supervision.activity(me.user)
@@ -225,14 +225,14 @@ async def test_concurrency_and_a_time_out_that_spares_time_queued(tmp_path):
 
 async def test_a_groups_models_and_quota_hold_for_reviews(tmp_path):
     async with stand_in(lambda _: NO_NOTES) as model, analyst(tmp_path, **model.settings) as me:
-        groups = Groups(me.desk.db, me.desk.settings)
+        groups = Groups(me.desk.db)
         await me.bench.library(DOCUMENTS)
         await me.set(limits=SMALL)
-        await groups.allow(me.user, "default", Allowance(tokens_per_day=10))
+        await groups.allow(me.user, "default", Allowance(tokens_per_day=10), ())
         failed = await me.review()
         assert (failed.status, len(model.calls)) == ("failed", 1)
         assert "quota" in failed.error
-        await groups.allow(me.user, "default", Allowance(models=()))
+        await groups.allow(me.user, "default", Allowance(models=()), ())
         assert ((await me.review()).sources_read, len(model.calls)) == (5, 1)
 
 

@@ -35,9 +35,7 @@ async def test_what_is_no_longer_shared_is_no_longer_shown(me):
         await editor.suggestions.send(editor.user, record.id, advice.id)
 
     await me.desk.libraries.unshare(me.user, library_id, "default")
-    await Groups(me.desk.db, me.desk.settings).set_member(
-        me.user, "default", "editor", member=False
-    )
+    await Groups(me.desk.db).set_member(me.user, "default", "editor", member=False)
     assert await editor.find(*EVERY_TYPE) == await editor.find(query="quokka") == []
     assert await editor.advice(None) == (await editor.corrections.page(editor.user))[0] == []
     assert (await editor.supervision.findings(editor.user, review.id))[0] == []
@@ -63,7 +61,6 @@ async def test_a_withdrawn_document_is_gone_from_history(me):
     assert (len(context.gone), context.coverage.sources_gone) == (1, 1)
 
 
-@postgres.on_both
 async def test_a_purge_leaves_no_word_and_the_next_review_mends_the_rest(me):
     record = await me.record({**FILES, "bridge.md": SECRET})
     await me.decide(record, "accept", f"I saw it: {SECRET}")

@@ -1,7 +1,6 @@
 """What the rules make of records, decisions, conversations and libraries."""
 
 from factdesk.contracts.memory.story import BY_RULES
-from tests.postgres import on_both
 from tests.runtime.scripted import FILES
 
 STONE, STEEL = "The bridge is made of stone.", "The bridge is made of steel."
@@ -9,7 +8,6 @@ RIVALS = {**FILES, "bridge-2.md": STEEL}
 MINUTES = "# Minutes\n\nThe board decided to keep fares at 3 euros. The reason is the new grant."
 
 
-@on_both
 async def test_it_says_what_was_decided_why_and_what_changed_since(me):
     record = await me.record()
     await me.decide(record, "accept", "The surveyor confirmed it.")

@@ -73,8 +73,8 @@ async def test_off_on_and_off_again(office):
 
 async def test_the_command(me, monkeypatch, capsys):
     monkeypatch.setenv("FACTDESK_HOME", str(me.desk.settings.home))
-    if url := me.desk.settings.database_url:
-        monkeypatch.setenv("FACTDESK_DATABASE_URL", url)
+    if me.url:
+        monkeypatch.setenv("FACTDESK_DATABASE_URL", me.url)
 
     async def supervisor(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["factdesk", "supervisor", *arguments])

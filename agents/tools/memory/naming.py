@@ -14,7 +14,7 @@ _QUOTED = re.compile(rf"[“\"]([{HAN}][{HAN}+]{{2,11}}|[A-Z][\w' ]{{2,40}})[”
 # Chinese has no spaces, so a body's name is taken only where something marks its beginning.
 _BODY = re.compile(
     rf"(?:^|(?<=[^{HAN}])|(?<=[由向经与据]))(?![由向经与据本该各])"
-    rf"((?:(?![的了在和及或对将于是有])[{HAN}]){{2,10}}?(?:人民政府|委员会|管理局|研究院|中心|公司|集团|大学))"
+    rf"((?:(?![的了在和及或对将于是])[{HAN}]){{2,10}}?(?:人民政府|委员会|管理局|研究院|中心|公司|集团|大学))"
 )
 _OF_ANYWHERE = re.compile("以上|地方|上级|下级|各级|本级|有关|相关")
 

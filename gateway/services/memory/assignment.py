@@ -41,7 +41,7 @@ class Assignment:
         self, part: Part, source: Snapshot, start: int, line: Found, found: Sequence[Found]
     ) -> list[Piece]:
         """A document's events go with the stretch that tells of them, the rest with the last."""
-        pieces, text = [], source.text
+        pieces, text = list[Piece](), source.text
         while not pieces or start < len(text):
             end = min(start + self.batch_characters, len(text))
             if end < len(text):

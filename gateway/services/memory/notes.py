@@ -28,7 +28,7 @@ def heading(level: int, text: str) -> str:
 def entry(item: StoryItem) -> str:
     """The note says how far the finding can be trusted, and where it is from."""
     say = Wording(language_of(whole(item)))
-    titles = dict.fromkeys(at.title for at in (*item.references, *item.passages))
+    titles = dict.fromkeys([r.title for r in item.references] + [p.title for p in item.passages])
     origin = [say(item.basis), *([say("from", say("and").join(titles))] if titles else [])]
     return "\n\n".join(
         [

@@ -65,8 +65,8 @@ class Supervision:
         use_model: bool | None = None,
     ) -> Supervisor:
         """Turning it off pauses the reviews under way."""
-        for each in filter(None, (period, limits)):
-            each.validate()
+        (period or Period()).validate()
+        (limits or Limits()).validate()
         async with self._db.write() as connection:
             await supervisors.hold(connection, user.id)
             scope = scope and await checked_scope(connection, user, scope)
