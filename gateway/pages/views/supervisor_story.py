@@ -44,7 +44,8 @@ async def story(
     if not supervisor.enabled:
         return await turned_off(screen, desk, user, supervisor, "story")
     searching = bool(q.strip() or kind or since or until)
-    items, more = await StoryGraph(desk).search(
+    graph = StoryGraph(desk)
+    items, more = await graph.search(
         user,
         q,
         types=[kind] if kind else [] if searching else ["story_line"],
@@ -53,9 +54,13 @@ async def story(
         limit=MAX_SEARCH_PAGE,
         cursor=cursor,
     )
+    stages = (
+        [] if searching else (await graph.search(user, types=["summary"], limit=MAX_SEARCH_PAGE))[0]
+    )
     return screen.render(
         "supervisor/story.html",
         supervisor=supervisor,
+        summaries={each.story_line_id: each for each in stages if each.current},
         searching=searching,
         asked={"q": q, "kind": kind, "since": since or "", "until": until or ""},
         items=items,

@@ -1,0 +1,153 @@
+"""Once through a record's map: it grows, is edited in all three views, and is rebuilt."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.stack.pages.browsing import NARROW
+from tests.stack.served import EXAMPLES
+
+pytestmark = pytest.mark.stack
+
+FILES = ["ferry-annual-report-2024.md", "gazette-electric-ferry.html"]
+# The paper services search in English alone, so a dive into this node asks none of them.
+NODE = "夜航"
+NOTE_EACH_DRAWING = """
+window.drawings = [];
+new MutationObserver(() => document.querySelector(".sketching") &&
+  drawings.push(document.querySelector(".drawing [role=status]").textContent)
+).observe(document, { childList: true, subtree: true });
+"""
+
+
+def submit(page, **fields):
+    dialog = page.locator("dialog[open]")
+    for name, value in fields.items():
+        dialog.locator(f"[name={name}]").fill(value)
+    dialog.locator("button.primary").click()
+
+
+def watch_it_grow(tab, served):
+    page = tab.page
+    library_id = tab.api.library({name: (EXAMPLES / name).read_bytes() for name in FILES})
+    page.add_init_script(NOTE_EACH_DRAWING)
+    record_id, _ = tab.api.begin(library_id)
+    with closing(sqlite3.connect(served.home / "factdesk.db", 60, isolation_level=None)) as db:
+        db.execute("begin immediate")  # the run cannot end before the page has been rendered
+        page.goto(f"/research/{record_id}/map", wait_until="commit")
+    expect(page.locator(".index button").first).to_be_visible()
+    expect(page.locator("#growth")).to_have_count(0)
+    assert re.match("Nodes: [1-9]", page.evaluate("drawings[0]"))
+    return record_id
+
+
+def edit_the_graph(tab):
+    page, panel = tab.page, tab.page.locator("#item")
+    page.locator("#find").fill("entered service")
+    page.keyboard.press("Enter")
+    expect(panel.locator("blockquote").first).to_contain_text("6 May 2024")
+    expect(panel.locator(".ground a").first).to_have_attribute("href", re.compile(r"\?start=\d+"))
+    tab.check()
+
+    page.locator("#open-edge").click()
+    submit(page, to_node=NODE)
+    expect(panel).to_contain_text("Added by hand")
+    panel.get_by_role("button", name=NODE).click()
+    expect(panel).to_contain_text("Only named")
+    panel.get_by_role("button", name="Edit").click()
+    submit(page, description="Sailings after dark")
+    expect(panel.locator(".told")).to_have_text("Sailings after dark")
+    panel.get_by_role("button", name="Deep dive").click()
+    submit(page)
+    expect(panel).to_contain_text("No paper matched")
+
+    canvas = page.locator("canvas[data-settled]")
+    canvas.press("Shift+ArrowRight")
+    assert NODE in page.evaluate("Object.values(localStorage).join()")
+    canvas.press("Escape")
+    before = canvas.evaluate("canvas => canvas.toDataURL()")
+    canvas.press("+")
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert canvas.evaluate("canvas => canvas.toDataURL()") != before
+    canvas.press("ArrowRight")
+    expect(page).to_have_url(re.compile("node="))
+
+
+def edit_the_tree(tab):
+    page, panel = tab.page, tab.page.locator("#item")
+    page.get_by_role("link", name="Tree").click()
+    page.locator("#open-branch").click()
+    submit(page, path="Routes\nC++\nC#")
+    routes, last = (
+        page.get_by_role("treeitem", name=re.compile(f"^{n}")) for n in ("Routes", "C#")
+    )
+    expect(last).to_have_attribute("aria-level", "4")
+    last.drag_to(routes)
+    expect(last).to_have_attribute("aria-level", "3")
+    panel.get_by_role("button", name="Move").click()
+    page.locator("#move select").select_option(index=0)
+    submit(page)
+    expect(last).to_have_attribute("aria-level", "2")
+    routes.press("ArrowLeft")
+    expect(page.get_by_role("treeitem", name="C++")).to_have_count(0)
+    tab.check()
+    routes.press("Enter")
+    expect(panel.locator("article h2")).to_have_text("Routes")
+    panel.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Confirm").click()
+    expect(routes).to_have_count(0)
+
+
+def edit_the_timeline_on_a_phone(tab):
+    page, events = tab.page, tab.page.locator(".moment")
+    page.set_viewport_size(NARROW)
+    page.get_by_role("link", name="Timeline").click()
+    page.locator("#open-event").click()
+    submit(page, label="First night sailing", time="some day")
+    expect(page.get_by_role("alert")).to_contain_text("Write the time like 2017")
+    submit(page, time="2031年9月")
+    expect(events.last).to_contain_text("First night sailing")
+    page.locator("#item").get_by_role("button", name="Edit").click()
+    submit(page, time="1901")
+    expect(events.first).to_contain_text("First night sailing")
+    tab.check()
+
+
+def test_a_map_grows_is_edited_and_keeps_its_edits(visit, served):
+    tab = visit("map-walker")
+    page = tab.page
+    record_id = watch_it_grow(tab, served)
+    edit_the_graph(tab)
+    edit_the_tree(tab)
+    edit_the_timeline_on_a_phone(tab)
+
+    page.locator("#map-head").get_by_label("More").click()
+    page.get_by_role("button", name="Rebuild").click()
+    expect(page.locator("#toasts")).to_contain_text("Rebuilt")
+    page.locator("summary", has_text="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="All three").click()
+    exported = download.value.path().read_text(encoding="utf-8")
+    assert NODE in exported and "First night sailing" in exported and "Routes" not in exported
+    nodes = tab.api.call("GET", f"/maps/{record_id}")["graph"]["nodes"]
+    assert next(n["edited"] for n in nodes if n["label"] == NODE) == [
+        "description",
+        "dive",
+        "placeholder",
+    ]
+
+    page.goto("/maps/aliases")
+    page.locator("#open-alias").click()
+    submit(page, name="A&B #1", titles="Night Ferries")
+    page.get_by_role("button", name="Delete: A&B #1").click()
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.locator("main")).not_to_contain_text("Night Ferries")
+
+    page.goto("/maps")
+    page.get_by_role("button", name="New map").click()
+    page.get_by_role("checkbox", name="examples").check()
+    submit(page, title="Ferries")
+    expect(page.locator(".index")).to_contain_text("Annual Report")
