@@ -1,7 +1,14 @@
-"""Compose's own commands and variables, as plain processes on loopback."""
+"""Compose's own commands and variables, as plain processes.
+
+`ray start` listens on the machine's real address, so this needs a network that has only loopback.
+As root:
+
+    unshare -nu sh -c 'hostname localhost; ip link set lo up; pytest tests/deploy/test_nodes.py'
+"""
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -26,8 +33,8 @@ from tests.stack.served import FACTDESK, PATIENCE, Client, alive, environment, w
 
 pytestmark = [
     pytest.mark.stack,
-    pytest.mark.slow,
-    pytest.mark.skipif(not os.environ.get("FACTDESK_SLOW_TESTS"), reason="set FACTDESK_SLOW_TESTS"),
+    pytest.mark.skipif(len(socket.if_nameindex()) > 1, reason="it needs a network of its own"),
+    pytest.mark.skipif(socket.gethostname() != "localhost", reason="it needs a network of its own"),
 ]
 
 
@@ -82,8 +89,7 @@ def test_the_nodes_make_a_report_and_a_gateway_ends_with_its_node(tmp_path, post
             "HOME": str(home),
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # makes each node's address 127.0.0.1
-            "RAY_START_OPTIONS": f"--node-ip-address 127.0.0.1 {options}",
+            "RAY_START_OPTIONS": options,
         }
 
     def is_ready():

@@ -61,10 +61,10 @@ async def gateway(home, **settings):
 
 
 @asynccontextmanager
-async def mcp_over_http(url, token, mode="auto", **headers):
-    headers["Authorization"] = f"Bearer {token}"
+async def mcp_over_http(url, token, mode="auto", hooks=None):
+    options = {"headers": {"Authorization": f"Bearer {token}"}, "event_hooks": hooks}
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=300, trust_env=False) as http,
+        httpx2.AsyncClient(timeout=300, trust_env=False, **options) as http,
         Client(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
     ):
         yield client

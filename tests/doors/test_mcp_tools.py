@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from itertools import cycle
 
 import httpx
 import jsonschema
@@ -97,6 +98,24 @@ async def test_a_run_is_followed_cancelled_and_read_by_its_owner_alone(tmp_path,
                 refusal(other, "read_source", source_id=part["sources"][0]["id"]),
             )
         assert all(said.startswith("not_found") for said in refusals)
+
+
+async def test_two_gateways_can_take_a_clients_requests_in_turn(tmp_path):
+    async with gateway(tmp_path) as one, gateway(tmp_path) as other:
+        ports = cycle(httpx.URL(each.url).port for each in (one, other))
+
+        async def balance(request):
+            request.url = request.url.copy_with(port=next(ports))
+
+        record = await started(one)
+        # The older handshake is the one that would open a session.
+        async with mcp_over_http(one.url, other.token, "legacy", {"request": [balance]}) as client:
+            following = use(client, "follow_research", record_id=record.id, wait_seconds=300)
+            ended, _ = await asyncio.gather(following, one.drain())
+            assert ended["status"] == "completed"
+            for _ in range(2):
+                report = await use(client, "read_report", record_id=record.id)
+                assert "made of stone" in report["markdown"]
 
 
 async def test_research_waits_for_the_index_only_across_languages(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import httpx
 import pytest
 
 from factdesk.agents.settings.language_models import Endpoint
@@ -14,6 +15,7 @@ from factdesk.agents.writer.prose.shapes import Prose
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.transfer.opening import Pack
+from tests.doors.gateway import gateway
 from tests.fuzz.inputs import as_json
 from tests.fuzz.test_replies import ARXIV
 from tests.gathering import scholarly
@@ -49,3 +51,14 @@ def test_a_total_too_long_to_be_a_number_is_a_bad_reply():
     with pytest.raises(Fault) as raised:
         ARXIV.read(Reply(200, scholarly.feed(total="9" * 5000).encode(), {}))
     assert str(raised.value) == str(Fault("bad_reply"))
+
+
+async def test_requests_that_once_ended_in_a_500(tmp_path):
+    async with gateway(tmp_path) as desk, httpx.AsyncClient(trust_env=False) as http:
+        http.base_url, http.headers = (
+            f"{desk.url}/api/v1",
+            {"Authorization": f"Bearer {desk.token}"},
+        )
+        for kind in ("application/zip", "text/plain; charset=nonsense"):
+            reply = await http.post("/imports", files={"file": (None, b"\xa5", kind)})
+            assert reply.status_code == 400 and "no file name" in reply.json()["detail"]
