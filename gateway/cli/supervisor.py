@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from factdesk.contracts.errors import NotFound
 from factdesk.gateway.cli.local import at_desk
 
 if TYPE_CHECKING:
@@ -197,6 +198,8 @@ def show(id_: str, timeline: bool) -> None:
 
     async def work(desk: "Desk", user: "User") -> Context:
         about = await Suggestions(desk).feedback(user, id_) if id_.startswith("rec_") else None
+        if about and about.enabled and not about.story_line_id:
+            raise NotFound("no review has read this record yet; run `factdesk supervisor review`")
         item_id = (about and about.story_line_id) or id_
         mode: Any = "timeline" if timeline else "current"
         return await StoryGraph(desk).context(user, item_id, mode, limit=MAX_CONTEXT_PAGE)

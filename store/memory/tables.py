@@ -4,7 +4,7 @@ them. Reviews and sources hold none, so history can still say that something is 
 
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 
-from factdesk.store.tables import metadata
+from factdesk.store.tables import metadata, records
 
 HOLDERS = {
     "record_id": "records",
@@ -177,3 +177,6 @@ suggestions = Table(
     Index(None, "line_id"),
     Index(None, "user_id", "created_at"),
 )
+
+# A record's other versions are found without going through all its owner's.
+Index("ix_records_versions", records.c.root_record_id, records.c.kind, records.c.owner_id)

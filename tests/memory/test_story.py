@@ -121,13 +121,14 @@ async def test_a_shared_name_links_and_never_merges(me):
 
 
 async def test_two_reports_that_differ_in_a_figure(me):
-    said = "The bridge carried {} cars in {}."
-    for cars, year in (("2.4 million", 2024), ("2.1 million", 2023), ("3.1 million", 2024)):
-        await me.record({"bridge.md": said.format(cars, year)})
+    said = "Bridge {} carried {} million cars in {}."
+    for values in ((1, 2.4, 2024), (1, 2.1, 2023), (3, 5.5, 2024), (1, 3.1, 2024)):
+        await me.record({"bridge.md": said.format(*values)})
     await me.review()
     (advice,) = await me.advice()
     assert advice.kind == "contradiction"
     assert ["2.4" in advice.text, "3.1" in advice.text, "2.1" in advice.text] == [True, True, False]
+    assert await me.find("related") == []
 
 
 async def test_decisions_in_documents_in_both_languages(me):

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from factdesk.agents.tools.memory.wording import LINE_CHARACTERS, Wording, lines, short
 from factdesk.agents.tools.text.dating import is_measure
-from factdesk.agents.tools.text.quantities import agree, comparable, quantities
+from factdesk.agents.tools.text.quantities import Quantity, agree, comparable, quantities
 from factdesk.contracts.language import language_of
 from factdesk.contracts.memory.findings import Found, Hint, story_id
 from factdesk.contracts.memory.story import Basis, RelationKind
@@ -21,7 +22,7 @@ def links(
     by_key: dict[str | None, dict[str, Found]] = defaultdict(dict)
     for entity in known:
         by_key[entity.key][entity.id] = entity
-    found, hints = [], []
+    found, hints, figures = [], [], cache(_figures)
     for entity in new:
         peers = [
             peer
@@ -29,7 +30,11 @@ def links(
             if peer.state and _place(peer) != _place(entity)
         ]
         by_key[entity.key].setdefault(entity.id, entity)
-        clashing = [p for p in peers if entity.kind == "claim" and _figures_differ(entity, p)]
+        clashing: list[Found] = []
+        if entity.kind == "claim":
+            # With two figures apart, one of them names another thing: route 1 and route 3.
+            apart = [(_apart(figures(entity.text), figures(p.text)), p) for p in peers]
+            peers, clashing = ([p for n, p in apart if n == count] for count in (0, 1))
         for peer in (clashing or peers)[:MOST_LINKS]:
             if link := _link(user_id, entity, peer, clashes=bool(clashing)):
                 found.append(link)
@@ -44,10 +49,16 @@ def _place(entity: Found) -> str | None:
     return entity.line_id if entity.holders.record_id else entity.holders.document_id
 
 
-def _figures_differ(one: Found, other: Found) -> bool:
-    mine, theirs = ([q for q in quantities(each.text) if is_measure(q)] for each in (one, other))
-    pairs = zip(mine, theirs, strict=False)
-    return any(comparable(a, b) and not agree(a, b) for a, b in pairs)
+def _figures(text: str) -> list[Quantity]:
+    return [each for each in quantities(text) if is_measure(each)]
+
+
+def _apart(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> int | None:
+    """How many figures differ, or None if they do not measure the same things."""
+    pairs = list(zip(mine, theirs, strict=False))
+    if len(mine) != len(theirs) or not all(comparable(a, b) for a, b in pairs):
+        return None
+    return sum(not agree(a, b) for a, b in pairs)
 
 
 def _link(user_id: str, entity: Found, peer: Found, *, clashes: bool) -> Found | None:

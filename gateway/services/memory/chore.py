@@ -151,7 +151,7 @@ def _cause(fault: BaseException) -> str:
     if isinstance(fault, PromptTooLong):
         return f"{fault}; lower the batch size, then resume"
     if isinstance(fault, ModelFailed):
-        return f"the language model failed: {fault}"
+        return f"the language model failed: {fault}; resume when it is back, or without it"
     if isinstance(fault, FactdeskError):
         return str(fault)
     return f"an internal error ({type(fault).__name__}); the server's log has more"

@@ -114,3 +114,4 @@ def upgrade() -> None:
         "line_id",
         "user_id created_at",
     )
+    op.create_index("ix_records_versions", "records", ["root_record_id", "kind", "owner_id"])
