@@ -26,8 +26,8 @@ from tests.runtime.scripted import finished, scripted_bench
 OPENINGS = 10
 CLAIMS_A_SOURCE = 10
 SENTENCES = {
-    "en": "In district {n}, the ferries carried {n},400 passengers in 2024, which was {n} more than "
-    "the harbour office had forecast for the year.",
+    "en": "In district {n}, the ferries carried {n},400 passengers in 2024, which was {n} more "
+    "than the harbour office had forecast for the year.",
     "zh": "2024年，第{n}片区共有公共自行车站点{n}个，全年租用量为{n}万次，其中早晚高峰占五成以上。",
 }
 PAINTED = """() => new Promise((done) =>

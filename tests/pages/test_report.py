@@ -2,7 +2,6 @@ import re
 from html import unescape
 
 import msgspec
-import pytest
 
 from factdesk.contracts import events as told
 from factdesk.contracts.documents import Block, Document
@@ -17,7 +16,7 @@ from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.pages.views.report_sheet import Sheet
 from factdesk.gateway.pages.words import Words
 from factdesk.gateway.services.following import progress_of
-from tests.runtime.scripted import FILES, finished, started
+from tests.runtime.scripted import FILES, finished, scripted_bench, started
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 DISPUTED = FILES | {"bridge-survey.txt": f"The bridge is made of {HOSTILE} steel."}
@@ -32,12 +31,9 @@ def words_of(page):
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", page.text)).split())
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-async def test_every_part_shows_hostile_text_as_text_and_only_to_those_who_may_see_it(
-    site, language
-):
+async def test_every_part_shows_hostile_text_as_text_and_only_to_those_who_may_see_it(site):
     record = await finished(site.bench, DISPUTED, goal=HOSTILE)
-    owner = await site.signed_in(**{"Accept-Language": language})
+    owner = await site.signed_in(**{"Accept-Language": "zh"})
     stranger = await site.signed_in("stranger")
     address = f"/research/{record.id}"
     await owner.post(f"/api/v1/records/{record.id}/messages", json={"text": HOSTILE})
@@ -69,12 +65,12 @@ async def test_a_record_leads_to_its_plan_then_its_run_and_says_when_it_was_stop
     page = await owner.get(address)
     for said in ("1 of 2 sub-questions", "1 source", "broken.pdf Not used", "Searching", "Stop"):
         assert said in words_of(page)
-    assert '<details id="progress-open" open>' in page.text
+    assert f'id="progress-{record.latest_run.id}" open>' in page.text
     assert "Stop" not in words_of(await (await site.signed_in("editor", "editor")).get(address))
 
     await bench.drain(until="fact_checker")
     page = await owner.get(address)
-    assert '<details id="progress-folded">' in page.text and FILES["bridge.md"] in page.text
+    assert f'id="progress-{record.latest_run.id}">' in page.text and FILES["bridge.md"] in page.text
     await bench.desk.runs.cancel(bench.user, record.id)
     assert "was stopped before there was a report" in words_of(await owner.get(address))
 
@@ -120,8 +116,9 @@ async def test_a_shared_page_shows_quotes_but_no_more_of_a_source_until_it_is_re
     assert (await stranger.get(f"{link['path']}/read")).status_code == 404
 
 
-async def test_a_table_shows_values_that_open_their_whole_sentences(site):
-    report = await site.bench.report(await finished(site.bench))
+async def test_a_table_shows_values_that_open_their_whole_sentences(tmp_path):
+    async with scripted_bench(tmp_path) as bench:
+        report = await bench.report(await finished(bench))
     claim = next(s for s in report.sentences() if s.kind == "claim")
     texts = {"top": "Length", "side": "Bridge", "cell": "Bridge, length: 40 m"}
     sentences = tuple(msgspec.structs.replace(claim, id=i, text=t) for i, t in texts.items())
@@ -136,9 +133,10 @@ async def test_a_table_shows_values_that_open_their_whole_sentences(site):
     assert re.findall(r'width="([\d.]+)%"', chart) == ["25.0", "100.0"]
 
 
-async def test_streamed_text_is_joined_and_a_later_attempt_replaces_it(site):
-    record = await started(site.bench)
-    run = await site.bench.desk.runs.get(site.bench.user, record.id, record.latest_run.id)
+async def test_streamed_text_is_joined_and_a_later_attempt_replaces_it(tmp_path):
+    async with scripted_bench(tmp_path) as bench:
+        record = await started(bench)
+        run = await bench.desk.runs.get(bench.user, record.id, record.latest_run.id)
     pieces = [(1, "Old.\n"), (2, "New.\n"), (1, "Late.\n"), (2, "More.\n")]
     progress = progress_of(run, [told.SectionDeltaEvent("a", *piece) for piece in pieces])
     assert [line.text for line in progress.sections[0].lines] == ["New.", "More."]

@@ -37,14 +37,20 @@ export const renew = () =>
 
 export const renewIfOwed = () => owed && renew();
 
+async function renderProgress() {
+  renderIsDue = false;
+  if (!following) return;
+  const hasText = () => Boolean(panel().querySelector("[data-begun]"));
+  const hadText = hasText();
+  const ids = [...panel().querySelectorAll("[data-grows]")].map((region) => region.id);
+  // A failure is told in the first of them, which must be one that a folded panel shows.
+  if (ids.length) await refreshFrom(`/research/${recordId}/live`, ...ids.reverse());
+  if (hasText() && !hadText) panel().querySelector("details").open = false;
+}
+
 function renderSoon() {
-  if (renderIsDue) return;
+  if (!renderIsDue) setTimeout(inTurn, BETWEEN_RENDERS_MILLISECONDS, renderProgress);
   renderIsDue = true;
-  const render = () => {
-    renderIsDue = false;
-    return following && refreshFrom(`/research/${recordId}/live`, "live");
-  };
-  setTimeout(inTurn, BETWEEN_RENDERS_MILLISECONDS, render);
 }
 
 function follow() {
@@ -53,7 +59,7 @@ function follow() {
   following?.stream.close();
   const stream = new EventSource(`/api/v1/records/${recordId}/runs/${run}/events?after=${after}`);
   following = { run, stream };
-  if (panel().querySelector(".progress")) for (const type of NEWS) stream.addEventListener(type, renderSoon);
+  for (const type of NEWS) stream.addEventListener(type, renderSoon);
   stream.addEventListener("done", () => {
     stream.close();
     following = null;
