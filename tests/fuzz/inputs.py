@@ -32,14 +32,16 @@ def pieces(text):
 ODD = [*"²①٣７Ⅳ½İßﬁǅ㍿😀\u0301\u200b\u202e\u2028\x85\xa0\u3000\ufeff\uffff\x00\x1b\x0c\r\t"]
 FIGURES = pieces(
     """0 1 7 12 31 00 1999 2024 0000 9999 3.5 .5 1,000 1e9 999999999999999999 - – ~ . , / : % ‰ $ ¥
-    € 〇 零 一 二 两 九 十 百 千 万 亿 点 半 百分之 分之 第 条 章 节 款 年 月 日 号 世纪 年代 个 工作日 元
-    约 超过 以上 至 到 倍 成 折 ␣one ␣twenty ␣hundred ␣million ␣a␣dozen ␣half ␣third ␣and ␣to ␣about
-    ␣May␣ ␣Sept.␣ ␣per␣cent ␣km ␣days ␣century ␣BC th s k bn Q1␣ ␣ ␣ ␣"""
+    € 〇 零 一 二 两 九 十 百 千 万 亿 点 半 百分之 分之 第 条 章 节 款 年 月 日 号 世纪 年代 个
+    工作日 元 约 超过 以上 至 到 倍 成 折
+    ␣one ␣twenty ␣hundred ␣million ␣a␣dozen ␣half ␣third ␣and ␣to
+    ␣about ␣May␣ ␣Sept.␣ ␣per␣cent ␣km ␣days ␣century ␣BC th s k bn Q1␣ ␣ ␣ ␣"""
 )
 WORDS = pieces(
     """The␣ferry␣ Mr.␣ U.S.␣ Article␣ Chapter␣ Table␣ References Contents by␣ ␣or␣ ␣vs␣ How␣many␣
-    When␣ What␣ compare␣ not␣ 乌有市 人民政府 办法 办理时限 申请材料 收费标准 目录 附件 参考文献 和 与 多少
-    是什么 分别 乌政发〔2024〕 。 ！ ？ ； ： 、 ， ? ! ; “ ” 《 》 （ ） ( ) [ ] " ' … ⏎ ⏎⏎ .␣"""
+    When␣ What␣ compare␣ not␣ 乌有市 人民政府 办法 办理时限 申请材料 收费标准 目录 附件
+    参考文献 和 与 多少 是什么 分别 乌政发〔2024〕 。 ！ ？ ； ： 、 ，
+    ? ! ; “ ” 《 》 （ ） ( ) [ ] " ' … ⏎ ⏎⏎ .␣"""
 )
 
 
@@ -88,11 +90,33 @@ def altered(draw, value):
             parent.append(copy.deepcopy(parent[key]))
         elif change == "odd":
             parent[key] = copy.deepcopy(draw(odd_values))
-        else:  # of the same type, so that it passes the schema
+        else:
             others = [*(_at(value, place) for place in places), *(_EDGES + _TEXTS) * 20]
-            alike = [other for other in others if type(other) is type(parent[key])]
-            parent[key] = copy.deepcopy(chance.choice(alike))
+            parent[key] = _alike(parent[key], others, chance)
     return value
+
+
+def push_to_an_edge(value, chance):
+    """Changes one number or text in it."""
+    if places := [p for p in places_in(value) if type(_at(value, p)) in (int, float, str)]:
+        *above, key = chance.choice(places)
+        parent = _at(value, above)
+        parent[key] = _alike(parent[key], _EDGES + _TEXTS, chance)
+
+
+def at_each_edge(value):
+    """Copies, in each of which one number or text is what a database is likeliest to refuse."""
+    for *above, key in places_in(value):
+        for edge in {int: (-1, 2**31, 2**63), str: ("²\x00",)}.get(
+            type(_at(value, above)[key]), ()
+        ):
+            _at(changed := copy.deepcopy(value), above)[key] = edge
+            yield changed
+
+
+def _alike(value, others, chance):
+    """Of the same type, so that it passes the schema."""
+    return copy.deepcopy(chance.choice([other for other in others if type(other) is type(value)]))
 
 
 def _at(value, path):
