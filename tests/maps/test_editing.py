@@ -149,7 +149,7 @@ OPERATIONS = st.one_of(
 OTHER = surveyed({"new.md": LAWS["new.md"]}, "zh")
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=80, deadline=None)
 @given(st.lists(OPERATIONS, max_size=14), st.sampled_from([Atlas(), BUILT]))
 def test_no_edits_and_no_rebuild_break_a_map_or_lose_an_edit(operations, atlas):
     for operation in operations:

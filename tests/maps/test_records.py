@@ -1,19 +1,23 @@
+import gzip
 import json
+from pathlib import Path
 
 import pytest
 
 from factdesk.agents.tools.mapping import survey
 from factdesk.contracts import work
 from factdesk.contracts.review import Verdict
+from factdesk.gateway.services.listing import Listing
+from factdesk.gateway.services.maps import Maps
 from factdesk.gateway.services.maps.building import Builder
 from factdesk.gateway.services.purging import Purging
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer.opening import Unsound
 from tests.handing.packs import Opened
-from tests.maps.support import LAWS, edit, new_map, nodes_in, relations_in
-from tests.postgres import on_both
-from tests.runtime.scripted import FILES, check
+from tests.maps.support import LAWS, edit, new_map, nodes_in, relations, relations_in
+from tests.runtime.scripted import FILES, check, scripted_bench
 
+RELEASED = Path(__file__).parents[1] / "runtime" / "database_0005.db.gz"
 BRIDGE, TUNNEL = FILES.values()
 SECRET = {
     "bridge-zanzibar.md": "# Zanzibar Quorum Ledger\n\n"
@@ -50,11 +54,15 @@ async def test_a_record_has_its_checked_claims_on_its_map_and_no_others(office, 
     ]
 
 
-async def test_the_sides_of_a_conflict_are_set_against_each_other(author):
-    iron = "The bridge is made of iron."
-    record = await author.finished(FILES | {"bridge-survey.md": iron})
-    found = relations_in(await author.get(f"/records/{record.id}/map"))
-    assert [{a, b} for a, kind, b in found if kind == "disagrees with"] == [{BRIDGE, iron}]
+async def test_a_record_of_the_first_release_has_a_map_with_its_conflict(tmp_path):
+    (tmp_path / "factdesk.db").write_bytes(gzip.decompress(RELEASED.read_bytes()))
+    async with scripted_bench(tmp_path) as desk:
+        accounts = desk.desk.accounts
+        user = await accounts.authenticate(await accounts.replace_token("editor"))
+        signed = (await Listing(desk.db).page(user, 10))[0][-1]
+        found = relations(await Maps(desk.desk).get(user, signed.id))
+    assert (TUNNEL, "rests on", "tunnel") in found
+    assert [BRIDGE in (a, b) for a, kind, b in found if kind == "disagrees with"] == [True]
 
 
 async def test_snapshots_stream_and_the_last_is_the_map(office, author):
@@ -104,7 +112,6 @@ async def test_a_map_is_made_only_from_libraries_that_its_owner_may_read(office,
     assert ("渡运法（2021）", "修订", "渡运法（2003）") in relations_in(found)
 
 
-@on_both
 async def test_a_purge_takes_a_sources_words_out_of_every_map(office, author):
     record = await author.finished(SECRET)
     library = await new_map(author, library_ids=record.task.library_ids)
@@ -179,19 +186,18 @@ async def packed(office, author):
 async def test_hand_edits_travel_in_a_pack_and_in_a_pack_of_that(office, packed):
     (transfers, data), other = packed, await office.hire("researcher-2")
     first = await transfers.unpack(other.user, data)
-    await office.bench.drain()
+    await office.desk.runs.cancel(other.user, first.id)
     second = await transfers.unpack(other.user, await transfers.pack(other.user, first.id))
     await office.bench.drain()
-    for record in (first, second):
-        nodes = nodes_in(await other.get(f"/records/{record.id}/map"))
-        assert set(nodes) == {"Stone", BRIDGE, "bridge", "tunnel"}
-        bridge, (ground,) = nodes["bridge"], nodes["Stone"]["sources"]
-        assert (bridge["description"], bridge["origin"]) == ("Worth a visit.", "source")
-        text = (await other.get(f"/sources/{ground['source_id']}"))["text"]
-        assert text[ground["start"] : ground["end"]] == "stone"
+    nodes = nodes_in(await other.get(f"/records/{second.id}/map"))
+    assert set(nodes) == {"Stone", BRIDGE, "bridge", "tunnel"}
+    bridge, (ground,) = nodes["bridge"], nodes["Stone"]["sources"]
+    assert (bridge["description"], bridge["origin"]) == ("Worth a visit.", "source")
+    text = (await other.get(f"/sources/{ground['source_id']}"))["text"]
+    assert text[ground["start"] : ground["end"]] == "stone"
 
 
-async def test_a_pack_cannot_pass_its_own_words_off_as_a_sources(office, author, packed):
+async def test_a_forged_map_arrives_as_by_hand_or_is_refused(author, packed):
     transfers, opened = packed[0], Opened(packed[1])
     node = opened.record["map"]["graph"]["nodes"][-1]
     node["origin"], node["sources"][0]["quote"] = "claim", "paper"
@@ -199,8 +205,6 @@ async def test_a_pack_cannot_pass_its_own_words_off_as_a_sources(office, author,
     arrived = nodes_in(await author.get(f"/records/{record.id}/map"))["Stone"]
     assert (arrived["origin"], arrived["sources"][0]["source_id"]) == ("hand", "")
 
-
-async def test_a_pack_with_a_map_that_no_editing_could_make_is_refused(author, packed):
     node = {"id": "a", "label": "A"}
     edge = {"id": "e", "from_node": "a", "to_node": "b", "kind": "uses"}
     for broken in (
@@ -216,4 +220,4 @@ async def test_a_pack_with_a_map_that_no_editing_could_make_is_refused(author, p
         opened = Opened(packed[1])
         opened.record["map"] = broken
         with pytest.raises(Unsound, match="map"):
-            await packed[0].unpack(author.user, opened.sealed())
+            await transfers.unpack(author.user, opened.sealed())

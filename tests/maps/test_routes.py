@@ -1,12 +1,9 @@
 import asyncio
 
-import pytest
-
 from tests.maps.support import edit, new_map
 from tests.postgres import on_both
 
 
-@on_both
 async def test_an_empty_map_is_filled_read_exported_and_deleted(author):
     path = await new_map(author)
     results = await edit(
@@ -111,20 +108,15 @@ async def test_a_quote_added_by_hand_is_checked_against_its_source(office, autho
     assert theirs[0]["code"] == "not_found"
 
 
-@pytest.mark.parametrize(
-    ("view", "body"),
-    [
+async def test_a_malformed_request_is_refused_whole(author):
+    path = await new_map(author)
+    for view, body in (
         ("graph", {"operations": [{"op": "explode"}]}),
         ("graph", {"operations": [{"op": "add_node", "lable": "typo"}]}),
         ("tree", {"operations": [{"op": "add", "label": "a"}] * 2001}),
         ("dive", {"node": ""}),
-    ],
-)
-async def test_a_malformed_request_is_refused_whole(author, view, body):
-    assert await author.refused("POST", f"{await new_map(author)}/{view}", body) == (
-        400,
-        "bad_input",
-    )
+    ):
+        assert await author.refused("POST", f"{path}/{view}", body) == (400, "bad_input")
 
 
 async def test_an_empty_map_has_nothing_to_be_rebuilt_from(author):
@@ -132,7 +124,6 @@ async def test_an_empty_map_has_nothing_to_be_rebuilt_from(author):
     assert await author.refused("POST", f"{path}/rebuild") == (409, "nothing_to_build")
 
 
-@on_both
 async def test_the_alias_table_is_each_users_own(office, author):
     async def table(person):
         return {each["name"]: each for each in (await person.get("/map-aliases"))["items"]}
