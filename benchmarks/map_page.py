@@ -2,8 +2,8 @@
 
 Headless Chromium shows a made-up graph, with two edges to a node and labels in both languages.
 Each frame gets one pointer or wheel event. "frame" is the time from one frame to the next, which is
-16.7 ms at best; "script" is the page's own work in it. Without a graphics card the canvas is painted
-by the processor, which is the slow case.
+16.7 ms at best; "script" is the page's own work in it. Without a graphics card the canvas is
+painted by the processor, which is the slow case.
 """
 
 import asyncio

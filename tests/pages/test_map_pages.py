@@ -2,8 +2,6 @@ import html
 import json
 import re
 
-import pytest
-
 from tests.gathering import scholarly
 from tests.gathering.desk import services_at
 from tests.pages.conftest import Site
@@ -96,19 +94,18 @@ async def test_a_records_map_links_to_the_passage_and_an_editor_only_reads(site)
         assert ("data-operation" in page, "data-operation" in panel) == (visitor is owner,) * 2
 
 
-@pytest.mark.parametrize(("year", "sureness"), [(2019, "A sure match"), (1990, "A doubtful match")])
-async def test_a_deep_dive_says_how_sure_its_match_is(tmp_path, year, sureness):
+async def test_a_deep_dive_says_how_sure_its_match_is(tmp_path):
     title = "A Mesh Is All It Takes"
     async with (
         scholarly.Scholarly() as services,
         scripted_bench(tmp_path, **services_at(services)) as bench,
     ):
-        paper = scholarly.scholar("s1", title, "We propose a sieve.", year=year)
+        paper = scholarly.scholar("s1", title, "We propose a sieve.", year=2019)
         services.routes["/s2/paper/search"] = {"total": 1, "data": [paper]}
         author = await Site(bench).signed_in("author")
-        alias = {"name": "Sieve", "titles": [title], "year": 2019}
-        await author.put("/api/v1/map-aliases", json=alias)
-        path = await new_map(author, graph=[{"op": "add_node", "label": "Sieve"}])
-        await author.post(f"/api/v1{path}/dive", json={"node": "Sieve"})
-        panel = await text_of(author, f"{path}/item", part="node", item="sieve")
-    assert sureness in panel and title in panel and "We propose a sieve." in panel
+        await author.put("/api/v1/map-aliases", json={"name": "sieve", "titles": [title]})
+        for label, sureness in [("sieve", "A sure match"), ("rake", "A doubtful match")]:
+            path = await new_map(author, graph=[{"op": "add_node", "label": label}])
+            await author.post(f"/api/v1{path}/dive", json={"node": label, "year": 2019})
+            panel = await text_of(author, f"{path}/item", part="node", item=label)
+            assert sureness in panel and title in panel and "We propose a sieve." in panel

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from litestar import get
-from litestar.params import Parameter
+from litestar.params import QueryParameter
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.memory.reviews import (
@@ -86,7 +86,7 @@ async def plans(
     screen: Screen,
     desk: Desk,
     user: User,
-    shown: Annotated[SuggestionState, Parameter(query="state")] = "open",
+    shown: Annotated[SuggestionState, QueryParameter(name="state")] = "open",
     cursor: str | None = None,
 ) -> Html:
     supervisor = await Supervision(desk).get(user)

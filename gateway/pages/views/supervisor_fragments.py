@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from litestar import get
-from litestar.params import Parameter
+from litestar.params import CookieParameter
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.memory.story import DocumentLine
@@ -25,7 +25,7 @@ async def aside(
     screen: Screen,
     desk: Desk,
     user: User,
-    pin: Annotated[str, Parameter(cookie="pinned_record")] = "",
+    pin: Annotated[str, CookieParameter(name="pinned_record")] = "",
 ) -> Html:
     """A pin is the browser's, so it holds from one record's page to the next."""
     here, pinned = await desk.records.get(user, record_id), None

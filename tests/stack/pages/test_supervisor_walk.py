@@ -93,8 +93,9 @@ def carry_a_decision(tab, record_id, library_id):
     page.keyboard.type("How many passengers were there?")
     press(page, "Ask")
     expect(page.locator("#toasts")).to_contain_text("Asked.")
-    [message] = tab.api.call("GET", f"/records/{record_id}/messages")["items"]
-    assert [each["id"] for each in message["carried"]] == [decision.get_attribute("value")]
+    [exchange] = tab.api.call("GET", f"/records/{record_id}/messages")["items"]
+    [carried] = exchange["message"]["carried"]
+    assert carried["id"] == decision.get_attribute("value")
     page.get_by_role("link", name="Diagram").click()
     expect(page.locator("#diagram [role=status]")).to_have_text(re.compile("Relations: [1-9]"))
 
