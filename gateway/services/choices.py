@@ -24,7 +24,7 @@ class ModelChoice(Value, frozen=True):
 
 class Choices(Value, frozen=True):
     refusal: Refusal | None  # why the user can start no run at all just now
-    models: tuple[ModelChoice, ...]
+    models: tuple[ModelChoice, ...]  # what a task gets by default comes first
     web: bool
     papers: bool
     knowledge_bases: tuple[str, ...]
@@ -38,12 +38,13 @@ async def choices_of(desk: Desk, user: User) -> Choices:
         models = tuple(endpoints[each].model for each in used if each != NO_MODEL)
         return ModelChoice(name, models, _refusal(standing, used))
 
-    named = [choice(name, [name]) for name in (*endpoints, NO_MODEL)]
-    by_role = {settings.llm_roles.get(role) or named[0].name or "" for role in get_args(ModelRole)}
-    usual = [choice(None, sorted(by_role))] if by_role != {named[0].name} else []
+    names = [*endpoints, NO_MODEL]
+    usual = sorted({settings.llm_roles.get(role) or names[0] for role in get_args(ModelRole)})
+    mixed = [choice(None, usual)] if len(usual) > 1 else []
+    names.sort(key=lambda name: [name] != usual)
     return Choices(
-        refusal=named[-1].refusal,  # whoever may run anything may run quote mode
-        models=(*usual, *named),
+        refusal=_refusal(standing, [NO_MODEL]),  # whoever may run anything may run quote mode
+        models=(*mixed, *(choice(name, [name]) for name in names)),
         web=bool(settings.searxng_url or settings.serper_key),
         papers=bool(settings.paper_services),
         knowledge_bases=tuple(settings.knowledge_bases),

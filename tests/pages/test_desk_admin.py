@@ -1,31 +1,27 @@
 """Administration and one's own account, with no browser."""
 
 import pytest
-from lxml import html
 
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.usage import ModelCall
 from factdesk.store import overview, usage
 from tests.gathering.stand_ins import Said, Server, Web
-from tests.pages.conftest import Site
+from tests.pages.desk_support import HOSTILE, opened, site_on
 from tests.prose.endpoint import KEY, Refusal, Reply, in_turn, stand_in
-from tests.runtime.scripted import finished, scripted_bench
+from tests.runtime.scripted import finished
 
-HOSTILE = "<img src=x onerror=alert(1)>"
 TABS = ("", "/groups", "/models", "/services", "/usage", "/operations")
 
 
-async def opened(visitor, path):
-    reply = await visitor.get(path)
-    assert reply.status_code == 200, reply.text
-    page = html.fromstring(reply.text)
-    assert page.xpath("//*[@onerror]") == []
-    return page
+@pytest.fixture
+async def site(tmp_path):
+    async with site_on(tmp_path) as site:
+        yield site
 
 
 async def test_only_an_admin_gets_in(site):
     editor = await site.signed_in("editor", "editor")
-    pages = [f"/admin{tab}" for tab in (*TABS, "/users/editor")]
+    pages = [f"/admin{tab}" for tab in (*TABS, "/users/editor", "/purge/records/any")]
     for path in (*pages, "/api/v1/models", "/api/v1/services", "/api/v1/usage"):
         assert (await editor.get(path)).status_code == 403, path
     for path, body in (("models", {}), ("services", {"kind": "web"})):
@@ -55,8 +51,8 @@ async def test_a_test_calls_that_one_service_and_no_page_shows_a_key(tmp_path):
     answers = in_turn(Reply("OK"), Refusal(401, "wrong key"))
     async with Web() as web, broken, stand_in(answers) as model:
         set_up = {"searxng_url": web.url, "serper_url": broken.url, "serper_key": KEY}
-        async with scripted_bench(tmp_path, paper_services=(), **set_up, **model.settings) as bench:
-            admin = await Site(bench).signed_in()
+        async with site_on(tmp_path, paper_services=(), **set_up, **model.settings) as site:
+            admin = await site.signed_in()
 
             async def tried(what, **body):
                 return (await admin.post(f"/api/v1/{what}/test", json=body)).json()
@@ -115,3 +111,18 @@ async def test_a_dead_letter_is_shown_with_its_cause_and_retried_from_the_page(s
     assert (await bench.record(record.id)).status == "completed"
     page = await opened(admin, "/admin/operations")
     assert page.xpath("//*[contains(@data-api, 'dead-letters')]") == []
+
+
+async def test_erasing_shows_what_it_reaches_first(site):
+    bench, admin = site.bench, await site.signed_in()
+    record, _ = await finished(bench), await finished(bench)
+    source = f"/sources/{(await bench.report(record)).sources[0].id}"
+    [link] = (await opened(admin, source)).xpath("//a[contains(@href, 'purge')]/@href")
+    form = (await opened(admin, link)).get_element_by_id("purge")
+    assert "Up to 2 pieces" in form.text_content()
+    assert form.xpath(".//*[@name='copies']/@value") == ["true", "false"]
+
+    path = "/api/v1" + form.get("data-api").split()[1]
+    assert (await admin.post(path, json={"reason": "Private.", "copies": True})).is_success
+    assert "has erased this document" in (await opened(admin, source)).text_content()
+    assert record.title in (await opened(admin, f"/admin/purge/records/{record.id}")).text_content()

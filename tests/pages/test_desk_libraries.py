@@ -9,18 +9,15 @@ from lxml import html
 
 from factdesk.contracts.documents import Block, Document
 from factdesk.gateway.pages.views import check_marks, libraries, sources_text
+from tests.pages.desk_support import HOSTILE, opened, site_on
 from tests.runtime.scripted import FILES, finished
 from tests.stack.served import EXAMPLES
 
-HOSTILE = "<img src=x onerror=alert(1)>"
 
-
-async def opened(visitor, path):
-    reply = await visitor.get(path)
-    assert reply.status_code == 200, reply.text
-    page = html.fromstring(reply.text)
-    assert page.xpath("//*[@onerror]") == []
-    return page
+@pytest.fixture
+async def site(tmp_path):
+    async with site_on(tmp_path) as site:
+        yield site
 
 
 def names(page):

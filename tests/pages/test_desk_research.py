@@ -3,25 +3,22 @@
 import json
 
 import pytest
-from lxml import html
 
 from factdesk.contracts.chapter import ChapterContract, Term
 from factdesk.contracts.task import Material, Task
 from factdesk.gateway.pages.views import research
 from factdesk.store import records
-from tests.pages.conftest import Site
-from tests.runtime.scripted import finished, planned, scripted_bench, started
+from tests.pages.desk_support import opened, site_on
+from tests.runtime.scripted import finished, planned, started
 from tests.stack.served import EXAMPLES
 
 HOSTILE = '<img src=x onerror=alert(1)> "bridge" & </textarea>'
 
 
-async def opened(visitor, path, **query):
-    reply = await visitor.get(path, params=query or None)
-    assert reply.status_code == 200, reply.text
-    page = html.fromstring(reply.text)
-    assert page.xpath("//*[@onerror]") == []
-    return page
+@pytest.fixture
+async def site(tmp_path):
+    async with site_on(tmp_path) as site:
+        yield site
 
 
 async def titles(visitor, path="/research", **query):
@@ -110,15 +107,16 @@ async def test_changing_a_task_keeps_what_the_form_has_no_field_for(site):
     assert page.get_element_by_id("question").text == HOSTILE
     kept = json.loads(page.get_element_by_id("task").get("data-body"))["task"]
     assert kept["materials"][0]["source_id"] == file.id and kept["max_tokens"] == 900
-    assert kept["chapter"]["terms"] == [{"use": "span", "avoid": []}]
+    [terms] = page.xpath("//*[@data-for-template='chapter']/*[@name='task.chapter.terms']/@value")
+    assert json.loads(terms) == [{"use": "span", "avoid": []}] and "chapter" not in kept
 
 
 @pytest.fixture
 async def with_models(tmp_path):
     """They are listed, and never called."""
     llms = {name: {"url": "http://models.invalid/v1", "model": f"{name}-1"} for name in "ab"}
-    async with scripted_bench(tmp_path, llms=llms, paper_services=()) as bench:
-        yield Site(bench)
+    async with site_on(tmp_path, llms=llms, paper_services=()) as site:
+        yield site
 
 
 async def test_what_may_not_be_used_says_why(with_models):

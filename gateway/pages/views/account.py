@@ -1,5 +1,7 @@
 """A user's own standing, tokens and templates, and how to connect an agent."""
 
+from itertools import count
+
 from litestar import get
 
 from factdesk.contracts.people import User
@@ -11,11 +13,14 @@ from factdesk.gateway.services.templates import Templates
 
 @get("/account")
 async def account(screen: Screen, desk: Desk, user: User) -> Html:
+    templates = await Templates(desk.db).all(user)
+    taken = {each.name for each in templates}
     return screen.render(
         "desk/account.html",
         account=await Users(desk.db).get(user, user.id),
         tokens=await Users(desk.db).tokens(user, user.id),
-        templates=await Templates(desk.db).all(user),
+        templates=templates,
+        free_name=next(name for n in count(1) if (name := f"my_template_{n}") not in taken),
     )
 
 

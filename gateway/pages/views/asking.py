@@ -90,9 +90,6 @@ def _not_on_the_form(task: Task, listed_libraries: set[str]) -> dict[str, Any]:
     whole = msgspec.to_builtins(task)
     kept = {name: whole[name] for name in ("materials", "max_tokens")}
     kept["library_ids"] = [id_ for id_ in task.library_ids if id_ not in listed_libraries]
-    if task.chapter:
-        rest = ("terms", "neighbours", "lowest_grade")
-        kept["chapter"] = {name: whole["chapter"][name] for name in rest}
     return {"task": kept}
 
 

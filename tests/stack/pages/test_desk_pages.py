@@ -106,7 +106,7 @@ def test_from_a_new_library_to_a_plan_on_a_phone_in_the_dark(visit):
     page.locator(".record summary").click()
     page.get_by_role("button", name=re.compile("^删除")).click()
     button(page, "确定").click()
-    expect(page.locator(".record")).to_have_count(0)
+    expect(page.get_by_role("heading", name="从第一份报告开始")).to_be_visible()
     assert tab.api.call("GET", "/records?archived=any")["items"] == []
 
 

@@ -8,7 +8,7 @@ const NAME = /^\s*name\s*=\s*["']([^"'\n]+)["']/m;
 const form = document.querySelector("#template form");
 
 on("click", "[data-template]", (_, { dataset }) => {
-  form.elements.source.value = "asNew" in dataset ? dataset.template.replace(NAME, 'name = "my_template"') : dataset.template;
+  form.elements.source.value = dataset.copyAs ? dataset.template.replace(NAME, `name = "${dataset.copyAs}"`) : dataset.template;
   form.elements.source.setSelectionRange(0, 0);
   form.elements.source.scrollTop = 0;
 });

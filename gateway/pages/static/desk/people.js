@@ -42,5 +42,8 @@ on("saved", "[data-test]", ({ detail }, button) => {
   outcomeOf(button).replaceChildren(element("p", { class: `notice ${detail.answers ? "good" : "bad"}` }, verdict, " ", cause));
 });
 
+// Sent only once it is changed, so that the other roles keep following the settings.
+on("input", "[data-name]", (_, field) => (field.name = field.dataset.name));
+
 // <input type="checkbox" data-enables="id">
 on("change", "[data-enables]", (_, box) => (document.getElementById(box.dataset.enables).disabled = !box.checked));

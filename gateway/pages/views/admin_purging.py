@@ -1,0 +1,22 @@
+"""Erasing a document or a record for good, after seeing what that reaches."""
+
+from typing import Literal
+
+from litestar import get
+
+from factdesk.contracts.people import User
+from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.purging import Purging
+
+
+@get("/admin/purge/{kind:str}/{target_id:str}")
+async def purge(
+    kind: Literal["documents", "records"], target_id: str, screen: Screen, desk: Desk, user: User
+) -> Html:
+    purging = Purging(desk.db)
+    look = purging.preview_document if kind == "documents" else purging.preview_record
+    return screen.render("desk/purge.html", kind=kind, preview=await look(user, target_id))
+
+
+PAGES = [purge]
