@@ -1,8 +1,11 @@
-"""How long a long report takes to open in Chromium: python -m benchmarks.report_page [CLAIMS]
+"""How long a long report takes to open in Chromium.
+
+    python -m benchmarks.report_page [CLAIMS [OPENINGS]]
 
 The real gateway serves it on loopback from this process. Scripted roles make the report, of one
 claim for each of its documents' sentences, since the page never calls a model. "Open" is from the
 start of navigation until the page has loaded, its scripts have run and a frame has been painted.
+On a busy machine, the CPU that the server and the browser spend on that says more.
 """
 
 import asyncio
@@ -11,8 +14,10 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import uvicorn
 from playwright.async_api import async_playwright
 
@@ -23,7 +28,6 @@ from factdesk.gateway.api.auth import SESSION_COOKIE
 from factdesk.gateway.server import listen, url_of
 from tests.runtime.scripted import finished, scripted_bench
 
-OPENINGS = 10
 CLAIMS_A_SOURCE = 10
 SENTENCES = {
     "en": "In district {n}, the ferries carried {n},400 passengers in 2024, which was {n} more "
@@ -54,24 +58,35 @@ async def long_report(bench, sentence, claims):
     return record.id
 
 
+def cpu_seconds():
+    """Of the server, and of each of the browser's processes."""
+    spent = {"server": time.process_time()}
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in child.name():
+                spent[child.pid] = sum(child.cpu_times()[:2])
+    return spent
+
+
 async def opened(page, address, claims):
-    """Milliseconds to open it, the server's CPU for that, and from a click to the quote."""
+    """Milliseconds to open it, the CPU for that, and from a click to the quote."""
     await page.goto("about:blank")
-    cpu = time.process_time()
+    before = cpu_seconds()
     await page.goto(address)
     painted = await page.evaluate(PAINTED)
-    cpu = 1000 * (time.process_time() - cpu)
+    cpu = {who: 1000 * (spent - before.get(who, 0)) for who, spent in cpu_seconds().items()}
     shown = page.locator("[data-section] .claim")
     assert await shown.count() == claims
     clicked = await shown.last.evaluate("(it) => (it.click(), performance.now())")
     await page.locator("#evidence mark").wait_for()
-    return painted, cpu, await page.evaluate("performance.now()") - clicked
+    quoted = await page.evaluate("performance.now()") - clicked
+    return painted, cpu.pop("server"), sum(cpu.values()), quoted
 
 
-async def measure(browser, url, session, record_id, claims):
+async def measure(browser, url, session, record_id, claims, openings):
     for cache in ("empty", "warm"):
         figures = []
-        for opening in range(OPENINGS):
+        for opening in range(openings):
             if cache == "empty":  # the warm openings go on in the last of these
                 if opening:
                     await browser.contexts[-1].close()
@@ -79,13 +94,13 @@ async def measure(browser, url, session, record_id, claims):
                 await context.add_cookies([{"name": SESSION_COOKIE, "value": session, "url": url}])
                 page = await context.new_page()
             figures.append(await opened(page, f"{url}/research/{record_id}", claims))
-        opens, cpu, clicks = zip(*figures, strict=True)
-        shown = (statistics.median(opens), max(opens), *map(statistics.median, (cpu, clicks)))
+        opens, *others = zip(*figures, strict=True)
+        shown = (statistics.median(opens), max(opens), *map(statistics.median, others))
         yield f"{cache:6}" + "".join(f"{figure:14.0f}" for figure in shown)
     await context.close()
 
 
-async def main(claims):
+async def main(claims=300, openings=10):
     with tempfile.TemporaryDirectory() as home, listen("127.0.0.1", 0) as listener:
         async with scripted_bench(Path(home)) as bench, async_playwright() as playwright:
             desk = bench.desk
@@ -97,12 +112,14 @@ async def main(claims):
                 executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
                 args=["--disable-background-networking", "--disable-component-update"],
             )
-            print(f"{claims} claims, {OPENINGS} openings each, in milliseconds")
-            heads = ("open, median", "open, worst", "server CPU", "quote shown")
+            print(f"{claims} claims, {openings} openings each, in milliseconds")
+            heads = ("open, median", "open, worst", "server CPU", "browser CPU", "quote shown")
             print("text  cache " + "".join(f"{head:>14}" for head in heads))
             for language, sentence in SENTENCES.items():
                 record_id = await long_report(bench, sentence, claims)
-                async for row in measure(browser, url_of(listener), session, record_id, claims):
+                async for row in measure(
+                    browser, url_of(listener), session, record_id, claims, openings
+                ):
                     print(f"{language:6}{row}", flush=True)
             await browser.close()
             server.should_exit = True
@@ -110,4 +127,4 @@ async def main(claims):
 
 
 if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 300))
+    asyncio.run(main(*map(int, sys.argv[1:])))
