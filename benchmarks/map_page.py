@@ -2,8 +2,9 @@
 
 Headless Chromium shows a made-up graph, with two edges to a node and labels in both languages.
 Each frame gets one pointer or wheel event. "frame" is the time from one frame to the next, which is
-16.7 ms at best; "script" is the page's own work in it. Without a graphics card the canvas is
-painted by the processor, which is the slow case.
+16.7 ms at best; "script" is the page's own work in it; "CPU" is the mean for a frame over all the
+browser's processes, and the figure that other work on the machine disturbs least. Without a
+graphics card the canvas is painted by the processor, which is the slow case.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ import time
 from pathlib import Path
 from typing import get_args
 
+import psutil
 import uvicorn
 from playwright.async_api import Page, async_playwright, expect
 
@@ -86,13 +88,20 @@ async def made_up_map(desk: Desk, count: int) -> str:
     return map_id
 
 
+def browser_seconds() -> float:
+    family = psutil.Process().children(recursive=True)
+    return float(sum(sum(process.cpu_times()[:2]) for process in family))
+
+
 async def measure(page: Page, name: str, kind: str) -> None:
     box = await page.locator("canvas").bounding_box()
     assert box
     if kind == "pan":
         await page.mouse.move(box["x"] + 10, box["y"] + 10)
         await page.mouse.down()
+    before = browser_seconds()
     found = await page.evaluate(GESTURE, [kind, FRAMES])
+    cpu = 1000 * (browser_seconds() - before) / FRAMES
     await page.mouse.up()
     if len(found["scripts"]) < FRAMES - 2:
         raise SystemExit(f"{name}: only {len(found['scripts'])} of {FRAMES} frames were painted")
@@ -100,7 +109,7 @@ async def measure(page: Page, name: str, kind: str) -> None:
         f"median {statistics.median(times):5.1f}, 95th {statistics.quantiles(times, n=20)[-1]:5.1f}"
         for times in (found["frames"], found["scripts"])
     )
-    print(f"{name:<22} frame (ms): {frame}   script (ms): {script}")
+    print(f"{name:<18} in ms: frame {frame}; script {script}; CPU {cpu:4.1f}")
 
 
 async def browse(url: str, token: str, map_id: str) -> None:

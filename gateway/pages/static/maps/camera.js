@@ -29,7 +29,7 @@ export class Camera {
     if (!nodes.length) return;
     const [xs, ys] = [nodes.map(({ x }) => x), nodes.map(({ y }) => y)];
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-    const margin = Math.min(width * 0.3, 190); // for the outermost labels
+    const margin = Math.min(width * 0.22, 190); // for the outermost labels
     this.scale = Math.max(Math.min((width - margin) / (right - left), (height - 120) / (bottom - top), 1.5), LEAST_SCALE);
     this.x = width / 2 - (this.scale * (left + right)) / 2;
     this.y = height / 2 - 18 - (this.scale * (top + bottom)) / 2;

@@ -84,9 +84,11 @@ export class GraphView {
   }
 
   redraw() {
+    const asked = performance.now();
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
-      this.#layout.advance(FRAME_MILLISECONDS);
+      // Where frames are slow anyway, a few milliseconds in each would take very long.
+      this.#layout.advance(Math.min(Math.max((performance.now() - asked) / 2, FRAME_MILLISECONDS), FIRST_MILLISECONDS));
       const { isSettled } = this.#layout;
       this.canvas.toggleAttribute("data-settled", isSettled);
       if (isSettled || !matchMedia("(prefers-reduced-motion: reduce)").matches) this.#paint();

@@ -6,6 +6,7 @@ const MOST_LABELS = 80;
 const FEW_EDGES = 30; // so few in sight are all named
 const MOST_ARROWS = 400;
 const COLOURS = ["surface", "ink", "muted", "accent", "thread", ...["paper", "method", "concept", "dataset", "benchmark", "claim"].map((kind) => `kind-${kind}`)];
+const CLOSING = /^[\p{Pe}\p{Pf}\p{Po}]$/u; // may overhang, so that no line begins with it
 const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
 
 export class Painter {
@@ -65,7 +66,7 @@ export class Painter {
       if (this.labels.length >= MOST_LABELS) break;
       this.#label(node, !lit || lit.has(node) || node === hovered, first.includes(node) ? [] : avoided);
     }
-    for (const edge of bold.length ? bold.slice(0, FEW_EDGES) : edges.length <= FEW_EDGES ? edges : []) this.#verb(edge, bold.length);
+    for (const edge of bold.length ? bold.slice(0, FEW_EDGES) : edges.length <= FEW_EDGES ? edges : []) this.#verb(edge, bold.length, avoided);
   }
 
   #mayCross({ source: a, target: b }) {
@@ -135,12 +136,12 @@ export class Painter {
     if (box) this.#write(box, texts, this.colours.ink, isLit ? 1 : 0.35);
   }
 
-  #verb(edge, isBold) {
+  #verb(edge, isBold, avoided) {
     const { source, target, verb } = edge;
     edge.width ??= this.pen.measureText(verb).width;
     const [x, y] = [(source.left + target.left) / 2, (source.top + target.top) / 2];
     const box = [x - edge.width / 2, y - LINE_HEIGHT / 2, x + edge.width / 2, y + LINE_HEIGHT / 2, edge];
-    if (this.#isFree(box, [source, target])) this.#write(box, [verb], isBold ? this.colours.accent : this.colours.muted, 1);
+    if (this.#isFree(box, [source, target, ...avoided])) this.#write(box, [verb], isBold ? this.colours.accent : this.colours.muted, 1);
   }
 
   #write(box, texts, colour, strength) {
@@ -163,7 +164,7 @@ export class Painter {
     const texts = [""];
     for (const word of words) {
       const line = texts.length - 1;
-      if (widthOf(texts[line] + word) <= most) texts[line] += word;
+      if (widthOf(texts[line] + word) <= most + (CLOSING.test(word) ? LINE_HEIGHT : 0)) texts[line] += word;
       else if (line === 0) texts.push(word.trimStart());
       else {
         texts[line] = `${texts[line].trimEnd()}…`;
