@@ -45,7 +45,7 @@ SOUND = {
     | {"action": "choose_side", "side": 1},
     "PATCH /records/{record_id}/draft": {
         "package_digest": "",
-        "edits": [{"op": "replace", "id": "", "text": ""}],
+        "edits": [{"op": "edit_sentence", "id": "", "text": ""}],
     },
     "POST /records/{record_id}/shares": {"version": 1, "days": 7},
     "POST /basket": {"source_id": "", "start": 0, "end": 10},
