@@ -116,6 +116,20 @@ def edit_the_timeline_on_a_phone(tab):
     tab.check()
 
 
+def drag_the_only_node_and_click_it(page):
+    expect(page.locator("#item article h2")).to_have_text("Gull Island")
+    canvas = page.locator("canvas[data-settled]")
+    canvas.press("Escape")
+    box = canvas.bounding_box()
+    middle = {"x": box["width"] / 2, "y": box["height"] / 2 - 18}
+    corner = {"x": 60, "y": 60}
+    canvas.drag_to(canvas, source_position=middle, target_position=corner)
+    canvas.click(position=middle)
+    expect(page.locator("#chosen")).to_be_hidden()
+    canvas.click(position=corner)
+    expect(page.locator("#chosen")).to_be_visible()
+
+
 def test_a_map_grows_is_edited_and_keeps_its_edits(visit, served):
     tab = visit("map-walker")
     page = tab.page
@@ -148,6 +162,7 @@ def test_a_map_grows_is_edited_and_keeps_its_edits(visit, served):
 
     page.goto("/maps")
     page.get_by_role("button", name="New map").click()
-    page.get_by_role("checkbox", name="examples").check()
     submit(page, title="Ferries")
-    expect(page.locator(".index")).to_contain_text("Annual Report")
+    page.get_by_role("button", name="Add the first").click()
+    submit(page, label="Gull Island")
+    drag_the_only_node_and_click_it(page)

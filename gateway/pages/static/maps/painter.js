@@ -3,6 +3,7 @@
 const LABEL_WIDTH = 150;
 const LINE_HEIGHT = 15;
 const MOST_LABELS = 80;
+const CROWD = 200; // among so many nodes, labels would hide the shape of the whole
 const FEW_EDGES = 30; // so few in sight are all named
 const MOST_ARROWS = 400;
 const COLOURS = ["surface", "ink", "muted", "accent", "thread", ...["paper", "method", "concept", "dataset", "benchmark", "claim"].map((kind) => `kind-${kind}`)];
@@ -63,7 +64,7 @@ export class Painter {
     const named = new Set([...first, ...seen.filter((node) => lit?.has(node)), ...seen]);
     const avoided = seen.length <= MOST_LABELS ? seen : [];
     for (const node of named) {
-      if (this.labels.length >= MOST_LABELS) break;
+      if (this.labels.length >= (seen.length > CROWD ? MOST_LABELS / 2 : MOST_LABELS)) break;
       this.#label(node, !lit || lit.has(node) || node === hovered, first.includes(node) ? [] : avoided);
     }
     for (const edge of bold.length ? bold.slice(0, FEW_EDGES) : edges.length <= FEW_EDGES ? edges : []) this.#verb(edge, bold.length, avoided);
