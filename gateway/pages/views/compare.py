@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from typing import Annotated
+from typing import Annotated, Any
 
 from litestar import get
 from litestar.params import Parameter
@@ -50,7 +50,12 @@ async def compare_page(
     others.sort(key=lambda each: (each.id != record.parent_record_id, -each.version_no))
     earlier = range(after.sheet.report.version - 1, 0, -1)
     choices = [*(each.id for each in others), *(f"{record.id}@{number}" for number in earlier)]
-    values = {"record": record, "after": after.sheet, "others": others, "earlier": earlier}
+    values: dict[str, Any] = {
+        "record": record,
+        "after": after.sheet,
+        "others": others,
+        "earlier": earlier,
+    }
     against = against or next(iter(choices), None)
     if against is None:
         return screen.render("report/compare.html", comparison=None, **values)

@@ -1,6 +1,5 @@
 """A record's page: its run while that lasts, then the report and all that stands behind it."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any, Literal, get_args
 
@@ -82,7 +81,7 @@ async def live_values(screen: Screen, desk: Desk, user: User, record: Record) ->
 
 async def _values_of(
     view: View, desk: Desk, user: User, record: Record, reading: Reading
-) -> Mapping[str, object]:
+) -> dict[str, Any]:
     match view:
         case "evidence":
             stated = {id_: s for s in reading.sheet.sentences.values() for id_ in s.claim_ids}
