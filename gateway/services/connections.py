@@ -89,14 +89,15 @@ class Connections:
 
 
 def _each_alone(settings: Settings) -> Iterator[Settings]:
-    none = {"searxng_url": "", "serper_key": None, "paper_services": (), "knowledge_bases": {}}
-    ones: list[dict[str, object]] = [
-        {"searxng_url": settings.searxng_url},
-        {"serper_key": settings.serper_key},
-        *({"paper_services": (name,)} for name in settings.paper_services),
-        *({"knowledge_bases": {name: base}} for name, base in settings.knowledge_bases.items()),
-    ]
-    return (settings.model_copy(update={**none, **one}) for one in ones)
+    none = settings.model_copy(
+        update={"searxng_url": "", "serper_key": None, "paper_services": (), "knowledge_bases": {}}
+    )
+    yield none.model_copy(update={"searxng_url": settings.searxng_url})
+    yield none.model_copy(update={"serper_key": settings.serper_key})
+    for service in settings.paper_services:
+        yield none.model_copy(update={"paper_services": (service,)})
+    for name, base in settings.knowledge_bases.items():
+        yield none.model_copy(update={"knowledge_bases": {name: base}})
 
 
 def _local_models(settings: Settings) -> tuple[LocalModel, ...]:

@@ -12,6 +12,12 @@ const attached = document.getElementById("attached");
 const { text, file: chooser, library } = form.elements;
 let file, checked;
 
+/** Named after its first words, which become the title if it is kept. */
+function pasted(words) {
+  const name = /[\p{L}\p{N}][\p{L}\p{N} ]{0,59}/u.exec(words)?.[0].trim() ?? t("check.draft");
+  return new File([words], `${name}.${MARKDOWN.test(words) ? "md" : "txt"}`);
+}
+
 function attach(chosen) {
   file = chosen;
   attached.hidden = !file;
@@ -34,7 +40,7 @@ whenDropped(text, ([first]) => first && attach(first[0]));
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const draft = file ?? new File([text.value], `${t("check.draft")}.${MARKDOWN.test(text.value) ? "md" : "txt"}`);
+  const draft = file ?? pasted(text.value);
   const [body, id] = [new FormData(), library.value];
   body.append("file", draft);
   busy(form, async () => {
