@@ -11,7 +11,6 @@ from factdesk.agents.searcher.outside.availability import Availability
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.screen import Html, Screen
-from factdesk.gateway.pages.words import Words
 from factdesk.gateway.services.administration import Groups, Users
 from factdesk.gateway.services.connections import Connections
 from factdesk.gateway.services.desk import Desk
@@ -66,18 +65,20 @@ async def services(screen: Screen, desk: Desk, user: User) -> Html:
     return screen.render(
         "desk/admin/services.html",
         services=found,
-        advice=partial(_advice, screen.t),
+        advice=partial(_advice, screen),
         home=desk.settings.home,
     )
 
 
-def _advice(t: Words, service: Availability) -> str:
+def _advice(screen: Screen, service: Availability) -> str:
     """In the reader's language, told by the setting that it names. Any other is shown as it is."""
     named = re.search(r"FACTDESK_\w+", service.mend)
-    if named and not service.set_up:
-        return t("admin.services.turned_on_by", setting=named[0])
-    key = f"admin.services.advice.{named[0].rpartition('_')[2].lower() if named else ''}"
-    return t(key, setting=named[0]) if named and t.has(key) else service.mend
+    if named is None:
+        return service.mend
+    about = f"advice.{named[0].rpartition('_')[2].lower()}" if service.set_up else "turned_on_by"
+    key = f"admin.services.{about}"
+    told: str = screen.t(key, setting=named[0]) if screen.t.has(key) else service.mend
+    return told
 
 
 @get("/admin/usage")
