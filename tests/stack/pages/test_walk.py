@@ -33,9 +33,16 @@ def hold_after_a_search(db, run_id):
     wait_for(holds, "a finished search")
 
 
+def arrive(page, selector):
+    """A new page shows before its scripts listen, and a fast machine can act in between."""
+    expect(page.locator(selector)).to_be_attached()
+    page.wait_for_load_state()
+
+
 def ask_and_edit_the_plan(tab):
     page = tab.page
     page.get_by_role("link", name="New research").first.click()
+    arrive(page, "#question")
     page.locator("input[type=file]").set_input_files([EXAMPLES / name for name in FILES])
     expect(page.locator("#dropped li")).to_have_count(len(FILES))
     page.locator("#question").fill(QUESTION)
@@ -69,6 +76,7 @@ def start_and_reload_in_mid_run(tab, served):
 
 def open_a_citation(tab):
     page = tab.page
+    arrive(page, "#record-body")
     page.locator("[data-section] .claim", has_text="6 May 2024").first.click()
     evidence = page.locator("#evidence")
     expect(evidence.locator("mark").first).to_contain_text("6 May 2024")
@@ -90,8 +98,7 @@ def settle_the_conflict_and_sign(tab):
         page.locator(f"a[href='/inbox/{record_id}']"),
         page.locator(".pager a[href*=cursor]"),
     )
-    expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
-    page.wait_for_load_state()
+    arrive(page, ".page-head")
     while not link.count():
         page.goto(more.get_attribute("href"))
     link.click()
@@ -111,6 +118,7 @@ def settle_the_conflict_and_sign(tab):
     page.get_by_role("button", name="Sign as walker").click()
     expect(page.locator(".signature")).to_contain_text("walker signed")
     page.get_by_role("link", name="Open the record").click()
+    arrive(page, "#tab-source")
 
 
 def download_word(page):
@@ -129,6 +137,7 @@ def regenerate_and_compare(tab):
     page.get_by_role("button", name="Regenerate now").click()
     expect(page.locator(".versions")).to_contain_text("2/2")
     page.locator(".record-head .meta").get_by_role("link", name="Compare versions").click()
+    arrive(page, "#comparison")
     signed, fresh = (page.locator(".pair.whole article").nth(n) for n in (0, 1))
     expect(signed.locator("section").first).to_contain_text("18.4 million")
     expect(fresh.locator("section").first).to_contain_text("takes no side")
