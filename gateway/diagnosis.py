@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 import httpx
 import psutil
 
+from factdesk.agents.runtime.release import outside_nats
 from factdesk.agents.searcher.outside.availability import availability
 from factdesk.agents.settings import Settings
 from factdesk.agents.tools.llm.health import check_endpoints
@@ -105,8 +106,12 @@ async def _database(settings: Settings) -> Result:
 
 
 async def _nats(settings: Settings) -> Result:
-    if settings.nats_url:
-        bus = Bus(settings.nats_url.get_secret_value())
+    try:
+        access = outside_nats(settings)
+    except FactdeskError as error:
+        return Result("WRONG", "NATS", str(error))
+    if access:
+        bus = Bus(access)
         try:
             await asyncio.wait_for(bus.connect(), REACH_SECONDS)
         except (TimeoutError, ValueError, OSError):

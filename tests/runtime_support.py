@@ -12,15 +12,19 @@ from factdesk.agents.runtime.handlers import handler_for
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.runtime.worker import Worker
 from factdesk.agents.settings import Settings
+from factdesk.agents.tools.readers.formats import read_document
 from factdesk.contracts.roles import ROLES
 from factdesk.contracts.task import Task
 from factdesk.gateway.services.desk import open_desk
 from factdesk.gateway.services.ingest import Offer
 from factdesk.store import outbox, runs, work_items
+from factdesk.store.database import Database
 from factdesk.store.sources import StoredShelf
 from tests import postgres
 
 MAX_TICKS = 3000
+SMALL_TEXT_BYTES = 100_000
+_MIGRATED = []
 
 
 class Bench:
@@ -102,10 +106,33 @@ class Bench:
         raise AssertionError("the run never ended")
 
 
+async def _empty_database(file):
+    """Migrating takes longer than most tests do, so it is done once."""
+    if not _MIGRATED:
+        await (await Database.open(file)).close()
+        _MIGRATED.append(file.read_bytes())
+    return _MIGRATED[0]
+
+
+def _reading_text_directly(read_apart):
+    """And so does starting a reader's process."""
+
+    async def read(name, data):
+        if name.endswith((".md", ".txt")) and len(data) < SMALL_TEXT_BYTES:
+            return read_document(name, data)
+        return await read_apart(name, data)
+
+    return read
+
+
 @asynccontextmanager
 async def bench(home, engine=None, handlers=None, **settings):
     """On PostgreSQL under `pytest --postgres`, and in the second run of a test marked `on_both`."""
     if postgres.lender and "database_url" not in settings:
         settings["database_url"] = await postgres.lender.url_for(home)
+    if "database_url" not in settings and not (file := home / "factdesk.db").exists():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.write_bytes(await _empty_database(file))
     async with open_desk(Settings(home=home, **settings)) as desk:
+        desk.reader.read = _reading_text_directly(desk.reader.read)
         yield Bench(desk, await desk.accounts.local_user(), engine, handlers or {})

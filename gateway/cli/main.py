@@ -25,7 +25,7 @@ COMMANDS = {
     "decide": "Settle an open item, or return, trim or defer a record.",
     "accept": "Sign the present version of a record.",
     "export": "Write a record's report as Markdown, Word, JSON or an evidence bundle.",
-    "map": "Print a record's map as Mermaid or JSON.",
+    "map": "Show, export and rebuild maps.",
     "supervisor": "Review what was decided and what has changed, and search the story graph.",
     "references": "Print a record's references as BibTeX or GB/T 7714.",
     "share": "Make or revoke a read-only link to a report.",

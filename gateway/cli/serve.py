@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 
 import click
 
@@ -30,7 +31,8 @@ def command(host: str, port: int, for_guests: bool) -> None:
         fetch_missing(settings)
         url = url_of(listener)
         click.echo(f"Starting on {url} with the data in {settings.home}", err=True)
-        if not for_guests:
+        # A cluster's logs are read by more people than may be its admin.
+        if not for_guests and (sys.stderr.isatty() or not settings.database_url):
             path = at_desk(lambda desk, admin: Users(desk.db).sign_in_link(admin, admin.id))
             click.echo(f"Sign in (the link works once): {url}{path}", err=True)
 

@@ -12,7 +12,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.values import Language
 from factdesk.gateway.api.auth import SESSION_COOKIE, csrf_token_of
 from factdesk.gateway.pages.filters import FILTERS, LANGUAGE_TAGS
-from factdesk.gateway.pages.words import LANGUAGES, Words
+from factdesk.gateway.pages.phrasebook import LANGUAGES, Words
 
 THEMES = ("auto", "light", "dark")
 HEADERS = {

@@ -54,6 +54,7 @@ async def test_a_record_has_its_checked_claims_on_its_map_and_no_others(office, 
     ]
 
 
+@pytest.mark.sqlite_only
 async def test_a_record_of_the_first_release_has_a_map_with_its_conflict(tmp_path):
     (tmp_path / "factdesk.db").write_bytes(gzip.decompress(RELEASED.read_bytes()))
     async with scripted_bench(tmp_path) as desk:

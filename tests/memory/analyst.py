@@ -2,9 +2,7 @@
 
 from contextlib import asynccontextmanager
 
-from factdesk.agents.tools.readers.formats import read_document
 from factdesk.gateway.services.decisions import Resolve
-from factdesk.gateway.services.ingest import Ingest
 from factdesk.gateway.services.memory.carrying import Carrying
 from factdesk.gateway.services.memory.chore import Chore
 from factdesk.gateway.services.memory.corrections import Corrections
@@ -12,8 +10,6 @@ from factdesk.gateway.services.memory.graph import StoryGraph
 from factdesk.gateway.services.memory.heartbeats import Heartbeats
 from factdesk.gateway.services.memory.suggestions import Suggestions
 from factdesk.gateway.services.memory.supervision import Supervision
-from factdesk.store.database import Database
-from tests import postgres
 from tests.runtime.scripted import FILES, finished, scripted_bench
 
 NO_NOTES = {"events": [], "entities": [], "relations": [], "summaries": []}
@@ -73,26 +69,9 @@ class Analyst:
         return (await self.suggestions.page(self.user, state))[0]
 
 
-class DirectReader:
-    """Starting a reader's process takes longer than most of these tests."""
-
-    async def read(self, name, data):
-        return read_document(name, data)
-
-
-_MIGRATED = []  # the bytes of an empty database, for the same reason
-
-
 @asynccontextmanager
 async def analyst(home, **settings):
-    file = home / "factdesk.db"
-    if not postgres.lender:
-        if not _MIGRATED:
-            await (await Database.open(file)).close()
-            _MIGRATED.append(file.read_bytes())
-        file.write_bytes(_MIGRATED[0])
     async with scripted_bench(home, **settings) as bench:
-        bench.desk.ingest = Ingest(bench.db, DirectReader())
         me = Analyst(bench, bench.user)
         await me.set(enabled=True)
         yield me

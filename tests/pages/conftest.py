@@ -1,4 +1,6 @@
 import asyncio
+import copy
+from contextlib import asynccontextmanager
 
 import httpx
 import pytest
@@ -6,7 +8,10 @@ import pytest
 from factdesk.agents.runtime.stack import Stack
 from factdesk.gateway.api.app import build_app
 from factdesk.gateway.api.auth import SESSION_COOKIE, csrf_token_of
+from factdesk.gateway.api.rates import Rates
 from tests.runtime.scripted import scripted_bench
+
+_built = []
 
 
 class Site:
@@ -14,7 +19,13 @@ class Site:
 
     def __init__(self, bench):
         self.bench, desk = bench, bench.desk
-        self.app = build_app(desk, Stack(desk.settings, desk.db), asyncio.Event())
+        if not _built:  # once, with its compiled templates; then its desk is refitted
+            _built.append(
+                build_app(copy.copy(desk), Stack(desk.settings, desk.db), asyncio.Event())
+            )
+        self.app = _built[0]
+        vars(self.app.state.desk).update(vars(desk))
+        self.app.state.rates = Rates(desk.settings.requests_per_second)
 
     def visitor(self, **headers):
         return httpx.AsyncClient(
@@ -33,7 +44,13 @@ class Site:
         return visitor
 
 
+@asynccontextmanager
+async def site_on(home, **settings):
+    async with scripted_bench(home, **settings) as bench:
+        yield Site(bench)
+
+
 @pytest.fixture
 async def site(tmp_path):
-    async with scripted_bench(tmp_path) as bench:
-        yield Site(bench)
+    async with site_on(tmp_path) as opened:
+        yield opened

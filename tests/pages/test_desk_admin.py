@@ -6,17 +6,12 @@ from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.usage import ModelCall
 from factdesk.store import overview, usage
 from tests.gathering.stand_ins import Said, Server, Web
-from tests.pages.desk_support import HOSTILE, opened, site_on
+from tests.pages.conftest import site_on
+from tests.pages.desk_support import HOSTILE, opened
 from tests.prose.endpoint import KEY, Refusal, Reply, in_turn, stand_in
 from tests.runtime.scripted import finished
 
 TABS = ("", "/groups", "/models", "/services", "/usage", "/operations")
-
-
-@pytest.fixture
-async def site(tmp_path):
-    async with site_on(tmp_path) as site:
-        yield site
 
 
 async def test_only_an_admin_gets_in(site):

@@ -9,15 +9,9 @@ from lxml import html
 
 from factdesk.contracts.documents import Block, Document
 from factdesk.gateway.pages.views import check_marks, libraries, sources_text
-from tests.pages.desk_support import HOSTILE, opened, site_on
+from tests.pages.desk_support import HOSTILE, opened
 from tests.runtime.scripted import FILES, finished
 from tests.stack.served import EXAMPLES
-
-
-@pytest.fixture
-async def site(tmp_path):
-    async with site_on(tmp_path) as site:
-        yield site
 
 
 def names(page):

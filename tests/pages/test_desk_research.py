@@ -8,17 +8,12 @@ from factdesk.contracts.chapter import ChapterContract, Term
 from factdesk.contracts.task import Material, Task
 from factdesk.gateway.pages.views import research
 from factdesk.store import records
-from tests.pages.desk_support import opened, site_on
+from tests.pages.conftest import site_on
+from tests.pages.desk_support import opened
 from tests.runtime.scripted import finished, planned, started
 from tests.stack.served import EXAMPLES
 
 HOSTILE = '<img src=x onerror=alert(1)> "bridge" & </textarea>'
-
-
-@pytest.fixture
-async def site(tmp_path):
-    async with site_on(tmp_path) as site:
-        yield site
 
 
 async def titles(visitor, path="/research", **query):

@@ -9,8 +9,8 @@ from factdesk.gateway import pages
 from factdesk.gateway.api.auth import SESSION_COOKIE
 from factdesk.gateway.api.rates import Rates
 from factdesk.gateway.pages.filters import web_link
+from factdesk.gateway.pages.phrasebook import phrases
 from factdesk.gateway.pages.screen import environment
-from factdesk.gateway.pages.words import phrases
 from factdesk.gateway.services.administration import Users
 
 FOLDER = Path(pages.__file__).parent

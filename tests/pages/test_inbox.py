@@ -6,7 +6,7 @@ from typing import get_args
 from factdesk.contracts.decisions import Action, ItemAction
 from factdesk.contracts.editing import Edit
 from factdesk.contracts.gate import ItemKind
-from factdesk.gateway.pages.words import phrases
+from factdesk.gateway.pages.phrasebook import phrases
 from tests.runtime.scripted import FILES, finished
 
 DISPUTED = FILES | {"bridge-survey.txt": "The bridge is made of <b>steel</b>."}

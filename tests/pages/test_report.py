@@ -9,12 +9,12 @@ from factdesk.contracts.editing import Edit
 from factdesk.contracts.report import ReportBlock, ReportPoint
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.task import Task
+from factdesk.gateway.pages.phrasebook import Words
 from factdesk.gateway.pages.screen import environment
 from factdesk.gateway.pages.views.compare import differences
 from factdesk.gateway.pages.views.report import View
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.pages.views.report_sheet import Sheet
-from factdesk.gateway.pages.words import Words
 from factdesk.gateway.services.following import progress_of
 from tests.runtime.scripted import FILES, finished, scripted_bench, started
 

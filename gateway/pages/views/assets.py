@@ -9,8 +9,8 @@ from typing import Any
 from litestar import Request, Response, get
 
 from factdesk.contracts.errors import NotFound
+from factdesk.gateway.pages.phrasebook import phrases
 from factdesk.gateway.pages.screen import Screen
-from factdesk.gateway.pages.words import phrases
 
 FOLDER = Path(__file__).parents[1] / "static"
 # Not from `mimetypes`, which on Windows takes them from the registry.
