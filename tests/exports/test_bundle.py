@@ -84,10 +84,11 @@ def test_awkward_text_raises_no_false_alarm(tmp_path_factory, pieces):
     assert Unpacked(dossier, tmp_path_factory.getbasetemp()).problems() == []
 
 
-def test_a_bundle_of_the_first_release_still_verifies():
-    """The file stands for bundles that people hold. Never make it anew."""
-    result = verify_bundle(Path(__file__).with_name("bundle_format_1.zip"))
-    assert (result.problems, result.quotes, result.accepted.person) == ((), 8, "editor")
+@pytest.mark.parametrize(("name", "quotes"), [("bundle_format_1", 8), ("bundle_of_0.2.0", 3)])
+def test_a_bundle_of_an_earlier_release_still_verifies(name, quotes):
+    """The files stand for bundles that people hold. Never make them anew."""
+    result = verify_bundle(Path(__file__).with_name(f"{name}.zip"))
+    assert (result.problems, result.quotes, result.accepted.person) == ((), quotes, "editor")
 
 
 def test_fields_and_files_of_a_later_release_verify(bundle):

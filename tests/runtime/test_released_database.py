@@ -1,6 +1,8 @@
-"""A database that the first release wrote. Never make the fixture again: users have such files."""
+"""Databases that releases wrote. Never make the fixtures again: users have such files."""
 
 import gzip
+import json
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from factdesk.agents.settings import Settings
@@ -9,22 +11,56 @@ from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services import storage_copies
 from factdesk.gateway.services.listing import Listing
 from tests import postgres
+from tests.fleet.api import api_of
 from tests.runtime.scripted import FILES, scripted_bench, stated
 
-FIXTURE = Path(__file__).with_name("database_0005.db.gz")
+
+def unpacked(name):
+    return gzip.decompress(Path(__file__).with_name(f"{name}.gz").read_bytes())
+
+
+@asynccontextmanager
+async def opened(name, home, database_kind, request):
+    """As its editor; on PostgreSQL, after a move."""
+    released, url = unpacked(name), None
+    (home / "factdesk.db").write_bytes(released)
+    if database_kind == "postgresql":
+        url = request.getfixturevalue("postgres").database_now(migrated=False)
+        await storage_copies.move(Settings(home=home), url)
+        assert (home / "factdesk.db").read_bytes() == released
+    async with scripted_bench(home, database_url=url) as desk:
+        accounts = desk.desk.accounts
+        desk.token = await accounts.replace_token("editor")
+        desk.user = await accounts.authenticate(desk.token)
+        yield desk
+
+
+def as_far_as(then, now):
+    """`now`, without the fields that have been added since."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: as_far_as(then[name], value) for name, value in now.items() if name in then}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return list(map(as_far_as, then, now))
+    return now
 
 
 @postgres.on_both
-async def test_it_opens_whole_and_its_unfinished_work_goes_on(tmp_path, database_kind, request):
-    released, url = gzip.decompress(FIXTURE.read_bytes()), None
-    (tmp_path / "factdesk.db").write_bytes(released)
-    if database_kind == "postgresql":
-        url = request.getfixturevalue("postgres").database_now(migrated=False)
-        await storage_copies.move(Settings(home=tmp_path), url)
-        assert (tmp_path / "factdesk.db").read_bytes() == released
-    async with scripted_bench(tmp_path, database_url=url) as desk:
-        accounts = desk.desk.accounts
-        desk.user = await accounts.authenticate(await accounts.replace_token("editor"))
+async def test_0_2_0_answers_as_it_did_with_maps_and_memory(tmp_path, database_kind, request):
+    async with (
+        opened("database_0009.db", tmp_path, database_kind, request) as desk,
+        api_of(desk) as api,
+    ):
+        api.headers["Authorization"] = f"Bearer {desk.token}"
+        for path, then in json.loads(unpacked("database_0009.replies.json")).items():
+            assert as_far_as(then, (await api.get(f"/api/v1{path}")).json()) == then, path
+        await desk.drain()
+        [running], _ = await Listing(desk.db).page(desk.user, 1)
+        assert await stated(desk, running) == list(FILES.values())
+
+
+@postgres.on_both
+async def test_0_1_0_opens_whole_and_its_unfinished_work_goes_on(tmp_path, database_kind, request):
+    async with opened("database_0005.db", tmp_path, database_kind, request) as desk:
         running, held, signed = (await Listing(desk.db).page(desk.user, 10))[0]
 
         report = await desk.report(signed)
