@@ -51,7 +51,7 @@ async def test_one_users_hundred_runs_do_not_starve_anothers_one(tmp_path, datab
         async with desk.db.read() as connection:
             live = await queues.live_runs(connection)
         # The hundred went on meanwhile, a few at a time, and most have yet to begin.
-        assert live["queued"] > 80 and sum(live.values()) < 100
+        assert 80 < live["queued"] <= 100 - SHARE
 
 
 @on_both

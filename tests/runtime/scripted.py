@@ -22,7 +22,8 @@ def searcher(desk):
     async def search(request, job):
         found, cards = [], []
         for library_id in request.task.library_ids:
-            for source in await desk.desk.libraries.current_sources(desk.user, library_id):
+            owner = desk.owners.get(library_id, desk.user)
+            for source in await desk.desk.libraries.current_sources(owner, library_id):
                 if source.card.name.startswith(request.sub_question.text):
                     text = source.document.text.strip()
                     quote = Citation(source.card.id, 0, len(text), text)
