@@ -2,9 +2,22 @@
 
 import time
 from collections.abc import Collection
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Select, case, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    Executable,
+    Integer,
+    Select,
+    bindparam,
+    case,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.states import Role
@@ -47,6 +60,14 @@ async def due(
     queue, which is first come, first served, gives owners turns. Of one owner's runs, those that
     somebody sits waiting for come first, and then the oldest.
     """
+    values = {"now": time.time(), "share": share, "run": beside_run}
+    rows = await connection.execute(_due(of_one_owner=bool(beside_run)), values)
+    return [Announcement(*row) for row in rows]
+
+
+@cache
+def _due(*, of_one_owner: bool) -> Executable:
+    """Built once: every hand-off asks twice, and building it costs more than running it."""
     item, unsent = work_items.c, outbox.c.sent_at.is_(None)
     awaited = or_(runs.c.kind.in_(("plan", "check")), records.c.kind == "answer")
     place = func.row_number().over(
@@ -57,19 +78,18 @@ async def due(
         select(outbox.c.id, item.role, outbox.c.work_id, item.run_id, item.input_digest)
         .add_columns(outbox.c.sent_at, place.label("place"))
         .select_from(outbox.join(work_items).join(runs).join(records))
-        .where(outbox.c.due_at <= time.time())
+        .where(outbox.c.due_at <= bindparam("now"))
     )
-    if beside_run:
-        owner = select(records.c.owner_id).join(runs).where(runs.c.id == beside_run)
+    if of_one_owner:
+        owner = select(records.c.owner_id).join(runs).where(runs.c.id == bindparam("run"))
         waiting = waiting.where(records.c.owner_id == owner.correlate(None).scalar_subquery())
     line = waiting.subquery().c
-    rows = await connection.execute(
+    return (
         select(line.id, line.role, line.work_id, line.run_id, line.input_digest)
-        .where(line.sent_at.is_(None), line.place <= share)
+        .where(line.sent_at.is_(None), line.place <= bindparam("share", type_=Integer))
         .order_by(line.place, line.id)
         .limit(BATCH)
     )
-    return [Announcement(*row) for row in rows]
 
 
 async def claim(connection: AsyncConnection, ids: Collection[int]) -> set[int]:
