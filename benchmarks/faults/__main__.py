@@ -37,7 +37,7 @@ def main() -> int:
     parser.add_argument("--without", choices=SABOTAGE, default="")
     parser.add_argument("--real-models", action="store_true", help="not word overlap; slower")
     options = parser.parse_args()
-    logging.getLogger("nats").setLevel(logging.CRITICAL)
+    logging.disable(logging.WARNING)  # of broken connections, which are the point
     folder, started = Path(tempfile.mkdtemp(prefix="factdesk-faults-")), time.monotonic()
     print(f"the logs are in {folder}")
     outcome = asyncio.run(

@@ -62,14 +62,17 @@ class Ordeal:
                 self._say(f"{fault}: {len(self._live)} runs are live")
                 await asyncio.to_thread(FAULTS[fault], self._cluster, self._draw)
                 self._heard_at = time.monotonic()
-                await self._until(lambda wave=wave: len(self._live) <= len(wave))
+                if not await self._until(lambda wave=wave: len(self._live) <= len(wave)):
+                    break
             await self._until(lambda: not self._live)
             for client in clients:
                 client.cancel()
 
-    async def _until(self, condition) -> None:
+    async def _until(self, condition) -> bool:
+        """False if the runs have stalled."""
         while not condition() and time.monotonic() - self._heard_at < STALL_SECONDS:
             await asyncio.sleep(0.05)
+        return condition()
 
     async def _run(self, driver: Driver, town: Town) -> None:
         draw = random.Random(f"{self._seed}/{town.number}")
