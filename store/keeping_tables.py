@@ -1,26 +1,20 @@
 """The tables of administration: who may do what, what is shared, and what was purged."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
-from factdesk.store.tables import metadata, records
-
-
-def _of(name: str, table: str, *, key: bool = False) -> Column[str]:
-    parent = ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return Column(name, Text, parent, nullable=False, primary_key=key)
-
+from factdesk.store.tables import belongs, metadata, records
 
 disabled_users = Table(
     "disabled_users",
     metadata,
-    _of("user_id", "users", key=True),
+    belongs("user_id", "users", key=True),
     Column("since", Double, nullable=False),
 )
 
 allowances = Table(
     "allowances",
     metadata,
-    _of("group_id", "groups", key=True),
+    belongs("group_id", "groups", key=True),
     Column("allowance", Text, nullable=False),
 )
 
@@ -29,7 +23,7 @@ deleted_runs = Table(
     "deleted_runs",
     metadata,
     Column("id", Text, primary_key=True),
-    _of("owner_id", "users"),
+    belongs("owner_id", "users"),
     Column("counts", Boolean, nullable=False),  # planning uses tokens, but is not counted as a run
     Column("tokens", BigInteger, nullable=False),
     Column("created_at", Double, nullable=False),
@@ -38,8 +32,8 @@ deleted_runs = Table(
 library_shares = Table(
     "library_shares",
     metadata,
-    _of("library_id", "libraries", key=True),
-    _of("group_id", "groups", key=True),
+    belongs("library_id", "libraries", key=True),
+    belongs("group_id", "groups", key=True),
 )
 
 share_links = Table(
@@ -47,8 +41,8 @@ share_links = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("digest", Text, nullable=False, unique=True),  # of the token
-    _of("record_id", "records"),
-    _of("user_id", "users"),  # who made it
+    belongs("record_id", "records"),
+    belongs("user_id", "users"),  # who made it
     Column("version", Integer),  # of the package; none follows the record
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
@@ -68,7 +62,7 @@ purged_sources = Table(
     "purged_sources",
     metadata,
     Column("id", Text, primary_key=True),
-    _of("tombstone_id", "tombstones"),
+    belongs("tombstone_id", "tombstones"),
 )
 
 # Holds all that a list filters and sorts by, so that a search reads no task or plan.

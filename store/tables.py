@@ -31,7 +31,7 @@ Wide = BigInteger().with_variant(Integer, "sqlite")  # 64 bits on both
 Serial = Wide
 
 
-def _id() -> Column[str]:
+def id_column() -> Column[str]:
     return Column("id", Text, primary_key=True)
 
 
@@ -47,34 +47,34 @@ def _time(name: str) -> Column[float]:
     return Column(name, Double, nullable=False)
 
 
-def _belongs(name: str, table: str, *, key: bool = False) -> Column[str]:
+def belongs(name: str, table: str, *, key: bool = False, optional: bool = False) -> Column[str]:
     parent = ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return Column(name, Text, parent, nullable=False, primary_key=key)
+    return Column(name, Text, parent, nullable=optional, primary_key=key, index=optional)
 
 
 users = Table(
     "users",
     metadata,
-    _id(),
+    id_column(),
     Column("name", Text, nullable=False, unique=True),
     _text("role"),
     _time("created_at"),
 )
 
-groups = Table("groups", metadata, _id(), Column("name", Text, nullable=False, unique=True))
+groups = Table("groups", metadata, id_column(), Column("name", Text, nullable=False, unique=True))
 
 memberships = Table(
     "memberships",
     metadata,
-    _belongs("user_id", "users", key=True),
-    _belongs("group_id", "groups", key=True),
+    belongs("user_id", "users", key=True),
+    belongs("group_id", "groups", key=True),
 )
 
 tokens = Table(
     "tokens",
     metadata,
     Column("digest", Text, primary_key=True),
-    _belongs("user_id", "users"),
+    belongs("user_id", "users"),
     _text("purpose"),  # "api", "local", or "events:<run id>"
     _time("created_at"),
     Column("expires_at", Double),
@@ -83,8 +83,8 @@ tokens = Table(
 libraries = Table(
     "libraries",
     metadata,
-    _id(),
-    _belongs("owner_id", "users"),
+    id_column(),
+    belongs("owner_id", "users"),
     _text("name"),
     Column("origin", Text),  # for a library that mirrors paths on disk: their digest
     _time("created_at"),
@@ -94,8 +94,8 @@ libraries = Table(
 documents = Table(
     "documents",
     metadata,
-    _id(),
-    _belongs("library_id", "libraries"),
+    id_column(),
+    belongs("library_id", "libraries"),
     _text("name"),
     _text("fingerprint"),  # of the file and the reader, so that an unchanged file is not read again
     Column("error", Text),  # why the file last offered under this name could not be read
@@ -107,8 +107,8 @@ texts = Table("texts", metadata, Column("digest", Text, primary_key=True), _text
 sources = Table(
     "sources",
     metadata,
-    _id(),
-    _belongs("document_id", "documents"),
+    id_column(),
+    belongs("document_id", "documents"),
     _count("version"),
     Column("current", Boolean, nullable=False),
     Column("text_digest", Text, ForeignKey("texts.digest"), nullable=False, index=True),
@@ -121,8 +121,8 @@ sources = Table(
 records = Table(
     "records",
     metadata,
-    _id(),
-    _belongs("owner_id", "users"),
+    id_column(),
+    belongs("owner_id", "users"),
     _text("kind"),  # "research", or "answer" for a follow-up's or a one-off question's own run
     Column("answers", Text, ForeignKey("records.id", ondelete="CASCADE"), index=True),
     Column("session_id", Text),
@@ -157,8 +157,8 @@ _LIVE_RESEARCH = text("status in ('queued', 'running') and kind <> 'plan'")
 runs = Table(
     "runs",
     metadata,
-    _id(),
-    _belongs("record_id", "records"),
+    id_column(),
+    belongs("record_id", "records"),
     _text("kind"),
     _text("status"),
     Column("error", Text),
@@ -181,8 +181,8 @@ runs = Table(
 work_items = Table(
     "work_items",
     metadata,
-    _id(),
-    _belongs("run_id", "runs"),
+    id_column(),
+    belongs("run_id", "runs"),
     _text("key"),  # the same work has the same key, so it is ordered once
     _text("role"),
     _text("step"),
@@ -206,7 +206,7 @@ outbox = Table(
     "outbox",
     metadata,
     Column("id", Serial, primary_key=True),
-    _belongs("work_id", "work_items"),
+    belongs("work_id", "work_items"),
     _time("due_at"),
     Column("sent_at", Double),
     Index(None, "work_id"),
@@ -216,7 +216,7 @@ outbox = Table(
 events = Table(
     "events",
     metadata,
-    _belongs("run_id", "runs", key=True),
+    belongs("run_id", "runs", key=True),
     Column("id", Integer, primary_key=True, autoincrement=False),
     _text("type"),
     _text("data"),
@@ -226,7 +226,7 @@ events = Table(
 meters = Table(
     "meters",
     metadata,
-    _belongs("run_id", "runs", key=True),
+    belongs("run_id", "runs", key=True),
     Column("meter", Text, primary_key=True),
     Column("used", Wide, nullable=False, default=0),
     Column("cap", Wide, nullable=False, default=0),
@@ -236,7 +236,7 @@ model_calls = Table(
     "model_calls",
     metadata,
     Column("id", Serial, primary_key=True),
-    _belongs("run_id", "runs"),
+    belongs("run_id", "runs"),
     _text("call"),
     Index(None, "run_id"),
 )
@@ -244,7 +244,7 @@ model_calls = Table(
 packages = Table(
     "packages",
     metadata,
-    _belongs("record_id", "records", key=True),
+    belongs("record_id", "records", key=True),
     Column("version", Integer, primary_key=True, autoincrement=False),
     _text("digest"),
     Column("parent", Text),
@@ -256,8 +256,8 @@ packages = Table(
 record_sources = Table(
     "record_sources",
     metadata,
-    _belongs("record_id", "records", key=True),
-    _belongs("source_id", "sources", key=True),
+    belongs("record_id", "records", key=True),
+    belongs("source_id", "sources", key=True),
     Index(None, "source_id"),
 )
 
@@ -265,7 +265,7 @@ messages = Table(
     "messages",
     metadata,
     Column("position", Serial, primary_key=True),
-    _belongs("record_id", "records"),
+    belongs("record_id", "records"),
     _text("message"),
     Index(None, "record_id"),
 )
@@ -273,9 +273,9 @@ messages = Table(
 basket = Table(
     "basket",
     metadata,
-    _id(),
-    _belongs("user_id", "users"),
-    _belongs("source_id", "sources"),
+    id_column(),
+    belongs("user_id", "users"),
+    belongs("source_id", "sources"),
     Column("span_start", Integer),
     Column("span_end", Integer),
     _time("created_at"),
@@ -286,7 +286,7 @@ decisions = Table(
     "decisions",
     metadata,
     Column("position", Serial, primary_key=True),
-    _belongs("record_id", "records"),
+    belongs("record_id", "records"),
     Column("user_id", Text, ForeignKey("users.id"), nullable=False),
     _text("decision"),
     Index(None, "record_id"),

@@ -1,11 +1,14 @@
 """What several routes' bodies and replies have in common."""
 
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
+from litestar.params import Parameter
 from pydantic import BaseModel, ConfigDict
 
 T = TypeVar("T")
+
+PageSize = Annotated[int, Parameter(ge=1, le=200)]
 
 
 class Body(BaseModel):

@@ -2,9 +2,9 @@
 them. Reviews and sources hold none, so history can still say that something is gone.
 """
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
 
-from factdesk.store.tables import metadata, records
+from factdesk.store.tables import belongs, id_column, metadata, records
 
 HOLDERS = {
     "record_id": "records",
@@ -13,15 +13,6 @@ HOLDERS = {
     "other_document_id": "documents",
     "library_id": "libraries",
 }
-
-
-def _of(name: str, table: str, *, key: bool = False, optional: bool = False) -> Column[str]:
-    parent = ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return Column(name, Text, parent, nullable=optional, primary_key=key, index=optional)
-
-
-def _id() -> Column[str]:
-    return Column("id", Text, primary_key=True)
 
 
 def _texts(*names: str, optional: bool = False) -> list[Column[str]]:
@@ -41,13 +32,13 @@ def _times(*names: str, optional: bool = False) -> list[Column[float]]:
 
 
 def _holders() -> list[Column[str]]:
-    return [_of(name, table, optional=True) for name, table in HOLDERS.items()]
+    return [belongs(name, table, optional=True) for name, table in HOLDERS.items()]
 
 
 supervisors = Table(
     "memory_supervisors",
     metadata,
-    _of("user_id", "users", key=True),
+    belongs("user_id", "users", key=True),
     *_flags("enabled"),
     *_texts("preferences"),
 )
@@ -55,8 +46,8 @@ supervisors = Table(
 plans = Table(
     "memory_plans",
     metadata,
-    _id(),
-    _of("user_id", "users"),
+    id_column(),
+    belongs("user_id", "users"),
     *_texts("name", "scope", "period"),
     *_counts("interval_minutes"),
     *_flags("suggest", "paused"),
@@ -67,8 +58,8 @@ plans = Table(
 reviews = Table(
     "memory_reviews",
     metadata,
-    _id(),
-    _of("user_id", "users"),
+    id_column(),
+    belongs("user_id", "users"),
     *_texts("status", "began_by", "scope", "period"),
     *_texts("plan_id", "error", "result", "lease", optional=True),
     *_flags("suggest"),
@@ -85,7 +76,7 @@ reviews = Table(
 parts = Table(
     "memory_parts",
     metadata,
-    _of("review_id", "memory_reviews", key=True),
+    belongs("review_id", "memory_reviews", key=True),
     Column("position", Integer, primary_key=True, autoincrement=False),
     *_texts("kind", "subject_id"),
     *_flags("failed"),
@@ -94,8 +85,8 @@ parts = Table(
 sources = Table(
     "memory_sources",
     metadata,
-    _id(),
-    _of("user_id", "users"),
+    id_column(),
+    belongs("user_id", "users"),
     *_texts("kind", "line_id", "subject_id", "origin"),
     *_texts("review_id", "last_review_id"),  # the first and the last to read it
     *_counts("length", "read_to"),
@@ -109,7 +100,7 @@ sources = Table(
 snapshots = Table(
     "memory_snapshots",
     metadata,
-    _of("id", "memory_sources", key=True),
+    belongs("id", "memory_sources", key=True),
     *_holders(),
     *_texts("title"),
     *_texts("text", optional=True),  # a document's is its library's own snapshot
@@ -118,8 +109,8 @@ snapshots = Table(
 items = Table(
     "memory_items",
     metadata,
-    _id(),
-    _of("user_id", "users"),
+    id_column(),
+    belongs("user_id", "users"),
     *_texts("type", "kind", "line_id"),
     *_holders(),
     *_times("time"),
@@ -142,9 +133,9 @@ items = Table(
 marks = Table(
     "memory_marks",
     metadata,
-    _of("user_id", "users", key=True),
+    belongs("user_id", "users", key=True),
     Column("subject_id", Text, primary_key=True),
-    _of("line_id", "memory_items"),
+    belongs("line_id", "memory_items"),
     *_times("stamp", "since"),
     *_counts("tally"),
     Index(None, "line_id"),
@@ -153,9 +144,9 @@ marks = Table(
 corrections = Table(
     "memory_corrections",
     metadata,
-    _id(),
-    _of("item_id", "memory_items"),
-    _of("user_id", "users"),
+    id_column(),
+    belongs("item_id", "memory_items"),
+    belongs("user_id", "users"),
     *_counts("number"),  # among its item's
     *_texts("action", "before"),
     *_flags("undone"),
@@ -167,9 +158,9 @@ corrections = Table(
 suggestions = Table(
     "memory_suggestions",
     metadata,
-    _id(),
-    _of("item_id", "memory_items"),
-    _of("user_id", "users"),
+    id_column(),
+    belongs("item_id", "memory_items"),
+    belongs("user_id", "users"),
     *_texts("kind", "state", "line_id", "review_id", "title", "text", "grounds"),
     *_flags("passing"),
     *_times("created_at"),

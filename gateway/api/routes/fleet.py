@@ -6,7 +6,7 @@ from litestar import get, patch, post
 from litestar.params import Parameter
 
 from factdesk.contracts.people import User
-from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.fleet import Fleet, FleetStatus, Retried
 from factdesk.store.fleet.dead_letters import DeadLetter
@@ -31,7 +31,7 @@ async def list_dead_letters(
     desk: Desk,
     user: User,
     retryable: Annotated[bool, Parameter(description="Only those that can be retried")] = False,
-    limit: Annotated[int, Parameter(ge=1, le=200)] = 50,
+    limit: PageSize = 50,
     cursor: Annotated[str | None, Parameter(pattern=r"^wrk_[0-9a-f]{16}$")] = None,
 ) -> Page[DeadLetter]:
     return Page(*await Fleet(desk).dead_letters(user, limit, cursor, retryable=retryable))

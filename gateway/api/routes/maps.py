@@ -15,7 +15,7 @@ from factdesk.contracts.maps.operations import (
 )
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Language
-from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.exports.mermaid import MAP_FILES, MapFormat, export_map
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps import Aliases, Maps
@@ -74,7 +74,7 @@ async def create_map(data: NewMap, desk: Desk, user: User) -> Map:
 async def list_maps(
     desk: Desk,
     user: User,
-    limit: Annotated[int, Parameter(ge=1, le=200)] = 50,
+    limit: PageSize = 50,
     cursor: str | None = None,
 ) -> Page[MapSummary]:
     return Page(*await Maps(desk).listed(user, limit, cursor))

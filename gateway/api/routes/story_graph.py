@@ -22,7 +22,7 @@ from factdesk.contracts.memory.story import (
     StoryItem,
 )
 from factdesk.contracts.people import User
-from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.ingest import Outcome
 from factdesk.gateway.services.memory.carrying import Carrying
@@ -171,7 +171,7 @@ async def story_corrections(
     user: User,
     item_id: str | None = None,
     story_line_id: str | None = None,
-    limit: Annotated[int, Parameter(ge=1, le=200)] = 50,
+    limit: PageSize = 50,
     cursor: str | None = None,
 ) -> Page[Correction]:
     return Page(*await Corrections(desk).page(user, item_id, story_line_id, limit, cursor))

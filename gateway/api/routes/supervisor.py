@@ -27,15 +27,13 @@ from factdesk.contracts.memory.story import (
     SuggestionState,
 )
 from factdesk.contracts.people import User
-from factdesk.gateway.api.shapes import Body, Page
+from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.memory.chore import Chore
 from factdesk.gateway.services.memory.heartbeats import Heartbeats
 from factdesk.gateway.services.memory.suggestions import Suggestions
 from factdesk.gateway.services.memory.supervision import Supervision
 from factdesk.store.conversations import Message
-
-PageSize = Annotated[int, Parameter(ge=1, le=200)]
 
 
 class SupervisorChange(Body):
