@@ -15,10 +15,9 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
+from benchmarks.speed.serving import memory
 from tests.shared_data import DATA
-from tests.stack.served import FACTDESK, Served, alive
-
-MEGABYTE = 1024**2
+from tests.stack.served import FACTDESK, Served
 
 
 def rows(name, file):
@@ -30,12 +29,6 @@ def timed(work):
     started = time.monotonic()
     result = work()
     return time.monotonic() - started, result
-
-
-def memory(server):
-    """Proportional set size, so that pages which processes share count once."""
-    family = alive([server.process, *server.family()])
-    return sum(process.memory_full_info().pss for process in family) / MEGABYTE
 
 
 def load(client, files):
@@ -76,7 +69,7 @@ def measure(server, library, questions):
     print(f"first run, loading its models: {first:.1f} s")
     print(f"later runs ({len(rest)}): median {median(rest):.1f} s, slowest {max(rest):.1f} s")
     print("median seconds a role:", *(f"{r} {median(s[1:]):.2f};" for r, s in by_role.items()))
-    print(f"memory of the whole stack: {memory(server):,.0f} MB")
+    print(f"memory of the whole stack: {memory(server).total():,.0f} MB")
 
 
 def main():
@@ -98,7 +91,7 @@ def main():
         server = Served(Path(folder), FACTDESK_LEASE_SECONDS="15")
         try:
             print(f"cold start to ready: {timed(server.start)[0]:.1f} s")
-            print(f"memory when ready: {memory(server):,.0f} MB")
+            print(f"memory when ready: {memory(server).total():,.0f} MB")
             questions = [row["question"] for row in rows("hotpotqa", "questions.jsonl")]
             measure(server, load(server.admin, files), questions[: options.runs])
             if options.chinese:

@@ -122,27 +122,16 @@ class Topology:
         self.database_url = self.postgres.database_now()
         self.env |= {"FACTDESK_DATABASE_URL": self.database_url, "FACTDESK_NATS_URL": self.nats.url}
         self.gateways = [self._own(Gateway(f"gateway-{n}", self)) for n in range(gateways)]
-        self._join_the_head()
+        self.head.wait_until(lambda: "the node is up" in self.head.log())
+        for program in (self.node, *self.gateways):
+            program.launch()
+        self.node.wait_until(lambda: "the node is up" in self.node.log())
         self.admin_token = self.user("operator", "admin")
         self.wait_until_ready()
 
     def _own(self, program):
         self._undo.callback(program.kill)
         return program
-
-    def _join_the_head(self):
-        self.head.wait_until(lambda: "the node is up" in self.head.log())
-        for program in (self.node, *self.gateways):
-            program.launch()
-        self.node.wait_until(lambda: "the node is up" in self.node.log())
-
-    def restart_ray(self):
-        """After `head.kill()`. A new head is a new cluster, which all the others join afresh."""
-        for program in (*self.gateways, self.node):
-            program.kill()
-        self.head.launch()
-        self._join_the_head()
-        self.wait_until_ready()
 
     def wait_until_ready(self):
         """Every running gateway can take work, and every role has the replicas that it should."""
