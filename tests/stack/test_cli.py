@@ -71,6 +71,10 @@ def test_research_joins_a_running_server_and_its_record_can_be_signed(served):
     assert (served.home / "server.json").stat().st_mode & 0o077 == 0
 
 
+def test_a_laptops_server_prints_a_sign_in_link_even_into_a_file(served):
+    assert f"{served.address()['url']}/sign-in#" in (served.folder / "serve.log").read_text()
+
+
 def test_a_chinese_question_finds_an_english_file_on_its_first_run(served):
     question = "电动渡轮Kittiwake是什么时候投入运营的？"
     done = served.cli("research", question, "--docs", EXAMPLES / "gazette-electric-ferry.html")

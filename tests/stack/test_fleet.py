@@ -47,6 +47,8 @@ def test_gateways_share_the_actors_and_each_streams_any_run(cluster):
     assert any("Kittiwake" in sentence for sentence in second.stated(run[0]))
     assert first.call("GET", "/status") == second.call("GET", "/status")
 
+    assert not any("/sign-in#" in gateway.log() for gateway in cluster.gateways)
+
     [models] = cluster.actors("inference")
     assert models in cluster.node.processes()  # the one with the GPU
     lines = [json.loads(line) for line in cluster.actor_logs().splitlines() if line[:1] == "{"]

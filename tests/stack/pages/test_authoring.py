@@ -73,3 +73,12 @@ def test_an_edit_is_checked_and_a_page_that_missed_it_cannot_sign(visit, served,
     stranger.check()
     assert stranger.errors == []
     stranger.context.close()
+
+    page.reload()
+    menu = page.locator("details.menu", has=page.get_by_text("转为新的研究任务")).first
+    menu.locator("summary").click()
+    menu.get_by_role("button", name="转为新的研究任务").click()
+    page.wait_for_url(re.compile(r"/research/rec_\w+/plan"))
+    made = author.api.call("GET", f"/records/{page.url.split('/')[-2]}")
+    assert made["id"] != record_id and "公共自行车" in made["task"]["question"]
+    author.check()
