@@ -18,11 +18,7 @@ class Shelf(Protocol):
         """The stored snapshot. Raises NotFound."""
 
 
-class Budget(Protocol):
-    """The run's, shared by every actor. Nothing can be reserved once the run has ended."""
-
-    async def reserve(self, amounts: Mapping[Meter, int]) -> bool: ...
-
+class TokenBudget(Protocol):
     async def left(self, meter: Meter) -> int: ...
 
     async def begin_call(self, call: ModelCall, tokens: int) -> int | None:
@@ -32,7 +28,22 @@ class Budget(Protocol):
         """Notes how it ended, and gives back the tokens that it did not use."""
 
 
-class Job(Protocol):
+class Budget(TokenBudget, Protocol):
+    """The run's, shared by every actor. Nothing can be reserved once the run has ended."""
+
+    async def reserve(self, amounts: Mapping[Meter, int]) -> bool: ...
+
+
+class Caller(Protocol):
+    """Whoever a language model is asked for: pays for the calls, and hears of setbacks."""
+
+    @property
+    def budget(self) -> TokenBudget: ...
+
+    async def tell(self, *events: Event) -> None: ...
+
+
+class Job(Caller, Protocol):
     """One attempt at one work item."""
 
     @property

@@ -16,7 +16,7 @@ from factdesk.store import locks
 from factdesk.store.keeping_tables import allowances, deleted_runs
 from factdesk.store.tables import memberships, meters, records, runs
 from factdesk.store.users import DEFAULT_GROUP
-from factdesk.store.values import to_json
+from factdesk.store.values import new_id, to_json
 
 DAY_SECONDS = 24 * 60 * 60
 QUOTE_MODE = "none"  # needs no model, so every group allows it
@@ -151,6 +151,12 @@ async def spent(connection: AsyncConnection, user_id: str) -> Spent:
     )
     (count, tokens, running), (deleted_count, deleted_tokens) = kept.one(), deleted.one()
     return Spent(int(count + deleted_count), int(tokens + deleted_tokens), int(running))
+
+
+async def charge(connection: AsyncConnection, user_id: str, tokens: int) -> None:
+    """For tokens that belong to no stored run, which share a ledger with deleted runs."""
+    row = {"id": new_id("call"), "owner_id": user_id, "counts": False, "tokens": tokens}
+    await connection.execute(insert(deleted_runs).values(created_at=time.time(), **row))
 
 
 async def keep_count_of(connection: AsyncConnection, record_ids: Select[tuple[str]]) -> None:

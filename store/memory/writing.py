@@ -13,11 +13,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.memory.findings import Found, Piece, Standing
 from factdesk.contracts.memory.story import Reference
 from factdesk.store.gathering.upserts import upsert
-from factdesk.store.keeping_tables import deleted_runs
 from factdesk.store.memory.reviews import Lease
 from factdesk.store.memory.tables import HOLDERS, items, marks, snapshots, sources, suggestions
 from factdesk.store.tables import metadata
-from factdesk.store.values import new_id, to_json
+from factdesk.store.values import to_json
 
 T = TypeVar("T")
 
@@ -75,12 +74,6 @@ async def store(
             await _stand_by_text(connection, piece.line_id, piece.part.id, piece.text_now)
     await _store_marks(connection, lease, pieces)
     return added
-
-
-async def charge(connection: AsyncConnection, user_id: str, tokens: int) -> None:
-    """Against the group's quota, in its ledger of tokens that belong to no stored run."""
-    row = {"id": new_id("rev"), "owner_id": user_id, "counts": False, "tokens": tokens}
-    await connection.execute(insert(deleted_runs).values(created_at=time.time(), **row))
 
 
 def item_row(found: Found) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from factdesk.agents.ports import Job
+from factdesk.agents.ports import Caller
 from factdesk.agents.settings.language_models import Endpoint, LanguageModelSettings, ModelRole
 from factdesk.agents.tools.llm import prompts
 from factdesk.agents.tools.llm.dialect import Dialect, Message, Schema
@@ -110,16 +110,16 @@ class Switchboard:
         self._settings, self._role = settings, role
         self._lines = [Line(endpoint) for endpoint in settings.research_endpoints.values()]
 
-    def chat(self, chosen: str | None, job: Job) -> "Chat | None":
+    def chat(self, chosen: str | None, caller: Caller) -> "Chat | None":
         """None in quote mode."""
         endpoint = self._settings.endpoint_for(self._role, chosen)
         line = next((line for line in self._lines if line.endpoint == endpoint), None)
-        return Chat(line, self._role, job) if line else None
+        return Chat(line, self._role, caller) if line else None
 
 
 class Chat:
-    def __init__(self, line: Line, role: str, job: Job) -> None:
-        self._line, self._endpoint, self._role, self._job = line, line.endpoint, role, job
+    def __init__(self, line: Line, role: str, caller: Caller) -> None:
+        self._line, self._endpoint, self._role, self._caller = line, line.endpoint, role, caller
 
     @property
     def model(self) -> str:
@@ -167,7 +167,7 @@ class Chat:
                 problem, formless = str(bad), bad.setback == "bad_reply"
 
     async def tell(self, news: str) -> None:
-        await self._job.tell(StatusEvent("running", f"{self._role} ({self.model}): {news}"))
+        await self._caller.tell(StatusEvent("running", f"{self._role} ({self.model}): {news}"))
 
     async def _patiently(
         self,
@@ -193,7 +193,7 @@ class Chat:
     async def _paid(
         self, messages: list[Message], limit: int, schema: Schema | None, listener: Listener | None
     ) -> Received:
-        budget, estimate = self._job.budget, _prompt_tokens(messages)
+        budget, estimate = self._caller.budget, _prompt_tokens(messages)
         affordable = await budget.left("tokens") - estimate
         call_id = None
         if affordable >= min(limit, SMALLEST_REPLY):
