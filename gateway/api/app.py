@@ -10,6 +10,7 @@ from litestar.di import Provide
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig, ResponseSpec
 from litestar.openapi.spec import Components, SecurityScheme
+from litestar.routes import HTTPRoute
 
 from factdesk.agents.runtime.stack import Stack
 from factdesk.gateway.api import problems, routes
@@ -39,7 +40,7 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
         security=[{"token": []}],
     )
     rates = Rates(desk.settings.requests_per_second)
-    return Litestar(
+    app = Litestar(
         [api, site(), *gathered(routes, "OPEN_ROUTES")],
         state=State({"desk": desk, "stack": stack, "stopping": stopping, "rates": rates}),
         lifespan=gathered(routes, "LIFESPANS"),
@@ -63,6 +64,19 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
             ),
         ),
     )
+    _order_methods(app)
+    return app
+
+
+def _order_methods(app: Litestar) -> None:
+    """Makes the OpenAPI document the same in every process.
+
+    Litestar lists a path's handlers by their addresses in memory, and gives a shared type the
+    default of whichever field it meets first.
+    """
+    for route in app.routes:
+        if isinstance(route, HTTPRoute):
+            route.route_handler_map = dict(sorted(route.route_handler_map.items()))
 
 
 def _cors(origins: tuple[str, ...]) -> CORSConfig | None:
