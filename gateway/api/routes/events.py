@@ -5,7 +5,7 @@ from typing import Annotated
 
 from litestar import Response, get, post
 from litestar.openapi import ResponseSpec
-from litestar.params import Parameter
+from litestar.params import HeaderParameter, Parameter
 
 from factdesk.contracts.events import Event
 from factdesk.contracts.people import User
@@ -43,7 +43,7 @@ async def follow(
     desk: Desk,
     user: User,
     stopping: asyncio.Event,
-    last_event_id: Annotated[int | None, Parameter(header="Last-Event-ID", ge=0)] = None,
+    last_event_id: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0)] = None,
     after: Annotated[int, Parameter(ge=0, description="For a client that cannot send it")] = 0,
     token: Annotated[str | None, Parameter(description="From `…/events/token`")] = None,
 ) -> Response[object]:

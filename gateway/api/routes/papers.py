@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from litestar import get
-from litestar.params import Parameter
+from litestar.params import Parameter, QueryParameter
 
 from factdesk.agents.tools.papers.paper import Years
 from factdesk.gateway.services import papers
@@ -15,7 +15,7 @@ Year = Annotated[int | None, Parameter(ge=papers.FIRST_YEAR, le=papers.LAST_YEAR
 @get("/papers/search", summary="Search arXiv, Semantic Scholar and OpenAlex at once")
 async def search_papers(
     desk: Desk,
-    words: Annotated[str, Parameter(query="query", description="English keywords")],
+    words: Annotated[str, QueryParameter(name="query", description="English keywords")],
     from_year: Year = None,
     to_year: Year = None,
     limit: Annotated[int, Parameter(ge=1, le=papers.MAX_PAPERS)] = papers.PAPERS,

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from litestar import delete, get, patch, post
-from litestar.params import Parameter
+from litestar.params import Parameter, QueryParameter
 
 from factdesk.contracts.memory.reviews import Scope
 from factdesk.contracts.memory.story import (
@@ -77,7 +77,7 @@ class NoteToSave(NoteToPreview):
 async def search_story_graph(
     desk: Desk,
     user: User,
-    words: Annotated[str, Parameter(query="query")] = "",
+    words: Annotated[str, QueryParameter(name="query")] = "",
     types: Types = None,
     library_ids: list[str] | None = None,
     record_ids: list[str] | None = None,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from litestar import Litestar, delete, get, patch, post, put
 from litestar.datastructures import State
-from litestar.params import Parameter
+from litestar.params import QueryParameter
 
 from factdesk.contracts.memory.reviews import (
     HeartbeatPlan,
@@ -166,7 +166,7 @@ async def delete_heartbeat_plan(plan_id: str, desk: Desk, user: User) -> None:
 async def suggestions(
     desk: Desk,
     user: User,
-    status: Annotated[SuggestionState | None, Parameter(query="state")] = None,
+    status: Annotated[SuggestionState | None, QueryParameter(name="state")] = None,
     review_id: str | None = None,
     limit: PageSize = 50,
     cursor: str | None = None,
