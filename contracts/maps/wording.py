@@ -99,6 +99,14 @@ WORDING: dict[str, tuple[str, str]] = {
         "The language model added nothing: {reason}",
         "语言模型未能补充本图：{reason}",
     ),
+    "note_quota": (
+        "The language model was not asked: the owner's tokens for these 24 hours are used up.",
+        "所有者最近 24 小时的 token 额度已用完，本次未调用语言模型。",
+    ),
+    "note_not_allowed": (
+        "The language model was not asked: the owner's group may not use it.",
+        "所有者所在的用户组无权使用该语言模型，本次未调用。",
+    ),
     # A deep dive.
     "year_and_alias": (
         "The year agrees, and the title is one that the alias table gives.",

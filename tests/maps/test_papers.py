@@ -5,6 +5,8 @@ from factdesk.agents.tools.mapping.matching import best_first, wanted_for
 from factdesk.agents.tools.papers.paper import Paper
 from factdesk.contracts.maps.model import Node
 from factdesk.gateway.services.maps import Maps
+from factdesk.store import allowances
+from factdesk.store.users import DEFAULT_GROUP
 from tests.gathering import scholarly
 from tests.gathering.desk import outside
 from tests.gathering.scholarly import work
@@ -173,3 +175,23 @@ async def test_a_model_adds_only_relations_whose_sentence_names_both_ends(tmp_pa
         again = await author.do("POST", f"/maps/{found['id']}/rebuild")
         assert again["graph"] == found["graph"]
         assert again["notes"][0].startswith("The language model added nothing")
+
+
+async def test_a_models_tokens_count_and_past_the_allowance_the_rules_build_alone(tmp_path):
+    async with (
+        stand_in(in_turn({"relations": []})) as model,
+        open_office(tmp_path, paper_services=(), **model.settings) as office,
+    ):
+        author = await office.hire("researcher-1")
+        path = await new_map(author, papers=[BIBTEX])
+        tokens = (await author.get("/me"))["spent"]["tokens"]
+        assert tokens > 0
+        for allowance, says in (
+            (allowances.Allowance(tokens_per_day=tokens), "used up"),
+            (allowances.Allowance(models=()), "may not use it"),
+        ):
+            async with office.db.write() as connection:
+                await allowances.grant(connection, DEFAULT_GROUP, allowance)
+            found = await author.do("POST", f"{path}/rebuild")
+            assert says in found["notes"][0] and "RakeNet" in nodes_in(found)
+            assert (await author.get("/me"))["spent"] == {"runs": 0, "tokens": tokens, "running": 0}

@@ -1,7 +1,7 @@
 """Building a map from a record, or from libraries and papers: the reading and the asking."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from factdesk.agents.tools.llm.client import Switchboard
 from factdesk.agents.tools.mapping.aliases import alias_table
@@ -12,12 +12,11 @@ from factdesk.agents.tools.mapping.works import paper_of, source_of
 from factdesk.agents.tools.papers.citing import citations_among
 from factdesk.agents.tools.papers.paper import Cites
 from factdesk.agents.tools.papers.scholar import Scholar
-from factdesk.contracts.errors import BadInput, SetupNeeded, TryLater
-from factdesk.contracts.events import Event
+from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
 from factdesk.contracts.maps.model import Atlas, Item
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Source
-from factdesk.contracts.usage import Meter, ModelCall
+from factdesk.gateway.services import errands
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps.collecting import MOST_PAPERS, documents_for, papers_for
 from factdesk.store import packages, sources
@@ -53,7 +52,7 @@ class Builder:
             seconds = longest if ask else min(longest, GLANCE_SECONDS)
             citations = await self._citations(canvas, read, seconds)
         await self._survey(canvas, stored, read, report, citations)
-        proposed = ask and await self._propose(canvas, record.task.model)
+        proposed = ask and await self._propose(canvas, stored.owner_id, record.task.model)
         return _with_earlier(canvas, stored.atlas, proposed=proposed)
 
     async def from_recipe(self, stored: StoredMap) -> Atlas:
@@ -64,7 +63,7 @@ class Builder:
         read += map(source_of, papers)
         citations = await self._citations(canvas, read, seconds)
         await self._survey(canvas, stored, read, None, citations)
-        proposed = await self._propose(canvas, None)
+        proposed = await self._propose(canvas, stored.owner_id, None)
         return _with_earlier(canvas, stored.atlas, proposed=proposed)
 
     async def _survey(
@@ -95,15 +94,22 @@ class Builder:
                 canvas.note("labelled", name=name, text=fault.told(canvas.language))
         return found
 
-    async def _propose(self, canvas: Canvas, model: str | None) -> bool:
-        """Whether a model answered. The map is whole without one."""
-        seconds = self._settings.map_model_seconds
+    async def _propose(self, canvas: Canvas, owner_id: str, model: str | None) -> bool:
+        """Whether a model answered. The map is whole without one. Its owner pays, as for a run."""
+        settings, seconds = self._settings, self._settings.map_model_seconds
         try:
-            chat = Switchboard(self._settings, "writer").chat(model, _Errand())
+            errand = errands.Errand(self._db, owner_id, MODEL_TOKENS)
+            chat = Switchboard(settings, "writer").chat(model, errand)
             if not chat or not seconds:
                 return False
+            endpoint = settings.endpoint_for("writer", model)
+            name = next(n for n, each in settings.research_endpoints.items() if each == endpoint)
+            async with self._db.read() as connection:
+                await errands.check_quota(connection, owner_id, name)
             async with asyncio.timeout(seconds):
                 await draw_proposals(canvas, chat)
+        except Forbidden as refusal:
+            canvas.note("note_quota" if refusal.code == "quota_reached" else "note_not_allowed")
         except TimeoutError:
             canvas.note("note_model_slow", seconds=seconds)
         except (TryLater, SetupNeeded, BadInput) as error:
@@ -134,31 +140,3 @@ def _with_earlier(canvas: Canvas, earlier: Atlas, *, proposed: bool) -> Atlas:
         if edge.from_node in canvas.nodes and edge.to_node in canvas.nodes:
             canvas.edges.setdefault(edge.id, edge)
     return canvas.atlas()
-
-
-class _Errand:
-    """What the model's client asks of a job, for one question outside any run."""
-
-    run_id = work_id = "map"
-
-    def __init__(self) -> None:
-        self.budget, self._tokens = self, MODEL_TOKENS
-
-    async def reserve(self, amounts: Mapping[Meter, int]) -> bool:
-        return False
-
-    async def left(self, meter: Meter) -> int:
-        return self._tokens
-
-    async def begin_call(self, call: ModelCall, tokens: int) -> int | None:
-        self._tokens -= tokens
-        return 1
-
-    async def end_call(self, call_id: int, call: ModelCall, reserved: int) -> None:
-        self._tokens += reserved - call.prompt_tokens - call.completion_tokens
-
-    async def tell(self, *events: Event) -> None:
-        """Nobody follows it; how it ends goes into the map's notes."""
-
-    async def next_attempt(self, section_id: str) -> int:
-        return 1
