@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -43,7 +44,7 @@ def main(folder: Path) -> None:
         replace(source, card=replace(source.card, id=f"{at}", name=f"{at}"))
         for at, source in enumerate((read * MOST_DOCUMENTS)[:MOST_DOCUMENTS])
     ]
-    measure("a run's early snapshot", sketch, longest)
+    measure("a run's early snapshot", partial(sketch, finds={}), longest)
     measure("the longest", survey, longest)
     measure("the folder", survey, read)
     measure("the most, by copying", survey, copies)

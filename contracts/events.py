@@ -82,10 +82,23 @@ class SketchedEdge(Value, frozen=True):
     from_node: str
     to_node: str
     kind: EdgeKind
+    label: str = ""
+
+
+class SketchedBranch(Value, frozen=True):
+    id: str
+    label: str
+    parent: str | None
+
+
+class SketchedMoment(Value, frozen=True):
+    id: str
+    label: str
+    time: str
 
 
 class MapEvent(_Event, frozen=True, tag="map"):
-    """The best connected part of the map so far. Each replaces the one before it."""
+    """The map so far, cut down if it is large. Each replaces the one before it."""
 
     stage: Literal["sources", "checked"]
     nodes: tuple[SketchedNode, ...]
@@ -93,6 +106,9 @@ class MapEvent(_Event, frozen=True, tag="map"):
     total_nodes: int
     total_edges: int
     total_events: int
+    branches: tuple[SketchedBranch, ...] = ()  # depth first
+    events: tuple[SketchedMoment, ...] = ()  # oldest first
+    total_branches: int = 0
 
 
 class DoneEvent(_Event, frozen=True, tag="done"):

@@ -1,27 +1,19 @@
 """The events that tell of a step's result."""
 
-from collections import Counter
 from collections.abc import Collection
-from typing import Literal
 
 from factdesk.contracts import work
 from factdesk.contracts.draft import Draft, Section
 from factdesk.contracts.events import (
     Event,
-    MapEvent,
     PartProgress,
     PlanEvent,
     SectionCheckedEvent,
     SectionDeltaEvent,
-    SketchedEdge,
-    SketchedNode,
     SourceEvent,
 )
-from factdesk.contracts.maps.model import Atlas
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.task import Plan
-
-SKETCHED_NODES, SKETCHED_EDGES = 40, 80  # every snapshot stays in the event log
 
 
 def plan_event(plan: Plan, searched: Collection[str]) -> PlanEvent:
@@ -64,18 +56,3 @@ def checked_events(draft: Draft, checked: work.Checked) -> list[Event]:
         )
         for section in draft.sections
     ]
-
-
-def map_event(atlas: Atlas, stage: Literal["sources", "checked"]) -> MapEvent:
-    graph = atlas.graph
-    degree = Counter(end for edge in graph.edges for end in (edge.from_node, edge.to_node))
-    best = {node.id for node in sorted(graph.nodes, key=lambda n: -degree[n.id])[:SKETCHED_NODES]}
-    edges = [edge for edge in graph.edges if {edge.from_node, edge.to_node} <= best]
-    return MapEvent(
-        stage,
-        tuple(SketchedNode(n.id, n.label, n.kind) for n in graph.nodes if n.id in best),
-        tuple(SketchedEdge(e.from_node, e.to_node, e.kind) for e in edges[:SKETCHED_EDGES]),
-        total_nodes=len(graph.nodes),
-        total_edges=len(graph.edges),
-        total_events=len(atlas.timeline.events),
-    )

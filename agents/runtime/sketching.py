@@ -2,16 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts import progress, work
 from factdesk.contracts.documents import Document
-from factdesk.contracts.events import Event
+from factdesk.contracts.events import MapEvent
+from factdesk.contracts.maps.snapshots import continued, snapshot_of
 from factdesk.contracts.orders import Directed, Result
 from factdesk.contracts.package import Content
-from factdesk.contracts.sources import Source, SourceCard
-from factdesk.store import runs, sources, work_items
+from factdesk.contracts.sources import Source
+from factdesk.contracts.task import Task
+from factdesk.store import sources
 from factdesk.store.database import Database
+from factdesk.store.maps import snapshots
 from factdesk.store.work_items import WorkItem
 
 log = logging.getLogger(__name__)
@@ -20,7 +25,7 @@ LONGEST_SECONDS = 2  # the step's result waits for it, under a lease that nobody
 MOST_SOURCES = 60
 
 
-async def sketch_after(db: Database, item: WorkItem, result: Result) -> list[Event]:
+async def sketch_after(db: Database, item: WorkItem, result: Result) -> list[MapEvent]:
     """A snapshot is a courtesy: whatever goes wrong with it, the run goes on without."""
     try:
         async with asyncio.timeout(LONGEST_SECONDS):
@@ -30,28 +35,36 @@ async def sketch_after(db: Database, item: WorkItem, result: Result) -> list[Eve
         return []
 
 
-async def _sketch(db: Database, item: WorkItem, result: Result) -> list[Event]:
+async def with_earlier(
+    connection: AsyncConnection, run_id: str, sketch: list[MapEvent]
+) -> list[MapEvent]:
+    """A search draws only its own finds. Under the run's lock, two at once lose none of them."""
+    earlier = await snapshots.newest(connection, run_id) if sketch else None
+    return [continued(earlier, added) for added in sketch] if earlier else sketch
+
+
+async def _sketch(db: Database, item: WorkItem, result: Result) -> list[MapEvent]:
     match item.request, result:
-        case _, work.Found() as found if found.sources:
-            async with db.read() as connection:
-                earlier = [s.result for s in await work_items.history(connection, item.run_id)]
-            searches = [each for each in (*earlier, found) if isinstance(each, work.Found)]
+        case work.SearchRequest(task=task, sub_question=part, parts=parts), work.Found() as found:
             # While searches are still coming in, the cards are enough: no text is read.
-            unread = [Source(card, Document("", ())) for card in _worth_a_place(searches)]
-            return await _drawn(db, item, unread, None)
-        case _, work.Verified(claims=claims) if claims:
-            ids = (citation.source_id for claim in claims for citation in claim.citations)
-            return await _drawn(db, item, await _read(db, ids), None)
+            cards = progress.cards_used(found)[:MOST_SOURCES]
+            unread = [Source(card, Document("", ())) for card in cards]
+            finds = {part.text: [card.id for card in cards]} if parts > 1 else {}
+            return await _drawn(task, unread, finds)
+        case work.VerifyRequest(task=task, plan=plan), work.Verified(claims=claims) if claims:
+            cited = [(claim, each.source_id) for claim in claims for each in claim.citations]
+            finds = {
+                part.text: [id_ for claim, id_ in cited if part.id in claim.sub_question_ids]
+                for part in plan.sub_questions
+                if len(plan.sub_questions) > 1
+            }
+            return await _drawn(task, await _read(db, (id_ for _, id_ in cited)), finds)
         case _, Directed(content=Content() as content, hold=False):
             from factdesk.agents.tools.mapping.survey import cited_ids
 
-            return await _drawn(db, item, await _read(db, cited_ids(content)), content)
+            read = await _read(db, cited_ids(content))
+            return await _drawn(content.inputs.task, read, {}, content)
     return []
-
-
-def _worth_a_place(searches: Iterable[work.Found]) -> list[SourceCard]:
-    cards = {card.id: card for found in searches for card in progress.cards_used(found)}
-    return list(cards.values())[:MOST_SOURCES]
 
 
 async def _read(db: Database, ids: Iterable[str]) -> list[Source]:
@@ -61,17 +74,20 @@ async def _read(db: Database, ids: Iterable[str]) -> list[Source]:
 
 
 async def _drawn(
-    db: Database, item: WorkItem, read: list[Source], report: Content | None
-) -> list[Event]:
+    task: Task,
+    read: list[Source],
+    finds: Mapping[str, Sequence[str]],
+    report: Content | None = None,
+) -> list[MapEvent]:
+    if not read:
+        return []
     # Imported here, since five of the eight roles never draw.
     from factdesk.agents.tools.mapping.canvas import Canvas
     from factdesk.agents.tools.mapping.survey import sketch, survey
 
-    async with db.read() as connection:
-        task = (await runs.get(connection, item.run_id)).brief.task
     canvas = Canvas(task.question, task.report_language)
     if report:
         await asyncio.to_thread(survey, canvas, read, report)
     else:
-        await asyncio.to_thread(sketch, canvas, read)
-    return [progress.map_event(canvas.atlas(), "checked" if report else "sources")] if read else []
+        await asyncio.to_thread(sketch, canvas, read, finds)
+    return [snapshot_of(canvas.atlas(), "checked" if report else "sources")]

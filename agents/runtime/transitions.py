@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.runtime.sketching import sketch_after
+from factdesk.agents.runtime.sketching import sketch_after, with_earlier
 from factdesk.agents.settings import Settings
 from factdesk.contracts import progress, work
-from factdesk.contracts.events import Event, HandoffEvent, StatusEvent
+from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
 from factdesk.contracts.orders import Directed, Result, Ruled
 from factdesk.contracts.roles import CONTRACTS
 from factdesk.contracts.states import RunEnding, WorkStatus
@@ -67,6 +67,8 @@ class Transitions:
                 await runs.end(connection, run, "completed", show=True)
             else:
                 told = await _merge(connection, run, item, result)
+                if isinstance(result, work.Found):
+                    sketch = await with_earlier(connection, run.id, sketch)
                 await events.append(connection, run.id, [*told, *sketch])
                 await _hand_back(connection, run, item, status)
 
@@ -121,7 +123,7 @@ async def _hand_back(
 
 
 async def _carry_out(
-    connection: AsyncConnection, run: Run, directed: Directed, sketch: list[Event]
+    connection: AsyncConnection, run: Run, directed: Directed, sketch: list[MapEvent]
 ) -> None:
     told: list[Event] = []
     if directed.hold:

@@ -5,7 +5,11 @@ from pathlib import Path
 import pytest
 
 from factdesk.agents.tools.mapping import survey
+from factdesk.agents.tools.mapping.canvas import Canvas
 from factdesk.contracts import work
+from factdesk.contracts.maps.model import Ground
+from factdesk.contracts.maps.snapshots import continued, snapshot_of
+from factdesk.contracts.maps.tree import ROOT
 from factdesk.contracts.review import Verdict
 from factdesk.gateway.services.listing import Listing
 from factdesk.gateway.services.maps import Maps
@@ -73,6 +77,33 @@ async def test_snapshots_stream_and_the_last_is_the_map(office, author):
     found = await author.get(f"/records/{record.id}/map")
     assert [n["id"] for n in told[-1]["nodes"]] == [n["id"] for n in found["graph"]["nodes"]]
     assert told[-1]["total_edges"] == found["edges"] == 2
+    assert [b["id"] for b in told[-1]["branches"]] == [b["id"] for b in found["tree"]["nodes"]]
+
+
+async def test_all_three_views_grow_though_two_searches_end_at_once(office, author):
+    record = await author.finished(
+        {"bridge.md": LAWS["new.md"], "tunnel.md": LAWS["quay.md"]},
+    )
+    told = [json.loads(e.data) for e in await office.bench.events(record) if e.type == "map"]
+    sizes = [[len(each[part]) for part in ("nodes", "branches", "events")] for each in told[:3]]
+    assert sizes == [[1, 3, 1], [2, 5, 2], [2, 5, 4]]
+    labels = {branch["id"]: branch["label"] for branch in told[1]["branches"]}
+    assert {(labels.get(b["parent"]), b["label"]) for b in told[1]["branches"]} > {
+        ("bridge", "渡运法（2021）"),
+        ("tunnel", "码头法（2010）"),
+    }
+
+
+def test_a_large_snapshot_keeps_the_top_of_the_tree_and_the_newest_events():
+    canvas, ground = Canvas("Title", "en"), Ground("a source")
+    for at in range(100):
+        canvas.branch(canvas.branch(ROOT, f"part {at // 5}"), f"leaf {at}", [ground])
+        canvas.event(str(1900 + at), "Built", ground)
+    first = snapshot_of(canvas.atlas(), "sources")
+    for told in (first, continued(first, first)):
+        assert [len(told.branches), told.total_branches, told.total_events] == [60, 121, 100]
+        assert sum(branch.parent == ROOT for branch in told.branches) == 20
+        assert (told.events[0].time, told.events[-1].time) == ("1960", "1999")
 
 
 async def test_a_fault_in_drawing_does_not_fail_the_run(office, author, monkeypatch):

@@ -4,8 +4,9 @@ import re
 
 from tests.gathering import scholarly
 from tests.gathering.desk import services_at
+from tests.maps.support import LAWS
 from tests.pages.conftest import Site
-from tests.runtime.scripted import finished, scripted_bench
+from tests.runtime.scripted import finished, scripted_bench, started
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'"
 
@@ -92,6 +93,25 @@ async def test_a_records_map_links_to_the_passage_and_an_editor_only_reads(site)
         panel = await text_of(visitor, f"/maps/{record.id}/item", part="node", item=claim["id"])
         assert f"/sources/{at['source_id']}?start={at['start']}&amp;end={at['end']}" in panel
         assert ("data-operation" in page, "data-operation" in panel) == (visitor is owner,) * 2
+
+
+async def test_a_running_records_page_shows_its_snapshot_beside_the_hand_edits(site):
+    record = await started(site.bench, {"bridge.md": LAWS["new.md"], "tunnel.md": LAWS["quay.md"]})
+    owner, path = await site.signed_in(), f"/research/{record.id}/map"
+    operations = [{"op": "add_path", "path": ["Mine", "Ferries"]}]
+    await owner.post(f"/api/v1/maps/{record.id}/tree", json={"operations": operations})
+    assert "No dated events" in await text_of(owner, path, view="timeline")
+    await site.bench.drain(until="writer")
+    graph, tree, timeline = [
+        await text_of(owner, path, view=view) for view in ("graph", "tree", "timeline")
+    ]
+    assert "渡运法（2021）" in graph and "has not been checked yet" in graph
+    assert (tree.count("data-sketched"), tree.count('role="treeitem"')) == (5, 7)
+    assert tree.count('aria-level="1"') == 1 and "Ferries" in tree
+    assert timeline.count("data-sketched") == 4
+    await site.bench.drain()
+    tree = await text_of(owner, path, view="tree")
+    assert "data-sketched" not in tree and "data-events" not in tree and "Ferries" in tree
 
 
 async def test_a_deep_dive_says_how_sure_its_match_is(tmp_path):

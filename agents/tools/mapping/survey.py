@@ -1,6 +1,6 @@
 """A map from sources, and from a report's checked claims. Pure: it asks no service and no model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from factdesk.agents.tools.mapping.aliases import alias_table
 from factdesk.agents.tools.mapping.canvas import Canvas
@@ -14,6 +14,7 @@ from factdesk.agents.tools.mapping.themes import draw_themes
 from factdesk.agents.tools.mapping.works import READ_CHARACTERS, works_of
 from factdesk.agents.tools.papers.paper import Cites
 from factdesk.contracts.maps.model import Alias
+from factdesk.contracts.maps.tree import ROOT
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Source
 
@@ -52,13 +53,20 @@ def survey(
     return canvas
 
 
-def sketch(canvas: Canvas, sources: Sequence[Source]) -> None:
-    """The first strokes of a report's map, before there is a report: the documents alone."""
+def sketch(canvas: Canvas, sources: Sequence[Source], finds: Mapping[str, Sequence[str]]) -> None:
+    """The first strokes of a report's map, before there is a report: the documents alone.
+
+    `finds` has the ids of each sub-question's sources, if the question has several.
+    """
     works = works_of(sources)
     draw_documents(canvas, works)
     draw_rules(canvas, works, "")
     draw_citations(canvas, [work for work in works if work.abstract], (), {})
     date_documents(canvas, works, {}, in_depth=False)
+    for part, ids in (finds or {canvas.say("sources"): [w.card.id for w in works]}).items():
+        parent = canvas.branch(ROOT, part)
+        for work in (work for work in works if work.card.id in ids):
+            canvas.branch(parent, work.label, [work.ground()], node=work.id)
 
 
 def cited_ids(report: Content) -> list[str]:

@@ -1,6 +1,7 @@
 """Maps: the list, one map in its three views, the panel for one item, and the alias table."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from litestar import get
@@ -27,6 +28,7 @@ from factdesk.gateway.services.maps import Aliases, Maps
 Part = Literal["node", "edge", "branch", "event"]
 
 RECORDS_LISTED = 12
+SHOWN: dict[View, Part] = {"graph": "node", "tree": "branch", "timeline": "event"}
 KINDS = {"node": get_args(NodeKind), "edge": get_args(EdgeKind)}
 
 
@@ -53,15 +55,14 @@ async def aliases(screen: Screen, desk: Desk, user: User) -> Html:
 async def one_map(
     map_id: str, screen: Screen, desk: Desk, user: User, view: View = "graph"
 ) -> Html:
-    return await _map_page(map_id, screen, desk, user, view)
+    return await _map_page(map_id, screen, desk, user, view, of_record=map_id.startswith("rec_"))
 
 
 @get("/research/{record_id:str}/map")
 async def record_map(
     record_id: str, screen: Screen, desk: Desk, user: User, view: View = "graph"
 ) -> Html:
-    await desk.records.get(user, record_id)
-    return await _map_page(record_id, screen, desk, user, view)
+    return await _map_page(record_id, screen, desk, user, view, of_record=True)
 
 
 @get("/maps/{map_id:str}/item")
@@ -86,9 +87,17 @@ async def item_panel(
     )
 
 
-async def _map_page(map_id: str, screen: Screen, desk: Desk, user: User, view: View) -> Html:
+async def _map_page(
+    map_id: str, screen: Screen, desk: Desk, user: User, view: View, *, of_record: bool
+) -> Html:
+    # Read first: if its run ends while the map is being read, the page still follows that run.
+    record = await desk.records.get(user, map_id) if of_record else None
+    run = record.latest_run if record and record.status == "running" else None
     found = await Maps(desk).get(user, map_id)
-    atlas = _atlas_of(found)
+    stored = _atlas_of(found)
+    stage, atlas = (await Maps(desk).growing(user, map_id) if run else None) or ("waiting", stored)
+    part = SHOWN[view]
+    sketched = {item.id for item in _parts(atlas)[part]} - {i.id for i in _parts(stored)[part]}
     links = Counter(end for edge in atlas.graph.edges for end in (edge.from_node, edge.to_node))
     children: defaultdict[str | None, list[Branch]] = defaultdict(list)
     for branch in atlas.tree.nodes:
@@ -97,12 +106,17 @@ async def _map_page(map_id: str, screen: Screen, desk: Desk, user: User, view: V
         "maps/map.html",
         map=found,
         view=view,
-        record=await desk.records.get(user, found.record_id) if found.record_id else None,
+        record=record,
+        run=run,
+        stage=stage,
+        sizes={name: len(_parts(atlas)[shown]) for name, shown in SHOWN.items()},
+        sketched=sketched,
         kinds=KINDS,
         nodes=sorted(atlas.graph.nodes, key=lambda node: -links[node.id]),
-        drawing=_drawing(atlas.graph),
+        drawing=_drawing(atlas.graph, stored.graph),
         children=dict(children),
-        stored_sources=_stored_sources(atlas),
+        events=atlas.timeline.events,
+        stored_sources=_stored_sources(stored),
     )
 
 
@@ -119,13 +133,20 @@ def _parts(atlas: Atlas) -> dict[Part, tuple[Item, ...]]:
     }
 
 
-def _drawing(graph: Graph) -> dict[str, list[dict[str, object]]]:
+def _drawing(graph: Graph, stored: Graph) -> dict[str, list[dict[str, object]]]:
     """No more than the canvas needs: quotes are most of a map's size."""
-    node_fields = ("id", "label", "kind", "placeholder")
-    edge_fields = ("id", "label", "kind", "from_node", "to_node", "origin")
+
+    def drawn(items: Sequence[Item], kept: Sequence[Item], *fields: str) -> list[dict[str, object]]:
+        ids = {item.id for item in kept}
+        return [
+            {name: getattr(item, name) for name in ("id", "label", "kind", *fields)}
+            | ({} if item.id in ids else {"sketched": True})
+            for item in items
+        ]
+
     return {
-        "nodes": [{name: getattr(node, name) for name in node_fields} for node in graph.nodes],
-        "edges": [{name: getattr(edge, name) for name in edge_fields} for edge in graph.edges],
+        "nodes": drawn(graph.nodes, stored.nodes, "placeholder"),
+        "edges": drawn(graph.edges, stored.edges, "from_node", "to_node", "origin"),
     }
 
 

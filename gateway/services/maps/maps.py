@@ -29,6 +29,7 @@ from factdesk.contracts.maps.operations import (
     TreeOperation,
 )
 from factdesk.contracts.maps.rebuilding import rebuilt
+from factdesk.contracts.maps.snapshots import grown
 from factdesk.contracts.maps.timeline import edit_timeline
 from factdesk.contracts.maps.tree import edit_tree
 from factdesk.contracts.people import User
@@ -40,7 +41,7 @@ from factdesk.gateway.services.maps.diving import Diver
 from factdesk.gateway.services.maps.grounding import grounds_for
 from factdesk.gateway.transfer.maps import imported_map
 from factdesk.store import records
-from factdesk.store.maps import maps
+from factdesk.store.maps import maps, snapshots
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.maps.purging import rests_on_purged
 from factdesk.store.records import Record
@@ -84,6 +85,15 @@ class Maps:
 
     async def get(self, user: User, map_id: str, view: View | None = None) -> Map:
         return _view(*await self._current(user, map_id), user, view)
+
+    async def growing(self, user: User, record_id: str) -> tuple[str, Atlas] | None:
+        """The stage of its run's newest snapshot, and the stored map with that snapshot added."""
+        stored, record = await self._load(user, record_id)
+        if not (record and record.status == "running" and record.latest_run):
+            return None
+        async with self._db.read() as connection:
+            snapshot = await snapshots.newest(connection, record.latest_run.id)
+        return (snapshot.stage, grown(stored.atlas, snapshot)) if snapshot else None
 
     async def rename(self, user: User, map_id: str, title: str) -> Map:
         title = checked_label(title, "a title")

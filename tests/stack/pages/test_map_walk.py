@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -15,12 +15,30 @@ pytestmark = pytest.mark.stack
 FILES = ["ferry-annual-report-2024.md", "gazette-electric-ferry.html"]
 # The paper services search in English alone, so a dive into this node asks none of them.
 NODE = "夜航"
-NOTE_EACH_DRAWING = """
-window.drawings = [];
-new MutationObserver(() => document.querySelector(".sketching") &&
-  drawings.push(document.querySelector(".drawing [role=status]").textContent)
-).observe(document, { childList: true, subtree: true });
+HOLD_BACK = """
+CREATE TRIGGER hold_{role} AFTER INSERT ON outbox WHEN EXISTS (
+  SELECT 1 FROM work_items JOIN runs ON runs.id = run_id
+  WHERE work_items.id = NEW.work_id AND role = '{role}' AND record_id = '{record_id}'
+) BEGIN UPDATE outbox SET due_at = {never} WHERE id = NEW.id; END
 """
+NEVER = 10**12
+# Frame callbacks run in the order of asking, so a painting that is waiting comes first.
+NEXT_PICTURE = "canvas => new Promise(requestAnimationFrame).then(() => canvas.toDataURL())"
+
+
+@contextmanager
+def held_back(served, record_id, role):
+    """The run stands still before this role's work, so the test sets its pace."""
+
+    def execute(script):
+        with closing(sqlite3.connect(served.home / "factdesk.db", 60, isolation_level=None)) as db:
+            db.executescript(f"BEGIN IMMEDIATE; {script}; COMMIT")
+
+    execute(HOLD_BACK.format(role=role, record_id=record_id, never=NEVER))
+    try:
+        yield
+    finally:
+        execute(f"DROP TRIGGER hold_{role}; UPDATE outbox SET due_at = 0 WHERE due_at = {NEVER}")
 
 
 def submit(page, **fields):
@@ -30,66 +48,89 @@ def submit(page, **fields):
     dialog.locator("button.primary").click()
 
 
+def settle(page):
+    """Until a change is saved, the page is rendered again, and the chosen item's panel is in."""
+    expect(page.locator("dialog[open], [aria-busy], .loading, #item[inert]")).to_have_count(0)
+
+
+def open_view(page, name):
+    page.get_by_role("link", name=name).click()
+    page.wait_for_url(f"**?view={name.lower()}")
+
+
 def watch_it_grow(tab, served):
     page = tab.page
     library_id = tab.api.library({name: (EXAMPLES / name).read_bytes() for name in FILES})
-    page.add_init_script(NOTE_EACH_DRAWING)
-    record_id, _ = tab.api.begin(library_id)
-    with closing(sqlite3.connect(served.home / "factdesk.db", 60, isolation_level=None)) as db:
-        db.execute("begin immediate")  # the run cannot end before the page has been rendered
-        page.goto(f"/research/{record_id}/map", wait_until="commit")
-    expect(page.locator(".index button").first).to_be_visible()
+    record_id = tab.api.create(library_id)
+    with held_back(served, record_id, "writer"):
+        with held_back(served, record_id, "searcher"):
+            tab.api.call("POST", f"/records/{record_id}/run", json={})
+            page.goto(f"/research/{record_id}/map?view=tree")
+            expect(page.locator("#map-content")).to_contain_text("No branches yet")
+        page.locator(".twig[data-sketched]").first.click()
+        expect(page.locator("#item")).to_contain_text("when the run has ended")
+        open_view(page, "Timeline")
+        expect(page.locator(".moment[data-sketched]").first).to_be_visible()
+        open_view(page, "Graph")
+        expect(page.locator(".drawing [role=status]")).to_have_text(re.compile("Nodes: [1-9]"))
     expect(page.locator("#growth")).to_have_count(0)
-    assert re.match("Nodes: [1-9]", page.evaluate("drawings[0]"))
+    expect(page.locator(".index .claim").first).to_be_visible()
+    page.reload()  # the run's end may still have a refresh to come, which would cross the edits
     return record_id
 
 
 def edit_the_graph(tab):
     page, panel = tab.page, tab.page.locator("#item")
     page.locator("#find").fill("entered service")
-    page.keyboard.press("Enter")
+    page.locator("#find").press("Enter")
     expect(panel.locator("blockquote").first).to_contain_text("6 May 2024")
     expect(panel.locator(".ground a").first).to_have_attribute("href", re.compile(r"\?start=\d+"))
     tab.check()
 
     page.locator("#open-edge").click()
     submit(page, to_node=NODE)
+    settle(page)
     expect(panel).to_contain_text("Added by hand")
     panel.get_by_role("button", name=NODE).click()
     expect(panel).to_contain_text("Only named")
     panel.get_by_role("button", name="Edit").click()
     submit(page, description="Sailings after dark")
+    settle(page)
     expect(panel.locator(".told")).to_have_text("Sailings after dark")
     panel.get_by_role("button", name="Deep dive").click()
     submit(page)
+    settle(page)
     expect(panel).to_contain_text("No paper matched")
 
     canvas = page.locator("canvas[data-settled]")
     canvas.press("Shift+ArrowRight")
     assert NODE in page.evaluate("Object.values(localStorage).join()")
     canvas.press("Escape")
-    before = canvas.evaluate("canvas => canvas.toDataURL()")
+    expect(page.locator("#chosen")).to_be_hidden()
+    before = canvas.evaluate(NEXT_PICTURE)
     canvas.press("+")
-    page.evaluate("new Promise(requestAnimationFrame)")
-    assert canvas.evaluate("canvas => canvas.toDataURL()") != before
+    assert canvas.evaluate(NEXT_PICTURE) != before
     canvas.press("ArrowRight")
     expect(page).to_have_url(re.compile("node="))
 
 
 def edit_the_tree(tab):
     page, panel = tab.page, tab.page.locator("#item")
-    page.get_by_role("link", name="Tree").click()
+    open_view(page, "Tree")
     page.locator("#open-branch").click()
     submit(page, path="Routes\nC++\nC#")
+    settle(page)
     routes, last = (
         page.get_by_role("treeitem", name=re.compile(f"^{n}")) for n in ("Routes", "C#")
     )
     expect(last).to_have_attribute("aria-level", "4")
     last.drag_to(routes)
     expect(last).to_have_attribute("aria-level", "3")
+    settle(page)
     panel.get_by_role("button", name="Move").click()
     page.locator("#move select").select_option(index=0)
     submit(page)
+    settle(page)
     expect(last).to_have_attribute("aria-level", "2")
     routes.press("ArrowLeft")
     expect(page.get_by_role("treeitem", name="C++")).to_have_count(0)
@@ -99,31 +140,38 @@ def edit_the_tree(tab):
     panel.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Confirm").click()
     expect(routes).to_have_count(0)
+    settle(page)
 
 
 def edit_the_timeline_on_a_phone(tab):
     page, events = tab.page, tab.page.locator(".moment")
     page.set_viewport_size(NARROW)
-    page.get_by_role("link", name="Timeline").click()
+    open_view(page, "Timeline")
     page.locator("#open-event").click()
     submit(page, label="First night sailing", time="some day")
     expect(page.get_by_role("alert")).to_contain_text("Write the time like 2017")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
     submit(page, time="2031年9月")
+    settle(page)
     expect(events.last).to_contain_text("First night sailing")
     page.locator("#item").get_by_role("button", name="Edit").click()
     submit(page, time="1901")
+    settle(page)
     expect(events.first).to_contain_text("First night sailing")
     tab.check()
 
 
 def drag_the_only_node_and_click_it(page):
     expect(page.locator("#item article h2")).to_have_text("Gull Island")
+    settle(page)
     canvas = page.locator("canvas[data-settled]")
     canvas.press("Escape")
+    canvas.evaluate(NEXT_PICTURE)  # a click finds a node where it was last painted
     box = canvas.bounding_box()
     middle = {"x": box["width"] / 2, "y": box["height"] / 2 - 18}
     corner = {"x": 60, "y": 60}
     canvas.drag_to(canvas, source_position=middle, target_position=corner)
+    canvas.evaluate(NEXT_PICTURE)
     canvas.click(position=middle)
     expect(page.locator("#chosen")).to_be_hidden()
     canvas.click(position=corner)
@@ -139,8 +187,10 @@ def test_a_map_grows_is_edited_and_keeps_its_edits(visit, served):
     edit_the_timeline_on_a_phone(tab)
 
     page.locator("#map-head").get_by_label("More").click()
-    page.get_by_role("button", name="Rebuild").click()
-    expect(page.locator("#toasts")).to_contain_text("Rebuilt")
+    with page.expect_response("**/rebuild") as rebuilding:  # its toast does not stay
+        page.get_by_role("button", name="Rebuild").click()
+    assert rebuilding.value.ok
+    settle(page)
     page.locator("summary", has_text="Export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="All three").click()
@@ -156,13 +206,16 @@ def test_a_map_grows_is_edited_and_keeps_its_edits(visit, served):
     page.goto("/maps/aliases")
     page.locator("#open-alias").click()
     submit(page, name="A&B #1", titles="Night Ferries")
+    settle(page)
     page.get_by_role("button", name="Delete: A&B #1").click()
     page.get_by_role("button", name="Confirm").click()
     expect(page.locator("main")).not_to_contain_text("Night Ferries")
+    settle(page)
 
     page.goto("/maps")
     page.get_by_role("button", name="New map").click()
     submit(page, title="Ferries")
+    page.wait_for_url("**/maps/map_*")
     page.get_by_role("button", name="Add the first").click()
     submit(page, label="Gull Island")
     drag_the_only_node_and_click_it(page)

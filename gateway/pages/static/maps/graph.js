@@ -45,6 +45,7 @@ export class GraphView {
     this.#hovered = null;
     this.#layout.update(graph, this.pins, this.painter.width / this.painter.height);
     if (isFirst) this.#layout.advance(FIRST_MILLISECONDS);
+    this.canvas.removeAttribute("data-settled"); // until the next frame has painted it
     this.holder.querySelector("[role=status]").textContent = t("maps.drawn", { nodes: graph.nodes.length, edges: graph.edges.length });
     this.redraw();
   }

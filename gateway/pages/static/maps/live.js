@@ -3,20 +3,14 @@ import { t } from "../frame/api.js";
 
 const say = (words) => document.getElementById("growth")?.replaceChildren(words);
 
-/** `sketched(event)` is told of each snapshot, and `ended()` once the stored map is all there is. */
-export function follow(address, { sketched, ended }) {
+/** `changed()` is told of each snapshot, and of the run's end. */
+export function follow(address, changed) {
   const events = new EventSource(address);
-  let growth = t("maps.live.waiting");
-  events.addEventListener("open", () => say(growth));
-  events.addEventListener("map", ({ data }) => {
-    const sketch = JSON.parse(data);
-    const { total_nodes: nodes, total_edges: edges, total_events: events } = sketch;
-    say((growth = t(`maps.live.${sketch.stage}`, { nodes, edges, events })));
-    sketched(sketch);
-  });
+  events.addEventListener("open", () => say(document.getElementById("growth")?.dataset.words));
+  events.addEventListener("map", changed);
   events.addEventListener("done", () => {
     events.close();
-    ended();
+    changed();
   });
   events.addEventListener("error", () => say(events.readyState === EventSource.CLOSED ? t("maps.live.closed") : t("maps.live.lost")));
 }

@@ -13,23 +13,26 @@ const { map: mapId, view: viewName, events } = byId("map-head").dataset;
 const stage = document.querySelector(".stage");
 const isPhone = matchMedia("(max-width: 52rem)");
 let chosen = null; // { part, id }
-let drawn = { nodes: [], edges: [] }; // what the stored map has
-let sketch = null; // what a run has found so far
+let drawn = { nodes: [], edges: [] };
 let loading;
+let renewing = Promise.resolve();
+let isBehind = false;
 
 const open = () => byId("chosen").focus();
 const move = (node, parent) => busy(stage, () => change({ op: "move", node, parent }, "branch"));
 const view = viewName === "graph" ? new GraphView(stage.querySelector(".drawing"), mapId, { choose, open }) : new RowsView(stage, { choose, open, move });
 
-function isStored({ part, id }) {
-  if (viewName === "graph") return (drawn[`${part}s`] ?? []).some((each) => each.id === id);
-  return byId(`item-${id}`)?.dataset.part === part;
+/** Its label, and whether it is `sketched`: found by a run that has not ended, and not stored yet. */
+function itemOf({ part, id }) {
+  if (viewName === "graph") return drawn[`${part}s`]?.find((each) => each.id === id);
+  const row = byId(`item-${id}`);
+  return row?.dataset.part === part ? { label: row.querySelector("[lang]").textContent, sketched: "sketched" in row.dataset } : undefined;
 }
 
 function choose(part, id) {
-  const sketched = part === "node" && sketch?.nodes.find((node) => node.id === id);
-  const stored = part && isStored({ part, id });
-  chosen = stored || sketched ? { part, id } : null;
+  const item = part && itemOf({ part, id });
+  const stored = item && !item.sketched;
+  chosen = item ? { part, id, stored } : null;
   if (document.activeElement.closest(".side")) queueMicrotask(() => (chosen ? open() : view.focus()));
   history.replaceState(null, "", `?${new URLSearchParams({ view: viewName, ...(chosen && { [part]: id }) })}`);
   byId("overview").hidden = Boolean(chosen);
@@ -40,7 +43,7 @@ function choose(part, id) {
   byId("item").classList.toggle("loading", Boolean(stored));
   byId("item").inert = Boolean(stored); // its buttons are still those of the item before
   if (stored) loading = setTimeout(loadItem, KEY_REPEAT_MILLISECONDS, chosen);
-  else byId("item").replaceChildren(sketched ? element("article", { class: "stack" }, element("h2", {}, sketched.label), element("p", { class: "muted" }, t("maps.live.details_later"))) : "");
+  else byId("item").replaceChildren(item ? element("article", { class: "stack" }, element("h2", {}, item.label || t(`maps.edge.${item.kind}`)), element("p", { class: "muted" }, t("maps.live.details_later"))) : "");
 }
 
 async function loadItem(wanted) {
@@ -53,13 +56,9 @@ async function loadItem(wanted) {
 function draw() {
   if (viewName !== "graph") return view.show();
   drawn = JSON.parse(byId("map-content").dataset.drawing);
-  const key = (edge) => JSON.stringify([edge.from_node, edge.kind, edge.to_node]);
-  const nodes = new Map([...(sketch?.nodes ?? []), ...drawn.nodes].map((node) => [node.id, node]));
-  const edges = new Map([...(sketch?.edges ?? []), ...drawn.edges].map((edge) => [key(edge), edge]));
-  stage.classList.toggle("sketching", Boolean(sketch?.nodes.length));
   view.show({
-    nodes: [...nodes.values()],
-    edges: [...edges.values()].map((edge) => ({ ...edge, verb: edge.label || t(`maps.edge.${edge.kind}`), unsure: edge.origin === "model" })),
+    nodes: drawn.nodes,
+    edges: drawn.edges.map((edge) => ({ ...edge, verb: edge.label || t(`maps.edge.${edge.kind}`), unsure: edge.origin === "model" })),
   });
 }
 
@@ -75,10 +74,17 @@ function matches() {
   return [...document.querySelectorAll(":is(.index, #map-content) [data-id]")].filter((each) => each.textContent.toLowerCase().includes(wanted));
 }
 
-async function renew() {
-  await refresh("map-head", "map-content", "map-index");
-  draw();
-  narrow();
+/** One at a time: a refresh that another overtakes would end before the page shows its edit. */
+function renew() {
+  const step = async () => {
+    isBehind = false;
+    await refresh("map-head", "map-content", "map-index");
+    draw();
+    narrow();
+  };
+  if (!isBehind) renewing = renewing.then(step, step);
+  isBehind = true;
+  return renewing;
 }
 
 /** `makes` is the part that the operation adds or moves, which is then chosen. */
@@ -106,7 +112,7 @@ on("submit", "form[data-operation]", (event, form) => {
   event.preventDefault();
   const operation = operationOf(form);
   // Two nodes may share a label.
-  if (chosen?.part === "node" && operation.from_node === labelOfChosen()) operation.from_node = chosen.id;
+  if (chosen?.stored && chosen.part === "node" && operation.from_node === labelOfChosen()) operation.from_node = chosen.id;
   busy(form, () => change(operation, form.dataset.makes, form));
 });
 
@@ -114,14 +120,14 @@ on("click", "[data-delete]", (_, button) =>
   busy(button, async () => (await confirmed(button.dataset.question)) && change(JSON.parse(button.dataset.delete))),
 );
 
-const labelOfChosen = () => (viewName === "graph" ? drawn.nodes.find(({ id }) => id === chosen.id)?.label : byId(`item-${chosen.id}`).querySelector("[lang]").textContent);
+const labelOfChosen = () => itemOf(chosen)?.label;
 
 on("click", "[data-open=add-edge]", () => {
-  if (chosen?.part === "node") byId("add-edge").querySelector("[name=from_node]").value = labelOfChosen() ?? "";
+  if (chosen?.stored && chosen.part === "node") byId("add-edge").querySelector("[name=from_node]").value = labelOfChosen() ?? "";
 });
 on("click", "[data-open=add-branch]", () => {
-  byId("add-branch").querySelector("[name=parent]").value = chosen?.id ?? "";
-  byId("under").textContent = chosen ? t("maps.field.under", { label: labelOfChosen() }) : t("maps.field.from_root");
+  byId("add-branch").querySelector("[name=parent]").value = chosen?.stored ? chosen.id : "";
+  byId("under").textContent = chosen?.stored ? t("maps.field.under", { label: labelOfChosen() }) : t("maps.field.from_root");
 });
 
 on("saved", "#diving", () => choose(chosen.part, chosen.id));
@@ -141,15 +147,10 @@ const asked = [...new URLSearchParams(location.search)].find(([part]) => ["node"
 if (asked) choose(...asked);
 
 if (events) {
-  follow(events, {
-    sketched(found) {
-      sketch = found;
-      if (viewName === "graph") draw();
-    },
-    async ended() {
-      sketch = null;
-      await renew();
-      if (!document.querySelector("dialog[open]")) choose(chosen?.part, chosen?.id);
-    },
+  follow(events, async () => {
+    await renew();
+    const item = chosen && itemOf(chosen);
+    const hasChanged = chosen && (!item || chosen.stored === Boolean(item.sketched) || !byId("growth"));
+    if (hasChanged && !document.querySelector("dialog[open]")) choose(chosen.part, chosen.id);
   });
 }

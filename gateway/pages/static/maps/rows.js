@@ -22,7 +22,7 @@ export class RowsView {
     stage.addEventListener("scroll", ({ target }) => (this.#scrolled = target.scrollTop), true);
 
     let dragged;
-    const takes = (row) => dragged && !dragged.parentElement.contains(row) && parentOf(dragged) !== row;
+    const takes = (row) => dragged && !("sketched" in row.dataset) && !dragged.parentElement.contains(row) && parentOf(dragged) !== row;
     on("dragstart", ROW, (event, row) => event.dataTransfer.setData("text/plain", (dragged = row).textContent.trim()));
     on("dragend", ROW, () => (dragged = null));
     on("dragover", ROW, (event, row) => {
