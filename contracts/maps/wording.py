@@ -77,7 +77,7 @@ WORDING: dict[str, tuple[str, str]] = {
         "A library was left out: it is deleted, or no longer shared.",
         "有资料库已被删除或不再共享，未纳入本图。",
     ),
-    "note_not_found": ("{count} paper(s) not found: {names}", "有 {count} 篇论文未找到：{names}"),
+    "note_not_found": ("Papers not found ({count}): {names}", "有 {count} 篇论文未找到：{names}"),
     "note_no_hits": ("The search found no paper.", "检索未找到论文。"),
     "note_no_references": (
         "No service gave the references of {count} of {whole} papers, so citations may be missing.",

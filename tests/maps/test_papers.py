@@ -136,7 +136,7 @@ async def test_bibtex_is_mapped_with_no_service(author):
     found = await author.do("POST", "/maps", {"title": "Pebbles", "papers": [BIBTEX, "nonsense"]})
     assert relations_in(found) == {(RAKE, "introduces", "RakeNet")}
     assert [event["time"] for event in found["timeline"]["events"]] == ["2021"]
-    assert found["notes"] == ["1 paper(s) not found: nonsense"]
+    assert found["notes"] == ["Papers not found (1): nonsense"]
 
 
 async def test_a_recipe_that_can_give_nothing_is_refused(author):

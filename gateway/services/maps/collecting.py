@@ -78,7 +78,7 @@ async def papers_for(scholar: Scholar, recipe: Recipe, canvas: Canvas) -> list[P
     found = await _search(scholar, recipe.search) if recipe.search else []
     known = [await described(scholar, paper) for paper in given[:MOST_PAPERS]]
     papers = merged([*(paper for paper in known if paper.title), *found])
-    causes = [f"{name}: {f.told(canvas.language)}" for name, f in sorted(scholar.failures.items())]
+    causes = [f"{name}: {f.told('en')}" for name, f in sorted(scholar.failures.items())]
     if not papers and not scholar.clients:
         raise WrongState("no paper service is turned on", code="papers_not_set_up")
     if not papers and not scholar.answered:

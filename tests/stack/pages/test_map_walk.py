@@ -15,6 +15,7 @@ pytestmark = pytest.mark.stack
 FILES = ["ferry-annual-report-2024.md", "gazette-electric-ferry.html"]
 # The paper services search in English alone, so a dive into this node asks none of them.
 NODE = "夜航"
+BIBTEX = "@article{a,\n title={RakeNet: Sorting Pebbles},\n abstract={We propose RakeNet.}\n}"
 HOLD_BACK = """
 CREATE TRIGGER hold_{role} AFTER INSERT ON outbox WHEN EXISTS (
   SELECT 1 FROM work_items JOIN runs ON runs.id = run_id
@@ -100,7 +101,7 @@ def edit_the_graph(tab):
     panel.get_by_role("button", name="Deep dive").click()
     submit(page)
     settle(page)
-    expect(panel).to_contain_text("No paper matched")
+    expect(panel).to_contain_text("From the map alone")
 
     canvas = page.locator("canvas[data-settled]")
     canvas.press("Shift+ArrowRight")
@@ -161,6 +162,18 @@ def edit_the_timeline_on_a_phone(tab):
     tab.check()
 
 
+def make_one_from_bibtex(tab):
+    """One entry with its abstract, so no paper service is asked."""
+    page = tab.page
+    page.get_by_role("button", name="New map").click()
+    page.get_by_text("From papers").click()
+    page.get_by_label("pasted BibTeX").fill(BIBTEX)
+    submit(page, title="Pebbles")
+    page.wait_for_url("**/maps/map_*")
+    expect(page.locator(".index button")).to_have_text([re.compile("^RakeNet")] * 2)
+    page.goto("/maps")
+
+
 def drag_the_only_node_and_click_it(page):
     expect(page.locator("#item article h2")).to_have_text("Gull Island")
     settle(page)
@@ -213,6 +226,7 @@ def test_a_map_grows_is_edited_and_keeps_its_edits(visit, served):
     settle(page)
 
     page.goto("/maps")
+    make_one_from_bibtex(tab)
     page.get_by_role("button", name="New map").click()
     submit(page, title="Ferries")
     page.wait_for_url("**/maps/map_*")

@@ -22,7 +22,11 @@ export function operationOf(form) {
 export async function apply(mapId, view, operation) {
   const { results: [outcome] } = await api("POST", `/maps/${mapId}/${view}`, { operations: [operation] });
   if (outcome.result !== "failed") return outcome.id;
-  const problem = new Problem({ status: 400, detail: outcome.detail });
-  const known = words[`maps.refused.${outcome.code}`];
-  throw known ? Object.assign(problem, { message: known, detail: "" }) : problem;
+  throw reworded(Object.assign(new Problem({ status: 400, detail: outcome.detail }), { code: outcome.code }));
+}
+
+/** In the map pages' own words, where they have some. An outage keeps its causes. */
+export function reworded(problem) {
+  const known = words[`maps.refused.${problem.code}`];
+  return known ? Object.assign(problem, { message: known, detail: problem.status === 503 ? problem.detail : "" }) : problem;
 }
