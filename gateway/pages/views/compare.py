@@ -13,6 +13,7 @@ from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report_reading import family_of, read
 from factdesk.gateway.services.comparisons import Comparisons
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.redoing import Redoing
 
 # A figure is one piece, so that 2.4 against 2.6 is marked whole; Chinese goes by characters.
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[A-Za-zÀ-ɏ]+|\s+|.")
@@ -49,14 +50,16 @@ async def compare_page(
     others = [each for each in family if each.id != record.id and each.package_version]
     others.sort(key=lambda each: (each.id != record.parent_record_id, -each.version_no))
     earlier = range(after.sheet.report.version - 1, 0, -1)
-    choices = [*(each.id for each in others), *(f"{record.id}@{number}" for number in earlier)]
     values: dict[str, Any] = {
         "record": record,
         "after": after.sheet,
         "others": others,
         "earlier": earlier,
     }
-    against = against or next(iter(choices), None)
+    against = against or next((each.id for each in others), None)
+    if against is None and earlier:
+        before = await Redoing(desk.db).version_before(user, after.dossier.package)
+        against = f"{record.id}@{before}"
     if against is None:
         return screen.render("report/compare.html", comparison=None, **values)
     other_id, _, number = against.partition("@")

@@ -15,7 +15,8 @@ from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report_reading import Reading, family_of, read
 from factdesk.gateway.pages.views.report_sheet import Sheet
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.following import Following, Timeline
+from factdesk.gateway.services.following import Following, Progress, Timeline
+from factdesk.gateway.services.redoing import Redoing
 from factdesk.gateway.services.sharing import Sharing
 from factdesk.store.records import Record
 
@@ -49,6 +50,7 @@ async def record_page(
         sheet=reading.sheet,
         links=await Sharing(desk.db).links(user, record.id),
         **values,
+        **await _redoing(desk, user, reading, values["progress"]),
         **await _values_of(view, desk, user, record, reading),
     )
 
@@ -76,6 +78,18 @@ async def live_values(screen: Screen, desk: Desk, user: User, record: Record) ->
         "progress": await Following(desk.db).progress(user, record.id),
         "mine": record.owner_id == user.id or user.role == "admin",
         "cause": partial(cause_in, screen.language),
+    }
+
+
+async def _redoing(
+    desk: Desk, user: User, reading: Reading, progress: Progress | None
+) -> dict[str, Any]:
+    if not (progress and progress.kind in ("rerun", "refresh")):
+        return {"redone": {}, "version_before": None}
+    redoing, package = Redoing(desk.db), reading.dossier.package
+    return {
+        "redone": await redoing.sections(user, package.content.identity.record_id),
+        "version_before": await redoing.version_before(user, package),
     }
 
 

@@ -1,14 +1,15 @@
 // A record's page: the side panel's tabs, follow-up questions, reruns, regenerating and sharing.
-import { api } from "../frame/api.js";
+import { api, t } from "../frame/api.js";
 import { valuesOf } from "../frame/forms.js";
 import { announce, refresh, refreshFrom } from "../frame/regions.js";
-import { busy, element, on } from "../frame/show.js";
+import { busy, element, on, toast } from "../frame/show.js";
 import { addAfter, edit, isEditable } from "./edit.js";
 import { chosen, showPane } from "./evidence.js";
 import { recordId, renew } from "./live.js";
 
 const RECORD = `/records/${recordId}`;
 const PANE_KEY = "report-pane";
+const CONVERSATION = "#conversation";
 const IN_REPORT = "#record-body [data-section] .sentence";
 
 const byId = (id) => document.getElementById(id);
@@ -39,6 +40,10 @@ document.addEventListener("pane", ({ detail: name }) => {
   sessionStorage.setItem(PANE_KEY, name);
   showActions();
   if (name === "ask") showConversation();
+  if (name === "ask" || location.hash === CONVERSATION) {
+    const hash = name === "ask" ? CONVERSATION : chosen() ? `#${chosen().id}` : "";
+    history.replaceState(null, "", location.pathname + location.search + hash);
+  }
   const later = byId(`pane-${name}`).querySelector("[data-later]");
   if (!later) return;
   const place = element("div", { "data-load": later.dataset.later });
@@ -51,8 +56,16 @@ on("rendered", "#pane-supervisor", (_, pane) => {
   for (const button of pane.querySelectorAll("[data-api]")) button.dataset.refresh ??= "none";
 });
 
+on("saved", "[data-feedback]", () => {
+  const link = element("a", { href: CONVERSATION }, t("supervisor.suggestions.open_conversation"));
+  toast(element("div", { class: "notice row between" }, t("supervisor.suggestions.sent"), link));
+});
+
+addEventListener("hashchange", () => location.hash === CONVERSATION && showPane("ask"));
+
 // Whoever keeps the Supervisor's feedback at their side has it there in the next record too.
 addEventListener("DOMContentLoaded", () => {
+  if (location.hash === CONVERSATION) return showPane("ask");
   if (chosen() || sessionStorage.getItem(PANE_KEY) !== "supervisor") return;
   showPane("supervisor");
   byId("side").classList.remove("open");
@@ -102,10 +115,15 @@ document.addEventListener("selectionchange", () => {
 on("mousedown", "#ask-selection", (event) => event.preventDefault()); // or the selection would go
 on("click", "#ask-selection", () => askAbout(selected()));
 
-on("click", "[data-route]", (_, button) => (byId("rerun").querySelector("form").dataset.api = button.dataset.route));
+on("click", "[data-route]", (_, { dataset: { route, title } }) => {
+  const form = byId("rerun").querySelector("form");
+  if (form.dataset.api !== route) form.reset(); // what was wished for another section
+  form.dataset.api = route;
+  byId("rerun-section").textContent = title;
+});
 on("saved", "[data-starts]", async () => {
   await renew();
-  byId("live").scrollIntoView({ block: "nearest" });
+  for (const id of ["live", "outcome"]) byId(id).scrollIntoView({ block: "nearest" });
 });
 
 on("submit", "#regenerate form", (event, form) => {
