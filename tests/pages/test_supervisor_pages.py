@@ -2,6 +2,7 @@ import html
 import re
 
 from factdesk.gateway.services.memory.chore import Chore
+from factdesk.store.memory import reviews
 from tests.runtime.scripted import FILES, finished
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -113,3 +114,30 @@ async def test_a_document_leads_to_its_story_lines_and_history_says_what_is_gone
     library_id = record.task.library_ids[0]
     await site.bench.desk.libraries.withdraw(site.bench.user, library_id, source["document_id"])
     assert "It is gone" in await text_of(owner, f"/supervisor/sources/{source['id']}")
+
+
+async def test_a_failed_review_says_how_to_go_on_and_a_stopped_one_what_is_kept(site):
+    user = await site.signed_in("author")
+    await call(user, "PUT", "/supervisor", enabled=True)
+    review_id = (await call(user, "POST", "/supervisor/reviews"))["id"]
+    async with site.bench.db.write() as connection:
+        await reviews.move(connection, review_id, ["queued"], "failed", f"no model {HOSTILE}")
+    address = f"/supervisor/reviews/{review_id}"
+    failed = await text_of(user, address)
+    assert f'<p lang="en">no model {HOSTILE}</p>' in failed and f"{review_id}/resume" in failed
+    assert "Change the time-out" in failed and "Not called" not in failed
+
+    await call(user, "POST", f"{address}/cancel")
+    stopped = await text_of(user, address)
+    assert "The next review reads" in stopped and "/resume" not in stopped
+
+
+async def test_a_message_that_was_read_leads_to_its_conversation(site):
+    owner = await site.signed_in()
+    record = await finished(site.bench)
+    await call(owner, "POST", f"/records/{record.id}/messages", text="Be brief.", kind="wish")
+    _, review, _ = await reviewed(site, owner)
+    read = (await call(owner, "GET", f"/supervisor/reviews/{review['id']}/sources"))["items"]
+    [message] = [each for each in read if each["kind"] == "message"]
+    page = await text_of(owner, f"/supervisor/sources/{message['id']}")
+    assert f'href="/research/{record.id}#conversation"' in page

@@ -1,6 +1,6 @@
 // The Supervisor's forms: scope and period, a plan's times, and sending a suggestion.
 import { t } from "../frame/api.js";
-import { on } from "../frame/show.js";
+import { element, on, toast } from "../frame/show.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -47,4 +47,9 @@ on("click", "[data-send]", (_, { dataset }) => {
   byId("sending").elements.id.value = dataset.send;
   chooseRecord(byId("send-record"), dataset.record);
   aim();
+});
+on("saved", "#sending", () => {
+  const href = `/research/${byId("send-record").value}#conversation`;
+  const link = element("a", { href }, t("supervisor.suggestions.open_conversation"));
+  toast(element("div", { class: "notice row between" }, t("supervisor.suggestions.sent"), link));
 });
