@@ -11,15 +11,17 @@ from factdesk.contracts.maps.model import Ground
 from factdesk.contracts.maps.snapshots import continued, snapshot_of
 from factdesk.contracts.maps.tree import ROOT
 from factdesk.contracts.review import Verdict
+from factdesk.contracts.task import Task
 from factdesk.gateway.services.listing import Listing
 from factdesk.gateway.services.maps import Maps
 from factdesk.gateway.services.maps.building import Builder
 from factdesk.gateway.services.purging import Purging
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer.opening import Unsound
+from factdesk.store import records
 from tests.handing.packs import Opened
 from tests.maps.support import LAWS, edit, new_map, nodes_in, relations, relations_in
-from tests.runtime.scripted import FILES, check, scripted_bench
+from tests.runtime.scripted import FILES, PLAN, check, scripted_bench
 
 RELEASED = Path(__file__).parents[1] / "runtime" / "database_0005.db.gz"
 BRIDGE, TUNNEL = FILES.values()
@@ -104,6 +106,19 @@ def test_a_large_snapshot_keeps_the_top_of_the_tree_and_the_newest_events():
         assert [len(told.branches), told.total_branches, told.total_events] == [60, 121, 100]
         assert sum(branch.parent == ROOT for branch in told.branches) == 20
         assert (told.events[0].time, told.events[-1].time) == ("1960", "1999")
+
+
+async def test_a_name_in_the_question_is_a_topic_as_a_whole(office):
+    bench = office.bench
+    files = {name: f"The New Gull School built the {name[:-3]}." for name in FILES}
+    task = Task("Who taught at the New Gull School?", library_ids=(await bench.library(files),))
+    record = await office.desk.records.create(bench.user, task)
+    async with office.db.write() as connection:
+        await records.set_plan(connection, record.id, PLAN)
+    await office.desk.runs.start(bench.user, record.id)
+    await bench.drain()
+    found = await Maps(office.desk).get(bench.user, record.id)
+    assert [n.label for n in found.graph.nodes if n.kind == "concept"] == ["New Gull School"]
 
 
 async def test_a_fault_in_drawing_does_not_fail_the_run(office, author, monkeypatch):

@@ -154,11 +154,52 @@ def test_papers_are_joined_by_a_list_of_references_and_never_by_a_mention():
         ("2024年客运量比2023年增长5%。", "2024"),
         ("It opened in 1990 and closed in 2001.", None),
         ("It has a crew of 2000 people.", None),
+        ("It sank on 3rd April 1963.", "1963-04-03"),
+        ("大桥于2024年5月6日开通。", "2024-05-06"),
+        ("客运量高于2023年。", None),
+        ("Fares rose 5% from March 2023.", None),
+        ("It came from Gull Island in March 1950 and left in May 1961.", None),
         ("印发《行动计划（2024—2027年）》。", None),
     ],
 )
 def test_a_sentence_is_dated_only_if_it_speaks_of_one_time(sentence, time):
     assert time_of(sentence) == time
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Retrieved on December 3, 2014.",
+        "This entry was posted on January 17, 2009 and is filed under Boats.",
+        "August 21, 2019.",
+        "The Kittiwake leaves North Quay, October 2014.",
+        "The first quay opens in late 2020, and the second in December 2025.",
+        f"The quay was {'very ' * 50}old, and so it was pulled down in June 1962.",
+    ],
+)
+def test_a_pages_small_print_and_a_date_that_would_mislead_are_no_events(sentence):
+    deed = f"The ferry, which had been {'very ' * 20}late, first sailed on 6 May 1901."
+    atlas = surveyed({"a.md": f"# Ferries\n\n{deed}\n\nBoats float. {sentence}\n"})
+    assert [(event.time, event.label) for event in atlas.timeline.events] == [("1901-05-06", deed)]
+
+
+def test_an_english_heading_is_a_theme_only_if_its_section_speaks_of_it():
+    def page(title):
+        return (
+            f"# {title}\n\n## Flood defences\n\nA new defence holds back the spring flood.\n\n"
+            "## Latest news\n\nYour address will not be published.\n"
+        )
+
+    assert relations(surveyed({name: page(name[0]) for name in ("A.md", "B.md")})) == {
+        ("A", "takes up", "Flood defences"),
+        ("B", "takes up", "Flood defences"),
+    }
+
+
+def test_what_follows_an_aside_in_brackets_is_no_term_but_an_item_of_a_list_is():
+    text = "第一条 搁浅（或称坐滩）现象是指船底触地。\n\n第二条 用语如下：（一）渡口，是指码头。"
+    found = relations(surveyed({"a.md": LAWS["quay.md"].partition("第一条")[0] + text}))
+    assert {term for _, kind, term in found if kind == "defines"} == {"渡口"}
 
 
 @settings(derandomize=True, max_examples=60)

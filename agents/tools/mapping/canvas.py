@@ -110,8 +110,8 @@ class Canvas:
     def heading(self, key: str, parent: str = ROOT) -> str:
         return self.branch(parent, self.say(key))
 
-    def event(self, time: str, label: str, ground: Ground, **fields: Any) -> None:
-        id_ = moment_id(time, label)
+    def event(self, time: str, label: str, ground: Ground, named: str = "", **fields: Any) -> None:
+        id_ = moment_id(time, named or label)
         if id_ not in self._events and self._has_room(len(self._events), MOST_ITEMS):
             fields = {"origin": "source", "sources": (ground,)} | fields
             self._events[id_] = Moment(id=id_, label=clipped(label), time=time, **fields)

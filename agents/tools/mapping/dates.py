@@ -6,9 +6,10 @@ from factdesk.contracts.maps.naming import time_in
 
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _YEAR = r"(?:1[5-9]|20)\d\d"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 PRECISE = (
     rf"(?<!\d){_YEAR} ?年 ?\d{{1,2}} ?月(?: ?\d{{1,2}} ?日)?|\b{_YEAR}-\d\d-\d\d\b"
-    rf"|\b(?:\d{{1,2}} )?(?:{_MONTH}) (?:\d{{1,2}}, )?{_YEAR}\b"
+    rf"|\b(?:{_DAY} )?(?:{_MONTH}) (?:{_DAY}, )?{_YEAR}\b"
 )
 _TIME = re.compile(
     rf"({PRECISE})|(?<![\d—–~至-])({_YEAR}) ?年(?![代—–~至-])"
@@ -16,16 +17,42 @@ _TIME = re.compile(
     rf"({_YEAR})\b(?![–/-]|[,.]\d| ?%)"
 )
 # A time that something is only compared with, or that is part of a name.
-_ASIDE = re.compile(r"(?:[比较于]|\b(?:from|than)\b(?:[^,;.]|[,.]\d){0,30}|《[^》]*)$")
+_ASIDE = re.compile(
+    r"(?:[比较]|[高低多少大小好快慢优较当]于|《[^》]*|\bfrom (?:the |early |late )?"
+    r"|(?:\b(?:than|up from|down from)\b|\bfrom (?:about |some |just )?\W?\d)"
+    r"(?:[^,;.]|[,.]\d){0,30})$"
+)
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)")
+_PRECISE, _ANY_YEAR = re.compile(PRECISE), re.compile(rf"(?<![\d,.]){_YEAR}(?!\d)")
+# What a page says of itself, an entry in a list of references, or a picture's caption.
+_NO_EVENT = re.compile(
+    r"^[a-z^-]|://|\((?:left|right|cent(?:re|er)|pictured)\)|最后(?:更新|修订|编辑)|存档于"
+    r"|^(?:Retrieved|Accessed|Archived|Posted|Updated|Last (?:updated|edited|modified))\b"
+    r"|^This (?:entry|post|page|article) was "
+    rf"|(?:, |\()(?:{PRECISE})\)?\.$"
+)
+FEWEST_LETTERS = 10  # besides the date; a Chinese character counts as three
 
 
 def time_of(sentence: str) -> str | None:
     times = {
-        time_in(next(filter(None, found.groups())))
+        time_in(_ORDINAL.sub("", next(filter(None, found.groups()))))
         for found in _TIME.finditer(sentence)
         if not _ASIDE.search(sentence, max(found.start() - 60, 0), found.start())
     }
     return times.pop() if len(times) == 1 else None
+
+
+def time_of_event(sentence: str, shown: int) -> str | None:
+    """Stricter, for a sentence that nobody chose or checked. Its label has `shown` characters."""
+    time, date = time_of(sentence), _PRECISE.search(sentence)
+    if not (time and date) or _NO_EVENT.search(sentence):
+        return None
+    rest = [c for c in sentence.replace(date[0], "") if c.isalpha()]
+    says_something = sum(1 if c.isascii() else 3 for c in rest) >= FEWEST_LETTERS
+    # With a second year, or a label that ends before the date, the reader dates the wrong deed.
+    is_plain = set(_ANY_YEAR.findall(sentence)) == {time[:4]} and date.end() <= shown
+    return time if says_something and is_plain else None
 
 
 def posted_on_arxiv(arxiv_id: str) -> str | None:

@@ -1,24 +1,26 @@
 """The documents themselves: their nodes, their places in the tree, and their dates."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from factdesk.agents.tools.mapping.canvas import Canvas, clipped
-from factdesk.agents.tools.mapping.dates import PRECISE, posted_on_arxiv, time_of
+from factdesk.agents.tools.mapping.dates import PRECISE, posted_on_arxiv, time_of, time_of_event
 from factdesk.agents.tools.mapping.matching import contribution_of
 from factdesk.agents.tools.mapping.methods import Offer
 from factdesk.agents.tools.mapping.rules import history_of
 from factdesk.agents.tools.mapping.terms import Term
 from factdesk.agents.tools.mapping.works import Span, Work
 from factdesk.agents.tools.text.sentences import sentence_spans
+from factdesk.contracts.language import language_of
 from factdesk.contracts.maps.model import MAX_LISTED, MAX_TEXT_CHARACTERS
 
 FEW_DOCUMENTS = 5  # with more, a document's headings are its examples, not its children
 MOST_HEADINGS = 20
 MOST_DATED = 4  # sentences of one document on the timeline
 DATES_LOOKED_AT = 60
-EVENT_CHARACTERS = 110
+EVENT_CHARACTERS = {"zh": 110, "en": 240}
+ID_CHARACTERS = 110  # hand edits and deletions know an event by so much of its label
 
 _PRECISE = re.compile(PRECISE)
 _ISSUED = re.compile(
@@ -92,17 +94,27 @@ def date_documents(
 
 def _dated_sentences(canvas: Canvas, work: Work) -> None:
     """Of an official text, only what it says was issued: its other dates are a diary."""
-    pattern, count = _ISSUED if work.card.about.official else _PRECISE, 0
-    for found in islice(work.find(pattern), DATES_LOOKED_AT):
-        span = found.span() if found.lastindex else work.sentence_at(found.start())
-        text = work.words(span)
-        is_sentence = found.lastindex or text.endswith((".", "。"))
-        if is_sentence and (time := time_of(text)) and time != work.date and count < MOST_DATED:
-            label = clipped(_placed(found[1], work) if found.lastindex else text, EVENT_CHARACTERS)
-            told = canvas.say("told_by", name=work.label)
-            ground = work.ground(work.sentence_at(found.start()))
-            canvas.event(time, label, ground, node=work.id, description=told)
-            count += 1
+    dated = _issues(work) if work.card.about.official else _deeds(work)
+    others = ((time, text, span) for time, text, span in dated if time and time != work.date)
+    for time, text, span in islice(others, MOST_DATED):
+        told, named = canvas.say("told_by", name=work.label), clipped(text, ID_CHARACTERS)
+        canvas.event(time, _label(text), work.ground(span), named, node=work.id, description=told)
+
+
+def _issues(work: Work) -> Iterator[tuple[str | None, str, Span]]:
+    for found in islice(work.find(_ISSUED), DATES_LOOKED_AT):
+        yield time_of(found[0]), _placed(found[1], work), work.sentence_at(found.start())
+
+
+def _deeds(work: Work) -> Iterator[tuple[str | None, str, Span]]:
+    dates = islice(work.find(_PRECISE), DATES_LOOKED_AT)
+    for span in dict.fromkeys(work.sentence_at(found.start()) for found in dates):
+        if (text := work.words(span)).endswith((".", "。")):
+            yield time_of_event(text, len(_label(text))), text, span
+
+
+def _label(text: str) -> str:
+    return clipped(text, EVENT_CHARACTERS[language_of(text)])
 
 
 def _placed(deed: str, work: Work) -> str:

@@ -23,6 +23,7 @@ from factdesk.contracts.values import one_line, short_id
 MOST_DRAWN = 40  # claims in the graph; the tree has all
 MOST_TOPICS = 8
 MOST_TOPIC_EDGES = 6
+NAME_WORDS = 4  # a longer run of capitals is a question in title case
 LABEL_CHARACTERS = {"zh": 58, "en": 118}
 
 _ARTICLE = re.compile(r"^(?:第[一二三四五六七八九十百零]+条\s|\d{1,2}\.(?=\D))")
@@ -134,7 +135,12 @@ def draw_topics(canvas: Canvas, content: Content, findings: Sequence[Finding]) -
 
 def _topics(question: str, texts: Sequence[str]) -> list[str]:
     """The question's own phrases first, then names. Each by how many claims hold it."""
-    asked = Counter(phrase for phrase in phrases_in(question) if phrase.isascii())
+    whole = [name for name in names_in(question) if 1 < len(name.split()) <= NAME_WORDS]
+    asked = Counter(  # "York School" is no topic, but a piece of "New York School"
+        next((name for name in whole if phrase in name), phrase)
+        for phrase in phrases_in(question)
+        if phrase.isascii()
+    )
     for run in _ASKED.findall(question[:200]):
         for text in texts:
             match = SequenceMatcher(None, run, text, autojunk=False).find_longest_match()

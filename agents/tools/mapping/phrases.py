@@ -25,9 +25,9 @@ _WORDS = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*|[^\sA-Za-z]")
 _NO_TOPIC = STOP_WORDS | frozenset(
     """about across after against all also among any approach approaches based before better
     between beyond both but can case could during each effective efficient first good high into
-    large larger many method methods more most much need new not novel one only other our over
+    large larger many method methods more most much need new not novel one only other our out over
     paper per results review several should simple some state-of-the-art study such survey than
-    there these they through toward towards two under up use used using very via we well will
+    there these they through toward towards two under up us use used using very via we well will
     within without work worth would you your""".split()  # noqa: SIM905
 )
 

@@ -1,14 +1,17 @@
 """What several documents put in their headings, or several papers in their titles and abstracts."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from factdesk.agents.tools.mapping.canvas import Canvas, clipped
 from factdesk.agents.tools.mapping.phrases import comparable, phrases_in
 from factdesk.agents.tools.mapping.works import Span, Work, shared_ending
 from factdesk.agents.tools.text.sentences import sentence_spans
+from factdesk.contracts.language import language_of
 
 MOST_THEMES = 10
 MOST_DRAWN = 5  # in the graph, where each brings an edge from every document
@@ -16,6 +19,7 @@ MOST_DRAWN_EDGES = 30
 MOST_HEADLINES = 80  # of one document
 MOST_CANDIDATES = 600
 HEADLINE_CHARACTERS = 70
+SECTION_BLOCKS, SECTION_CHARACTERS = 8, 1_500  # read under a heading, and of each block
 
 _NUMBER = (
     r"(?:[（(][一二三四五六七八九十]{1,3}[)）]|[一二三四五六七八九十]{1,3}[是、]|\d[\d.]{0,6}\s)\s?"
@@ -24,6 +28,7 @@ _A_TASK = re.compile(
     r"(?:(?!\w+(?:ing|[^s]s|ly) )[\w-]+ ){1,2}(?:\w+(?:ation|ction|ition|ssion|ysis)"
     r"|learning|modell?ing|processing|answering|understanding|reasoning|retrieval|therapy)"
 )
+_SENTENCE_END = re.compile(r"\w\.(?:\s|$)")
 _NUMBERED = re.compile(_NUMBER)
 _LEAD = re.compile(rf"{_NUMBER}([^。；：\n]{{6,{HEADLINE_CHARACTERS}}})。")
 
@@ -36,6 +41,12 @@ class Mention(NamedTuple):
 class _Line(NamedTuple):
     span: Span | None
     key: str
+    section: str | None = None  # the sentences under an English heading, in lower case
+
+    def is_about(self, key: str) -> bool:
+        """A menu's "Contact us" heads no sentences on contacting; a theme's heading does."""
+        words = key.split() if self.section is not None else []
+        return key in self.key and all(word in (self.section or "") for word in words)
 
 
 def draw_themes(
@@ -69,7 +80,10 @@ def themes_of(works: Sequence[Work], taken: Iterable[str]) -> dict[str, list[Men
     for work in works:
         spans = list(_headlines(work))[:MOST_HEADLINES]
         texts = [work.words(span) if span else work.title for span in spans]
-        lines[work] = [_Line(s, comparable(text)) for s, text in zip(spans, texts, strict=True)]
+        lines[work] = [
+            _Line(span, comparable(text), _section(work, span, text))
+            for span, text in zip(spans, texts, strict=True)
+        ]
         for at, text in enumerate(texts):
             # An abstract is loosely worded, so only what reads like a task or a technique counts.
             is_loose = at and work.abstract
@@ -80,7 +94,7 @@ def themes_of(works: Sequence[Work], taken: Iterable[str]) -> dict[str, list[Men
         offered.pop(comparable(name), None)
     whole = {work: "\n".join(line.key for line in lines[work]) for work in works}
     sharing = {
-        key: [work for work in works if key in whole[work]]
+        key: [w for w in works if key in whole[w] and any(each.is_about(key) for each in lines[w])]
         for key, _ in offered.most_common(MOST_CANDIDATES)
     }
     chosen: list[str] = []
@@ -105,7 +119,7 @@ def _repeats(key: str, other: str, sharing: Mapping[str, list[Work]]) -> bool:
 
 def _mention(work: Work, lines: Sequence[_Line], key: str) -> Mention:
     """A report looks back before it looks ahead, so its last heading says what it means to do."""
-    spans = [line.span for line in lines if key in line.key]
+    spans = [line.span for line in lines if line.is_about(key)]
     return Mention(work, spans[0] if work.abstract else spans[-1])
 
 
@@ -121,6 +135,19 @@ def _headlines(work: Work) -> Iterator[Span | None]:
             yield number.end() if number else block.start, block.end
         elif block.is_evidence and (lead := _LEAD.match(work.text, block.start, block.end)):
             yield lead.span(1)
+
+
+def _section(work: Work, span: Span | None, heading: str) -> str | None:
+    if not span or work.abstract or language_of(heading) != "en":
+        return None
+    first = bisect_left(work.blocks, span[1], key=lambda block: block.start)
+    # A subheading may stand between a heading and its first sentence.
+    below = dropwhile(
+        lambda block: block.kind == "heading", work.blocks[first : first + SECTION_BLOCKS]
+    )
+    prose = takewhile(lambda block: block.kind != "heading", below)
+    texts = (work.text[b.start : min(b.end, b.start + SECTION_CHARACTERS)] for b in prose)
+    return " ".join(text for text in texts if _SENTENCE_END.search(text)).casefold()
 
 
 def _in_sentence_case(phrase: str) -> str:

@@ -24,7 +24,7 @@ from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.records import Record
 
-RULES = 1  # raised when the rules of building change, so that records' maps are built again
+RULES = 2  # raised when the rules of building change, so that records' maps are built again
 GLANCE_SECONDS = 5  # the longest that a reader waits for citation data
 MODEL_TOKENS = 40_000
 
