@@ -81,7 +81,7 @@ def mapped(texts: dict[str, list[str]], language: Language, half: str) -> Iterat
     read = [
         source(f"{title[:60].replace('/', ' ')}.md", "\n\n".join([f"# {title}", *lines]).encode())
         for title, lines in texts.items()
-        if half_of(title) == half
+        if title.strip() and half_of(title) == half
     ]
     for at in range(0, len(read), DOCUMENTS_A_MAP):
         yield from items(read[at : at + DOCUMENTS_A_MAP], language)
