@@ -57,6 +57,17 @@ async def test_a_delay_shows_outside_the_fold_and_a_stopped_draft_promises_no_ch
     assert "An unfinished draft" in stopped and "changed or taken out" not in stopped
 
 
+async def test_the_run_after_an_approved_outline_does_not_call_its_parts_unsearched(site):
+    bench, owner = site.bench, await site.signed_in()
+    record = await finished(bench, approve_outline=True)
+    assert (await owner.post(f"/api/v1/records/{record.id}/outline/approve", json={})).is_success
+    await bench.drain(until="writer")
+    writing = words_of(await owner.get(f"/research/{record.id}/live"))
+    assert "Writing" in writing and "0 of 2" not in writing and "Waiting" not in writing
+    await bench.drain()
+    assert "Not searched" not in words_of(await owner.get(f"/research/{record.id}"))
+
+
 async def test_a_stopped_run_is_not_blamed_on_the_failure_before_it(site):
     bench, owner = site.bench, await site.signed_in()
     bench.handlers["verifier"] = broken

@@ -140,4 +140,4 @@ async def test_a_message_that_was_read_leads_to_its_conversation(site):
     read = (await call(owner, "GET", f"/supervisor/reviews/{review['id']}/sources"))["items"]
     [message] = [each for each in read if each["kind"] == "message"]
     page = await text_of(owner, f"/supervisor/sources/{message['id']}")
-    assert f'href="/research/{record.id}#conversation"' in page
+    assert f'href="/research/{record.id}#follow-up"' in page

@@ -9,7 +9,7 @@ import { recordId, renew } from "./live.js";
 
 const RECORD = `/records/${recordId}`;
 const PANE_KEY = "report-pane";
-const CONVERSATION = "#conversation";
+const CONVERSATION = "#follow-up"; // no element's id, or the page would scroll to it
 const IN_REPORT = "#record-body [data-section] .sentence";
 
 const byId = (id) => document.getElementById(id);

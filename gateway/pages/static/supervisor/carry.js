@@ -62,7 +62,7 @@ function finish(form, words, href, name) {
 
 on("saved", "#following-up", (_, form) => {
   const [{ value, text }] = form.elements.record_id.selectedOptions;
-  finish(form, t("supervisor.carry.asked"), `/research/${value}#conversation`, text);
+  finish(form, t("supervisor.carry.asked"), `/research/${value}#follow-up`, text);
 });
 
 function showPreview(found) {

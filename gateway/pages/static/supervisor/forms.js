@@ -49,7 +49,7 @@ on("click", "[data-send]", (_, { dataset }) => {
   aim();
 });
 on("saved", "#sending", () => {
-  const href = `/research/${byId("send-record").value}#conversation`;
+  const href = `/research/${byId("send-record").value}#follow-up`;
   const link = element("a", { href }, t("supervisor.suggestions.open_conversation"));
   toast(element("div", { class: "notice row between" }, t("supervisor.suggestions.sent"), link));
 });
