@@ -7,14 +7,24 @@ from playwright.sync_api import expect
 AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 PATIENCE_MILLISECONDS = 120_000
 WIDE, NARROW = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
+# Playwright types on without seeing that its click was held, but it waits for what is hidden.
+HIDE_UNTIL_STARTED = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(".starting { visibility: hidden }");
+  document.adoptedStyleSheets = [sheet];
+}"""
 
 
 class Tab:
-    def __init__(self, browser, url, locale="en-GB", viewport=WIDE, color_scheme="light"):
+    def __init__(
+        self, browser, url, locale="en-GB", viewport=WIDE, color_scheme="light", hasty=False
+    ):
         self.context = browser.new_context(
             base_url=url, locale=locale, viewport=viewport, color_scheme=color_scheme
         )
         self.context.set_default_timeout(PATIENCE_MILLISECONDS)
+        if not hasty:
+            self.context.add_init_script(HIDE_UNTIL_STARTED)
         self.page, self.errors = self.context.new_page(), []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
@@ -38,6 +48,7 @@ class Tab:
         self.errors.remove(refusal)
 
     def serious_findings(self):
+        self.page.wait_for_load_state()
         expect(self.page.locator(".loading, [aria-busy]")).to_have_count(0)
         self.page.evaluate(f"if (!window.axe) {{ {AXE.read_text(encoding='utf-8')} }}")
         found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]

@@ -33,16 +33,10 @@ def hold_after_a_search(db, run_id):
     wait_for(holds, "a finished search")
 
 
-def arrive(page, selector):
-    """A new page shows before its scripts listen, and a fast machine can act in between."""
-    expect(page.locator(selector)).to_be_attached()
-    page.wait_for_load_state()
-
-
 def ask_and_edit_the_plan(tab):
     page = tab.page
     page.get_by_role("link", name="New research").first.click()
-    arrive(page, "#question")
+    expect(page.locator("#question")).to_be_visible()
     page.locator("input[type=file]").set_input_files([EXAMPLES / name for name in FILES])
     expect(page.locator("#dropped li")).to_have_count(len(FILES))
     page.locator("#question").fill(QUESTION)
@@ -64,6 +58,7 @@ def start_and_reload_in_mid_run(tab, served):
         page.route("**/run", start, times=1)
         page.locator("#start").click()
         live = page.locator("#live")
+        expect(live).to_be_visible()
         expect(live).to_contain_text(re.compile(r"[12] of 2 sub-questions"))
         expect(live).to_contain_text(ADDED)
         expect(live.locator(".found .grade").first).to_have_text(re.compile("[A-D]"))
@@ -76,7 +71,6 @@ def start_and_reload_in_mid_run(tab, served):
 
 def open_a_citation(tab):
     page = tab.page
-    arrive(page, "#record-body")
     page.locator("[data-section] .claim", has_text="6 May 2024").first.click()
     evidence = page.locator("#evidence")
     expect(evidence.locator("mark").first).to_contain_text("6 May 2024")
@@ -98,7 +92,7 @@ def settle_the_conflict_and_sign(tab):
         page.locator(f"a[href='/inbox/{record_id}']"),
         page.locator(".pager a[href*=cursor]"),
     )
-    arrive(page, ".page-head")
+    page.wait_for_url("**/inbox")
     while not link.count():
         page.goto(more.get_attribute("href"))
     link.click()
@@ -118,7 +112,7 @@ def settle_the_conflict_and_sign(tab):
     page.get_by_role("button", name="Sign as walker").click()
     expect(page.locator(".signature")).to_contain_text("walker signed")
     page.get_by_role("link", name="Open the record").click()
-    arrive(page, "#tab-source")
+    expect(page.locator("#tab-source")).to_be_visible()
 
 
 def download_word(page):
@@ -137,7 +131,6 @@ def regenerate_and_compare(tab):
     page.get_by_role("button", name="Regenerate now").click()
     expect(page.locator(".versions")).to_contain_text("2/2")
     page.locator(".record-head .meta").get_by_role("link", name="Compare versions").click()
-    arrive(page, "#comparison")
     signed, fresh = (page.locator(".pair.whole article").nth(n) for n in (0, 1))
     expect(signed.locator("section").first).to_contain_text("18.4 million")
     expect(fresh.locator("section").first).to_contain_text("takes no side")
