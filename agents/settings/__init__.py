@@ -10,6 +10,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from factdesk.agents.settings.fleet import FleetSettings
+from factdesk.agents.settings.forms import LISTED
 from factdesk.agents.settings.language_models import LanguageModelSettings
 from factdesk.agents.settings.maps import MapSettings
 from factdesk.agents.settings.memory import MemorySettings
@@ -38,7 +39,7 @@ class Settings(
     database_url: SecretStr | None = None
     nats_url: SecretStr | None = None
     nats_server: Path | None = None
-    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    cors_origins: Annotated[tuple[str, ...], NoDecode, LISTED] = ()
     requests_per_second: float = Field(100, ge=1)
 
     models: dict[str, str] = {}
@@ -60,12 +61,10 @@ class Settings(
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
 
-    @field_validator("cors_origins", mode="before")
+    @field_validator("cors_origins")
     @classmethod
-    def _comma_separated(cls, value: object) -> object:
-        if isinstance(value, str):
-            return [part.strip().rstrip("/") for part in value.split(",") if part.strip()]
-        return value
+    def _as_browsers_send_them(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(origin.rstrip("/") for origin in origins)
 
     @classmethod
     def settings_customise_sources(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from factdesk.agents.settings.forms import base_url
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.fleet import MAX_REPLICAS, Pool
 
@@ -56,9 +57,8 @@ class FleetSettings(BaseModel):
     @field_validator("traces_url")
     @classmethod
     def _collector(cls, url: str) -> str:
-        if url and not url.startswith(("http://", "https://")):
-            raise ValueError("it must start with http:// or https://")
-        return url and url.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
+        url = base_url(url)
+        return url and url.removesuffix("/v1/traces") + "/v1/traces"
 
     @model_validator(mode="after")
     def _key_has_its_certificate(self) -> Self:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
+from factdesk.agents.settings.forms import base_url
 from factdesk.contracts.errors import BadInput, SetupNeeded
 
 ModelRole = Literal["planner", "writer"]
@@ -16,9 +17,9 @@ SMALLEST_CONTEXT = 2048
 
 
 def _checked_url(url: str) -> str:
-    parts = urlsplit(url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("it must start with http:// or https:// and name a host")
+    parts = urlsplit(base_url(url))
+    if not parts.hostname:
+        raise ValueError("it must not be empty")
     if parts.username or parts.password or parts.query:
         raise ValueError("it may hold no password or query; the key has a setting of its own")
     return parts.geturl().rstrip("/").removesuffix("/chat/completions")

@@ -3,12 +3,10 @@
 import ipaddress
 import re
 from typing import Annotated, Literal, get_args
-from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     SecretStr,
@@ -16,24 +14,12 @@ from pydantic import (
 )
 from pydantic_settings import NoDecode
 
+from factdesk.agents.settings.forms import LISTED, BaseUrl, base_url
 from factdesk.contracts.sources import Grade
 
 PaperService = Literal["arxiv", "semantic_scholar", "openalex"]
 
 _HOST_AND_PORT = re.compile(r"(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?")
-
-
-def _base_url(url: str) -> str:
-    parts = urlsplit(url := url.strip())
-    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
-        raise ValueError("give an address that starts with http:// or https://")
-    return url.rstrip("/")
-
-
-def _comma_separated(value: object) -> object:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return value
 
 
 def _allowed_host(entry: str) -> str:
@@ -47,9 +33,7 @@ def _allowed_host(entry: str) -> str:
     return entry
 
 
-BaseUrl = Annotated[str, AfterValidator(_base_url)]
 AllowedHost = Annotated[str, AfterValidator(_allowed_host)]
-_LISTED = BeforeValidator(_comma_separated)
 
 
 class KnowledgeBase(BaseModel):
@@ -68,13 +52,13 @@ class OutsideSourceSettings(BaseModel):
     serper_key: SecretStr | None = None
     service_seconds: float = Field(20, gt=0)  # for one call to any of these services
 
-    fetch_allow: Annotated[tuple[AllowedHost, ...], NoDecode, _LISTED] = ()
+    fetch_allow: Annotated[tuple[AllowedHost, ...], NoDecode, LISTED] = ()
     fetch_proxy: SecretStr | None = None
     fetch_seconds: float = Field(30, gt=0)
     fetch_megabytes: float = Field(25, gt=0, le=100)
     grades: dict[str, Grade] = {}  # by domain, over the built-in table
 
-    paper_services: Annotated[tuple[PaperService, ...], NoDecode, _LISTED] = get_args(PaperService)
+    paper_services: Annotated[tuple[PaperService, ...], NoDecode, LISTED] = get_args(PaperService)
     arxiv_url: BaseUrl = "https://export.arxiv.org/api"
     arxiv_pdf_url: BaseUrl = "https://arxiv.org/pdf"
     semantic_scholar_url: BaseUrl = "https://api.semanticscholar.org/graph/v1"
@@ -89,6 +73,6 @@ class OutsideSourceSettings(BaseModel):
     @field_validator("fetch_proxy")
     @classmethod
     def _http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
-        if proxy and not _base_url(proxy.get_secret_value()).startswith("http://"):
+        if proxy and not base_url(proxy.get_secret_value()).startswith("http://"):
             raise ValueError("give an HTTP proxy, as http://HOST:PORT")
         return proxy
