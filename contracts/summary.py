@@ -3,7 +3,7 @@
 from factdesk.contracts.package import Content, Package
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Task
-from factdesk.contracts.values import one_line
+from factdesk.contracts.values import one_line, shortened
 
 SUMMARY_CHARACTERS = 240
 _PHRASES: dict[RecordStatus, tuple[str, str]] = {
@@ -28,7 +28,8 @@ def summary_of(package: Package) -> str:
     if answers := _answers(content):
         # One whole answer is better than two halves: a provision ends with its exception.
         together = " ".join(answers[:2])
-        return _clip(together if len(together) <= SUMMARY_CHARACTERS else answers[0])
+        fits = len(together) <= SUMMARY_CHARACTERS
+        return together if fits else shortened(answers[0], SUMMARY_CHARACTERS)
     if any(conflict.needs_person for conflict in content.unknowns.conflicts):
         chinese, english = "来源说法不一。", "The sources disagree."
     elif content.ledger:
@@ -51,7 +52,3 @@ def _answers(content: Content) -> list[str]:
         if sentence.kind == "claim" and sentence.id in supported and ids and sound.keys() >= {*ids}:
             leading.setdefault(sound[ids[0]].sub_question_ids[:1], one_line(sentence.text))
     return list(leading.values())
-
-
-def _clip(text: str) -> str:
-    return text if len(text) <= SUMMARY_CHARACTERS else text[: SUMMARY_CHARACTERS - 1] + "…"

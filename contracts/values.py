@@ -33,3 +33,8 @@ def short_id(prefix: str, *parts: object) -> str:
 def one_line(text: str) -> str:
     """For names and titles: no line breaks, control characters or lone surrogates."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def shortened(text: str, most: int) -> str:
+    """At most `most` characters, the last of them an ellipsis if some were left out."""
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"

@@ -12,6 +12,7 @@ from factdesk.contracts.draft import Outline
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import Task
 from factdesk.contracts.templates import Template
+from factdesk.contracts.values import shortened
 from factdesk.contracts.work import Outlined, OutlineRequest
 
 LONGEST_TITLE = 200  # characters; an export prints a longer question under the title
@@ -52,9 +53,7 @@ async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
 
 
 def _title(template: Template, task: Task) -> str:
-    question = " ".join(task.question.split())
-    if len(question) > LONGEST_TITLE:
-        question = question[: LONGEST_TITLE - 1].rstrip() + "…"
+    question = shortened(" ".join(task.question.split()), LONGEST_TITLE)
     return template.title.of(task.report_language).replace("{question}", question)
 
 

@@ -8,7 +8,7 @@ from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.templates import Words
-from factdesk.contracts.values import Language
+from factdesk.contracts.values import Language, shortened
 
 LONGEST_NAME = 80  # characters; the reference has the rest
 
@@ -126,5 +126,4 @@ def _in_english(article: str) -> str:
 
 
 def _clip(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1].rstrip() + "…"
+    return shortened(" ".join(text.split()), LONGEST_NAME)

@@ -1,6 +1,6 @@
 """What the story graph says in its own words, in the language of the report or the document."""
 
-from factdesk.contracts.values import Language, one_line
+from factdesk.contracts.values import Language, one_line, shortened
 
 TITLE_CHARACTERS = 120
 LINE_CHARACTERS = 240
@@ -160,8 +160,7 @@ class Wording:
 
 
 def short(text: str, most: int = TITLE_CHARACTERS) -> str:
-    text = one_line(text[: 4 * most])
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+    return shortened(one_line(text[: 4 * most]), most)
 
 
 def lines(*texts: str) -> str:
