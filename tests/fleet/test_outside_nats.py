@@ -16,6 +16,7 @@ from factdesk.bus import messages
 from factdesk.bus.access import Access
 from factdesk.bus.client import Bus, BusDown
 from factdesk.contracts.errors import SetupNeeded
+from factdesk.gateway import diagnosis
 from tests.fleet.crew import crew_of, eventually
 from tests.fleet.processes import free_port
 from tests.runtime.scripted import FILES, scripted_bench, started, stated
@@ -58,10 +59,34 @@ async def test_a_wrong_password_is_told_and_not_shown(nats):
     assert "Authorization" in told and "mistaken" not in told
 
 
-async def test_a_run_crosses_tls_with_certificates_on_both_sides(tmp_path, start_nats):
+@pytest.fixture
+def mutual_tls(tmp_path, start_nats):
+    """A server's address and certificate, and the certificate and key that it asks of us."""
     (served, served_key), (ours, our_key) = (self_signed(tmp_path, n) for n in ("nats", "desk"))
     files = f'cert_file: "{served}", key_file: "{served_key}", ca_file: "{ours}"'
     url = start_nats(config=f"tls {{ {files}, verify: true }}").url.replace("nats:", "tls:")
+    return url, served, ours, our_key
+
+
+async def test_the_doctor_reaches_nats_with_the_tls_files(tmp_path, mutual_tls, monkeypatch):
+    async def finding():
+        settings = Settings(
+            home=tmp_path, nats_url=url, nats_ca=served, nats_certificate=ours, nats_key=our_key
+        )
+        results = await diagnosis.diagnose(settings, outside=False)
+        return next(result for result in results if result.subject == "NATS")
+
+    url, served, ours, our_key = mutual_tls
+    monkeypatch.setattr(diagnosis, "REACH_SECONDS", 60)
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    assert (await finding()).state == "ok"
+    our_key.unlink()
+    state, _, detail = await finding()
+    assert state == "WRONG" and f"cannot read {our_key}" in detail
+
+
+async def test_a_run_crosses_tls_with_certificates_on_both_sides(tmp_path, mutual_tls):
+    url, served, ours, our_key = mutual_tls
     identity = {"nats_url": url, "nats_certificate": ours, "nats_key": our_key}
     assert "certificate" in await refusal(outside_nats(Settings(**identity, nats_ca=ours)))
     assert await refusal(outside_nats(Settings(nats_url=url, nats_ca=served)))
