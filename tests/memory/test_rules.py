@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from factdesk.agents.tools.memory.likeness import difference
 from factdesk.agents.tools.memory.naming import names_of
-from factdesk.agents.tools.memory.statements import kind_of
+from factdesk.agents.tools.memory.statements import events_in, kind_of, moment
+from factdesk.contracts.documents import About
 from factdesk.contracts.memory.findings import Holders, Part, Snapshot
 from factdesk.gateway.services.memory.assignment import Assignment
 
@@ -39,13 +40,47 @@ def test_names_are_what_a_report_is_about():
         "Passengers pay the Harbour Trust.",
         "Indian yards sold it to the Harbour Trust.",
     ]
-    assert names_of("Who owns the Kittiwake?", said) == ["Kittiwake", "Harbour Trust"]
+    names = names_of("Who owns the Kittiwake?", dict.fromkeys(said, ()))
+    assert list(names) == ["Kittiwake", "Harbour Trust"]
     said = [
         "由乌有市交通研究中心编制。",
         "乌有市交通研究中心依据《停车条例》执行。",
         "县级以上人民政府负责。",
     ]
-    assert names_of("县级以上人民政府做什么？", said) == ["乌有市交通研究中心", "停车条例"]
+    names = names_of("县级以上人民政府做什么？", dict.fromkeys(said, ()))
+    assert list(names) == ["乌有市交通研究中心", "停车条例"]
+
+
+def test_a_question_names_the_place_title_or_issuer_of_a_source_without_marks():
+    said = {
+        "全省新开航线三条。": [About("2024年浙江省渡运报告", "省港航局")],
+        "全市新增渡船两艘。": [About("乌有市渡运年报", "乌有市交通局")],
+        "渡船应当年检。": [About("中华人民共和国渡口法", "渡务委")],
+        "全省停航九天。": [About("四川省渡运报告")],
+    }
+    zhejiang, town, law, _ = said
+    assert names_of("按渡务委的渡口法，沪浙两地和乌有市做了什么？", said) == {
+        "浙江": zhejiang,
+        "乌有市": town,
+        "渡口法": law,
+        "渡务委": law,
+    }
+
+
+def test_the_history_of_a_law_is_told_with_its_own_dates():
+    text = (
+        "（1998年3月2日乌有市议事会第二次会议通过　根据2011年5月6日《关于修改的决定》修正）\n"
+        "1998年3月9日 市政府令第4号公布\n"
+        "2020年1月5日有三艘船通过。名单于2020年2月1日公布\n"
+        "本办法自1998年7月1日起施行。1985年1月1日发布的《渡口规则》同时废止。"
+    )
+    assert [(told.kind, told.time) for told in events_in(text)] == [
+        ("decision", moment(1998, 3, 2)),
+        ("change", moment(2011, 5, 6)),
+        ("milestone", moment(1998, 3, 9)),
+        ("milestone", None),
+        ("change", moment(1998, 7, 1)),
+    ]
 
 
 def test_a_sentence_is_revised_only_into_one_like_it():

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.tools.memory.items import Maker
 from factdesk.agents.tools.memory.likeness import difference
-from factdesk.agents.tools.memory.statements import first_day_in, kind_of, moment, statements_in
+from factdesk.agents.tools.memory.statements import events_in, first_day_in, kind_of, moment
 from factdesk.agents.tools.memory.wording import Wording, lines, short
 from factdesk.agents.tools.text.normal import fold
 from factdesk.agents.tools.text.sentences import sentences
@@ -29,8 +29,8 @@ def story_of(make: Maker, card: SourceCard, before: str | None) -> tuple[list[Fo
         key=story_id("title", make.user_id, fold(about.title)) if about.title else None,
     )
     found = [
-        told_event(make, card, kind, source.at(start, end))
-        for kind, start, end in statements_in(source.text)
+        told_event(make, card, kind, source.at(start, end), time)
+        for kind, start, end, time in events_in(source.text)
     ]
     if before is None:
         return [*make.change(entity, "added", say("document_added")), *found], []
@@ -59,11 +59,13 @@ def story_of(make: Maker, card: SourceCard, before: str | None) -> tuple[list[Fo
     return found, [hint]
 
 
-def told_event(make: Maker, card: SourceCard | None, kind: EventKind, at: Reference) -> Found:
-    """A milestone is dated by its own words; all else by its document, where that has a date."""
+def told_event(
+    make: Maker, card: SourceCard | None, kind: EventKind, at: Reference, time: float | None = None
+) -> Found:
+    """Without a `time`, a milestone is dated by its own words, and all else by its document."""
     dated = card.about.date if card else ""
     parts = [int(part) for part in dated.split("-")[:3] if part.isdecimal()]
-    time = first_day_in(at.quote) if kind == "milestone" else None
+    time = time or (first_day_in(at.quote) if kind == "milestone" else None)
     time = time or (moment(*parts) if parts else None) or make.source.time
     # "本法自…起施行" says nothing without the name of the law.
     say = Wording(language_of(at.quote))

@@ -210,8 +210,12 @@ def story_of(version: Version, before: Version | None, wordings: Wordings) -> li
         title = version.say(f"claim_{kind}", version.label)
         found += version.make.change(version.claim(text, wordings), kind, title)
     found += version.relations(wordings)
-    for name in names_of(version.content.inputs.task.question, list(version.statements)):
-        text = next(text for text in version.statements if name in text)
+    abouts = {card.id: card.about for card in version.content.inputs.sources}
+    cited = {
+        text: [abouts[c.source_id] for c in citations if c.source_id in abouts]
+        for text, citations in version.statements.items()
+    }
+    for name, text in names_of(version.content.inputs.task.question, cited).items():
         passages = version.passages(version.statements[text][:1])
         found += version.make.name(name, version.make.source.saying(text), passages=passages)
     return found

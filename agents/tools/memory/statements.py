@@ -6,6 +6,7 @@ The patterns are narrow on purpose. A law says 决定 in every other article, an
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from factdesk.agents.tools.text.quantities import date_parts, quantities
 from factdesk.agents.tools.text.sentences import sentence_spans
@@ -53,6 +54,21 @@ _WHY = re.compile(
 )
 
 
+# An entry in the history at the head of a law: "2007年4月5日 国务院令第492号公布". It has no stop.
+_ENTRY = re.compile(
+    rf"(?<![^\s（(])(?:根据)?{_DAY}(?:(?!{_DAY})[^。；，\n]){{0,100}}?"
+    r"(?:(?P<decision>通过)|(?P<change>修订|修正)|(?P<milestone>公布|发布))(?![^\s）)])"
+)
+_FROM_DAY = re.compile(rf"自{_DAY}起")
+
+
+class Told(NamedTuple):
+    kind: EventKind
+    start: int
+    end: int
+    time: float | None = None  # where the text gives one that is not its document's
+
+
 def kind_of(sentence: str) -> EventKind | None:
     if sentence.rstrip().endswith(("?", "？")):
         return None
@@ -63,13 +79,20 @@ def kind_of(sentence: str) -> EventKind | None:
     return None
 
 
-def statements_in(text: str) -> Iterator[tuple[EventKind, int, int]]:
+def events_in(text: str) -> Iterator[Told]:
     """A decision takes along the sentence after it, if that gives its reason."""
-    spans = sentence_spans(text)
+    for entry in _ENTRY.finditer(text):
+        kind = next(kind for kind in _PATTERNS if kind == entry.lastgroup)
+        yield Told(kind, *entry.span(), first_day_in(entry[0]))
+    spans, before = sentence_spans(text), 0
     for (start, end), after in zip(spans, [*spans[1:], None], strict=False):
         if end - start <= LONGEST_SENTENCE and (kind := kind_of(text[start:end])):
             why = kind == "decision" and after and _WHY.match(text, *after)
-            yield kind, start, after[1] if why and after else end
+            # 同时 is when the new text takes effect, which may be decades before its last revision.
+            days = _FROM_DAY.findall(text, before, end) if "同时废止" in text[start:end] else ()
+            time = first_day_in(days[-1]) if days else None
+            yield Told(kind, start, after[1] if why and after else end, time)
+        before = start
 
 
 def moment(year: int, month: int = 0, day: int = 0) -> float | None:
