@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from factdesk.agents.tools.readers.folders import FoundFile, load
 from factdesk.agents.tools.readers.formats import READER_VERSION
 from factdesk.agents.tools.readers.isolated import IsolatedReader
 from factdesk.contracts.documents import Document
-from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.errors import Unreadable, WrongState
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, digest_of, one_line, text_digest
@@ -33,6 +33,8 @@ MAX_NAME_CHARACTERS = 1000
 class Offer:
     name: str
     content: Callable[[], Awaitable[bytes]]  # called at its turn, so that few files are in memory
+    # For a text that was written from the name's current version: its id, or "" if there was none.
+    written_from: str | None = None
 
 
 class Outcome(Value, frozen=True):
@@ -55,6 +57,7 @@ class _Read:
     document: Document | None = None  # with no error either: unchanged, so not read
     passages: Sequence[Passage] = ()
     error: str | None = None
+    written_from: str | None = None
 
 
 class Ingest:
@@ -101,8 +104,9 @@ class Ingest:
             waiting: list[_Read] = []
             for count, (name, offer) in enumerate(part, 1):
                 # Taken out, so that a name given twice is read twice.
-                waiting.append(await self._read(name, offer, known.pop(name, None)))
-                size = sum(len(read.document.text) for read in waiting if read.document)
+                read = await self._read(name, offer, known.pop(name, None))
+                waiting.append(replace(read, written_from=offer.written_from))
+                size = sum(len(each.document.text) for each in waiting if each.document)
                 if count == len(part) or size > CHARACTERS_AT_ONCE:
                     for outcome in await self._commit(library_id, waiting, mirror=mirror):
                         yield outcome
@@ -151,6 +155,8 @@ async def _store_all(
         if any(outcome.name == read.name for outcome in outcomes):
             known |= await libraries.entries(connection, library_id, [read.name])
         entry = known.get(read.name)
+        if read.written_from not in (None, entry.card.id if entry and entry.card else ""):
+            raise WrongState(f"{read.name} has changed meanwhile", code="stale_preview")
         if mirror and read.error and entry and entry.card:
             await versions.retire(connection, entry.card)  # the file no longer says that
         outcomes.append(await _store(connection, library_id, read, entry))

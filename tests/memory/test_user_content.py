@@ -118,3 +118,27 @@ async def test_a_note_is_saved_as_previewed_new_or_added_to(me):
         await me.carrying.preview_note(me.user, **more | {"document_id": plain.document_id})
     await me.review(scope=Scope(library_ids=(library_id,)))
     assert await me.find("decision") == [decision]  # a note about a decision is no second one
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+async def test_of_two_saves_of_one_note_neither_writes_over_the_other(me, monkeypatch, is_new):
+    async def save(item, **where):
+        asked = {"item_ids": [item.id], "library_id": library_id, "title": "Notes", **where}
+        preview = await me.carrying.preview_note(me.user, **asked)
+        return await me.carrying.save_note(me.user, **asked, digest=preview.digest)
+
+    async def overtaken(*arguments):
+        monkeypatch.undo()
+        saved.append(await save(theirs, **where))
+        return await me.desk.ingest.upload(*arguments)
+
+    await me.record()
+    await me.review()
+    mine, theirs, *_ = await me.find("claim")
+    library_id, saved = (await me.desk.libraries.create(me.user, "Notes")).id, []
+    where = {} if is_new else {"document_id": (await save(mine)).document_id}
+    monkeypatch.setattr(me.desk.ingest, "upload", overtaken)
+    with pytest.raises(WrongState, match="changed meanwhile"):
+        await save(mine, **where)
+    (note,) = await me.desk.libraries.current_sources(me.user, library_id)
+    assert note.card.id == saved[0].id and theirs.text in note.document.text

@@ -85,6 +85,42 @@ class Carrying:
         document_id: str | None = None,
         title: str = "",
     ) -> NotePreview:
+        return (await self._note(user, item_ids, library_id, document_id, title))[0]
+
+    async def save_note(
+        self,
+        user: User,
+        *,
+        item_ids: Sequence[str],
+        library_id: str,
+        digest: str,
+        document_id: str | None = None,
+        title: str = "",
+    ) -> Outcome:
+        note, source_id = await self._note(user, item_ids, library_id, document_id, title)
+        if note.digest != digest:
+            raise WrongState(
+                "the note or the finding has changed since the preview", code="stale_preview"
+            )
+
+        async def content() -> bytes:
+            return note.text.encode()
+
+        offer = Offer(note.name, content, written_from=source_id)
+        (outcome,) = await self._desk.ingest.upload(user, library_id, [offer])
+        if outcome.error:
+            raise BadInput(f"the note cannot be saved: {outcome.error}")
+        return outcome
+
+    async def _note(
+        self,
+        user: User,
+        item_ids: Sequence[str],
+        library_id: str,
+        document_id: str | None,
+        title: str,
+    ) -> tuple[NotePreview, str]:
+        """With the id of the version that it adds to, which is empty for a new note."""
         async with while_on(self._db, user) as connection:
             _check_count(len(item_ids))
             await libraries.check_open(connection, user.id, library_id)
@@ -106,7 +142,7 @@ class Carrying:
                 before = notes.as_markdown((await sources.get(connection, source_id)).document)
             else:
                 title = short(one_line(title) or found[0].title)
-                name, before = notes.file_name(title), notes.heading(1, title)
+                name, before, source_id = notes.file_name(title), notes.heading(1, title), ""
                 entry = (await libraries.entries(connection, library_id, [name])).get(name)
                 if entry and not entry.is_withdrawn:
                     raise WrongState(
@@ -115,35 +151,8 @@ class Carrying:
                     )
         added = "\n\n".join(map(notes.entry, found))
         text = f"{before}\n\n{added}\n"
-        return NotePreview(
-            library_id, document_id, name, added, text, text_digest(f"{name}\n{text}")
-        )
-
-    async def save_note(
-        self,
-        user: User,
-        *,
-        item_ids: Sequence[str],
-        library_id: str,
-        digest: str,
-        document_id: str | None = None,
-        title: str = "",
-    ) -> Outcome:
-        note = await self.preview_note(
-            user, item_ids=item_ids, library_id=library_id, document_id=document_id, title=title
-        )
-        if note.digest != digest:
-            raise WrongState(
-                "the note or the finding has changed since the preview", code="stale_preview"
-            )
-
-        async def content() -> bytes:
-            return note.text.encode()
-
-        (outcome,) = await self._desk.ingest.upload(user, library_id, [Offer(note.name, content)])
-        if outcome.error:
-            raise BadInput(f"the note cannot be saved: {outcome.error}")
-        return outcome
+        digest = text_digest(f"{name}\n{text}")
+        return NotePreview(library_id, document_id, name, added, text, digest), source_id
 
 
 def _check_count(count: int) -> None:
