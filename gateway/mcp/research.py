@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from factdesk.agents.searcher.outside.availability import missing_for
-from factdesk.contracts.errors import BadInput, NotFound, TryLater
+from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, TryLater
 from factdesk.contracts.events import Event, HandoffEvent, PlanEvent, SourceEvent
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.language import language_of
@@ -21,6 +21,7 @@ from factdesk.contracts.values import Language, Value
 from factdesk.gateway.exports.markdown import markdown_of
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services.listing import Listing, words_of
+from factdesk.gateway.services.shelving import Shelving
 from factdesk.store.listing import Filters
 from factdesk.store.records import Record
 
@@ -89,7 +90,11 @@ async def start_research(caller: Caller, given: Question) -> Standing:
     if given.wait_for_index:
         await _indexed(caller, task)
     record = await desk.records.create(user, task)
-    await desk.runs.start(user, record.id)
+    try:
+        await desk.runs.start(user, record.id)
+    except FactdeskError:  # the caller never learns this id, and may well try again
+        await Shelving(desk.db).delete(user, record.id)
+        raise
     return replace(await _standing(caller, record.id), next="Call follow_research.")
 
 

@@ -100,6 +100,18 @@ async def test_a_run_is_followed_cancelled_and_read_by_its_owner_alone(tmp_path,
         assert all(said.startswith("not_found") for said in refusals)
 
 
+async def test_research_that_is_refused_a_run_leaves_no_record(tmp_path):
+    async with (
+        gateway(tmp_path, max_runs_per_user=1) as desk,
+        mcp_over_http(desk.url, desk.token) as client,
+    ):
+        running = await started(desk)
+        asked = {"question": "Why?", "library_ids": list(running.task.library_ids)}
+        assert "queue_full" in await refusal(client, "start_research", **asked)
+        listed = (await use(client, "list_records"))["items"]
+        assert [each["record_id"] for each in listed] == [running.id]
+
+
 async def test_two_gateways_can_take_a_clients_requests_in_turn(tmp_path):
     async with gateway(tmp_path) as one, gateway(tmp_path) as other:
         ports = cycle(httpx.URL(each.url).port for each in (one, other))
