@@ -48,6 +48,21 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, _REFERENCE_MARK.sub("", text)))
 
 
+def body_of(document: Document) -> list[Block]:
+    """Without what an export writes anew: the title, and contents and references with headings."""
+    kept: list[Block] = []
+    emptied = False
+    for block in document.blocks:
+        if block.kind in ("contents", "bibliography"):
+            emptied = bool(kept) and kept[-1].kind == "heading"
+        elif document.text[block.start : block.end] != document.about.title:
+            if emptied and block.kind == "heading":
+                kept.pop()
+            kept.append(block)
+            emptied = False
+    return kept[:-1] if emptied else kept
+
+
 class _Builder:
     """Cuts the text into sections and sentences, and ties each to what the audit found for it."""
 
@@ -58,10 +73,8 @@ class _Builder:
 
     def sections(self) -> Iterator[Section]:
         document, section, subheading = self._document, self._section(0, ""), ""
-        for block in document.blocks:
+        for block in body_of(document):
             text = document.text[block.start : block.end]
-            if block.kind in ("contents", "bibliography") or text == document.about.title:
-                continue  # an export writes its own
             if block.kind == "heading" and len(block.locator.headings) > 1 and not subheading:
                 subheading = text
             elif block.kind == "heading":
