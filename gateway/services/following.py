@@ -33,6 +33,7 @@ class Part(Value, frozen=True):
 class DraftLine(Value, frozen=True):
     text: str
     verdict: VerdictKind | None = None
+    heading: str = ""  # of the block that it begins
 
 
 class DraftSection(Value, frozen=True):
@@ -152,6 +153,9 @@ def _joined(
 
 def _section(delta: told.SectionDeltaEvent, verdicts: dict[str, VerdictKind]) -> DraftSection:
     if whole := delta.section:
-        lines = tuple(DraftLine(s.text, verdicts.get(s.id)) for s in whole.sentences)
+        heads = {b.sentence_ids[0]: b.title for b in whole.blocks if b.sentence_ids}
+        lines = tuple(
+            DraftLine(s.text, verdicts.get(s.id), heads.get(s.id, "")) for s in whole.sentences
+        )
         return DraftSection(whole.id, whole.title, lines)
     return DraftSection(delta.section_id, "", tuple(map(DraftLine, delta.text.splitlines())))

@@ -135,6 +135,10 @@ class Runs:
                 for r in await runs.of_record(connection, record_id)
             ]
 
+    async def planning_shortfalls(self, record: Record) -> tuple[Shortfall, ...]:
+        async with self._db.read() as connection:
+            return await _of_planning(connection, record)
+
     async def end_within(self, run_id: str, seconds: float) -> Run:
         """For a caller who is waiting: a run that takes longer is cancelled."""
         with suppress(TimeoutError):

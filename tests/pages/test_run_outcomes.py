@@ -9,9 +9,10 @@ from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.editing import Edit
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.events import StatusEvent
+from factdesk.contracts.task import Task
 from factdesk.store import events
 from tests.pages.test_report import words_of
-from tests.runtime.scripted import FILES, finished, started
+from tests.runtime.scripted import FILES, PLAN, finished, started
 
 
 async def broken(request, job):
@@ -66,6 +67,28 @@ async def test_the_run_after_an_approved_outline_does_not_call_its_parts_unsearc
     assert "Writing" in writing and "0 of 2" not in writing and "Waiting" not in writing
     await bench.drain()
     assert "Not searched" not in words_of(await owner.get(f"/research/{record.id}"))
+
+
+async def test_a_draft_says_which_part_each_line_is_about(site):
+    record = await started(site.bench)
+    await site.bench.drain(until="fact_checker")
+    page = await (await site.signed_in()).get(f"/research/{record.id}/live")
+    assert f"tunnel {FILES['tunnel.md']}" in words_of(page).partition("A draft")[2]
+
+
+async def test_a_plan_says_when_the_model_did_not_make_it(site):
+    bench = site.bench
+
+    async def planner(request, job):
+        return work.Planned(PLAN, (Shortfall("plan_by_rules", "model", "slow"),))
+
+    bench.handlers["planner"] = planner
+    record = await bench.desk.records.create(bench.user, Task("What?"))
+    async with bench.db.write() as connection:
+        await bench.desk.runs.begin(connection, record, "plan")
+    await bench.drain()
+    page = await (await site.signed_in()).get(f"/research/{record.id}/plan")
+    assert "not by the language model, because it was too slow" in words_of(page)
 
 
 async def test_a_stopped_run_is_not_blamed_on_the_failure_before_it(site):

@@ -4,6 +4,7 @@ from litestar import get
 from litestar.response import Redirect
 
 from factdesk.contracts.people import User
+from factdesk.gateway.exports.wording import Wording
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.choices import choices_of
 from factdesk.gateway.services.desk import Desk
@@ -17,6 +18,7 @@ async def plan(record_id: str, screen: Screen, desk: Desk, user: User) -> Html |
         return Redirect(f"/research/{record.id}")
     held = await desk.authoring.held_outline(user, record_id) if record.outline_held else None
     is_owner, libraries = record.owner_id == user.id, await desk.libraries.all(user)
+    say, shortfalls = Wording(screen.language), await desk.runs.planning_shortfalls(record)
     return screen.render(
         "desk/plan.html",
         record=record,
@@ -26,6 +28,11 @@ async def plan(record_id: str, screen: Screen, desk: Desk, user: User) -> Html |
         libraries=[each for each in libraries if each.id in record.task.library_ids],
         outline=held and held.outline,
         claims={claim.id: claim for claim in held.claims} if held else {},
+        setbacks=[
+            say("limit_plan_by_rules", cause=say(f"setback_{each.detail}"))
+            for each in shortfalls
+            if each.kind == "plan_by_rules"
+        ],
         most_parts=MAX_SUB_QUESTIONS,
     )
 
