@@ -102,11 +102,18 @@ async def prune_uncited(db: Database, ended_before: float) -> int:
 
 def _unclaimed(ended_before: float) -> Select[str, str, str, str]:
     run_id = func.substr(libraries.c.origin, len(RUN_ORIGIN) + 1)
-    version = sources.alias()
+    version, latest = sources.alias(), runs.alias()
+    # A retry takes over a failed run's finished steps, and with them the pages that they quote.
+    may_go_on = (runs.c.status == "failed") & exists().where(
+        records.c.id == runs.c.record_id,
+        records.c.latest_run_id == latest.c.id,
+        latest.c.status.in_(("failed", *LIVE_RUN)),
+    )
+    over = _ended(ended_before).where(~may_go_on)
     return (
         select(sources.c.id, sources.c.document_id, sources.c.text_digest, documents.c.library_id)
         .select_from(sources.join(documents).join(libraries))
-        .where(libraries.c.origin.startswith(RUN_ORIGIN), run_id.in_(_ended(ended_before)))
+        .where(libraries.c.origin.startswith(RUN_ORIGIN), run_id.in_(over))
         .where(*(~exists().where(t.c.source_id == sources.c.id) for t in (record_sources, basket)))
         .where(~exists().where(remembered.c.document_id == documents.c.id))
         # One that was purged, or given a policy, is somebody's doing.

@@ -87,6 +87,19 @@ async def test_only_pages_that_nothing_names_go(office, admin, author):
         assert len(await office.rows(f"select * from {table}")) == 5, table
 
 
+async def test_the_pages_of_a_run_that_can_be_retried_stay(office, admin, author):
+    async def pruned_when(status):
+        async with office.db.write() as connection:
+            await connection.execute(update(tables.runs).values(status=status))
+        return (await admin.do("POST", "/storage/prune"))["uncited_sources"]
+
+    record = await author.finished()
+    await gather(office, author, record, {"found.md": "A page that a finished step quotes."})
+    await age(office, record, 31)
+    assert await pruned_when("failed") == 0
+    assert await pruned_when("cancelled") == 1
+
+
 async def test_the_chore_outlasts_a_failure(office, admin, author, monkeypatch):
     record = await author.finished()
     await age(office, record, 31)
