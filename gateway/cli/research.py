@@ -79,7 +79,9 @@ def _task(path: Path | None, flags: dict[str, Any]) -> Task:
         )
     except ValidationError as error:
         fault = error.errors()[0]
-        raise BadInput(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        unknown = fault["type"] == "unexpected_keyword_argument"
+        problem = "a task has no such field" if unknown else fault["msg"]
+        raise BadInput(f"{path}: {'.'.join(map(str, fault['loc']))}: {problem}") from None
     task.validate()
     return task
 
