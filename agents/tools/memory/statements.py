@@ -82,8 +82,8 @@ def kind_of(sentence: str) -> EventKind | None:
 def events_in(text: str) -> Iterator[Told]:
     """A decision takes along the sentence after it, if that gives its reason."""
     for entry in _ENTRY.finditer(text):
-        kind = next(kind for kind in _PATTERNS if kind == entry.lastgroup)
-        yield Told(kind, *entry.span(), first_day_in(entry[0]))
+        named = next(each for each in _PATTERNS if each == entry.lastgroup)
+        yield Told(named, *entry.span(), first_day_in(entry[0]))
     spans, before = sentence_spans(text), 0
     for (start, end), after in zip(spans, [*spans[1:], None], strict=False):
         if end - start <= LONGEST_SENTENCE and (kind := kind_of(text[start:end])):
