@@ -14,7 +14,7 @@ from factdesk.contracts.language import HAN, language_of
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
-from factdesk.gateway.exports.references import link_of
+from factdesk.gateway.exports.references import link_of, listed_sources
 
 Kind = Literal["article", "conference", "official", "online", "other"]
 
@@ -95,7 +95,7 @@ def gbt7714_of(report: Report, cards: Iterable[SourceCard]) -> str:
 def _works(report: Report, cards: Iterable[SourceCard]) -> Iterator[_Work]:
     by_id = {card.id: card for card in cards}
     chinese = report.language == "zh"
-    for source in report.sources:
+    for source in listed_sources(report):
         card, link = by_id[source.id], link_of(source)
         remarks = (
             (card.retracted, "已撤稿" if chinese else "Retracted"),

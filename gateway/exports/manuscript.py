@@ -18,7 +18,7 @@ from factdesk.contracts.report import (
 )
 from factdesk.contracts.tables import cells_of
 from factdesk.gateway.exports.quotations import common_words, led_into, set_out
-from factdesk.gateway.exports.references import Note, notes_of, short_title
+from factdesk.gateway.exports.references import Note, named_sources, notes_of, short_title
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 
 OPEN_ITEMS_ON_TOP = 3  # more than these would push the answer off the first page
@@ -100,7 +100,7 @@ class Manuscript:
         self.report = report
         self.say = Wording(report.language)
         self.sentences = {sentence.id: sentence for sentence in report.sentences()}
-        self.sources = {source.id: source for source in report.sources}
+        self.sources = named_sources(report)
         self.common_words = common_words(report)
 
     def opening(self) -> Iterator[Element]:

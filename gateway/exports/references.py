@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from factdesk.contracts.report import ReportCitation, ReportSource
+from factdesk.contracts.report import Report, ReportCitation, ReportSource
 from factdesk.gateway.exports.wording import Wording, unwrap, without_stop
 
 MAX_AUTHORS = 3
@@ -18,6 +18,21 @@ class Note:
 
     source: ReportSource
     place: str
+
+
+def named_sources(report: Report) -> dict[str, ReportSource]:
+    """By id, what a reference names. Each run takes its own snapshot of a page or a paper, but
+    one that was found unchanged is one reference."""
+    first: dict[object, ReportSource] = {}
+    return {
+        s.id: first.setdefault((s.url, s.digest, s.superseded, s.retracted) if s.url else s.id, s)
+        for s in report.sources
+    }
+
+
+def listed_sources(report: Report) -> list[ReportSource]:
+    """The list of references, in order of first citation."""
+    return list(dict.fromkeys(named_sources(report).values()))
 
 
 def notes_of(

@@ -12,7 +12,7 @@ from docx.text.paragraph import Paragraph
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
-from factdesk.gateway.exports.references import full_text, link_of, note_text
+from factdesk.gateway.exports.references import full_text, link_of, listed_sources, note_text
 from factdesk.gateway.exports.word.chart import add_chart
 from factdesk.gateway.exports.word.design import (
     ANNEX_HEADINGS,
@@ -155,7 +155,7 @@ class _Writer:
 
     def references(self) -> None:
         say = self.say
-        for source in self.report.sources:
+        for source in listed_sources(self.report):
             places = say.join("semicolon", self.places[source.id])
             cited = say("cited", places=places) + say("stop") if places else ""
             paragraph = self.plain(

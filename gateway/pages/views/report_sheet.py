@@ -14,6 +14,7 @@ from factdesk.contracts.report import (
 )
 from factdesk.contracts.tables import cells_of
 from factdesk.gateway.exports.quotations import common_words, led_into, set_out
+from factdesk.gateway.exports.references import listed_sources, named_sources
 from factdesk.gateway.exports.wording import Wording, unwrap
 from factdesk.gateway.pages.filters import LANGUAGE_TAGS
 
@@ -41,7 +42,9 @@ class Sheet:
         self.language_tag = LANGUAGE_TAGS[report.language]
         self.sentences = {sentence.id: sentence for sentence in report.sentences()}
         self.sources = {source.id: source for source in report.sources}
-        self.numbers = {source.id: number for number, source in enumerate(report.sources, 1)}
+        self.references = listed_sources(report)
+        numbers = {source.id: number for number, source in enumerate(self.references, 1)}
+        self.numbers = {id_: numbers[named.id] for id_, named in named_sources(report).items()}
         self._common_words = common_words(report)
 
     def line(self, key: str) -> Line:
