@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -19,6 +19,7 @@ QUESTION = (
 )
 FACTDESK = str(Path(sys.executable).with_name("factdesk"))
 PATIENCE = 300
+NEVER = 10**12
 
 
 def wait_for(condition, what, pause=0.05):
@@ -114,6 +115,31 @@ class Served:
             db.row_factory = sqlite3.Row
             rows = db.execute("select * from work_items where run_id = ?", (run_id,))
             return [dict(row) for row in rows]
+
+    def execute(self, script):
+        path = self.home / "factdesk.db"
+        with closing(sqlite3.connect(path, PATIENCE, isolation_level=None)) as db:
+            db.executescript(f"begin immediate; {script}; commit")
+
+    @contextmanager
+    def trigger(self, name, rule, afterwards=""):
+        self.execute(f"create trigger {name} {rule}")
+        try:
+            yield
+        finally:
+            self.execute(f"drop trigger {name}; {afterwards}")
+
+    def held_back(self, record_id, role):
+        """The record's runs stand still before this role's work, so the test sets their pace."""
+        theirs = f"""select w.id from work_items w join runs r on r.id = w.run_id
+            where w.role = '{role}' and r.record_id = '{record_id}'"""
+        return self.trigger(
+            f"hold_{role}",
+            f"""after insert on outbox when new.work_id in ({theirs})
+            begin update outbox set due_at = {NEVER} where id = new.id; end""",
+            f"""update outbox set due_at = 0, sent_at = null
+            where due_at = {NEVER} and work_id in ({theirs})""",
+        )
 
     def wait_for_work(self, run_id, role, *statuses):
         def found():

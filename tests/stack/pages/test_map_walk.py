@@ -1,8 +1,6 @@
 """Once through a record's map: it grows, is edited in all three views, and is rebuilt."""
 
 import re
-import sqlite3
-from contextlib import closing, contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -16,30 +14,8 @@ FILES = ["ferry-annual-report-2024.md", "gazette-electric-ferry.html"]
 # The paper services search in English alone, so a dive into this node asks none of them.
 NODE = "夜航"
 BIBTEX = "@article{a,\n title={RakeNet: Sorting Pebbles},\n abstract={We propose RakeNet.}\n}"
-HOLD_BACK = """
-CREATE TRIGGER hold_{role} AFTER INSERT ON outbox WHEN EXISTS (
-  SELECT 1 FROM work_items JOIN runs ON runs.id = run_id
-  WHERE work_items.id = NEW.work_id AND role = '{role}' AND record_id = '{record_id}'
-) BEGIN UPDATE outbox SET due_at = {never} WHERE id = NEW.id; END
-"""
-NEVER = 10**12
 # Frame callbacks run in the order of asking, so a painting that is waiting comes first.
 NEXT_PICTURE = "canvas => new Promise(requestAnimationFrame).then(() => canvas.toDataURL())"
-
-
-@contextmanager
-def held_back(served, record_id, role):
-    """The run stands still before this role's work, so the test sets its pace."""
-
-    def execute(script):
-        with closing(sqlite3.connect(served.home / "factdesk.db", 60, isolation_level=None)) as db:
-            db.executescript(f"BEGIN IMMEDIATE; {script}; COMMIT")
-
-    execute(HOLD_BACK.format(role=role, record_id=record_id, never=NEVER))
-    try:
-        yield
-    finally:
-        execute(f"DROP TRIGGER hold_{role}; UPDATE outbox SET due_at = 0 WHERE due_at = {NEVER}")
 
 
 def submit(page, **fields):
@@ -63,8 +39,8 @@ def watch_it_grow(tab, served):
     page = tab.page
     library_id = tab.api.library({name: (EXAMPLES / name).read_bytes() for name in FILES})
     record_id = tab.api.create(library_id)
-    with held_back(served, record_id, "writer"):
-        with held_back(served, record_id, "searcher"):
+    with served.held_back(record_id, "writer"):
+        with served.held_back(record_id, "searcher"):
             tab.api.call("POST", f"/records/{record_id}/run", json={})
             page.goto(f"/research/{record_id}/map?view=tree")
             expect(page.locator("#map-content")).to_contain_text("No branches yet")

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from tests.stack.served import wait_for
+
 pytestmark = pytest.mark.stack
 
 
@@ -13,9 +15,9 @@ def before_its_scripts(page, address):
     waiting = []
     page.route("**/start.js", lambda route: waiting.append(route), times=1)
     page.goto(address, wait_until="commit")
+    wait_for(lambda: page.evaluate("0") or waiting, "the request")  # a call lets routes arrive
     yield
-    for route in waiting:
-        route.continue_()
+    waiting[0].continue_()
     page.unroute("**/start.js")
 
 
@@ -27,7 +29,6 @@ def test_a_filter_a_click_and_a_form_wait_for_slow_scripts(visit):
     with before_its_scripts(page, "/research"):
         expect(page.locator(".record")).to_have_count(1)
         page.get_by_role("searchbox").fill("bridges")
-        page.keyboard.press("Enter")
     expect(page.locator(".record")).to_have_count(0)
 
     with before_its_scripts(page, "/libraries"):

@@ -1,47 +1,21 @@
 """Stopping a run, rerunning a section, and pausing a review, each while it is made to wait."""
 
 import re
-import sqlite3
-from contextlib import closing, contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.stack.served import EXAMPLES, PATIENCE
+from tests.stack.served import EXAMPLES
 
 pytestmark = pytest.mark.stack
 
 FILE = "ferry-annual-report-2024.md"
 QUESTION = "How many passengers did Neverport ferries carry in 2024?"
-NEVER = 9e9
-
-
-@contextmanager
-def trigger(served, rule):
-    """Unlike the write lock, it holds one user's work still and lets their buttons write."""
-    path = served.home / "factdesk.db"
-    with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
-        db.execute(f"create trigger holding {rule}")
-        try:
-            yield
-        finally:
-            db.execute("drop trigger holding")
-            db.execute("update outbox set due_at = 0, sent_at = null where due_at = ?", (NEVER,))
-
-
-def no_cross_check(served, record_id):
-    return trigger(
-        served,
-        f"""after insert on outbox when exists (
-            select 1 from work_items w join runs r on r.id = w.run_id
-            where w.id = new.work_id and w.role = 'verifier' and r.record_id = '{record_id}'
-        ) begin update outbox set due_at = {NEVER} where id = new.id; end""",
-    )
 
 
 def no_review_begins(served, name):
-    return trigger(
-        served,
+    return served.trigger(
+        "hold_reviews",
         f"""before update of status on memory_reviews
         when new.status = 'running' and new.user_id = (select id from users where name = '{name}')
         begin select raise(ignore); end""",
@@ -59,7 +33,7 @@ def stop_timers(page):
 
 def stop_and_run_again(tab, served, record_id):
     page = tab.page
-    with no_cross_check(served, record_id):
+    with served.held_back(record_id, "verifier"):
         tab.api.call("POST", f"/records/{record_id}/run", json={})
         page.goto(f"/research/{record_id}")
         expect(page.locator("#progress-words")).to_contain_text("Cross-checking")
@@ -90,7 +64,7 @@ def rerun_a_section(tab, served, record_id):
         expect(outcome).to_contain_text(f"“{title}” is under way")
         expect(section).to_contain_text("Being redone")
 
-    with no_cross_check(served, record_id):
+    with served.held_back(record_id, "verifier"):
         rerun()
         press(page, "Stop")
         expect(outcome).to_contain_text("was stopped. The text is as it was.")

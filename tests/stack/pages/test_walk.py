@@ -1,36 +1,18 @@
 """From signing in to a signed Word file and its next version, with nothing but the pages."""
 
 import re
-import sqlite3
-from contextlib import closing
 
 import docx
 import pytest
 from playwright.sync_api import expect
 
-from tests.stack.served import EXAMPLES, wait_for
+from tests.stack.served import EXAMPLES
 
 pytestmark = pytest.mark.stack
 
 FILES = ["ferry-annual-report-2024.md", "audit-office-review.txt", "gazette-electric-ferry.html"]
 QUESTION = "When did the electric ferry Kittiwake enter service?"
 ADDED = "How much did the Kittiwake cost to build?"
-
-
-def hold_after_a_search(db, run_id):
-    """Takes the database's write lock, so the run stands still however fast the machine is."""
-
-    def holds():
-        try:
-            db.execute("begin immediate")
-        except sqlite3.OperationalError:  # the run is writing
-            return False
-        query = "select 1 from work_items where run_id = ? and step = 'search' and status = 'done'"
-        if not (searched := db.execute(query, (run_id,)).fetchall()):
-            db.rollback()
-        return searched
-
-    wait_for(holds, "a finished search")
 
 
 def ask_and_edit_the_plan(tab):
@@ -46,20 +28,12 @@ def ask_and_edit_the_plan(tab):
 
 
 def start_and_reload_in_mid_run(tab, served):
-    page = tab.page
-    path = served.home / "factdesk.db"
-    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as db:
-
-        def start(route):
-            reply = route.fetch()
-            hold_after_a_search(db, reply.json()["run_id"])
-            route.fulfill(response=reply)
-
-        page.route("**/run", start, times=1)
+    page, live = tab.page, tab.page.locator("#live")
+    with served.held_back(page.url.split("/")[-2], "verifier"):
         page.locator("#start").click()
-        live = page.locator("#live")
+        expect(page.locator("#progress-words")).to_contain_text("Cross-checking")
         expect(live).to_be_visible()
-        expect(live).to_contain_text(re.compile(r"[12] of 2 sub-questions"))
+        expect(live).to_contain_text("2 of 2 sub-questions")
         expect(live).to_contain_text(ADDED)
         expect(live.locator(".found .grade").first).to_have_text(re.compile("[A-D]"))
         shown = live.inner_text()
