@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from factdesk.agents.tools.memory.likeness import difference
 from factdesk.agents.tools.memory.naming import names_of
+from factdesk.agents.tools.memory.reports import Version
 from factdesk.agents.tools.memory.statements import events_in, kind_of, moment
+from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.documents import About
 from factdesk.contracts.memory.findings import Holders, Part, Snapshot
 from factdesk.gateway.services.memory.assignment import Assignment
@@ -81,6 +83,17 @@ def test_the_history_of_a_law_is_told_with_its_own_dates():
         ("milestone", None),
         ("change", moment(1998, 7, 1)),
     ]
+
+
+async def test_two_editions_are_no_disagreement(me):
+    record = await me.record()
+    content = (await me.bench.package(record)).content
+    version = Version(me.user.id, "line", record.id, 1, 1, "", 0, content)
+    titles = []
+    for superseded in (False, True):
+        sides = (Side("It is free.", ()), Side("It costs 2.", (), superseded=superseded))
+        titles += (link.title for link in version.contrasts(Conflict("x", "q", sides), {}))
+    assert titles == ["The sources disagree", "The newer text differs from the one it replaced"]
 
 
 def test_a_sentence_is_revised_only_into_one_like_it():

@@ -153,7 +153,7 @@ class Version:
             yield self.make.relation(
                 "contrasts",
                 *(self.claim_id(side.text, wordings) for side in (one, other)),
-                self.say("disagreement"),
+                self.say("editions" if one.superseded or other.superseded else "disagreement"),
                 text=lines(one.text, other.text),
                 at=self.make.source.saying(one.text),
                 passages=self.passages([*one.citations[:1], *other.citations[:1]]),

@@ -12,6 +12,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     "about": ("{}: {}", "{}：{}"),
     "side": ("– {}", "– {}"),
     "disagreement": ("The sources disagree", "来源说法不一"),
+    "editions": ("The newer text differs from the one it replaced", "新旧文本不同"),
     # Reports
     "first_report": ("First report on “{}”", "形成初稿：{}"),
     "new_version": ("The report changed: {}", "报告更新为{}"),
