@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from factdesk.contracts.errors import BadInput, TryLater
+from factdesk.contracts.errors import BadInput, FactdeskError, TryLater
 from factdesk.contracts.memory.story import Carried
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
@@ -82,7 +82,7 @@ class Conversation:
                 answer_id = await records.create(
                     connection, record.owner_id, task, kind="answer", answers=record_id
                 )
-        run_id = await self._runs.start(user, answer_id) if answer_id else None
+        run_id = await self._start(user, answer_id) if answer_id else None
         now = iso_time(time.time())
         message = Message(
             new_id("msg"),
@@ -98,6 +98,14 @@ class Conversation:
         async with self._db.write() as connection:
             await conversations.add(connection, record_id, message)
         return message
+
+    async def _start(self, user: User, answer_id: str) -> str:
+        try:
+            return await self._runs.start(user, answer_id)
+        except FactdeskError:  # no message will lead to this record
+            async with self._db.write() as connection:
+                await removal.remove_record(connection, answer_id)
+            raise
 
     async def history(self, user: User, record_id: str) -> list[Exchange]:
         exchanges = []
