@@ -1,3 +1,6 @@
+import asyncio
+import threading
+
 import numpy as np
 import pytest
 
@@ -55,3 +58,13 @@ async def test_damaged_weights_are_told(tmp_path):
     engine = LocalEngine(Settings(models={"entail_en": str(tmp_path)}))
     with pytest.raises(SetupNeeded, match="cannot load"):
         await engine.infer("entail_en", [("1", "2")])
+
+
+async def test_every_batch_runs_on_one_thread_so_that_memory_stays_level(tmp_path):
+    save_small_model(tmp_path, "float32")
+    engine = LocalEngine(Settings(models={"entail_en": str(tmp_path)}, device="cpu"))
+    network, threads = engine.load("entail_en"), []
+    run = network.run
+    network.run = lambda pairs: threads.append(threading.get_ident()) or run(pairs)
+    await asyncio.gather(*(engine.infer("entail_en", [("1", str(n))]) for n in range(8)))
+    assert len(threads) == 8 and len(set(threads)) == 1
