@@ -24,6 +24,10 @@ _OLDER = re.compile(
     r"(?:修订|修改|修正|修法)前|[旧原]法|旧版|before the (?:\d{4} )?(?:amend|revis)"
 )
 _PREAMBLE = re.compile(r"^(?:根据|按照?|依据|依照)[^，,]{0,20}[，,]|(?:政府)?工作报告[中里]?")
+_DOINGS = re.compile(
+    r"(?:情况|形势|工作|发展得)(?:怎么?样|如何)|进展|成效|打算|部署|举措|做了|(?:什么|哪些)安排"
+)
+_RULES = re.compile(r"规定|应当|可以|不得|必须|要求|条件|程序|[依合违]法|法[律规]|条例|办法")
 _LEFT_OVER = re.compile(r"^[\s，,：:的中里对给在]+")
 
 
@@ -51,6 +55,11 @@ async def scope_of(question: str, collection: Collection) -> Scope:
             for o in origins
         ]
         fit[_mask(barred)[documents]] = 0
+        if _asks_what_was_done(asked, places, origins):
+            laws = [
+                bool(o.law) and o.place not in places and fold(o.law) not in asked for o in origins
+            ]
+            fit[_mask(laws)[documents]] = 0
         if own.any():
             fit[~own] *= UNNAMED
             used += [NATIONAL if p == NATION else f"{re.escape(p)}[省市]?" for p in places]
@@ -107,6 +116,12 @@ def _places_asked(asked: str, origins: list[Origin]) -> list[str]:
     own = {origin.place for origin in origins} - {"", NATION}
     local = sorted({*provinces_in(asked), *(place for place in own if fold(place) in asked)})
     return local or ([NATION] if re.search(NATIONAL, asked) else [])
+
+
+def _asks_what_was_done(asked: str, places: list[str], origins: list[Origin]) -> bool:
+    """A province's work report tells what it did or plans. The nation's laws cannot."""
+    has_report = any(o.yearly and o.place in places and o.place != NATION for o in origins)
+    return has_report and bool(_DOINGS.search(asked)) and not _RULES.search(asked)
 
 
 def _by_year(

@@ -110,6 +110,14 @@ async def test_the_place_and_year_that_are_asked_for_choose_the_passage(library,
     assert said(await ask("湖南2015年生产总值增长了多少？")) == ""
 
 
+async def test_a_law_answers_what_holds_in_a_province_but_not_what_it_did(library, ask):
+    national = law(2020, "三十").replace("# ", "# 中华人民共和国").replace("本市", "")
+    await library.add({"a.md": report("湖南", 2022, 7), "法.md": national})
+    assert "三十日" in said(await ask("在湖南，图书的借阅期限是多久？"))
+    assert "三十日" in said(await ask("湖南关于图书借阅期限的规定有什么进展？"))
+    assert said(await ask("湖南在图书借阅期限方面有什么进展？")) == ""
+
+
 async def test_the_law_in_force_answers_and_its_old_text_is_kept_in_reserve(library, ask):
     await library.add({"旧.md": law(2010, "二十"), "新.md": law(2020, "三十")})
     found = await ask("借阅期限是多久？")
