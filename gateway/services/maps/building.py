@@ -24,13 +24,13 @@ from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.records import Record
 
-RULES = 2  # raised when the rules of building change, so that records' maps are built again
 GLANCE_SECONDS = 5  # the longest that a reader waits for citation data
 MODEL_TOKENS = 40_000
 
 
 def input_of(record: Record) -> str:
-    return f"{RULES}/{record.package_version}" if record.package_version else ""
+    """In the form that stored maps have it, so that an upgrade alone rebuilds none of them."""
+    return f"1/{record.package_version}" if record.package_version else ""
 
 
 class Builder:
