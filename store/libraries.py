@@ -23,6 +23,9 @@ _CURRENT_SOURCE = and_(sources.c.document_id == documents.c.id, sources.c.curren
 RUN_ORIGIN, RECORD_ORIGIN = "run:", "record:"
 _ORIGIN = func.coalesce(libraries.c.origin, "")
 HANGS_ON_RECORD = _ORIGIN.startswith(RUN_ORIGIN) | _ORIGIN.startswith(RECORD_ORIGIN)
+# A deleted library keeps its row, since reports go on citing its snapshots.
+_DELETED_ORIGIN = "deleted:"
+_DELETED = _ORIGIN.startswith(_DELETED_ORIGIN)
 
 
 class Entry(Value, frozen=True):
@@ -99,7 +102,7 @@ async def _scopes(
         .where(documents.c.library_id == libraries.c.id)
         .scalar_subquery()
     )
-    query = select(libraries.c.id, libraries.c.name, readable).where(*conditions)
+    query = select(libraries.c.id, libraries.c.name, readable).where(~_DELETED, *conditions)
     rows = await connection.execute(query.order_by(libraries.c.created_at))
     return [LibraryScope(*row) for row in rows]
 
@@ -117,6 +120,27 @@ async def check_open(connection: AsyncConnection, user_id: str, library_id: str)
         raise WrongState(
             "this library belongs to a record; use one of your own", code="library_of_record"
         )
+
+
+async def rename(connection: AsyncConnection, library_id: str, name: str) -> None:
+    await connection.execute(update(libraries).where(libraries.c.id == library_id), {"name": name})
+
+
+async def mark_deleted(connection: AsyncConnection, library_id: str) -> None:
+    """It gives up its origin, so that the same folder makes a new library."""
+    await connection.execute(
+        delete(library_shares).where(library_shares.c.library_id == library_id)
+    )
+    await connection.execute(
+        update(libraries).where(libraries.c.id == library_id),
+        {"origin": _DELETED_ORIGIN + library_id},
+    )
+
+
+async def name_if_deleted(connection: AsyncConnection, library_id: str) -> str | None:
+    query = select(libraries.c.name).where(libraries.c.id == library_id, _DELETED)
+    name: str | None = await connection.scalar(query)
+    return name
 
 
 async def share(connection: AsyncConnection, library_id: str, group_id: str) -> None:

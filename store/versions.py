@@ -11,7 +11,6 @@ from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import text_digest
 from factdesk.store import libraries, packages, sources
-from factdesk.store.libraries import Entry
 from factdesk.store.search import writing as index
 from factdesk.store.values import new_id, today
 
@@ -54,7 +53,12 @@ async def retire(connection: AsyncConnection, card: SourceCard) -> None:
     await packages.rule_again_on_citers(connection, card.id)
 
 
-async def withdraw(connection: AsyncConnection, library_id: str, entry: Entry) -> None:
-    await libraries.note_file(connection, library_id, entry.name, entry, "", None)
-    if entry.card:
-        await retire(connection, entry.card)
+async def withdraw(
+    connection: AsyncConnection, library_id: str, names: list[str] | None = None
+) -> None:
+    """The documents of these names, or all of them."""
+    for entry in (await libraries.entries(connection, library_id, names)).values():
+        if not entry.is_withdrawn:
+            await libraries.note_file(connection, library_id, entry.name, entry, "", None)
+        if entry.card:
+            await retire(connection, entry.card)

@@ -8,6 +8,7 @@ import re
 from factdesk.contracts.values import Language
 
 _CHINESE = {
+    r"the library was deleted": "资料库已删除",
     r"the file (?:is empty|has no text)": "文件中没有文字",
     r"the file is encrypted with a password": "文件设有密码",
     r"save a copy without one": "请另存一份不带密码的副本",

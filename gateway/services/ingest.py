@@ -15,7 +15,7 @@ from factdesk.agents.tools.readers.folders import FoundFile, load
 from factdesk.agents.tools.readers.formats import READER_VERSION
 from factdesk.agents.tools.readers.isolated import IsolatedReader
 from factdesk.contracts.documents import Document
-from factdesk.contracts.errors import Unreadable, WrongState
+from factdesk.contracts.errors import NotFound, Unreadable, WrongState
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, digest_of, one_line, text_digest
@@ -88,11 +88,10 @@ class Ingest:
             yield outcome
         async with self._db.read() as connection:
             known = (await libraries.entries(connection, library_id)).values()
-        if gone := {e.name for e in known if not e.is_withdrawn} - present:
+        gone = [e.name for e in known if not e.is_withdrawn and e.name not in present]
+        for at in range(0, len(gone), FILES_AT_ONCE):
             async with self._db.write(alone=True) as connection:
-                for entry in (await libraries.entries(connection, library_id)).values():
-                    if entry.name in gone and not entry.is_withdrawn:
-                        await versions.withdraw(connection, library_id, entry)
+                await versions.withdraw(connection, library_id, gone[at : at + FILES_AT_ONCE])
 
     async def _take(
         self, library_id: str, offers: Sequence[Offer], *, mirror: bool
@@ -149,6 +148,8 @@ async def _store_all(
     *,
     mirror: bool,
 ) -> list[Outcome]:
+    if await libraries.name_if_deleted(connection, library_id) is not None:
+        raise NotFound("the library has been deleted meanwhile")
     await sources.hold_texts(connection, [text_digest(r.document.text) for r in part if r.document])
     outcomes: list[Outcome] = []
     for read in part:

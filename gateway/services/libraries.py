@@ -20,6 +20,7 @@ from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import new_id
 
 MAX_NAME_CHARACTERS = 200
+WITHDRAWN_AT_ONCE = 25
 
 
 class Library(Value, frozen=True):
@@ -36,11 +37,29 @@ class Libraries:
         self._db = db
 
     async def create(self, user: User, name: str) -> Library:
-        name = one_line(name)
-        if not 0 < len(name) <= MAX_NAME_CHARACTERS:
-            raise BadInput(f"a library's name must have 1 to {MAX_NAME_CHARACTERS} characters")
+        name = _checked(name)
         async with self._db.write() as connection:
             return Library(await libraries.create(connection, user, name), name, 0, 0, user.name)
+
+    async def rename(self, user: User, library_id: str, name: str) -> Library:
+        """Reports keep the name that it had when they were made."""
+        name = _checked(name)
+        async with self._db.write() as connection:
+            await libraries.check_open(connection, user.id, library_id)
+            await libraries.rename(connection, library_id, name)
+        return await self.get(user, library_id)
+
+    async def delete(self, user: User, library_id: str) -> None:
+        """Withdraws its documents in parts, so that other writers wait only briefly."""
+        async with self._db.read() as connection:
+            await libraries.check_open(connection, user.id, library_id)
+        names = [entry.name for entry in await self.documents(user, library_id)]
+        for at in range(0, len(names), WITHDRAWN_AT_ONCE):
+            async with self._db.write(alone=True) as connection:
+                await versions.withdraw(connection, library_id, names[at : at + WITHDRAWN_AT_ONCE])
+        async with self._db.write(alone=True) as connection:
+            await versions.withdraw(connection, library_id)  # what was uploaded meanwhile
+            await libraries.mark_deleted(connection, library_id)
 
     async def get(self, user: User, library_id: str) -> Library:
         async with self._db.read() as connection:
@@ -84,8 +103,7 @@ class Libraries:
         async with self._db.write(alone=True) as connection:
             await libraries.check_owner(connection, user.id, library_id)
             name = await libraries.name_of(connection, library_id, document_id)
-            entries = await libraries.entries(connection, library_id, [name])
-            await versions.withdraw(connection, library_id, entries[name])
+            await versions.withdraw(connection, library_id, [name])
 
     async def source(self, user: User, source_id: str) -> Source:
         """An editor must be able to read what the records before them cite."""
@@ -114,6 +132,13 @@ class Libraries:
             card = replace(old, id=new_id("src"), version=old.version + 1, policy=policy)
             await versions.publish(connection, library_id, card, document, passages, old)
         return card
+
+
+def _checked(name: str) -> str:
+    name = one_line(name)
+    if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+        raise BadInput(f"a library's name must have 1 to {MAX_NAME_CHARACTERS} characters")
+    return name
 
 
 async def _library(connection: AsyncConnection, scope: LibraryScope) -> Library:

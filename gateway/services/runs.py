@@ -181,6 +181,9 @@ class Runs:
         task = revision.base.inputs.task if revision else record.task
         scopes, shortfalls = [], [*selection.shortfalls, *await _of_planning(connection, record)]
         for library_id in record.task.library_ids:
+            if (name := await libraries.name_if_deleted(connection, library_id)) is not None:
+                shortfalls.append(Shortfall("search_failed", name, "the library was deleted"))
+                continue
             scopes.append(await libraries.scope(connection, record.owner_id, library_id))
             shortfalls += await libraries.shortfalls(connection, library_id)
         scopes += [selection.library] if selection.library else []

@@ -61,6 +61,18 @@ async def test_a_withdrawn_document_is_gone_from_history(me):
     assert (len(context.gone), context.coverage.sources_gone) == (1, 1)
 
 
+async def test_a_deleted_library_in_scope_stops_no_review_and_widens_none(me):
+    library_id = await me.bench.library({"minutes.md": SECRET})
+    await me.bench.library({"other.md": "We decided to close the tunnel."})
+    await me.set(scope=Scope(library_ids=(library_id,)))
+    await me.review()
+    decision = await me.one("decision")
+    await me.desk.libraries.delete(me.user, library_id)
+    assert (await me.graph.read_source(me.user, decision.references[0].source_id)).text is None
+    assert (await me.review()).status == "completed"
+    assert await me.find("decision") == []
+
+
 async def test_a_purge_leaves_no_word_and_the_next_review_mends_the_rest(me):
     record = await me.record({**FILES, "bridge.md": SECRET})
     await me.decide(record, "accept", f"I saw it: {SECRET}")

@@ -106,6 +106,15 @@ async def test_changing_a_task_keeps_what_the_form_has_no_field_for(site):
     assert json.loads(terms) == [{"use": "span", "avoid": []}] and "chapter" not in kept
 
 
+async def test_changing_a_task_lets_go_of_a_library_that_was_deleted(site):
+    bench, admin = site.bench, await site.signed_in()
+    library_id = await bench.library({"a.md": "The bridge is old."})
+    record = await bench.desk.records.create(bench.user, Task("Why?", library_ids=(library_id,)))
+    await bench.desk.libraries.delete(bench.user, library_id)
+    page = await opened(admin, "/research/new", edit=record.id)
+    assert json.loads(page.get_element_by_id("task").get("data-body"))["task"]["library_ids"] == []
+
+
 @pytest.fixture
 async def with_models(tmp_path):
     """They are listed, and never called."""

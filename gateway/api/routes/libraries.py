@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from litestar import delete, get, post, put
+from litestar import delete, get, patch, post, put
 from litestar.datastructures import UploadFile
 from litestar.enums import RequestEncodingType
 from litestar.params import Body as Form
@@ -64,6 +64,19 @@ async def list_libraries(desk: Desk, user: User) -> Page[Library]:
 @get("/libraries/{library_id:str}", summary="A library, and how much of it awaits indexing")
 async def get_library(library_id: str, desk: Desk, user: User) -> Library:
     return await desk.libraries.get(user, library_id)
+
+
+@patch("/libraries/{library_id:str}", summary="Rename a library of yours")
+async def change_library(library_id: str, data: NewLibrary, desk: Desk, user: User) -> Library:
+    return await desk.libraries.rename(user, library_id, data.name)
+
+
+@delete(
+    "/libraries/{library_id:str}",
+    summary="Delete a library of yours; reports that cite its documents keep their snapshots",
+)
+async def delete_library(library_id: str, desk: Desk, user: User) -> None:
+    await desk.libraries.delete(user, library_id)
 
 
 @post(
@@ -136,6 +149,8 @@ ROUTES = [
     create_library,
     list_libraries,
     get_library,
+    change_library,
+    delete_library,
     upload,
     list_documents,
     withdraw,

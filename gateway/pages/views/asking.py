@@ -1,5 +1,6 @@
 """A new task, or a change to one that has no report yet."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -7,7 +8,7 @@ from litestar import get
 
 from factdesk.agents.tools.templates import parse_template
 from factdesk.contracts.chapter import ChapterContract
-from factdesk.contracts.errors import WrongState
+from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.task import DEFAULT_WORDS, MAX_QUESTION_CHARACTERS, MAX_REPORT_WORDS, Task
 from factdesk.contracts.usage import TOOL_BUDGETS
@@ -44,13 +45,13 @@ async def new_task(
     fresh = Task(question, template=template, library_ids=tuple(library or ()))
     task = edited.task if edited else fresh
     libraries = (await desk.libraries.all(user))[::-1]
-    readable = {each.id for each in libraries}
+    listed = {each.id for each in libraries}
     return screen.render(
         "desk/asking.html",
         task=task if task.template in names else task.changed(template=names[0]),
         chapter=task.chapter or ChapterContract(),
         edited=edited,
-        kept=_not_on_the_form(task, readable) if edited else {},
+        kept=await _not_on_the_form(desk, user, task, listed) if edited else {},
         choices=await choices_of(desk, user),
         templates=[(each, _headings(each, screen)) for each in templates],
         libraries=sorted(libraries, key=lambda each: each.id not in task.library_ids),
@@ -85,11 +86,17 @@ async def _earlier(desk: Desk, user: User, named: str) -> list[Record]:
     return [r for r in (*first, *(r for r in latest if r.id != named)) if r.package_version]
 
 
-def _not_on_the_form(task: Task, listed_libraries: set[str]) -> dict[str, Any]:
+async def _not_on_the_form(
+    desk: Desk, user: User, task: Task, listed_libraries: set[str]
+) -> dict[str, Any]:
     """A task is replaced whole, so what a program put into it has to be sent back."""
     whole = msgspec.to_builtins(task)
     kept = {name: whole[name] for name in ("materials", "max_tokens")}
-    kept["library_ids"] = [id_ for id_ in task.library_ids if id_ not in listed_libraries]
+    kept["library_ids"] = []
+    for id_ in task.library_ids:
+        if id_ not in listed_libraries:
+            with suppress(NotFound):  # one that is deleted, or no longer shared, would be refused
+                kept["library_ids"].append((await desk.libraries.get(user, id_)).id)
     return {"task": kept}
 
 

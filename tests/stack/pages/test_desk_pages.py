@@ -65,6 +65,7 @@ def test_from_a_new_library_to_a_plan_on_a_phone_in_the_dark(visit):
     button(page, "新建资料库").click()
     page.keyboard.type("桥梁\n")
     page.wait_for_url("**/libraries/lib_*")
+    library = page.url
     files = [file("桥.txt", "𠮷祥桥建于2021年。桥长八百米。"), file("坏.pdf", "%PDF-1.4")]
     page.locator("#upload input").set_input_files(files)
     expect(page.locator("#documents")).to_contain_text("读取失败：已损坏")
@@ -108,6 +109,11 @@ def test_from_a_new_library_to_a_plan_on_a_phone_in_the_dark(visit):
     button(page, "确定").click()
     expect(page.get_by_role("heading", name="从第一份报告开始")).to_be_visible()
     assert tab.api.call("GET", "/records?archived=any")["items"] == []
+
+    page.goto(library)
+    button(page, "删除资料库").click()
+    button(page, "确定").click()
+    expect(page.get_by_text("还没有资料库")).to_be_visible()
 
 
 def test_an_admin_adds_a_user_and_a_group_and_looks_at_the_rest(visit):
