@@ -141,6 +141,9 @@ class Bus:
             raise BusDown(f"NATS did not answer: {error!r}") from error
 
     async def _note_error(self, error: Exception) -> None:
+        # A server hangs up on a wrong password, and now and then that overtakes its reason.
+        if isinstance(error, ConnectionResetError | BrokenPipeError) and self.last_error:
+            return
         self.last_error = str(error) or type(error).__name__
 
 

@@ -1,6 +1,7 @@
 """Connections to PostgreSQL, on which values behave as they do on SQLite."""
 
 import re
+import socket
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
@@ -15,7 +16,9 @@ from factdesk.contracts.errors import SetupNeeded
 from factdesk.store.faults import unavailable
 
 CONNECT_SECONDS = 10
-STATEMENT_SECONDS = 300  # after which a server that has vanished without a word is given up
+STATEMENT_SECONDS = 300
+SILENCE_MILLISECONDS = 30_000  # after which each end gives up the other, if no packet has come
+PROBES = 4  # of an idle connection, within that time
 
 # Text there cannot hold NUL, and a snapshot must keep its digest. These are noncharacters.
 _ESCAPE, _NUL = "\ufdd0", "\ufdd1"
@@ -38,6 +41,7 @@ class Address:
     dsn: str
     connect_seconds: float
     statement_seconds: float
+    silence_milliseconds: int
     kept: int | None  # the connections of each kind that a process keeps open
 
     @classmethod
@@ -46,18 +50,22 @@ class Address:
         query = dict(parse_qsl(parts.query))
         connect = float(query.pop("connect_timeout", 0)) or CONNECT_SECONDS
         statement = float(query.pop("command_timeout", 0)) or STATEMENT_SECONDS
+        silence = int(query.pop("tcp_user_timeout", 0)) or SILENCE_MILLISECONDS
+        if not 0 < silence <= 86_400_000:
+            raise ValueError("tcp_user_timeout must be in milliseconds, and at most a day")
         kept = query.pop("pool_size", None)
         if kept is not None and int(kept) < 1:
             raise ValueError("pool_size must be at least 1")
         query.setdefault("application_name", "factdesk")
         dsn = f"postgresql://{parts.netloc}{parts.path}?{urlencode(query, quote_via=quote)}"
-        return cls(dsn, connect, statement, None if kept is None else int(kept))
+        return cls(dsn, connect, statement, silence, None if kept is None else int(kept))
 
     async def connect(self) -> Any:
         try:
             connection = await asyncpg.connect(
                 self.dsn, timeout=self.connect_seconds, command_timeout=self.statement_seconds
             )
+            await _watch_for_silence(connection, self.silence_milliseconds)
             for name in ("text", "varchar"):
                 await connection.set_type_codec(
                     name, schema="pg_catalog", encoder=encode, decoder=decode, format="binary"
@@ -71,6 +79,29 @@ class Address:
         except (*_BROKEN, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
             raise unavailable(error) from error
         return connection
+
+
+async def _watch_for_silence(connection: Any, milliseconds: int) -> None:
+    """A machine that dies, or a cut network, closes no socket. Only the kernels can tell that from
+    a slow statement, so both are asked to: ours frees the caller, and the server's frees its locks.
+    """
+    pause = max(milliseconds // 1000 // (PROBES + 1), 1)
+    ours = connection._transport.get_extra_info("socket")  # the driver has no option for these
+    if ours.family in (socket.AF_INET, socket.AF_INET6):
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in (
+            ("TCP_KEEPIDLE", pause),
+            ("TCP_KEEPALIVE", pause),  # what macOS calls it
+            ("TCP_KEEPINTVL", pause),
+            ("TCP_KEEPCNT", PROBES),
+            ("TCP_USER_TIMEOUT", milliseconds),
+        ):
+            if hasattr(socket, name):
+                ours.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    await connection.execute(
+        f"SET tcp_keepalives_idle = {pause}; SET tcp_keepalives_interval = {pause}; "
+        f"SET tcp_keepalives_count = {PROBES}; SET tcp_user_timeout = {milliseconds}"
+    )
 
 
 def engine(address: Address, isolation: str, *, kept: int, most: int) -> AsyncEngine:

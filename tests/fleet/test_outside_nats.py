@@ -12,13 +12,14 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from factdesk.agents.runtime.release import outside_nats
 from factdesk.agents.settings import Settings
-from factdesk.bus import messages
+from factdesk.bus import client, messages
 from factdesk.bus.access import Access
 from factdesk.bus.client import Bus, BusDown
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.gateway import diagnosis
 from tests.fleet.crew import crew_of, eventually
 from tests.fleet.processes import free_port
+from tests.fleet.wire import Wire, needs_linux
 from tests.runtime.scripted import FILES, scripted_bench, started, stated
 
 
@@ -41,11 +42,12 @@ def self_signed(folder, name):
     return paths
 
 
-async def refusal(access):
+async def refusal(access, reason=""):
     bus = Bus(access)
     connecting = asyncio.create_task(bus.stay_connected())
     try:
-        await eventually(lambda: bus.last_error)
+        await eventually(lambda: bus.last_error and reason in bus.last_error)
+        await bus._note_error(ConnectionResetError("as the next try may end"))
         with pytest.raises(BusDown) as caught:
             await bus.prepare()
         return str(caught.value)
@@ -55,7 +57,7 @@ async def refusal(access):
 
 
 async def test_a_wrong_password_is_told_and_not_shown(nats):
-    told = await refusal(nats.url.replace(nats.PASSWORD, "mistaken"))
+    told = await refusal(nats.url.replace(nats.PASSWORD, "mistaken"), "Authorization")
     assert "Authorization" in told and "mistaken" not in told
 
 
@@ -130,6 +132,22 @@ async def test_what_a_killed_server_held_is_announced_again(tmp_path, nats, wipe
             assert await crew.ending(record) == "completed"
             assert await stated(desk, record) == list(FILES.values())
             assert {step.attempts for step in await desk.history(record)} == {1}
+
+
+@needs_linux
+async def test_a_connection_that_has_fallen_silent_is_replaced(tmp_path, nats, monkeypatch):
+    monkeypatch.setattr(client, "PING_SECONDS", 0.5)
+    with Wire(nats.port) as wire:
+        async with (
+            scripted_bench(tmp_path / "home") as desk,
+            crew_of(desk, wire.through(nats.url)) as crew,
+        ):
+            wire.cut()
+            record = await started(desk)
+            await eventually(lambda: not crew.bus.is_up)
+            wire.mend()
+            assert await crew.ending(record) == "completed"
+            assert await stated(desk, record) == list(FILES.values())
 
 
 async def test_a_replicated_stream_outlives_its_leader(tmp_path, start_nats):

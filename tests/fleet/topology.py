@@ -32,6 +32,7 @@ from factdesk.agents.tools.models.catalogue import DEFAULTS
 from factdesk.gateway.services.accounts import Accounts
 from factdesk.store.database import Database
 from tests.fleet.processes import Nats, Program, free_port
+from tests.fleet.wire import Wire
 from tests.postgres import Postgres
 from tests.stack.served import FACTDESK, PATIENCE, Client, environment, wait_for
 
@@ -79,11 +80,23 @@ class Topology:
     """`env` goes to every gateway, and through them to the actors.
 
     With `stand_ins`, word overlap takes the place of the local models. `resources` are the second
-    node's, such as {"GPU": 1}. `postgres` holds that server's own settings.
+    node's, such as {"GPU": 1}. `postgres` holds that server's own settings. With `wired`, the
+    ways to it and to NATS are `wires["postgres"]` and `wires["nats"]`, which can be cut.
     """
 
-    def __init__(self, folder, *, gateways=2, stand_ins=True, resources=None, postgres=None, **env):
-        self.folder, self._wanted = Path(folder).absolute(), (gateways, resources or {})
+    def __init__(
+        self,
+        folder,
+        *,
+        gateways=2,
+        stand_ins=True,
+        resources=None,
+        postgres=None,
+        wired=False,
+        **env,
+    ):
+        self.folder, self._wanted = Path(folder).absolute(), (gateways, resources or {}, wired)
+        self.wires = {}
         self.folder.mkdir(parents=True, exist_ok=True)
         self._postgres_settings = {"max_connections": 400} | (postgres or {})
         self.ray_port = free_port()
@@ -109,7 +122,7 @@ class Topology:
         self._undo.close()
 
     def _start(self):
-        gateways, resources = self._wanted
+        gateways, resources, wired = self._wanted
         self.http = self._undo.enter_context(httpx.Client(trust_env=False, timeout=PATIENCE))
         self.ray_files = tempfile.mkdtemp(prefix="fd-", dir="/tmp")  # its sockets need a short path
         self._undo.callback(shutil.rmtree, self.ray_files, ignore_errors=True)
@@ -121,6 +134,9 @@ class Topology:
         self.postgres = self._undo.enter_context(Postgres(**self._postgres_settings))
         self.database_url = self.postgres.database_now()
         self.env |= {"FACTDESK_DATABASE_URL": self.database_url, "FACTDESK_NATS_URL": self.nats.url}
+        if wired:
+            self._wire("postgres", self.postgres.port, "FACTDESK_DATABASE_URL")
+            self._wire("nats", self.nats.port, "FACTDESK_NATS_URL")
         self.gateways = [self._own(Gateway(f"gateway-{n}", self)) for n in range(gateways)]
         self.head.wait_until(lambda: "the node is up" in self.head.log())
         for program in (self.node, *self.gateways):
@@ -128,6 +144,10 @@ class Topology:
         self.node.wait_until(lambda: "the node is up" in self.node.log())
         self.admin_token = self.user("operator", "admin")
         self.wait_until_ready()
+
+    def _wire(self, name, port, variable):
+        self.wires[name] = self._undo.enter_context(Wire(port))
+        self.env[variable] = self.wires[name].through(self.env[variable])
 
     def _own(self, program):
         self._undo.callback(program.kill)

@@ -12,6 +12,7 @@ from factdesk.store.database import Database
 from factdesk.store.faults import Unavailable
 from factdesk.store.postgres import decode, encode
 from tests import postgres as support
+from tests.fleet.wire import Wire, needs_linux
 from tests.keeping.office import open_office
 from tests.runtime.scripted import FILES, stated
 
@@ -55,6 +56,28 @@ async def test_a_crash_of_the_server_only_delays(tmp_path):
             await asyncio.gather(*(author.draft("Again?") for _ in range(5)))
 
 
+@needs_linux
+async def test_both_ends_give_up_a_connection_that_has_fallen_silent(postgres):
+    """Nothing else would end this test's waits for five minutes, or free the lock for ten."""
+    url = await postgres.database()
+    with Wire(postgres.port) as wire:
+        async with (
+            aclosing(Database(f"{wire.through(url)}?tcp_user_timeout=2000")) as vanishing,
+            aclosing(Database(url)) as other,
+            asyncio.timeout(120),
+        ):
+            with pytest.raises(Unavailable, match="closed"):
+                async with vanishing.write(alone=True) as connection:
+                    await connection.exec_driver_sql("CREATE TABLE half_done (id int)")
+                    wire.cut()
+                    await connection.exec_driver_sql("SELECT 1")
+            async with other.write() as connection:
+                await connection.exec_driver_sql("CREATE TABLE half_done (id int)")
+            wire.mend()
+            async with vanishing.write() as connection:  # a slow statement is no silence
+                await connection.exec_driver_sql("SELECT pg_sleep(3)")
+
+
 async def test_a_mistaken_database_is_refused_with_the_cause(postgres):
     foreign = await postgres.database(migrated=False)
     await postgres.execute("CREATE TABLE invoices (id int)", foreign)
@@ -68,6 +91,7 @@ async def test_a_mistaken_database_is_refused_with_the_cause(postgres):
         (postgres.url("absent"), '"absent" does not exist'),
         (wrong_password, "password authentication failed"),
         (f"{postgres.url()}?pool_size=0", "pool_size must be at least 1"),
+        (f"{postgres.url()}?tcp_user_timeout=-1", "tcp_user_timeout must be in milliseconds"),
     ):
         with pytest.raises(SetupNeeded, match=cause) as refused:
             await Database.open(url)
