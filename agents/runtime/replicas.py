@@ -9,9 +9,10 @@ from typing import Any, cast
 
 import ray
 from msgspec.structs import replace
-from ray.exceptions import ActorDiedError, RayError
+from ray.exceptions import ActorDiedError, AuthenticationError, RayError
 
 from factdesk.agents.runtime.actors import ModelActor, Posting, Report, RoleActor
+from factdesk.contracts.errors import TryLater
 from factdesk.contracts.fleet import POOLS, Pool, Replica
 
 ANSWER_SECONDS = 2
@@ -96,7 +97,11 @@ class Replicas:
                 task.cancel()
 
     async def _list(self) -> None:
-        listed = set(await asyncio.to_thread(ray.util.list_named_actors))
+        try:
+            listed = set(await asyncio.to_thread(ray.util.list_named_actors))
+        except AuthenticationError as error:
+            cause = "Ray no longer knows this gateway, as after a new head; restart the gateway"
+            raise TryLater(cause, code="not_ready") from error
         for name in listed - self._known.keys():
             if name.count("-") == 2 and name.partition("-")[0] in self._pools:
                 with suppress(ValueError):  # it has just gone
