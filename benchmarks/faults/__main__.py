@@ -1,6 +1,6 @@
 """Runs under faults, on two Ray nodes, PostgreSQL, NATS and two gateways on this machine.
 
-    python -m benchmarks.faults [--runs 200] [--seed 1] [--without outbox|idempotency]
+    python -m benchmarks.faults [--runs 200] [--seed 1] [--fault NAME]... [--without NAME]
 
 It ends with status 1 if an invariant is broken, which `--without` should bring about.
 """
@@ -20,7 +20,7 @@ from benchmarks.faults.ordeal import endure
 from benchmarks.faults.sabotage import SABOTAGE
 
 RUNS_A_WAVE = 10
-ONCE = ("nats, wiped", "ray node")
+ONCE = ("nats, wiped", "ray node", "ray head")
 
 
 def schedule(runs: int, seed: int) -> list[str]:
@@ -35,6 +35,9 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--without", choices=SABOTAGE, default="")
+    parser.add_argument(
+        "--fault", action="append", choices=FAULTS, help="only these, in this order"
+    )
     parser.add_argument("--real-models", action="store_true", help="not word overlap; slower")
     options = parser.parse_args()
     logging.disable(logging.WARNING)  # of broken connections, which are the point
@@ -44,7 +47,7 @@ def main() -> int:
         endure(
             folder,
             options.runs,
-            schedule(options.runs, options.seed),
+            options.fault or schedule(options.runs, options.seed),
             options.seed,
             without=options.without,
             say=lambda news: print(f"{time.monotonic() - started:4.0f} s  {news}", flush=True),

@@ -1,4 +1,4 @@
-"""The faults. Each kills something outright; all but the Ray node come back after a moment."""
+"""The faults. Each kills, freezes or cuts off something; all but the Ray node come back."""
 
 import asyncio
 import random
@@ -6,13 +6,17 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+import psutil
+
 from factdesk.bus.client import Bus, BusDown
 from factdesk.bus.messages import Handoff
 from factdesk.contracts.fleet import POOLS
 from factdesk.contracts.roles import ROLES
-from tests.fleet.topology import Topology
+from tests.fleet.topology import Gateway, Topology
 
 OUTAGE_SECONDS = (1, 3)
+FROZEN_SECONDS = 25  # longer than a lease, and than a leader may be silent
+NOTICED_SECONDS = 5  # until a gateway's own checks have met the cut
 HELD_SECONDS = (0.1, 1.5)
 LATEST_WORK = (
     "SELECT id, run_id, input_digest, role FROM work_items ORDER BY created_at DESC LIMIT 40"
@@ -35,10 +39,45 @@ def _kill_node(cluster: Topology, draw: random.Random) -> None:
     cluster.node.kill()
 
 
-def _kill_leader(cluster: Topology, draw: random.Random) -> None:
+def _kill_head(cluster: Topology, draw: random.Random) -> None:
+    """And then does what the operator's page says."""
+    _restart(cluster.head, draw)
+    for gateway in cluster.gateways:
+        assert cluster.http.get(f"{gateway.url}/readyz").status_code == 503
+    if cluster.node.is_launched:
+        cluster.node.start()
+    for gateway in cluster.gateways:
+        gateway.launch()
+    cluster.wait_until_ready()
+
+
+def _leader(cluster: Topology, draw: random.Random) -> Gateway:
     leaders = {gateway["pid"] for gateway in cluster.status()["gateways"] if gateway["leader"]}
     leading = [g for g in cluster.gateways if leaders & {p.pid for p in g.processes()}]
-    _restart(draw.choice(leading or cluster.gateways), draw)
+    return draw.choice(leading or cluster.gateways)
+
+
+def _freeze(processes: list[psutil.Process]) -> None:
+    """They wake up believing that they still hold what has since been given to others."""
+    for process in processes:
+        process.suspend()
+    time.sleep(FROZEN_SECONDS)
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
+
+
+def _freeze_actors(cluster: Topology, draw: random.Random) -> None:
+    _freeze([actor for role in draw.sample(POOLS, 3) for actor in cluster.actors(role)])
+
+
+def _cut(cluster: Topology, draw: random.Random, way: str) -> None:
+    cluster.wires[way].cut()
+    time.sleep(draw.uniform(*OUTAGE_SECONDS))
+    cluster.wires[way].mend()
+    time.sleep(NOTICED_SECONDS)
+    for gateway in cluster.gateways:
+        gateway.wait_until(gateway.is_ready)
 
 
 FAULTS = {
@@ -46,9 +85,14 @@ FAULTS = {
     "ray node": _kill_node,
     "nats": lambda cluster, draw: _restart(cluster.nats, draw),
     "nats, wiped": lambda cluster, draw: _restart(cluster.nats, draw, wipe=True),
-    "leading gateway": _kill_leader,
+    "leading gateway": lambda cluster, draw: _restart(_leader(cluster, draw), draw),
     "any gateway": lambda cluster, draw: _restart(draw.choice(cluster.gateways), draw),
     "database": lambda cluster, draw: _restart(cluster.postgres, draw),
+    "ray head": _kill_head,
+    "actors, frozen": _freeze_actors,
+    "leading gateway, frozen": lambda cluster, draw: _freeze(_leader(cluster, draw).processes()),
+    "nats, cut off": lambda cluster, draw: _cut(cluster, draw, "nats"),
+    "database, cut off": lambda cluster, draw: _cut(cluster, draw, "postgres"),
 }
 
 

@@ -101,7 +101,8 @@ async def endure(
     scribe = Scribe(MODEL_SECONDS)
     async with stand_in(scribe) as model:
         settings = {f"FACTDESK_{name.upper()}": value for name, value in model.settings.items()}
-        cluster = Topology(folder, **options, **settings)
+        wired = any(fault.endswith("cut off") for fault in faults)
+        cluster = Topology(folder, wired=wired, **options, **settings)
         if without:
             path = [str(Path(__file__).with_name("site")), cluster.env["PYTHONPATH"]]
             cluster.env |= {"SABOTAGE": without, "PYTHONPATH": os.pathsep.join(path)}

@@ -19,11 +19,16 @@ from tests.fleet.processes import free_port
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="a cut needs socket filters")
 
 SO_ATTACH_FILTER, SO_DETACH_FILTER = 26, 27
-_DROP_ALL = ctypes.create_string_buffer(struct.pack("HBBI", 0x06, 0, 0, 0))  # BPF: return 0
+# Classic BPF, over the TCP header.
+_DROP, _PASS = (0x06, 0, 0, 0), (0x06, 0, 0, 0xFFFF)
+_LOAD_FLAGS, _SKIP_IF_SYN_OR_RESET = (0x30, 0, 0, 13), (0x45, 1, 0, 0x06)
+# Otherwise a later connection that happens to get a dead one's port would never open.
+_ONLY_A_NEW_START = (_LOAD_FLAGS, _SKIP_IF_SYN_OR_RESET, _DROP, _PASS)
 
 
-def _deafen(end):
-    program = struct.pack("HP", 1, ctypes.addressof(_DROP_ALL))
+def _filter(end, *steps):
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    program = struct.pack("HP", len(steps), ctypes.addressof(code))
     end.setsockopt(socket.SOL_SOCKET, SO_ATTACH_FILTER, program)
 
 
@@ -92,7 +97,7 @@ class Wire:
 
     async def _cut(self):
         self._is_cut = True
-        _deafen(self._listener)
+        _filter(self._listener, _DROP)
         carrying, self._carrying = self._carrying, {}
         for task, ends in carrying.items():
             task.cancel()
@@ -101,7 +106,7 @@ class Wire:
         await asyncio.gather(*carrying, return_exceptions=True)
 
     def _sever(self, end):
-        _deafen(end)
+        _filter(end, *_ONLY_A_NEW_START)
         self._severed.append(end)  # closing it would tell the other end
 
     async def _close(self):
