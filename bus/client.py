@@ -29,6 +29,7 @@ ACK_SECONDS = 10
 LEFT_SECONDS = 1  # until a message that one worker cannot read is offered again
 PING_SECONDS = 10  # three without an answer tell that a server has vanished
 RECONNECT_SECONDS = 1
+CANCEL_AGAIN_SECONDS = 0.05
 
 
 class BusDown(TryLater):
@@ -49,14 +50,21 @@ class Bus:
 
     async def connect(self) -> None:
         """Returns once connected, however long that takes, and reconnects without limit."""
-        await self._client.connect(
-            **self._access.options(),
-            name="factdesk",
-            max_reconnect_attempts=-1,
-            reconnect_time_wait=RECONNECT_SECONDS,
-            ping_interval=PING_SECONDS,
-            error_cb=self._note_error,
+        trying = asyncio.create_task(
+            self._client.connect(
+                **self._access.options(),
+                name="factdesk",
+                max_reconnect_attempts=-1,
+                reconnect_time_wait=RECONNECT_SECONDS,
+                ping_interval=PING_SECONDS,
+                error_cb=self._note_error,
+            )
         )
+        try:
+            await asyncio.shield(trying)
+        finally:
+            while trying.cancel():  # its loop may swallow one, and would then try for ever
+                await asyncio.wait([trying], timeout=CANCEL_AGAIN_SECONDS)
 
     async def stay_connected(self) -> None:
         """For ever. The client gives up on a server that sends an error, so a new one is made."""
@@ -136,7 +144,8 @@ class Bus:
         if not self.is_up:
             raise BusDown(f"NATS cannot be reached: {self.last_error or 'not connected yet'}")
         try:
-            yield
+            with _cancellable():
+                yield
         except (nats.errors.Error, TimeoutError, OSError) as error:
             raise BusDown(f"NATS did not answer: {error!r}") from error
 
@@ -154,9 +163,21 @@ class Delivery:
 
     async def acknowledge(self) -> None:
         """If this is lost the message comes again, and is then recognised as a repeat."""
-        with suppress(nats.errors.Error, OSError):
+        with suppress(nats.errors.Error, OSError), _cancellable():
             await self._message.ack()
 
     async def leave_for_another(self) -> None:
-        with suppress(nats.errors.Error, OSError):
+        with suppress(nats.errors.Error, OSError), _cancellable():
             await self._message.nak(LEFT_SECONDS)
+
+
+@contextmanager
+def _cancellable() -> Iterator[None]:
+    """The client swallows a cancellation that comes while it flushes, or along with a reply."""
+    task = asyncio.current_task()
+    asked = task.cancelling() if task else 0
+    try:
+        yield
+    finally:
+        if task and task.cancelling() > asked:
+            raise asyncio.CancelledError

@@ -61,6 +61,42 @@ async def test_a_wrong_password_is_told_and_not_shown(nats):
     assert "Authorization" in told and "mistaken" not in told
 
 
+async def obeys_a_cancel(work, turns):
+    task = asyncio.create_task(work)
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    task.cancel()
+    await asyncio.wait([task], timeout=10)
+    obeyed = task.cancelled()
+    while task.cancel():
+        await asyncio.wait([task], timeout=0.1)
+    return obeyed
+
+
+async def test_a_task_on_the_bus_can_be_cancelled_at_any_moment(nats):
+    bus = Bus(nats.url)
+    await bus.connect()
+    await bus.prepare()
+
+    async def pass_messages():
+        while True:
+            await bus.publish("planner", messages.Handoff("work", "run", "digest"))
+            if delivery := await bus.receive("planner"):
+                await delivery.acknowledge()
+
+    try:
+        for turns in range(60):
+            assert await obeys_a_cancel(pass_messages(), turns), turns
+    finally:
+        await bus.close()
+
+
+async def test_so_can_one_that_waits_for_a_server():
+    for turns in range(20):
+        waiting = Bus(f"nats://127.0.0.1:{free_port()}").stay_connected()
+        assert await obeys_a_cancel(waiting, turns), turns
+
+
 @pytest.fixture
 def mutual_tls(tmp_path, start_nats):
     """A server's address and certificate, and the certificate and key that it asks of us."""

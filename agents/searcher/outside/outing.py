@@ -102,7 +102,8 @@ class Outing:
             # Looked at after the bell is hung, so that no ring is missed.
             if (errand := await self.take(key)).state == "held":
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(bell.wait(), POLL_SECONDS)
+                    async with asyncio.timeout(POLL_SECONDS):
+                        await bell.wait()
         if errand.state == "done":
             return msgspec.json.decode(errand.outcome, type=Outcome)
         try:
