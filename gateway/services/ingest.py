@@ -19,6 +19,7 @@ from factdesk.contracts.errors import NotFound, Unreadable, WrongState
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, digest_of, one_line, text_digest
+from factdesk.gateway.services.libraries import withdraw_in_parts
 from factdesk.store import libraries, locks, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
@@ -89,9 +90,7 @@ class Ingest:
         async with self._db.read() as connection:
             known = (await libraries.entries(connection, library_id)).values()
         gone = [e.name for e in known if not e.is_withdrawn and e.name not in present]
-        for at in range(0, len(gone), FILES_AT_ONCE):
-            async with self._db.write(alone=True) as connection:
-                await versions.withdraw(connection, library_id, gone[at : at + FILES_AT_ONCE])
+        await withdraw_in_parts(self._db, library_id, gone)
 
     async def _take(
         self, library_id: str, offers: Sequence[Offer], *, mirror: bool

@@ -50,13 +50,10 @@ class Libraries:
         return await self.get(user, library_id)
 
     async def delete(self, user: User, library_id: str) -> None:
-        """Withdraws its documents in parts, so that other writers wait only briefly."""
         async with self._db.read() as connection:
             await libraries.check_open(connection, user.id, library_id)
         names = [entry.name for entry in await self.documents(user, library_id)]
-        for at in range(0, len(names), WITHDRAWN_AT_ONCE):
-            async with self._db.write(alone=True) as connection:
-                await versions.withdraw(connection, library_id, names[at : at + WITHDRAWN_AT_ONCE])
+        await withdraw_in_parts(self._db, library_id, names)
         async with self._db.write(alone=True) as connection:
             await versions.withdraw(connection, library_id)  # what was uploaded meanwhile
             await libraries.mark_deleted(connection, library_id)
@@ -132,6 +129,13 @@ class Libraries:
             card = replace(old, id=new_id("src"), version=old.version + 1, policy=policy)
             await versions.publish(connection, library_id, card, document, passages, old)
         return card
+
+
+async def withdraw_in_parts(db: Database, library_id: str, names: list[str]) -> None:
+    """Each part stops other writers, but only briefly."""
+    for at in range(0, len(names), WITHDRAWN_AT_ONCE):
+        async with db.write(alone=True) as connection:
+            await versions.withdraw(connection, library_id, names[at : at + WITHDRAWN_AT_ONCE])
 
 
 def _checked(name: str) -> str:
