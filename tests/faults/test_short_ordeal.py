@@ -1,4 +1,4 @@
-"""The fault benchmark's short form: each kind of fault once, on a real cluster."""
+"""The fault benchmark's short form: five ways of being killed, on a real cluster."""
 
 import pytest
 
@@ -9,7 +9,7 @@ FAULTS = ("actors", "nats, wiped", "database", "ray node", "leading gateway")
 
 
 @pytest.mark.usefixtures("postgres")  # skips where there is none
-async def test_no_invariant_breaks_under_one_fault_of_each_kind(tmp_path):
+async def test_no_invariant_breaks_when_parts_are_killed(tmp_path):
     outcome = await endure(tmp_path, RUNS, FAULTS, seed=1)
     assert outcome.violations == []
     assert outcome.counts["runs completed"] == RUNS
