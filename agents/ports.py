@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from factdesk.agents.models.client import Engine
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Engine
 from factdesk.contracts.events import Event
 from factdesk.contracts.orders import Result
 from factdesk.contracts.sources import Source

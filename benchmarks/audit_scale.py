@@ -8,10 +8,10 @@ import random
 import time
 
 from benchmarks.checker_mutations import english_corpora, policy_folder
+from factdesk.agents.evidence.reading import Reading
+from factdesk.agents.models.client import Models
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.checking.reading import Reading
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.models.engine import LocalEngine
 from factdesk.gateway.audit.draft import audit_draft
 
 

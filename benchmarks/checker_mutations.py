@@ -17,12 +17,12 @@ from datetime import date
 from benchmarks.claim_sets import DATA
 from benchmarks.mutations import CHANGES, reformatted
 from benchmarks.remembering import RememberingEngine
+from factdesk.agents.evidence.checker import Checker
+from factdesk.agents.evidence.reading import Reading
+from factdesk.agents.evidence.statement import Statement
+from factdesk.agents.models.client import Models
+from factdesk.agents.readers.formats import read_document
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.checking.checker import Checker
-from factdesk.agents.tools.checking.reading import Reading
-from factdesk.agents.tools.checking.statement import Statement
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.readers.formats import read_document
 from factdesk.contracts.language import language_of
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.gateway.audit.claims import as_source

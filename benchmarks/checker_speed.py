@@ -15,12 +15,12 @@ from contextlib import contextmanager
 from datetime import date
 
 from benchmarks.claim_sets import SETS, accuracy, cases
+from factdesk.agents.models.catalogue import DEFAULTS
+from factdesk.agents.models.client import Models
+from factdesk.agents.models.engine import LocalEngine
+from factdesk.agents.models.files import fetch_model
+from factdesk.agents.models.network import Network
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.catalogue import DEFAULTS
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.models.engine import LocalEngine
-from factdesk.agents.tools.models.files import fetch_model
-from factdesk.agents.tools.models.network import Network
 from factdesk.contracts.language import HAN, language_of
 from factdesk.gateway.audit.claims import ClaimRow, check_rows
 

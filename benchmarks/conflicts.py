@@ -21,15 +21,15 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.remembering import RememberingEngine
-from factdesk.agents.planner.plan import plan
-from factdesk.agents.planner.selection import select
+from factdesk.agents.models.client import Models
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.ports import Shelf
-from factdesk.agents.searcher.search import search
+from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.planner.selection import select
+from factdesk.agents.roles.searcher.search import search
+from factdesk.agents.roles.verifier import disputes
+from factdesk.agents.roles.verifier.verify import verify
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.models.engine import LocalEngine
-from factdesk.agents.verifier import disputes
-from factdesk.agents.verifier.verify import verify
 from factdesk.contracts.claims import Conflict
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest, SearchRequest, VerifyRequest

@@ -16,9 +16,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks.search_scale import InstantEngine, document, name, words
-from factdesk.agents.searcher.search import search
-from factdesk.agents.tools.indexing import embed_next
-from factdesk.agents.tools.models.client import Models
+from factdesk.agents.models.client import Models
+from factdesk.agents.reading import embed_next
+from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import SubQuestion, Task
 from factdesk.contracts.work import SearchRequest
 from factdesk.store import schema

@@ -19,13 +19,13 @@ from statistics import mean, median
 from typing import Any
 
 from benchmarks.remembering import RememberingEngine
-from factdesk.agents.planner.plan import plan
-from factdesk.agents.planner.selection import select
-from factdesk.agents.searcher.search import search
+from factdesk.agents.models.client import Models, Pair, Scores
+from factdesk.agents.reading import embed_next
+from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.planner.selection import select
+from factdesk.agents.roles.searcher.search import search
+from factdesk.agents.roles.verifier.verify import verify
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.indexing import embed_next
-from factdesk.agents.tools.models.client import Models, Pair, Scores
-from factdesk.agents.verifier.verify import verify
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest, SearchRequest, VerifyRequest

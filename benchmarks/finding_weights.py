@@ -17,15 +17,15 @@ from numpy.typing import NDArray
 
 from benchmarks.finding import SETS, cases_of, files_of, recall
 from benchmarks.remembering import RememberingEngine
-from factdesk.agents.planner.plan import plan
-from factdesk.agents.searcher import weights
-from factdesk.agents.searcher.chains import chained_hits
-from factdesk.agents.searcher.direct import direct_hits
-from factdesk.agents.searcher.effort import QUICK
-from factdesk.agents.searcher.query import prepare
+from factdesk.agents.models.client import Models
+from factdesk.agents.reading import embed_next
+from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.searcher import weights
+from factdesk.agents.roles.searcher.chains import chained_hits
+from factdesk.agents.roles.searcher.direct import direct_hits
+from factdesk.agents.roles.searcher.effort import QUICK
+from factdesk.agents.roles.searcher.query import prepare
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.indexing import embed_next
-from factdesk.agents.tools.models.client import Models
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest
 from tests.finding.library import Library

@@ -64,7 +64,7 @@ async def main() -> None:
     questions = [row for row in rows(folder / "questions.jsonl") if row["answers"]]
     engine = WordEngine()
     if options.real_models:
-        from factdesk.agents.tools.models.engine import LocalEngine
+        from factdesk.agents.models.engine import LocalEngine
 
         engine = LocalEngine(Settings())
     with fence():  # so the models must have been downloaded before

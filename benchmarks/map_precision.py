@@ -13,9 +13,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from factdesk.agents.tools.mapping.canvas import Canvas
-from factdesk.agents.tools.mapping.survey import survey
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.survey import survey
+from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.maps.model import Item
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import Language, one_line, text_digest

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from factdesk.agents.tools.mapping.canvas import Canvas
-from factdesk.agents.tools.mapping.survey import sketch, survey
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.survey import sketch, survey
+from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.gateway.services.maps.collecting import MOST_DOCUMENTS
 

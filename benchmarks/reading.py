@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from factdesk.agents.tools.readers.formats import read_document
-from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.readers.isolated import IsolatedReader
 
 DOCUMENTS = 10_000
 SENTENCE = "Berth {0} of the north quay handled {0} ships in 2023, most of them laden with grain. "

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from factdesk.agents.models.catalogue import catalogue
+from factdesk.agents.models.client import Pair, Scores
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.catalogue import catalogue
-from factdesk.agents.tools.models.client import Pair, Scores
-from factdesk.agents.tools.models.engine import LocalEngine
 
 
 class RememberingEngine(LocalEngine):

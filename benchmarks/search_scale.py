@@ -18,9 +18,9 @@ from statistics import median
 
 import numpy as np
 
-from factdesk.agents.searcher.search import search
-from factdesk.agents.tools.indexing import embed_next
-from factdesk.agents.tools.models.client import Models, Pair, Scores
+from factdesk.agents.models.client import Models, Pair, Scores
+from factdesk.agents.reading import embed_next
+from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import SubQuestion, Task
 from factdesk.contracts.work import SearchRequest
 from tests.finding.library import Library

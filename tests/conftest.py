@@ -1,8 +1,8 @@
 import pytest
 
+from factdesk.agents.models.client import Models
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.models.engine import LocalEngine
 from tests import postgres as postgres_support
 from tests.gathering.stand_ins import OPEN_PORTS
 

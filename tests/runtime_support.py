@@ -8,11 +8,11 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from factdesk.agents.ports import Workplace
+from factdesk.agents.readers.formats import read_document
 from factdesk.agents.runtime.handlers import handler_for
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.runtime.worker import Worker
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.readers.formats import read_document
 from factdesk.contracts.roles import ROLES
 from factdesk.contracts.task import Task
 from factdesk.gateway.services.desk import open_desk

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import psutil
 
+from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.runtime import logs
 from factdesk.agents.runtime.release import build
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Pair, Scores
 from factdesk.bus.access import Access
 from factdesk.contracts.errors import FactdeskError, SetupNeeded
 from factdesk.contracts.fleet import ReplicaState
@@ -94,7 +94,7 @@ class RoleActor:
 class ModelActor:
     def __init__(self, posting: Posting) -> None:
         posting.take_up(MODELS)
-        from factdesk.agents.tools.models.engine import LocalEngine
+        from factdesk.agents.models.engine import LocalEngine
 
         settings = posting.settings
         granted = 0 if posting.beside_gateway else int(settings.resources_of("inference").cpus)
@@ -141,4 +141,4 @@ def _usable_cores() -> int:
 
 def _import_torch() -> None:
     """Takes seconds, so it is done beside the other actors' start."""
-    import factdesk.agents.tools.models.network  # noqa: F401
+    import factdesk.agents.models.network  # noqa: F401

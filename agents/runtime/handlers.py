@@ -18,7 +18,7 @@ from factdesk.store.work_items import WorkItem
 
 
 def handler_for(role: Role, place: Workplace) -> Handler:
-    handler: Handler = importlib.import_module(f"factdesk.agents.{role}.handler").build(place)
+    handler: Handler = importlib.import_module(f"factdesk.agents.roles.{role}.handler").build(place)
     return handler
 
 

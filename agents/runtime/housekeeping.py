@@ -9,11 +9,11 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from factdesk.agents.models.client import Engine, Models
+from factdesk.agents.reading import embed_next
 from factdesk.agents.runtime.steward import Steward
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.indexing import embed_next
-from factdesk.agents.tools.models.client import Engine, Models
 from factdesk.bus.client import Bus, BusDown
 from factdesk.bus.relay import recover, relay
 from factdesk.contracts.errors import TryLater

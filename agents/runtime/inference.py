@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from ray.exceptions import RayActorError, RayTaskError
 
+from factdesk.agents.models.catalogue import catalogue
+from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.runtime.replicas import Replicas
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.catalogue import catalogue
-from factdesk.agents.tools.models.client import Pair, Scores
 from factdesk.contracts.errors import FactdeskError, TryLater
 
 FRESH_SECONDS = 2

@@ -60,7 +60,7 @@ async def _sketch(db: Database, item: WorkItem, result: Result) -> list[MapEvent
             }
             return await _drawn(task, await _read(db, (id_ for _, id_ in cited)), finds)
         case _, Directed(content=Content() as content, hold=False):
-            from factdesk.agents.tools.mapping.survey import cited_ids
+            from factdesk.agents.maps.survey import cited_ids
 
             read = await _read(db, cited_ids(content))
             return await _drawn(content.inputs.task, read, {}, content)
@@ -82,8 +82,8 @@ async def _drawn(
     if not read:
         return []
     # Imported here, since five of the eight roles never draw.
-    from factdesk.agents.tools.mapping.canvas import Canvas
-    from factdesk.agents.tools.mapping.survey import sketch, survey
+    from factdesk.agents.maps.canvas import Canvas
+    from factdesk.agents.maps.survey import sketch, survey
 
     canvas = Canvas(task.question, task.report_language)
     if report:

@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
+from factdesk.agents.models.client import Engine
 from factdesk.agents.runtime.actors import MODELS, Posting
 from factdesk.agents.runtime.cluster import Cluster
 from factdesk.agents.runtime.housekeeping import Housekeeping
@@ -12,7 +13,6 @@ from factdesk.agents.runtime.release import build, outside_nats
 from factdesk.agents.runtime.steward import Steward
 from factdesk.agents.runtime.tracing import require_libraries
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Engine
 from factdesk.bus.access import Access
 from factdesk.bus.client import Bus
 from factdesk.bus.program import fetch_program, find_program

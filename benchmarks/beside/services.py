@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from benchmarks.towns import answer, counted
+from factdesk.agents.models.client import Models
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.models.engine import LocalEngine
 from tests.prose.endpoint import Call
 
 MODEL_SECONDS = 1

@@ -11,10 +11,10 @@ from statistics import median
 
 from benchmarks.speed.serving import indexed, serving
 from benchmarks.stack import rows
+from factdesk.agents.models.client import Models
+from factdesk.agents.models.engine import LocalEngine
+from factdesk.agents.reading import embed_next
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.indexing import embed_next
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.models.engine import LocalEngine
 from tests.runtime_support import bench
 
 DOCUMENTS, QUESTIONS, WARM_UP = 300, 12, 2

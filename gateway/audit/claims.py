@@ -7,10 +7,10 @@ from datetime import date
 
 import msgspec
 
-from factdesk.agents.tools.checking.checker import Checker
-from factdesk.agents.tools.checking.judge import Judge
-from factdesk.agents.tools.checking.statement import Ruling, Statement
-from factdesk.agents.tools.models.client import Models
+from factdesk.agents.evidence.checker import Checker
+from factdesk.agents.evidence.judge import Judge
+from factdesk.agents.evidence.statement import Ruling, Statement
+from factdesk.agents.models.client import Models
 from factdesk.contracts.documents import Block, Document
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from factdesk.agents.tools.checking.assertions import is_recommendation
-from factdesk.agents.tools.checking.checker import Checker
-from factdesk.agents.tools.checking.judge import Judge
-from factdesk.agents.tools.checking.reasons import reason, short
-from factdesk.agents.tools.checking.statement import Ruling, Statement
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.readers.isolated import IsolatedReader
-from factdesk.agents.tools.text.quantities import quantities
+from factdesk.agents.evidence.assertions import is_recommendation
+from factdesk.agents.evidence.checker import Checker
+from factdesk.agents.evidence.judge import Judge
+from factdesk.agents.evidence.reasons import reason, short
+from factdesk.agents.evidence.statement import Ruling, Statement
+from factdesk.agents.models.client import Models
+from factdesk.agents.readers.isolated import IsolatedReader
+from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.documents import Document, Locator
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from factdesk.agents.tools.readers.folders import FoundFile, load
-from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.agents.readers.folders import FoundFile, load
+from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import short_id, text_digest

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from factdesk.agents.tools.text.normal import fold
-from factdesk.agents.tools.text.terms import terms
+from factdesk.agents.text.normal import fold
+from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.sources import Source
 from factdesk.contracts.values import Language

@@ -12,7 +12,7 @@ from docx.opc.exceptions import PackageNotFoundError
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 
-from factdesk.agents.tools.readers.decoding import decode
+from factdesk.agents.readers.decoding import decode
 
 MARK = re.compile(r"⟦(\d{1,6})⟧")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from factdesk.agents.tools.checking.assertions import asserts
-from factdesk.agents.tools.checking.reading import LABEL
-from factdesk.agents.tools.checking.wording import condition, governing_negation
-from factdesk.agents.tools.text.quantities import quantities
-from factdesk.agents.tools.text.sentences import sentence_spans
+from factdesk.agents.evidence.assertions import asserts
+from factdesk.agents.evidence.reading import LABEL
+from factdesk.agents.evidence.wording import condition, governing_negation
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.documents import Block, Document, Locator
 from factdesk.contracts.sources import Source
 from factdesk.gateway.audit.library import Library

@@ -11,8 +11,8 @@ import click
 from factdesk.contracts.errors import BadInput, Unreadable
 
 if TYPE_CHECKING:
-    from factdesk.agents.tools.checking.judge import Judge
-    from factdesk.agents.tools.models.client import Models
+    from factdesk.agents.evidence.judge import Judge
+    from factdesk.agents.models.client import Models
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -39,10 +39,10 @@ def command(
 
     import asyncio
 
+    from factdesk.agents.evidence.judge import judge_from
+    from factdesk.agents.models.client import Models
+    from factdesk.agents.models.engine import LocalEngine
     from factdesk.agents.settings import load_settings
-    from factdesk.agents.tools.checking.judge import judge_from
-    from factdesk.agents.tools.models.client import Models
-    from factdesk.agents.tools.models.engine import LocalEngine
 
     settings = load_settings()
     models, judge = Models(LocalEngine(settings)), judge_from(settings)
@@ -64,8 +64,8 @@ def _check_target(target: Path, draft: Path) -> None:
 async def _check_claims(path: Path, models: "Models", judge: "Judge | None") -> int:
     from datetime import UTC, datetime
 
-    from factdesk.agents.tools.readers.decoding import decode
-    from factdesk.agents.tools.readers.folders import load
+    from factdesk.agents.readers.decoding import decode
+    from factdesk.agents.readers.folders import load
     from factdesk.gateway.audit.claims import check_rows, read_rows
 
     try:
@@ -89,7 +89,7 @@ async def _audit(
 ) -> int:
     import msgspec
 
-    from factdesk.agents.tools.readers.folders import find_files, load
+    from factdesk.agents.readers.folders import find_files, load
     from factdesk.gateway.audit.draft import audit_draft
     from factdesk.gateway.audit.folder import read_sources
     from factdesk.gateway.audit.telling import lines_of, printable

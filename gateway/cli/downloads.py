@@ -2,9 +2,9 @@
 
 import click
 
+from factdesk.agents.models.catalogue import catalogue
+from factdesk.agents.models.files import fetch_model, find_model
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.catalogue import catalogue
-from factdesk.agents.tools.models.files import fetch_model, find_model
 from factdesk.bus.program import fetch_program, find_program
 
 

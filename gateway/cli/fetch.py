@@ -17,8 +17,8 @@ from factdesk.contracts.errors import FactdeskError
 )
 def command(folder: Path | None) -> None:
     """Download the models and nats-server, after which nothing needs a network."""
+    from factdesk.agents.models.files import fetch_model
     from factdesk.agents.settings import load_settings
-    from factdesk.agents.tools.models.files import fetch_model
     from factdesk.bus.program import NAME, fetch_program, find_program
     from factdesk.gateway.cli.downloads import fetch_missing, model_names
 

@@ -13,8 +13,8 @@ from factdesk.gateway.cli.options import docs_option
 @docs_option
 def command(file: Path, docs: tuple[Path, ...]) -> None:
     """Start a record from FILE, keeping its wording, and review and check it against --docs."""
-    from factdesk.agents.tools.models.engine import LocalEngine
-    from factdesk.agents.tools.readers.folders import load
+    from factdesk.agents.models.engine import LocalEngine
+    from factdesk.agents.readers.folders import load
     from factdesk.gateway.cli.running import Session, in_session, sources_in
     from factdesk.gateway.services.manuscripts import import_manuscript
 

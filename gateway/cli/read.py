@@ -16,8 +16,8 @@ def command(file: Path, as_json: bool) -> None:
 
     import msgspec
 
-    from factdesk.agents.tools.readers.folders import load
-    from factdesk.agents.tools.readers.isolated import IsolatedReader
+    from factdesk.agents.readers.folders import load
+    from factdesk.agents.readers.isolated import IsolatedReader
     from factdesk.contracts.documents import Document
 
     async def read(data: bytes) -> Document:

@@ -88,7 +88,7 @@ def _task(path: Path | None, flags: dict[str, Any]) -> Task:
 
 def _check_sources(task: Task, *, has_own: bool) -> None:
     """A kind of source that is not set up is a limitation, unless it is the only one."""
-    from factdesk.agents.searcher.outside.availability import missing_for
+    from factdesk.agents.roles.searcher.outside.availability import missing_for
     from factdesk.agents.settings import load_settings
 
     settings = load_settings()

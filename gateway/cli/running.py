@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
+from factdesk.agents.readers.folders import FoundFile, find_files
 from factdesk.agents.settings import load_settings
-from factdesk.agents.tools.readers.folders import FoundFile, find_files
 from factdesk.contracts.errors import BadInput, FactdeskError, WrongState
 from factdesk.contracts.language import language_of
 from factdesk.contracts.people import User

@@ -46,7 +46,7 @@ def show(name: str) -> None:
 @click.argument("file", type=click.File(encoding="utf-8-sig"))
 def add(file: IO[str]) -> None:
     """Add a template from a TOML file, or replace yours of the same name. Prints the name."""
-    from factdesk.agents.tools.templates import MAX_TEMPLATE_CHARACTERS
+    from factdesk.agents.templates import MAX_TEMPLATE_CHARACTERS
 
     try:
         source = file.read(MAX_TEMPLATE_CHARACTERS + 1)

@@ -6,8 +6,8 @@ from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from factdesk.agents.models.client import Engine
 from factdesk.agents.runtime.stack import Stack
-from factdesk.agents.tools.models.client import Engine
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.people import User
 from factdesk.gateway.mcp.server import build_server

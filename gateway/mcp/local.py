@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from factdesk.agents.tools.models.client import Engine
-from factdesk.agents.tools.models.engine import LocalEngine
+from factdesk.agents.models.client import Engine
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.contracts.people import User
 from factdesk.gateway.guest import Guest
 from factdesk.gateway.services.desk import Desk

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 from pydantic import Field
 
-from factdesk.agents.searcher.outside.availability import missing_for
+from factdesk.agents.roles.searcher.outside.availability import missing_for
 from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, TryLater
 from factdesk.contracts.events import Event, HandoffEvent, PlanEvent, SourceEvent
 from factdesk.contracts.gate import ReviewState

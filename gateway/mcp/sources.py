@@ -8,10 +8,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from factdesk.agents.tools.checking.judge import judge_from
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.papers.paper import Years
-from factdesk.agents.tools.readers.folders import find_files
+from factdesk.agents.evidence.judge import judge_from
+from factdesk.agents.models.client import Models
+from factdesk.agents.readers.folders import find_files
+from factdesk.agents.sources.papers.paper import Years
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.audit.draft import audit_draft
 from factdesk.gateway.audit.telling import MOST_QUOTES

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Protocol, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from factdesk.agents.tools.models.client import Engine
+from factdesk.agents.models.client import Engine
 from factdesk.contracts.people import User
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.papers import FIRST_YEAR, LAST_YEAR

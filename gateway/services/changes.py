@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
-from factdesk.agents.tools.text.quantities import quantities
-from factdesk.agents.tools.text.terms import search_terms
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.terms import search_terms
 from factdesk.contracts.claims import Standing
 from factdesk.contracts.report import Basis, Report, ReportCitation, ReportSource
 from factdesk.contracts.review import VerdictKind

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from typing import get_args
 
-from factdesk.agents.searcher.outside.availability import Availability, Kind, availability
+from factdesk.agents.roles.searcher.outside.availability import Availability, Kind, availability
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import ModelRole
 from factdesk.contracts.errors import NotFound, WrongState
@@ -63,7 +63,7 @@ class Connections:
         return ModelList(listed, await asyncio.to_thread(_local_models, settings))
 
     async def test_model(self, admin: User, name: str) -> Tried:
-        from factdesk.agents.tools.llm.health import check_endpoints  # the gateway seldom needs it
+        from factdesk.agents.llm.health import check_endpoints  # the gateway seldom needs it
 
         require_admin(admin)
         if name not in self._settings.endpoints:
@@ -101,8 +101,8 @@ def _each_alone(settings: Settings) -> Iterator[Settings]:
 
 
 def _local_models(settings: Settings) -> tuple[LocalModel, ...]:
-    from factdesk.agents.tools.models.catalogue import catalogue
-    from factdesk.agents.tools.models.files import find_model  # slow to import
+    from factdesk.agents.models.catalogue import catalogue
+    from factdesk.agents.models.files import find_model  # slow to import
 
     return tuple(
         LocalModel(use, spec.name, find_model(spec.name, settings.models_dir) is not None)

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.readers.isolated import IsolatedReader
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.services.accounts import Accounts
 from factdesk.gateway.services.authoring import Authoring

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.indexing import passages_of
-from factdesk.agents.tools.readers.extras import has_ocr
-from factdesk.agents.tools.readers.folders import FoundFile, load
-from factdesk.agents.tools.readers.formats import READER_VERSION
-from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.agents.readers.extras import has_ocr
+from factdesk.agents.readers.folders import FoundFile, load
+from factdesk.agents.readers.formats import READER_VERSION
+from factdesk.agents.readers.isolated import IsolatedReader
+from factdesk.agents.reading import passages_of
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound, Unreadable, WrongState
 from factdesk.contracts.passages import Passage

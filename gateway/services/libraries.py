@@ -5,7 +5,7 @@ import asyncio
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.indexing import passages_of
+from factdesk.agents.reading import passages_of
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User

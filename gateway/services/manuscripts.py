@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from factdesk.agents.tools.checking.judge import judge_from
-from factdesk.agents.tools.models.client import Engine, Models
-from factdesk.agents.tools.text.sentences import sentence_spans
+from factdesk.agents.evidence.judge import judge_from
+from factdesk.agents.models.client import Engine, Models
+from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.documents import Block, Document
 from factdesk.contracts.draft import Draft, Layout, Outline, OutlineSection, Section, Sentence

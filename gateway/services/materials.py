@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.indexing import passages_of
-from factdesk.agents.tools.text.sentences import sentence_spans
+from factdesk.agents.reading import passages_of
+from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import BadInput, NotFound

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from factdesk.agents.tools.papers.keywords import english_queries
-from factdesk.agents.tools.papers.paper import Paper, Years, merged
-from factdesk.agents.tools.papers.ranking import ranked
-from factdesk.agents.tools.papers.scholar import Scholar
-from factdesk.agents.tools.web.faults import say
+from factdesk.agents.sources.papers.keywords import english_queries
+from factdesk.agents.sources.papers.paper import Paper, Years, merged
+from factdesk.agents.sources.papers.ranking import ranked
+from factdesk.agents.sources.papers.scholar import Scholar
+from factdesk.agents.sources.web.faults import say
 from factdesk.contracts.errors import BadInput, TryLater, WrongState
 from factdesk.contracts.maps.model import ServiceFailure
 from factdesk.contracts.values import Value

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import date
 
-from factdesk.agents.planner.chapter import with_contract
-from factdesk.agents.planner.clarify import open_questions, with_answers
+from factdesk.agents.roles.planner.chapter import with_contract
+from factdesk.agents.roles.planner.clarify import open_questions, with_answers
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
@@ -23,7 +23,7 @@ MAX_QUERIES = 10
 
 
 async def plan_by_rules(task: Task) -> Plan:
-    from factdesk.agents.planner import proposal  # the gateway seldom needs it
+    from factdesk.agents.roles.planner import proposal  # the gateway seldom needs it
 
     planned = await proposal.plan_by_rules(PlanRequest(task), date.fromisoformat(today()))
     return with_contract(planned.plan, task)

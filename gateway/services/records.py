@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.templates import template_of
+from factdesk.agents.templates import template_of
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.gate import citations_of
 from factdesk.contracts.package import Content

@@ -1,6 +1,6 @@
 """The templates that a user can choose from: the built-in ones, and their own."""
 
-from factdesk.agents.tools.templates import built_in_sources, parse_template
+from factdesk.agents.templates import built_in_sources, parse_template
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.templates import Words

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.indexing import passages_of
+from factdesk.agents.reading import passages_of
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.passages import Passage

@@ -13,8 +13,8 @@ from itertools import pairwise
 import msgspec
 from msgspec.structs import replace
 
-from factdesk.agents.tools.templates import template_of
-from factdesk.agents.writer.attribution import attribution
+from factdesk.agents.roles.writer.attribution import attribution
+from factdesk.agents.templates import template_of
 from factdesk.contracts.claims import Claim, Side
 from factdesk.contracts.documents import Document
 from factdesk.contracts.draft import Draft, Sentence

@@ -4,10 +4,10 @@ from datetime import date
 
 import numpy as np
 
-from factdesk.agents.tools.checking.checker import Checker
-from factdesk.agents.tools.checking.statement import Statement
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.evidence.checker import Checker
+from factdesk.agents.evidence.statement import Statement
+from factdesk.agents.models.client import Models
+from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.language import language_of
 from factdesk.contracts.sources import Source, SourceCard

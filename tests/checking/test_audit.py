@@ -11,7 +11,7 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 
-from factdesk.agents.tools.models.client import Models
+from factdesk.agents.models.client import Models
 from factdesk.gateway.audit.draft import audit_draft
 from factdesk.gateway.audit.word_copy import word_copy
 from tests.checking.desk import StandIn, source

@@ -4,8 +4,8 @@ import threading
 import numpy as np
 import pytest
 
+from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.models.engine import LocalEngine
 from factdesk.contracts.errors import SetupNeeded
 
 

@@ -7,10 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from factdesk.agents.evidence.judge import ChatJudge, judge_from
+from factdesk.agents.models.client import Models
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
-from factdesk.agents.tools.checking.judge import ChatJudge, judge_from
-from factdesk.agents.tools.models.client import Models
 from factdesk.contracts.errors import BadInput
 from tests.checking.desk import StandIn, credulous, rule_on
 

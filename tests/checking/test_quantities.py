@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.text.quantities import agree, implies, quantities
+from factdesk.agents.text.quantities import agree, implies, quantities
 
 
 @pytest.mark.parametrize(

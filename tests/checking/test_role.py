@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.fact_checker.check import check
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.writer.frames import FRAMES
+from factdesk.agents.models.client import Models
+from factdesk.agents.roles.fact_checker.check import check
+from factdesk.agents.roles.writer.frames import FRAMES
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import Draft, Section, Sentence
 from factdesk.contracts.errors import NotFound

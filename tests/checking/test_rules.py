@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.checking.assertions import asserts
-from factdesk.agents.tools.models.client import Models
+from factdesk.agents.evidence.assertions import asserts
+from factdesk.agents.models.client import Models
 from factdesk.contracts.policy import SourcePolicy
 from tests.checking.desk import TODAY, StandIn, credulous, rule_on, source
 
@@ -127,7 +127,7 @@ async def test_words_taken_out_of_their_place_are_not_a_quote(claim, text):
 
 
 async def test_what_is_added_to_the_source_needs_the_models_own_word(monkeypatch):
-    monkeypatch.setattr("factdesk.agents.tools.checking.weighing.support", lambda *_: 0.9)
+    monkeypatch.setattr("factdesk.agents.evidence.weighing.support", lambda *_: 0.9)
     neutral = Models(StandIn((0.01, 0.98, 0.01)))
     for claim in ("The harbour opened quietly on 3 May 1998.", "A lease was signed in Oslo."):
         assert (await rule_on(claim, NEWS, models=neutral)).verdict != "supported"

@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.readers.formats import read_document
 from factdesk.gateway.services.manuscripts import body_of
 
 OPENING = "# Ferries\n\n## Service\n\nIt runs daily [1].\n\n"

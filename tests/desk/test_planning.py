@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.planner.clarify import open_questions, with_answers
+from factdesk.agents.roles.planner.clarify import open_questions, with_answers
 from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import BadInput, WrongState

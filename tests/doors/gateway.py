@@ -12,7 +12,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from factdesk.agents.runtime.stack import Stack
-from factdesk.agents.tools.papers.services import CLIENTS
+from factdesk.agents.sources.papers.services import CLIENTS
 from factdesk.gateway.api.app import build_app
 from tests.gathering.scholarly import Scholarly, work
 from tests.gathering.stand_ins import OPEN_PORTS

@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.claims import Coverage, Shortfall
 from factdesk.contracts.errors import Unreadable
 from tests.exports.sample import Builder, report_from, sample, saying

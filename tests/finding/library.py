@@ -2,7 +2,7 @@
 
 from contextlib import asynccontextmanager
 
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.readers.formats import read_document
 from factdesk.gateway.services.ingest import Ingest, Offer
 from factdesk.store import libraries, users
 from factdesk.store.database import Database

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from factdesk.agents.searcher.keywords import Keywords
-from factdesk.agents.tools.indexing import embed_next, passages_of
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.tools.readers.formats import read_document
-from factdesk.agents.tools.text.terms import search_terms
+from factdesk.agents.models.client import Models
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.reading import embed_next, passages_of
+from factdesk.agents.roles.searcher.keywords import Keywords
+from factdesk.agents.text.terms import search_terms
 from factdesk.store.search import writing
 from tests.finding.library import Library
 

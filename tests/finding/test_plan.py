@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.planner.plan import MAX_PARTS, plan
+from factdesk.agents.roles.planner.plan import MAX_PARTS, plan
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest
 

@@ -1,8 +1,8 @@
-from factdesk.agents.searcher.quotes import Quotes
-from factdesk.agents.searcher.quoting import Wanted, cite, widen
-from factdesk.agents.tools.indexing.statements import statements_in
-from factdesk.agents.tools.readers.formats import read_document
-from factdesk.agents.tools.text.terms import terms
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.reading.statements import statements_in
+from factdesk.agents.roles.searcher.quotes import Quotes
+from factdesk.agents.roles.searcher.quoting import Wanted, cite, widen
+from factdesk.agents.text.terms import terms
 from factdesk.contracts.sources import Source, SourceCard
 
 LAW = """# 图书借阅条例

@@ -2,9 +2,9 @@
 
 import pytest
 
-from factdesk.agents.planner.plan import plan
-from factdesk.agents.searcher.search import search
-from factdesk.agents.tools.indexing import embed_next
+from factdesk.agents.reading import embed_next
+from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.task import SubQuestion, Task
 from factdesk.contracts.work import PlanRequest, SearchRequest

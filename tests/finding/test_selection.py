@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.planner.selection import select
+from factdesk.agents.roles.planner.selection import select
 from factdesk.contracts.claims import Claim, Conflict, Side
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import Plan, SubQuestion, Task

@@ -27,8 +27,8 @@ from pathlib import Path
 import httpx
 import psutil
 
+from factdesk.agents.models.catalogue import DEFAULTS
 from factdesk.agents.runtime.cluster import ALWAYS, EMBEDDED
-from factdesk.agents.tools.models.catalogue import DEFAULTS
 from factdesk.gateway.services.accounts import Accounts
 from factdesk.store.database import Database
 from tests.fleet.processes import Nats, Program, free_port

@@ -10,8 +10,8 @@ import pptx
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.indexing import passages_of
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.reading import passages_of
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.audit.library import Library
 from factdesk.gateway.audit.marks import with_marks

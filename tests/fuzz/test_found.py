@@ -6,12 +6,12 @@ import zipfile
 import httpx
 import pytest
 
+from factdesk.agents.llm import wire
+from factdesk.agents.llm.replies import parse
+from factdesk.agents.roles.writer.prose.shapes import Prose
 from factdesk.agents.settings.language_models import Endpoint
-from factdesk.agents.tools.llm import wire
-from factdesk.agents.tools.llm.replies import parse
-from factdesk.agents.tools.web.faults import Fault
-from factdesk.agents.tools.web.http import Reply
-from factdesk.agents.writer.prose.shapes import Prose
+from factdesk.agents.sources.web.faults import Fault
+from factdesk.agents.sources.web.http import Reply
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.transfer.opening import Pack

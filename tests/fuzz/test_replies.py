@@ -8,24 +8,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from factdesk.agents.llm import wire
+from factdesk.agents.llm.failures import BadReply
+from factdesk.agents.llm.replies import parse, plain, without_links, without_thinking
+from factdesk.agents.roles.writer.prose.shapes import Prose
+from factdesk.agents.roles.writer.prose.streaming import json_texts
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.settings.outside_sources import KnowledgeBase, OutsideSourceSettings
-from factdesk.agents.tools.knowledge_bases.retrieval import retrieve
-from factdesk.agents.tools.llm import wire
-from factdesk.agents.tools.llm.failures import BadReply
-from factdesk.agents.tools.llm.replies import parse, plain, without_links, without_thinking
-from factdesk.agents.tools.papers.paper import Paper, Years, merged
-from factdesk.agents.tools.papers.ranking import ranked
-from factdesk.agents.tools.papers.services import clients_of
-from factdesk.agents.tools.papers.starting import starting_papers
-from factdesk.agents.tools.web.faults import Fault
-from factdesk.agents.tools.web.http import Reply
-from factdesk.agents.tools.web.results import Result, reading_order
-from factdesk.agents.tools.web.searxng import Searxng
-from factdesk.agents.tools.web.serper import Serper
-from factdesk.agents.tools.web.urls import page_url, site_of
-from factdesk.agents.writer.prose.shapes import Prose
-from factdesk.agents.writer.prose.streaming import json_texts
+from factdesk.agents.sources.knowledge_bases.retrieval import retrieve
+from factdesk.agents.sources.papers.paper import Paper, Years, merged
+from factdesk.agents.sources.papers.ranking import ranked
+from factdesk.agents.sources.papers.services import clients_of
+from factdesk.agents.sources.papers.starting import starting_papers
+from factdesk.agents.sources.web.faults import Fault
+from factdesk.agents.sources.web.http import Reply
+from factdesk.agents.sources.web.results import Result, reading_order
+from factdesk.agents.sources.web.searxng import Searxng
+from factdesk.agents.sources.web.serper import Serper
+from factdesk.agents.sources.web.urls import page_url, site_of
 from factdesk.contracts.errors import FactdeskError
 from tests.fuzz.inputs import FIGURES, WORDS, altered, as_json, damaged, fuzz, pieces, soup
 from tests.gathering import scholarly

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.templates import built_in_sources, parse_template
+from factdesk.agents.templates import built_in_sources, parse_template
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.audit.claims import read_rows
 from factdesk.gateway.services.listing import Listing, end_of, start_of

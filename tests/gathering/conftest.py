@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from factdesk.agents.searcher.outside import calls
+from factdesk.agents.roles.searcher.outside import calls
 from tests.gathering.stand_ins import fence
 
 

@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import numpy as np
 
-from factdesk.agents.planner.handler import build as build_planner
 from factdesk.agents.ports import Workplace
-from factdesk.agents.searcher.handler import build as build_searcher
-from factdesk.agents.tools.text.terms import terms
-from factdesk.agents.tools.web.guard import Guard
+from factdesk.agents.roles.planner.handler import build as build_planner
+from factdesk.agents.roles.searcher.handler import build as build_searcher
+from factdesk.agents.sources.web.guard import Guard
+from factdesk.agents.text.terms import terms
 from factdesk.contracts.task import Plan, SubQuestion
 from factdesk.contracts.work import Found, Planned, PlanRequest
 from factdesk.store import libraries, usage

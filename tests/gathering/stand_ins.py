@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from unittest import mock
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from factdesk.agents.tools.text.terms import terms
+from factdesk.agents.text.terms import terms
 
 LOOPBACK = "127.0.0.1"
 OPEN_PORTS = set()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.web.addresses import AllowList, is_public, literal
+from factdesk.agents.sources.web.addresses import AllowList, is_public, literal
 
 NOT_PUBLIC = """0.0.0.0 0.1.2.3 10.1.2.3 100.64.0.1 100.100.100.200 127.0.0.1 127.255.0.9
 169.254.169.254 168.63.129.16 172.16.0.1 172.31.255.255 192.0.0.192 192.0.2.1 192.88.99.1

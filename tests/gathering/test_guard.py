@@ -5,10 +5,10 @@ import socket
 import httpcore
 import pytest
 
-from factdesk.agents.tools.web import robots
-from factdesk.agents.tools.web.faults import Fault
-from factdesk.agents.tools.web.guard import Guard
-from factdesk.agents.tools.web.http import Caps, Request, exchange
+from factdesk.agents.sources.web import robots
+from factdesk.agents.sources.web.faults import Fault
+from factdesk.agents.sources.web.guard import Guard
+from factdesk.agents.sources.web.http import Caps, Request, exchange
 from tests.gathering.stand_ins import Said, moved
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "93.184.216.35"

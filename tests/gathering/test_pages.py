@@ -10,15 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.readers.formats import read_document
-from factdesk.agents.tools.web import http, pages, robots
-from factdesk.agents.tools.web.faults import Fault, wording
-from factdesk.agents.tools.web.grades import grade_of
-from factdesk.agents.tools.web.guard import Guard
-from factdesk.agents.tools.web.http import Caps
-from factdesk.agents.tools.web.pages import Moved, fetch_page
-from factdesk.agents.tools.web.results import Result, reading_order, results_of
-from factdesk.agents.tools.web.urls import page_url
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.sources.web import http, pages, robots
+from factdesk.agents.sources.web.faults import Fault, wording
+from factdesk.agents.sources.web.grades import grade_of
+from factdesk.agents.sources.web.guard import Guard
+from factdesk.agents.sources.web.http import Caps
+from factdesk.agents.sources.web.pages import Moved, fetch_page
+from factdesk.agents.sources.web.results import Result, reading_order, results_of
+from factdesk.agents.sources.web.urls import page_url
 from factdesk.contracts.language import language_of
 from tests.gathering.desk import everything_is_here
 from tests.gathering.stand_ins import LOOPBACK, Said, Server, moved, page

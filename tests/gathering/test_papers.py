@@ -4,10 +4,10 @@ from itertools import pairwise, permutations
 
 import pytest
 
-from factdesk.agents.tools.papers.keywords import english_queries
-from factdesk.agents.tools.papers.paper import Paper, merged, tidied
-from factdesk.agents.tools.papers.ranking import ranked
-from factdesk.agents.tools.papers.starting import starting_papers
+from factdesk.agents.sources.papers.keywords import english_queries
+from factdesk.agents.sources.papers.paper import Paper, merged, tidied
+from factdesk.agents.sources.papers.ranking import ranked
+from factdesk.agents.sources.papers.starting import starting_papers
 from tests.gathering.desk import broken_citations, outside
 from tests.gathering.scholarly import Scholarly, entry, feed, paper_pdf, scholar, work
 from tests.gathering.stand_ins import Said, page

@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 from sqlalchemy import func, select
 
-from factdesk.agents.searcher.handler import build
-from factdesk.agents.tools.knowledge_bases.retrieval import Retrieved
-from factdesk.agents.tools.knowledge_bases.snapshot import document_of
+from factdesk.agents.roles.searcher.handler import build
+from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved
+from factdesk.agents.sources.knowledge_bases.snapshot import document_of
 from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.store import usage
 from factdesk.store.gathering.tables import errands

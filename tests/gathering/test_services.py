@@ -6,18 +6,18 @@ from email.utils import formatdate
 
 import pytest
 
-from factdesk.agents.searcher.outside.availability import availability, missing_for
+from factdesk.agents.roles.searcher.outside.availability import availability, missing_for
 from factdesk.agents.settings.outside_sources import KnowledgeBase, OutsideSourceSettings
-from factdesk.agents.tools.knowledge_bases.retrieval import Retrieved, retrieve
-from factdesk.agents.tools.papers.arxiv import Arxiv
-from factdesk.agents.tools.papers.openalex import OpenAlex
-from factdesk.agents.tools.papers.paper import Paper, Years
-from factdesk.agents.tools.papers.semantic_scholar import SemanticScholar
-from factdesk.agents.tools.web.faults import Fault, Passing
-from factdesk.agents.tools.web.results import Result
-from factdesk.agents.tools.web.searxng import Searxng
-from factdesk.agents.tools.web.serper import Serper
-from factdesk.agents.tools.web.services import send
+from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved, retrieve
+from factdesk.agents.sources.papers.arxiv import Arxiv
+from factdesk.agents.sources.papers.openalex import OpenAlex
+from factdesk.agents.sources.papers.paper import Paper, Years
+from factdesk.agents.sources.papers.semantic_scholar import SemanticScholar
+from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.results import Result
+from factdesk.agents.sources.web.searxng import Searxng
+from factdesk.agents.sources.web.serper import Serper
+from factdesk.agents.sources.web.services import send
 from factdesk.contracts.task import Task
 from tests.gathering.desk import services_at
 from tests.gathering.scholarly import Scholarly, entry, feed, work

@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.planner.chapter import with_contract
+from factdesk.agents.roles.planner.chapter import with_contract
 from factdesk.contracts.chapter import ChapterContract, Neighbour, Term, subject_of
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.policy import SourcePolicy

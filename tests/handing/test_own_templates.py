@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.tools.templates import built_in_sources, parse_template
+from factdesk.agents.templates import built_in_sources, parse_template
 from factdesk.contracts.errors import BadInput
 from tests.handing.support import factdesk, problem
 from tests.runtime.scripted import finished

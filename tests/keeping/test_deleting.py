@@ -1,6 +1,6 @@
 from sqlalchemy import update
 
-from factdesk.agents.tools.indexing import passages_of
+from factdesk.agents.reading import passages_of
 from factdesk.store import libraries, records, sources, tables
 from factdesk.store.search import writing as index
 

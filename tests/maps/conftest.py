@@ -1,7 +1,7 @@
 import pytest
 
-from factdesk.agents.tools.readers.formats import read_document
-from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.readers.isolated import IsolatedReader
 from tests.gathering.desk import services_at
 from tests.gathering.scholarly import Scholarly
 from tests.keeping.office import open_office

@@ -1,8 +1,8 @@
 """Invented laws and papers, and short ways to edit and read a map."""
 
-from factdesk.agents.tools.mapping.canvas import Canvas
-from factdesk.agents.tools.mapping.survey import survey
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.survey import survey
+from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.maps.model import MAX_DEPTH
 from factdesk.contracts.maps.rebuilding import items_of
 from factdesk.contracts.sources import Source, SourceCard

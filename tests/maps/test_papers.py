@@ -1,8 +1,8 @@
 import pytest
 
-from factdesk.agents.tools.mapping.aliases import alias_table
-from factdesk.agents.tools.mapping.matching import best_first, wanted_for
-from factdesk.agents.tools.papers.paper import Paper
+from factdesk.agents.maps.aliases import alias_table
+from factdesk.agents.maps.matching import best_first, wanted_for
+from factdesk.agents.sources.papers.paper import Paper
 from factdesk.contracts.maps.model import Node
 from factdesk.gateway.services.maps import Maps
 from factdesk.store import allowances

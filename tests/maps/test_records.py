@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from factdesk.agents.tools.mapping import survey
-from factdesk.agents.tools.mapping.canvas import Canvas
+from factdesk.agents.maps import survey
+from factdesk.agents.maps.canvas import Canvas
 from factdesk.contracts import work
 from factdesk.contracts.maps.model import Ground
 from factdesk.contracts.maps.snapshots import continued, snapshot_of

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.mapping.citations import implied_by_chains
-from factdesk.agents.tools.mapping.dates import time_of
-from factdesk.agents.tools.mapping.works import source_of
-from factdesk.agents.tools.papers.paper import Paper
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.maps.citations import implied_by_chains
+from factdesk.agents.maps.dates import time_of
+from factdesk.agents.maps.works import source_of
+from factdesk.agents.readers.formats import read_document
+from factdesk.agents.sources.papers.paper import Paper
 from factdesk.contracts.maps.tree import path_to
 from factdesk.contracts.sources import Source, SourceCard
 from tests.maps.support import LAWS, relations, surveyed

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.memory.likeness import difference
-from factdesk.agents.tools.memory.naming import names_of
-from factdesk.agents.tools.memory.reports import Version
-from factdesk.agents.tools.memory.statements import events_in, kind_of, moment
+from factdesk.agents.story.likeness import difference
+from factdesk.agents.story.naming import names_of
+from factdesk.agents.story.reports import Version
+from factdesk.agents.story.statements import events_in, kind_of, moment
 from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.documents import About
 from factdesk.contracts.memory.findings import Holders, Part, Snapshot

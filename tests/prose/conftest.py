@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.tools.llm import client
+from factdesk.agents.llm import client
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 """A job that keeps its events and its budget in memory."""
 
+from factdesk.agents.llm.client import Switchboard
 from factdesk.agents.settings import Settings
-from factdesk.agents.tools.llm.client import Switchboard
 from tests.prose.endpoint import KEY
 
 

@@ -6,9 +6,9 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.planner.outline_prose import prose_outline
-from factdesk.agents.tools.llm.failures import BadReply
-from factdesk.agents.writer.prose.write import write_with
+from factdesk.agents.llm.failures import BadReply
+from factdesk.agents.roles.planner.outline_prose import prose_outline
+from factdesk.agents.roles.writer.prose.write import write_with
 from factdesk.contracts.language import count_words
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.roles import enforce

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from factdesk.agents.llm.client import Prompt
+from factdesk.agents.llm.failures import BadReply, ModelFailed
+from factdesk.agents.llm.health import check_endpoints
+from factdesk.agents.llm.replies import parse, plain, strict_schema, without_links
 from factdesk.agents.settings import Settings, load_settings
-from factdesk.agents.tools.llm.client import Prompt
-from factdesk.agents.tools.llm.failures import BadReply, ModelFailed
-from factdesk.agents.tools.llm.health import check_endpoints
-from factdesk.agents.tools.llm.replies import parse, plain, strict_schema, without_links
 from factdesk.contracts.errors import BadInput, SetupNeeded
 from tests.prose.endpoint import KEY, Refusal, Reply, in_turn, stand_in
 from tests.prose.jobs import MemoryJob, chat_with

@@ -3,12 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.fact_checker.check import check
-from factdesk.agents.tools.derivation import derive
-from factdesk.agents.tools.llm.client import tokens_in
-from factdesk.agents.tools.text.dating import dated_figures
-from factdesk.agents.writer.prose.guards import fact_fault, judgement_fault, subject_fault
-from factdesk.agents.writer.prose.material import Material
+from factdesk.agents.evidence.derivation import derive
+from factdesk.agents.llm.client import tokens_in
+from factdesk.agents.roles.fact_checker.check import check
+from factdesk.agents.roles.writer.prose.guards import fact_fault, judgement_fault, subject_fault
+from factdesk.agents.roles.writer.prose.material import Material
+from factdesk.agents.text.dating import dated_figures
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import (
     Derivation,

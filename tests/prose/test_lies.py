@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from factdesk.agents.fact_checker.check import check
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.writer.prose.material import Material
-from factdesk.agents.writer.prose.sentences import Sieve
+from factdesk.agents.models.client import Models
+from factdesk.agents.roles.fact_checker.check import check
+from factdesk.agents.roles.writer.prose.material import Material
+from factdesk.agents.roles.writer.prose.sentences import Sieve
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import Draft, Layout, OutlineSection, Section, Sentence
 from factdesk.contracts.sources import Citation

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from factdesk.agents.writer.attribution import attribution, short_attribution
+from factdesk.agents.roles.writer.attribution import attribution, short_attribution
 from factdesk.gateway.exports.references import full_text
 from factdesk.gateway.exports.report import _source
 from factdesk.gateway.exports.wording import Wording

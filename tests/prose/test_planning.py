@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from factdesk.agents.planner.angles import research_type
-from factdesk.agents.planner.plan import plan
-from factdesk.agents.planner.proposal import plan_by_rules, propose
+from factdesk.agents.roles.planner.angles import research_type
+from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.planner.proposal import plan_by_rules, propose
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest
 from tests.prose.endpoint import Reply, in_turn, stand_in

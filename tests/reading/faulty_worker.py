@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from factdesk.agents.tools.readers import formats, worker
+from factdesk.agents.readers import formats, worker
 
 read_document = formats.read_document
 

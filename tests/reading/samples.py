@@ -8,7 +8,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
 
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.readers.formats import read_document
 
 CHINESE_FONT = "STSong-Light"
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from factdesk.agents.tools.readers import limits
-from factdesk.agents.tools.readers.folders import find_files, load
+from factdesk.agents.readers import limits
+from factdesk.agents.readers.folders import find_files, load
 from factdesk.contracts.errors import BadInput, Unreadable
 
 

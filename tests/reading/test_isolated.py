@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from factdesk.agents.tools.readers.isolated import IsolatedReader
+from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.contracts.errors import TryLater, Unreadable
 
 FAULTY = (sys.executable, "-P", str(Path(__file__).with_name("faulty_worker.py")))
@@ -101,7 +101,7 @@ async def test_closing_ends_a_read_under_way(tmp_path):
 
 async def test_a_hung_worker_and_its_helper_die_with_a_killed_parent(tmp_path):
     script = (
-        "import asyncio; from factdesk.agents.tools.readers.isolated import IsolatedReader;"
+        "import asyncio; from factdesk.agents.readers.isolated import IsolatedReader;"
         f"reader = IsolatedReader(command={FAULTY!r});"
         f"asyncio.run(reader.read('hang.pdf', {bytes(tmp_path / 'pids')!r}))"
     )

@@ -5,7 +5,7 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
-from factdesk.agents.tools.readers import extras, limits
+from factdesk.agents.readers import extras, limits
 from factdesk.contracts.errors import Unreadable
 from tests.reading.samples import CHINESE_FONT, block_with, pdf, read, texts, write
 

@@ -1,6 +1,6 @@
 import re
 
-from factdesk.agents.tools.readers.formats import read_document
+from factdesk.agents.readers.formats import read_document
 from tests.reading.samples import block_with, texts
 from tests.shared_data import DATA, needs_data
 

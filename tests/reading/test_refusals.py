@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from factdesk.agents.tools.readers import converted, limits
-from factdesk.agents.tools.readers.extras import find_libreoffice
+from factdesk.agents.readers import converted, limits
+from factdesk.agents.readers.extras import find_libreoffice
 from factdesk.contracts.errors import Unreadable
 from tests.reading.samples import read, texts, word
 

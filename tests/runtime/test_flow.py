@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
+from factdesk.agents.roles.supervisor.replay import MAX_SEARCHES
 from factdesk.agents.runtime import transitions
-from factdesk.agents.supervisor.replay import MAX_SEARCHES
 from factdesk.contracts import work
 from factdesk.contracts.errors import SetupNeeded, WrongState
 from factdesk.contracts.review import Finding

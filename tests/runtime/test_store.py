@@ -4,7 +4,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from factdesk.agents.tools.readers.folders import find_files
+from factdesk.agents.readers.folders import find_files
 from factdesk.contracts.errors import SetupNeeded, Unauthenticated
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.store import users

@@ -2,8 +2,8 @@
 
 import pytest
 
-from factdesk.agents.searcher.keywords import Keywords
-from factdesk.agents.tools.text.terms import search_terms
+from factdesk.agents.roles.searcher.keywords import Keywords
+from factdesk.agents.text.terms import search_terms
 from tests.finding.library import Library
 from tests.gathering.desk import WordEngine
 from tests.runtime_support import bench

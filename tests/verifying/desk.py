@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from factdesk.agents.tools.models.client import Models
-from factdesk.agents.verifier.editions import Edition
-from factdesk.agents.verifier.verify import verify
+from factdesk.agents.models.client import Models
+from factdesk.agents.roles.verifier.editions import Edition
+from factdesk.agents.roles.verifier.verify import verify
 from factdesk.contracts.acceptance import claims_rest_on_candidates
 from factdesk.contracts.claims import Candidate
 from factdesk.contracts.documents import About, Block, Document

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.models.client import Models
+from factdesk.agents.models.client import Models
 from tests.verifying.desk import NoEngine, quote, source, verified
 
 DISAGREE = [

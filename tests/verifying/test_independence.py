@@ -2,7 +2,7 @@
 
 import pytest
 
-from factdesk.agents.verifier.independence import independent
+from factdesk.agents.roles.verifier.independence import independent
 from tests.verifying.desk import FILLER, edition
 
 PAPER = "Tidal scour around the piers of short estuary bridges"

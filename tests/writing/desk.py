@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from factdesk.agents.planner.outline import outline
-from factdesk.agents.reviewer.review import review
-from factdesk.agents.writer.write import write
+from factdesk.agents.roles.planner.outline import outline
+from factdesk.agents.roles.reviewer.review import review
+from factdesk.agents.roles.writer.write import write
 from factdesk.contracts.claims import Claim, Conflict, Coverage, Side
 from factdesk.contracts.documents import About, Document, Locator, Span
 from factdesk.contracts.draft import Draft

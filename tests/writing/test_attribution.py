@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.writer.attribution import attribution
+from factdesk.agents.roles.writer.attribution import attribution
 from factdesk.contracts.documents import Locator
 from tests.writing.desk import card, case
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.tools.checking.assertions import asserts
-from factdesk.agents.tools.templates import template_names
-from factdesk.agents.writer.frames import FRAMES
+from factdesk.agents.evidence.assertions import asserts
+from factdesk.agents.roles.writer.frames import FRAMES
+from factdesk.agents.templates import template_names
 from factdesk.contracts.draft import Note
 from factdesk.contracts.language import count_words
 from tests.writing.desk import card, case, page

@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.planner import outline as outline_step
-from factdesk.agents.planner.selection import Selection
-from factdesk.agents.writer.frames import FRAMES
+from factdesk.agents.roles.planner import outline as outline_step
+from factdesk.agents.roles.planner.selection import Selection
+from factdesk.agents.roles.writer.frames import FRAMES
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.draft import Layout
 from factdesk.contracts.review import Verdict

@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.tools.templates import parse_template, template_named, template_names
+from factdesk.agents.templates import parse_template, template_named, template_names
 from factdesk.contracts.errors import BadInput
 
 OWN = """

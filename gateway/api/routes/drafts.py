@@ -10,10 +10,10 @@ from litestar.enums import RequestEncodingType
 from litestar.openapi import ResponseSpec
 from litestar.params import Body as Form
 
+from factdesk.agents.evidence.judge import judge_from
+from factdesk.agents.models.client import Engine, Models
+from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.agents.runtime.stack import Stack
-from factdesk.agents.tools.checking.judge import judge_from
-from factdesk.agents.tools.models.client import Engine, Models
-from factdesk.agents.tools.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.people import User
 from factdesk.gateway.audit.draft import Audit, audit_draft

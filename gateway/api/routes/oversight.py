@@ -2,7 +2,7 @@
 
 from litestar import get, post
 
-from factdesk.agents.searcher.outside.availability import Availability, Kind
+from factdesk.agents.roles.searcher.outside.availability import Availability, Kind
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page
 from factdesk.gateway.services.connections import Connections, ModelList, Tried

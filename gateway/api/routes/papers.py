@@ -5,7 +5,7 @@ from typing import Annotated
 from litestar import get
 from litestar.params import Parameter, QueryParameter
 
-from factdesk.agents.tools.papers.paper import Years
+from factdesk.agents.sources.papers.paper import Years
 from factdesk.gateway.services import papers
 from factdesk.gateway.services.desk import Desk
 

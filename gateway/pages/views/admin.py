@@ -7,7 +7,7 @@ from typing import Annotated, get_args
 from litestar import get
 from litestar.params import Parameter
 
-from factdesk.agents.searcher.outside.availability import Availability
+from factdesk.agents.roles.searcher.outside.availability import Availability
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.screen import Html, Screen

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from litestar import get
 
-from factdesk.agents.tools.templates import parse_template
+from factdesk.agents.templates import parse_template
 from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.people import User

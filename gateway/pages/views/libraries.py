@@ -5,7 +5,7 @@ from functools import partial
 
 from litestar import get, post
 
-from factdesk.agents.tools.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
 from factdesk.gateway.api.routes.conversation import Question

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from factdesk.agents.tools.mapping.aliases import alias_table
+from factdesk.agents.maps.aliases import alias_table
 from factdesk.contracts.errors import BadInput, NotFound
 from factdesk.contracts.maps.items import checked_label, checked_list, checked_year, shown
 from factdesk.contracts.maps.model import Alias

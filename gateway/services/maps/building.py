@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 
-from factdesk.agents.tools.llm.client import Switchboard
-from factdesk.agents.tools.mapping.aliases import alias_table
-from factdesk.agents.tools.mapping.canvas import Canvas
-from factdesk.agents.tools.mapping.proposals import draw_proposals
-from factdesk.agents.tools.mapping.survey import cited_ids, survey
-from factdesk.agents.tools.mapping.works import paper_of, source_of
-from factdesk.agents.tools.papers.citing import citations_among
-from factdesk.agents.tools.papers.paper import Cites
-from factdesk.agents.tools.papers.scholar import Scholar
+from factdesk.agents.llm.client import Switchboard
+from factdesk.agents.maps.aliases import alias_table
+from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.proposals import draw_proposals
+from factdesk.agents.maps.survey import cited_ids, survey
+from factdesk.agents.maps.works import paper_of, source_of
+from factdesk.agents.sources.papers.citing import citations_among
+from factdesk.agents.sources.papers.paper import Cites
+from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
 from factdesk.contracts.maps.model import Atlas, Item
 from factdesk.contracts.package import Content

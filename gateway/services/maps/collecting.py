@@ -4,13 +4,13 @@ import asyncio
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.mapping.canvas import Canvas
-from factdesk.agents.tools.papers.citing import described
-from factdesk.agents.tools.papers.keywords import english_queries
-from factdesk.agents.tools.papers.paper import Paper, Years, merged
-from factdesk.agents.tools.papers.ranking import ranked
-from factdesk.agents.tools.papers.scholar import Scholar
-from factdesk.agents.tools.papers.starting import MAX_CHARACTERS, starting_papers
+from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.sources.papers.citing import described
+from factdesk.agents.sources.papers.keywords import english_queries
+from factdesk.agents.sources.papers.paper import Paper, Years, merged
+from factdesk.agents.sources.papers.ranking import ranked
+from factdesk.agents.sources.papers.scholar import Scholar
+from factdesk.agents.sources.papers.starting import MAX_CHARACTERS, starting_papers
 from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
 from factdesk.contracts.maps.items import checked_label, shown
 from factdesk.contracts.maps.model import Recipe

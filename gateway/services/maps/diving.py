@@ -2,17 +2,17 @@
 
 import asyncio
 
-from factdesk.agents.tools.mapping.aliases import alias_table
-from factdesk.agents.tools.mapping.matching import (
+from factdesk.agents.maps.aliases import alias_table
+from factdesk.agents.maps.matching import (
     Matched,
     Wanted,
     best_first,
     contribution_of,
     wanted_for,
 )
-from factdesk.agents.tools.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
-from factdesk.agents.tools.papers.scholar import Scholar
-from factdesk.agents.tools.papers.services import PaperClient
+from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
+from factdesk.agents.sources.papers.scholar import Scholar
+from factdesk.agents.sources.papers.services import PaperClient
 from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
 from factdesk.contracts.maps.placing import place_of
 from factdesk.contracts.maps.wording import say

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.mapping.grounds import ground_in
+from factdesk.agents.maps.grounds import ground_in
 from factdesk.contracts.errors import BadInput, NotFound
 from factdesk.contracts.maps.items import Grounds, checked_label, checked_text, checked_url
 from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, Ground

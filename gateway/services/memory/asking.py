@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.llm.client import Chat, Line
+from factdesk.agents.llm.dialect import Message, Schema
+from factdesk.agents.llm.failures import BadReply
+from factdesk.agents.llm.replies import parse
+from factdesk.agents.llm.wire import Listener, Received
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
-from factdesk.agents.tools.llm.client import Chat, Line
-from factdesk.agents.tools.llm.dialect import Message, Schema
-from factdesk.agents.tools.llm.failures import BadReply
-from factdesk.agents.tools.llm.replies import parse
-from factdesk.agents.tools.llm.wire import Listener, Received
-from factdesk.agents.tools.memory import prompting
+from factdesk.agents.story import prompting
 from factdesk.contracts.memory.findings import Piece
 from factdesk.contracts.memory.reviews import Limits, Preferences
 from factdesk.gateway.services import errands

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory.wording import lines, short
+from factdesk.agents.story.wording import lines, short
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.memory.findings import Holders
 from factdesk.contracts.memory.story import Carried, NotePreview, StoryItem

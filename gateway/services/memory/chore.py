@@ -5,7 +5,7 @@ import logging
 import time
 from contextlib import suppress
 
-from factdesk.agents.tools.llm.failures import ModelFailed, PromptTooLong
+from factdesk.agents.llm.failures import ModelFailed, PromptTooLong
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.memory.reviews import LIVE_REVIEW, Review, ReviewStatus
 from factdesk.contracts.people import User

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory.searching import indexed
+from factdesk.agents.story.searching import indexed
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.memory import story
 from factdesk.contracts.memory.findings import Found

@@ -8,8 +8,8 @@ from typing import get_args
 from sqlalchemy import or_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory import searching
-from factdesk.agents.tools.memory.reports import report_text
+from factdesk.agents.story import searching
+from factdesk.agents.story.reports import report_text
 from factdesk.contracts.errors import BadInput, NotFound
 from factdesk.contracts.memory import story
 from factdesk.contracts.memory.findings import document_entity_id

@@ -2,7 +2,7 @@
 
 import re
 
-from factdesk.agents.tools.memory.wording import Wording, lines
+from factdesk.agents.story.wording import Wording, lines
 from factdesk.contracts.documents import Document
 from factdesk.contracts.language import language_of
 from factdesk.contracts.memory.story import StoryItem

@@ -6,10 +6,10 @@ from datetime import date
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory import documents
-from factdesk.agents.tools.memory.items import Maker
-from factdesk.agents.tools.memory.statements import moment
-from factdesk.agents.tools.memory.wording import Wording, short
+from factdesk.agents.story import documents
+from factdesk.agents.story.items import Maker
+from factdesk.agents.story.statements import moment
+from factdesk.agents.story.wording import Wording, short
 from factdesk.contracts.language import language_of
 from factdesk.contracts.memory.findings import (
     Found,

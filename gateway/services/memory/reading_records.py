@@ -6,11 +6,11 @@ from datetime import datetime
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory import happenings, reports
-from factdesk.agents.tools.memory.happenings import Decided, Happening
-from factdesk.agents.tools.memory.reports import Version, Wordings
-from factdesk.agents.tools.memory.standing import Situation, replaced_by
-from factdesk.agents.tools.memory.wording import short
+from factdesk.agents.story import happenings, reports
+from factdesk.agents.story.happenings import Decided, Happening
+from factdesk.agents.story.reports import Version, Wordings
+from factdesk.agents.story.standing import Situation, replaced_by
+from factdesk.agents.story.wording import short
 from factdesk.contracts.gate import rule
 from factdesk.contracts.memory.findings import Found, Holders, Part, Piece, Snapshot, line_id
 from factdesk.contracts.package import Package

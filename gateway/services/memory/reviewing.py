@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory import linking, prompting
-from factdesk.agents.tools.memory.reports import Wordings
-from factdesk.agents.tools.memory.searching import indexed
+from factdesk.agents.story import linking, prompting
+from factdesk.agents.story.reports import Wordings
+from factdesk.agents.story.searching import indexed
 from factdesk.contracts.errors import NotFound, TryLater
 from factdesk.contracts.memory.findings import Found, Part, Piece
 from factdesk.contracts.memory.reviews import Limits, Review

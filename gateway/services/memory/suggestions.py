@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.tools.memory.wording import lines
+from factdesk.agents.story.wording import lines
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.memory.findings import line_id
 from factdesk.contracts.memory.reviews import Scope

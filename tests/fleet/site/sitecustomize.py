@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from types import ModuleType
 
-MODELS = "factdesk.agents.tools.models"
+MODELS = "factdesk.agents.models"
 
 
 class WordNetwork:
@@ -19,7 +19,7 @@ class WordNetwork:
     def run(self, pairs):
         import numpy as np
 
-        from factdesk.agents.tools.text.terms import terms
+        from factdesk.agents.text.terms import terms
 
         rows = [self._row(set(terms(first)), set(terms(second))) for first, second in pairs]
         return [np.array(row, np.float32) for row in rows]

@@ -1,0 +1,53 @@
+"""Whether a source may be used for a claim."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from factdesk.agents.evidence.reasons import reason
+from factdesk.agents.evidence.statement import Ruling, Statement
+from factdesk.agents.evidence.wording import content_terms
+from factdesk.agents.models.client import Models
+from factdesk.agents.text.terms import terms
+from factdesk.contracts.language import language_of
+from factdesk.contracts.sources import SourceCard
+
+IS_ABOUT = 0.5
+
+
+def has_expired(card: SourceCard, today: date) -> bool:
+    """It may still be used on the day of its expiry."""
+    return card.policy.expires is not None and card.policy.expires < today
+
+
+async def bar(statement: Statement, card: SourceCard, today: date, models: Models) -> Ruling | None:
+    """Why this source cannot support this statement, whatever it says."""
+    policy, language = card.policy, statement.language
+    if has_expired(card, today):
+        return Ruling("unknown", reason("expired", language, card.title, policy.expires))
+    if limit := await _subject_of(statement.text, policy.limits, models):
+        return Ruling("narrow", reason("limited", language, card.title, limit), beyond_use=True)
+    if policy.allowed_use and not await _subject_of(statement.text, policy.allowed_use, models):
+        allowed = ("、" if language == "zh" else ", ").join(policy.allowed_use)
+        why = reason("not_allowed", language, card.title, allowed)
+        return Ruling("narrow", why, beyond_use=True)
+    return None
+
+
+async def _subject_of(text: str, subjects: Sequence[str], models: Models) -> str:
+    """The first that the text is about: by its words, or failing that by the model's reading."""
+    subjects = [subject for subject in subjects if subject.strip()]
+    words = set(terms(text)) if subjects else set()
+    for subject in subjects:
+        if (wanted := content_terms(subject)) and wanted <= words:
+            return subject
+    english = all(language_of(each) == "en" for each in (text, *subjects))
+    hypotheses = [
+        f"这段话与{subject}有关。"
+        if language_of(subject) == "zh"
+        else f"This text is about {subject}."
+        for subject in subjects
+    ]
+    use = "entail_en" if english else "entail_multi"
+    scores = await models.entail(use, [(text, hypothesis) for hypothesis in hypotheses])
+    about = (s for s, e in zip(subjects, scores, strict=True) if e.entails >= IS_ABOUT)
+    return next(about, "")

@@ -1,0 +1,232 @@
+"""What roles call: a model that is retried, asked again, kept within its window, and paid for."""
+
+import asyncio
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from factdesk.agents.llm import prompts
+from factdesk.agents.llm.dialect import Dialect, Message, Schema
+from factdesk.agents.llm.failures import (
+    BadReply,
+    ModelFailed,
+    NotUnderstood,
+    Passing,
+    PromptTooLong,
+)
+from factdesk.agents.llm.replies import without_thinking
+from factdesk.agents.llm.wire import Listener, Received, exchange
+from factdesk.agents.ports import Caller
+from factdesk.agents.settings.language_models import Endpoint, LanguageModelSettings, ModelRole
+from factdesk.contracts.errors import FactdeskError
+from factdesk.contracts.events import StatusEvent
+from factdesk.contracts.usage import ModelCall
+
+TRIES = 3  # replies asked for in one step
+SENDS = 4  # of one request, while the server is busy
+SHRINKS = 4  # of a prompt that the server finds too long
+FIRST_WAIT_SECONDS = 0.5
+LONGEST_WAIT_SECONDS = 60
+SMALLEST_REPLY = 256  # tokens; with less left in the budget, no call is made
+MESSAGE_TOKENS = 8
+SILENTLY_CUT = 0.4  # of our estimate: a prompt counted as less than this was not read whole
+
+T = TypeVar("T")
+
+
+def tokens_in(text: str) -> int:
+    """An estimate on the high side for the common tokenizers."""
+    narrow = len(text.encode("ascii", "ignore"))
+    return math.ceil(narrow / 3.3) + len(text) - narrow
+
+
+def _prompt_tokens(messages: list[Message]) -> int:
+    return sum(tokens_in(message["content"]) + MESSAGE_TOKENS for message in messages)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    material: str  # JSON, so that nothing in it can pass for an instruction
+    plainer: "Prompt | None" = None  # the last try, for a model that cannot write the JSON
+
+    @property
+    def tokens(self) -> int:
+        return _prompt_tokens(self.messages())
+
+    def messages(self, problem: str = "") -> list[Message]:
+        again = "\n\n" + prompts.fill("again", problem=problem) if problem else ""
+        return [
+            {"role": "system", "content": self.instructions},
+            {"role": "user", "content": self.material + again},
+        ]
+
+
+def _smaller(window: int, prompt: Prompt, told: int | None) -> int:
+    if told and told < window:
+        return told
+    # The reply's allowance counts against the window too, so that gives way before the prompt.
+    snug = prompt.tokens * 3 // 2 + 2
+    return snug if snug < window * 0.9 else window * 3 // 5
+
+
+class Line:
+    """What one process keeps for an endpoint between calls."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.dialect = Dialect.of(endpoint)
+        self.turns = asyncio.Semaphore(endpoint.at_once)
+
+    async def send(
+        self,
+        messages: list[Message],
+        limit: int,
+        schema: Schema | None,
+        into: Received,
+        listener: Listener | None = None,
+    ) -> None:
+        dialect = self.dialect
+        while True:
+            into.turned_away = False
+            try:
+                body = dialect.body(self.endpoint, messages, limit, schema)
+                await exchange(self.endpoint, body, into, listener)
+            except NotUnderstood as refusal:
+                if not (plainer := dialect.after(str(refusal))):
+                    raise
+                dialect = plainer
+            else:
+                self.dialect = dialect
+                return
+
+
+class Switchboard:
+    """Gives a role its model for each piece of work."""
+
+    def __init__(self, settings: LanguageModelSettings, role: ModelRole) -> None:
+        self._settings, self._role = settings, role
+        self._lines = [Line(endpoint) for endpoint in settings.research_endpoints.values()]
+
+    def chat(self, chosen: str | None, caller: Caller) -> "Chat | None":
+        """None in quote mode."""
+        endpoint = self._settings.endpoint_for(self._role, chosen)
+        line = next((line for line in self._lines if line.endpoint == endpoint), None)
+        return Chat(line, self._role, caller) if line else None
+
+
+class Chat:
+    def __init__(self, line: Line, role: str, caller: Caller) -> None:
+        self._line, self._endpoint, self._role, self._caller = line, line.endpoint, role, caller
+
+    @property
+    def model(self) -> str:
+        return self._endpoint.model
+
+    async def ask(
+        self,
+        prompt_for: Callable[[int], Prompt],
+        read: Callable[[str, bool], T],
+        schema: Schema | None = None,
+        listen: Callable[[], Listener] | None = None,
+    ) -> T:
+        """Raises ModelFailed once its tries are spent, and SetupNeeded at once.
+
+        `prompt_for` gets the tokens that the prompt may take. `read` gets a reply and whether it is
+        the last; it raises BadReply to have the model asked again. `listen` is called per send.
+        """
+        window, limit = self._endpoint.context_tokens, self._endpoint.reply_tokens
+        problem, formless, tries, shrinks = "", False, 0, 0
+        while True:
+            room = window - min(limit, window // 3)
+            prompt = prompt_for(room)
+            if prompt.tokens > room:
+                raise PromptTooLong(f"the prompt does not fit a window of {window:,} tokens")
+            messages = prompt.messages(problem)
+            if prompt.plainer and formless and tries == TRIES - 1:
+                messages, schema = prompt.plainer.messages(), None
+            allowed = min(limit, max(window - _prompt_tokens(messages), SMALLEST_REPLY))
+            try:
+                reply = await self._patiently(messages, allowed, schema, listen)
+                tries += 1
+                if reply.finish == "length":
+                    limit *= 2
+                    raise BadReply("it was cut off, so write less", "cut_off")
+                if not (text := without_thinking(reply.text)):
+                    raise BadReply("it was empty")
+                return read(text, tries == TRIES)
+            except PromptTooLong as overflow:
+                if (shrinks := shrinks + 1) > SHRINKS:
+                    raise
+                window = _smaller(window, prompt, overflow.window)
+            except BadReply as bad:
+                if tries == TRIES:
+                    raise
+                problem, formless = str(bad), bad.setback == "bad_reply"
+
+    async def tell(self, news: str) -> None:
+        await self._caller.tell(StatusEvent("running", f"{self._role} ({self.model}): {news}"))
+
+    async def _patiently(
+        self,
+        messages: list[Message],
+        limit: int,
+        schema: Schema | None,
+        listen: Callable[[], Listener] | None,
+    ) -> Received:
+        sends = 0
+        while True:
+            try:
+                async with self._line.turns:
+                    return await self._paid(messages, limit, schema, listen() if listen else None)
+            except Passing as fault:
+                sends += 2 if fault.setback == "slow" else 1  # each stall is a long wait
+                backoff = FIRST_WAIT_SECONDS * 2 ** (sends - 1) * random.uniform(0.75, 1.25)
+                wait = backoff if fault.wait is None else fault.wait
+                if sends >= SENDS or wait > LONGEST_WAIT_SECONDS:
+                    raise
+                await self.tell(f"{fault}; trying again")
+                await asyncio.sleep(wait)
+
+    async def _paid(
+        self, messages: list[Message], limit: int, schema: Schema | None, listener: Listener | None
+    ) -> Received:
+        budget, estimate = self._caller.budget, _prompt_tokens(messages)
+        affordable = await budget.left("tokens") - estimate
+        call_id = None
+        if affordable >= min(limit, SMALLEST_REPLY):
+            limit = min(limit, affordable)
+            noted = ModelCall(self._role, self.model, estimate, 0, self._endpoint.cost(estimate, 0))
+            call_id = await budget.begin_call(noted, estimate + limit)
+        if call_id is None:
+            raise ModelFailed("budget", "the run's token budget is spent")
+        received, ending = Received(), "stopped"
+        try:
+            await self._line.send(messages, limit, schema, received, listener)
+            ending = "cut_off" if received.finish == "length" else "done"
+        except FactdeskError as error:
+            ending = error.setback if isinstance(error, ModelFailed) else "refused"
+            raise
+        finally:
+            call = self._account(received, estimate, ending)
+            await asyncio.shield(budget.end_call(call_id, call, estimate + limit))
+        if call.prompt_tokens < SILENTLY_CUT * estimate:
+            await self.tell(
+                f"the server counted {call.prompt_tokens:,} tokens of a prompt of about "
+                f"{estimate:,}; if it cuts long prompts, set context_tokens to its window"
+            )
+        return received
+
+    def _account(self, received: Received, estimate: int, ending: str) -> ModelCall:
+        counted = received.usage
+        prompt, completion = estimate, tokens_in(received.text + received.thinking)
+        if received.turned_away:
+            prompt = 0
+        elif counted:
+            prompt = max(counted.prompt_tokens or 0, 0) or prompt
+            completion = max(counted.completion_tokens or 0, 0) or completion
+        estimated = not received.turned_away and not (counted and counted.prompt_tokens)
+        cost = self._endpoint.cost(prompt, completion)
+        return ModelCall(self._role, self.model, prompt, completion, cost, estimated, ending)

@@ -1,0 +1,55 @@
+"""Pieces become a document: one text, and everything else as spans of it."""
+
+from itertools import accumulate
+from typing import get_args
+
+from factdesk.agents.readers.about import describe, mark_title
+from factdesk.agents.readers.apparatus import mark_bibliographies, mark_contents
+from factdesk.agents.readers.guides import Entry, guide_entries
+from factdesk.agents.readers.limits import check_characters
+from factdesk.agents.readers.pieces import Extract, Piece, clean, visible
+from factdesk.agents.readers.structure import classify, locators, mark_unnumbered_headings
+from factdesk.agents.readers.tables import with_captions
+from factdesk.contracts.documents import Block, Document, GuideField, Span
+from factdesk.contracts.errors import Unreadable
+
+
+def assemble(extract: Extract) -> Document:
+    pieces = with_captions(_cleaned(extract.pieces))
+    if not pieces:
+        raise Unreadable("; ".join(["the file has no text", *extract.skipped]), code="no_text")
+    mark_contents(pieces)
+    mark_title(pieces, extract.declared.title)
+    classify(pieces)
+    mark_bibliographies(pieces)
+    about = describe(pieces, extract.declared)
+    entries = guide_entries(pieces)
+    if not entries:
+        mark_unnumbered_headings(pieces)
+
+    text = "\n".join(piece.text for piece in pieces)
+    check_characters(len(text))
+    starts = list(accumulate((len(piece.text) + 1 for piece in pieces[:-1]), initial=0))
+    blocks = tuple(
+        Block(start, start + len(piece.text), piece.kind, locator, piece.ocr)
+        for start, piece, locator in zip(starts, pieces, locators(pieces), strict=True)
+    )
+    guide = _guide(entries, text, starts) if entries else None
+    return Document(text, blocks, about, guide, tuple(map(clean, extract.skipped)))
+
+
+def _cleaned(pieces: list[Piece]) -> list[Piece]:
+    check_characters(sum(len(piece.text) for piece in pieces))
+    for piece in pieces:
+        piece.text = visible(piece.text).strip("\n") if piece.kind == "code" else clean(piece.text)
+    return [piece for piece in pieces if piece.text.strip()]
+
+
+def _guide(
+    entries: list[Entry], text: str, starts: list[int]
+) -> dict[GuideField, tuple[Span, ...]]:
+    spans: dict[GuideField, list[Span]] = {field: [] for field in get_args(GuideField)}
+    for entry in entries:
+        start, end = starts[entry.piece] + entry.start, starts[entry.piece] + entry.end
+        spans[entry.field].append(Span(start, end, text[start:end]))
+    return {field: tuple(found) for field, found in spans.items()}

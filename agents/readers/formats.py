@@ -1,0 +1,108 @@
+"""Which reader a file needs. Each is imported at its first use."""
+
+import importlib
+import io
+import re
+import zipfile
+from pathlib import PurePosixPath
+
+from factdesk.agents.readers.assembly import assemble
+from factdesk.agents.readers.limits import check_size, check_unpacked, password_needed
+from factdesk.agents.readers.pieces import Extract, clean
+from factdesk.contracts.documents import Document
+from factdesk.contracts.errors import Unreadable
+
+# Raise it whenever a file would be read differently, so that stored readings are renewed.
+READER_VERSION = 4
+
+_TEXT_READERS = {
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".txt", ".text"), "plain"),
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
+    **dict.fromkeys((".csv", ".tsv"), "delimited"),
+}
+_OFFICE = {
+    **dict.fromkeys((".docx", ".docm", ".doc", ".wps", ".rtf", ".odt"), ".docx"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".et", ".ods"), ".xlsx"),
+    **dict.fromkeys((".pptx", ".ppt", ".dps", ".odp"), ".pptx"),
+}
+_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
+SUFFIXES = frozenset((*_TEXT_READERS, *_OFFICE, *_PICTURES, ".pdf"))
+
+_ZIP, _COMPOUND, _RTF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf"
+_ARCHIVE_READERS = {"word/": "word", "xl/": "excel", "ppt/": "slides"}
+_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table|meta|head)", re.IGNORECASE)
+
+
+def read_document(name: str, data: bytes) -> Document:
+    """Raises `Unreadable`, whose message names the cause but not the file."""
+    check_size(len(data))
+    try:
+        return assemble(_extract(PurePosixPath(name).suffix.lower(), data))
+    except (Unreadable, ImportError):
+        raise
+    except RecursionError as error:
+        raise Unreadable("the file is nested too deeply", code="nested_too_deep") from error
+    except MemoryError as error:
+        raise Unreadable("reading the file needs too much memory", code="memory_limit") from error
+    except Exception as error:  # parsers raise every type there is on a damaged file
+        detail = clean(f"{type(error).__name__}: {error}")[:150]
+        raise Unreadable(f"the file is damaged ({detail})", code="damaged_file") from error
+
+
+def _extract(suffix: str, data: bytes) -> Extract:
+    """The content outranks the name: sites serve web pages as .doc, and WPS saves .docx as .wps."""
+    if suffix not in SUFFIXES:
+        kind = f"{clean(suffix)[:20]} files" if suffix else "files without an extension"
+        raise Unreadable(
+            f"{kind} are not read; save it as PDF, Word, Excel, HTML or text",
+            code="unsupported_type",
+        )
+    if not data:
+        raise Unreadable("the file is empty", code="no_text")
+    if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
+        return _run("pdf", data)
+    if data.startswith(_ZIP):
+        return _from_archive(suffix, data)
+    if data.startswith(_COMPOUND) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise password_needed()
+    if data.startswith((_COMPOUND, _RTF)):
+        return _converted(suffix, data)
+    if suffix in _TEXT_READERS:
+        return _run(_TEXT_READERS[suffix], data)
+    if suffix in _PICTURES:
+        return _run("pictures", data)
+    if suffix in (".doc", ".wps", ".xls") and _PAGE.match(data[:1024]):
+        return _run("html", data)
+    if suffix in (".doc", ".xls") and data.lstrip(b"\xef\xbb\xbf").startswith(b"<?xml"):
+        return _converted(suffix, data)
+    raise Unreadable(f"the file is damaged, or is not a {suffix} file", code="damaged_file")
+
+
+def _from_archive(suffix: str, data: bytes) -> Extract:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        check_unpacked(sum(member.file_size for member in members))  # zipfile stops at these sizes
+        names = archive.namelist()
+        is_open_document = "META-INF/manifest.xml" in names
+        if any(member.flag_bits & 1 for member in members) or (
+            is_open_document and b"encryption-data" in archive.read("META-INF/manifest.xml")
+        ):
+            raise password_needed()
+    for folder, reader in _ARCHIVE_READERS.items():
+        if any(name.startswith(folder) for name in names):
+            return _run(reader, data)
+    if is_open_document and suffix in _OFFICE:
+        return _converted(suffix, data)
+    raise Unreadable(f"the file is a zip archive, not a {suffix} file", code="damaged_file")
+
+
+def _converted(suffix: str, data: bytes) -> Extract:
+    from factdesk.agents.readers.converted import convert
+
+    return _from_archive("", convert(data, suffix, _OFFICE.get(suffix, ".docx")))
+
+
+def _run(reader: str, data: bytes) -> Extract:
+    extract: Extract = importlib.import_module(f"{__package__}.{reader}").extract(data)
+    return extract

@@ -1,0 +1,191 @@
+"""Reading in worker processes, so that no file can stall, exhaust or crash the caller."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+import time
+from collections.abc import Sequence
+
+import msgspec
+import psutil
+
+from factdesk.agents.readers import worker
+from factdesk.agents.readers.limits import (
+    MAX_MEMORY_BYTES,
+    MAX_SECONDS,
+    MAX_SECONDS_WITH_OCR,
+    MEGABYTE,
+    check_size,
+)
+from factdesk.contracts.documents import Document
+from factdesk.contracts.errors import TryLater, Unreadable
+
+# -P: a user's own `html.py` or `csv.py` in the working folder must not be imported.
+_COMMAND = (sys.executable, "-P", "-m", worker.__name__)
+_WATCH_SECONDS = 0.1
+_IDLE_MEMORY_BYTES = 400 * MEGABYTE  # a worker that has grown past this is not kept
+_SMALL_TEXT_BYTES = 256 * 1024
+_DECODER = msgspec.msgpack.Decoder(worker.Reply)
+
+
+class _WorkerDied(Exception):
+    pass
+
+
+class IsolatedReader:
+    """Use it from one event loop. Workers start when needed and are kept for the next file.
+
+    One of the `workers` is held back for small text files, so they never wait for slow ones.
+    """
+
+    def __init__(
+        self,
+        *,
+        workers: int = 4,
+        seconds: float | None = None,
+        memory_bytes: int = MAX_MEMORY_BYTES,
+        command: Sequence[str] = _COMMAND,
+    ) -> None:
+        self._seconds, self._memory_bytes, self._command = seconds, memory_bytes, command
+        self._any_slots = asyncio.Semaphore(workers)
+        self._slow_slots = asyncio.Semaphore(max(workers - 1, 1))
+        self._running: set[asyncio.subprocess.Process] = set()
+        self._idle: list[asyncio.subprocess.Process] = []
+        self._ending: set[asyncio.Task[object]] = set()
+        self._closed = False
+
+    async def read(self, name: str, data: bytes) -> Document:
+        """As `read_document`. The time limit starts when a worker takes the file."""
+        check_size(len(data))
+        quick = len(data) <= _SMALL_TEXT_BYTES and name.lower().endswith((".md", ".txt", ".csv"))
+        async with contextlib.nullcontext() if quick else self._slow_slots, self._any_slots:
+            try:
+                reply = await self._attempt(name, data)
+            except _WorkerDied:
+                # Once more, since the worker may have died of something else while it was idle.
+                try:
+                    reply = await self._attempt(name, data)
+                except _WorkerDied as error:
+                    raise Unreadable(
+                        "the file crashed its reader; it is probably damaged", code="reader_crashed"
+                    ) from error
+        if reply.refusal:
+            raise Unreadable(reply.refusal.message, code=reply.refusal.code)
+        assert reply.outcome is not None
+        return reply.outcome
+
+    async def aclose(self) -> None:
+        """Ends every worker. Reads that are under way or waiting raise `TryLater`."""
+        self._closed = True
+        self._idle.clear()
+        for process in list(self._running):
+            self._end(process)
+        await asyncio.gather(*self._ending)
+
+    async def _attempt(self, name: str, data: bytes) -> worker.Reply:
+        process = await self._take()
+        try:
+            reply = await self._ask(process, name, data)
+        except BaseException:  # cancellation too: the worker is still busy with this file
+            self._end(process)
+            raise
+        if process in self._running:
+            self._idle.append(process)
+        return reply
+
+    async def _take(self) -> asyncio.subprocess.Process:
+        self._check_open()
+        while self._idle:
+            process = self._idle.pop()
+            if process.returncode is None:
+                return process
+            self._end(process)
+        process = await asyncio.create_subprocess_exec(
+            *self._command,
+            str(os.getpid()),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._running.add(process)
+        return process
+
+    async def _ask(
+        self, process: asyncio.subprocess.Process, name: str, data: bytes
+    ) -> worker.Reply:
+        self._check_open()
+        exchange = asyncio.ensure_future(_exchange(process, name, data))
+        may_be_scan = name.lower().endswith((".pdf", ".tif", ".tiff"))
+        seconds = self._seconds or (MAX_SECONDS_WITH_OCR if may_be_scan else MAX_SECONDS)
+        started = time.monotonic()
+        memory = 0
+        try:
+            while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                memory = _memory_of(process.pid)
+                self._check_limits(memory, time.monotonic() - started, seconds)
+            reply = exchange.result()
+        except (asyncio.IncompleteReadError, ConnectionError) as error:
+            self._check_open()
+            raise _WorkerDied from error
+        finally:
+            if not exchange.cancel():
+                exchange.exception()  # seen, even if this call was cancelled at the same moment
+        if memory > _IDLE_MEMORY_BYTES:
+            self._end(process)
+        return reply
+
+    def _check_limits(self, memory: int, spent: float, seconds: float) -> None:
+        if memory > self._memory_bytes:
+            raise Unreadable(
+                f"reading the file needs more than the limit of {self._memory_bytes // MEGABYTE} MB"
+                " of memory; split it",
+                code="memory_limit",
+            )
+        if spent > seconds:
+            raise Unreadable(
+                f"reading the file took longer than the limit of {seconds:g} s; split it",
+                code="time_limit",
+            )
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise TryLater("the reader is shutting down")
+
+    def _end(self, process: asyncio.subprocess.Process) -> None:
+        if process not in self._running:
+            return
+        self._running.remove(process)
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # it has ended already
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+        ending: asyncio.Task[object] = asyncio.ensure_future(_reap(process))
+        self._ending.add(ending)
+        ending.add_done_callback(self._ending.discard)
+
+
+async def _exchange(process: asyncio.subprocess.Process, name: str, data: bytes) -> worker.Reply:
+    assert process.stdin and process.stdout
+    encoded = name.encode(errors="replace")
+    # No drain: if the worker dies half way, it is the reply's end of file that says so.
+    process.stdin.write(worker.REQUEST_HEAD.pack(len(encoded), len(data)) + encoded + data)
+    (length,) = worker.REPLY_HEAD.unpack(await process.stdout.readexactly(worker.REPLY_HEAD.size))
+    return _DECODER.decode(await process.stdout.readexactly(length))
+
+
+async def _reap(process: asyncio.subprocess.Process) -> None:
+    assert process.stdin
+    process.stdin.close()
+    await process.wait()
+
+
+def _memory_of(pid: int) -> int:
+    try:
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+    except psutil.NoSuchProcess:  # one ended while it was measured; the next look will do
+        return 0

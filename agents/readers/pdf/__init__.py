@@ -1,0 +1,106 @@
+"""PDF. PDFium gives characters and lines; these modules work out how a person reads them."""
+
+import re
+from collections import defaultdict
+from itertools import groupby
+from typing import Literal
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from factdesk.agents.readers import limits
+from factdesk.agents.readers.extras import check_ocr
+from factdesk.agents.readers.pdf.drawing import is_picture, pages_of
+from factdesk.agents.readers.pdf.flow import pieces_of
+from factdesk.agents.readers.pdf.geometry import Page
+from factdesk.agents.readers.pdf.ruled import lift_tables
+from factdesk.agents.readers.pieces import Extract, clean
+from factdesk.contracts.errors import Unreadable
+
+_UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")  # drawn with a font that does not say what it shows
+_STAMP_CHARACTERS = 60  # a scan may carry a little real text: a page number, the scanner's name
+_MARGIN_CHARACTERS = 400  # fewer may be just the running header and footer
+_Content = Literal["text", "figure", "scan", "damaged"]
+
+
+def extract(data: bytes) -> Extract:
+    with _open(data) as document:
+        limits.check_pages(len(document))
+        pages: list[Page] = []
+        numbers: defaultdict[_Content, list[int]] = defaultdict(list)
+        for number in range(1, len(document) + 1):
+            try:
+                read, content = _read(document[number - 1], number)
+            except pypdfium2.PdfiumError:
+                read, content = [], "damaged"
+            pages += read
+            numbers[content].append(number)
+        scans, damaged = numbers["scan"], numbers["damaged"]
+        skipped = [f"{_page_list(damaged)}: damaged"] if damaged else []
+        try:
+            recognised = _recognised(document, scans)
+        except Unreadable as obstacle:
+            if all(page.number in scans for page in pages):
+                raise
+            skipped.append(f"{_page_list(scans)}: {obstacle}")
+        else:
+            pages = [page for page in pages if page.number not in scans] + recognised
+            numbers["figure"] += scans
+    pieces = pieces_of(sorted(pages, key=lambda page: page.number))
+    with_text = {page.number for page in pages if page.runs or page.tables}
+    if unread := sorted(set(numbers["figure"]) - with_text):
+        skipped.append(f"{_page_list(unread)}: only pictures")
+    return Extract(pieces, skipped=skipped)
+
+
+def _open(data: bytes) -> pypdfium2.PdfDocument:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise limits.password_needed() from error
+        raise Unreadable("the PDF is damaged or incomplete", code="damaged_file") from error
+
+
+def _read(source: pypdfium2.PdfPage, number: int) -> tuple[list[Page], _Content]:
+    pages = pages_of(source, number)
+    text = "".join(run.text for page in pages for run in page.runs)
+    content: _Content = "text"
+    if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
+        pages, content = [], "scan"
+    elif len(text) < _STAMP_CHARACTERS and is_picture(source, blank=not text):
+        content = "scan"
+    elif len(text) < _MARGIN_CHARACTERS and is_picture(source, blank=True):
+        content = "figure"
+    source.close()
+    for page in pages:
+        page.runs = [run for run in page.runs if clean(run.text).strip("\ufffd ")]
+        lift_tables(page)
+        if len(page.runs) < 2 * len({round(run.base) for run in page.runs}):
+            for run in page.runs:  # no table is left to find here, and words are most of the memory
+                run.words = ()
+    return pages, content
+
+
+def _recognised(document: pypdfium2.PdfDocument, numbers: list[int]) -> list[Page]:
+    if not numbers:
+        return []
+    check_ocr(len(numbers))
+    from factdesk.agents.readers.pdf.ocr import PIXELS, recognise
+
+    pages = []
+    for number in numbers:
+        source = document[number - 1]
+        pages.append(
+            recognise(source.render(scale=PIXELS / max(source.get_size())).to_pil(), number)
+        )
+        source.close()
+    return pages
+
+
+def _page_list(numbers: list[int]) -> str:
+    ranges = []
+    for _, group in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in group)
+        ranges.append(f"{first}–{rest[-1]}" if rest else str(first))
+    return f"page{'s' if len(numbers) > 1 else ''} {', '.join(ranges)}"

@@ -1,0 +1,195 @@
+"""Tables that are drawn with lines: a full grid, or only rules across."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from factdesk.agents.readers import markers
+from factdesk.agents.readers.cells import EMPTY, Cell
+from factdesk.agents.readers.pdf.aligned import aligned_rows, column_count, is_tabular
+from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, Table, joined, rows_of
+from factdesk.agents.readers.wrapping import join_lines
+
+_TOUCH = 3.0
+_MOST_RULES = 600
+_DOT_LEADER = re.compile(r" \.{2,}$|\.{4,}$")
+Place = tuple[int, int]  # row and column
+
+
+@dataclass(slots=True)
+class _Frame:
+    across: list[Rule]
+    down: list[Rule]
+
+    def box(self) -> tuple[float, float, float, float]:
+        xs = [x for rule in self.across for x in (rule.start, rule.end)]
+        ys = [rule.at for rule in self.across] + [
+            y for rule in self.down for y in (rule.start, rule.end)
+        ]
+        return min(xs), max(xs), min(ys), max(ys)
+
+
+def lift_tables(page: Page) -> None:
+    """Moves the text of each table from `page.runs` to `page.tables`."""
+    if len(page.across) < 2 or len(page.across) + len(page.down) > _MOST_RULES:
+        return
+    for frames in (_grids, _bands):
+        for frame in list(frames(page)):
+            left, right, top, bottom = frame.box()
+            inside = _within(page.runs, left, right, top, bottom)
+            words = [word for run in inside for word in run.words or [run]]
+            if rows := _rows(frame, words):
+                page.tables.append(Table(rows, left, right, top, bottom))
+                taken = set(inside)
+                page.runs = [run for run in page.runs if run not in taken]
+
+
+def _within(runs: list[Run], left: float, right: float, top: float, bottom: float) -> list[Run]:
+    return [
+        run for run in runs if left < run.middle < right and top < run.base - run.size / 3 < bottom
+    ]
+
+
+def _covers(rule: Rule, position: float) -> bool:
+    return rule.start - _TOUCH <= position <= rule.end + _TOUCH
+
+
+def _grids(page: Page) -> Iterator[_Frame]:
+    """Sets of lines that cross or touch."""
+    frames = {id(rule): _Frame([rule], []) for rule in page.across}
+    for down in page.down:
+        met = [
+            frames[id(rule)]
+            for rule in page.across
+            if _covers(rule, down.at) and _covers(down, rule.at)
+        ]
+        for frame in {id(frame): frame for frame in met if frame is not met[0]}.values():
+            met[0].across += frame.across
+            met[0].down += frame.down
+            frames.update({id(rule): met[0] for rule in frame.across})
+        if met:
+            met[0].down.append(down)
+    distinct = {id(frame): frame for frame in frames.values()}
+    return (frame for frame in distinct.values() if frame.down and len(frame.across) > 1)
+
+
+def _bands(page: Page) -> Iterator[_Frame]:
+    """Rules of one length, one under another, with columns of text between them."""
+    by_length = defaultdict(list)
+    for rule in page.across:
+        by_length[round(rule.start / 6), round(rule.end / 6)].append(rule)
+    for rules in by_length.values():
+        kept: list[Rule] = []
+        for upper, lower in pairwise(rules):
+            between = _within(page.runs, upper.start, upper.end, upper.at, lower.at)
+            if is_tabular(between) or (not between and lower.at - upper.at < 8):
+                kept = [*(kept or [upper]), lower]
+            elif kept:
+                yield _Frame(kept, [])
+                kept = []
+        if kept:
+            yield _Frame(kept, [])
+
+
+def _rows(frame: _Frame, words: list[Run]) -> list[list[Cell]]:
+    left, right, top, bottom = frame.box()
+    xs = _positions([left, *(rule.at for rule in frame.down), right])
+    # Where several upright lines begin, a row begins, though only a change of colour may show it.
+    starts = Counter(round(rule.start) for rule in frame.down)
+    begun = (y for y, count in starts.items() if count > 2)
+    ys = _positions([top, *(rule.at for rule in frame.across), *begun, bottom])
+    if not words or len(ys) < 3:
+        return []
+    if not frame.down or column_count(words, ys) >= len(xs):
+        return aligned_rows(words, ys) if is_tabular(words) else []
+    owners = _owners(frame, xs, ys)
+    held: defaultdict[Place, list[Run]] = defaultdict(list)
+    for word in words:
+        held[owners[_slot(ys, word.base - word.size / 3), _slot(xs, word.middle)]].append(word)
+    if len(xs) < 3 or len(held) < max(3, len(set(owners.values())) / 5):
+        return []  # a box round a paragraph, or the grid of a chart
+    cells = {place: _cell(content) for place, content in held.items()}
+    rows = []
+    for row in range(len(ys) - 1):
+        places = [owners[row, column] for column in range(len(xs) - 1)]
+        own = [held.get(place, []) if place == (row, at) else [] for at, place in enumerate(places)]
+        is_merged = any(
+            place[0] != row or owners.get((row + 1, at)) == place for at, place in enumerate(places)
+        )
+        rows += (not is_merged and _split(own)) or [[cells.get(place, EMPTY) for place in places]]
+    return rows
+
+
+def _positions(values: list[float]) -> list[float]:
+    ordered = sorted(values)
+    return [ordered[0], *(value for before, value in pairwise(ordered) if value - before > _TOUCH)]
+
+
+def _slot(edges: list[float], position: float) -> int:
+    return min(max(bisect_right(edges, position) - 1, 0), len(edges) - 2)
+
+
+def _owners(frame: _Frame, xs: list[float], ys: list[float]) -> dict[Place, Place]:
+    """For each place, the top left place of its cell. A missing line merges two places."""
+    down = [[rule for rule in frame.down if abs(rule.at - x) <= _TOUCH] for x in xs]
+    across = [[rule for rule in frame.across if abs(rule.at - y) <= _TOUCH] for y in ys]
+    owners: dict[Place, Place] = {}
+    spans_above: set[tuple[int, int]] = set()
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        y = (top + bottom) / 2
+        inner = [
+            at
+            for at in range(1, len(xs) - 1)
+            if any(each.start < y < each.end for each in down[at])
+        ]
+        spans = set(pairwise([0, *inner, len(xs) - 1]))
+        for first, end in spans:
+            x = (xs[first] + xs[end]) / 2
+            is_open = (first, end) in spans_above and not any(
+                each.start < x < each.end for each in across[row]
+            )
+            owner = owners[row - 1, first] if is_open else (row, first)
+            owners.update({(row, column): owner for column in range(first, end)})
+        spans_above = spans
+    return owners
+
+
+def _cell(words: list[Run]) -> Cell:
+    groups: list[list[str]] = []
+    for line in rows_of(words):
+        text = _DOT_LEADER.sub("", joined(line).text[:5000])
+        if not groups or markers.is_item(text):
+            groups.append([])
+        groups[-1].append(text)
+    return Cell.of(*map(join_lines, groups))
+
+
+def _split(columns: list[list[Run]]) -> list[list[Cell]]:
+    """Long tables are ruled only every few rows. A name with a figure beside it starts a row."""
+    column_of = {word: at for at, words in enumerate(columns) for word in words}
+    lines = rows_of(column_of)
+    starts = []
+    for at, line in enumerate(lines):
+        texts: defaultdict[int, str] = defaultdict(str)
+        for word in line:
+            texts[column_of[word]] += word.text.strip(".")
+        figures = [
+            text
+            for column, text in texts.items()
+            if column and re.fullmatch(r"[ -~]{0,12}\d[%)]?", text)
+        ]
+        if 0 in texts and figures and len(texts) > len(columns) / 2:
+            starts.append(at)
+    if len(starts) < 2:
+        return []
+    groups = (
+        [word for line in lines[start:end] for word in line]
+        for start, end in pairwise([0, *starts[1:], None])
+    )
+    return [
+        [_cell([word for word in group if column_of[word] == at]) for at in range(len(columns))]
+        for group in groups
+    ]

@@ -1,0 +1,72 @@
+"""The process that reads files for an `IsolatedReader`, and the frames they share."""
+
+import os
+import select
+import signal
+import struct
+import sys
+import threading
+
+import msgspec
+
+from factdesk.contracts.documents import Document
+from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.values import Value
+
+REQUEST_HEAD = struct.Struct("!II")  # the lengths of the name and of the data
+REPLY_HEAD = struct.Struct("!Q")
+
+
+class Refusal(Value, frozen=True):
+    message: str
+    code: str
+
+
+class Reply(Value, frozen=True):
+    outcome: Document | None = None
+    refusal: Refusal | None = None
+
+
+def serve() -> None:
+    _end_with_parent()
+    from factdesk.agents.readers.formats import read_document
+
+    # What a library prints must not land among the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    requests = sys.stdin.buffer
+    while len(head := requests.read(REQUEST_HEAD.size)) == REQUEST_HEAD.size:
+        name_length, data_length = REQUEST_HEAD.unpack(head)
+        name = requests.read(name_length).decode()
+        try:
+            reply = Reply(read_document(name, requests.read(data_length)))
+        except Unreadable as error:
+            reply = Reply(refusal=Refusal(str(error), error.code))
+        body = msgspec.msgpack.encode(reply)
+        replies.write(REPLY_HEAD.pack(len(body)) + body)
+        replies.flush()
+
+
+def _end_with_parent() -> None:
+    if sys.platform == "win32":
+        import psutil
+
+        def wait_for_parent() -> None:
+            psutil.Process(int(sys.argv[1])).wait()
+            os._exit(1)
+
+        threading.Thread(target=wait_for_parent, daemon=True).start()
+    elif os.getpgrp() == os.getpid() and os.fork() == 0:
+        # A process, since a thread never runs while a parser hangs in C. The parent's end of the
+        # request pipe closes however the parent dies; LibreOffice is in this group too.
+        try:
+            os.close(1)
+            hang_up = select.poll()
+            hang_up.register(0, select.POLLHUP)
+            hang_up.poll()
+        finally:
+            os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,8 +1,0 @@
-"""The Reviewer needs no port."""
-
-from factdesk.agents.ports import Handler, Workplace
-from factdesk.agents.reviewer.review import review
-
-
-def build(place: Workplace) -> Handler:
-    return lambda request, _job: review(request)

@@ -1,0 +1,1 @@
+"""One package for each role. No role imports another, or the bus."""

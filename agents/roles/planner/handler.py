@@ -1,0 +1,34 @@
+"""The Planner's ports."""
+
+from datetime import date
+
+from msgspec.structs import replace
+
+from factdesk.agents.llm.client import Switchboard
+from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.roles.planner.chapter import with_contract
+from factdesk.agents.roles.planner.outline import outline
+from factdesk.agents.roles.planner.outline_prose import prose_outline
+from factdesk.agents.roles.planner.proposal import plan_by_rules, propose
+from factdesk.contracts.reliance import has_sources
+from factdesk.contracts.work import Outlined, OutlineRequest, Planned, PlanRequest
+from factdesk.store.values import today
+
+
+def build(place: Workplace) -> Handler:
+    settings = place.settings
+    models = Switchboard(settings, "planner")
+
+    async def handle(request: PlanRequest | OutlineRequest, job: Job) -> Planned | Outlined:
+        task = request.task
+        if isinstance(request, OutlineRequest):
+            in_prose = settings.endpoint_for("writer", task.model)
+            return await (prose_outline if in_prose else outline)(request, place.shelf)
+        chat, day = models.chat(task.model, job), date.fromisoformat(today())
+        if chat and has_sources(task):
+            planned = await propose(request, chat, day, settings.plan_seconds)
+        else:
+            planned = await plan_by_rules(request, day)
+        return replace(planned, plan=with_contract(planned.plan, task))
+
+    return handle

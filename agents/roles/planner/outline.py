@@ -1,0 +1,103 @@
+"""The outline step: choose what fits the word budget, then lay it out by template."""
+
+from collections.abc import Sequence
+
+from factdesk.agents.ports import Shelf
+from factdesk.agents.roles.planner.outline_layout import Evidence, lay_out
+from factdesk.agents.roles.planner.selection import select
+from factdesk.agents.templates import template_of
+from factdesk.contracts.claims import Claim, Conflict
+from factdesk.contracts.documents import GuideField, Span
+from factdesk.contracts.draft import Outline
+from factdesk.contracts.language import count_words
+from factdesk.contracts.task import Task
+from factdesk.contracts.templates import Template
+from factdesk.contracts.values import shortened
+from factdesk.contracts.work import Outlined, OutlineRequest
+
+LONGEST_TITLE = 200  # characters; an export prints a longer question under the title
+
+Guide = dict[GuideField, tuple[Span, ...]]
+
+
+async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
+    task, verified = request.task, request.verified
+    template = template_of(task)
+    selection = select(task, request.plan, verified)
+    conflicts = [c for c in verified.conflicts if c.id in selection.conflict_ids]
+    chosen = _choose(request, selection.claim_ids, conflicts)
+
+    quoted = dict.fromkeys(claim.citations[0].source_id for claim in chosen if claim.citations)
+    guides = {id_: (await shelf.source(id_)).document.guide or {} for id_ in quoted}
+    fields = {claim.id: field for claim in chosen if (field := _guide_field(claim, guides))}
+    used_guides = {claim.citations[0].source_id for claim in chosen if claim.id in fields}
+    evidence = Evidence(
+        plan=request.plan,
+        verified=verified,
+        chosen=tuple(chosen),
+        conflicts=tuple(conflicts),
+        fields=fields,
+        guide_has=frozenset(f for id_ in used_guides for f, spans in guides[id_].items() if spans),
+        official=frozenset(card.id for card in request.sources if card.about.official),
+    )
+    # One stray quote from a guide does not make the question one about that service.
+    form = template.form(task.mode, guide=bool(fields) and 2 * len(fields) >= len(chosen))
+    shown = _texts(chosen, conflicts)
+    return Outlined(
+        Outline(
+            title=_title(template, task),
+            sections=lay_out(form, evidence, task.report_language),
+            left_out=tuple(claim.id for claim in verified.claims if claim.text not in shown),
+        )
+    )
+
+
+def _title(template: Template, task: Task) -> str:
+    question = shortened(" ".join(task.question.split()), LONGEST_TITLE)
+    return template.title.of(task.report_language).replace("{question}", question)
+
+
+def _choose(
+    request: OutlineRequest, selected: Sequence[str], conflicts: Sequence[Conflict]
+) -> list[Claim]:
+    """The selection, and what must be added to it where the budget allows."""
+    claims = {claim.id: claim for claim in request.verified.claims}
+    chosen = [claims[id_] for id_ in selected]
+
+    def fits(claim: Claim) -> bool:
+        texts = _texts([*chosen, claim], conflicts)
+        return sum(map(count_words, texts)) <= request.task.word_budget
+
+    # A text that supersedes another is the answer, as well as a side.
+    settled = (conflict for conflict in request.verified.conflicts if not conflict.needs_person)
+    for side in (side for conflict in settled for side in conflict.sides if not side.superseded):
+        current = claims.get(side.claim_id)
+        if current and current not in chosen and fits(current):
+            chosen.append(current)
+
+    # The other structural findings, a missing section and excess length, close by themselves:
+    # an outline is always made afresh from the template and the budget.
+    for part in (f.sub_question_id for f in request.findings if not f.closed):
+        answers = [claim for claim in claims.values() if part in claim.sub_question_ids]
+        if not any(claim in chosen for claim in answers):
+            chosen += [claim for claim in answers if claim.standing != "disputed" and fits(claim)][
+                :1
+            ]
+    return chosen
+
+
+def _texts(claims: Sequence[Claim], conflicts: Sequence[Conflict]) -> set[str]:
+    return {claim.text for claim in claims} | {side.text for c in conflicts for side in c.sides}
+
+
+def _guide_field(claim: Claim, guides: dict[str, Guide]) -> GuideField | None:
+    """The field of a service guide that the claim quotes most of."""
+    if not claim.citations:
+        return None
+    source_id = claim.citations[0].source_id
+    quotes = [citation for citation in claim.citations if citation.source_id == source_id]
+    shared = {
+        field: sum(max(0, min(s.end, q.end) - max(s.start, q.start)) for s in spans for q in quotes)
+        for field, spans in guides[source_id].items()
+    }
+    return max(shared, key=shared.__getitem__) if any(shared.values()) else None

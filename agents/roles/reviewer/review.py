@@ -1,0 +1,44 @@
+"""The Reviewer: runs the checklist over a fixed draft. It never edits and never approves."""
+
+from msgspec.structs import replace
+
+from factdesk.agents.roles.reviewer import chapter, figures, prose, structure, wording
+from factdesk.contracts.draft import Draft
+from factdesk.contracts.review import Finding
+from factdesk.contracts.templates import Words
+from factdesk.contracts.work import Reviewed, ReviewRequest
+
+CHECKLIST = (
+    structure.unanswered,
+    structure.missing_sections,
+    structure.excess_length,
+    wording.out_of_scope,
+    wording.repetition,
+    wording.unattributed,
+    wording.clashing_terms,
+    figures.clashing_figures,
+    figures.undated_figures,
+    chapter.breaches,
+    prose.unfounded_judgements,
+    prose.unreliable_model,
+)
+_NOW_READS = Words("此处现为：“{text}”", "It now reads: “{text}”")
+_GONE = Words("该句已删去。", "The sentence is gone.")
+_NOT_FOUND = Words("新稿中不再有此问题。", "The new draft does not have the fault.")
+
+
+async def review(request: ReviewRequest) -> Reviewed:
+    found = {finding.id: finding for check in CHECKLIST for finding in check(request)}
+    mended = [_closed(old, request.draft) for old in request.earlier if old.id not in found]
+    return Reviewed((*found.values(), *mended))
+
+
+def _closed(finding: Finding, draft: Draft) -> Finding:
+    """With what the new draft has at its place."""
+    if finding.closed:
+        return finding
+    now = {c.sentence_id: c.after for section in draft.sections for c in section.changes}
+    now |= {s.id: f"{s.attribution} {s.text}".strip() for s in draft.sentences()}
+    text = now.get(finding.sentence_id, "")
+    seen = _NOT_FOUND if not finding.sentence_id else _NOW_READS if text else _GONE
+    return replace(finding, closed=True, closed_on=seen.of(draft.language).format(text=text))

@@ -1,0 +1,89 @@
+"""Checks of the draft as a whole, against the plan, the template and the word budget."""
+
+import math
+from collections.abc import Iterator
+
+from factdesk.agents.roles.reviewer import faults
+from factdesk.agents.templates import template_of
+from factdesk.contracts.claims import Conflict
+from factdesk.contracts.language import count_words
+from factdesk.contracts.review import Finding
+from factdesk.contracts.work import ReviewRequest
+
+
+def unanswered(request: ReviewRequest) -> Iterator[Finding]:
+    """A part must be answered, shown as disputed, or named as a gap that nobody can fill."""
+    language, draft = request.task.report_language, request.draft
+    stated = _stated(request)
+    cited = {id_ for s in draft.sentences() if s.kind == "claim" for id_ in s.claim_ids}
+    withdrawn = {id_ for section in draft.sections for id_ in section.withdrawn}
+    withdrawn.update(draft.withdrawn)
+    # A frame that names no part, in a draft that states nothing, speaks for them all.
+    told = {s.sub_question_id for s in draft.sentences() if s.kind == "frame"}
+    # The Planner cannot spend again the words that rework or paraphrase has freed.
+    used = withdrawn | cited | {c for s in request.outline.sections if s.form for c in s.claim_ids}
+    spent = stated | {claim.text for claim in request.verified.claims if claim.id in used}
+    room = request.task.word_budget - sum(map(count_words, spent))
+    for part in request.plan.sub_questions:
+        claims = [claim for claim in request.verified.claims if part.id in claim.sub_question_ids]
+        disputed = any(conflict.sub_question_id == part.id for conflict in _shown(request))
+        if disputed or any(claim.id in cited or claim.text in stated for claim in claims):
+            continue
+        usable = {claim.id: claim for claim in claims if claim.id not in withdrawn}
+        home = next((s.id for s in request.outline.sections if usable.keys() & s.claim_ids), "")
+        fits = any(
+            c.standing != "disputed" and count_words(c.text) <= room for c in usable.values()
+        )
+        if home:
+            fault = faults.NOT_WRITTEN
+        elif len(usable) < len(claims):
+            fault = faults.ANSWER_WITHDRAWN
+        elif fits:
+            fault = faults.NOT_OUTLINED
+        elif part.id in told or ("" in told and not stated):
+            continue
+        else:
+            fault = faults.GAP_NOT_TOLD
+        yield fault.found(language, section_id=home, sub_question_id=part.id, question=part.text)
+
+
+def missing_sections(request: ReviewRequest) -> Iterator[Finding]:
+    task, language = request.task, request.task.report_language
+    written = {section.id for section in request.draft.sections if section.blocks}
+    for section in request.outline.sections:
+        if section.id not in written:
+            yield faults.SECTION_NOT_WRITTEN.found(
+                language, section_id=section.id, title=section.title
+            )
+    if not request.verified.claims and not request.verified.conflicts:
+        return  # a report with no evidence says so, and has no other section
+    if not request.plan.sub_questions:
+        return  # a manuscript was not planned, and keeps its author's structure
+    template = template_of(task)
+    outlined = {section.purpose for section in request.outline.sections}
+    forms = [template.form(task.mode), template.form(task.mode, guide=True)]
+    form = max(forms, key=lambda form: len(outlined.intersection(slot.key for slot in form)))
+    for slot in form:
+        if slot.required and slot.key not in outlined:
+            yield faults.SECTION_NOT_OUTLINED.found(
+                language, section_id=slot.key, title=slot.title.of(language)
+            )
+
+
+def excess_length(request: ReviewRequest) -> Iterator[Finding]:
+    words, budget = sum(map(count_words, _stated(request))), request.task.word_budget
+    if words > budget:
+        yield faults.TOO_LONG.found(
+            request.task.report_language, words=f"{math.ceil(words):,}", budget=f"{budget:,}"
+        )
+
+
+def _shown(request: ReviewRequest) -> list[Conflict]:
+    ids = {id_ for section in request.outline.sections for id_ in section.conflict_ids}
+    return [conflict for conflict in request.verified.conflicts if conflict.id in ids]
+
+
+def _stated(request: ReviewRequest) -> set[str]:
+    """What `max_words` counts: the distinct claim sentences and conflict sides."""
+    claims = {sentence.text for sentence in request.draft.sentences() if sentence.kind == "claim"}
+    return claims | {side.text for conflict in _shown(request) for side in conflict.sides}

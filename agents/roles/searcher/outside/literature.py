@@ -1,0 +1,98 @@
+"""Asking the paper services: searches, single papers, one hop of citations, retractions."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from factdesk.agents.roles.searcher.outside.calls import Answer, ask, tell
+from factdesk.agents.roles.searcher.outside.outing import Outing, together
+from factdesk.agents.sources.papers.arxiv import Arxiv
+from factdesk.agents.sources.papers.keywords import keywords_of
+from factdesk.agents.sources.papers.openalex import OpenAlex
+from factdesk.agents.sources.papers.paper import Paper, Years, merged, plain_title
+from factdesk.agents.sources.papers.services import PaperClient
+from factdesk.agents.sources.web.services import Call
+from factdesk.contracts.claims import Shortfall
+
+
+class Literature:
+    def __init__(self, outing: Outing, clients: Sequence[PaperClient]) -> None:
+        self._outing, self._clients = outing, clients
+
+    async def search(self, queries: Sequence[str], years: Years) -> list[Paper]:
+        outing = self._outing
+        asked = await together(self._search(q, years, not at) for at, q in enumerate(queries))
+        answers = [answer for some in asked for answer in some]
+        if answers and all(a.failed and not a.outcome.is_spent for a in answers):
+            outing.search_failed(outing.say("papers"), outing.say("papers_all_failed"))
+        return [paper for answer in answers for paper in tell(outing, answer)]
+
+    async def _search(self, query: str, years: Years, is_first: bool) -> list[Answer[Paper]]:
+        """One wording is one search, and a tool call for each service."""
+        outing, page = self._outing, 1 + self._outing.request.effort
+
+        async def pay() -> str:
+            await outing.pay("searches")
+            return ""
+
+        paid = await outing.once(f"papers:{query}/{page}", pay)
+        if paid.fault:
+            outing.search_failed(outing.say("papers"), paid.detail)
+            return []
+        outing.queries.append(query)
+        # At three seconds a call, arXiv gets only a part's first wording.
+        clients = [c for c in self._clients if is_first or not isinstance(c, Arxiv)]
+        asked = (ask(outing, c.search(query, years, page)) for c in clients or self._clients)
+        return await together(asked)
+
+    async def look_up(self, given: Paper) -> Paper | None:
+        """From one service after another, until there is something to read."""
+        known, failures = [], []
+        for client in self._clients:
+            call = client.look_up(given)
+            if not given.doi and not given.arxiv_id and (words := keywords_of(given.title)):
+                call = client.search(" ".join(words), Years())
+            if call is None:
+                continue
+            answer = await ask(self._outing, call)
+            failures += [answer] if answer.failed else []
+            title = plain_title(given.title)
+            by_id = given.doi or given.arxiv_id
+            known += [p for p in answer.items if by_id or plain_title(p.title) == title][:1]
+            if any(paper.abstract or paper.full_text_urls for paper in known):
+                return merged(known)[-1]
+        for answer in failures:
+            tell(self._outing, answer)
+        if not known:
+            why = failures[0].outcome.detail if failures else self._outing.say("starting_unknown")
+            self._outing.shortfalls.append(Shortfall("left_out", given.label, why))
+        return known[0] if known else None
+
+    async def neighbours(self, seeds: Sequence[Paper]) -> list[Paper]:
+        """What they cite, and what cites them."""
+        ways: tuple[Literal["references", "citations"], ...] = ("references", "citations")
+        clients = [client for client in self._clients if not isinstance(client, Arxiv)]
+        lists = await together(
+            self._first(
+                [c.references(p) if way == "references" else c.citations(p) for c in clients]
+            )
+            for p in seeds
+            for way in ways
+        )
+        return [paper for some in lists for paper in some]
+
+    async def retractions(self, papers: Sequence[Paper]) -> tuple[Paper, ...]:
+        """OpenAlex's own account of those that only the other services have described."""
+        unchecked = [paper for paper in papers if not paper.retraction_checked]
+        clients = (client for client in self._clients if isinstance(client, OpenAlex))
+        return await self._first(client.look_up_all(unchecked) for client in clients)
+
+    async def _first(self, calls: Iterable[Call[Paper] | None]) -> tuple[Paper, ...]:
+        """From the first service that has any. Failures are told unless one makes up for them."""
+        answers = []
+        for call in filter(None, calls):
+            answers.append(await ask(self._outing, call))
+            if answers[-1].items:
+                return answers[-1].items
+        for answer in answers:
+            tell(self._outing, answer)
+        return ()

@@ -1,0 +1,88 @@
+"""Whether another passage says what a claim says."""
+
+from factdesk.agents.models.client import Models
+from factdesk.agents.roles.verifier.clauses import clauses, force_of, opposed
+from factdesk.agents.roles.verifier.independence import independent, relays
+from factdesk.agents.roles.verifier.passages import Passage
+from factdesk.agents.roles.verifier.scope import same_setting
+from factdesk.agents.roles.verifier.wording import likeness, share, telling_tokens, term_set
+from factdesk.agents.text.quantities import implies, quantities
+from factdesk.contracts.language import language_of
+
+OVERLAP = 0.5  # the share of a claim's terms that a passage needs to be put to the model
+ENTAILED = 0.8  # a wrong "confirmed" costs more than a missed one
+NEARLY_THE_SAME = 0.8  # the likeness of an old provision and its unchanged successor
+MOST_TRIALS = 6  # in one run
+
+
+async def corroboration(
+    claims: list[Passage], passages: list[Passage], models: Models
+) -> dict[Passage, Passage]:
+    """For each claim that has one, a passage from an independent source that bears it out."""
+    found: dict[Passage, Passage] = {}
+    trials = 0
+    for claim in claims:
+        wanted = term_set(claim.text)
+        likely = [p for p in passages if share(wanted, p.terms) >= OVERLAP]
+        for other in sorted(likely, key=lambda p: -likeness(claim.text, p.text)):
+            if not _could_confirm(other, claim):
+                continue
+            claimed = _in_their_figures(claim, other)
+            if telling_tokens(claimed) != telling_tokens(other.text):
+                trials += 1
+                if trials > MOST_TRIALS or not await _entails(other, claimed, models):
+                    continue
+            found[claim] = other
+            break
+    return found
+
+
+def restates(old: Passage, current: Passage) -> bool:
+    """Whether a replaced provision says the same as the current one, in nearly the same words."""
+    alike = likeness(old.text, current.text) >= NEARLY_THE_SAME
+    old_figures = (f for f in old.figures if f.unit != "ordinal")  # articles are renumbered
+    kept = all(
+        any(f.value == g.value and f.unit == g.unit for g in current.figures) for f in old_figures
+    )
+    return alike and kept and not _opposite_force(old, current)
+
+
+def _could_confirm(other: Passage, claim: Passage) -> bool:
+    if other.source_id == claim.source_id or other.successor or claim.successor:
+        return False
+    stated = [*other.figures, *quantities(other.setting)]
+    if not all(any(implies(f, figure) for f in stated) for figure in claim.figures):
+        return False
+    if _opposite_force(claim, other) or not same_setting(claim, other):
+        return False
+    if relays(other.text, claim.edition) or relays(claim.text, other.edition):
+        return False
+    return independent(claim.edition, other.edition)
+
+
+def _opposite_force(one: Passage, other: Passage) -> bool:
+    """Whether a clause of one has, in the clause most like it, 可以 for 应当 or a no for a yes."""
+    theirs = [other.text[start:end] for start, end in clauses(other.text)]
+    for start, end in clauses(one.text):
+        clause = one.text[start:end]
+        closeness, nearest = max((likeness(clause, each), each) for each in theirs)
+        if closeness >= OVERLAP and opposed(force_of(clause), force_of(nearest)):
+            return True
+    return False
+
+
+def _in_their_figures(claim: Passage, other: Passage) -> str:
+    """The rules know that 3.5亿 is 35000万, and the model does not."""
+    text = claim.text
+    for figure in reversed(claim.figures if claim.language == other.language else []):
+        equal = (f for f in other.figures if (f.value, f.unit) == (figure.value, figure.unit))
+        if theirs := next(equal, None):
+            text = text[: figure.start] + other.text[slice(*theirs.span)] + text[figure.end :]
+    return text
+
+
+async def _entails(other: Passage, claimed: str, models: Models) -> bool:
+    use = "entail_en" if language_of(claimed) == other.language == "en" else "entail_multi"
+    premise = "\n".join(filter(None, (other.title, other.lead, other.text)))
+    (said,) = await models.entail(use, [(premise, claimed)])
+    return said.entails >= ENTAILED

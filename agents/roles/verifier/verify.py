@@ -1,0 +1,181 @@
+"""The Verifier: from the Searcher's candidates to claims, conflicts and coverage."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from factdesk.agents.models.client import Models
+from factdesk.agents.ports import Shelf
+from factdesk.agents.roles.verifier.agreement import corroboration, restates
+from factdesk.agents.roles.verifier.asked import Asked
+from factdesk.agents.roles.verifier.conflicts import conflict_of
+from factdesk.agents.roles.verifier.coverage import coverage_of
+from factdesk.agents.roles.verifier.disputes import disputes_among
+from factdesk.agents.roles.verifier.editions import Edition, successors
+from factdesk.agents.roles.verifier.passages import Passage, holds
+from factdesk.agents.roles.verifier.scope import same_setting
+from factdesk.contracts.claims import Claim, Conflict, Shortfall, Standing
+from factdesk.contracts.values import Language, short_id
+from factdesk.contracts.work import Verified, VerifyRequest
+
+
+@dataclass
+class _Entry:
+    """One claim in the making: the passage that it quotes, and each time that it was found."""
+
+    quoted: Passage
+    found: list[Passage] = field(default_factory=list)
+
+    @property
+    def parts(self) -> set[str]:
+        return {passage.candidate.sub_question_id for passage in self.found}
+
+    @property
+    def id(self) -> str:
+        return short_id("c", self.quoted.candidate.text, self.quoted.source_id)
+
+
+async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verified:
+    passages = await _passages(request, shelf)
+    entries = _entries(passages, Asked(request.task.question))
+    conflicts: dict[str, Conflict] = {}
+    contested: dict[str, str] = {}  # each text that gives a disputed answer, and the conflict's id
+    coverage = []
+    for part in request.plan.sub_questions:
+        asked = Asked(part.text)
+        own = [p for p in passages if p.candidate.sub_question_id == part.id]
+        claimed = [e.quoted for e in entries if any(p in own for p in e.found)]
+        coverage.append(coverage_of(part.id, asked, claimed))
+        for dispute in await disputes_among(asked, _once_each(own), models) if claimed else ():
+            conflict = conflict_of(dispute, part.id, request.task)
+            conflicts.setdefault(conflict.id, conflict)
+            if conflict.needs_person:
+                texts = (a.passage.candidate.text for side in dispute.sides for a in side)
+                contested |= dict.fromkeys(texts, conflict.id)
+    undisputed = [e.quoted for e in entries if e.quoted.candidate.text not in contested]
+    confirming = await corroboration(undisputed, _once_each(passages), models)
+    linked = [_linked(conflict, entries) for conflict in conflicts.values()]
+    claims = tuple(
+        _claim(entry, confirming.get(entry.quoted), contested, linked)
+        for entry in _without_echoes(entries, confirming, linked)
+    )
+    unused = _older_versions_unused(passages, claims, linked, request.task.report_language)
+    return Verified(claims, tuple(linked), tuple(coverage), models.used, unused)
+
+
+def _without_echoes(
+    entries: list[_Entry], confirming: Mapping[Passage, Passage], conflicts: list[Conflict]
+) -> list[_Entry]:
+    """A passage that confirms an earlier claim's figures, and has no others, is cited there."""
+    sides = {side.claim_id for conflict in conflicts for side in conflict.sides}
+    kept: list[_Entry] = []
+    for entry in entries:
+        figures = _figures(entry.quoted)
+        echoes = (
+            confirming.get(first.quoted) == entry.quoted
+            and _figures(first.quoted) == figures
+            and first.parts >= entry.parts
+            for first in kept
+        )
+        if entry.id in sides or not (figures and any(echoes)):
+            kept.append(entry)
+    return kept
+
+
+def _figures(passage: Passage) -> set[tuple[float, str]]:
+    return {(q.value, q.unit) for q in passage.figures if q.unit != "ordinal"}
+
+
+def _older_versions_unused(
+    passages: list[Passage], claims: Sequence[Claim], conflicts: list[Conflict], language: Language
+) -> tuple[Shortfall, ...]:
+    """A reader who knows that the old text is among the sources must hear why it is absent."""
+    cited = {c.source_id for claim in claims for c in claim.citations}
+    cited |= {c.source_id for x in conflicts for side in x.sides for c in side.citations}
+    names = {passage.source_id: passage.edition.card.name for passage in passages}
+    why = "已被{}取代" if language == "zh" else "superseded by {}"
+    old = {p.source_id: p.successor for p in passages if p.source_id not in cited}
+    return tuple(
+        Shortfall("left_out", names[id_], why.format(names[new]))
+        for id_, new in old.items()
+        if new in cited
+    )
+
+
+async def _passages(request: VerifyRequest, shelf: Shelf) -> list[Passage]:
+    """By sub-question, in the Searcher's order. A quote that its snapshot lacks is no evidence."""
+    editions = {card.id: Edition(await shelf.source(card.id)) for card in request.sources}
+    newest = successors(list(editions.values()))
+    place = {part.id: at for at, part in enumerate(request.plan.sub_questions)}
+    sound = [c for c in request.candidates if c.sub_question_id in place and holds(c, editions)]
+    sound.sort(key=lambda candidate: place[candidate.sub_question_id])
+    sources = [candidate.citations[0].source_id for candidate in sound]
+    return [
+        Passage(candidate, editions[source], newest.get(source, ""))
+        for candidate, source in zip(sound, sources, strict=True)
+    ]
+
+
+def _once_each(passages: list[Passage]) -> list[Passage]:
+    """A later search finds a passage again. Claims come before reserves."""
+    first: dict[tuple[str, str], Passage] = {}
+    for passage in sorted(passages, key=lambda passage: passage.candidate.reserve):
+        first.setdefault((passage.source_id, passage.text), passage)
+    return list(first.values())
+
+
+def _entries(passages: list[Passage], asked: Asked) -> list[_Entry]:
+    entries: list[_Entry] = []
+    for passage in passages:
+        if passage.candidate.reserve:
+            continue
+        quoted = _current_form(passage, passages, asked)
+        entry = next((e for e in entries if _one_claim(e.quoted, quoted)), None)
+        if entry is None:
+            entries.append(entry := _Entry(quoted))
+        entry.found.append(passage)
+    return entries
+
+
+def _current_form(passage: Passage, passages: list[Passage], asked: Asked) -> Passage:
+    """An unchanged provision is quoted from the text in force, unless the old one is asked for."""
+    if not passage.successor or asked.is_about(passage.edition.date):
+        return passage
+    current = (p for p in passages if p.succeeds(passage) and restates(passage, p))
+    return next(current, passage)
+
+
+def _one_claim(one: Passage, other: Passage) -> bool:
+    """Two provinces can report in the same words, and those are two facts."""
+    if one.plain != other.plain or one.successor != other.successor:
+        return False
+    return one.source_id == other.source_id or same_setting(one, other)
+
+
+def _linked(conflict: Conflict, entries: list[_Entry]) -> Conflict:
+    ids = {(e.quoted.candidate.text, bool(e.quoted.successor)): e.id for e in reversed(entries)}
+    sides = (replace(s, claim_id=ids.get((s.text, s.superseded), "")) for s in conflict.sides)
+    return replace(conflict, sides=tuple(sides))
+
+
+def _claim(
+    entry: _Entry, confirming: Passage | None, contested: dict[str, str], conflicts: list[Conflict]
+) -> Claim:
+    quoted = entry.quoted
+    standing: Standing = "confirmed" if confirming else "unverified"
+    if quoted.candidate.text in contested and not quoted.successor:
+        standing = "disputed"
+    copies = [p for p in entry.found if p.successor == quoted.successor]
+    cited = [quoted, *([confirming] if confirming else []), *copies]
+    sided = [c for c in conflicts if any(side.claim_id == entry.id for side in c.sides)]
+    return Claim(
+        id=entry.id,
+        sub_question_ids=tuple(dict.fromkeys(p.candidate.sub_question_id for p in entry.found)),
+        text=quoted.candidate.text,
+        citations=tuple(dict.fromkeys(c for p in cited for c in p.candidate.citations)),
+        standing=standing,
+        relevance=max(p.candidate.relevance for p in entry.found),
+        superseded_by=quoted.successor,
+        conflict_id=contested.get(quoted.candidate.text) or (sided[0].id if sided else ""),
+    )

@@ -1,0 +1,168 @@
+"""Mends a model's section. The model may narrow a sentence once; after that, code decides.
+
+The Writer closes no finding and changes no verdict: it changes the text, and keeps the diff.
+"""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from factdesk.agents.llm import prompts
+from factdesk.agents.llm.client import Chat, Prompt
+from factdesk.agents.llm.failures import ModelFailed
+from factdesk.agents.llm.replies import parse, plain, strict_schema, without_links
+from factdesk.agents.roles.writer.prose.editing import (
+    by_id,
+    finished,
+    is_quote,
+    own_words,
+    substituted,
+)
+from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
+from factdesk.agents.roles.writer.prose.material import Material
+from factdesk.agents.roles.writer.prose.sentences import Sieve, sentence_text
+from factdesk.agents.roles.writer.prose.shapes import Revision, Revisions
+from factdesk.agents.roles.writer.prose.tables import reworded_cell
+from factdesk.agents.roles.writer.write import compose
+from factdesk.contracts.draft import Cause, Change, Layout, Section, Sentence
+from factdesk.contracts.reliance import is_unreliable
+from factdesk.contracts.templates import Words
+from factdesk.contracts.work import WriteRequest
+
+TO_VERIFY = Words(
+    "TODO(verify)：此处删去了一条来源不足以支持的陈述，原句见证据包中本节的修改记录；如需保留，请补充来源。",
+    "TODO(verify): a statement that the sources do not show was taken out here. Its wording is in "
+    "this section's changes in the package; find a source for it or leave it out.",
+)
+_WHOLE_SECTION = ("unanswered", "missing_section")
+_UNWANTED = ("out_of_scope", "repetition", "unfounded_judgement")
+
+
+@dataclass(frozen=True)
+class _Fault:
+    sentence: Sentence
+    cause: Cause
+    reason: str
+    rewordable: bool
+    withdraw: bool = False  # its passage is no better than it is
+
+
+async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> Section:
+    material = Material(request)
+    faults = _faults(material, previous)
+    checks = {finding.check for finding in request.findings if not finding.closed}
+    unreliable = is_unreliable([previous], also_stopped=sum(f.cause == "check" for f in faults))
+    edited = any(sentence.author for sentence in previous.sentences)  # a person's words stay
+    if not edited and (unreliable or checks & {"unreliable_model", *_WHOLE_SECTION}):
+        return _as_quotes(material, previous, faults, unreliable or "unreliable_model" in checks)
+
+    rewordable = [fault for fault in faults if fault.rewordable]
+    revisions: dict[_Fault, Revision] = {}
+    if chat and rewordable and not request.last_round:
+        try:
+            revisions = await _revise(material, rewordable, chat)
+        except ModelFailed as failure:
+            await chat.tell(f"{failure}; putting the sources' words in place of what failed")
+    section = previous
+    for fault in faults:
+        section = _apply(section, fault, revisions.get(fault), material)
+    return finished(section, material)
+
+
+def _faults(material: Material, section: Section) -> list[_Fault]:
+    request, sentences = material.request, by_id(section)
+    faults: dict[str, _Fault] = {}
+
+    def note(id_: str, cause: Cause, reason: str, *, reword: bool, withdraw: bool = False) -> None:
+        if (sentence := sentences.get(id_)) and not sentence.author and id_ not in faults:
+            quoted = is_quote(sentence, material)
+            worded = sentence.kind == "claim" and not (quoted or sentence.derivation)
+            cause = "other" if cause == "check" and (quoted or withdraw) else cause
+            faults[id_] = _Fault(sentence, cause, reason, reword and worded, withdraw or quoted)
+
+    for v in request.verdicts:
+        if v.verdict != "supported":
+            ran = bool(v.checked) and not v.beyond_use  # otherwise the wording is not to blame
+            cause: Cause = "check" if ran else "other"
+            note(v.sentence_id, cause, v.reason, reword=ran, withdraw=v.beyond_use)
+    for f in request.findings:
+        if not f.closed:
+            note(f.sentence_id, "review", f"{f.reason} {f.fix}", reword=f.check not in _UNWANTED)
+    return list(faults.values())
+
+
+def _as_quotes(
+    material: Material, previous: Section, faults: list[_Fault], unreliable: bool
+) -> Section:
+    """What the checker let through from a model that it mostly stopped is not kept either."""
+    lost = (id_ for fault in faults if fault.withdraw for id_ in fault.sentence.claim_ids)
+    changes = (Change(f.sentence.id, f.sentence.text, "removed", f.cause, f.reason) for f in faults)
+    return replace(
+        compose(material.request, tuple(dict.fromkeys((*previous.withdrawn, *lost)))),
+        model=previous.model,
+        setback="unreliable" if unreliable else "bad_reply",
+        offered=previous.offered,
+        changes=(*previous.changes, *changes),
+    )
+
+
+async def _revise(material: Material, faults: list[_Fault], chat: Chat) -> dict[_Fault, Revision]:
+    def prompt_for(room: int) -> Prompt:
+        fitting = (_prompt(material, faults[:count]) for count in range(len(faults), 0, -1))
+        return next((p for p in fitting if p.tokens <= room), _prompt(material, faults[:1]))
+
+    answer = await chat.ask(
+        prompt_for, lambda reply, _: parse(reply, Revisions), strict_schema(Revisions)
+    )
+    named = {f"F{number}": fault for number, fault in enumerate(faults, 1)}
+    return {named[each.id]: each for each in answer.revisions if each.id in named}
+
+
+def _prompt(material: Material, faults: list[_Fault]) -> Prompt:
+    cited = dict.fromkeys(id_ for fault in faults for id_ in fault.sentence.claim_ids)
+    listed = [
+        {
+            "id": f"F{number}",
+            "sentence": fault.sentence.text,
+            "evidence": [material.keys[c] for c in fault.sentence.claim_ids if c in material.keys],
+            "objection": fault.reason,
+        }
+        for number, fault in enumerate(faults, 1)
+    ]
+    evidence = [material.entry(claim) for claim in material.offered if claim.id in cited]
+    return Prompt(
+        material.instructions("revise"), prompts.material(faults=listed, evidence=evidence)
+    )
+
+
+def _apply(
+    section: Section, fault: _Fault, revision: Revision | None, material: Material
+) -> Section:
+    old, wanted = fault.sentence, revision.action if revision else ""
+    said = (revision and revision.text) or ""
+    sieve, narrowed = Sieve(material), None
+    text = reworded_cell(section, old, said) or sentence_text(said)
+    if wanted == "narrow" and text != old.text and text not in material.reserved:
+        narrowed = sieve.fact(text, [material.claims[id_] for id_ in old.claim_ids])
+    quotes = own_words(old, section, material, borrow=fault.cause != "review")
+    new = [narrowed] if narrowed else [] if fault.withdraw else quotes
+    change = Change(
+        old.id,
+        old.text,
+        "narrowed" if narrowed else "quoted" if new else "removed",
+        fault.cause,
+        fault.reason,
+        after=" ".join(sentence.text for sentence in new),
+        objection=without_links(plain(said[:LONGEST_CHARACTERS])) if wanted == "object" else "",
+    )
+    section = substituted(section, old, new, material)
+    marked = Layout("placeholder", text=TO_VERIFY.of(material.language))
+    to_mark = (marked,) if wanted == "verify" and marked not in section.blocks else ()
+    lost = [id_ for id_ in old.claim_ids if fault.withdraw and id_ in material.own]
+    return replace(
+        section,
+        blocks=(*section.blocks, *to_mark),
+        withdrawn=tuple(dict.fromkeys((*section.withdrawn, *lost))),
+        offered=section.offered + sieve.offered,
+        changes=(*section.changes, change, *sieve.refused),
+    )

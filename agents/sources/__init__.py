@@ -1,0 +1,1 @@
+"""The web, papers and knowledge bases."""

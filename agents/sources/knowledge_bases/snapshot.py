@@ -1,0 +1,39 @@
+"""A returned passage as a document, with its text untouched."""
+
+import re
+from collections.abc import Iterator
+
+from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved
+from factdesk.contracts.documents import About, Block, Document
+
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_HEADING = re.compile(r"#{1,6} ")
+_OPENS_BLOCK = re.compile(
+    r"#{1,6} |[-*•|]|\d+[.)、] ?\D|[（(][\d一二三四五六七八九十]+[）)]|第.{1,6}条"
+)
+_CLOSES_BLOCK = tuple("。！？；：.!?;:|")
+
+
+def document_of(passage: Retrieved, base_name: str) -> Document:
+    """The knowledge base stands as the issuer, so that its passages never confirm each other."""
+    return Document(passage.text, tuple(_blocks(passage.text)), About(issuer=base_name))
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    """Passages cut from PDF files keep their line ends, so a line may stop mid-sentence."""
+    start = end = 0
+    for line in _LINE.finditer(text):
+        if end and (
+            text.count("\n", end, line.start()) > 1
+            or text.endswith(_CLOSES_BLOCK, 0, end)
+            or _OPENS_BLOCK.match(line[0])
+            or _HEADING.match(text, start)
+        ):
+            yield _block(text, start, end)
+            start = line.start()
+        end = line.end()
+    yield _block(text, start, end)
+
+
+def _block(text: str, start: int, end: int) -> Block:
+    return Block(start, end, "heading" if _HEADING.match(text, start) else "paragraph")

@@ -1,8 +1,0 @@
-"""The Supervisor needs no port: its input is the run's history."""
-
-from factdesk.agents.ports import Handler, Workplace
-from factdesk.agents.supervisor.supervise import supervise
-
-
-def build(place: Workplace) -> Handler:
-    return lambda request, _job: supervise(request)

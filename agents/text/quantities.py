@@ -1,0 +1,300 @@
+"""Figures, percentages, dates, money and durations in Chinese and English, and when two agree."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Literal
+
+from msgspec.structs import replace
+
+from factdesk.agents.text.numerals import (
+    CHINESE_NUMERAL,
+    ENGLISH_NUMERAL,
+    ENGLISH_ORDINALS,
+    ENGLISH_SCALES,
+    chinese_number,
+    english_number,
+)
+from factdesk.agents.text.units import CURRENCY_SIGNS, UNITS, base_unit
+from factdesk.contracts.values import Value
+
+Bound = Literal["exact", "about", "at_least", "at_most"]
+
+MAX_ROUNDING = 0.05  # 5% may stand for 5.2%, but "2 million" not for 2.4 million
+MAX_ROUNDING_IF_ABOUT = 0.2
+
+
+class Quantity(Value, frozen=True):
+    value: float  # of a date: yyyymmdd, with zeros for the parts that are not given
+    unit: str  # "" for a count, "date", "ordinal", or a key of `units`: "%", "CNY", "day"…
+    start: int
+    end: int
+    step: float = 1  # the place of the last digit (1000 in 3.5万); of a date, the years it spans
+    bound: Bound = "exact"
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+def quantities(text: str) -> list[Quantity]:
+    """In order, never overlapping. A span holds the number and its unit."""
+    text = text.translate(_SAME_LENGTH)
+    found: list[Quantity] = []
+    for pattern, read in _READERS:
+        new = [quantity for match in pattern.finditer(text) if (quantity := read(match))]
+        found += [replace(quantity, bound=_bound(text, quantity)) for quantity in new]
+        text = _blank(text, new)
+    return _share_units(sorted(found, key=lambda quantity: quantity.start), text)
+
+
+def comparable(one: Quantity, other: Quantity) -> bool:
+    """Whether they measure the same kind of thing."""
+    return base_unit(one.unit)[0] == base_unit(other.unit)[0]
+
+
+def agree(one: Quantity, other: Quantity) -> bool:
+    """Whether they can be reports of the same thing: 3.5万 and 35,210; 2023 and 1 May 2023."""
+    return implies(one, other) or implies(other, one)
+
+
+def implies(stated: Quantity, claimed: Quantity) -> bool:
+    """Whether a text that says `stated` bears out `claimed`, which may be rounder, never finer."""
+    if stated.unit == claimed.unit == "date":
+        return _date_implies(stated, claimed)
+    if {stated.bound, claimed.bound} == {"at_least", "at_most"}:
+        return False
+    if not comparable(stated, claimed):
+        # A unit may stand elsewhere, as in a table's head, and "1500" may be a year or a count.
+        return "" in (stated.unit, claimed.unit) and _bare(stated) == _bare(claimed)
+    value = stated.value * base_unit(stated.unit)[1] / base_unit(claimed.unit)[1]
+    if math.isclose(value, claimed.value):
+        return True
+    if claimed.bound in ("at_least", "at_most"):
+        # Two limits that differ are different rules, so only a plain figure can meet a limit.
+        meets = (value > claimed.value) == (claimed.bound == "at_least")
+        return meets and (stated.bound != claimed.bound or _rounds_to(value, claimed))
+    return claimed.unit != "ordinal" and _rounds_to(value, claimed)
+
+
+def _rounds_to(value: float, claimed: Quantity) -> bool:
+    size, step, most = abs(claimed.value), claimed.step, MAX_ROUNDING
+    if claimed.bound == "about":
+        step, most = max(step, _last_place(size)), MAX_ROUNDING_IF_ABOUT
+    elif size >= 10_000 and step == 1:  # 35,000 is a round figure; 60 days is not
+        step = min(_last_place(size), 10 ** (int(math.log10(size)) - 1))
+    return abs(value - claimed.value) <= min(step / 2, most * size) * (1 + 1e-9)
+
+
+def _last_place(size: float) -> float:
+    digits = str(int(size))
+    return (
+        float(10 ** (len(digits) - len(digits.rstrip("0")))) if size >= 1 and size % 1 == 0 else 0
+    )
+
+
+def _bare(quantity: Quantity) -> float:
+    return quantity.value / 10_000 if quantity.unit == "date" else quantity.value
+
+
+def date_parts(date: Quantity) -> tuple[int, int, int]:
+    """Year, month and day; 0 where not given."""
+    return int(date.value // 10_000), int(date.value // 100 % 100), int(date.value % 100)
+
+
+def _date_implies(stated: Quantity, claimed: Quantity) -> bool:
+    have, want = date_parts(stated), date_parts(claimed)
+    if claimed.step > 1 or stated.step > 1:
+        return want[0] <= have[0] and have[0] + stated.step <= want[0] + claimed.step
+    return all(wanted in (0, had) for had, wanted in zip(have, want, strict=True))
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+_SAME_LENGTH = str.maketrans(
+    "０１２３４５６７８９％．·−\u00a0\u202f○萬億兩點個週歲噸畝時鐘紀號約餘過幣歐鎊釐頃項條種類屆張"
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "0123456789%..-  〇万亿两点个周岁吨亩时钟纪号约余过币欧镑厘顷项条种类届张"
+    "abcdefghijklmnopqrstuvwxyz",
+)
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
+_MONTH = rf"(?P<month>{_any_of([*_MONTHS.split(), *_MONTH_NUMBERS, 'sept'])})\b"
+_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_ZH_YEAR = r"(?P<year>[12]\d{3}|[一二][〇零一二三四五六七八九]{3}) ?年"
+_ZH_MONTH = r"(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九]) ?月"
+_ZH_SMALL = "[一二三四五六七八九十]{1,3}"
+_ZH_DECADE = rf"(?:(?P<decade>\d0|{_ZH_SMALL})年代)?"
+_ZH_DAY = rf"(?: ?(?P<day>\d\d?|{_ZH_SMALL}) ?[日号])?"
+_APART = r"(?<![\da-z_])(?<!\d[.,])(?<![a-z]\d/)"  # not the tail of a name or of another number
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,18})(?:\.\d{1,12})?(?!\d|\.\d)|(?<![^\s(])\.\d{1,12}"
+_ZH_NUMBER = rf"{CHINESE_NUMERAL}(?:点[〇零一二三四五六七八九]{{1,6}}(?![十百]))?"
+_SCALES = {"千": 1e3, "百万": 1e6, "千万": 1e7, "万": 1e4, "亿": 1e8, "千亿": 1e11, "万亿": 1e12}
+_SCALES |= {"百": 1e2, "十万": 1e5, "十亿": 1e9, "百亿": 1e10, "bn": 1e9, "mn": 1e6}
+_SCALES |= ENGLISH_SCALES
+_MONEY_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
+_WORD_END = r"(?:(?<![a-z])|(?![a-z]))"
+_FIGURE = re.compile(
+    rf"(?:(?P<sign>{_any_of(CURRENCY_SIGNS)}) ?|(?P<minus>(?<![^\s(=:为至])-)|{_APART}"
+    rf"(?<![a-z]-(?=\d)))(?P<number>{_DIGITS}|{_ZH_NUMBER}|{ENGLISH_NUMERAL})(?P<half> and a half)?"
+    rf"[多余]?(?:[ -]?(?P<scale>{_any_of(_SCALES)})(?!(?<=千)[米克瓦]|分){_WORD_END}"
+    rf"|(?(sign)(?P<short>[kmb])\b|(?!)))?"
+    rf"[多余]?(?:[ -]?(?P<unit>{_any_of(UNITS)}){_WORD_END})?"
+)
+_BEFORE = re.compile(
+    r"(?:(?P<at_most>\b(?:(?:no|not) more than|not exceed(?:ing)?|at most|up to)"
+    r"|(?<!no )(?<!not )\b(?:less than|fewer than|under|below)"
+    r"|不得?(?:超过|高于|多于)|最多|至多|不足|不满|不到|(?<![不得])(?:少于|低于))"
+    r"|(?P<at_least>\b(?:(?:no|not) (?:less|fewer) than|at least|more than|over|above"
+    r"|exceed(?:s|ed|ing)?)|不得?(?:少于|低于)|至少|超过了?|高于|多于|超|逾|突破)"
+    r"|(?P<about>\b(?:about|around|approximately|roughly|nearly|almost|some)|约为?|(?<!最)近|~))"
+    r" ?$"
+)
+_AFTER = re.compile(
+    r"(?P<at_least>以上|\+| or more)|(?P<at_most>以下| or (?:less|fewer))|(?P<about>左右|上下)"
+)
+_RANGE = re.compile(r" ?(?:[-–—~～至到]|to) ?")
+_RUN_OF_DIGITS = re.compile("[一二两三四五六七八九]{2}")
+_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+
+
+def _number(written: str) -> tuple[float, float]:
+    """The value, and the place of its last digit."""
+    whole, _, decimals = written.replace(",", "").replace("点", ".").partition(".")
+    if whole.isdecimal() or not whole:
+        return float(f"{whole}.{decimals}"), 10.0 ** -len(decimals)
+    if whole.isascii():
+        return english_number(whole), max(
+            ENGLISH_SCALES.get(whole.split()[-1], 1) // 1000 * 1000, 1
+        )
+    value = chinese_number(whole) + chinese_number(decimals) / 10 ** len(decimals)
+    if len(whole) > 2 and whole[-2] in "百千万" and whole[-1] not in "十百千万亿":  # 一万五
+        value += chinese_number(whole[-1]) * (_SCALES[whole[-2]] / 10 - 1)
+    return value, 10.0 ** -len(decimals)
+
+
+def _date(match: re.Match[str]) -> Quantity:
+    year, month, day = (match.groupdict().get(part) or "0" for part in ("year", "month", "day"))
+    number = _MONTH_NUMBERS.get(month[:3]) or _number(month)[0]
+    return Quantity(
+        _number(year)[0] * 10_000 + number * 100 + _number(day)[0], "date", *match.span()
+    )
+
+
+def _period(match: re.Match[str]) -> Quantity:
+    century, decade = (match.groupdict().get(part) for part in ("century", "decade"))
+    year = ((ENGLISH_ORDINALS.get(century) or _number(century)[0]) - 1) * 100 if century else 0
+    year += _number(decade)[0] if decade else 0
+    return Quantity(year * 10_000, "date", *match.span(), 10 if decade and year % 100 else 100)
+
+
+def _ordinal(match: re.Match[str]) -> Quantity:
+    written = match.group(match.lastindex or 0)
+    return Quantity(ENGLISH_ORDINALS.get(written) or _number(written)[0], "ordinal", *match.span())
+
+
+def _fraction(match: re.Match[str]) -> Quantity:
+    below = match.groupdict().get("below") or "十"
+    parts = _SCALES.get(below) or _FRACTIONS.get(below) or _number(below)[0] or 1
+    above, step = _number(match["above"]) if match["above"] != "a" else (1, 1)
+    return Quantity(100 * above / parts, "%", *match.span(), min(step * 100 / parts, 5))
+
+
+def _figure(match: re.Match[str]) -> Quantity | None:
+    written, spelling = match["number"], match["unit"] or ""
+    unit = CURRENCY_SIGNS[match["sign"]] if match["sign"] else UNITS.get(spelling, "")
+    scale = _SCALES.get(match["scale"]) or _MONEY_SCALES.get(match["short"]) or 1
+    if written in ("one", "一") and not unit and scale == 1:  # "one of", 一个, 进一步
+        return None
+    if not written.isascii():
+        vague = _RUN_OF_DIGITS.search(written)  # 两三个, 十四五
+        if vague or not (spelling or scale > 1 or (len(written) > 1 and _number(written)[0] > 10)):
+            return None
+    value, step = _number(written)
+    if (
+        match.group() == written
+        and len(written) == 4
+        and 1000 <= value <= 2100
+        and written.isdigit()
+    ):
+        return Quantity(value * 10_000, "date", *match.span())
+    value = (value + (0.5 if match["half"] else 0)) * scale * (-1 if match["minus"] else 1)
+    return Quantity(round(value, 12), unit, *match.span(), step * scale)
+
+
+_ANY = rf"\d{{1,9}}(?:\.\d{{1,6}})?|{_ZH_NUMBER}"
+_ORDINAL = _any_of(ENGLISH_ORDINALS)
+_READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]]] = [
+    (re.compile(pattern), read)
+    for pattern, read in (
+        (rf"{_APART}{_YEAR}([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[0-3]?\d)(?!\d)", _date),
+        (rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪{_ZH_DECADE}", _period),
+        (rf"{_APART}(?P<century>\d\d?|{_ORDINAL})(?:st|nd|rd|th)?[ -]century", _period),
+        (rf"{_APART}(?P<decade>[12]\d\d0)(?:'?s\b|年代)", _period),
+        (rf"{_APART}(?:{_ZH_YEAR} ?)?{_ZH_MONTH}{_ZH_DAY}", _date),
+        (rf"{_APART}{_ZH_YEAR}", _date),
+        (rf"{_APART}{_DAY} (?:of )?(?!may (?:be|not|have)\b){_MONTH}(?:\.?,? {_YEAR})?", _date),
+        (rf"\b{_MONTH}\.? {_DAY}(?![.,]\d{{3}}\b|%)(?:(?:, ?| ){_YEAR})?", _date),
+        (rf"\b{_MONTH}\.?,? (?:of )?{_YEAR}", _date),
+        (rf"(?:(?<=\bin )|(?!may|march|august|[a-z]{{3,4}}\b(?<!june|july))\b){_MONTH}", _date),
+        (rf"(?P<below>[百千万]|{CHINESE_NUMERAL})分之(?P<above>{_ANY})", _fraction),
+        (rf"(?<![\d统单唯第])(?P<above>\d|{_ZH_SMALL})成(?![不立为功果员本长绩熟])", _fraction),
+        (rf"\b(?P<above>one|two|three|four)[- ](?P<below>{_any_of(_FRACTIONS)})s?\b", _fraction),
+        (rf"第 ?({_ANY})|{_APART}(\d{{1,9}})(?:st|nd|rd|th)\b|\b({_ORDINAL})\b", _ordinal),
+        (_FIGURE.pattern, _figure),
+    )
+]  # fmt: skip
+
+
+def _bound(text: str, quantity: Quantity) -> Bound:
+    if quantity.unit in ("date", "ordinal"):
+        return "exact"
+    if re.search("[多余]", text[quantity.start : quantity.end]):
+        return "at_least"
+    before = _BEFORE.search(text, max(quantity.start - 20, 0), quantity.start)
+    found = before or _AFTER.match(text, quantity.end)
+    bounds: tuple[Bound, ...] = ("at_least", "at_most", "about")
+    return next((bound for bound in bounds if found and found[bound]), "exact")
+
+
+def _blank(text: str, taken: list[Quantity]) -> str:
+    pieces, at = [], 0
+    for quantity in taken:
+        pieces += [text[at : quantity.start], "\0" * (quantity.end - quantity.start)]
+        at = quantity.end
+    return "".join([*pieces, text[at:]])
+
+
+def _full_year(first: Quantity, second: Quantity) -> float:
+    return (first.value // 1_000_000 * 100 + second.value) * 10_000
+
+
+def _is_short_year(first: Quantity, second: Quantity, text: str) -> bool:
+    """As the 19 in 2018–19."""
+    is_year = first.unit == "date" and first.end - first.start == 4
+    is_short = not second.unit and second.end - second.start == 2 and second.value < 100
+    joined = text[first.end : second.start] in ("-", "–", "/")
+    return is_year and is_short and joined and _full_year(first, second) > first.value
+
+
+def _share_units(found: list[Quantity], text: str) -> list[Quantity]:
+    """In "5 to 10 days" and "3至5万元", the first figure has the unit and scale of the second."""
+    for at, (first, second) in enumerate(pairwise(found)):
+        if _is_short_year(first, second, text):
+            found[at + 1] = replace(second, value=_full_year(first, second), unit="date")
+        if (
+            first.unit
+            or second.unit == "date"
+            or not _RANGE.fullmatch(text, first.end, second.start)
+        ):
+            continue
+        scale = second.step if first.step <= 1 and first.value * second.step < second.value else 1
+        scale = max(scale, 1)
+        found[at] = replace(
+            first, value=first.value * scale, unit=second.unit, step=first.step * scale
+        )
+    return found

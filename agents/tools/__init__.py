@@ -1,1 +1,0 @@
-"""What roles and commands call: readers, text handling, local models, checking."""
