@@ -2,10 +2,19 @@
 
 from typing import Literal
 
+from factdesk.contracts.context import Context
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Value
 
 Standing = Literal["confirmed", "disputed", "unverified"]
+
+
+class Amendment(Value, frozen=True):
+    """How one unit differs between two editions. Each wording is among the claim's citations."""
+
+    kind: Literal["added", "dropped", "changed"]
+    old: tuple[Citation, ...] = ()
+    new: tuple[Citation, ...] = ()
 
 
 class Candidate(Value, frozen=True):
@@ -17,6 +26,12 @@ class Candidate(Value, frozen=True):
     citations: tuple[Citation, ...]
     relevance: float  # 0 to 1; the order in which a report should take them
     reserve: bool = False  # not worth a place in the report, but may agree or disagree with one
+    related: bool = False  # on the subject, but no answer
+    context: Context = Context()
+    answer: str = ""  # the words of `text` that were asked for; in a grid, the cell's value
+    part: str = ""  # in a survey, a list or a comparison of editions: the heading it goes under
+    amendment: Amendment | None = None
+    corrects: str = ""  # the words of the question that it shows to be wrong
 
 
 class Claim(Value, frozen=True):
@@ -28,6 +43,11 @@ class Claim(Value, frozen=True):
     relevance: float
     superseded_by: str = ""  # id of the source that replaces the one it is quoted from
     conflict_id: str = ""
+    context: Context = Context()
+    answer: str = ""  # the words of `text` that were asked for; in a grid, the cell's value
+    part: str = ""  # in a survey, a list or a comparison of editions: the heading it goes under
+    amendment: Amendment | None = None
+    corrects: str = ""  # the words of the question that it shows to be wrong
 
 
 class Side(Value, frozen=True):
@@ -50,9 +70,18 @@ class Conflict(Value, frozen=True):
         return sum(not side.superseded for side in self.sides) > 1
 
 
+# Why a need has no answer, where more is known than that none was found.
+Gap = Literal["", "no_document", "one_edition", "unchanged"]
+
+
 class Coverage(Value, frozen=True):
+    """How one need ended."""
+
     sub_question_id: str
     state: Literal["answered", "thin", "unanswered"]
+    gap: Gap = ""
+    missing: str = ""  # with a gap: the document that is lacking, or has one edition only
+    found: int = 0  # qualifying passages or amendments, also those that there was no room for
 
 
 # Why a step went on without its language model.

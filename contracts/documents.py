@@ -49,6 +49,22 @@ class Block(Value, frozen=True):
         return self.kind not in ("heading", "contents", "bibliography")
 
 
+class TableRow(Value, frozen=True):
+    """`start` and `end` are those of the row's block."""
+
+    start: int
+    end: int
+    cells: tuple[str, ...]  # as shown, one for each head; the first is usually the row's label
+    group: str = ""  # the label that stands over this run of rows
+
+
+class Table(Value, frozen=True):
+    heads: tuple[str, ...]  # one for each column; a head of several rows is joined
+    rows: tuple[TableRow, ...]
+    caption: str = ""
+    unit: str = ""  # 万元, "Dollars in thousands"
+
+
 class About(Value, frozen=True):
     """What a document says of itself. Empty where it does not say."""
 
@@ -67,3 +83,4 @@ class Document(Value, frozen=True):
     about: About = About()
     guide: dict[GuideField, tuple[Span, ...]] | None = None
     skipped: tuple[str, ...] = ()  # parts that could not be read, such as scanned pages
+    tables: tuple[Table, ...] = ()  # none in snapshots that were stored before tables were kept

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from factdesk.contracts.claims import Claim, Conflict, Coverage, Shortfall
+from factdesk.contracts.claims import Candidate, Claim, Conflict, Coverage, Shortfall
 from factdesk.contracts.draft import Draft, Outline
 from factdesk.contracts.review import Finding, Verdict
 from factdesk.contracts.sources import SourceCard
@@ -63,6 +63,7 @@ class Unknowns(Value, frozen=True):
     shortfalls: tuple[Shortfall, ...] = ()
     failed_checks: tuple[Literal["review", "fact_check"], ...] = ()
     cap_hit: bool = False
+    related: tuple[Candidate, ...] = ()  # passages on the subject that answer nothing
 
 
 class Content(Value, frozen=True):

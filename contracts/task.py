@@ -7,12 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from factdesk.contracts.chapter import ChapterContract
+from factdesk.contracts.context import Mood
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of
 from factdesk.contracts.values import Language
 
 Mode = Literal["quick", "deep"]
 ResearchType = Literal["concept", "comparison", "trend", "technical", "market", "decision"]
+
+# How a need is read: the statement that answers, every passage that qualifies, a document by its
+# outline, two editions unit by unit, or the operands of a sum.
+Way = Literal["fact", "all", "survey", "changes", "compute"]
 
 MAX_QUESTION_CHARACTERS = 4_000
 MAX_REPORT_WORDS = 50_000
@@ -53,6 +58,7 @@ class Task:
     approve_outline: bool = False  # stop before writing, until the outline is approved
     chapter: ChapterContract | None = None
     template_source: str = ""  # of a user's own template, so that a later change alters no record
+    columns: tuple[str, ...] = ()  # questions to ask of every document, for a grid
 
     @property
     def report_language(self) -> Language:
@@ -96,9 +102,19 @@ class Clarification:
 
 @dataclass(frozen=True)
 class SubQuestion:
+    """A need: one thing that the answer must hold."""
+
     id: str
     text: str  # stands alone, and reads well as a heading
     queries: tuple[str, ...] = ()  # further wordings to search for
+    way: Way = "fact"
+    subject: str = ""  # whose: a place, a company, a law
+    aspect: str = ""  # what is asked of the subject
+    years: tuple[int, ...] = ()
+    mood: Mood = ""  # results or plans, where the question tells them apart
+    source_ids: tuple[str, ...] = ()  # the documents to read; none means any
+    row: str = ""  # with `column`: the heads of its cell in a grid
+    column: str = ""
 
 
 @dataclass(frozen=True)

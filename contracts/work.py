@@ -37,6 +37,7 @@ class Found(Tagged, frozen=True):
     queries: tuple[str, ...] = ()  # what was really searched for
     shortfalls: tuple[Shortfall, ...] = ()
     models: tuple[str, ...] = ()
+    coverage: tuple[Coverage, ...] = ()  # as the Searcher sees it, for the Verifier to audit
 
 
 class VerifyRequest(Tagged, frozen=True):
@@ -44,6 +45,7 @@ class VerifyRequest(Tagged, frozen=True):
     plan: Plan
     candidates: tuple[Candidate, ...]
     sources: tuple[SourceCard, ...]
+    coverage: tuple[Coverage, ...] = ()  # what the searches said of their needs
 
 
 class Verified(Tagged, frozen=True):
@@ -52,6 +54,7 @@ class Verified(Tagged, frozen=True):
     coverage: tuple[Coverage, ...]  # one for each sub-question
     models: tuple[str, ...] = ()
     shortfalls: tuple[Shortfall, ...] = ()
+    related: tuple[Candidate, ...] = ()  # passages on the subject that answer nothing
 
 
 class OutlineRequest(Tagged, frozen=True):
