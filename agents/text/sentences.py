@@ -3,7 +3,10 @@
 import re
 
 _CLOSERS = "\"'”’」』）)\\]】》"
-_END = re.compile(rf"[。！？]+[{_CLOSERS}]*|[.!?]+[{_CLOSERS}]*(?=\s+[\"'“‘(\[]?[^\sa-z,;])|\n")
+# A run of stops is tried from its first only, or a row of dots would take quadratic time.
+_END = re.compile(
+    rf"[。！？]+[{_CLOSERS}]*|(?<![.!?])[.!?]+[{_CLOSERS}]*(?=\s+[\"'“‘(\[]?[^\sa-z,;])|\n"
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nos|Inc|Ltd|Co|Corp|Bros|Gen|Col|Lt|Capt|Rev"
     r"|Sen|Gov|Fig|Eq|Vol|Art|Sec|Jan|Feb|Mar|Apr|Aug|Sep|Sept|Oct|Nov|Dec|vs|v|al|approx|ca?|b|d"

@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import delete, func, insert, select, text, update
+from sqlalchemy import delete, insert, select, text, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -12,6 +12,7 @@ from factdesk.store.copying import catalog, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.fleet.tables import gateways
 from factdesk.store.search.tables import search_libraries
+from factdesk.store.search.writing import first_revisions
 from factdesk.store.tables import tokens, users
 
 # Under PostgreSQL's second of patience with a deadlock, so that no reader is chosen as its victim.
@@ -25,18 +26,11 @@ async def replace(source: AsyncConnection, target: AsyncConnection) -> Copied:
         await _outwait_readers(target)
     serving = (await target.execute(select(gateways))).mappings().all()
     local = (await target.execute(select(tokens).filter_by(purpose="local"))).mappings().all()
-    library = search_libraries.c
-    ahead = 1 + (await target.scalar(select(func.max(library.revision))) or 0)
-    vectors_ahead = 1 + (await target.scalar(select(func.max(library.vector_revision))) or 0)
 
     copied = await rows.copy(source, target)
 
-    await target.execute(  # or a Searcher would take a layout that it remembers for the present one
-        update(search_libraries).values(
-            revision=library.revision + ahead,
-            vector_revision=library.vector_revision + vectors_ahead,
-        )
-    )
+    # Or a Searcher would take a layout that it remembers for the present one.
+    await target.execute(update(search_libraries).values(first_revisions()))
     await target.execute(delete(gateways))
     await target.execute(delete(tokens).filter_by(purpose="local"))
     known = set(await target.scalars(select(users.c.id)))

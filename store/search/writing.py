@@ -1,5 +1,6 @@
 """Changes to the index. Each runs inside the caller's write transaction."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -100,13 +101,18 @@ async def pending(connection: AsyncConnection, library_id: str) -> int:
 async def without_vectors(
     connection: AsyncConnection, model: str, limit: int
 ) -> dict[int, Excerpt]:
-    """Passages that `model` has not embedded: new ones first, then those of another model."""
+    """Passages that `model` has not embedded: new ones first, then those of another model.
+
+    They are of the library with the fewest such, so a short note never waits behind a book.
+    """
     others = or_(stored.c.embedded_by < model, stored.c.embedded_by > model)
     for wanted in (stored.c.embedded_by == "", others):
+        waiting = select(stored.c.library).where(wanted).group_by(stored.c.library)
+        library = await connection.scalar(waiting.order_by(func.count(), stored.c.library).limit(1))
         rows = await connection.execute(
             select(stored.c.id, stored.c.excerpt)
-            .where(wanted)
-            .order_by(stored.c.embedded_by, stored.c.id)
+            .where(wanted, stored.c.library == library)
+            .order_by(stored.c.id)
             .limit(limit)
         )
         if found := {id_: msgspec.msgpack.decode(body, type=Excerpt) for id_, body in rows}:
@@ -131,13 +137,18 @@ async def put_vectors(
     )
 
 
+def first_revisions() -> dict[str, int]:
+    """At random: after a restore a key is given again, and readers remember the old library's."""
+    return {"revision": secrets.randbits(48), "vector_revision": secrets.randbits(48)}
+
+
 async def _revise(connection: AsyncConnection, library_id: str) -> int:
     await locks.hold(connection, "library", [library_id])
     key = await connection.scalar(_REVISE, {"wanted": library_id})
     if key is None:
         key = await connection.scalar(
             insert(libraries).returning(libraries.c.key),
-            {"library_id": library_id, "revision": 0, "vector_revision": 0},
+            {"library_id": library_id, **first_revisions()},
         )
     assert key is not None
     return int(key)

@@ -91,6 +91,14 @@ async def test_vectors_come_in_the_background_and_again_for_another_model(librar
     assert await embed_next(library.db, Models(LetterEngine("newer")))
 
 
+async def test_a_short_library_gets_its_vectors_before_a_long_one_that_came_first(library):
+    await library.add({f"{n}.txt": f"Chapter {n} is about a bridge." for n in range(200)})
+    note = await Library.named(library.db, "note")
+    await note.add({"note.txt": "The fee is ten pounds."})
+    await embed_next(library.db, Models(LetterEngine()))
+    assert (await pending(note), await pending(library)) == (0, 200)
+
+
 def excerpts(name, text):
     return [passage.excerpt for passage in passages_of(name, read_document(name, text.encode()))]
 

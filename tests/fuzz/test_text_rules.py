@@ -10,7 +10,7 @@ from factdesk.agents.sources.papers.keywords import english_queries
 from factdesk.agents.text.dating import dated_figures
 from factdesk.agents.text.names import names_in
 from factdesk.agents.text.quantities import agree, implies, quantities
-from factdesk.agents.text.sentences import sentence_spans
+from factdesk.agents.text.sentences import sentence_spans, sentences
 from factdesk.agents.text.terms import search_terms
 from factdesk.contracts.task import Task
 from factdesk.gateway.services.planning import plan_by_rules
@@ -23,6 +23,12 @@ def test_sentences_are_in_order_and_lose_nothing_but_space(text):
     spans = sentence_spans(text)
     assert all(one[1] <= other[0] for one, other in pairwise(spans))
     assert "".join("".join(text[a:b] for a, b in spans).split()) == "".join(text.split())
+
+
+def test_a_row_of_dots_ends_a_sentence_only_before_another():
+    dots = "." * 200_000  # which a quadratic rule would take an hour over
+    assert sentences(f"Fees{dots}12") == [f"Fees{dots}12"]
+    assert sentences(f"Wait{dots} Go.") == [f"Wait{dots}", "Go."]
 
 
 @fuzz(100)

@@ -187,6 +187,17 @@ async def test_a_restore_under_a_server_that_goes_on(office, admin, author, fact
     assert await stated(office.bench, running) == list(FILES.values())
 
 
+async def test_a_library_made_after_a_restore_is_not_taken_for_one_that_it_undid(
+    office, author, factdesk, tmp_path
+):
+    await factdesk("backup", str(backup := tmp_path / "backup.db"))
+    library = Library(office.db, author.user, (await author.library({"a.md": "It is slow."}))[0])
+    assert await ranked(library, "slow")  # which its index now remembers
+    await factdesk("restore", str(backup), "--replace")
+    library.id, _ = await author.library({"road.md": "The road is long."})
+    assert [text for text, _ in await ranked(library, "road")] == ["The road is long."]
+
+
 @pytest.mark.sqlite_only
 async def test_a_move_is_whole_or_nothing(office, author, factdesk, postgres, monkeypatch):
     await author.finished(CHINESE)
