@@ -49,6 +49,11 @@ class Claim(Value, frozen=True):
     amendment: Amendment | None = None
     corrects: str = ""  # the words of the question that it shows to be wrong
 
+    @property
+    def is_outdated(self) -> bool:
+        """A comparison of editions quotes the old one on purpose."""
+        return bool(self.superseded_by) and self.amendment is None
+
 
 class Side(Value, frozen=True):
     text: str

@@ -28,12 +28,19 @@ Note = Literal[
     "several_sources",
     "thin",
     "unsourced",
+    "no_document",
+    "one_edition",
+    "unchanged",
 ]
 # What a language model is asked to write in a section. Empty: it holds quotes in any case.
 Form = Literal["", "answer", "findings", "opinion", "advice", "outlook", "overview", "indicators"]
 Operation = Literal["difference", "growth"]
 # What stopped a model's sentence: the Writer's own guards, the FactChecker, or the Reviewer.
 Cause = Literal["guard", "check", "review", "other"]
+
+# The ids and purposes of sections that no template lists. A template's key has no hyphen.
+CORRECTION = "premise-correction"
+GRID = "needs-grid"
 
 TABLE_FORMS: tuple[Form, ...] = ("overview", "indicators")
 RESTATING_FORMS: tuple[Form, ...] = ("answer", *TABLE_FORMS)  # may say what other sections say
@@ -104,11 +111,11 @@ class Sentence(Value, frozen=True):
 class Layout(Value, frozen=True):
     """Lays a section's sentences out by id."""
 
-    kind: Literal["paragraph", "list", "table", "chart", "code", "placeholder", "unsourced"]
+    kind: Literal["paragraph", "list", "table", "grid", "chart", "code", "placeholder", "unsourced"]
     sentence_ids: tuple[str, ...] = ()
     title: str = ""  # a sub-heading above the block
     numbered: bool = False
-    rows: tuple[tuple[str, ...], ...] = ()  # of a table: sentence ids, the head row first
+    rows: tuple[tuple[str, ...], ...] = ()  # of a table or a grid: sentence ids, the head row first
     text: str = ""  # of code, a placeholder or a model's unsourced answer
 
 

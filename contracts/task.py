@@ -21,6 +21,10 @@ Way = Literal["fact", "all", "survey", "changes", "compute"]
 
 MAX_QUESTION_CHARACTERS = 4_000
 MAX_REPORT_WORDS = 50_000
+MAX_COLUMNS = 20
+MAX_GRID_CELLS = 5_000
+CELL_WORDS = 1_000  # more than a quote can have
+PROBLEMS = "problems"  # the aspect of a need that asks what falls short
 DEFAULT_WORDS: dict[Mode, int] = {"quick": 600, "deep": 2_000}
 
 
@@ -68,6 +72,11 @@ class Task:
     def word_budget(self) -> int:
         return self.max_words or DEFAULT_WORDS[self.mode]
 
+    def words_for(self, plan: "Plan") -> int:
+        """The most that its report may state. Only the user's own limit cuts a grid."""
+        cells = 0 if self.max_words else sum(need.is_cell for need in plan.sub_questions)
+        return self.word_budget + cells * CELL_WORDS
+
     def changed(self, **changes: Any) -> "Task":
         return replace(self, **changes)
 
@@ -86,6 +95,24 @@ class Task:
             raise BadInput("max_tokens must be at least 1")
         if self.max_words is not None and not 1 <= self.max_words <= MAX_REPORT_WORDS:
             raise BadInput(f"max_words must be between 1 and {MAX_REPORT_WORDS:,}")
+        self._validate_columns()
+
+    def _validate_columns(self) -> None:
+        if len(self.columns) > MAX_COLUMNS:
+            raise BadInput(f"a grid has at most {MAX_COLUMNS} columns", code="grid_too_large")
+        if len({" ".join(column.split()) for column in self.columns}) < len(self.columns):
+            raise BadInput("two columns ask the same question", code="bad_column")
+        for number, column in enumerate(self.columns, 1):
+            try:
+                Task(column).validate()
+            except BadInput as error:
+                raise BadInput(f"column {number}: {error}", code="bad_column") from None
+        outside = self.web or self.papers or self.starting_papers or self.knowledge_bases
+        if self.columns and outside:
+            raise BadInput(
+                "a grid asks your own documents, not the web, papers or a knowledge base",
+                code="grid_needs_documents",
+            )
 
 
 Boundary = Literal["period", "region", "audience", "material"]
@@ -115,6 +142,15 @@ class SubQuestion:
     source_ids: tuple[str, ...] = ()  # the documents to read; none means any
     row: str = ""  # with `column`: the heads of its cell in a grid
     column: str = ""
+
+    @property
+    def is_cell(self) -> bool:
+        return bool(self.row and self.column)
+
+    @property
+    def is_read_whole(self) -> bool:
+        """Its claims are the answer together, and none of them alone."""
+        return self.way in ("all", "survey", "changes") and not self.is_cell
 
 
 @dataclass(frozen=True)
