@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from factdesk.agents.text.currencies import CODES, FAMILIES
 from factdesk.agents.text.numerals import (
     CHINESE_NUMERAL,
     ENGLISH_NUMERAL,
@@ -26,12 +27,13 @@ MAX_ROUNDING_IF_ABOUT = 0.2
 
 
 class Quantity(Value, frozen=True):
-    value: float  # of a date: yyyymmdd, with zeros for the parts that are not given
-    unit: str  # "" for a count, "date", "ordinal", or a key of `units`: "%", "CNY", "day"…
+    value: float  # of a date: yyyymmdd, with zeros for what is not given; of a time, minutes
+    unit: str  # "" for a count, "date", "time", "ordinal", or a key of `units`: "%", "CNY", "day"…
     start: int
     end: int
     step: float = 1  # the place of the last digit (1000 in 3.5万); of a date, the years it spans
     bound: Bound = "exact"
+    scale: float = 1  # what the written number was multiplied by: 10,000 in 3.5万
 
     @property
     def span(self) -> tuple[int, int]:
@@ -40,17 +42,33 @@ class Quantity(Value, frozen=True):
 
 def quantities(text: str) -> list[Quantity]:
     """In order, never overlapping. A span holds the number and its unit."""
-    text = text.translate(_SAME_LENGTH)
+    text = _lowered(text)
     found: list[Quantity] = []
     for pattern, read in _READERS:
         new = [quantity for match in pattern.finditer(text) if (quantity := read(match))]
         found += [replace(quantity, bound=_bound(text, quantity)) for quantity in new]
         text = _blank(text, new)
-    return _share_units(sorted(found, key=lambda quantity: quantity.start), text)
+    return _join_ranges(sorted(found, key=lambda quantity: quantity.start), text)
+
+
+def in_unit(figure: Quantity, words: str) -> Quantity:
+    """A table's figure, in the unit written above it: "Dollars in thousands", "单位：万元".
+
+    One that has a scale of its own, or is no amount (a date, a percentage), stays as it is.
+    """
+    words = re.split(r"\bexcept\b|除", _lowered(words))[0]
+    scale, named = _STATED_SCALE.search(words), _STATED_UNIT.search(words.replace("单位", ""))
+    unit = _MEASURES[named[0]] if named else ""
+    if figure.scale != 1 or not (figure.unit in ("", unit) or figure.unit in CODES):
+        return figure
+    factor = (_SCALES.get(scale[1] or scale[2]) or 1000) if scale else 1
+    return _scaled(replace(figure, unit=figure.unit or unit), factor)
 
 
 def comparable(one: Quantity, other: Quantity) -> bool:
     """Whether they measure the same kind of thing."""
+    if one.unit == FAMILIES.get(other.unit) or other.unit == FAMILIES.get(one.unit):
+        return True
     return base_unit(one.unit)[0] == base_unit(other.unit)[0]
 
 
@@ -63,6 +81,9 @@ def implies(stated: Quantity, claimed: Quantity) -> bool:
     """Whether a text that says `stated` bears out `claimed`, which may be rounder, never finer."""
     if stated.unit == claimed.unit == "date":
         return _date_implies(stated, claimed)
+    if "time" in (stated.unit, claimed.unit):
+        apart = (stated.value - claimed.value) % min(stated.step, claimed.step)
+        return stated.unit == claimed.unit and not apart
     if {stated.bound, claimed.bound} == {"at_least", "at_most"}:
         return False
     if not comparable(stated, claimed):
@@ -110,6 +131,20 @@ def _date_implies(stated: Quantity, claimed: Quantity) -> bool:
     return all(wanted in (0, had) for had, wanted in zip(have, want, strict=True))
 
 
+def _lowered(text: str) -> str:
+    """Of the same length. Currency codes keep their capitals."""
+    lowered = text.translate(_SAME_LENGTH)
+    for code in _CAPITALS.finditer(text):
+        if code[0] in CODES and code[0] not in ("ALL", "TOP"):
+            lowered = lowered[: code.start()] + code[0] + lowered[code.end() :]
+    return lowered
+
+
+def _scaled(figure: Quantity, factor: float) -> Quantity:
+    value = round(figure.value * factor, 9)
+    return replace(figure, value=value, step=figure.step * factor, scale=factor)
+
+
 def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
@@ -120,6 +155,7 @@ _SAME_LENGTH = str.maketrans(
     "0123456789%..-  〇万亿两点个周岁吨亩时钟纪号约余过币欧镑厘顷项条种类届张"
     "abcdefghijklmnopqrstuvwxyz",
 )
+_CAPITALS = re.compile("(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])")
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
 _MONTH = rf"(?P<month>{_any_of([*_MONTHS.split(), *_MONTH_NUMBERS, 'sept'])})\b"
@@ -136,14 +172,22 @@ _ZH_NUMBER = rf"{CHINESE_NUMERAL}(?:点[〇零一二三四五六七八九]{{1,6}
 _SCALES = {"千": 1e3, "百万": 1e6, "千万": 1e7, "万": 1e4, "亿": 1e8, "千亿": 1e11, "万亿": 1e12}
 _SCALES |= {"百": 1e2, "十万": 1e5, "十亿": 1e9, "百亿": 1e10, "bn": 1e9, "mn": 1e6}
 _SCALES |= ENGLISH_SCALES
+_STATED_SCALE = re.compile(
+    rf"\b({_any_of(s for s in _SCALES if s.isascii())})s?\b|(万亿|[十百千]?[万亿]|千(?![米克瓦]))"
+    r"|(?<![\d,])000s?\b"
+)
+_MEASURES = {spelling: unit for spelling, unit in (UNITS | CURRENCY_SIGNS).items() if unit}
+_STATED_UNIT = re.compile(rf"(?<![a-z])(?:{_any_of(_MEASURES)})(?![a-z])")
 _MONEY_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
+_ZH_DIGITS = "一二两三四五六七八九十"
 _WORD_END = r"(?:(?<![a-z])|(?![a-z]))"
 _FIGURE = re.compile(
-    rf"(?:(?P<sign>{_any_of(CURRENCY_SIGNS)}) ?|(?P<minus>(?<![^\s(=:为至])-)|{_APART}"
+    rf"(?:(?<![a-z])(?=[^\d\s]{{1,4}} ?[\d.{_ZH_DIGITS}])(?P<sign>{_any_of(CURRENCY_SIGNS)}) ?"
+    rf"|(?P<minus>(?<![^\s(=:为至])-)|{_APART}"
     rf"(?<![a-z]-(?=\d)))(?P<number>{_DIGITS}|{_ZH_NUMBER}|{ENGLISH_NUMERAL})(?P<half> and a half)?"
     rf"[多余]?(?:[ -]?(?P<scale>{_any_of(_SCALES)})(?!(?<=千)[米克瓦]|分){_WORD_END}"
     rf"|(?(sign)(?P<short>[kmb])\b|(?!)))?"
-    rf"[多余]?(?:[ -]?(?P<unit>{_any_of(UNITS)}){_WORD_END})?"
+    rf"[多余]?(?:(?:[ -]|\)(?=%))?(?P<unit>{_any_of(UNITS)}){_WORD_END})?"
 )
 _BEFORE = re.compile(
     r"(?:(?P<at_most>\b(?:(?:no|not) more than|not exceed(?:ing)?|at most|up to)"
@@ -155,9 +199,11 @@ _BEFORE = re.compile(
     r" ?$"
 )
 _AFTER = re.compile(
-    r"(?P<at_least>以上|\+| or more)|(?P<at_most>以下| or (?:less|fewer))|(?P<about>左右|上下)"
+    r"(?P<at_least>以上|\+| or more)|(?P<at_most>以下|(?<=%)以内| or (?:less|fewer))"
+    r"|(?P<about>左右|上下)"
 )
-_RANGE = re.compile(r" ?(?:[-–—~～至到]|to) ?")
+_RANGE = re.compile(r" ?(?:[-–—~～至到或]|——|to|or|(?P<and>and)) ?")
+_OPENS_RANGE = re.compile(f"[至到或]({CHINESE_NUMERAL})")
 _RUN_OF_DIGITS = re.compile("[一二两三四五六七八九]{2}")
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 
@@ -208,9 +254,10 @@ def _figure(match: re.Match[str]) -> Quantity | None:
     written, spelling = match["number"], match["unit"] or ""
     unit = CURRENCY_SIGNS[match["sign"]] if match["sign"] else UNITS.get(spelling, "")
     scale = _SCALES.get(match["scale"]) or _MONEY_SCALES.get(match["short"]) or 1
-    if written in ("one", "一") and not unit and scale == 1:  # "one of", 一个, 进一步
-        return None
-    if not written.isascii():
+    opens_range = _OPENS_RANGE.match(match.string, match.end())  # 三至五万元
+    if written in ("one", "一") and not unit and scale == 1 and not opens_range:
+        return None  # "one of", 一个, 进一步
+    if not written.isascii() and not opens_range:
         vague = _RUN_OF_DIGITS.search(written)  # 两三个, 十四五
         if vague or not (spelling or scale > 1 or (len(written) > 1 and _number(written)[0] > 10)):
             return None
@@ -223,15 +270,46 @@ def _figure(match: re.Match[str]) -> Quantity | None:
     ):
         return Quantity(value * 10_000, "date", *match.span())
     value = (value + (0.5 if match["half"] else 0)) * scale * (-1 if match["minus"] else 1)
-    return Quantity(round(value, 12), unit, *match.span(), step * scale)
+    spelled = _SCALES.get(written[-1], 1) if written[-1] in "万亿" else 1
+    return Quantity(round(value, 12), unit, *match.span(), step * scale, scale=scale * spelled)
+
+
+def _time(match: re.Match[str]) -> Quantity | None:
+    """Its `step` is the minutes after which it comes round again: 9:30 may be morning or night."""
+    parts = match.groupdict()
+    half_day, minutes = parts["half_day"] or "", parts["minutes"] or "0"
+    hour = _number(parts["hour"])[0]
+    if hour > 24 or not (half_day or parts["minutes"]):
+        return None
+    if half_day and hour <= 12:
+        early = half_day[0] in "a上早凌" or (half_day == "中午" and hour == 11)
+        hour = hour % 12 + (0 if early else 12)
+    either = not half_day and hour <= 12 and parts["hour"][0] != "0"
+    value = hour * 60 + (30 if minutes == "半" else _number(minutes.rstrip("分"))[0])
+    return Quantity(value, "time", *match.span(), 720 if either else 1440)
+
+
+def _fiscal_year(match: re.Match[str]) -> Quantity:
+    return Quantity((2000 + int(match[1][-2:])) * 10_000, "date", *match.span())
+
+
+def _slashed(match: re.Match[str]) -> Quantity | None:
+    return _fraction(match) if int(match["above"]) < int(match["below"]) else None
 
 
 _ANY = rf"\d{{1,9}}(?:\.\d{{1,6}})?|{_ZH_NUMBER}"
+_ZH_HALF_DAY = "上午|下午|中午|晚上|早上|凌晨|傍晚|晚"
 _ORDINAL = _any_of(ENGLISH_ORDINALS)
 _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]]] = [
     (re.compile(pattern), read)
     for pattern, read in (
         (rf"{_APART}{_YEAR}([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[0-3]?\d)(?!\d)", _date),
+        (rf"(?:(?P<half_day>{_ZH_HALF_DAY}) ?)?(?<![\d.:])(?P<hour>\d\d?|{_ZH_SMALL}|两)"
+         rf"(?:[时点](?!\d+(?![\d分]))|(?<=\d)[:：](?(half_day)|(?!)))"
+         rf"(?P<minutes>半|[0-5]?\d分|[0-5]\d|[零一二三四五六七八九十]{{1,3}}分)?", _time),
+        (rf"{_APART}(?<!\d:)(?P<hour>\d\d?)(?:[:：](?P<minutes>[0-5]\d)(?![\d%]|[,.]\d))?"
+         r"(?: ?(?P<half_day>[ap](?:m\b|\.m\b\.?)))?", _time),
+        (r"\bfy ?'?(20\d\d|\d\d)\b", _fiscal_year),
         (rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪{_ZH_DECADE}", _period),
         (rf"{_APART}(?P<century>\d\d?|{_ORDINAL})(?:st|nd|rd|th)?[ -]century", _period),
         (rf"{_APART}(?P<decade>[12]\d\d0)(?:'?s\b|年代)", _period),
@@ -244,6 +322,8 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]
         (rf"(?P<below>[百千万]|{CHINESE_NUMERAL})分之(?P<above>{_ANY})", _fraction),
         (rf"(?<![\d统单唯第])(?P<above>\d|{_ZH_SMALL})成(?![不立为功果员本长绩熟])", _fraction),
         (rf"\b(?P<above>one|two|three|four)[- ](?P<below>{_any_of(_FRACTIONS)})s?\b", _fraction),
+        (r"(?<![\d/.])(?P<above>[1-9])/(?P<below>10|[2-6])(?![\d/]|\.\d)", _slashed),
+        (r"\bq([1-4])\b|(?<![第\d这上下每])([一二三四1-4])(?=季度)", _ordinal),
         (rf"第 ?({_ANY})|{_APART}(\d{{1,9}})(?:st|nd|rd|th)\b|\b({_ORDINAL})\b", _ordinal),
         (_FIGURE.pattern, _figure),
     )
@@ -251,7 +331,7 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]
 
 
 def _bound(text: str, quantity: Quantity) -> Bound:
-    if quantity.unit in ("date", "ordinal"):
+    if quantity.unit in ("date", "time", "ordinal"):
         return "exact"
     if re.search("[多余]", text[quantity.start : quantity.end]):
         return "at_least"
@@ -281,20 +361,30 @@ def _is_short_year(first: Quantity, second: Quantity, text: str) -> bool:
     return is_year and is_short and joined and _full_year(first, second) > first.value
 
 
-def _share_units(found: list[Quantity], text: str) -> list[Quantity]:
-    """In "5 to 10 days" and "3至5万元", the first figure has the unit and scale of the second."""
+def _join_ranges(found: list[Quantity], text: str) -> list[Quantity]:
+    """`text` is blank where the figures stood."""
     for at, (first, second) in enumerate(pairwise(found)):
+        joint = _RANGE.fullmatch(text, first.end, second.start)
         if _is_short_year(first, second, text):
             found[at + 1] = replace(second, value=_full_year(first, second), unit="date")
-        if (
-            first.unit
-            or second.unit == "date"
-            or not _RANGE.fullmatch(text, first.end, second.start)
-        ):
-            continue
-        scale = second.step if first.step <= 1 and first.value * second.step < second.value else 1
-        scale = max(scale, 1)
-        found[at] = replace(
-            first, value=first.value * scale, unit=second.unit, step=first.step * scale
-        )
+        elif joint and (not joint["and"] or text.endswith("between ", 0, first.start)):
+            found[at], found[at + 1] = _as_range(found[at], second, joint[0])
     return found
+
+
+def _as_range(first: Quantity, second: Quantity, joint: str) -> tuple[Quantity, Quantity]:
+    """In "$2 to 3.5 million" and "1.5至2.5万元", the ends share a unit and a scale."""
+    if second.unit == "date":
+        year, month, day = date_parts(second)
+        if not first.unit and not year and not day and 0 < first.value < month:  # 1至6月
+            first = replace(first, value=first.value * 100, unit="date")
+        return first, second
+    if first.unit == "date" and first.end - first.start == 4 and "to" not in joint:  # 1000至2000元
+        first = replace(first, value=_bare(first), unit="")
+    if first.unit in CODES and not second.unit:
+        second = replace(second, unit=first.unit)
+    # In "800 to 1.2 million" and "5000元至2万元" the first is complete.
+    open_ended = not first.unit or (first.unit in CODES and joint.strip() not in "至到")
+    if open_ended and first.scale == 1 and first.value * second.scale < second.value:
+        first = _scaled(first, second.scale)
+    return replace(first, unit=first.unit or second.unit), second

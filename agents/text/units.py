@@ -1,16 +1,13 @@
 """The units that `quantities` knows, by their spellings in both languages."""
 
+from factdesk.agents.text.currencies import CODES, NAMES, SIGNS
+
 _SPELLINGS = {
     "%": "%|percent|per cent|pct",
     "‰": "‰",
     "point": "percentage point|percentage points|个百分点|百分点",
+    "basis point": "basis point|basis points|bps|个基点|基点",
     "times": "times|fold|倍",
-    "CNY": "yuan|rmb|cny|renminbi|元|元人民币|人民币",
-    "USD": "dollar|dollars|us dollars|usd|美元",
-    "EUR": "euro|euros|eur|欧元",
-    "GBP": "pounds sterling|gbp|英镑",
-    "JPY": "yen|日元",
-    "HKD": "港元|港币",
     "year": "year|years|年|周年|岁|周岁",
     "month": "month|months|个月",
     "week": "week|weeks|周|个星期|星期",
@@ -42,25 +39,15 @@ _SPELLINGS = {
 }
 UNITS = {spelling: unit for unit, all_ in _SPELLINGS.items() for spelling in all_.split("|")}
 
-CURRENCY_SIGNS = {
-    "us$": "USD",
-    "hk$": "HKD",
-    "$": "USD",
-    "usd": "USD",
-    "€": "EUR",
-    "eur": "EUR",
-    "£": "GBP",
-    "gbp": "GBP",
-    "¥": "CNY",
-    "￥": "CNY",
-    "rmb": "CNY",
-    "cny": "CNY",
-    "人民币": "CNY",
-}
+# Codes are in capitals, as `quantities` leaves them: "try" and "all" are no currencies.
+_CODES = {code: code for code in CODES} | {c.lower(): c for c in ("USD", "EUR", "GBP", "CNY")}
+UNITS |= NAMES | _CODES
+CURRENCY_SIGNS = SIGNS | _CODES
 
 # Only exact conversions: a month is not thirty days in law.
 _IN_BASE_UNITS = {
     "‰": ("%", 0.1),
+    "basis point": ("point", 0.01),
     "year": ("month", 12),
     "week": ("second", 604_800),
     "day": ("second", 86_400),

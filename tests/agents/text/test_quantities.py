@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.text.quantities import agree, implies, quantities
+from factdesk.agents.text.quantities import agree, implies, in_unit, quantities
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,27 @@ from factdesk.agents.text.quantities import agree, implies, quantities
         ("$3.2bn and £5m", [(3.2e9, "USD"), (5e6, "GBP")]),
         ("5 to 10 per cent", [(5, "%"), (10, "%")]),
         ("3至5万元", [(30_000, "CNY"), (50_000, "CNY")]),
+        ("1.5至2.5万元", [(15_000, "CNY"), (25_000, "CNY")]),
+        ("1.5万至2.5万元", [(15_000, "CNY"), (25_000, "CNY")]),
+        ("三至五万元", [(30_000, "CNY"), (50_000, "CNY")]),
+        ("1000—2000万元", [(1e7, "CNY"), (2e7, "CNY")]),
+        ("5000元至2万元", [(5000, "CNY"), (20_000, "CNY")]),
+        ("2 to 3.5 million dollars", [(2e6, "USD"), (3.5e6, "USD")]),
+        ("between 2 and 3.5 million", [(2e6, ""), (3.5e6, "")]),
+        ("$2-3 million", [(2e6, "USD"), (3e6, "USD")]),
+        ("800 to 1.2 million", [(800, ""), (1.2e6, "")]),
+        ("2 boats and 3 million fish", [(2, ""), (3e6, "")]),
+        ("rose in 2020 to 3 million", [(20200000, "date"), (3e6, "")]),
+        ("1至6月", [(100, "date"), (600, "date")]),
+        ("7.4 million pounds", [(7.4e6, "GBP")]),
+        ("CHF 5m; 3 Swiss francs; 4瑞士法郎", [(5e6, "CHF"), (3, "CHF"), (4, "CHF")]),
+        ("₹300; 20 rand; A$4; 5万韩元", [(300, "INR"), (20, "ZAR"), (4, "AUD"), (5e4, "KRW")]),
+        ("try 5 and all 3 won", [(5, ""), (3, "")]),
+        ("9:30 pm, 21:30, 9 a.m.", [(1290, "time"), (1290, "time"), (540, "time")]),
+        ("下午3点半、9时30分、上午8:30", [(930, "time"), (570, "time"), (510, "time")]),
+        ("三点意见，24小时", [(24, "hour")]),
+        ("Q4 of FY23; 一季度", [(4, "ordinal"), (20230000, "date"), (1, "ordinal")]),
+        ("(7.1)% and 占1/4", [(7.1, "%"), (25, "%")]),
         ("a 30-day limit", [(30, "day")]),
         ("fell to -0.3%", [(-0.3, "%")]),
         ("二〇二三年九月一日", [(20230901, "date")]),
@@ -69,10 +90,33 @@ def test_reads(text, expected):
         ("1994", "the 1990s", True),
         ("1894", "20世纪", False),
         ("1,500", "1500", True),
+        ("9:30 pm", "21:30", True),
+        ("9:30 am", "21:30", False),
+        ("9:30", "9:30 pm", True),
+        ("5 Swiss francs", "5 francs", True),
+        ("5 million pounds", "$5 million", False),
+        ("110 basis points", "1.1个百分点", True),
     ],
 )
 def test_a_claim_may_be_rounder_than_its_source_but_not_finer(stated, claimed, follows):
     assert implies(*quantities(stated), *quantities(claimed)) is follows
+
+
+@pytest.mark.parametrize(
+    ("figure", "above", "expected"),
+    [
+        ("8,398,372", "Dollars in thousands", (8_398_372_000, "USD")),
+        ("$ 762.7", "(In millions, except per share data)", (762_700_000, "USD")),
+        ("12", "£'000", (12_000, "GBP")),
+        ("35.5", "单位：万元", (355_000, "CNY")),
+        ("35.5", "单位：千克", (35.5, "kg")),
+        ("12%", "$ in millions", (12, "%")),
+        ("$3 billion", "$ in millions", (3e9, "USD")),
+    ],
+)
+def test_a_tables_figure_takes_the_unit_written_above_it(figure, above, expected):
+    found = in_unit(*quantities(figure), above)
+    assert (found.value, found.unit) == expected
 
 
 def test_agreement_goes_both_ways():
