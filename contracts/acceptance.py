@@ -37,7 +37,7 @@ def outline_adds_nothing(request: work.OutlineRequest, result: work.Outlined) ->
 
 def candidates_are_quoted(request: work.SearchRequest, result: work.Found) -> Faults:
     parts = (candidate.sub_question_id for candidate in result.candidates)
-    yield from _outside("another sub-question", parts, [request.sub_question.id])
+    yield from _outside("another sub-question", parts, (need.id for need in request.needs))
     if not all(candidate.citations for candidate in result.candidates):
         yield "a candidate has no quote"
     cited = (c.source_id for candidate in result.candidates for c in candidate.citations)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from factdesk.contracts.calculations import Calculation
 from factdesk.contracts.context import Context
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Value
@@ -32,6 +33,7 @@ class Candidate(Value, frozen=True):
     part: str = ""  # in a survey, a list or a comparison of editions: the heading it goes under
     amendment: Amendment | None = None
     corrects: str = ""  # the words of the question that it shows to be wrong
+    calculation: Calculation | None = None  # with one, `text` is worded by code and is no quote
 
 
 class Claim(Value, frozen=True):
@@ -48,6 +50,7 @@ class Claim(Value, frozen=True):
     part: str = ""  # in a survey, a list or a comparison of editions: the heading it goes under
     amendment: Amendment | None = None
     corrects: str = ""  # the words of the question that it shows to be wrong
+    calculation: Calculation | None = None  # with one, `text` is worded by code and is no quote
 
     @property
     def is_outdated(self) -> bool:

@@ -63,6 +63,7 @@ class Task:
     chapter: ChapterContract | None = None
     template_source: str = ""  # of a user's own template, so that a later change alters no record
     columns: tuple[str, ...] = ()  # questions to ask of every document, for a grid
+    after: str = ""  # of a follow-up: what was last asked, or the sentences that it is about
 
     @property
     def report_language(self) -> Language:
@@ -139,7 +140,7 @@ class SubQuestion:
     aspect: str = ""  # what is asked of the subject
     years: tuple[int, ...] = ()
     mood: Mood = ""  # results or plans, where the question tells them apart
-    source_ids: tuple[str, ...] = ()  # the documents to read; none means any
+    document_ids: tuple[str, ...] = ()  # to read, in their newest versions; none means any
     row: str = ""  # with `column`: the heads of its cell in a grid
     column: str = ""
 

@@ -29,6 +29,12 @@ class SearchRequest(Tagged, frozen=True):
     effort: int = 0  # 0 at first; higher when thin coverage or a finding sends it back
     settle: tuple[Conflict, ...] = ()  # look for the date, version and scope of these sides
     parts: int = 1  # how many sub-questions share the run's budget
+    rest_of_row: tuple[SubQuestion, ...] = ()  # a grid's row is read in one step
+    words: float = 0  # this need's share of `max_words`; 0 means all of them
+
+    @property
+    def needs(self) -> tuple[SubQuestion, ...]:
+        return self.sub_question, *self.rest_of_row
 
 
 class Found(Tagged, frozen=True):
