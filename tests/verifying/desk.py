@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from factdesk.agents.models.client import Models
-from factdesk.agents.roles.verifier.editions import Edition
+from factdesk.agents.reading.editions import Edition
 from factdesk.agents.roles.verifier.verify import verify
 from factdesk.contracts.acceptance import claims_rest_on_candidates
 from factdesk.contracts.claims import Candidate

@@ -3,7 +3,7 @@
 import pytest
 
 from factdesk.agents.readers.formats import read_document
-from factdesk.agents.roles.verifier.editions import Edition, successors
+from factdesk.agents.reading.editions import Edition, successors
 from factdesk.contracts.sources import Source, SourceCard
 from tests.shared_data import DATA, needs_data
 from tests.verifying.desk import edition, quote, source, verified

@@ -1,11 +1,11 @@
 """Whether another passage says what a claim says."""
 
 from factdesk.agents.models.client import Models
+from factdesk.agents.reading.overlap import likeness, share, telling_tokens, term_set
 from factdesk.agents.roles.verifier.clauses import clauses, force_of, opposed
 from factdesk.agents.roles.verifier.independence import independent, relays
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.scope import same_setting
-from factdesk.agents.roles.verifier.wording import likeness, share, telling_tokens, term_set
 from factdesk.agents.text.quantities import implies, quantities
 from factdesk.contracts.language import language_of
 

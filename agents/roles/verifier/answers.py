@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from factdesk.agents.reading.overlap import plain, term_set, tokens
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.clauses import Force, opposed
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.roles.verifier.wording import plain, term_set, tokens
 from factdesk.agents.text.quantities import Quantity, agree, comparable, implies
 from factdesk.agents.text.terms import terms
 

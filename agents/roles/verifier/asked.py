@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Literal
 
-from factdesk.agents.roles.verifier.wording import term_set
+from factdesk.agents.reading.overlap import term_set
 from factdesk.agents.text.asking import ASKING_ZH, is_open, kind_asked
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from factdesk.agents.models.client import Models, Pair
+from factdesk.agents.reading.overlap import dice, telling_tokens, term_set, token_set
 from factdesk.agents.roles.verifier.answers import Answer, mentions, rival
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.clauses import (
@@ -21,7 +22,6 @@ from factdesk.agents.roles.verifier.clauses import (
     without_force,
 )
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.roles.verifier.wording import dice, telling_tokens, term_set, token_set
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import comparable
 from factdesk.contracts.language import HAN

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from factdesk.agents.roles.verifier.wording import tokens
+from factdesk.agents.reading.overlap import tokens
 from factdesk.agents.text.normal import fold
 
 Range = tuple[int, int]

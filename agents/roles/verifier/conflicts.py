@@ -1,8 +1,8 @@
 """Shows a dispute as a conflict: one short passage for each answer, and why it is shown."""
 
+from factdesk.agents.reading.editions import Edition
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.disputes import Dispute
-from factdesk.agents.roles.verifier.editions import Edition
 from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import Task

@@ -1,8 +1,8 @@
 """How well the claims answer each sub-question."""
 
+from factdesk.agents.reading.overlap import share
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.roles.verifier.wording import share
 from factdesk.agents.text.asking import holds, kind_asked
 from factdesk.contracts.claims import Coverage
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from factdesk.agents.models.client import Models
+from factdesk.agents.reading.overlap import likeness, share
 from factdesk.agents.roles.verifier.answers import Answer, mentions, rival, same
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.clashes import ALIKE, Clash, clashes_between, is_borne_out
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.reading import read_answers
 from factdesk.agents.roles.verifier.scope import Scope
-from factdesk.agents.roles.verifier.wording import likeness, share
 
 SURE = 3.0  # the logit by which an answer must beat "no answer" to raise a conflict
 POSSIBLE = -5.0  # enough for a figure of the kind asked for, or where two sentences are alike

@@ -2,8 +2,8 @@
 
 import re
 
-from factdesk.agents.roles.verifier.editions import Edition, are_versions
-from factdesk.agents.roles.verifier.wording import COPY, copied_share, plain, tokens
+from factdesk.agents.reading.editions import Edition, are_versions
+from factdesk.agents.reading.overlap import COPY, copied_share, plain, tokens
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.urls import site_of
 from factdesk.contracts.language import language_of

@@ -4,11 +4,11 @@ import re
 from functools import cached_property
 from itertools import combinations
 
+from factdesk.agents.reading.editions import OPENING_CHARACTERS
+from factdesk.agents.reading.overlap import COPY, copied_share, term_set
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
-from factdesk.agents.roles.verifier.editions import OPENING_CHARACTERS
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.roles.verifier.wording import COPY, copied_share, term_set
 
 RELATED = 0.1  # the share of wording from which two sources are about one thing
 

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from factdesk.agents.roles.verifier.editions import Edition
-from factdesk.agents.roles.verifier.wording import plain, term_set
+from factdesk.agents.reading.editions import Edition
+from factdesk.agents.reading.overlap import plain, term_set
 from factdesk.agents.text.quantities import Quantity, quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Candidate

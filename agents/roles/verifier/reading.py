@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import product
 
 from factdesk.agents.models.client import AnswerSpan, Models
+from factdesk.agents.reading.overlap import likeness, term_set
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.roles.verifier.wording import likeness, term_set
 from factdesk.agents.text.terms import STOP_WORDS
 
 MOSTLY_FIGURES = 0.5  # of its characters; such an answer is compared by value

@@ -2,12 +2,12 @@
 
 import re
 
+from factdesk.agents.reading.editions import Edition, are_versions
+from factdesk.agents.reading.overlap import likeness
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
-from factdesk.agents.roles.verifier.editions import Edition, are_versions
 from factdesk.agents.roles.verifier.namesakes import Namesakes
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.roles.verifier.wording import likeness
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.places import NATION, place_of, provinces_in
 from factdesk.agents.text.quantities import Quantity, date_parts, quantities

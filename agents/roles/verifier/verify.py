@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Shelf
+from factdesk.agents.reading.editions import Edition, successors
 from factdesk.agents.roles.verifier.agreement import corroboration, restates
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.conflicts import conflict_of
 from factdesk.agents.roles.verifier.coverage import coverage_of
 from factdesk.agents.roles.verifier.disputes import disputes_among
-from factdesk.agents.roles.verifier.editions import Edition, successors
 from factdesk.agents.roles.verifier.passages import Passage, holds
 from factdesk.agents.roles.verifier.scope import same_setting
 from factdesk.contracts.claims import Claim, Conflict, Shortfall, Standing

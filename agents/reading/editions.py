@@ -1,21 +1,31 @@
 """Which sources are versions of one text, and which text replaces which."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import permutations
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, cmp_to_key
+from itertools import combinations, permutations
+from pathlib import PurePosixPath
 
-from factdesk.agents.roles.verifier.wording import copied_share, plain, term_set
+from factdesk.agents.reading.overlap import copied_share, plain, term_set
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.sources import Source
 
 # With no issuer to go by, two texts of one title must share this much wording to be versions.
 SHARED_BY_VERSIONS = 0.1
+# Any other document is a version of another if it is marked as one and shares this much.
+SHARED_BY_MARKED_VERSIONS = 0.2
 OPENING_CHARACTERS = 160  # where a text says what it is about
 
 _EDITION_MARK = re.compile(
     r"\((?:[^()]{0,20}(?:修订|修正|修改|试行|暂行|稿|草案|版|revis|amend|edition|version|draft)"
     r"[^()]{0,20}|\d{4}年?)\)|\b(?:v|version |rev\.? ?)\d+(?:\.\d+)*\b|^中华人民共和国"
+)
+_FILE_MARK = re.compile(
+    r"(?<![a-z])(?:(?:v|ver|version|rev)[ _.-]?\d+(?:\.\d+)*"
+    r"|old|draft|original|previous|(?P<late>new|final|revised|amended|updated|current))"
+    r"(?![a-z])|[旧原]版|[初草]稿|草案|征求意见稿|(?P<late_zh>新版|修[订改正][版稿]|[终定]稿)"
+    r"|(?<!\d)(?:19|20)\d\d(?:[-_.]?\d\d){0,2}(?!\d)(?:年?版|年修[订正]|年)?"
 )
 # A rule stays in force until it is revised. A report of the same title is another year's.
 _RULE = re.compile(
@@ -49,7 +59,8 @@ class Edition:
         self.about = source.card.about
         self.text = source.document.text
         self.guide = source.document.guide or {}
-        self._blocks = source.document.blocks
+        self.document = source.document
+        self._stem = fold(PurePosixPath(source.card.name).stem)
 
     @cached_property
     def plain(self) -> str:
@@ -61,9 +72,29 @@ class Edition:
         return _EDITION_MARK.sub("", fold(self.about.title)).strip(" ,-—:《》")
 
     @cached_property
+    def file_title(self) -> str:
+        """The file's name without what tells its versions apart."""
+        return " ".join(plain(_FILE_MARK.sub(" ", self._stem)).split())
+
+    @cached_property
+    def file_version(self) -> tuple[int, ...]:
+        """The order that its file's name gives it: "old", no mark, v2 or 2024, "final"."""
+        marks = list(_FILE_MARK.finditer(self._stem))
+        if any(mark["late"] or mark["late_zh"] for mark in marks):
+            return (2,)
+        numbers = _numbers(" ".join(mark[0] for mark in marks))
+        return (1, *numbers) if numbers else (-1,) if marks else (0,)
+
+    @cached_property
+    def is_marked(self) -> bool:
+        """Whether it says that it is one version. A date alone may be another day's record."""
+        named = any(not mark[0][0].isdigit() for mark in _FILE_MARK.finditer(self._stem))
+        return named or bool(self.about.version or _EDITION_MARK.search(fold(self.about.title)))
+
+    @cached_property
     def opening(self) -> str:
         """The first words after its title."""
-        start = next((block.start for block in self._blocks if block.is_evidence), 0)
+        start = next((block.start for block in self.document.blocks if block.is_evidence), 0)
         return self.text[start : start + OPENING_CHARACTERS]
 
     @cached_property
@@ -102,11 +133,54 @@ class Edition:
 def are_versions(one: Edition, other: Edition) -> bool:
     if one.card.document_id and one.card.document_id == other.card.document_id:
         return True
-    if not one.title or one.title != other.title or not one.is_rule:
+    same_title = bool(one.title) and one.title == other.title
+    issued = bool(one.about.issuer and other.about.issuer)
+    if same_title and one.is_rule:
+        if issued:
+            return _same_body(one, other)
+        return copied_share(one.plain, other.plain) >= SHARED_BY_VERSIONS
+    if one.is_report and not (same_title and one.date[:4] == other.date[:4]):
         return False
-    if one.about.issuer and other.about.issuer:
-        return _same_body(one, other)
-    return copied_share(one.plain, other.plain) >= SHARED_BY_VERSIONS
+    # One form of contract, signed with two people, is two documents: the files must match too.
+    same_file = one.file_title == other.file_title and (same_title or bool(one.file_title))
+    numbered = same_title and bool(one.about.version and other.about.version)
+    if not (same_file or numbered) or not (one.is_marked or other.is_marked):
+        return False
+    if issued and not _same_body(one, other):
+        return False
+    return copied_share(one.plain, other.plain) >= SHARED_BY_MARKED_VERSIONS
+
+
+@dataclass(frozen=True)
+class History:
+    """The editions of one document."""
+
+    editions: tuple[Edition, ...]  # oldest first; as they were given where nothing tells
+    in_force: Edition | None  # none where the sources do not tell which
+
+
+def histories(sources: Iterable[Source | Edition]) -> list[History]:
+    """Each document of which the sources hold two editions or more."""
+    editions = [each if isinstance(each, Edition) else Edition(each) for each in sources]
+    newest = successors(editions)
+    groups = {edition.card.id: [edition] for edition in editions}
+    for one, other in combinations(editions, 2):
+        first, second = groups[one.card.id], groups[other.card.id]
+        if first is not second and are_versions(one, other):
+            first += second
+            groups |= {edition.card.id: first for edition in second}
+    found = []
+    for group in {id(group): group for group in groups.values() if len(group) > 1}.values():
+        ordered = sorted(group, key=cmp_to_key(lambda a, b: _follows(a, b) - _follows(b, a)))
+        standing = [e for e in ordered if e.in_force and e.card.id not in newest]
+        found.append(History(tuple(ordered), standing[0] if len(standing) == 1 else None))
+    return found
+
+
+def _follows(new: Edition, old: Edition) -> bool:
+    if new.card.document_id and new.card.document_id == old.card.document_id:
+        return new.card.version > old.card.version
+    return _is_later(new, old)
 
 
 def successors(editions: list[Edition]) -> dict[str, str]:
@@ -144,10 +218,15 @@ def _is_later(one: Edition, other: Edition) -> bool:
     known = min(len(one.date), len(other.date))
     if one.date[:known] != other.date[:known]:
         return one.date[:known] > other.date[:known]
-    first, second = (
-        [int(n) for n in re.findall(r"\d{1,9}", e.about.version)] for e in (one, other)
-    )
-    return bool(first and second) and first > second
+    if one.about.version and other.about.version:
+        return _numbers(one.about.version) > _numbers(other.about.version)
+    # contract.docx comes after contract_old.docx, and before contract_v2.docx.
+    named_alike = one.file_title == other.file_title and bool(one.file_title or not known)
+    return named_alike and one.file_version > other.file_version
+
+
+def _numbers(text: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,9}", text)))
 
 
 def _names(clause: str, old: Edition, new: Edition) -> bool:
