@@ -7,15 +7,15 @@ from factdesk.agents.readers.about import describe, mark_title
 from factdesk.agents.readers.apparatus import mark_bibliographies, mark_contents
 from factdesk.agents.readers.guides import Entry, guide_entries
 from factdesk.agents.readers.limits import check_characters
-from factdesk.agents.readers.pieces import Extract, Piece, clean, visible
+from factdesk.agents.readers.pieces import Extract, Piece, TableHead, clean, visible
 from factdesk.agents.readers.structure import classify, locators, mark_unnumbered_headings
-from factdesk.agents.readers.tables import with_captions
-from factdesk.contracts.documents import Block, Document, GuideField, Span
+from factdesk.agents.readers.table_context import with_context
+from factdesk.contracts.documents import Block, Document, GuideField, Span, Table, TableRow
 from factdesk.contracts.errors import Unreadable
 
 
 def assemble(extract: Extract) -> Document:
-    pieces = with_captions(_cleaned(extract.pieces))
+    pieces = with_context(_cleaned(extract.pieces))
     if not pieces:
         raise Unreadable("; ".join(["the file has no text", *extract.skipped]), code="no_text")
     mark_contents(pieces)
@@ -35,7 +35,8 @@ def assemble(extract: Extract) -> Document:
         for start, piece, locator in zip(starts, pieces, locators(pieces), strict=True)
     )
     guide = _guide(entries, text, starts) if entries else None
-    return Document(text, blocks, about, guide, tuple(map(clean, extract.skipped)))
+    skipped = tuple(dict.fromkeys(map(clean, extract.skipped)))
+    return Document(text, blocks, about, guide, skipped, _tables(pieces, blocks))
 
 
 def _cleaned(pieces: list[Piece]) -> list[Piece]:
@@ -43,6 +44,17 @@ def _cleaned(pieces: list[Piece]) -> list[Piece]:
     for piece in pieces:
         piece.text = visible(piece.text).strip("\n") if piece.kind == "code" else clean(piece.text)
     return [piece for piece in pieces if piece.text.strip()]
+
+
+def _tables(pieces: list[Piece], blocks: tuple[Block, ...]) -> tuple[Table, ...]:
+    rows: dict[TableHead, list[TableRow]] = {}
+    for piece, block in zip(pieces, blocks, strict=True):
+        if (row := piece.cells) and block.kind == "table_row":
+            found = TableRow(block.start, block.end, row.cells, row.group)
+            rows.setdefault(row.table, []).append(found)
+    return tuple(
+        Table(table.heads, tuple(found), table.caption, table.unit) for table, found in rows.items()
+    )
 
 
 def _guide(

@@ -7,10 +7,19 @@ from itertools import groupby
 
 from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.pieces import Piece, clean
+from factdesk.agents.readers.table_units import is_unit
 
 _UNIT = "[a-zA-Z€]{1,3}|[万亿元个人天日]{1,2}"
-_FIGURE = re.compile(rf"[-+−(<>≤≥$€£¥￥ ]*\d[\d\s.,:/%‰()~～–—-]*(?:{_UNIT})?")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{1,4})?")
+_FIGURE = re.compile(
+    rf"(?:[A-Z]{{1,3}}(?=[$€£¥]))?[-+−–(（<>≤≥$€£¥￥₹ ]*"
+    rf"\.?\d[\d\s.,:/%‰()（）~～–—$-]*(?:{_UNIT})?[)*⁰¹²³⁴-⁹]*"
+)
+_YEAR = r"(?:19|20)\d\d"
+_DATE = re.compile(
+    rf"(?:\d\d?[./]\d\d?[./])?{_YEAR}(?:[-/–]\d{{1,4}}){{0,2}} ?(?:\(\d\)|[A-Z]\d?|[*⁰¹²³⁴-⁹])*"
+)
+_NAMES_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?![,.]?\d)|\bFY ?\d\d\b|\d\.{_YEAR}$")
+_NO_VALUE = re.compile(r"[$€£¥ ]*(?:[-–—―−/.…×*]+|n\.?/?[am]\.?|nil|none|null|nan|无)[ %]*", re.I)
 
 
 @dataclass(slots=True, eq=False)
@@ -19,22 +28,24 @@ class Cell:
 
     content: Sequence[Piece]
     text: str
-    is_head: bool = False
+    is_head: bool = False  # the file says so
+    is_bold: bool = False  # a hint only: heads, labels, groups and totals are set in bold
 
     @staticmethod
-    def of(*lines: str, is_head: bool = False) -> "Cell":
-        return Cell.holding([Piece(line) for line in lines], is_head=is_head)
+    def of(*lines: str, is_head: bool = False, is_bold: bool = False) -> "Cell":
+        return Cell.holding([Piece(line) for line in lines], is_head=is_head, is_bold=is_bold)
 
     @staticmethod
-    def holding(pieces: Sequence[Piece], *, is_head: bool = False) -> "Cell":
+    def holding(pieces: Sequence[Piece], *, is_head: bool = False, is_bold: bool = False) -> "Cell":
         for piece in pieces:
             piece.text = clean(piece.text)
         content = [piece for piece in pieces if piece.text]
-        return Cell(content, " ".join(piece.text for piece in content), is_head)
+        return Cell(content, " ".join(piece.text for piece in content), is_head, is_bold)
 
 
 EMPTY = Cell((), "")
 Row = Sequence[Cell]
+Numbered = tuple[int, Row]  # with its place in the grid, from 1
 
 
 def spread(rows: Sequence[Sequence[tuple[Cell, int, int]]]) -> list[list[Cell]]:
@@ -67,5 +78,18 @@ def is_figure(cell: Cell) -> bool:
 
 
 def is_amount(cell: Cell) -> bool:
-    """A figure that is not a year, and so is no column's head."""
-    return is_figure(cell) and not _YEAR.fullmatch(cell.text)
+    """A figure that is not a year or a date, and so is no column's head."""
+    return is_figure(cell) and not _DATE.fullmatch(cell.text) and not is_unit(cell.text)
+
+
+def is_period(cell: Cell) -> bool:
+    return len(cell.text) < 60 and bool(_NAMES_YEAR.search(cell.text))
+
+
+def is_placeholder(cell: Cell) -> bool:
+    """A dash or "n/a", which stands where a figure would."""
+    return bool(_NO_VALUE.fullmatch(cell.text))
+
+
+def is_bold(row: Row) -> bool:
+    return all(cell.is_bold or cell.is_head for cell in filled(row))

@@ -13,7 +13,7 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
 
 # Raise it whenever a file would be read differently, so that stored readings are renewed.
-READER_VERSION = 4
+READER_VERSION = 5
 
 _TEXT_READERS = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),

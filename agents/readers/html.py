@@ -12,7 +12,8 @@ from factdesk.agents.readers.cells import Cell, spread
 from factdesk.agents.readers.decoding import decode
 from factdesk.agents.readers.html_content import content_of
 from factdesk.agents.readers.limits import check_nesting
-from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, raised, visible
+from factdesk.agents.readers.marks import raised
+from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import form_field, table_pieces
 from factdesk.agents.readers.wrapping import join_lines, paragraphs, wrap_width
 from factdesk.contracts.documents import About, BlockKind
@@ -223,9 +224,7 @@ class _Walk:
         ]
         caption = clean(" ".join(each.text_content() for each in table.iterfind("caption")))
         pieces = table_pieces(spread(cells), caption)
-        return (
-            pieces if any(caption in piece.text for piece in pieces) else [Piece(caption), *pieces]
-        )
+        return pieces if any(piece.cells for piece in pieces) else [Piece(caption), *pieces]
 
     def _definitions(self, definitions: HtmlElement) -> list[Piece]:
         groups: list[tuple[str, list[Piece]]] = [("", [])]

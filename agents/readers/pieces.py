@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from factdesk.agents.readers.marks import raised as raised
 from factdesk.contracts.documents import About, BlockKind
 
 TITLE = 0  # the heading level of a document's own title
@@ -16,9 +17,22 @@ _INVISIBLE = re.compile(
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _LIGATURES = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True))
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_NOTE_MARK = re.compile(r"[\[(（]?[\d,–∗*†‡§ -]+[\])）]?|\[\w{1,2}\]")
-_BASE_OF_POWER = re.compile(r"(?:\d|(?<![A-Za-z])(?:[A-Za-z]|[kcdmh]m|ft|ha)|米)$")
+
+
+@dataclass(slots=True, eq=False)
+class TableHead:
+    """What the rows of one table share. The text around the table may still add to it."""
+
+    heads: tuple[str, ...]
+    caption: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RowCells:
+    table: TableHead
+    cells: tuple[str, ...]
+    group: str = ""
 
 
 @dataclass(slots=True)
@@ -32,6 +46,7 @@ class Piece:
     ocr: bool = False
     opens_part: bool = False  # as on a slide with no title: earlier headings no longer hold
     in_form: Literal["", "label", "more"] = ""  # a form field's first line, or a further one
+    cells: RowCells | None = None  # of a table's row; assembly puts its context before `text`
 
 
 @dataclass(slots=True)
@@ -48,13 +63,3 @@ def visible(text: str) -> str:
 def clean(text: str) -> str:
     """One line, with single spaces and nothing that a reader cannot see."""
     return " ".join(_LIGATURE.sub(lambda found: _LIGATURES[found[0]], visible(text)).split())
-
-
-def raised(before: str, text: str) -> str:
-    """Superscript `text` as plain text: 10⁶ must not read 106, and a note's mark is no figure."""
-    mark = text.strip()
-    if re.fullmatch(r"[-−+]?\d{1,3}", mark) and _BASE_OF_POWER.search(before[-4:]):
-        return text.translate(_SUPERSCRIPTS)
-    if before.strip() and _NOTE_MARK.fullmatch(mark):
-        return " " if text[-1].isspace() else ""
-    return text

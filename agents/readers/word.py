@@ -16,7 +16,8 @@ from lxml.etree import _Element as Element
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.cells import EMPTY, Cell
 from factdesk.agents.readers.limits import check_nesting
-from factdesk.agents.readers.pieces import TITLE, Extract, Piece, raised
+from factdesk.agents.readers.marks import raised
+from factdesk.agents.readers.pieces import TITLE, Extract, Piece
 from factdesk.agents.readers.structure import is_phrase
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.agents.readers.word_numbering import Numbering, attribute, setting
