@@ -11,10 +11,12 @@ import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
+from urllib.request import getproxies
 
 import httpx
 
 from factdesk.contracts.errors import SetupNeeded
+from factdesk.contracts.network import proxy_for
 
 NAME = "nats-server.exe" if sys.platform == "win32" else "nats-server"
 RELEASE = "v2.10.24"
@@ -100,10 +102,11 @@ def archive_name() -> str:
 def _from_release(folder: Path, releases_url: str) -> Path:
     name = archive_name()
     try:
-        with httpx.Client(follow_redirects=True, timeout=FETCH_SECONDS) as client:
+        route = httpx.HTTPTransport(proxy=proxy_for(releases_url, getproxies()))
+        with httpx.Client(transport=route, follow_redirects=True, timeout=FETCH_SECONDS) as client:
             sums = client.get(f"{releases_url}/{RELEASE}/SHA256SUMS").raise_for_status().text
             archive = client.get(f"{releases_url}/{RELEASE}/{name}").raise_for_status().content
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, ValueError) as error:
         raise _NotFetched(f"the makers' release: {str(error).partition(chr(10))[0]}") from error
     if [hashlib.sha256(archive).hexdigest(), name] not in map(str.split, sums.splitlines()):
         raise _NotFetched(f"{name} does not match its published checksum")

@@ -6,10 +6,10 @@ from typing import Protocol
 from pydantic import BaseModel, ValidationError
 
 from factdesk.agents.llm import prompts
-from factdesk.agents.llm.client import Line
-from factdesk.agents.llm.failures import BadReply, Passing
+from factdesk.agents.llm.completions import Completion, Request
+from factdesk.agents.llm.connection import LlmConnection
+from factdesk.agents.llm.failures import BadReply, TransientError
 from factdesk.agents.llm.replies import parse, strict_schema, without_thinking
-from factdesk.agents.llm.wire import Received
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.contracts.errors import BadInput
@@ -50,7 +50,7 @@ def judge_from(settings: Settings) -> Judge | None:
 class ChatJudge:
     def __init__(self, endpoint: Endpoint) -> None:
         self.name = endpoint.model
-        self._line = Line(endpoint)
+        self._line = LlmConnection(endpoint)
 
     async def decide(self, claim: str, passage: str, language: Language) -> Opinion:
         instructions = prompts.fill("judge", language=prompts.LANGUAGE_NAMES[language])
@@ -58,19 +58,16 @@ class ChatJudge:
         for attempt in range(1, ATTEMPTS):
             try:
                 return await self._ask(instructions, question)
-            except Passing as fault:
+            except TransientError as fault:
                 wait = attempt / 2 if fault.wait is None else fault.wait
                 await asyncio.sleep(min(wait, LONGEST_WAIT_SECONDS))
         return await self._ask(instructions, question)
 
     async def _ask(self, instructions: str, question: str) -> Opinion:
-        received = Received()
-        await self._line.send(
-            [{"role": "system", "content": instructions}, {"role": "user", "content": question}],
-            self._line.endpoint.reply_tokens,
-            strict_schema(Opinion),
-            received,
-        )
+        received = Completion()
+        said = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
+        limit = self._line.endpoint.reply_tokens
+        await self._line.send(Request(said, limit, strict_schema(Opinion)), received)
         if received.finish == "length":
             raise BadReply("its reply was cut off", "cut_off")
         opinion = parse(without_thinking(received.text), Opinion)

@@ -4,28 +4,29 @@ import asyncio
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from factdesk.agents.llm import prompts
-from factdesk.agents.llm.dialect import Dialect, Message, Schema
+from factdesk.agents.llm.completions import Completion, Listener, Message, Request, Schema
+from factdesk.agents.llm.connection import LlmConnection
 from factdesk.agents.llm.failures import (
     BadReply,
     ModelFailed,
-    NotUnderstood,
-    Passing,
     PromptTooLong,
+    RateLimited,
+    TransientError,
 )
 from factdesk.agents.llm.replies import without_thinking
-from factdesk.agents.llm.wire import Listener, Received, exchange
 from factdesk.agents.ports import Caller
-from factdesk.agents.settings.language_models import Endpoint, LanguageModelSettings, ModelRole
+from factdesk.agents.settings.language_models import LanguageModelSettings, ModelRole
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.events import StatusEvent
 from factdesk.contracts.usage import ModelCall
 
 TRIES = 3  # replies asked for in one step
 SENDS = 4  # of one request, while the server is busy
+LIMITED_SENDS = 9  # while it limits our rate: the waits add up to more than a minute
 SHRINKS = 4  # of a prompt that the server finds too long
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60
@@ -72,54 +73,24 @@ def _smaller(window: int, prompt: Prompt, told: int | None) -> int:
     return snug if snug < window * 0.9 else window * 3 // 5
 
 
-class Line:
-    """What one process keeps for an endpoint between calls."""
-
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.endpoint = endpoint
-        self.dialect = Dialect.of(endpoint)
-        self.turns = asyncio.Semaphore(endpoint.at_once)
-
-    async def send(
-        self,
-        messages: list[Message],
-        limit: int,
-        schema: Schema | None,
-        into: Received,
-        listener: Listener | None = None,
-    ) -> None:
-        dialect = self.dialect
-        while True:
-            into.turned_away = False
-            try:
-                body = dialect.body(self.endpoint, messages, limit, schema)
-                await exchange(self.endpoint, body, into, listener)
-            except NotUnderstood as refusal:
-                if not (plainer := dialect.after(str(refusal))):
-                    raise
-                dialect = plainer
-            else:
-                self.dialect = dialect
-                return
-
-
-class Switchboard:
+class LlmRouter:
     """Gives a role its model for each piece of work."""
 
     def __init__(self, settings: LanguageModelSettings, role: ModelRole) -> None:
         self._settings, self._role = settings, role
-        self._lines = [Line(endpoint) for endpoint in settings.research_endpoints.values()]
+        self._connections = [LlmConnection(each) for each in settings.research_endpoints.values()]
 
     def chat(self, chosen: str | None, caller: Caller) -> "Chat | None":
         """None in quote mode."""
         endpoint = self._settings.endpoint_for(self._role, chosen)
-        line = next((line for line in self._lines if line.endpoint == endpoint), None)
-        return Chat(line, self._role, caller) if line else None
+        found = next((each for each in self._connections if each.endpoint == endpoint), None)
+        return Chat(found, self._role, caller) if found else None
 
 
 class Chat:
-    def __init__(self, line: Line, role: str, caller: Caller) -> None:
-        self._line, self._endpoint, self._role, self._caller = line, line.endpoint, role, caller
+    def __init__(self, connection: LlmConnection, role: str, caller: Caller) -> None:
+        self._connection, self._endpoint = connection, connection.endpoint
+        self._role, self._caller = role, caller
 
     @property
     def model(self) -> str:
@@ -149,7 +120,7 @@ class Chat:
                 messages, schema = prompt.plainer.messages(), None
             allowed = min(limit, max(window - _prompt_tokens(messages), SMALLEST_REPLY))
             try:
-                reply = await self._patiently(messages, allowed, schema, listen)
+                reply = await self._patiently(Request(messages, allowed, schema), listen)
                 tries += 1
                 if reply.finish == "length":
                     limit *= 2
@@ -170,30 +141,26 @@ class Chat:
         await self._caller.tell(StatusEvent("running", f"{self._role} ({self.model}): {news}"))
 
     async def _patiently(
-        self,
-        messages: list[Message],
-        limit: int,
-        schema: Schema | None,
-        listen: Callable[[], Listener] | None,
-    ) -> Received:
+        self, request: Request, listen: Callable[[], Listener] | None
+    ) -> Completion:
         sends = 0
         while True:
             try:
-                async with self._line.turns:
-                    return await self._paid(messages, limit, schema, listen() if listen else None)
-            except Passing as fault:
+                async with self._connection.turns:
+                    return await self._paid(request, listen() if listen else None)
+            except TransientError as fault:
                 sends += 2 if fault.setback == "slow" else 1  # each stall is a long wait
                 backoff = FIRST_WAIT_SECONDS * 2 ** (sends - 1) * random.uniform(0.75, 1.25)
-                wait = backoff if fault.wait is None else fault.wait
-                if sends >= SENDS or wait > LONGEST_WAIT_SECONDS:
+                wait = min(backoff, LONGEST_WAIT_SECONDS) if fault.wait is None else fault.wait
+                most = LIMITED_SENDS if isinstance(fault, RateLimited) else SENDS
+                if sends >= most or wait > LONGEST_WAIT_SECONDS:
                     raise
                 await self.tell(f"{fault}; trying again")
                 await asyncio.sleep(wait)
 
-    async def _paid(
-        self, messages: list[Message], limit: int, schema: Schema | None, listener: Listener | None
-    ) -> Received:
-        budget, estimate = self._caller.budget, _prompt_tokens(messages)
+    async def _paid(self, request: Request, listener: Listener | None) -> Completion:
+        budget, limit = self._caller.budget, request.limit
+        estimate = _prompt_tokens(request.messages)
         affordable = await budget.left("tokens") - estimate
         call_id = None
         if affordable >= min(limit, SMALLEST_REPLY):
@@ -202,9 +169,9 @@ class Chat:
             call_id = await budget.begin_call(noted, estimate + limit)
         if call_id is None:
             raise ModelFailed("budget", "the run's token budget is spent")
-        received, ending = Received(), "stopped"
+        received, ending = Completion(), "stopped"
         try:
-            await self._line.send(messages, limit, schema, received, listener)
+            await self._connection.send(replace(request, limit=limit), received, listener)
             ending = "cut_off" if received.finish == "length" else "done"
         except FactdeskError as error:
             ending = error.setback if isinstance(error, ModelFailed) else "refused"
@@ -219,7 +186,7 @@ class Chat:
             )
         return received
 
-    def _account(self, received: Received, estimate: int, ending: str) -> ModelCall:
+    def _account(self, received: Completion, estimate: int, ending: str) -> ModelCall:
         counted = received.usage
         prompt, completion = estimate, tokens_in(received.text + received.thinking)
         if received.turned_away:

@@ -14,7 +14,7 @@ class ModelFailed(TryLater):
         self.setback: Setback = setback
 
 
-class Passing(ModelFailed):
+class TransientError(ModelFailed):
     """The same call may work after a wait."""
 
     def __init__(self, setback: Setback, message: str, wait: float | None = None) -> None:
@@ -22,7 +22,14 @@ class Passing(ModelFailed):
         self.wait = wait  # the seconds that the server asked for
 
 
-class NotUnderstood(ModelFailed):
+class RateLimited(TransientError):
+    """Limits are counted by the minute, so this is worth a longer wait."""
+
+    def __init__(self, message: str, wait: float | None = None) -> None:
+        super().__init__("busy", message, wait)
+
+
+class RequestRefused(ModelFailed):
     """The server refuses something in the request, and may take it in another form."""
 
     def __init__(self, message: str) -> None:

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass
 
-from factdesk.agents.llm.client import Line
-from factdesk.agents.llm.wire import Received
+from factdesk.agents.llm.completions import Completion, Request
+from factdesk.agents.llm.connection import LlmConnection
 from factdesk.agents.settings.language_models import Endpoint, LanguageModelSettings
 from factdesk.contracts.errors import FactdeskError
 
@@ -29,9 +29,10 @@ async def check_endpoints(
 
 
 async def _probe(name: str, endpoint: Endpoint, seconds: float) -> Health:
-    line = Line(endpoint.model_copy(update={"seconds": seconds}))
+    request = Request([{"role": "user", "content": "Say OK."}], PROBE_TOKENS)
+    connection = LlmConnection(endpoint.model_copy(update={"seconds": seconds}))
     try:
-        await line.send([{"role": "user", "content": "Say OK."}], PROBE_TOKENS, None, Received())
+        await connection.send(request, Completion())
     except FactdeskError as error:
         return Health(name, endpoint.model, endpoint.url, str(error))
     return Health(name, endpoint.model, endpoint.url, "")

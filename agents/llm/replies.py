@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import json_repair
 from pydantic import BaseModel, ValidationError
 
-from factdesk.agents.llm.dialect import Schema
+from factdesk.agents.llm.completions import Schema
 from factdesk.agents.llm.failures import BadReply
 from factdesk.contracts.values import one_line
 

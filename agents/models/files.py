@@ -1,10 +1,13 @@
 """Finds a model's files: in a folder, in the cache, or else on the hub, once."""
 
+import os
 from pathlib import Path
 
 import huggingface_hub
+import huggingface_hub.constants
 
 from factdesk.contracts.errors import SetupNeeded
+from factdesk.contracts.network import proxy_url
 
 # Top-level files only, and never pickled weights: loading those can run code.
 _WANTED = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt"]
@@ -24,6 +27,7 @@ def fetch_model(name: str, folder: Path | None) -> Path:
     """Downloads with progress on standard error. `HF_ENDPOINT` and proxies are honoured."""
     if found := find_model(name, folder):
         return found
+    _prepare_hub()
     try:
         place = Path(
             huggingface_hub.snapshot_download(
@@ -40,6 +44,14 @@ def fetch_model(name: str, folder: Path | None) -> Path:
     if not _is_whole(place):
         raise SetupNeeded(f"the model {name} has no safetensors weights", code="model_missing")
     return place
+
+
+def _prepare_hub() -> None:
+    # Xet storage has hosts and an HTTP client of its own, which a mirror does not cover.
+    huggingface_hub.constants.HF_HUB_DISABLE_XET = True
+    for name, value in list(os.environ.items()):  # the hub's client reads them itself
+        if value and name.lower() in ("all_proxy", "http_proxy", "https_proxy"):
+            os.environ[name] = proxy_url(value)
 
 
 def _cached_config(name: str) -> Path | None:

@@ -39,7 +39,7 @@ class Endpoint(BaseModel):
     reply_tokens: int = Field(4000, ge=64)  # doubled after a reply that was cut off
     input_price: float | None = Field(None, ge=0)  # for a million tokens
     output_price: float | None = Field(None, ge=0)
-    seconds: float = Field(300, gt=0)  # for one call
+    seconds: float = Field(300, gt=0)  # for a reply to begin, and again for it to end
     stall_seconds: float = Field(90, gt=0)  # without a new piece of the reply
     at_once: int = Field(6, ge=1)
     extra: dict[str, Any] = {}  # further fields of each request, such as a temperature
@@ -69,7 +69,7 @@ class LanguageModelSettings(BaseModel):
     llms: dict[str, Endpoint] = {}
     llm_roles: dict[ModelRole, str] = {}
     token_budget: int = Field(400_000, ge=0)
-    plan_seconds: float = Field(15, gt=0)  # the plan route waits 20 s for the Planner
+    plan_seconds: float = Field(90, gt=0)  # reasoning models think before they plan
 
     @field_validator("llm_url")
     @classmethod

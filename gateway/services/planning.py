@@ -6,6 +6,7 @@ from datetime import date
 from factdesk.agents.roles.planner.chapter import with_contract
 from factdesk.agents.roles.planner.clarify import open_questions, with_answers
 from factdesk.agents.settings import Settings
+from factdesk.agents.settings.language_models import NO_MODEL
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
@@ -57,7 +58,9 @@ class Planning:
             record = await records.get(connection, record_id)
             run_id = await self._runs.begin(connection, record, "plan")
         reachable = self._runs.runtime and self._runs.runtime.bus_is_ready
-        run = await self._runs.end_within(run_id, PLAN_SECONDS if reachable else 0)
+        has_model = task.model != NO_MODEL and self._settings.research_endpoints
+        seconds = PLAN_SECONDS + (self._settings.plan_seconds if has_model else 0)
+        run = await self._runs.end_within(run_id, seconds if reachable else 0)
         if run.status == "failed":  # as with a wrong key: rules would only hide it until the run
             raise WrongState(f"planning failed: {run.error}", code="plan_failed")
         fallback = None if run.status == "completed" else await plan_by_rules(task)

@@ -72,10 +72,7 @@ async def test_it_is_not_asked_what_is_settled(server):
 
 async def test_passing_faults_are_tried_again_and_a_refused_format_is_dropped(server):
     assert (await ask(server, (400, {}), (429, {}), YES)).verdict == "supported"
-    assert [body["response_format"]["type"] for *_, body in server.seen[:2]] == [
-        "json_schema",
-        "json_object",
-    ]
+    assert ["response_format" in body for *_, body in server.seen] == [True, False, True]
 
 
 @pytest.mark.parametrize(

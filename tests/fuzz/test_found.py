@@ -6,17 +6,15 @@ import zipfile
 import httpx
 import pytest
 
-from factdesk.agents.llm import wire
+from factdesk.agents.llm.completions import Completion
 from factdesk.agents.llm.replies import parse
 from factdesk.agents.roles.writer.prose.shapes import Prose
-from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.transfer.opening import Pack
 from tests.doors.gateway import gateway
-from tests.fuzz.inputs import as_json
 from tests.fuzz.test_replies import ARXIV
 from tests.gathering import scholarly
 
@@ -42,8 +40,8 @@ def test_half_a_surrogate_pair_in_a_models_reply_is_dropped_and_a_whole_one_kept
 @pytest.mark.parametrize("count", [-1, 10**30])
 def test_an_impossible_count_of_tokens_is_not_believed(count):
     chunk = {"choices": [{"delta": {"content": "a"}}], "usage": {"prompt_tokens": count}}
-    received = wire.Received()
-    wire._take(Endpoint(url="http://127.0.0.1/v1", model="m"), as_json(chunk), received)
+    received = Completion()
+    received.add(chunk)
     assert (received.text, received.usage) == ("a", None)
 
 

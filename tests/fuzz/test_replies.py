@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factdesk.agents.llm import wire
+from factdesk.agents.llm.completions import Completion, TokenCount
 from factdesk.agents.llm.failures import BadReply
+from factdesk.agents.llm.refusals import error_for
 from factdesk.agents.llm.replies import parse, plain, without_links, without_thinking
 from factdesk.agents.roles.writer.prose.shapes import Prose
 from factdesk.agents.roles.writer.prose.streaming import json_texts
@@ -65,13 +66,14 @@ REFUSAL = {"error": {"message": "maximum context length is 4096", "code": "too_l
 @fuzz(40)
 @given(altered(CHUNK) | altered(REFUSAL))
 def test_a_models_stream(chunk):
-    received = wire.Received()
+    received, endpoint = Completion(), Endpoint(url="http://127.0.0.1/v1", model="m")
+    assert str(error_for(endpoint, 400, chunk, {})).isprintable()
     try:
-        wire._take(Endpoint(url="http://127.0.0.1/v1", model="m"), as_json(chunk), received)
+        received.add(json.loads(as_json(chunk)))
     except FactdeskError as fault:
         assert str(fault).isprintable()
     storable(received.text)
-    counts = msgspec.structs.astuple(received.usage or wire.Counted())
+    counts = msgspec.structs.astuple(received.usage or TokenCount())
     assert all(count is None or 0 <= count < 2**31 for count in counts)
 
 

@@ -9,6 +9,7 @@ import pytest
 from factdesk.agents.roles.searcher.outside.availability import availability, missing_for
 from factdesk.agents.settings.outside_sources import KnowledgeBase, OutsideSourceSettings
 from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved, retrieve
+from factdesk.agents.sources.knowledge_bases.snapshot import document_of
 from factdesk.agents.sources.papers.arxiv import Arxiv
 from factdesk.agents.sources.papers.openalex import OpenAlex
 from factdesk.agents.sources.papers.paper import Paper, Years
@@ -84,7 +85,7 @@ def recorded(name, status=200):
         ("s2", Said({}, 403), "FACTDESK_SEMANTIC_SCHOLAR_KEY", False),
         ("s2 references", {"data": None}, "hides", False),
         ("s2 references", Said({"error": "Paper not found"}, 404), "Paper not found", False),
-        ("openalex", Said({}, 403), "limiting", True),
+        ("openalex", Said({}, 403), "403", False),
         ("openalex", Said({}, 401), "FACTDESK_OPENALEX_KEY", False),
         ("openalex", Said("<h1>Not Found</h1>", 404), "404", False),
         ("dify", Said({"code": "dataset_not_initialized"}, 400), "being indexed", False),
@@ -92,7 +93,7 @@ def recorded(name, status=200):
         ("dify", Said({}, 404), "knowledge_bases.hr", False),
         ("dify", Said({}, 401), "knowledge_bases.hr.key", False),
         ("ragflow", {"code": 102, "message": "Not your dataset"}, "Not your dataset", False),
-        ("fastgpt", {"code": 514, "message": "unAuthApiKey", "data": []}, "unAuthApiKey", False),
+        ("fastgpt", Said({"code": 514, "message": "unAuthApiKey"}, 500), "hr.key", False),
     ],
 )
 async def test_a_failure_is_never_taken_for_no_results(name, said, words, is_passing):
@@ -128,9 +129,7 @@ async def test_no_results(name, said):
 async def test_a_key_that_is_quoted_back_reaches_neither_the_report_nor_a_log(name, caplog):
     caplog.set_level(logging.DEBUG)
     fault, asked = await call(name, lambda a: Said({"message": f"{KEY} in {a.target}"}, 422))
-    assert KEY in (asked.query.get("api_key"), *asked.headers.values()) or (
-        asked.headers["authorization"] == f"Bearer {KEY}"
-    )
+    assert KEY in asked.headers.values() or asked.headers["authorization"] == f"Bearer {KEY}"
     assert "***" in str(fault)
     assert "secret" not in f"{fault} {fault.told('zh')} {caplog.text}"
 
@@ -139,7 +138,7 @@ async def test_a_key_that_is_quoted_back_reaches_neither_the_report_nor_a_log(na
 async def test_a_keyless_caller_that_is_limited_learns_of_the_key(name):
     fault, asked = await call(name, Said({}, 429, {"Retry-After": "7"}), keys={})
     assert "_KEY" in str(fault) and fault.wait == 7
-    assert "x-api-key" not in asked.headers and "api_key" not in asked.query
+    assert "x-api-key" not in asked.headers and "authorization" not in asked.headers
 
 
 async def test_retry_after_may_be_a_date_or_nonsense():
@@ -204,7 +203,7 @@ async def test_openalex_with_nulls_at_every_level_and_a_merged_record():
         ("W3", "b a b", ()),
     ]
     papers, asked = await call("openalex work", [moved("/openalex/works/W3", 301), deeper])
-    assert (papers[0].openalex_id, asked.query["api_key"]) == ("W3", KEY)
+    assert (papers[0].openalex_id, asked.headers["authorization"]) == ("W3", f"Bearer {KEY}")
 
 
 async def test_a_reference_with_no_paper_id():
@@ -327,3 +326,17 @@ async def test_availability():
         len(missing_for(Task("Q?", web=True, knowledge_bases=("hr",)), OutsideSourceSettings()))
         == 2
     )
+
+
+def test_a_table_from_ragflow_is_read_as_rows_with_their_heads():
+    table = "<table><caption>Leave</caption><tr><th>Grade</th><th>Days</th></tr>"
+    table += "<tr><td>Senior</td><td>15</td></tr><tr><td>Junior</td><td>10</td></tr></table>"
+    document = document_of(Retrieved(table, "hr.pdf"), "hr")
+    assert "<" not in document.text and document.about.issuer == "hr"
+    (row,) = [line for line in document.text.splitlines() if "Senior" in line]
+    assert "Days" in row and "15" in row and "10" not in row
+
+
+@pytest.mark.parametrize(("keys", "a_second"), [({}, 10), (KEYS, 30)])
+def test_openalex_is_paced_within_its_limit(keys, a_second):
+    assert 1 / OpenAlex(OutsideSourceSettings(**keys)).service.pause < a_second

@@ -1,6 +1,6 @@
 """A job that keeps its events and its budget in memory."""
 
-from factdesk.agents.llm.client import Switchboard
+from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.settings import Settings
 from tests.prose.endpoint import KEY
 
@@ -34,4 +34,4 @@ class MemoryJob:
 
 def chat_with(server, job=None, **endpoint):
     listed = {"one": {"url": server.url, "model": "stand-in", "key": KEY} | endpoint}
-    return Switchboard(Settings(llms=listed), "writer").chat(None, job or MemoryJob())
+    return LlmRouter(Settings(llms=listed), "writer").chat(None, job or MemoryJob())

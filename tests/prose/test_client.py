@@ -103,7 +103,7 @@ async def test_the_wait_that_a_server_asks_for_is_kept():
         (Reply('{"answer": "no"}', finish=None), "unreachable", 4),
         (Reply('{"answer": "no"}', stall=True), "slow", 2),
         (Reply("", delta={"refusal": "I cannot help."}), "refused", 1),
-        (Refusal(400, "bad request"), "refused", 4),
+        (Refusal(400, "bad request"), "refused", 2),
         ("No.", "bad_reply", 3),
     ],
 )
@@ -127,7 +127,6 @@ async def test_a_server_that_has_gone_is_unreachable():
         Refusal(404, "The model `stand-in` does not exist", "model_not_found"),
         Refusal(400, "Model Not Exist"),
         Refusal(402, "Insufficient Balance"),
-        Refusal(429, "You exceeded your current quota", "insufficient_quota"),
     ],
 )
 async def test_a_wrong_key_or_name_fails_at_once_with_the_reason_and_without_the_key(

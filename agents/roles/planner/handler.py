@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from factdesk.agents.llm.client import Switchboard
+from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.ports import Handler, Job, Workplace
 from factdesk.agents.roles.planner.chapter import with_contract
 from factdesk.agents.roles.planner.outline import outline
@@ -17,7 +17,7 @@ from factdesk.store.values import today
 
 def build(place: Workplace) -> Handler:
     settings = place.settings
-    models = Switchboard(settings, "planner")
+    models = LlmRouter(settings, "planner")
 
     async def handle(request: PlanRequest | OutlineRequest, job: Job) -> Planned | Outlined:
         task = request.task

@@ -13,6 +13,7 @@ from factdesk.contracts.values import Value
 PASSAGES = 10
 DIFY_QUERY_CHARACTERS = 250
 FASTGPT_TOKENS = 5_000
+FASTGPT_BAD_KEY = 514  # in the body of an HTTP 500
 
 
 class Retrieved(Value, frozen=True):
@@ -45,7 +46,7 @@ def _read(
     name: str, read: Callable[[Reply], Iterable[Retrieved]], reply: Reply
 ) -> tuple[Retrieved, ...]:
     setting = f"knowledge_bases.{name}"
-    if reply.status == 401:
+    if reply.status == 401 or replies.number(replies.parsed(reply), "code") == FASTGPT_BAD_KEY:
         raise Fault("bad_key", setting=f"{setting}.key")
     if reply.status == 404:
         raise Fault("dataset_unknown", setting=setting)

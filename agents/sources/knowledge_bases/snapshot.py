@@ -1,10 +1,14 @@
-"""A returned passage as a document, with its text untouched."""
+"""A returned passage as a document, with its text untouched unless it is HTML."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved
 from factdesk.contracts.documents import About, Block, Document
+from factdesk.contracts.errors import Unreadable
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _HEADING = re.compile(r"#{1,6} ")
@@ -16,6 +20,14 @@ _CLOSES_BLOCK = tuple("。！？；：.!?;:|")
 
 def document_of(passage: Retrieved, base_name: str) -> Document:
     """The knowledge base stands as the issuer, so that its passages never confirm each other."""
+    if "<table" in passage.text:  # as RAGFlow returns every table
+        from factdesk.agents.readers.assembly import assemble
+        from factdesk.agents.readers.html import fragment_pieces
+        from factdesk.agents.readers.pieces import Extract
+
+        with suppress(Unreadable):
+            read = assemble(Extract(fragment_pieces(passage.text)))
+            return replace(read, about=About(issuer=base_name))
     return Document(passage.text, tuple(_blocks(passage.text)), About(issuer=base_name))
 
 

@@ -13,7 +13,8 @@ from factdesk.contracts.values import one_line
 RESULTS = 20
 NEIGHBOURS = 50
 MOST_AT_ONCE = 100
-PAUSE_SECONDS = 0.02
+PAUSE_SECONDS = 0.04  # a free key allows 30 calls a second
+KEYLESS_PAUSE_SECONDS = 0.12  # and no key, 10
 KEY_SETTING = "FACTDESK_OPENALEX_KEY"
 
 _SELECT = (
@@ -26,12 +27,13 @@ _FILTER_SYNTAX = frozenset(",|+!")
 
 class OpenAlex:
     def __init__(self, settings: OutsideSourceSettings) -> None:
+        pause = PAUSE_SECONDS if settings.openalex_key else KEYLESS_PAUSE_SECONDS
         self.service = Service(
             "OpenAlex",
             settings.openalex_url,
             settings.openalex_key,
-            key_parameter="api_key",
-            pause=settings.paper_pauses.get("openalex", PAUSE_SECONDS),
+            key_header="Authorization",
+            pause=settings.paper_pauses.get("openalex", pause),
             cached=True,
         )
 
@@ -92,7 +94,7 @@ class OpenAlex:
     def _body(self, reply: Reply) -> object:
         if reply.status == 401:
             raise Fault("bad_key" if self.service.key else "key_needed", setting=KEY_SETTING)
-        if reply.status in (403, 429):  # its 403 means "slow down"
+        if reply.status == 429:
             code = "rate_limited" if self.service.key else "rate_limited_keyless"
             raise Passing(code, wait=replies.retry_after(reply), setting=KEY_SETTING)
         return replies.json_of(reply)

@@ -1,7 +1,7 @@
 """One HTTP exchange, capped in size and time.
 
 It is built on httpcore, which lets the guard open the connection, follows no redirect, keeps no
-cookie and logs no URL (one service wants its key there).
+cookie and logs no URL.
 """
 
 import asyncio

@@ -14,7 +14,6 @@ import httpcore
 import httpx
 from pydantic import SecretStr
 
-from factdesk.agents.sources.web.addresses import is_public, literal
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.http import (
     MEGABYTE,
@@ -25,6 +24,7 @@ from factdesk.agents.sources.web.http import (
     exchange,
 )
 from factdesk.agents.sources.web.urls import origin_of, parse
+from factdesk.contracts.network import proxy_for
 from factdesk.contracts.values import digest_of
 
 T = TypeVar("T")
@@ -40,7 +40,6 @@ class Service:
     url: str = field(repr=False)
     key: SecretStr | None = None
     key_header: str = ""  # with "Authorization" it is sent as a bearer token
-    key_parameter: str = ""
     pause: float = 0  # between two calls, from all actors together
     one_at_a_time: bool = False
     cached: bool = False  # results that are not empty serve other runs too
@@ -78,8 +77,6 @@ async def send(call: Call[T], seconds: float) -> tuple[T, ...]:
     query = urlencode(call.parameters, errors="replace")
     url = parse(service.url + quote(call.path, safe="/:") + (f"?{query}" if query else ""))
     for _ in range(MAX_REDIRECTS + 1):
-        if key and service.key_parameter:
-            url = url.copy_set_param(service.key_parameter, key)
         reply = await exchange(
             Request(str(url), headers, body),
             Caps(seconds, MAX_REPLY_BYTES),
@@ -104,24 +101,10 @@ def _without(key: str, reply: Reply) -> Reply:
 
 
 def _proxy_for(url: httpx.URL) -> httpcore.Proxy | None:
-    """The environment's, as for any program, except for what is plainly on our own network."""
-    proxies = urllib.request.getproxies_environment()
-    named = proxies.get(url.scheme) or proxies.get("all")
-    if not named or _is_near(url.host):
-        return None
-    if urllib.request.proxy_bypass_environment(url.netloc.decode(), proxies):  # type: ignore[attr-defined]
+    if not (named := proxy_for(str(url), urllib.request.getproxies())):
         return None
     try:
-        proxy = parse(named if "://" in named else f"http://{named}")
-    except Fault:
+        proxy = httpx.Proxy(named)
+    except (ValueError, httpx.InvalidURL):
         raise Fault("proxy_unsupported") from None
-    credentials = (proxy.username.encode(), proxy.password.encode()) if proxy.userinfo else None
-    return httpcore.Proxy(origin_of(str(proxy)), credentials)
-
-
-def _is_near(host: str) -> bool:
-    try:
-        address = literal(host)
-    except ValueError:
-        return False
-    return not is_public(address) if address else "." not in host
+    return httpcore.Proxy(str(proxy.url), proxy.raw_auth)

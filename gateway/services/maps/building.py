@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from factdesk.agents.llm.client import Switchboard
+from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.maps.aliases import alias_table
 from factdesk.agents.maps.canvas import Canvas
 from factdesk.agents.maps.proposals import draw_proposals
@@ -99,7 +99,7 @@ class Builder:
         settings, seconds = self._settings, self._settings.map_model_seconds
         try:
             errand = errands.Errand(self._db, owner_id, MODEL_TOKENS)
-            chat = Switchboard(settings, "writer").chat(model, errand)
+            chat = LlmRouter(settings, "writer").chat(model, errand)
             if not chat or not seconds:
                 return False
             endpoint = settings.endpoint_for("writer", model)

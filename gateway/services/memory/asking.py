@@ -3,14 +3,15 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.llm.client import Chat, Line
-from factdesk.agents.llm.dialect import Message, Schema
+from factdesk.agents.llm.client import Chat
+from factdesk.agents.llm.completions import Completion, Listener, Request
+from factdesk.agents.llm.connection import LlmConnection
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.llm.replies import parse
-from factdesk.agents.llm.wire import Listener, Received
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.story import prompting
@@ -34,18 +35,14 @@ async def model_for(
     return (name, endpoint) if await errands.may_use(connection, user_id, name) else None
 
 
-class _ShortLine(Line):
+class _CappedConnection(LlmConnection):
     """`Chat` doubles the limit after a reply that was cut off; a user's reply size is a cap."""
 
     async def send(
-        self,
-        messages: list[Message],
-        limit: int,
-        schema: Schema | None,
-        into: Received,
-        listener: Listener | None = None,
+        self, request: Request, into: Completion, listener: Listener | None = None
     ) -> None:
-        await super().send(messages, min(limit, self.endpoint.reply_tokens), schema, into, listener)
+        capped = replace(request, limit=min(request.limit, self.endpoint.reply_tokens))
+        await super().send(capped, into, listener)
 
 
 class Asker:
@@ -54,7 +51,7 @@ class Asker:
     ) -> None:
         self._db, self._user_id, self._name = db, user_id, name
         own = {"reply_tokens": limits.reply_tokens, "at_once": limits.concurrency}
-        self._line = _ShortLine(endpoint.model_copy(update=own))
+        self._connection = _CappedConnection(endpoint.model_copy(update=own))
         window = endpoint.context_tokens
         room = window - min(limits.reply_tokens, window // 3) - PROMPT_TOKENS
         # A character can cost a token, and JSON escapes some.
@@ -66,10 +63,10 @@ class Asker:
 
     async def enrich(self, pieces: Sequence[Piece]) -> Counter[str]:
         """Adds the model's grounded findings. Returns counts by the names of `ReviewResult`."""
-        endpoint, errand = self._line.endpoint, errands.Errand(self._db, self._user_id)
+        endpoint, errand = self._connection.endpoint, errands.Errand(self._db, self._user_id)
         prompt = prompting.prompt_on(pieces, endpoint.reply_tokens)
         try:
-            notes = await Chat(self._line, "supervisor", errand).ask(
+            notes = await Chat(self._connection, "supervisor", errand).ask(
                 lambda _room: prompt, lambda text, _: parse(text, prompting.Notes), prompting.SCHEMA
             )
         except BadReply:

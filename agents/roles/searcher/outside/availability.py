@@ -77,7 +77,7 @@ def _listed(settings: OutsideSourceSettings) -> list[_Listed]:
         call, prefix = client(settings).search(PROBE, Years()), f"FACTDESK_{name.upper()}"
         said = "" if set_up else f"add {name} to FACTDESK_PAPER_SERVICES"
         service = call.service
-        if set_up and not service.key and (service.key_header or service.key_parameter):
+        if set_up and not service.key and service.key_header:
             said = f"it allows few calls without a key; set {prefix}_KEY"
         listed.append(_Listed("papers", call, set_up, f"{prefix}_URL", said))
     for base_name, base in settings.knowledge_bases.items():
