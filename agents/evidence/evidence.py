@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from factdesk.agents.evidence.reading import Line, Reading, rarity
-from factdesk.agents.evidence.wording import CLAUSE_END, content_terms, latin_names
+from factdesk.agents.evidence.wording import content_terms, latin_names
+from factdesk.agents.text.clauses import CLAUSE_END
 from factdesk.agents.text.quantities import Quantity, date_parts, implies, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words, language_of

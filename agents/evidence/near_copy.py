@@ -13,7 +13,8 @@ from factdesk.agents.evidence.reading import LABEL, Line
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.verbatim import hangs_on_negation, left_out
-from factdesk.agents.evidence.wording import CLAUSE_END, MODALS, content_terms, is_name
+from factdesk.agents.evidence.wording import MODALS, content_terms, is_name
+from factdesk.agents.text.clauses import CLAUSE_END, clause_around
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, comparable, implies, quantities
 from factdesk.agents.text.terms import terms
@@ -71,7 +72,7 @@ class NearCopy:
     def changed_clauses(self) -> list[tuple[str, str]]:
         """Each clause with new words in it, after the clause of the source that it stands for."""
         pairs = (
-            (_clause_around(self.line.text, *edit.stated), _clause_around(self.text, *edit.claimed))
+            (clause_around(self.line.text, *edit.stated), clause_around(self.text, *edit.claimed))
             for edit in self.edits
             if all(self.sides(edit))
         )
@@ -101,11 +102,6 @@ def _tokens(text: str, figures: list[Quantity]) -> list[_Token]:
     return tokens
 
 
-def _clause_around(text: str, start: int, end: int) -> tuple[int, int]:
-    cuts = [0, *(found.end() for found in CLAUSE_END.finditer(text)), len(text)]
-    return max(cut for cut in cuts if cut <= start), min(cut for cut in cuts if cut >= end)
-
-
 def near_copies(text: str, lines: Sequence[Line]) -> list[NearCopy]:
     """The closest first."""
     claimed = _tokens(text, quantities(text))
@@ -129,7 +125,7 @@ def _align(text: str, claimed: list[_Token], line: Line) -> NearCopy | None:
     runs = _matcher(stated, claimed).get_matching_blocks()[:-1]
     runs = [run for run in runs if run.size > 1] or runs
     last = stated[runs[-1].a + runs[-1].size - 1]
-    span = _clause_around(line.text, stated[runs[0].a].start, last.end)
+    span = clause_around(line.text, stated[runs[0].a].start, last.end)
     whole = _compare(text, claimed, line, stated, (0, len(line.text)))
     part = _compare(text, claimed, line, stated, span)
     return max(filter(None, (whole, part)), key=lambda copy: copy.closeness, default=None)
@@ -221,7 +217,7 @@ def _changed_words(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
         copy.text, negated[0].claimed[1], negated[1].claimed[0]
     )
     if negated and not moved:
-        clause = copy.line.text[slice(*_clause_around(copy.line.text, *negated[0].stated))]
+        clause = copy.line.text[slice(*clause_around(copy.line.text, *negated[0].stated))]
         yield Ruling("reject", reason("negation", language, short(clause)), spans)
     for edit in copy.edits:
         stated, claimed = copy.sides(edit)
@@ -231,7 +227,7 @@ def _changed_words(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
             why = reason("differs", language, stated, claimed)
             yield Ruling("reject" if opposite else "narrow", why, spans)
         elif (before in ("may", "should") and not claimed) or (after == "must" and not stated):
-            clause = copy.line.text[slice(*_clause_around(copy.line.text, *edit.stated))]
+            clause = copy.line.text[slice(*clause_around(copy.line.text, *edit.stated))]
             yield Ruling("narrow", reason("modality", language, short(clause)), spans)
         elif _is_other_name(copy, edit):
             yield Ruling(

@@ -2,7 +2,9 @@
 
 import re
 
-from factdesk.agents.evidence.wording import CLAUSE_END, condition, content_terms
+from factdesk.agents.evidence.qualifiers import cue
+from factdesk.agents.evidence.wording import content_terms
+from factdesk.agents.text.clauses import CLAUSE_END
 from factdesk.agents.text.sentences import sentences
 from factdesk.contracts.language import count_words
 
@@ -23,7 +25,7 @@ def parts_of(text: str) -> list[str]:
             parts.append(sentence)
             continue
         for piece in _joined(_SEMICOLON.split(sentence), SHORTEST_PART_WORDS, ""):
-            whole = count_words(piece) <= LONG_CLAIM_WORDS or condition(piece)
+            whole = count_words(piece) <= LONG_CLAIM_WORDS or cue("condition", piece)
             parts += [piece] if whole else _joined(_JOINT.split(piece), SHORTEST_CHUNK_WORDS, "")
     return [part.strip() for part in parts]
 

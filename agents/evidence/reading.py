@@ -24,7 +24,7 @@ LONGEST_LINE = 4000  # characters; text with no full stop is read in pieces of t
 # The number of an item or an article, which is no part of what the sentence says.
 LABEL = re.compile(
     r"(?:[（(](?:[一二三四五六七八九十]{1,3}|\d{1,2}|[a-z]|[ivx]{1,4})[）)]|\d{1,3}[.、)）](?!\d)"
-    r"|[一二三四五六七八九十]{1,3}、|[①-⑳•·▪]|[*-] |——"
+    r"|[一二三四五六七八九十]{1,3}[、是]|[①-⑳•·▪]|[*-] |——"
     r"|第[零〇一二三四五六七八九十百千\d]{1,9}条\s|Article \d{1,4}[.:]?(?= [A-Z]))\s*"
 )
 
@@ -117,7 +117,7 @@ class Reading:
     def is_item(self, block_at: int) -> bool:
         block = self.source.document.blocks[block_at]
         label = LABEL.match(self.source.document.text, block.start, block.end)
-        return block.kind == "list_item" or bool(label and label.group()[0] not in "第A")
+        return block.kind == "list_item" or bool(label and set(label[0]).isdisjoint("第A是"))
 
     def lines_in(self, block_at: int) -> list[Line]:
         if block_at not in self._lines:

@@ -34,7 +34,27 @@ _REASONS = {
         "原文提到这一说法，但予以否认或存疑（“{}”）。",
         "The source has these words, but denies or doubts them (“{}”).",
     ),
-    "condition": (
+    "drops_view": (
+        "这在原文中是某一方的看法，此处略去了：“{}”。",
+        "In the source this is somebody's view, which is left out: “{}”.",
+    ),
+    "drops_speaker": (
+        "原文注明了这是谁的说法，此处略去了：“{}”。",
+        "The source says whose word this is, which is left out: “{}”.",
+    ),
+    "drops_scope": (
+        "原文限定了范围或情景，此处略去了：“{}”。",
+        "The source limits this to a case or a group, which is left out: “{}”.",
+    ),
+    "drops_setting": (
+        "原文限定了时间或地点，此处略去了：“{}”。",
+        "The source ties this to a time or a place, which is left out: “{}”.",
+    ),
+    "drops_plan": (
+        "这在原文中是目标或预计，不是已有的结果：“{}”。",
+        "In the source this is a target or a forecast, not a result: “{}”.",
+    ),
+    "drops_condition": (
         "原文附有条件或例外，此处略去了：“{}”。",
         "The source has a condition or exception that is left out: “{}”.",
     ),

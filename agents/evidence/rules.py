@@ -13,10 +13,11 @@ from factdesk.agents.evidence.near_copy import (
     objection,
     objection_to_pieces,
 )
+from factdesk.agents.evidence.qualifiers import cue, denial_after
 from factdesk.agents.evidence.reading import Line, Reading
 from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.statement import Ruling, Statement
-from factdesk.agents.evidence.wording import chinese_names, denial, denial_after
+from factdesk.agents.evidence.wording import chinese_names
 from factdesk.agents.models.client import Pair
 from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts
 from factdesk.agents.text.terms import terms
@@ -71,8 +72,8 @@ def settle(
     if reports_a_run(statement.text) and not reports_a_run(evidence.premise):
         return Ruling("unknown", reason("not_run", language))
     after = best.beside(1)
-    if after and (cue := denial_after(after.text)) and not denial(statement.text):
-        return Ruling("unknown", reason("denied", language, cue), (best.cite(), after.cite()))
+    if after and (denied := denial_after(after.text)) and not cue("denial", statement.text):
+        return Ruling("unknown", reason("denied", language, denied), (best.cite(), after.cite()))
     if firm := [f for f in evidence.missing_figures if not _is_derived(f, evidence)]:
         return _missing_figure(statement, evidence, firm, same_language)
     for name in chinese_names(statement.text) if same_language else ():

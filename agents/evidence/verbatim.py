@@ -6,16 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from factdesk.agents.evidence.qualifiers import Kind, cue, denial_after, kinds_of, qualifiers
 from factdesk.agents.evidence.reading import LABEL, Line
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
-from factdesk.agents.evidence.wording import (
-    CLAUSE_END,
-    condition,
-    denial,
-    denial_after,
-    governing_negation,
-)
+from factdesk.agents.text.clauses import CLAUSE_END
 from factdesk.contracts.sources import Citation
 
 MOST_STEPS = 5000
@@ -23,7 +18,6 @@ ENDLESS_CLAUSE = 300  # characters; such a clause can only be quoted by cutting 
 
 # Marks that change a figure or a question stay; other punctuation and all space goes.
 _KEPT = re.compile(r"[^\W_]|(?<=\d)[.,:/-](?=\d)|[%‰$€£¥<>≤≥=+?？]|(?<![A-Za-z])[-−](?=\d)")
-_SEMICOLON = re.compile("[;；]")
 _ELLIPSIS = re.compile(r"…|\.\.\.|\n")
 
 
@@ -142,37 +136,35 @@ def _cite(line: Line, spans: list[tuple[int, int]]) -> Citation:
 def left_out(statement: Statement, line: Line, spans: list[tuple[int, int]]) -> Ruling | None:
     """The objection to saying only these spans of the line, if the rest takes them back."""
     language, after = statement.language, line.beside(1)
-    gaps = _gaps(line, spans)
-    cues = [denial(line.text[start:end]) for start, end in gaps]
-    cues += [denial_after(after.text) if after else "", denial(line.lead.text) if line.lead else ""]
-    if (cue := next(filter(None, cues), "")) and not denial(statement.text):
-        return Ruling("reject", reason("denied", language, cue), (line.cite(),))
-    for gap in _adjoining(line, gaps):
-        if condition(gap) and _key(gap) not in _key(statement.text):
-            return Ruling("narrow", reason("condition", language, short(gap)), (line.cite(),))
+    dropped = [pair for pair in _dropped(line, spans) if _key(pair[1]) not in _key(statement.text)]
+    cues = [cue("denial", words) for _, words in dropped]
+    cues += [cue("denial", line.text[start:end]) for start, end in _gaps(line, spans)]
+    cues += [denial_after(after.text) if after else ""]
+    if (denied := next(filter(None, cues), "")) and not cue("denial", statement.text):
+        return Ruling("reject", reason("denied", language, denied), (line.cite(),))
+    for kind, words in dropped:
+        if kind not in ("denial", "negation"):
+            return Ruling("narrow", reason(f"drops_{kind}", language, short(words)), (line.cite(),))
     return None
 
 
 def hangs_on_negation(line: Line, spans: list[tuple[int, int]], *, has_lead: bool) -> bool:
     """Whether a negation that is left out may govern these spans, as in "must not A, B or C"."""
-    before = line.text[: min(spans)[0]]
-    lead_in = re.match("[^;；]*[:：]", before)
-    governing = [_SEMICOLON.split(before)[-1], lead_in.group() if lead_in else ""]
+    return any(kind == "negation" for kind, _ in _dropped(line, spans, has_lead=has_lead))
+
+
+def _dropped(
+    line: Line, spans: list[tuple[int, int]], *, has_lead: bool = False
+) -> Iterator[tuple[Kind, str]]:
+    if line.block.kind != "table_row":
+        for each in dict.fromkeys(q for span in spans for q in qualifiers(line.text, *span)):
+            if not any(start < each.end and each.start < end for start, end in spans):
+                yield each.kind, line.text[each.start : each.end]
     if line.lead and not has_lead:
-        governing.append(line.lead.text)
-    return any(map(governing_negation, governing))
+        kinds = kinds_of(line.lead.text, leads_in=True)
+        yield from ((k, line.lead.text) for k in kinds if k in ("denial", "negation", "view"))
 
 
 def _gaps(line: Line, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     edges = [0, *(at for span in sorted(spans) for at in span), len(line.text)]
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
-
-
-def _adjoining(line: Line, gaps: list[tuple[int, int]]) -> Iterator[str]:
-    """What is left out with no semicolon between it and what is said."""
-    for start, end in gaps:
-        pieces = _SEMICOLON.split(line.text[start:end])
-        if start > 0 and line.text[start - 1] not in ";；":
-            yield pieces[0]
-        if end < len(line.text):
-            yield pieces[-1]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from factdesk.agents.evidence.assertions import asserts
+from factdesk.agents.evidence.qualifiers import kinds_of
 from factdesk.agents.evidence.reading import LABEL
-from factdesk.agents.evidence.wording import condition, governing_negation
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.documents import Block, Document, Locator
@@ -38,6 +38,7 @@ _ATTRIBUTION = re.compile(
     rf"|, according to {_NAME}(?=\.$)"
     r"|^[^,]{1,100}? (?:says|states|reports|notes|provides) that "
 )
+_GOVERNS = frozenset(["negation", "condition", "plan", "view", "denial"])
 _SPACE_BEFORE_STOP = re.compile(r" (?=[.,;:!?。，；：](?:\s|$)|[。，；：])")
 
 
@@ -83,8 +84,8 @@ def draft_sentences(
         governed = lead if block.kind == "list_item" else ""
         for written, own in _split(text, block, citings):
             if block.kind != "list_item":
-                governs = written.endswith((":", "：")) and (
-                    governing_negation(written) or condition(written)
+                governs = written.endswith((":", "：")) and not _GOVERNS.isdisjoint(
+                    kinds_of(written, leads_in=True)
                 )
                 lead = written if governs else ""
             if sentence := _sentence(written, governed, own, block, library):
