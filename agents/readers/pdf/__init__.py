@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal
 
@@ -10,7 +11,9 @@ import pypdfium2.raw as pdfium
 
 from factdesk.agents.readers import limits
 from factdesk.agents.readers.extras import check_ocr
-from factdesk.agents.readers.pdf.drawing import is_picture, pages_of
+from factdesk.agents.readers.marks import Marks
+from factdesk.agents.readers.pdf.cover import take_cover
+from factdesk.agents.readers.pdf.drawing import Drawing, drawing_of
 from factdesk.agents.readers.pdf.flow import pieces_of
 from factdesk.agents.readers.pdf.geometry import Page
 from factdesk.agents.readers.pdf.ruled import lift_tables
@@ -20,23 +23,33 @@ from factdesk.contracts.errors import Unreadable
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")  # drawn with a font that does not say what it shows
 _STAMP_CHARACTERS = 60  # a scan may carry a little real text: a page number, the scanner's name
 _MARGIN_CHARACTERS = 400  # fewer may be just the running header and footer
+_SCAN, _LARGE_PICTURE, _PICTURE = 0.6, 0.1, 0.02  # shares of a page that pictures cover
 _Content = Literal["text", "figure", "scan", "damaged"]
 
 
 def extract(data: bytes) -> Extract:
     with _open(data) as document:
         limits.check_pages(len(document))
+        has_xfa = document.get_formtype() == pdfium.FORMTYPE_XFA_FULL
+        if not has_xfa:
+            document.init_forms()
         pages: list[Page] = []
+        marks = Marks()
+        untold: defaultdict[str, list[int]] = defaultdict(list)  # what was left out, and where
         numbers: defaultdict[_Content, list[int]] = defaultdict(list)
         for number in range(1, len(document) + 1):
             try:
-                read, content = _read(document[number - 1], number)
+                drawing, content = _read(document[number - 1], number, marks)
             except pypdfium2.PdfiumError:
-                read, content = [], "damaged"
-            pages += read
+                drawing, content = Drawing(), "damaged"
+            pages += drawing.pages
+            for cause in _left_out(drawing, content):
+                untold[cause].append(number)
             numbers[content].append(number)
         scans, damaged = numbers["scan"], numbers["damaged"]
         skipped = [f"{_page_list(damaged)}: damaged"] if damaged else []
+        skipped += ["the fields of a dynamic (XFA) form"] if has_xfa else []
+        skipped += ["attached files"] if document.count_attachments() else []
         try:
             recognised = _recognised(document, scans)
         except Unreadable as obstacle:
@@ -50,7 +63,19 @@ def extract(data: bytes) -> Extract:
     with_text = {page.number for page in pages if page.runs or page.tables}
     if unread := sorted(set(numbers["figure"]) - with_text):
         skipped.append(f"{_page_list(unread)}: only pictures")
-    return Extract(pieces, skipped=skipped)
+    skipped += [f"{_page_list(where)}: {cause}" for cause, where in untold.items()]
+    return Extract(pieces, take_cover(pieces), skipped + marks.skipped())
+
+
+def _left_out(drawing: Drawing, content: _Content) -> Iterator[str]:
+    if content == "scan":
+        return  # OCR reads all that shows
+    if content == "text" and _LARGE_PICTURE < drawing.pictured < _SCAN:
+        yield "pictures"
+    if drawing.has_aside:
+        yield "watermarks, stamps or slanting labels"
+    if drawing.has_comments:
+        yield "comments"
 
 
 def _open(data: bytes) -> pypdfium2.PdfDocument:
@@ -62,24 +87,24 @@ def _open(data: bytes) -> pypdfium2.PdfDocument:
         raise Unreadable("the PDF is damaged or incomplete", code="damaged_file") from error
 
 
-def _read(source: pypdfium2.PdfPage, number: int) -> tuple[list[Page], _Content]:
-    pages = pages_of(source, number)
-    text = "".join(run.text for page in pages for run in page.runs)
+def _read(source: pypdfium2.PdfPage, number: int, marks: Marks) -> tuple[Drawing, _Content]:
+    drawing = drawing_of(source, number, marks)
+    source.close()
+    text = "".join(run.text for page in drawing.pages for run in page.runs)
+    has_figure = drawing.pictured > _PICTURE or drawing.paths > 100  # outlined text, perhaps
     content: _Content = "text"
     if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
-        pages, content = [], "scan"
-    elif len(text) < _STAMP_CHARACTERS and is_picture(source, blank=not text):
+        drawing.pages, content = [], "scan"
+    elif len(text) < _STAMP_CHARACTERS and (drawing.pictured > _SCAN if text else has_figure):
         content = "scan"
-    elif len(text) < _MARGIN_CHARACTERS and is_picture(source, blank=True):
+    elif len(text) < _MARGIN_CHARACTERS and has_figure:
         content = "figure"
-    source.close()
-    for page in pages:
+    for page in drawing.pages:
         page.runs = [run for run in page.runs if clean(run.text).strip("\ufffd ")]
         lift_tables(page)
-        if len(page.runs) < 2 * len({round(run.base) for run in page.runs}):
-            for run in page.runs:  # no table is left to find here, and words are most of the memory
-                run.words = ()
-    return pages, content
+        for run in page.runs:  # no table is left to find, and words are most of the memory
+            run.words = ()
+    return drawing, content
 
 
 def _recognised(document: pypdfium2.PdfDocument, numbers: list[int]) -> list[Page]:

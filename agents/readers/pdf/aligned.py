@@ -8,7 +8,7 @@ from statistics import median_low
 
 from factdesk.agents.readers.cells import EMPTY, Cell
 from factdesk.agents.readers.pdf.geometry import Run, rows_of, stretches
-from factdesk.agents.readers.tables import CAPTION
+from factdesk.agents.readers.table_context import CAPTION
 from factdesk.agents.readers.wrapping import join_lines
 
 _CELL_GAP = 0.7  # ems

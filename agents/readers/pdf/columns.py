@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from factdesk.agents.readers.pdf.geometry import Page, Run, Table
+from factdesk.agents.readers.pdf.geometry import Page, Run, Statement, Table
 
-Item = Run | Table
+Item = Run | Table | Statement
 PROSE_WIDTH = 9  # ems; a column of shorter lines is a table's
 
 
-def regions(page: Page) -> Iterator[list[Item]]:
+def regions(page: Page, full_lines: int = 0) -> Iterator[list[Item]]:
+    """A gutter needs `full_lines` of prose that run up to it; a table's figures make none."""
     waiting: list[list[Item]] = [[*page.runs, *page.tables]]
     while waiting:
         items = waiting.pop()
-        if parts := _cut(items, page):
+        if parts := _cut(items, page, full_lines):
             waiting += [part for part in reversed(parts) if part]
         elif items:
             yield items
@@ -24,7 +25,7 @@ def _is_prose(item: Item) -> bool:
     return isinstance(item, Run) and item.right - item.left >= PROSE_WIDTH * item.size
 
 
-def _cut(items: list[Item], page: Page) -> list[list[Item]]:
+def _cut(items: list[Item], page: Page, full_lines: int) -> list[list[Item]]:
     """What lies above, left of, right of and below the longest gutter."""
     starts = Counter(round(item.left) for item in items if _is_prose(item))
     best: tuple[int, float, float, float] | None = None
@@ -40,7 +41,12 @@ def _cut(items: list[Item], page: Page) -> list[list[Item]]:
                 [item for item in band if item.left < x],
                 [item for item in band if item.left >= x],
             )
-            if (best is None or len(band) > best[0]) and _are_columns(*sides):
+            full = sum(_is_prose(item) and item.right > x - 40 for item in sides[0])
+            if (
+                (best is None or len(band) > best[0])
+                and full >= full_lines
+                and _are_columns(*sides)
+            ):
                 best = len(band), x, top, bottom
     if best is None:
         return []

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from factdesk.agents.readers.cells import Cell
-from factdesk.agents.readers.pieces import raised
+from factdesk.agents.readers.marks import Mark, raised
 from factdesk.agents.readers.wrapping import WIDE
 
 
@@ -22,6 +22,9 @@ class Run:
     bold: bool = False
     spaced: bool = True  # a space stands before it
     words: Sequence["Run"] = ()
+    italic: bool = False
+    lightness: float = 0.0  # of a word, from black to white
+    mark: Mark = Mark.NONE  # of a word
 
     @property
     def top(self) -> float:
@@ -46,6 +49,27 @@ class Table:
 
 
 @dataclass(slots=True)
+class StatementRow:
+    cells: list[str]  # the label, and a value for each column
+    group: str
+    left: float
+    is_indented: bool
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    """A table of figures whose heads and groups its layout has already shown."""
+
+    heads: list[str]  # over the labels, and over each column
+    rows: list[StatementRow]
+    columns: list[tuple[float, float]]
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+@dataclass(slots=True)
 class Rule:
     """A horizontal line at height `at`, or a vertical one that far from the left."""
 
@@ -62,7 +86,7 @@ class Page:
     runs: list[Run]  # in the order in which the file draws them
     across: list[Rule] = field(default_factory=list)
     down: list[Rule] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
+    tables: list[Table | Statement] = field(default_factory=list)
     ocr: bool = False
 
 
@@ -97,9 +121,9 @@ def joined(runs: Sequence[Run]) -> Run:
     bold = any(run.bold for run in runs) and all(run.bold or len(run.text) < 3 for run in runs)
     words = [word for run in runs for word in run.words or [run]]
     right = max(run.right for run in runs)
-    return Run(
-        unicodedata.normalize("NFC", text), runs[0].left, right, base, size, bold, words=words
-    )
+    italic = any(run.italic for run in runs) and all(r.italic or len(r.text) < 3 for r in runs)
+    text = unicodedata.normalize("NFC", text)
+    return Run(text, runs[0].left, right, base, size, bold, words=words, italic=italic)
 
 
 def stretches(words: Iterable[Run], gap: float) -> list[Run]:

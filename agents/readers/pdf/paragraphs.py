@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from factdesk.agents.readers import markers
-from factdesk.agents.readers.pdf.aligned import FIGURE, aligned_rows
 from factdesk.agents.readers.pdf.columns import PROSE_WIDTH, Item
-from factdesk.agents.readers.pdf.geometry import Page, Run, Table, joined, rows_of
+from factdesk.agents.readers.pdf.geometry import Page, Run, Statement, Table, joined, rows_of
+from factdesk.agents.readers.table_units import is_unit
 from factdesk.agents.readers.wrapping import FIELD, WIDE
 
 
@@ -25,14 +24,10 @@ Paragraph = list[Line]
 
 def paragraphs_of(
     items: list[Item], page: Page, pitches: dict[float, float]
-) -> Iterator[Paragraph | Table]:
+) -> Iterator[Paragraph | Table | Statement]:
     """`pitches` is the document's usual distance between lines, for each size of type."""
     rows = rows_of(item for item in items if isinstance(item, Run))
-    flow: list[Item] = [item for item in items if isinstance(item, Table)]
-    for is_columned, group in groupby(rows, key=_has_columns):
-        lines = list(group)
-        table = _table(lines) if is_columned else None
-        flow += [table] if table else map(joined, lines)
+    flow: list[Item] = [*(item for item in items if not isinstance(item, Run)), *map(joined, rows)]
     runs = [item for item in flow if isinstance(item, Run)]
     left = min((run.left for run in runs), default=0)
     rights = sorted(run.right for run in runs)
@@ -53,29 +48,10 @@ def paragraphs_of(
             paragraph = []
         if line:
             paragraph.append(line)
-        elif isinstance(item, Table):
+        elif not isinstance(item, Run):
             yield item
     if paragraph:
         yield paragraph
-
-
-def _has_columns(row: list[Run]) -> bool:
-    short = sum(run.right - run.left < PROSE_WIDTH * run.size for run in row)
-    return len(row) > 1 and short >= len(row) - 1 and not markers.opens_block(row[0].text + " ")
-
-
-def _table(rows: list[list[Run]]) -> Table | None:
-    """With no lines drawn, it takes a row of heads and rows of figures to show a table."""
-    if len(rows) < 3 or sum(
-        any(FIGURE.fullmatch(run.text) for run in row[1:]) for row in rows[1:]
-    ) < 0.6 * (len(rows) - 1):
-        return None
-    if re.fullmatch(r"\d{1,3}|[ivx]+", rows[0][-1].text):  # a table of contents
-        return None
-    runs = [run for row in rows for run in row]
-    cells = aligned_rows(runs)
-    left, right = min(run.left for run in runs), max(run.right for run in runs)
-    return Table(cells, left, right, runs[0].top, runs[-1].bottom) if cells else None
 
 
 def _is_close(above: Run, below: Run, pitches: dict[float, float]) -> bool:
@@ -94,6 +70,8 @@ def _is_full(line: Line, following: str, slack: float) -> bool:
 def goes_on(paragraph: Paragraph, line: Line) -> bool:
     last = paragraph[-1]
     above, text = last.run.text, line.run.text
+    if is_unit(text) or is_unit(above):
+        return False
     if abs(last.run.size - line.run.size) > 0.07 * last.run.size or markers.LEADER.search(
         above[-20:]
     ):
@@ -107,6 +85,8 @@ def goes_on(paragraph: Paragraph, line: Line) -> bool:
     ):
         return False
     if last.run.bold != line.run.bold and (len(paragraph) < 3 if last.run.bold else ended):
+        return False
+    if len(paragraph) == 1 and last.run.italic and not line.run.italic and not is_full:
         return False
     if not is_full:
         is_centred = (

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from factdesk.agents.readers import markers
-from factdesk.agents.readers.cells import EMPTY, Cell
+from factdesk.agents.readers.cells import EMPTY, Cell, is_figure
 from factdesk.agents.readers.pdf.aligned import aligned_rows, column_count, is_tabular
 from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, Table, joined, rows_of
+from factdesk.agents.readers.pdf.statements import lift_statements
 from factdesk.agents.readers.wrapping import join_lines
 
 _TOUCH = 3.0
 _MOST_RULES = 600
 _DOT_LEADER = re.compile(r" \.{2,}$|\.{4,}$")
+_ENDS_IN_FIGURE = re.compile(r"[ -~]{0,12}\d[%)]?|\d[\d.,]*[\u4e00-\u9fff]{1,2}")
 Place = tuple[int, int]  # row and column
 
 
@@ -34,17 +36,23 @@ class _Frame:
 
 def lift_tables(page: Page) -> None:
     """Moves the text of each table from `page.runs` to `page.tables`."""
-    if len(page.across) < 2 or len(page.across) + len(page.down) > _MOST_RULES:
-        return
-    for frames in (_grids, _bands):
-        for frame in list(frames(page)):
-            left, right, top, bottom = frame.box()
-            inside = _within(page.runs, left, right, top, bottom)
-            words = [word for run in inside for word in run.words or [run]]
-            if rows := _rows(frame, words):
-                page.tables.append(Table(rows, left, right, top, bottom))
-                taken = set(inside)
-                page.runs = [run for run in page.runs if run not in taken]
+    is_ruled = len(page.across) >= 2 and len(page.across) + len(page.down) <= _MOST_RULES
+    if is_ruled:
+        _lift(page, list(_grids(page)))
+    lift_statements(page)
+    if is_ruled:
+        _lift(page, list(_bands(page)))
+
+
+def _lift(page: Page, frames: list[_Frame]) -> None:
+    for frame in frames:
+        left, right, top, bottom = frame.box()
+        inside = _within(page.runs, left, right, top, bottom)
+        words = [word for run in inside for word in run.words or [run]]
+        if rows := _rows(frame, words):
+            page.tables.append(Table(rows, left, right, top, bottom))
+            taken = set(inside)
+            page.runs = [run for run in page.runs if run not in taken]
 
 
 def _within(runs: list[Run], left: float, right: float, top: float, bottom: float) -> list[Run]:
@@ -101,7 +109,7 @@ def _rows(frame: _Frame, words: list[Run]) -> list[list[Cell]]:
     starts = Counter(round(rule.start) for rule in frame.down)
     begun = (y for y, count in starts.items() if count > 2)
     ys = _positions([top, *(rule.at for rule in frame.across), *begun, bottom])
-    if not words or len(ys) < 3:
+    if not words or len(ys) < (2 if len(xs) > 2 else 3):  # heads may be alone at a page's foot
         return []
     if not frame.down or column_count(words, ys) >= len(xs):
         return aligned_rows(words, ys) if is_tabular(words) else []
@@ -109,7 +117,7 @@ def _rows(frame: _Frame, words: list[Run]) -> list[list[Cell]]:
     held: defaultdict[Place, list[Run]] = defaultdict(list)
     for word in words:
         held[owners[_slot(ys, word.base - word.size / 3), _slot(xs, word.middle)]].append(word)
-    if len(xs) < 3 or len(held) < max(3, len(set(owners.values())) / 5):
+    if len(xs) < 3 or len(held) < max(min(3, len(owners)), len(set(owners.values())) / 5):
         return []  # a box round a paragraph, or the grid of a chart
     cells = {place: _cell(content) for place, content in held.items()}
     rows = []
@@ -164,32 +172,45 @@ def _cell(words: list[Run]) -> Cell:
         if not groups or markers.is_item(text):
             groups.append([])
         groups[-1].append(text)
-    return Cell.of(*map(join_lines, groups))
+    return Cell.of(*map(join_lines, groups), is_bold=all(word.bold for word in words))
 
 
 def _split(columns: list[list[Run]]) -> list[list[Cell]]:
-    """Long tables are ruled only every few rows. A name with a figure beside it starts a row."""
+    """Tables may be ruled only every few rows. A name with a figure beside it starts a row."""
     column_of = {word: at for at, words in enumerate(columns) for word in words}
     lines = rows_of(column_of)
-    starts = []
+    named: defaultdict[int, list[int]] = defaultdict(list)  # by column, the lines that may start
     for at, line in enumerate(lines):
         texts: defaultdict[int, str] = defaultdict(str)
         for word in line:
             texts[column_of[word]] += word.text.strip(".")
-        figures = [
-            text
-            for column, text in texts.items()
-            if column and re.fullmatch(r"[ -~]{0,12}\d[%)]?", text)
-        ]
-        if 0 in texts and figures and len(texts) > len(columns) / 2:
-            starts.append(at)
-    if len(starts) < 2:
+        figures = [column for column, text in texts.items() if _ENDS_IN_FIGURE.fullmatch(text)]
+        for column in texts:
+            if figures and column < max(figures) and len(texts) > (len(columns) - column) / 2:
+                named[column].append(at)
+    # Labels further left, with fewer lines, stand for all the rows of the band.
+    first = min((column for column, found in named.items() if len(found) > 1), default=None)
+    if first is None or (first and not _are_figures(columns[first + 1 :], len(named[first]))):
         return []
+    shared = [_cell(words) for words in columns[:first]]
     groups = (
         [word for line in lines[start:end] for word in line]
-        for start, end in pairwise([0, *starts[1:], None])
+        for start, end in pairwise([0, *named[first][1:], None])
     )
     return [
-        [_cell([word for word in group if column_of[word] == at]) for at in range(len(columns))]
+        shared
+        + [
+            _cell([word for word in group if column_of[word] == at])
+            for at in range(first, len(columns))
+        ]
         for group in groups
     ]
+
+
+def _are_figures(columns: list[list[Run]], count: int) -> bool:
+    """Whether some column is a figure to each of `count` lines, and not a text that wraps."""
+    return any(
+        len(lines := rows_of(words)) == count
+        and all(is_figure(Cell.of(joined(line).text)) for line in lines)
+        for words in columns
+    )

@@ -1,0 +1,118 @@
+"""What PDFium finds on a page besides characters: lines, filled shapes and pictures, in order."""
+
+import ctypes
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import pypdfium2.raw as pdfium
+from pypdfium2 import PdfMatrix, PdfPage
+
+_MOST_OBJECTS = 60_000
+_MOST_SEGMENTS = 20_000  # more is a map or a chart, with no table to find
+_THIN = 3.0  # points; a filled shape so narrow shows as a line
+_PALE = 0.88  # a narrow shape so light is shading between two cells
+_ON_PAGE = PdfMatrix()
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # left, bottom, right, top, as PDF counts them
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    box: Box
+    order: int  # what is painted later lies on top
+    lightness: float | None  # from 0 to 1; None for a picture
+
+
+@dataclass(slots=True)
+class Painted:
+    segments: list[tuple[Point, Point]] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+    # By the address of a text object: its order, and the matrix of the form that it is in.
+    texts: dict[int, tuple[int, PdfMatrix]] = field(default_factory=dict)
+    paths: int = 0
+
+    def picture_area(self) -> float:
+        boxes = (patch.box for patch in self.patches if patch.lightness is None)
+        return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+
+
+def address_of(item: Any) -> int:
+    return ctypes.addressof(item.contents) if item else 0
+
+
+def fill_of(item: Any) -> tuple[float, float]:
+    """Lightness and opacity, each from 0 to 1."""
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    if not pdfium.FPDFPageObj_GetFillColor(item, red, green, blue, alpha):
+        return 0.0, 1.0
+    return (0.3 * red.value + 0.59 * green.value + 0.11 * blue.value) / 255, alpha.value / 255
+
+
+def bounds_of(item: Any, outer: PdfMatrix) -> Box:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    pdfium.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+    box = left.value, bottom.value, right.value, top.value
+    return box if outer is _ON_PAGE else outer.on_rect(*box)
+
+
+def is_in_layer(item: Any) -> bool:
+    """Whether it is optional content, which may be switched off."""
+    for at in range(pdfium.FPDFPageObj_CountMarks(item)):
+        name, size = (ctypes.c_ushort * 3)(), ctypes.c_ulong()
+        pdfium.FPDFPageObjMark_GetName(pdfium.FPDFPageObj_GetMark(item, at), name, 6, size)
+        if bytes(name) == "OC\0".encode("utf-16-le"):
+            return True
+    return False
+
+
+def painted_on(source: PdfPage) -> Painted:
+    painted = Painted()
+    count = min(pdfium.FPDFPage_CountObjects(source), _MOST_OBJECTS)
+    waiting = [(pdfium.FPDFPage_GetObject(source, at), _ON_PAGE) for at in reversed(range(count))]
+    own = pdfium.FS_MATRIX()
+    for order in range(_MOST_OBJECTS):
+        if not waiting:
+            break
+        item, outer = waiting.pop()
+        kind = pdfium.FPDFPageObj_GetType(item)
+        if kind == pdfium.FPDF_PAGEOBJ_TEXT:
+            painted.texts[address_of(item)] = order, outer
+        elif pdfium.FPDFPageObj_GetMatrix(item, own):
+            matrix = PdfMatrix.from_raw(own).multiply(outer)
+            if kind == pdfium.FPDF_PAGEOBJ_FORM:
+                inner = range(min(pdfium.FPDFFormObj_CountObjects(item), _MOST_OBJECTS))
+                waiting += [(pdfium.FPDFFormObj_GetObject(item, at), matrix) for at in inner[::-1]]
+            elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+                painted.patches.append(Patch(matrix.on_rect(0, 0, 1, 1), order, None))
+            elif kind == pdfium.FPDF_PAGEOBJ_PATH and painted.paths < _MOST_SEGMENTS:
+                _add_path(painted, item, matrix, order)
+    return painted
+
+
+def _add_path(painted: Painted, item: Any, matrix: PdfMatrix, order: int) -> None:
+    x, y, fill, stroke = ctypes.c_float(), ctypes.c_float(), ctypes.c_int(), ctypes.c_int()
+    painted.paths += 1
+    pdfium.FPDFPath_GetDrawMode(item, fill, stroke)
+    shapes: list[list[Point]] = []
+    for at in range(min(pdfium.FPDFPath_CountSegments(item), _MOST_SEGMENTS)):
+        segment = pdfium.FPDFPath_GetPathSegment(item, at)
+        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        if not shapes or pdfium.FPDFPathSegment_GetType(segment) != pdfium.FPDF_SEGMENT_LINETO:
+            shapes.append([])
+        shapes[-1].append(matrix.on_point(x.value, y.value))
+    lightness = fill_of(item)[0]
+    boxes = [_box(shape) for shape in shapes]
+    if any(len(shape) < 3 for shape in shapes):  # it has curves, and counts as a whole
+        boxes.append(_box([point for shape in shapes for point in shape]))
+    for shape, box in zip([*shapes, []], boxes, strict=False):
+        across = min(box[2] - box[0], box[3] - box[1])
+        if stroke.value or (across < _THIN and (lightness < _PALE or across < 1)):
+            painted.segments += pairwise(shape)
+        if fill.value and across >= _THIN:
+            painted.patches.append(Patch(box, order, lightness))
+
+
+def _box(points: list[Point]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)

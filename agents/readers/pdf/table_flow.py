@@ -1,0 +1,162 @@
+"""A table becomes pieces, with what it takes from the text above it and from the page before."""
+
+import re
+from dataclasses import dataclass
+
+from factdesk.agents.readers import markers
+from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.pdf.figures import overlap
+from factdesk.agents.readers.pdf.geometry import Page, Statement, Table
+from factdesk.agents.readers.pieces import Piece, clean
+from factdesk.agents.readers.table_context import CAPTION
+from factdesk.agents.readers.table_rows import headed_rows
+from factdesk.agents.readers.table_units import is_unit, unit_in
+from factdesk.agents.readers.tables import table_pieces
+
+_LONGEST_TITLE = 130
+_TITLE_LINES = 3
+_CURRENCY = re.compile("[$€£¥￥]")
+Part = tuple[Page, Table]
+
+
+def carries_on(part: Part, rest: Part) -> bool:
+    (page, table), (next_page, more) = part, rest
+    is_alike = len(table.rows[0]) == len(more.rows[0]) and (
+        abs(table.left - more.left) < 10  # the margins of facing pages differ
+        or abs(table.right - table.left - more.right + more.left) < 3
+    )
+    return is_alike and next_page.number == page.number + 1
+
+
+def grid_pieces(parts: list[Part]) -> list[Piece]:
+    """`parts` are those of one table, a page each."""
+    rows: list[list[Cell]] = []
+    pages: list[Page] = []
+    for page, table in parts:
+        rows += _with_merged_cells(rows, table.rows)
+        pages += [page] * len(table.rows)
+    pieces = table_pieces(rows) if rows else []
+    row = 1
+    for piece in pieces:
+        row = piece.row or row
+        piece.page, piece.ocr = pages[row - 1].number, pages[row - 1].ocr
+    return pieces
+
+
+def _with_merged_cells(above: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cell]]:
+    """A cell that is merged down over a page's end is empty on the next page."""
+    heads = [[cell.text for cell in row] for row in above[:4]]
+    first = next((row for row in rows if [cell.text for cell in row] not in heads), None)
+    if len(above) < 2 or first is None or not any(cell.text for cell in first):
+        return rows
+    start = rows.index(first)
+    for at in range(next(at for at, cell in enumerate(first) if cell.text)):
+        for row in rows[start:]:
+            if row[at].text:
+                break
+            row[at] = above[-1][at]
+    return rows
+
+
+@dataclass(slots=True)
+class _Shown:
+    statement: Statement
+    page: int
+    caption: str
+    unit: str
+    end: int  # how many pieces there were after it
+
+
+class StatementFlow:
+    """Takes a document's statements in order, since each may lean on what came before."""
+
+    def __init__(self) -> None:
+        self._last: _Shown | None = None
+        self._standing_unit = ""
+
+    def pieces(self, page: Page, statement: Statement, before: list[Piece]) -> list[Piece]:
+        last = self._last
+        between = before[last.end if last else 0 :]
+        self._note_standing_unit(between)
+        corner, unit = _corner(statement.heads[0])
+        titles = _titles(between, page.number)
+        caption = " ".join(titles)
+        if corner != statement.heads[0] or len(corner.split()) > 3:
+            caption, statement.heads[0] = " ".join([*titles, corner]).strip(" ,"), ""
+        unit = unit or _unit_above(between)
+        is_next = last and len(between) <= 3 and page.number - last.page <= 1
+        if last and is_next and not any(statement.heads) and _aligns(last.statement, statement):
+            if not any(markers.ends_sentence(piece.text) for piece in between):
+                statement.heads = last.statement.heads
+                caption, unit = caption or last.caption, unit or last.unit
+                _carry_group(last.statement, statement)
+        elif last and is_next and not between:  # the next part of one table, with heads of its own
+            unit = unit or (last.unit if _has_currency(statement) else "")
+        if not unit and _has_currency(statement) and not any(map(unit_in, statement.heads)):
+            unit = self._standing_unit
+        rows = [(row.cells, row.group) for row in statement.rows]
+        pieces = list(headed_rows(statement.heads, rows, caption, unit))
+        for piece in pieces:
+            piece.page, piece.ocr = page.number, page.ocr
+        self._last = _Shown(statement, page.number, caption, unit, len(before) + len(pieces))
+        return pieces
+
+    def _note_standing_unit(self, pieces: list[Piece]) -> None:
+        """A unit under a heading and over prose is that of the whole part, as of all the notes."""
+        for piece, below in zip(pieces, pieces[2:], strict=False):
+            if is_unit(piece.text) and len(below.text) > _LONGEST_TITLE:
+                self._standing_unit = unit_in(piece.text)
+
+
+def _corner(text: str) -> tuple[str, str]:
+    """What stands over the labels, less the unit; and the unit."""
+    unit = unit_in(text)
+    if not unit:
+        return text, ""
+    rest = re.sub(rf"[(（]?(?:单位[:：] ?)?{re.escape(unit)}[)）]?", " ", text, count=1)
+    return clean(rest), unit
+
+
+def _titles(above: list[Piece], page: int) -> list[str]:
+    """The short lines straight above a table, up to its heading. Assembly adds "Table 2: …"."""
+    titles: list[str] = []
+    for piece in reversed(above[-_TITLE_LINES:]):
+        text = piece.text
+        if is_unit(text):
+            continue
+        is_title = len(text) < _LONGEST_TITLE and not markers.ends_sentence(text)
+        if not is_title or piece.page != page or piece.cells or CAPTION.match(text):
+            break
+        titles.insert(0, _corner(text)[0])
+        if piece.kind == "heading":
+            break
+    return titles
+
+
+def _unit_above(above: list[Piece]) -> str:
+    for at, piece in enumerate(reversed(above[-4:])):
+        is_prose = len(piece.text) > _LONGEST_TITLE or piece.text.endswith((".", "。"))
+        if (not is_prose or at == 0 or piece.text.endswith(":")) and (unit := unit_in(piece.text)):
+            return unit
+        if is_prose:
+            break
+    return ""
+
+
+def _aligns(one: Statement, other: Statement) -> bool:
+    return len(one.columns) == len(other.columns) and all(
+        overlap(mine, theirs) > -5 for mine, theirs in zip(one.columns, other.columns, strict=True)
+    )
+
+
+def _has_currency(statement: Statement) -> bool:
+    return any(_CURRENCY.search(cell) for row in statement.rows for cell in row.cells[1:])
+
+
+def _carry_group(one: Statement, rest: Statement) -> None:
+    """A group goes on over the end of a page for as long as the rows keep its indent."""
+    last = one.rows[-1]
+    for row in rest.rows:
+        if row.group or abs(row.left - last.left) > 2 or not last.is_indented:
+            break
+        row.group = last.group
