@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from factdesk.contracts import work
+from factdesk.contracts.draft import Section
 from factdesk.contracts.orders import Directed, GateRequest, Ruled, SuperviseRequest
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Citation
@@ -107,6 +108,10 @@ def package_holds_only_roles_work(request: SuperviseRequest, result: Directed) -
                 made.update(findings)
             case work.Checked(verdicts=verdicts):
                 made.update(verdicts)
+    if request.revision and any(s.settles for s in request.revision.base.outputs.draft.sentences()):
+        # Carrying an editor's choice over rearranges a section, and adds no sentence.
+        said = {s for each in made if isinstance(each, Section) for s in each.sentences}
+        made.update(s for s in result.content.outputs.draft.sections if said >= {*s.sentences})
     for name, values in _authored(result.content).items():
         if not made.issuperset(values):
             yield f"the package has {name} that no role made"

@@ -1,5 +1,6 @@
 """What a named person decides. Append-only, made on one digest, and kept outside it."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from factdesk.contracts.values import Value
@@ -11,6 +12,7 @@ ItemAction = Literal[
 Action = Literal[PackageAction, ItemAction]
 
 PACKAGE_ACTIONS: tuple[PackageAction, ...] = get_args(PackageAction)
+_ON_THE_VERSION = ("accept", "return", "override", "keep_both", "keep_unverified")
 
 
 class Decision(Value, frozen=True):
@@ -33,3 +35,18 @@ class Decision(Value, frozen=True):
         if self.action == "rewrite":
             return kind == "conflict"  # the sides stay on show beside the new sentence
         return self.action in ("override", "choose_side", "keep_both", "keep_unverified")
+
+
+def last_word_on(digest: str, decisions: Sequence[Decision]) -> Decision | None:
+    """The last decision that changes how this version stands.
+
+    Putting it off does not, and nor does a decision that only leads to another version.
+    """
+    named = (d for d in reversed(decisions) if d.person and d.package_digest == digest)
+    return next((d for d in named if d.action in _ON_THE_VERSION), None)
+
+
+def signature_on(digest: str, decisions: Sequence[Decision]) -> Decision | None:
+    """A signature covers neither a later override nor a later return."""
+    last = last_word_on(digest, decisions)
+    return last if last and last.action == "accept" else None

@@ -106,6 +106,7 @@ class Sentence(Value, frozen=True):
     sub_question_id: str = ""  # the part that a frame speaks of
     author: str = ""  # the person who wrote or reworded it; no role changes their words
     derivation: Derivation | None = None  # of a figure that code has worked out
+    settles: str = ""  # the key of the conflict in whose place an editor's decision put it
 
 
 class Layout(Value, frozen=True):

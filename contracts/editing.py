@@ -64,7 +64,7 @@ class Workbench:
         match edit.op:
             case "add_sentence":
                 id_ = self._new_id(edit, (s.id for p in self._sections for s in p.sentences))
-                sentence = Sentence(id_, edit.kind or "claim", _text(edit), claim_ids or ())
+                sentence = Sentence(id_, edit.kind or "claim", text_of(edit), claim_ids or ())
                 self._insert(replace(sentence, author=self._author), edit)
             case "edit_sentence":
                 self._reword(edit, claim_ids)
@@ -74,9 +74,9 @@ class Workbench:
                 self._remove(edit.id)
             case "add_section":
                 id_ = self._new_id(edit, (section.id for section in self._sections))
-                self._place(Section(id_, one_line(_text(edit)), (), (), edited=True), edit.before)
+                self._place(Section(id_, one_line(text_of(edit)), (), (), edited=True), edit.before)
             case "rename_section":
-                self._change(self._at(edit.id), title=one_line(_text(edit)))
+                self._change(self._at(edit.id), title=one_line(text_of(edit)))
             case "move_section":
                 self._place(self._sections.pop(self._at(edit.id)), edit.before)
             case "delete_section":
@@ -84,7 +84,7 @@ class Workbench:
             case "set_subheading":
                 self._set_subheading(edit.id, one_line(edit.text or ""))
             case "set_title":
-                self._title = one_line(_text(edit))
+                self._title = one_line(text_of(edit))
 
     def quote(self, citations: Sequence[Citation], cards: Iterable[SourceCard]) -> tuple[str, ...]:
         """Enters passages that a person cites into the ledger, and returns their claims' ids."""
@@ -92,6 +92,13 @@ class Workbench:
         claims = [Claim(short_id("a", c), (), c.quote, (c,), "unverified", 1.0) for c in citations]
         self._ledger.update((claim.id, claim) for claim in claims)
         return tuple(dict.fromkeys(claim.id for claim in claims))
+
+    @property
+    def ledger(self) -> tuple[Claim, ...]:
+        return tuple(self._ledger.values())
+
+    def set_sections(self, sections: Iterable[Section]) -> None:
+        self._sections = list(sections)
 
     def drop_conflict(self, conflict_id: str) -> None:
         self._conflicts = tuple(c for c in self._conflicts if c.id != conflict_id)
@@ -128,11 +135,12 @@ class Workbench:
         at, old = self._find(edit.id)
         new = replace(
             old,
-            text=old.text if edit.text is None else _text(edit),
+            text=old.text if edit.text is None else text_of(edit),
             kind=edit.kind or old.kind,
             claim_ids=old.claim_ids if claim_ids is None else claim_ids,
             attribution=old.attribution if claim_ids is None else "",
             author=self._author,
+            settles="",
         )
         self._change(
             at, sentences=tuple(new if s is old else s for s in self._sections[at].sentences)
@@ -232,7 +240,7 @@ class Workbench:
         return tuple(reversed(outlined))
 
 
-def _text(edit: Edit) -> str:
+def text_of(edit: Edit) -> str:
     text = "\n".join(filter(None, map(one_line, (edit.text or "").splitlines())))
     if not 0 < len(text) <= MAX_TEXT_CHARACTERS:
         raise BadInput(f"{edit.op} needs a text of 1 to {MAX_TEXT_CHARACTERS:,} characters")

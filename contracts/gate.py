@@ -5,11 +5,13 @@ from typing import Literal, get_args
 
 from msgspec.structs import replace
 
-from factdesk.contracts.decisions import Decision
+from factdesk.contracts.decisions import Decision, last_word_on
 from factdesk.contracts.draft import Sentence
+from factdesk.contracts.item_keys import item_key
 from factdesk.contracts.package import Content, Package
+from factdesk.contracts.settlements import settlements
 from factdesk.contracts.sources import Citation
-from factdesk.contracts.values import Value, short_id
+from factdesk.contracts.values import Value
 
 ReviewState = Literal[
     "needs_evidence",
@@ -58,7 +60,8 @@ class OpenItem(Value, frozen=True):
 class Ruling(Value, frozen=True):
     state: ReviewState
     open_items: tuple[OpenItem, ...] = ()
-    accepted: Decision | None = None
+    accepted: Decision | None = None  # it stays signed when a source changes later
+    returned: Decision | None = None
 
 
 def rule(
@@ -67,18 +70,20 @@ def rule(
     """The first state that applies. `changed_sources` holds ids of sources since replaced."""
     named = [decision for decision in decisions if decision.person]
     found = {item.key: item for item in _items(package.content, changed_sources)}
-    items = [item for item in found.values() if not _is_settled(item, named)]
-    if items:
-        items.sort(key=lambda item: ORDER.index(STATE_OF[item.kind]))
-        return Ruling(STATE_OF[items[0].kind], tuple(items))
-    # The last word counts: a signature covers neither a later override nor a later return.
-    last = next((d for d in reversed(named) if d.package_digest == package.digest), None)
-    if last and last.action == "accept":
-        return Ruling("ready_for_integration", accepted=last)
-    return Ruling("ready_for_human_review")
+    settled = settlements(package, named)
+    items = [item for item in found.values() if not _is_settled(item, named, settled)]
+    items.sort(key=lambda item: ORDER.index(STATE_OF[item.kind]))
+    last = last_word_on(package.digest, named)
+    was_whole = all(item.kind == "source_changed" for item in items)
+    accepted = last if last and last.action == "accept" and was_whole else None
+    returned = last if last and last.action == "return" else None
+    ready: ReviewState = "ready_for_integration" if accepted else "ready_for_human_review"
+    return Ruling(STATE_OF[items[0].kind] if items else ready, tuple(items), accepted, returned)
 
 
-def _is_settled(item: OpenItem, decisions: Sequence[Decision]) -> bool:
+def _is_settled(item: OpenItem, decisions: Sequence[Decision], conflicts: Collection[str]) -> bool:
+    if item.kind == "conflict":
+        return item.conflict_id in conflicts
     return item.kind != "no_claims" and any(
         decision.item == item.key and decision.settles(item.kind) for decision in decisions
     )
@@ -140,7 +145,7 @@ def _changes(
 def _item(
     kind: ItemKind, text: str, reason: str = "", basis: object = None, sentence_id: str = ""
 ) -> OpenItem:
-    return OpenItem(short_id("i", kind, text, basis), kind, text, reason, sentence_id)
+    return OpenItem(item_key(kind, text, basis), kind, text, reason, sentence_id)
 
 
 def citations_of(sentence: Sentence, content: Content) -> tuple[Citation, ...]:

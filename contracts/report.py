@@ -13,7 +13,10 @@ from factdesk.contracts.sources import Grade
 from factdesk.contracts.values import Language, Value
 
 # What to show a reader for a standing: an official text is the authority for its own content.
-Basis = Literal["official_text", "confirmed", "single_source", "disputed", "superseded"]
+Basis = Literal["official_text", "confirmed", "single_source", "disputed", "superseded", "chosen"]
+# How a conflict stands: undecided, ended by a later text, or as an editor has decided.
+Outcome = Literal["open", "superseded", "chosen", "kept", "reworded"]
+SideState = Literal["open", "current", "superseded", "chosen", "set_aside"]
 
 
 class ReportCitation(Value, frozen=True):
@@ -82,6 +85,7 @@ class ReportSide(Value, frozen=True):
     citations: tuple[ReportCitation, ...]
     quoted: bool
     superseded: bool
+    state: SideState = "open"
 
 
 class ReportConflict(Value, frozen=True):
@@ -90,6 +94,8 @@ class ReportConflict(Value, frozen=True):
     question: str
     reason: str
     needs_person: bool  # false where one side supersedes the rest
+    outcome: Outcome = "open"
+    decision: "ReportDecision | None" = None  # the one in force
 
 
 class ReportSource(Value, frozen=True):
@@ -140,6 +146,7 @@ class ReportDecision(Value, frozen=True):
     reservations: str
     ai_disclosure: str
     refresh_on: str
+    lapsed: bool = False  # what it settled has changed or gone since
 
 
 class Report(Value, frozen=True):
@@ -158,8 +165,9 @@ class Report(Value, frozen=True):
     digest: str  # of the package
     review_state: ReviewState
     open_items: tuple[ReportOpenItem, ...]
-    accepted: ReportDecision | None
+    accepted: ReportDecision | None  # with open items: a source has changed since
     overrides: tuple[ReportDecision, ...]  # every decision on an item
+    returned: ReportDecision | None = None  # this version went back to its author
 
     def sentences(self) -> Iterator[ReportSentence]:
         for section in self.sections:

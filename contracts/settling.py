@@ -3,10 +3,15 @@
 from collections.abc import Collection, Sequence
 
 from factdesk.contracts.claims import Conflict
-from factdesk.contracts.editing import Edit, Workbench
+from factdesk.contracts.draft import Sentence
+from factdesk.contracts.editing import Edit, Workbench, text_of
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.gate import OpenItem
+from factdesk.contracts.item_keys import conflict_key
 from factdesk.contracts.package import Content
+from factdesk.contracts.settlements import sides_stated, telling_of, with_statements
+from factdesk.contracts.sources import Citation
+from factdesk.contracts.values import short_id
 
 
 def conflict_of(content: Content, item: OpenItem) -> Conflict | None:
@@ -28,22 +33,17 @@ def choose_side(content: Content, item: OpenItem, side: int, person: str) -> Con
     if conflict is None or not 1 <= side <= len(conflict.sides):
         raise BadInput("choose_side needs a conflict, and the number of one of its sides")
     chosen = conflict.sides[side - 1]
-    bench = _without_telling_of(content, conflict, person)
-    addition = Edit("add_sentence", text=chosen.text, section_id=section_of(content, item))
-    bench.apply(addition, bench.quote(chosen.citations, ()))
-    return bench.content()
+    return _stating(content, conflict, chosen.text, chosen.citations, person)
 
 
 def rewrite(content: Content, item: OpenItem, text: str, person: str) -> Content:
     if conflict := conflict_of(content, item):
-        bench = _without_telling_of(content, conflict, person)
-        cited = bench.quote([c for side in conflict.sides for c in side.citations], ())
-        bench.apply(Edit("add_sentence", text=text, section_id=section_of(content, item)), cited)
-    elif item.sentence_id:
-        bench = Workbench(content, person)
-        bench.apply(Edit("edit_sentence", item.sentence_id, text))
-    else:
+        cited = [citation for side in conflict.sides for citation in side.citations]
+        return _stating(content, conflict, text, cited, person)
+    if not item.sentence_id:
         raise BadInput("this item is about no one sentence; edit the draft, or override it")
+    bench = Workbench(content, person)
+    bench.apply(Edit("edit_sentence", item.sentence_id, text))
     return bench.content()
 
 
@@ -54,31 +54,34 @@ def remove(
     conflicts = {conflict for item in items if (conflict := conflict_of(content, item))}
     if not doomed and not conflicts:
         raise BadInput("there is no sentence or conflict to take out")
-    bench = Workbench(content, person)
+    bench, draft = Workbench(content, person), content.outputs.draft
+    stated = {sentence.settles for sentence in draft.sentences()}
+    others = [
+        other
+        for other in content.unknowns.conflicts
+        if other.needs_person and other not in conflicts and conflict_key(other) not in stated
+    ]
     for conflict in conflicts:
         bench.drop_conflict(conflict.id)
-        doomed |= _telling_of(content, conflict)
+        doomed |= sides_stated(draft, content.ledger, conflict).keys()
+        doomed |= {s.id for s in draft.sentences() if s.settles == conflict_key(conflict)}
+        doomed |= {*telling_of(draft, content.ledger, conflict, others)}
     for sentence_id in sorted(doomed):
         bench.apply(Edit("delete_sentence", sentence_id))
     return bench.content()
 
 
-def _without_telling_of(content: Content, conflict: Conflict, person: str) -> Workbench:
-    bench = Workbench(content, person)
-    for sentence_id in sorted(_telling_of(content, conflict)):
-        bench.apply(Edit("delete_sentence", sentence_id))
-    return bench
-
-
-def _telling_of(content: Content, conflict: Conflict) -> set[str]:
-    """The sentences that state a side, and the frame that says the part is in dispute."""
-    sides = {side.claim_id for side in conflict.sides}
-    others = (c for c in content.unknowns.conflicts if c != conflict and c.needs_person)
-    part = conflict.sub_question_id
-    last_of_its_part = all(other.sub_question_id != part for other in others)
-    return {
-        s.id
-        for s in content.outputs.draft.sentences()
-        if sides.intersection(s.claim_ids)
-        or (last_of_its_part and s.sub_question_id == part and s.id.endswith("disputed"))
-    }
+def _stating(
+    content: Content, conflict: Conflict, text: str, cited: Sequence[Citation], person: str
+) -> Content:
+    """Deciding is not writing: the section stays one that a refresh may write again."""
+    bench, key = Workbench(content, person), conflict_key(conflict)
+    text = text_of(Edit("add_sentence", text=text))
+    statement = Sentence(
+        short_id("d", key, text), "claim", text, bench.quote(cited, ()), author=person, settles=key
+    )
+    draft, outline = content.outputs.draft, content.outputs.outline
+    conflicts, plan = content.unknowns.conflicts, content.inputs.plan
+    draft = with_statements(draft, [statement], conflicts, bench.ledger, outline, plan)
+    bench.set_sections(draft.sections)
+    return bench.content()

@@ -85,7 +85,8 @@ async def _rule_again(connection: AsyncConnection, package: Package) -> Ruling:
     ruling = await ruling_on(connection, package)
     mine = [d for d in await decided(connection, record_id) if d.package_digest == package.digest]
     inbox_from: str | None = today()
-    if mine and (ruling.accepted or mine[-1].action in ("defer", "return")):
+    is_done = ruling.state == "ready_for_integration"
+    if mine and (is_done or mine[-1].action in ("defer", "return")):
         inbox_from = mine[-1].refresh_on or None
     await records.change(connection, record_id, review_state=ruling.state, inbox_from=inbox_from)
     return ruling
@@ -101,7 +102,7 @@ async def has_same_text(connection: AsyncConnection, package: Package, digest: s
 
 async def ruling_on(connection: AsyncConnection, package: Package) -> Ruling:
     changed = await sources.changed(connection, [c.id for c in package.content.inputs.sources])
-    return rule(package, await decided(connection, package.content.identity.record_id), changed)
+    return rule(package, await decided_up_to(connection, package), changed)
 
 
 async def rule_again_on_citers(connection: AsyncConnection, source_id: str) -> None:
@@ -132,3 +133,16 @@ async def decided(connection: AsyncConnection, record_id: str) -> tuple[Decision
         .order_by(decisions.c.position)
     )
     return tuple(msgspec.json.decode(row, type=Decision) for row in rows)
+
+
+async def decided_up_to(connection: AsyncConnection, package: Package) -> tuple[Decision, ...]:
+    """What was decided on a later version says nothing about this one."""
+    record_id = package.content.identity.record_id
+    later = set(
+        await connection.scalars(
+            select(packages.c.digest).where(
+                packages.c.record_id == record_id, packages.c.version > package.version
+            )
+        )
+    )
+    return tuple(d for d in await decided(connection, record_id) if d.package_digest not in later)

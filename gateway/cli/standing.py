@@ -19,6 +19,8 @@ def standing_lines(dossier: "Dossier") -> Iterator[str]:
         yield f"  {item.key}  {one_line(describe(item, package.content.outputs.draft.language))}"
     if ruling.accepted:
         yield f"Accepted by {ruling.accepted.person} at {ruling.accepted.time}."
+    elif back := ruling.returned:
+        yield f"Returned by {back.person} at {back.time}: {one_line(back.reason)}"
     elif not ruling.open_items:
         yield f"Read it, then sign it: factdesk accept {record_id} --digest {package.digest[:12]}"
     elif all(item.kind != "no_claims" for item in ruling.open_items):

@@ -156,6 +156,7 @@ class Signature(Value, frozen=True):
 
 class Decision(Signature, frozen=True):
     action: str
+    text: str = ""
 
 
 class ShownSentence(Sentence, frozen=True):

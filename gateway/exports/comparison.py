@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
 from factdesk.contracts.decisions import PACKAGE_ACTIONS
 from factdesk.contracts.tables import cells_of
@@ -32,6 +33,26 @@ def shown(text: str, against: str = "") -> str:
 
 def report_problems(report: bf.Report, package: bf.Package) -> Iterator[Problem]:
     return (Problem(bf.REPORT, what) for what in _differences(report, package))
+
+
+def without_overruled(
+    package: bf.Package, report: bf.Report, decisions: Sequence[bf.Decision]
+) -> bf.Package:
+    """A report may leave out what a decision has made untrue: a frame which says that no side is
+    taken, and the sentence of a choice that was later reversed."""
+    settling = [d for d in decisions if d.action not in PACKAGE_ACTIONS]
+    earlier = {unwrap(d.text) for d in settling[:-1] if d.action == "choose_side"}
+    decided = any(d.action in ("choose_side", "rewrite") for d in settling)
+    shown_ids = {sentence.id for section in report.sections for sentence in section.sentences}
+
+    def stays(s: bf.Sentence) -> bool:
+        tells = decided and s.kind == "frame" and s.id.endswith("disputed")
+        return s.id in shown_ids or not (tells or unwrap(s.text) in earlier)
+
+    draft = package.content.outputs.draft
+    sections = (replace(s, sentences=tuple(filter(stays, s.sentences))) for s in draft.sections)
+    outputs = bf.Outputs(replace(draft, sections=tuple(sections)))
+    return replace(package, content=replace(package.content, outputs=outputs))
 
 
 def _differences(report: bf.Report, package: bf.Package) -> Iterator[str]:
@@ -124,7 +145,8 @@ def decision_problems(
     ):
         who = shown(report.accepted.person)
         yield Problem(bf.REPORT, f"says that {who} accepted this package, but no decision says so")
-    if (report.review_state == "ready_for_integration") != bool(report.accepted):
+    is_done = report.review_state == "ready_for_integration"
+    if report.review_state != "stale_input" and is_done != bool(report.accepted):
         yield Problem(bf.REPORT, "has a review state that does not fit its acceptance")
     if set(report.overrides) != _signatures(
         d for d in decisions if d.action not in PACKAGE_ACTIONS

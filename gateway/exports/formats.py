@@ -9,7 +9,8 @@ from typing import NamedTuple
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.gate import Ruling
-from factdesk.contracts.package import Package
+from factdesk.contracts.package import Content, Package
+from factdesk.contracts.settlements import as_decided, marked
 from factdesk.contracts.sources import Source
 from factdesk.gateway.exports.bundle import bundle_of, json_of
 from factdesk.gateway.exports.markdown import markdown_of
@@ -40,6 +41,11 @@ class Dossier:
     ruling: Ruling
     decisions: Sequence[Decision]
     sources: Sequence[Source]  # each of the package's; only the bundle reads them
+
+    @property
+    def to_revise(self) -> Content:
+        """What a decision, a rerun or a refresh starts from."""
+        return marked(as_decided(self.package, self.decisions), self.decisions)
 
 
 def format_for(path: str | os.PathLike[str]) -> str:

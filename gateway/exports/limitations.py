@@ -106,8 +106,11 @@ def _evidence(
     sources: Sequence[ReportSource],
     say: Wording,
 ) -> Iterator[str]:
-    if disputes := sum(conflict.needs_person for conflict in conflicts):
+    if disputes := sum(conflict.outcome in ("open", "kept") for conflict in conflicts):
         yield say("limit_conflicts", count=disputes)
+    if decided := [c.decision for c in conflicts if c.decision and c.outcome != "kept"]:
+        names = say.join("and", dict.fromkeys(decision.person for decision in decided))
+        yield say("limit_conflicts_decided", count=len(decided), names=names)
     if old := [source.name for source in sources if source.superseded]:
         yield say("limit_superseded", count=len(old), names=say.join("and", old))
     scanned = {c.source_id for item in stated for c in item.citations if c.ocr}

@@ -151,6 +151,14 @@ class Manuscript:
             text = self._with_terms(text, signed)
             if report.overrides:
                 text += say("space") + say("accepted_overrides", count=len(report.overrides))
+            if report.open_items:
+                few = len(report.open_items) <= OPEN_ITEMS_ON_TOP
+                items = self._open_items() if few else ()
+                text += say("space") + say("accepted_stale" if few else "accepted_stale_see_items")
+        elif (back := report.returned) and not report.open_items:
+            who, time = unwrap(back.person), say.time(back.time)
+            text = say("returned_by", person=who, version=report.version, time=time)
+            text = self._with_terms(text, back)
         elif not report.open_items:
             text = say("draft_ready", version=report.version)
         elif len(report.open_items) > OPEN_ITEMS_ON_TOP:
@@ -173,7 +181,10 @@ class Manuscript:
             text = self.say(f"decided_{decision.action}", person=who, time=time)
             if decision.subject:
                 text = self.say.because(text, clip(decision.subject, 400))
-            yield self._with_terms(text + self.say("stop"), decision)
+            lapsed = self.say("decided_lapsed") if decision.lapsed else ""
+            yield self.say.join(
+                "space", [self._with_terms(text + self.say("stop"), decision), lapsed]
+            )
 
     def _with_terms(self, text: str, decision: ReportDecision) -> str:
         terms = {
@@ -314,21 +325,17 @@ class Manuscript:
         for conflict in conflicts:
             if conflict.question and conflict.question != question:
                 yield Heading(2, unwrap(question := conflict.question))
-            lead = say("conflict_open" if conflict.needs_person else "conflict_superseded")
-            if conflict.needs_person and conflict.reason:
-                lead += say("space") + say("reason", text=without_stop(conflict.reason))
-            yield Paragraph((Text(lead),))
+            yield Paragraph((Text(how_it_stands(conflict, say)),))
             yield Sides(
                 tuple(
-                    (label, tuple(self._statement(side)), self._speakers(side.citations))
-                    for label, side in zip(self._labels(conflict), conflict.sides, strict=True)
+                    (
+                        say(f"side_{side.state}", number=number),
+                        tuple(self._statement(side)),
+                        self._speakers(side.citations),
+                    )
+                    for number, side in enumerate(conflict.sides, 1)
                 )
             )
-
-    def _labels(self, conflict: ReportConflict) -> Iterator[str]:
-        for number, side in enumerate(conflict.sides, 1):
-            live = "side" if conflict.needs_person else "side_current"
-            yield self.say("side_superseded" if side.superseded else live, number=number)
 
     def _speakers(self, citations: Iterable[ReportCitation]) -> str:
         names = (
@@ -338,6 +345,21 @@ class Manuscript:
             for c in citations
         )
         return self.say.join("semicolon", dict.fromkeys(names))
+
+
+def how_it_stands(conflict: ReportConflict, say: Wording) -> str:
+    """What the sources differ on, and then what the report does about it."""
+    if not conflict.needs_person:
+        return say("conflict_superseded")
+    number = next((n for n, side in enumerate(conflict.sides, 1) if side.state == "chosen"), 0)
+    decision = conflict.decision
+    person = unwrap(decision.person) if decision else ""
+    told = [
+        without_stop(conflict.reason) + say("stop") if conflict.reason else "",
+        say(f"conflict_{conflict.outcome}", person=person, number=number),
+        say("reason", text=without_stop(decision.reason)) if decision and decision.reason else "",
+    ]
+    return say.join("space", told)
 
 
 def _leader(before: ReportSentence, sentence: ReportSentence) -> ReportSentence:

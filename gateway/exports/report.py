@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from factdesk.contracts.claims import Claim, Conflict, Standing
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Layout, Section, Sentence
@@ -10,6 +12,7 @@ from factdesk.contracts.gate import OpenItem, Ruling, citations_of, rule
 from factdesk.contracts.package import Content, Package
 from factdesk.contracts.report import (
     Basis,
+    Outcome,
     Report,
     ReportBlock,
     ReportCitation,
@@ -21,7 +24,9 @@ from factdesk.contracts.report import (
     ReportSentence,
     ReportSide,
     ReportSource,
+    SideState,
 )
+from factdesk.contracts.settlements import Settlement, as_decided, settlements, sides_stated
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language
 from factdesk.gateway.exports.charts import charted
@@ -34,7 +39,7 @@ WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
 
 
 def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -> Report:
-    content = package.content
+    content, outcomes = as_decided(package, decisions), settlements(package, decisions)
     task, draft = content.inputs.task, content.outputs.draft
     overrides = [d for d in decisions if d.item]
     settled = _overridden(package, overrides)
@@ -45,7 +50,7 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
         and (item := settled.get(d.item))
         and item.kind in ("verdict", "check_missing")
     }
-    view = _View(content, kept_by)
+    view = _View(content, kept_by, outcomes)
     sections = tuple(view.sections())
     conflicts = tuple(map(view.conflict, content.unknowns.conflicts))
     sources = tuple(view.sources(sections, conflicts))
@@ -76,8 +81,13 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
         ),
         accepted=_decision(ruling.accepted) if ruling.accepted else None,
         overrides=tuple(
-            _decision(d, _subject(d, settled.get(d.item), draft.language)) for d in overrides
+            replace(
+                _decision(d, _subject(d, settled.get(d.item), draft.language)),
+                lapsed=_has_lapsed(d, settled.get(d.item), outcomes, content),
+            )
+            for d in overrides
         ),
+        returned=_decision(ruling.returned) if ruling.returned else None,
     )
 
 
@@ -119,6 +129,36 @@ def _overridden(package: Package, overrides: Sequence[Decision]) -> dict[str, Op
     return {item.key: item for item in rule(package).open_items if item.key in keys} if keys else {}
 
 
+def _has_lapsed(
+    decision: Decision, item: OpenItem | None, outcomes: dict[str, Settlement], content: Content
+) -> bool:
+    if item and item.kind == "conflict" and decision.settles(item.kind):
+        return all(each.decision != decision for each in outcomes.values())
+    if decision.action == "rewrite":
+        return unwrap(decision.text) not in {
+            unwrap(s.text) for s in content.outputs.draft.sentences()
+        }
+    return decision.settles("") and item is None
+
+
+def _outcome(conflict: Conflict, settlement: Settlement | None) -> Outcome:
+    if settlement is None:
+        return "open" if conflict.needs_person else "superseded"
+    if settlement.chosen is not None:
+        return "chosen"
+    return "reworded" if settlement.decision.action == "rewrite" else "kept"
+
+
+def _side_state(conflict: Conflict, at: int, chosen: int | None) -> SideState:
+    if at == chosen:
+        return "chosen"
+    if conflict.sides[at].superseded:
+        return "superseded"
+    if chosen is not None:
+        return "set_aside"
+    return "open" if conflict.needs_person else "current"
+
+
 def _subject(override: Decision, item: OpenItem | None, language: Language) -> str:
     return describe(item, language) if item else unwrap(override.item_text)
 
@@ -131,9 +171,21 @@ def _is_quoted(text: str, citations: Sequence[Citation]) -> bool:
 
 
 class _View:
-    def __init__(self, content: Content, kept_by: dict[str, str]) -> None:
+    def __init__(
+        self, content: Content, kept_by: dict[str, str], settled: dict[str, Settlement]
+    ) -> None:
         self.content = content
         self.kept_by = kept_by
+        self.settled = settled
+        self.chosen_in = {
+            sentence_id: conflict.id
+            for conflict in content.unknowns.conflicts
+            if conflict.id in settled
+            for sentence_id, side in sides_stated(
+                content.outputs.draft, content.ledger, conflict
+            ).items()
+            if side == settled[conflict.id].chosen
+        }
         self.say = Wording(content.outputs.draft.language)
         self.claims = {claim.id: claim for claim in content.ledger}
         self.cards = {card.id: card for card in content.inputs.sources}
@@ -166,6 +218,8 @@ class _View:
         standings: list[Standing] = [claim.standing for claim in claims] or ["unverified"]
         standing = min(standings, key=WEAKEST_FIRST.index)
         rests_on = (self.stated_in[id_] for id_ in sentence.claim_ids if id_ in self.stated_in)
+        basis = self.basis(claims, standing) if is_claim and cited else None
+        contested = next((c.conflict_id for c in claims if c.conflict_id), None)
         return ReportSentence(
             id=sentence.id,
             kind=sentence.kind,
@@ -176,11 +230,11 @@ class _View:
             rests_on=tuple(dict.fromkeys(rests_on)) if sentence.kind == "judgement" else (),
             attribution=sentence.attribution,
             quoted=is_claim and _is_quoted(sentence.text, cited),
-            basis=self.basis(claims, standing) if is_claim and cited else None,
+            basis="chosen" if sentence.id in self.chosen_in else basis,
             verdict_reason=verdict.reason if verdict else "",
             overridden_by=self.kept_by.get(sentence.id),
             superseded_by=next((c.superseded_by for c in claims if c.superseded_by), None),
-            conflict_id=next((c.conflict_id for c in claims if c.conflict_id), None),
+            conflict_id=self.chosen_in.get(sentence.id, contested),
             claim_ids=sentence.claim_ids,
             author=sentence.author or None,
             derived=bool(sentence.derivation) and not sentence.author,
@@ -202,18 +256,24 @@ class _View:
         return ReportCitation(c.source_id, c.start, c.end, c.quote, c.locator, place, c.ocr)
 
     def conflict(self, conflict: Conflict) -> ReportConflict:
+        settlement = self.settled.get(conflict.id)
         sides = tuple(
             ReportSide(
                 text=side.text,
                 citations=tuple(map(self.citation, side.citations)),
                 quoted=_is_quoted(side.text, side.citations),
                 superseded=side.superseded,
+                state=_side_state(conflict, at, settlement.chosen if settlement else None),
             )
-            for side in conflict.sides
+            for at, side in enumerate(conflict.sides)
         )
         asked = {q.id: q.text for q in self.content.inputs.plan.sub_questions}
         question = asked.get(conflict.sub_question_id, "")
-        return ReportConflict(conflict.id, sides, question, conflict.reason, conflict.needs_person)
+        return ReportConflict(
+            *(conflict.id, sides, question, conflict.reason, conflict.needs_person),
+            outcome=_outcome(conflict, settlement),
+            decision=_decision(settlement.decision) if settlement else None,
+        )
 
     def sources(
         self, sections: Sequence[ReportSection], conflicts: Sequence[ReportConflict]

@@ -20,6 +20,7 @@ from factdesk.gateway.exports.comparison import (
     markdown_problems,
     report_problems,
     shown,
+    without_overruled,
 )
 
 # Parsed JSON takes many times its size in memory. The longest report's package is a few megabytes.
@@ -69,6 +70,7 @@ class _Bundle:
         decisions = self.typed(bf.DECISIONS, self.json(bf.DECISIONS), list[bf.Decision])
         markdown = self.text(bf.READABLE_REPORT)
         if report:
+            package = without_overruled(package, report, decisions or ())
             self.problems += report_problems(report, package)
         if report and decisions is not None:
             self.problems += decision_problems(decisions, report, package)

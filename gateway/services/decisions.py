@@ -73,7 +73,7 @@ class Decisions:
             resolve.validate()
             require_idle(record)
             dossier = await dossier_of(connection, record)
-            package, ruling, content = dossier.package, dossier.ruling, dossier.package.content
+            package, ruling, content = dossier.package, dossier.ruling, dossier.to_revise
             if resolve.package_digest != package.digest:
                 raise WrongState("that is not the newest version's digest", code="stale_digest")
             item = _allowed(resolve, ruling, dossier.decisions[-1] if dossier.decisions else None)

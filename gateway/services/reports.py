@@ -47,6 +47,6 @@ async def dossier_of(
         package=package,
         stored_content=json.loads(stored),
         ruling=await packages.ruling_on(connection, package),
-        decisions=await packages.decided(connection, record.id),
+        decisions=await packages.decided_up_to(connection, package),
         sources=[await sources.get(connection, card.id) for card in cards],
     )

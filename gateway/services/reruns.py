@@ -41,7 +41,7 @@ class Reruns:
         selection = await self._runs.prepare(user, record_id)
         async with self._db.write() as connection:
             record = await own_record(connection, user, record_id)
-            content = (await dossier_of(connection, record)).package.content
+            content = (await dossier_of(connection, record)).to_revise
             revision = section_revision(content, section_id, guidance)
             return await self._runs.begin(connection, record, "rerun", revision, selection)
 
@@ -50,7 +50,7 @@ class Reruns:
         selection = await self._runs.prepare(user, record_id)
         async with self._db.write() as connection:
             record = await own_record(connection, user, record_id)
-            content = (await dossier_of(connection, record)).package.content
+            content = (await dossier_of(connection, record)).to_revise
             changed = await sources.changed(connection, [c.id for c in content.inputs.sources])
             if not changed:
                 raise WrongState("no source of this record has changed", code="not_stale")

@@ -44,6 +44,23 @@ def as_far_as(then, now):
     return now
 
 
+def _shows_its_choice(then, now):
+    """The release put the chosen side under the last question, and said that none was preferred.
+
+    Corrects `then` in these respects alone."""
+    [section], [choice] = then["sections"], then["overrides"]
+    [chosen] = (s for s in section["sentences"] if s["text"] == choice["text"])
+    chosen.update(basis="chosen", conflict_id=then["conflicts"][0]["id"])
+    last, own = section["blocks"]
+    section["blocks"] = [own | {"title": "bridge"}, last]
+    then["limitations"][:2] = [
+        "The sources disagree on one point that editor decided; every side is shown.",
+        "One statement rests on a single source that is not an official text; "
+        "no independent source confirms it.",
+    ]
+    assert now["conflicts"][0]["outcome"] == "chosen"
+
+
 @postgres.on_both
 async def test_0_2_0_answers_as_it_did_with_maps_and_memory(tmp_path, database_kind, request):
     async with (
@@ -52,7 +69,10 @@ async def test_0_2_0_answers_as_it_did_with_maps_and_memory(tmp_path, database_k
     ):
         api.headers["Authorization"] = f"Bearer {desk.token}"
         for path, then in json.loads(unpacked("database_0009.replies.json")).items():
-            assert as_far_as(then, (await api.get(f"/api/v1{path}")).json()) == then, path
+            now = (await api.get(f"/api/v1{path}")).json()
+            if path.endswith("/report") and then["overrides"]:
+                _shows_its_choice(then, now)
+            assert as_far_as(then, now) == then, path
         await desk.drain()
         [running], _ = await Listing(desk.db).page(desk.user, 1)
         assert await stated(desk, running) == list(FILES.values())

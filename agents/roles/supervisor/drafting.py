@@ -13,6 +13,7 @@ from factdesk.contracts import work
 from factdesk.contracts.draft import Draft, Outline, OutlineSection, Section
 from factdesk.contracts.orders import Brief, Revision, Step
 from factdesk.contracts.review import Finding, FindingKind, Verdict
+from factdesk.contracts.settlements import allowing_statements, with_statements
 from factdesk.contracts.task import Plan
 
 
@@ -41,7 +42,7 @@ class Round:
         sections = (
             s for s in self.draft.sections if self.rewritten is None or s.id in self.rewritten
         )
-        ours = {sentence.id for section in sections for sentence in section.sentences}
+        ours = {s.id for section in sections for s in section.sentences if not s.settles}
         return tuple(v for v in self.verdicts if v.verdict != "supported" and v.sentence_id in ours)
 
     @property
@@ -71,7 +72,8 @@ class Drafting:
         structural: tuple[Finding, ...] = ()
         while True:
             outline = self.outline(structural)
-            last = self._judge(outline, self._write(outline, last), last)
+            draft = self._write(outline, last)
+            last = self._judge(allowing_statements(outline, draft), draft, last)
             yield last
             if not last.needs_rework:
                 return
@@ -99,7 +101,16 @@ class Drafting:
         sections = self._kept | {id_: self._written[a] for id_, a in assignments.items()}
         in_order = tuple(sections[section.id] for section in outline.sections)
         withdrawn = self._revision.base.outputs.draft.withdrawn if self._revision else ()
-        return Draft(outline.title, self._brief.task.report_language, in_order, withdrawn)
+        draft = Draft(outline.title, self._brief.task.report_language, in_order, withdrawn)
+        return self._as_decided(draft, outline)
+
+    def _as_decided(self, draft: Draft, outline: Outline) -> Draft:
+        """An editor's choice outlasts the rewriting of its section, but not its conflict."""
+        if not (self._revision and self._revision.search):
+            return draft
+        chosen = [s for s in self._revision.base.outputs.draft.sentences() if s.settles]
+        found = self._evidence.verified
+        return with_statements(draft, chosen, found.conflicts, found.claims, outline, self._plan)
 
     def _assignment(self, section: OutlineSection) -> work.WriteRequest:
         """Holds only what this section rests on, so that nothing else can make it stale."""

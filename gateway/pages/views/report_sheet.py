@@ -13,10 +13,13 @@ from factdesk.contracts.report import (
     ReportSentence,
 )
 from factdesk.contracts.tables import cells_of
+from factdesk.gateway.exports.manuscript import how_it_stands
 from factdesk.gateway.exports.quotations import common_words, led_into, set_out
 from factdesk.gateway.exports.references import listed_sources, named_sources
 from factdesk.gateway.exports.wording import Wording, unwrap
 from factdesk.gateway.pages.filters import LANGUAGE_TAGS
+
+_BASIS_OF = {"open": "disputed", "current": None}
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,6 @@ class Sheet:
         raise NotFound(f"this version has no sentence {key!r}")
 
     def sides(self, conflict: ReportConflict) -> Iterator[Line]:
-        live = "disputed" if conflict.needs_person else None
         for number, side in enumerate(conflict.sides, 1):
             yield Line(
                 f"{conflict.id}.{number}",
@@ -74,8 +76,11 @@ class Sheet:
                 side.citations,
                 self._numbers(side.citations),
                 side.quoted,
-                "superseded" if side.superseded else live,
+                _BASIS_OF.get(side.state, side.state),
             )
+
+    def how_it_stands(self, conflict: ReportConflict) -> str:
+        return how_it_stands(conflict, self.say)
 
     def items(self, block: ReportBlock) -> list[Line]:
         in_cells = {id_ for row in block.rows for id_ in row}
