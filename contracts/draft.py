@@ -53,6 +53,7 @@ class Group(Value, frozen=True):
     sub_question_id: str = ""
     claim_ids: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    about: str = ""  # what the notes speak of, if no heading says: a document, or a question
 
 
 class OutlineSection(Value, frozen=True):

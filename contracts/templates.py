@@ -13,6 +13,10 @@ Holds = Literal[
     "guide",  # quotes from the named fields of a service guide
     "answer",  # the leading claim of each sub-question, or why there is none
     "earlier",  # superseded text
+    "whole",  # each survey, list or comparison of editions, in a section of its own
+    "problems",  # what falls short
+    "results",  # what has happened
+    "plans",  # targets and measures for the time ahead
     "cued",  # claims that contain one of the section's cue words
     "findings",  # whatever is left, under the sub-questions
     "parts",  # whatever is still left, in one section for each sub-question
@@ -20,6 +24,7 @@ Holds = Literal[
     "strength",  # no claims: what each answer rests on
     "nothing",  # the author's alone
 ]
+BY_MOOD: tuple[Holds, ...] = ("problems", "results", "plans")
 
 
 class _Written(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +41,7 @@ class Words(_Written, frozen=True):
 
 class TemplateSection(_Written, frozen=True):
     key: str
-    title: Words  # of a `parts` section, with {question} for the sub-question
+    title: Words  # of a `whole` or `parts` section, with {question} for the sub-question
     holds: Holds
     title_after_answer: Words | None = None  # used instead when the answer has taken claims
     modes: tuple[Mode, ...] = ("quick", "deep")

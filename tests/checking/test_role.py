@@ -5,10 +5,10 @@ from msgspec.structs import replace
 
 from factdesk.agents.models.client import Models
 from factdesk.agents.roles.fact_checker.check import check
-from factdesk.agents.roles.writer.frames import FRAMES
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import Draft, Section, Sentence
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.frames import FRAMES
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.work import CheckRequest

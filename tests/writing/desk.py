@@ -34,8 +34,9 @@ class Case:
     cards: dict = field(default_factory=dict)
     texts: dict = field(default_factory=dict)
     guides: dict = field(default_factory=dict)
+    coverage: dict = field(default_factory=dict)  # further fields, by need
 
-    def claim(self, text, part="q1", source=None, *, locator=None, guide_field=None, **fields):
+    def claim(self, text, need="q1", source=None, *, locator=None, guide_field=None, **fields):
         source = source or card(title="Harbour notes", date="2024")
         before = self.texts.get(source.id, "")
         self.cards[source.id], self.texts[source.id] = source, f"{before}{text}\n"
@@ -45,7 +46,7 @@ class Case:
             guide[guide_field] = (*guide.get(guide_field, ()), Span(start, end, text))
         claim = Claim(
             id=f"c{len(self.claims) + 1}",
-            sub_question_ids=(part,) if isinstance(part, str) else part,
+            sub_question_ids=(need,) if isinstance(need, str) else need,
             text=text,
             citations=(Citation(source.id, start, end, text, locator or Locator()),),
             **{"standing": "unverified", "relevance": 0.99 ** len(self.claims)} | fields,
@@ -72,7 +73,11 @@ class Case:
     def verified(self):
         answered = {part for claim in self.claims for part in claim.sub_question_ids}
         coverage = (
-            Coverage(part.id, "answered" if part.id in answered else "unanswered")
+            Coverage(
+                part.id,
+                "answered" if part.id in answered else "unanswered",
+                **self.coverage.get(part.id, {}),
+            )
             for part in self.plan.sub_questions
         )
         return Verified(tuple(self.claims), tuple(self.conflicts), tuple(coverage))
@@ -121,6 +126,12 @@ def case(*parts, **task):
     return Case(Task(" ".join(parts), **task), Plan(sub_questions))
 
 
+def needs(question, *fields, **task):
+    """A case whose needs are given by their fields."""
+    made = (SubQuestion(f"q{n}", **{"text": question} | f) for n, f in enumerate(fields, 1))
+    return Case(Task(question, **task), Plan(tuple(made)))
+
+
 def page(draft):
     """The draft as lines of text, with a mark for each kind of block."""
     lines = []
@@ -132,4 +143,5 @@ def page(draft):
             lines += [f"[{block.text}]"] if block.kind == "placeholder" else []
             mark = "1. " if block.numbered else ""
             lines += [mark + sentences[id_].text for id_ in block.sentence_ids]
+            lines += ["|".join(id_ and sentences[id_].text for id_ in row) for row in block.rows]
     return lines

@@ -1,6 +1,7 @@
 import pytest
 
 from factdesk.agents.roles.writer.attribution import attribution
+from factdesk.contracts.context import Context
 from factdesk.contracts.documents import Locator
 from tests.writing.desk import card, case
 
@@ -27,9 +28,7 @@ def test_an_official_text_is_cited_by_short_title_edition_and_article(standing):
 
 
 def test_an_english_report_numbers_a_chinese_article():
-    assert (
-        whose(LAW, "en", locator=ARTICLE) == "According to Article 20 of “行政复议法” (2023年修订)"
-    )
+    assert whose(LAW, "en", locator=ARTICLE) == "According to “行政复议法” (2023年修订), Article 20"
 
 
 def test_a_superseded_text_is_marked_even_when_confirmed():
@@ -76,3 +75,38 @@ def test_titles_are_tidied():
     assert whose(card(title="《养犬条例》解读")) == "据《〈养犬条例〉解读》"
     assert whose(card(name="harbour_notes.txt"), "en") == "According to “harbour notes”"
     assert len(whose(card(title="word " * 500), "en")) < 100
+
+
+WORK_REPORT = card(name="2025年乌有省政府工作报告.docx", official=True)
+RESULT = Context(subject="乌有", years=(2024,), mood="result")
+PLAN = Context(subject="乌有", years=(2025,), mood="plan")
+
+
+@pytest.mark.parametrize(
+    ("text", "context", "setting"),
+    [
+        ("生产总值增长5%。", RESULT, "，2024年"),
+        ("2024年生产总值增长5%。", RESULT, ""),
+        ("生产总值增长5%左右。", PLAN, "，2025年计划"),
+        ("大力提振消费。", PLAN, ""),
+        ("生产总值增长6%。", Context(subject="子虚县", years=(2024,)), "，子虚县，2024年"),
+        ("收入：310", Context(unit="万元"), "，单位：万元"),
+        ("（二）倒卖门票；", Context(mood="rule", lead="禁止下列行为："), "，接“禁止下列行为”"),
+        ("禁止下列行为：（二）倒卖门票；", Context(mood="rule", lead="禁止下列行为："), ""),
+    ],
+)
+def test_context_is_given_only_where_the_quote_alone_would_mislead(text, context, setting):
+    said = whose(WORK_REPORT, text=text, context=context)
+    assert said == "根据《2025年乌有省政府工作报告》" + setting
+
+
+def test_a_heading_that_gives_the_year_is_enough():
+    claim = case("?").claim("生产总值增长5%。", source=WORK_REPORT, context=RESULT)
+    assert attribution(claim, WORK_REPORT, "zh", under="2024年工作回顾").endswith("》")
+
+
+def test_a_speaker_is_named_even_where_others_agree_or_the_quote_has_the_name():
+    hearing, context = card(title="NHS hearing"), Context(speaker="Ms Vale", mood="view")
+    said = whose(hearing, "en", "I, Ms Vale, object.", context=context, standing="confirmed")
+    assert said == "According to “NHS hearing”, Ms Vale"
+    assert whose(hearing, "en", "Ms Vale: I object.", context=context).endswith("”")

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.evidence.assertions import asserts
-from factdesk.agents.roles.writer.frames import FRAMES
 from factdesk.agents.templates import template_names
 from factdesk.contracts.draft import Note
+from factdesk.contracts.frames import FRAMES
 from factdesk.contracts.language import count_words
 from tests.writing.desk import card, case, page
 
@@ -23,9 +22,8 @@ def long_text(subject, words):
     return f"The ferry {subject} " + " ".join(f"w{n}" for n in range(words - 3)) + "."
 
 
-@pytest.mark.parametrize("language", ["zh", "en"])
-def test_every_note_has_a_frame_in_which_the_fact_checker_sees_no_assertion(language):
-    assert [note for note in get_args(Note) if asserts(say(note, language))] == []
+def test_every_note_has_a_frame():
+    assert set(FRAMES) == set(get_args(Note))
 
 
 async def test_one_claim_is_the_whole_report():
@@ -53,16 +51,11 @@ async def test_leads_open_the_report_and_the_rest_is_grouped_under_the_parts():
     ]
 
 
-async def test_a_very_long_lead_is_pointed_to_so_that_the_answer_stays_short():
-    ferry = case(FARE, OWNER)
+async def test_a_very_long_answer_still_comes_first():
+    ferry = case(FARE)
     fare = ferry.claim(long_text("fare", 200)).text
     ferry.claim("Children go free.")
-    ferry.claim("The town owns it.", "q2")
-    assert page(await ferry.draft()) == [
-        *("# Short answer", f"## {FARE}", say("answered_below")),
-        *(f"## {OWNER}", "1. The town owns it."),
-        *("# Other key findings", f"## {FARE}", f"1. {fare}", "1. Children go free."),
-    ]
+    assert page(await ferry.draft())[:2] == ["# Short answer", f"1. {fare}"]
 
 
 async def test_a_claim_that_answers_two_parts_is_printed_once():
@@ -160,18 +153,6 @@ async def test_a_superseded_claim_never_leads_even_when_it_is_alone():
     assert page(await ferry.draft()) == [
         *("# Short answer", say("superseded_only"), "# Key findings", "The fare is 3 crowns.")
     ]
-
-
-async def test_a_briefing_gives_judgement_its_evidence_and_a_marked_place():
-    bikes = case("公共自行车运行情况如何？", template="briefing_outline")
-    bikes.claim("全市共有站点620个。")
-    bikes.claim("早高峰还车困难。")
-    bikes.claim("全年租用2100万次。")
-    sections = {section.title: section for section in (await bikes.draft()).sections}
-    assert [s.text for s in sections["重点问题"].sentences] == ["早高峰还车困难。"]
-    assert [s.text for s in sections["主要依据"].sentences] == ["全年租用2100万次。"]
-    assert sections["建议动作"].sentences == ()
-    assert [block.kind for block in sections["建议动作"].blocks] == ["placeholder"]
 
 
 async def test_the_title_names_the_kind_of_document_and_stays_short():

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from factdesk.agents.roles.planner import outline as outline_step
 from factdesk.agents.roles.planner.selection import Selection
-from factdesk.agents.roles.writer.frames import FRAMES
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.draft import Layout
+from factdesk.contracts.frames import FRAMES
 from factdesk.contracts.review import Verdict
 from tests.writing.desk import card, case
 

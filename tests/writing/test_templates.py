@@ -20,7 +20,7 @@ required = false
 
 def titles(name, *, guide=False):
     form = template_named(name).form("quick", guide=guide)
-    return " ".join(section.title.zh for section in form if section.required)
+    return " ".join(section.title.zh for section in form if section.for_author or section.required)
 
 
 def test_official_templates_have_their_customary_sections():

@@ -16,6 +16,7 @@ from factdesk.agents.roles.fact_checker.prose import checked_heads, rulings_on
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.frames import labels
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import digest_of
@@ -26,7 +27,7 @@ async def check(
     request: CheckRequest, shelf: Shelf, models: Models, judge: Judge | None = None
 ) -> Checked:
     checker, today = Checker(models, judge), date.fromisoformat(request.today[:10])
-    heads = checked_heads(request.draft)
+    heads = checked_heads(request.draft) | labels(request.draft)
     sentences = [s for s in request.draft.sentences() if _needs_check(s) and s.id not in heads]
     cited = {sentence.id: _citations(request, sentence) for sentence in sentences}
     digests = {s.id: _digest(request, s, cited[s.id], checker.version, today) for s in sentences}

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from factdesk.agents.ports import Shelf
-from factdesk.agents.roles.planner.outline_layout import Evidence, lay_out
+from factdesk.agents.roles.planner.outline_evidence import Evidence
+from factdesk.agents.roles.planner.outline_layout import lay_out
 from factdesk.agents.roles.planner.selection import select
 from factdesk.agents.templates import template_of
 from factdesk.contracts.claims import Claim, Conflict
 from factdesk.contracts.documents import GuideField, Span
 from factdesk.contracts.draft import Outline
 from factdesk.contracts.language import count_words
-from factdesk.contracts.task import Task
+from factdesk.contracts.task import PROBLEMS, Plan, Task
 from factdesk.contracts.templates import Template
 from factdesk.contracts.values import shortened
 from factdesk.contracts.work import Outlined, OutlineRequest
@@ -22,12 +23,14 @@ Guide = dict[GuideField, tuple[Span, ...]]
 
 async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     task, verified = request.task, request.verified
-    template = template_of(task)
+    template = template_of(task.changed(topic=task.topic or _topic(request.plan, task)))
     selection = select(task, request.plan, verified)
     conflicts = [c for c in verified.conflicts if c.id in selection.conflict_ids]
     chosen = _choose(request, selection.claim_ids, conflicts)
 
-    quoted = dict.fromkeys(claim.citations[0].source_id for claim in chosen if claim.citations)
+    # A grid keeps its shape whatever its documents are, and they may be thousands.
+    cited = () if task.columns else (claim.citations for claim in chosen)
+    quoted = dict.fromkeys(citations[0].source_id for citations in cited if citations)
     guides = {id_: (await shelf.source(id_)).document.guide or {} for id_ in quoted}
     fields = {claim.id: field for claim in chosen if (field := _guide_field(claim, guides))}
     used_guides = {claim.citations[0].source_id for claim in chosen if claim.id in fields}
@@ -46,10 +49,19 @@ async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     return Outlined(
         Outline(
             title=_title(template, task),
-            sections=lay_out(form, evidence, task.report_language),
+            sections=lay_out(form, evidence, task.report_language, asked=bool(task.columns)),
             left_out=tuple(claim.id for claim in verified.claims if claim.text not in shown),
         )
     )
+
+
+def _topic(plan: Plan, task: Task) -> str:
+    """What a briefing or a speech is on, where its needs agree. The question is only a request."""
+    needs = [need for need in plan.sub_questions if need.aspect != PROBLEMS]
+    topics = {(need.subject, need.aspect) for need in needs if need.mood and need.aspect}
+    if len(topics) != 1 or not all(need.is_read_whole for need in needs):
+        return ""
+    return ("" if task.report_language == "zh" else ": ").join(filter(None, topics.pop()))
 
 
 def _title(template: Template, task: Task) -> str:
@@ -66,7 +78,7 @@ def _choose(
 
     def fits(claim: Claim) -> bool:
         texts = _texts([*chosen, claim], conflicts)
-        return sum(map(count_words, texts)) <= request.task.word_budget
+        return sum(map(count_words, texts)) <= request.task.words_for(request.plan)
 
     # A text that supersedes another is the answer, as well as a side.
     settled = (conflict for conflict in request.verified.conflicts if not conflict.needs_person)
@@ -92,7 +104,7 @@ def _texts(claims: Sequence[Claim], conflicts: Sequence[Conflict]) -> set[str]:
 
 def _guide_field(claim: Claim, guides: dict[str, Guide]) -> GuideField | None:
     """The field of a service guide that the claim quotes most of."""
-    if not claim.citations:
+    if not claim.citations or claim.citations[0].source_id not in guides:
         return None
     source_id = claim.citations[0].source_id
     quotes = [citation for citation in claim.citations if citation.source_id == source_id]

@@ -17,7 +17,7 @@ from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import TABLE_FORMS, Form, Group, Outline, OutlineSection
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import Plan, ResearchType
-from factdesk.contracts.templates import Holds, TemplateSection, Words
+from factdesk.contracts.templates import BY_MOOD, Holds, TemplateSection, Words
 from factdesk.contracts.values import Language
 from factdesk.contracts.work import Outlined, OutlineRequest
 
@@ -29,7 +29,11 @@ SMALLEST_TABLE_WORDS = 30
 _FORMS: dict[Holds, Form] = {
     "answer": "answer",
     "findings": "findings",
+    "whole": "findings",
     "parts": "findings",
+    "results": "findings",
+    "problems": "opinion",
+    "plans": "opinion",
     "cued": "opinion",
     "cautions": "opinion",
     "nothing": "opinion",
@@ -95,14 +99,18 @@ _ADDITIONS: dict[ResearchType, tuple[_Addition, ...]] = {
 
 async def prose_outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     task, template = request.task, template_of(request.task)
+    if task.columns:
+        return await outline(request, shelf)
     # A template with places for judgement has said what its sections are.
     fixed = any(slot.for_author for slot in template.sections)
     additions = () if fixed else _ADDITIONS[request.plan.research_type]
+    if any(need.is_cell for need in request.plan.sub_questions):  # the grid is its table
+        additions = tuple(a for a in additions if a.form not in TABLE_FORMS)
     base = await _leaving_room(request, shelf, any(a.form in TABLE_FORMS for a in additions))
 
     ledger = {claim.id: claim for claim in request.verified.claims}
     placed = [ledger[id_] for section in base.sections for id_ in section.claim_ids]
-    current = [claim for claim in placed if not claim.superseded_by]
+    current = [claim for claim in placed if not claim.is_outdated]
     if not current:
         return Outlined(base)
     shown = {id_ for section in base.sections for id_ in section.conflict_ids}
@@ -113,7 +121,7 @@ async def prose_outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     forms = (template.form(task.mode), template.form(task.mode, guide=True))
     slots = {s.key: s for s in max(forms, key=lambda f: len(purposes & {s.key for s in f}))}
     regrouped = _by_question(base.sections, slots, request.plan, placed, task.report_language)
-    sections = [replace(s, form=_form_of(slots[s.purpose])) for s in regrouped]
+    sections = [replace(s, form=_form_of(s, slots, request.plan)) for s in regrouped]
     added = [a.section(task.report_language) for a in additions if _suits(a, current, spare)]
     sections = _merged(sections, added)
     return Outlined(replace(base, sections=tuple(_briefed(sections, placed, max(spare, 0)))))
@@ -121,6 +129,8 @@ async def prose_outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
 
 async def _leaving_room(request: OutlineRequest, shelf: Shelf, has_table: bool) -> Outline:
     """Room for prose never costs a sub-question its answer, or a conflict its place."""
+    if any(need.is_cell for need in request.plan.sub_questions):  # a lower limit would cut it
+        return (await outline(request, shelf)).outline
     share = EVIDENCE_SHARE_WITH_TABLE if has_table else EVIDENCE_SHARE
     task = dataclasses.replace(
         request.task, max_words=max(int(request.task.word_budget * share), 1)
@@ -143,8 +153,13 @@ def _by_question(
     language: Language,
 ) -> Iterator[OutlineSection]:
     """One place for each sub-question: quotes can be split by rank, but an argument cannot."""
-    answerable = [p for p in plan.sub_questions if any(p.id in c.sub_question_ids for c in claims)]
-    bodies = [s for s in sections if slots[s.purpose].holds in ("findings", "parts")]
+    holds = {s.id: slots[s.purpose].holds if s.purpose in slots else "whole" for s in sections}
+    elsewhere = (s for s in sections if holds[s.id] in ("whole", *BY_MOOD))
+    housed = {group.sub_question_id for section in elsewhere for group in section.groups}
+    bodies = [s for s in sections if holds[s.id] in ("findings", "parts")]
+    housed -= {group.sub_question_id for section in bodies for group in section.groups}
+    answered = {id_ for claim in claims for id_ in claim.sub_question_ids} - housed
+    answerable = [part for part in plan.sub_questions if part.id in answered]
     per_part = next((slot for slot in slots.values() if slot.holds == "parts"), None)
     groups = [group for section in bodies for group in section.groups]
     owned = {
@@ -155,7 +170,7 @@ def _by_question(
         if section not in bodies:
             yield section
         elif not per_part:
-            titled = len(plan.sub_questions) > 1
+            titled = any(group.title for group in groups)
             every = (Group(p.text if titled else "", p.id, owned[p.id]) for p in answerable)
             yield replace(section, groups=tuple(every))
         elif any(slots[body.purpose].required for body in bodies):
@@ -172,8 +187,12 @@ def _by_question(
                 )
 
 
-def _form_of(slot: TemplateSection) -> Form:
-    """A service guide's fields and superseded text are wanted word for word."""
+def _form_of(section: OutlineSection, slots: Mapping[str, TemplateSection], plan: Plan) -> Form:
+    """Cells, lists, changes, a guide's fields and superseded text are wanted word for word."""
+    exact = {need.id for need in plan.sub_questions if need.way in ("all", "changes")}
+    slot = slots.get(section.purpose)
+    if not slot or (slot.holds == "whole" and section.groups[0].sub_question_id in exact):
+        return ""
     return "opinion" if slot.holds == "answer" and slot.for_author else _FORMS.get(slot.holds, "")
 
 

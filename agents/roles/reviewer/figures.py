@@ -8,6 +8,7 @@ from factdesk.agents.roles.reviewer.statements import Statement, statements
 from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import CURRENCY_SIGNS
+from factdesk.contracts.draft import GRID
 from factdesk.contracts.review import Finding
 from factdesk.contracts.work import ReviewRequest
 
@@ -22,6 +23,8 @@ def clashing_figures(request: ReviewRequest) -> Iterator[Finding]:
     """The same words about the same time and place, with another figure, and no conflict shown."""
     alike: dict[Hashable, list[Statement]] = {}
     for each in statements(request):
+        if each.section_id == GRID:  # its cells are meant to differ
+            continue
         if not _figures(each) or each.superseded or any(c.conflict_id for c in each.claims):
             continue
         earlier = alike.setdefault((_words_around_figures(each), _occasion(each)), [])
@@ -49,7 +52,8 @@ def _occasion(statement: Statement) -> Hashable:
     if card is None:
         return None
     year = "" if _has_year(statement) else card.about.date[:4]
-    return card.id if card.about.official else "", year
+    contexts = ((c.context.subject, c.context.years, c.context.mood) for c in statement.claims)
+    return card.id if card.about.official else "", year, *contexts
 
 
 def _clash(one: Statement, other: Statement) -> bool:
@@ -64,7 +68,8 @@ def undated_figures(request: ReviewRequest) -> Iterator[Finding]:
     """Statistics and prices age. Time limits, sizes and the figures of a rule do not."""
     for each in statements(request):
         is_rule = each.locator.article or _RULE.search(each.text)
-        if is_rule or _has_year(each) or _YEAR.search(each.sentence.attribution):
+        dated = _has_year(each) or any(c.context.years or c.amendment for c in each.claims)
+        if is_rule or dated or _YEAR.search(each.sentence.attribution):
             continue
         if figure := next(filter(_ages, each.quantities), None):
             yield each.has(faults.UNDATED_FIGURE, figure=each.text[figure.start : figure.end])

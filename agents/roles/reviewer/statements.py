@@ -8,7 +8,7 @@ from factdesk.agents.text.quantities import Quantity, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.documents import Locator
-from factdesk.contracts.draft import RESTATING_FORMS, Sentence
+from factdesk.contracts.draft import GRID, RESTATING_FORMS, Sentence
 from factdesk.contracts.review import Finding
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Language
@@ -33,7 +33,7 @@ class Statement:
 
     @property
     def superseded(self) -> bool:
-        return any(claim.superseded_by for claim in self.claims)
+        return any(claim.is_outdated for claim in self.claims)
 
     @property
     def excerpt(self) -> str:
@@ -65,6 +65,7 @@ def statements(request: ReviewRequest) -> list[Statement]:
     cards = {card.id: card for card in request.sources}
     language = request.task.report_language
     restating = {s.id for s in request.outline.sections if s.form in RESTATING_FORMS}
+    restating.add(GRID)
     found = []
     for section in request.draft.sections:
         for sentence in section.sentences:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from factdesk.agents.roles.reviewer import faults
 from factdesk.agents.templates import template_of
-from factdesk.contracts.claims import Conflict
+from factdesk.contracts.claims import Claim, Conflict
 from factdesk.contracts.language import count_words
 from factdesk.contracts.review import Finding
+from factdesk.contracts.task import PROBLEMS
 from factdesk.contracts.work import ReviewRequest
 
 
@@ -18,16 +19,20 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     cited = {id_ for s in draft.sentences() if s.kind == "claim" for id_ in s.claim_ids}
     withdrawn = {id_ for section in draft.sections for id_ in section.withdrawn}
     withdrawn.update(draft.withdrawn)
-    # A frame that names no part, in a draft that states nothing, speaks for them all.
+    # In a draft that states nothing, one frame speaks for every part.
     told = {s.sub_question_id for s in draft.sentences() if s.kind == "frame"}
     # The Planner cannot spend again the words that rework or paraphrase has freed.
     used = withdrawn | cited | {c for s in request.outline.sections if s.form for c in s.claim_ids}
     spent = stated | {claim.text for claim in request.verified.claims if claim.id in used}
-    room = request.task.word_budget - sum(map(count_words, spent))
+    room = request.task.words_for(request.plan) - sum(map(count_words, spent))
+    disputed = {conflict.sub_question_id for conflict in _shown(request)}
+    answers: dict[str, list[Claim]] = {}
+    for claim in request.verified.claims:
+        for part_id in claim.sub_question_ids:
+            answers.setdefault(part_id, []).append(claim)
     for part in request.plan.sub_questions:
-        claims = [claim for claim in request.verified.claims if part.id in claim.sub_question_ids]
-        disputed = any(conflict.sub_question_id == part.id for conflict in _shown(request))
-        if disputed or any(claim.id in cited or claim.text in stated for claim in claims):
+        claims = answers.get(part.id, [])
+        if part.id in disputed or any(c.id in cited or c.text in stated for c in claims):
             continue
         usable = {claim.id: claim for claim in claims if claim.id not in withdrawn}
         home = next((s.id for s in request.outline.sections if usable.keys() & s.claim_ids), "")
@@ -40,7 +45,7 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
             fault = faults.ANSWER_WITHDRAWN
         elif fits:
             fault = faults.NOT_OUTLINED
-        elif part.id in told or ("" in told and not stated):
+        elif part.id in told or (told and not stated) or part.aspect == PROBLEMS:
             continue
         else:
             fault = faults.GAP_NOT_TOLD
@@ -64,14 +69,16 @@ def missing_sections(request: ReviewRequest) -> Iterator[Finding]:
     forms = [template.form(task.mode), template.form(task.mode, guide=True)]
     form = max(forms, key=lambda form: len(outlined.intersection(slot.key for slot in form)))
     for slot in form:
-        if slot.required and slot.key not in outlined:
+        # A grid, a survey or a correction may be all the answer that there is.
+        may_be_empty = slot.holds == "answer" and not slot.for_author
+        if slot.required and slot.key not in outlined and not may_be_empty:
             yield faults.SECTION_NOT_OUTLINED.found(
                 language, section_id=slot.key, title=slot.title.of(language)
             )
 
 
 def excess_length(request: ReviewRequest) -> Iterator[Finding]:
-    words, budget = sum(map(count_words, _stated(request))), request.task.word_budget
+    words, budget = sum(map(count_words, _stated(request))), request.task.words_for(request.plan)
     if words > budget:
         yield faults.TOO_LONG.found(
             request.task.report_language, words=f"{math.ceil(words):,}", budget=f"{budget:,}"

@@ -23,13 +23,16 @@ _NOT_A_LETTER = re.compile(r"\W+")
 def out_of_scope(request: ReviewRequest) -> Iterator[Finding]:
     """A link to any other quote is enough: a bridging passage shares little with the question."""
     allowed = {section.id: set(section.claim_ids) for section in request.outline.sections}
-    wordings = [w for part in request.plan.sub_questions for w in (part.text, *part.queries)]
+    wordings = {w for part in request.plan.sub_questions for w in (part.text, *part.queries)}
     asked = set(terms(" ".join((request.task.question, *wordings))))
+    # A survey or a comparison of editions is about whatever its document says.
+    read_whole = {part.id for part in request.plan.sub_questions if part.is_read_whole}
     stated = statements(request)
     subjects = [each.terms | set(terms(_setting(each))) for each in stated]
     used = Counter(term for subject in subjects for term in subject)
     for each, subject in zip(stated, subjects, strict=True):
         comparable = language_of(each.text) == language_of(request.task.question)
+        comparable &= all(read_whole.isdisjoint(c.sub_question_ids) for c in each.claims)
         if not allowed.get(each.section_id, set()).issuperset(each.sentence.claim_ids):
             yield each.has(faults.NOT_ALLOWED)
         elif comparable and not any(term in asked or used[term] > 1 for term in subject):

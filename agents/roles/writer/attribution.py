@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from factdesk.agents.text.normal import fold
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
@@ -17,21 +18,40 @@ _RETRACTED = Words("已撤稿", "retracted")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _QUALIFIES = re.compile(rf"{_YEAR.pattern}|[{HAN}]")
 _CHINESE_ARTICLE = re.compile(f"第({CHINESE_NUMERAL})条")
-# Words that mean "where the writer is", so that the quote alone does not say where.
-_HERE = re.compile(
-    r"[全本我][省市区县州镇校院局]|\b(?:we|our|th(?:e|is) (?:city|state|county|council))\b", re.I
-)
+_FIGURE = re.compile(r"\d")
+_PLANNED = Words("{years}计划", "planned for {years}")
+_UNDATED_PLAN = Words("计划", "planned")
+_YEARS = Words("{}年", "{}")
+_UNIT = Words("单位：{}", "unit: {}")
+_LEAD = Words("接“{}”", "following “{}”")
+_UNDER = Words("“{}”部分", "under “{}”")
+_SPEAKER = Words("{}发言", "{}")
 
 
-def attribution(claim: Claim, card: SourceCard, language: Language, *, always: bool = False) -> str:
-    """Empty for what independent sources confirm, unless `always`."""
-    official, old = card.about.official, bool(claim.superseded_by)
-    if claim.standing == "confirmed" and not (official or old or always or card.retracted):
+def attribution(
+    claim: Claim, card: SourceCard, language: Language, *, always: bool = False, under: str = ""
+) -> str:
+    """The source, then the quote's setting. `under` is a heading that the reader sees above it.
+
+    Empty for what independent sources confirm and needs no setting, unless `always`.
+    """
+    source = source_name(claim, card, language)
+    setting = _setting(claim, card, language, shown=f"{source} {under}")
+    named = card.about.official or claim.is_outdated or always or card.retracted
+    if claim.standing == "confirmed" and not (named or setting):
         return ""
-    title = _title(card)
-    articles, heading = _articles(claim), _dating_heading(claim)
-    needs_author = not (official and articles) or bool(_HERE.search(claim.text))
-    details = [_author(card, title) if needs_author else "", _edition(card, title, language)]
+    if language == "en":
+        return ", ".join([source, *setting])
+    joint = "，" if setting and not (_articles(claim) or setting[0].startswith("“")) else ""
+    return source + joint + "，".join(setting)
+
+
+def source_name(claim: Claim, card: SourceCard, language: Language) -> str:
+    """The same for every quote of a source, so that a run of them can give it once."""
+    official, title = card.about.official, _title(card)
+    # A law is known by its name, unless another place may have one of the same name.
+    known = official and _articles(claim) and title != card.about.title.strip()
+    details = ["" if known else _author(card, title), _edition(card, title, language)]
     details += [
         _ABSTRACT.of(language) * card.abstract_only,
         _RETRACTED.of(language) * card.retracted,
@@ -39,32 +59,61 @@ def attribution(claim: Claim, card: SourceCard, language: Language, *, always: b
     details = [detail for detail in details if detail]
     if language == "zh":
         title = title.replace("《", "〈").replace("》", "〉")
-        return "".join(
-            (
-                "根据" if official else "据",
-                "已被取代的" if old else "",
-                f"《{title}》",
-                f"（{'，'.join(details)}）" if details else "",
-                "、".join(articles) or (f"“{heading}”部分" if heading else ""),
-            )
-        )
-    numbered = " and ".join(map(_in_english, articles))
-    return "".join(
-        (
-            "According to ",
-            f"{numbered} of " if numbered else "",
-            "the superseded " if old else "",
-            f"“{title}”",
-            f" ({', '.join(details)})" if details else "",
-            f", under “{heading}”" if heading and not numbered else "",
-        )
-    )
+        opening = ("根据" if official else "据") + "已被取代的" * claim.is_outdated
+        return f"{opening}《{title}》" + (f"（{'，'.join(details)}）" if details else "")
+    opening = "According to " + "the superseded " * claim.is_outdated
+    return f"{opening}“{title}”" + (f" ({', '.join(details)})" if details else "")
+
+
+def _setting(claim: Claim, card: SourceCard, language: Language, shown: str) -> list[str]:
+    """What the quote leaves to its document, and neither it nor the words before it say."""
+    context, articles = claim.context, _articles(claim)
+    said = fold(f"{shown} {card.about.title} {claim.text}")
+
+    def unsaid(text: str, words: Words | None = None) -> str:
+        if fold(text.strip()) in said:
+            return ""
+        return words.of(language).format(_clip(text)) if words else _clip(text)
+
+    setting = [
+        "、".join(articles) if language == "zh" else " and ".join(map(_in_english, articles)),
+        "" if articles else _UNDER.of(language).format(h) if (h := _dating_heading(claim)) else "",
+        "" if articles else unsaid(context.subject),
+        # A name inside a quote may be that of someone who is spoken to.
+        "" if claim.text.startswith(context.speaker) else _spoken_by(context.speaker, language),
+        _period(claim, card, language, shown),
+        unsaid(context.lead.rstrip("：:"), _LEAD),
+        unsaid(context.unit, _UNIT),
+    ]
+    return [each for each in setting if each]
+
+
+def _spoken_by(speaker: str, language: Language) -> str:
+    return _SPEAKER.of(language).format(_clip(speaker))
+
+
+def _period(claim: Claim, card: SourceCard, language: Language, shown: str) -> str:
+    """A target reads like a result, and last year's figure like one of the document's own year."""
+    context = claim.context
+    if context.mood in ("rule", "view") or claim.amendment:
+        return ""
+    has_figure = bool(_FIGURE.search(_YEAR.sub("", claim.text)))
+    is_target = context.mood == "plan" and has_figure
+    own_years = _YEAR.findall(f"{card.title} {card.name} {card.about.date}")
+    years = [] if _YEAR.search(claim.text) else [str(year) for year in context.years]
+    heading = shown.removeprefix(source_name(claim, card, language))
+    if all(year in heading or (year in own_years and not has_figure) for year in years):
+        years = []
+    span = _YEARS.of(language).format("–".join(dict.fromkeys(years[:1] + years[-1:])))
+    if is_target:
+        return _PLANNED.of(language).format(years=span) if years else _UNDATED_PLAN.of(language)
+    return span if years else ""
 
 
 def short_attribution(claim: Claim, card: SourceCard, language: Language) -> str:
     """For prose, which names a source many times: its issuer, where that says enough."""
     whole, issuer = attribution(claim, card, language), _clip(card.about.issuer)
-    exact = card.about.official or claim.superseded_by or _articles(claim) or _dating_heading(claim)
+    exact = card.about.official or claim.is_outdated or whole != source_name(claim, card, language)
     if not whole or not issuer or exact or card.abstract_only or card.retracted:
         return whole
     year = card.about.date[:4]
@@ -114,7 +163,7 @@ def _articles(claim: Claim) -> list[str]:
 
 def _dating_heading(claim: Claim) -> str:
     """A report of 2025 reviews 2024, and often only its heading tells which year a line means."""
-    if _YEAR.search(claim.text):
+    if claim.context.years or _YEAR.search(claim.text):
         return ""
     headings = reversed(claim.citations[0].locator.headings)
     return next((_clip(heading) for heading in headings if _YEAR.search(heading)), "")

@@ -5,10 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from factdesk.agents.roles.writer.attribution import attribution
-from factdesk.agents.roles.writer.frames import FRAMES
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import Group, Layout, Note, Section, Sentence
+from factdesk.contracts.draft import GRID, Group, Layout, Note, Section, Sentence
+from factdesk.contracts.frames import CELL_FRAMES, FRAMES
+from factdesk.contracts.templates import Words
+from factdesk.contracts.values import one_line
 from factdesk.contracts.work import WriteRequest, Written
+
+_ABOUT = Words("{}：", "{}:")
 
 
 async def write(request: WriteRequest) -> Written:
@@ -19,19 +23,31 @@ async def write(request: WriteRequest) -> Written:
 
 def compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
     section = request.section
+    if section.purpose == GRID:
+        return replace(grid(request, withdrawn), withdrawn=tuple(withdrawn))
     claims = {claim.id: claim for claim in request.claims}
-    sentences: list[Sentence] = []
+    groups = groups_of(request)
+    whole = {need.id for need in request.plan.sub_questions if need.is_read_whole}
+    answered = {g.sub_question_id for g in groups if set(g.claim_ids).difference(withdrawn)}
+    sentences: dict[str, Sentence] = {}
     blocks: list[Layout] = []
-    for group in groups_of(request):
-        kept = [id_ for id_ in group.claim_ids if id_ not in withdrawn]
-        quotes = [quote(request, claims[id_]) for id_ in kept]
-        emptied: tuple[Note, ...] = ("withdrawn",) if group.claim_ids and not kept else ()
-        frames = [frame(request, group, note) for note in (*emptied, *group.notes)]
-        sentences += quotes + frames
-        blocks += titled(group.title, _blocks(quotes, frames, numbered=section.numbered))
+    for group in groups:
+        kept = [claims[id_] for id_ in group.claim_ids if id_ not in withdrawn]
+        # A run of quotes names its source once, so none of them may go without.
+        always = group.sub_question_id in whole
+        quotes = [quote(request, c, always_attributed=always, under=group.title) for c in kept]
+        lost = group.claim_ids and group.sub_question_id not in answered
+        notes: tuple[Note, ...] = ("withdrawn", *group.notes) if lost else group.notes
+        told = (frame(request, group, note) for note in notes)
+        frames = [each for each in told if each.id not in sentences]
+        sentences.update((each.id, each) for each in (*quotes, *frames))
+        compared = any(claim.amendment for claim in kept)
+        listed = _blocks(quotes, frames, numbered=section.numbered, compared=compared)
+        blocks += titled(group.title, listed)
     if section.for_author:
         blocks.append(Layout("placeholder", text=section.for_author))
-    return Section(section.id, section.title, tuple(sentences), tuple(blocks), tuple(withdrawn))
+    written = tuple(sentences.values())
+    return Section(section.id, section.title, written, tuple(blocks), tuple(withdrawn))
 
 
 def groups_of(request: WriteRequest) -> tuple[Group, ...]:
@@ -42,9 +58,11 @@ def titled(title: str, blocks: Iterable[Layout]) -> list[Layout]:
     return [replace(block, title="" if at else title) for at, block in enumerate(blocks)]
 
 
-def _blocks(quotes: list[Sentence], frames: list[Sentence], *, numbered: bool) -> Iterator[Layout]:
-    if quotes and numbered:
-        yield Layout("list", tuple(each.id for each in quotes), numbered=True)
+def _blocks(
+    quotes: list[Sentence], frames: list[Sentence], *, numbered: bool, compared: bool
+) -> Iterator[Layout]:
+    if quotes and (numbered or compared):
+        yield Layout("list", tuple(each.id for each in quotes), numbered=not compared)
     else:
         # Quotes from different places would read as one passage if they shared a paragraph.
         yield from (Layout("paragraph", (each.id,)) for each in quotes)
@@ -52,18 +70,53 @@ def _blocks(quotes: list[Sentence], frames: list[Sentence], *, numbered: bool) -
         yield Layout("paragraph", tuple(each.id for each in frames))
 
 
-def quote(request: WriteRequest, claim: Claim, *, always_attributed: bool = False) -> Sentence:
+def quote(
+    request: WriteRequest, claim: Claim, *, always_attributed: bool = False, under: str = ""
+) -> Sentence:
     quoted_from = claim.citations[0].source_id if claim.citations else None
     card = next((card for card in request.sources if card.id == quoted_from), None)
     language = request.task.report_language
-    whose = attribution(claim, card, language, always=always_attributed) if card else ""
+    whose = (
+        attribution(claim, card, language, always=always_attributed, under=under) if card else ""
+    )
     return Sentence(f"{request.section.id}-{claim.id}", "claim", claim.text, (claim.id,), whose)
 
 
 def frame(request: WriteRequest, group: Group, note: Note) -> Sentence:
+    language = request.task.report_language
     id_ = "-".join(filter(None, (request.section.id, group.sub_question_id, note)))
-    text = FRAMES[note].of(request.task.report_language)
-    return Sentence(id_, "frame", text, sub_question_id=group.sub_question_id)
+    about = one_line(group.about) if note in group.notes else ""
+    lead = about and _ABOUT.of(language).format(about.rstrip("?？"))
+    return Sentence(id_, "frame", FRAMES[note].of(language), (), lead, group.sub_question_id)
+
+
+def grid(request: WriteRequest, withdrawn: Collection[str]) -> Section:
+    """Every cell is a quote or says why it is none. Rows and columns keep the plan's order."""
+    section, language = request.section, request.task.report_language
+    claims = {claim.id: claim for claim in request.claims}
+    groups = {group.sub_question_id: group for group in section.groups}
+    cells: dict[tuple[str, str], Sentence] = {}
+    for need in (need for need in request.plan.sub_questions if need.is_cell):
+        group = groups.get(need.id, Group())
+        if kept := [id_ for id_ in group.claim_ids if id_ not in withdrawn]:
+            quoted = quote(request, claims[kept[0]], always_attributed=True)
+            cell = replace(quoted, id=f"{section.id}-{need.id}-{kept[0]}")
+        else:
+            note = next((note for note in group.notes if note in CELL_FRAMES), "withdrawn")
+            id_, text = f"{section.id}-{need.id}-{note}", CELL_FRAMES[note].of(language)
+            cell = Sentence(id_, "frame", text, sub_question_id=need.id)
+        cells.setdefault((need.row, need.column), cell)
+
+    def heads(kind: str, texts: Iterable[str]) -> dict[str, Sentence]:
+        numbered = enumerate(dict.fromkeys(texts), 1)
+        return {t: Sentence(f"{section.id}-{kind}{n}", "frame", one_line(t)) for n, t in numbered}
+
+    rows, columns = heads("row", (r for r, _ in cells)), heads("column", (c for _, c in cells))
+    table = [[None, *columns.values()]]
+    table += [[head, *(cells.get((row, c)) for c in columns)] for row, head in rows.items()]
+    ids = tuple(tuple(each.id if each else "" for each in line) for line in table)
+    sentences = tuple(each for line in table for each in line if each)
+    return Section(section.id, section.title, sentences, (Layout("grid", rows=ids),))
 
 
 def _mend(request: WriteRequest, previous: Section) -> Section:
@@ -86,7 +139,8 @@ def _mend(request: WriteRequest, previous: Section) -> Section:
     cited = {id_ for sentence in kept.values() for id_ in sentence.claim_ids}
     faulted = [id_ for s in previous.sentences if s.id in remove for id_ in s.claim_ids]
     withdrawn = [id_ for id_ in dict.fromkeys((*previous.withdrawn, *faulted)) if id_ not in cited]
-    if any(finding.check in ("unanswered", "missing_section") for finding in findings):
+    lacking = any(finding.check in ("unanswered", "missing_section") for finding in findings)
+    if lacking or request.section.purpose == GRID:
         whole = compose(request, withdrawn)
         return replace(whole, sentences=tuple(kept.get(s.id, s) for s in whole.sentences))
     return replace(without_the_rest(request, previous, kept), withdrawn=tuple(withdrawn))
@@ -95,9 +149,12 @@ def _mend(request: WriteRequest, previous: Section) -> Section:
 def without_the_rest(
     request: WriteRequest, previous: Section, kept: dict[str, Sentence]
 ) -> Section:
-    """Keeps the layout. A sub-heading that loses all its quotes says so, rather than vanish."""
+    """Keeps the layout. A need that loses all its quotes says so, rather than vanish."""
     before = {sentence.id: sentence for sentence in previous.sentences}
     group_of = {id_: group for group in groups_of(request) for id_ in group.claim_ids}
+    still = (group_of.get(id_) for sentence in kept.values() for id_ in sentence.claim_ids)
+    in_parts = {need.id for need in request.plan.sub_questions if need.is_read_whole}
+    answered = {group.sub_question_id for group in still if group} & in_parts
     frames: dict[str, Sentence] = {}
     blocks: list[Layout] = []
     for run in _under_one_heading(previous.blocks):
@@ -106,10 +163,12 @@ def without_the_rest(
         ]
         left = [trimmed for block in run if (trimmed := _trim(block, kept))]
         lost = next((group_of[id_] for id_ in claim_ids if id_ in group_of), None)
-        if lost and not any(kept[id_].claim_ids for block in left for id_ in block.sentence_ids):
+        emptied = not any(kept[id_].claim_ids for block in left for id_ in block.sentence_ids)
+        if lost and emptied and lost.sub_question_id not in answered:
             told = frame(request, lost, "withdrawn")
-            frames[told.id] = told
-            left.insert(0, Layout("paragraph", (told.id,)))
+            if told.id not in frames:
+                frames[told.id] = told
+                left.insert(0, Layout("paragraph", (told.id,)))
         blocks += titled(run[0].title, left)
     sentences = kept | frames
     order = dict.fromkeys((*(id_ for block in blocks for id_ in block.sentence_ids), *sentences))

@@ -116,7 +116,7 @@ class Material:
         asked = {part.id: part.text for part in self.request.plan.sub_questions}
         part: dict[str, object] = {
             "id": f"P{number}",
-            "about": asked.get(group.sub_question_id, group.title),
+            "about": group.title or asked.get(group.sub_question_id, ""),
             "cover": [self.keys[claim.id] for claim in shown if claim.id in group.claim_ids],
             "note": ", ".join(n.replace("_", " ") for n in group.notes if n not in POINTERS),
         }

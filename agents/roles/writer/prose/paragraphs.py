@@ -112,4 +112,8 @@ def _home(part: str, sentence: Sentence, material: Material) -> int | None:
     open_ = {f"P{at + 1}": at for at, group in enumerate(material.groups) if is_open(group)}
     about = {id_ for c in sentence.claim_ids for id_ in material.claims[c].sub_question_ids}
     fitting = (at for at in open_.values() if material.groups[at].sub_question_id in (*about, ""))
-    return open_.get(part.strip().upper(), next(fitting, None))
+    cited = set(sentence.claim_ids)
+    nearest = min(
+        fitting, key=lambda at: cited.isdisjoint(material.groups[at].claim_ids), default=None
+    )
+    return open_.get(part.strip().upper(), nearest)

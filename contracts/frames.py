@@ -1,6 +1,6 @@
 """What a report says about its own evidence. None of it states a fact about the subject."""
 
-from factdesk.contracts.draft import Note
+from factdesk.contracts.draft import Draft, Note
 from factdesk.contracts.templates import Words
 
 FRAMES: dict[Note, Words] = {
@@ -68,4 +68,42 @@ FRAMES: dict[Note, Words] = {
         "找到的证据较少，回答可能不完整。",
         "Little evidence was found, so the answer may be incomplete.",
     ),
+    "no_document": Words(
+        "所查材料中没有这份文件，因此无法回答。请加入该文件后重新提问。",
+        "This document is not among the sources searched. Add it and ask again.",
+    ),
+    "one_edition": Words(
+        "所查材料中只有这份文件的一个版本，无法比较变化。请加入另一个版本后重新提问。",
+        "The sources hold only one edition of this document, so nothing can be compared. "
+        "Add the other and ask again.",
+    ),
+    "unchanged": Words(
+        "已逐条比对两个版本，所问内容没有变化。",
+        "The two editions were compared, and they do not differ on this.",
+    ),
 }
+
+_DISPUTED = Words("来源说法不一", "Sources disagree")
+# The same, as short as a grid's cell needs them.
+CELL_FRAMES: dict[Note, Words] = {
+    "gap": Words("未找到", "Not found"),
+    "no_document": Words("缺少文件", "No such document"),
+    "one_edition": Words("只有一个版本", "Only one edition"),
+    "unchanged": Words("没有变化", "Unchanged"),
+    "disputed": _DISPUTED,
+    "dispute_too_long": _DISPUTED,
+    "superseded_only": Words("只有旧版文本", "Only superseded text"),
+    "too_long": Words("因字数上限未列出", "Over the word limit"),
+    "withdrawn": Words("未通过审核，已删去", "Removed in checking"),
+}
+
+
+def labels(draft: Draft) -> set[str]:
+    """Ids of the frames that state nothing to check: these phrases, and the heads of a grid."""
+    fixed = {words.of(draft.language) for words in (*FRAMES.values(), *CELL_FRAMES.values())}
+    grids = (b.rows for section in draft.sections for b in section.blocks if b.kind == "grid")
+    heads = {
+        id_ for rows in grids for at, row in enumerate(rows) for id_ in (row[:1] if at else row)
+    }
+    frames = (s for s in draft.sentences() if s.kind == "frame" and not s.author)
+    return {frame.id for frame in frames if frame.text in fixed or frame.id in heads}
