@@ -19,7 +19,6 @@ from factdesk.agents.readers.wrapping import join_lines, paragraphs, wrap_width
 from factdesk.contracts.documents import About, BlockKind
 from factdesk.contracts.errors import Unreadable
 
-_CHARSET = re.compile(rb"""(?:charset|encoding)\s{0,3}=\s{0,3}["']?([\w-]{3,20})""", re.IGNORECASE)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
     "address article aside blockquote body center dd details div dl dt fieldset figcaption figure"  # noqa: SIM905
@@ -46,8 +45,7 @@ _META = {
 
 
 def extract(data: bytes) -> Extract:
-    charset = _CHARSET.search(data[:4096])
-    page = _parse(decode(data, charset[1].decode() if charset else ""))
+    page = _parse(decode(data))
     declared = _declared(page)
     has_scripts = page.find(".//script") is not None
     pieces = _Walk(0).through(content_of(page))

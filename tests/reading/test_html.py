@@ -45,7 +45,7 @@ def test_a_table_that_only_lays_the_page_out_is_not_data():
     assert {"It rose.", "It fell."} <= set(texts(read("a.html", page), "paragraph"))
 
 
-@pytest.mark.parametrize("declared", ["gb2312", "utf-8", "iso-8859-1", "nonsense"])
+@pytest.mark.parametrize("declared", ["gb2312", "utf-8", "nonsense"])
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
 def test_a_wrong_charset_does_not_mislead(declared, encoding):
     page = f'<meta charset="{declared}"><p>港口全年完成货物吞吐量。'

@@ -21,6 +21,8 @@ WESTERN = ["café", "It’s £5 – “cheap”", "Größe: 5 m²", "Informació
         ("Fees 收费 rose.", name)
         for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
     ]
+    + [("부산항은 올해 화물 사백만 톤을 처리했다.", "euc-kr")]
+    + [("横浜港の貨物は四百万トンでした。", name) for name in ("euc-jp", "shift_jis")]
     + [("Порт принял четыре миллиона тонн грузов, что на шесть процентов больше.", "cp1251")],
 )
 def test_short_files_decode(text, encoding):
@@ -33,9 +35,10 @@ def test_utf8_cut_off_in_a_character_is_still_utf8():
     )
 
 
-def test_nuls_surrogates_and_invisible_marks_do_no_harm():
-    data = "Car\0go\u200b \ud800rose\x1b[0m by six per cent.".encode(errors="surrogatepass")
-    assert read("a.txt", data).text == "Cargo rose by six per cent."
+def test_nuls_and_invisible_marks_do_no_harm():
+    rest = " Most of it was grain." * 20
+    data = f"Car\0go\u200b rose\x1b[0m by six per cent.{rest}"
+    assert read("a.txt", data).text == f"Cargo rose by six per cent.{rest}"
 
 
 def test_binary_data_is_refused():

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from factdesk.agents.readers.decoding import decode
+import webencodings
+
 from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.guard import Guard
@@ -34,9 +35,8 @@ _SUFFIXES = {
 _TEXT = (".html", ".txt", ".md", ".csv")
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/x-download")
 # A header's UTF-8 or Latin-1 is often a server's default, so there the page and its bytes decide.
-_LEGACY_CHARSET = re.compile(
-    r"""charset\s*=\s*["']?((?:gb|big5|shift.jis|euc-|koi8|windows-|iso-8859-)[\w-]{0,12})"""
-)
+_DEFAULT_CHARSETS = ("utf-8", "windows-1252")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""")
 _READER_FAULTS = {"no_text": "page_no_text", "password_needed": "page_locked"}
 
 
@@ -86,7 +86,9 @@ def _suffix(url: str, reply: Reply) -> str:
 
 def _as_declared(reply: Reply) -> bytes:
     """In UTF-8 where the header names another charset, which outranks the page's own <meta>."""
-    charset = _LEGACY_CHARSET.search(reply.headers.get("content-type", "").lower())
-    if not charset or charset[1] in ("iso-8859-1", "windows-1252"):
+    named = _CHARSET.search(reply.headers.get("content-type", "").lower())
+    encoding = webencodings.lookup(named[1]) if named else None
+    if encoding is None or encoding.name in _DEFAULT_CHARSETS:
         return reply.body
-    return decode(reply.body, charset[1]).encode(errors="replace")
+    text: str = webencodings.decode(reply.body, encoding)[0]
+    return text.encode("utf-8-sig", "replace")
