@@ -42,6 +42,9 @@ class Caller(Protocol):
 
     async def tell(self, *events: Event) -> None: ...
 
+    async def reads_local_only(self) -> bool:
+        """Whether its prompts may draw on a library that is never sent to a remote model."""
+
 
 class Job(Caller, Protocol):
     """One attempt at one work item."""

@@ -104,6 +104,7 @@ Setback = Literal[
     "unreliable",
     "budget",
     "too_late",
+    "withheld",
 ]
 
 
@@ -117,6 +118,7 @@ class Shortfall(Value, frozen=True):
         "index_pending",
         "left_out",
         "plan_by_rules",
+        "local_only",
     ]
     subject: str  # the file, the service or the sub-question; for a count, the number
     detail: str = ""

@@ -20,6 +20,7 @@ from factdesk.agents.readers.extras import extras
 from factdesk.agents.roles.searcher.outside.availability import availability
 from factdesk.agents.runtime.release import outside_nats
 from factdesk.agents.settings import Settings
+from factdesk.agents.settings.live import current_settings
 from factdesk.bus.client import Bus
 from factdesk.bus.program import HOW_TO_INSTALL, find_program
 from factdesk.contracts.errors import FactdeskError
@@ -41,10 +42,12 @@ class Result(NamedTuple):
 
 
 async def diagnose(settings: Settings, *, outside: bool) -> list[Result]:
+    if (database := await _database(settings)).state == "ok":
+        settings = await current_settings(settings)
     return [
         *_machine(),
         _data_folder(settings),
-        await _database(settings),
+        database,
         await _nats(settings),
         await _ray(),
         await _server(settings),

@@ -129,10 +129,14 @@ def _sqlite_engines(where: str | Path, *, read_only: bool) -> tuple[AsyncEngine,
     if read_only:
         uri = Path(where).absolute().as_uri()
         url = URL.create("sqlite+aiosqlite", database=uri, query={"mode": "ro", "uri": "true"})
-    reader = create_async_engine(url, pool_size=4, max_overflow=MOST_READERS - 4, pool_timeout=120)
+    reader = create_async_engine(
+        url, hide_parameters=True, pool_size=4, max_overflow=MOST_READERS - 4, pool_timeout=120
+    )
     if reader.dialect.name != "sqlite":
         raise ValueError("it must begin with postgresql:// or sqlite+aiosqlite://")
-    writer = create_async_engine(url, pool_size=1, max_overflow=0, pool_timeout=120)
+    writer = create_async_engine(
+        url, hide_parameters=True, pool_size=1, max_overflow=0, pool_timeout=120
+    )
     _tune_sqlite(reader, "BEGIN", () if read_only else _FOR_WRITING)
     # A deferred transaction that reads and then writes loses updates.
     _tune_sqlite(writer, "BEGIN IMMEDIATE", _FOR_WRITING)

@@ -110,6 +110,7 @@ def engine(address: Address, isolation: str, *, kept: int, most: int) -> AsyncEn
         "postgresql+asyncpg://",
         async_creator=address.connect,
         isolation_level=isolation,
+        hide_parameters=True,  # an error reaches the log, and a value may be a key
         pool_size=kept,
         max_overflow=max(most - kept, 0),
         pool_timeout=120,

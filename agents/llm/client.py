@@ -10,6 +10,7 @@ from typing import TypeVar
 from factdesk.agents.llm import prompts
 from factdesk.agents.llm.completions import Completion, Listener, Message, Request, Schema
 from factdesk.agents.llm.connection import LlmConnection
+from factdesk.agents.llm.disclosure import check_disclosure
 from factdesk.agents.llm.failures import (
     BadReply,
     ModelFailed,
@@ -52,6 +53,7 @@ class Prompt:
     instructions: str
     material: str  # JSON, so that nothing in it can pass for an instruction
     plainer: "Prompt | None" = None  # the last try, for a model that cannot write the JSON
+    whole_documents: bool = False  # rather than passages selected for a question
 
     @property
     def tokens(self) -> int:
@@ -96,6 +98,10 @@ class Chat:
     def model(self) -> str:
         return self._endpoint.model
 
+    @property
+    def reads_whole_documents(self) -> bool:
+        return self._endpoint.reads_whole_documents
+
     async def ask(
         self,
         prompt_for: Callable[[int], Prompt],
@@ -119,8 +125,9 @@ class Chat:
             if prompt.plainer and formless and tries == TRIES - 1:
                 messages, schema = prompt.plainer.messages(), None
             allowed = min(limit, max(window - _prompt_tokens(messages), SMALLEST_REPLY))
+            request = Request(messages, allowed, schema, prompt.whole_documents)
             try:
-                reply = await self._patiently(Request(messages, allowed, schema), listen)
+                reply = await self._patiently(request, listen)
                 tries += 1
                 if reply.finish == "length":
                     limit *= 2
@@ -159,6 +166,7 @@ class Chat:
                 await asyncio.sleep(wait)
 
     async def _paid(self, request: Request, listener: Listener | None) -> Completion:
+        await check_disclosure(self._endpoint, self._caller, whole=request.whole_documents)
         budget, limit = self._caller.budget, request.limit
         estimate = _prompt_tokens(request.messages)
         affordable = await budget.left("tokens") - estimate

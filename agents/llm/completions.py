@@ -22,6 +22,7 @@ class Request:
     messages: list[Message]
     limit: int  # of the reply, in tokens
     schema: Schema | None = None
+    whole_documents: bool = False
 
 
 class _Delta(Value, frozen=True):

@@ -36,6 +36,13 @@ class RequestRefused(ModelFailed):
         super().__init__("refused", message)
 
 
+class Withheld(ModelFailed):
+    """The prompt holds what may not go to a remote model, so nothing was sent."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("withheld", message)
+
+
 class PromptTooLong(ModelFailed):
     def __init__(self, message: str, window: int | None = None) -> None:
         super().__init__("context", message)

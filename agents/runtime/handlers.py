@@ -1,12 +1,15 @@
 """Gives each role its handler and its input. An actor imports only its own role."""
 
 import importlib
+from dataclasses import replace
 
-from factdesk.agents.ports import Handler, Workplace
+from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import ContractBreach
 from factdesk.contracts.orders import (
     GateRequest,
     Request,
+    Result,
     Submission,
     SuperviseRequest,
     Turn,
@@ -18,8 +21,19 @@ from factdesk.store.work_items import WorkItem
 
 
 def handler_for(role: Role, place: Workplace) -> Handler:
-    handler: Handler = importlib.import_module(f"factdesk.agents.roles.{role}.handler").build(place)
-    return handler
+    """It is built again when an admin has added or removed a model or a service."""
+    build = importlib.import_module(f"factdesk.agents.roles.{role}.handler").build
+    handler: Handler = build(place)
+    live = LiveSettings(place.settings, place.db)
+
+    async def handle(request: Request, job: Job) -> Result:
+        nonlocal handler, place
+        if (settings := await live.refresh()) is not place.settings:
+            place = replace(place, settings=settings)
+            handler = build(place)
+        return await handler(request, job)
+
+    return handle
 
 
 async def input_for(item: WorkItem, db: Database) -> Request:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from factdesk.contracts.events import Event
 from factdesk.contracts.usage import Meter, ModelCall
-from factdesk.store import events, runs, usage, work_items
+from factdesk.store import events, local_only, runs, usage, work_items
 from factdesk.store.database import Database
+from factdesk.store.local_only import Reads
 from factdesk.store.work_items import WorkItem
 
 
@@ -48,6 +49,12 @@ class LeasedJob:
             live = await runs.live(connection, self.run_id)
             if live and await work_items.is_held(connection, self._item):
                 await events.append(connection, self.run_id, told)
+
+    async def reads_local_only(self) -> bool:
+        async with self._db.read() as connection:
+            brief = (await runs.get(connection, self.run_id)).brief
+            reads = Reads(brief.task.library_ids, record_ids=[brief.record_id])
+            return bool(await local_only.among(connection, reads))
 
     async def next_attempt(self, section_id: str) -> int:
         async with self._db.read() as connection:

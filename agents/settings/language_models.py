@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, m
 
 from factdesk.agents.settings.forms import base_url
 from factdesk.contracts.errors import BadInput, SetupNeeded
+from factdesk.contracts.network import is_local
 
 ModelRole = Literal["planner", "writer"]
 
@@ -42,9 +43,22 @@ class Endpoint(BaseModel):
     seconds: float = Field(300, gt=0)  # for a reply to begin, and again for it to end
     stall_seconds: float = Field(90, gt=0)  # without a new piece of the reply
     at_once: int = Field(6, ge=1)
+    whole_documents: bool = False  # its owner's consent; a local model needs none
+    remote: bool | None = None  # where the address misleads, as that of a gateway to a provider
     extra: dict[str, Any] = {}  # further fields of each request, such as a temperature
 
     _url = field_validator("url")(_checked_url)
+
+    @property
+    def is_remote(self) -> bool:
+        if self.remote is not None:
+            return self.remote
+        # Ollama passes the models so named on to its own cloud.
+        return not is_local(self.url) or self.model.endswith((":cloud", "-cloud"))
+
+    @property
+    def reads_whole_documents(self) -> bool:
+        return self.whole_documents or not self.is_remote
 
     def secret(self) -> str:
         key = self.key.get_secret_value() if self.key else ""
@@ -66,6 +80,8 @@ class LanguageModelSettings(BaseModel):
     llm_model: str = ""
     llm_key: SecretStr | None = None
     llm_context_tokens: int = Field(32_000, ge=SMALLEST_CONTEXT)
+    llm_whole_documents: bool = False
+    llm_remote: bool | None = None
     llms: dict[str, Endpoint] = {}
     llm_roles: dict[ModelRole, str] = {}
     token_budget: int = Field(400_000, ge=0)
@@ -96,6 +112,8 @@ class LanguageModelSettings(BaseModel):
             model=self.llm_model,
             key=self.llm_key,
             context_tokens=self.llm_context_tokens,
+            whole_documents=self.llm_whole_documents,
+            remote=self.llm_remote,
         )
         return {DEFAULT_ENDPOINT: first} | self.llms | {DEFAULT_ENDPOINT: first}
 

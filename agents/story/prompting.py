@@ -69,6 +69,10 @@ def worth_asking(pieces: Sequence[Piece]) -> list[Piece]:
     ]
 
 
+def has_documents(pieces: Sequence[Piece]) -> bool:
+    return any(piece.snapshot and piece.snapshot.kind == "document" for piece in pieces)
+
+
 def prompt_on(pieces: Sequence[Piece], reply_tokens: int) -> Prompt:
     sources = [
         {"source": number, "kind": source.kind, "title": source.title}
@@ -77,7 +81,8 @@ def prompt_on(pieces: Sequence[Piece], reply_tokens: int) -> Prompt:
         if (source := piece.snapshot)
     ]
     words = reply_tokens // 3
-    return Prompt(prompts.fill("memory", words=words), prompts.material(sources=sources))
+    instructions, shown = prompts.fill("memory", words=words), prompts.material(sources=sources)
+    return Prompt(instructions, shown, whole_documents=has_documents(pieces))
 
 
 def take_in(user_id: str, model: str, pieces: Sequence[Piece], notes: Notes) -> int:

@@ -126,6 +126,7 @@ class ReviewResult(Value, frozen=True):
     model_calls: int = 0
     model_tokens: int = 0
     model_statements_refused: int = 0  # their quotes or figures were not in the source
+    model_pieces_withheld: int = 0  # from a remote model; the rules read them alone
     model_replies_unusable: int = 0  # batches that went on with the rules' findings alone
 
 

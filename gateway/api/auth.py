@@ -16,6 +16,7 @@ from factdesk.gateway.services.desk import Desk
 TAKES_STREAM_TOKEN = "takes_stream_token"
 SESSION_COOKIE = "factdesk_session"
 CSRF_HEADER = "x-csrf-token"
+SETTINGS_SECONDS = 1  # until a model or service that another gateway added is seen here
 
 Connection = ASGIConnection[Any, Any, Any, Any]
 
@@ -40,12 +41,12 @@ class ApiAuthentication(AbstractAuthenticationMiddleware):
             user = await _signed_in(connection)
         else:
             raise Unauthenticated("send the header `Authorization: Bearer TOKEN`")
-        return _admit(connection, user)
+        return await _admit(connection, user)
 
 
 class PageAuthentication(AbstractAuthenticationMiddleware):
     async def authenticate_request(self, connection: Connection) -> AuthenticationResult:
-        return _admit(connection, await _signed_in(connection))
+        return await _admit(connection, await _signed_in(connection))
 
 
 async def _signed_in(connection: Connection) -> User:
@@ -60,9 +61,11 @@ async def _signed_in(connection: Connection) -> User:
     return user
 
 
-def _admit(connection: Connection, user: User) -> AuthenticationResult:
+async def _admit(connection: Connection, user: User) -> AuthenticationResult:
     rates: Rates = connection.app.state.rates
     rates.admit(user.id)
+    desk: Desk = connection.app.state.desk
+    await desk.live.refresh(SETTINGS_SECONDS)
     return AuthenticationResult(user=user, auth=None)
 
 

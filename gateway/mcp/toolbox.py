@@ -39,6 +39,7 @@ class Toolbox:
             tool = TOOLS.get(name)
             if tool is None or (tool.needs == "files" and not self._host.is_local):
                 raise NotFound(f"there is no tool {name[:100]!r}", code="unknown_tool")
+            await self._desk.live.refresh()
             caller = Caller(self._desk, self._user, self._host, tell)
             return _result(await tool.run(caller, _checked(tool, given)))
         except TooMany as error:

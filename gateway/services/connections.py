@@ -22,6 +22,8 @@ class LanguageModel(Value, frozen=True):
     context_tokens: int
     input_price: float | None
     output_price: float | None
+    remote: bool
+    whole_documents: bool  # it may read them
 
 
 class LocalModel(Value, frozen=True):
@@ -57,6 +59,8 @@ class Connections:
                 each.context_tokens,
                 each.input_price,
                 each.output_price,
+                each.is_remote,
+                each.reads_whole_documents,
             )
             for name, each in settings.endpoints.items()
         )

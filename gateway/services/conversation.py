@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 
+from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import BadInput, FactdeskError, TryLater
 from factdesk.contracts.memory.story import Carried
 from factdesk.contracts.people import User
@@ -13,12 +14,14 @@ from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Task
 from factdesk.contracts.values import Value
 from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.services.access import own_record
+from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.records import admitted
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.runs import Runs
 from factdesk.store import conversations, records, removal
 from factdesk.store.conversations import Message, MessageKind
 from factdesk.store.database import Database
+from factdesk.store.local_only import Reads
 from factdesk.store.values import iso_time, new_id
 
 ANSWER_WORDS = 250
@@ -48,8 +51,8 @@ class Background(Value, frozen=True):
 
 
 class Conversation:
-    def __init__(self, db: Database, runs: Runs) -> None:
-        self._db, self._runs = db, runs
+    def __init__(self, db: Database, runs: Runs, live: LiveSettings) -> None:
+        self._db, self._runs, self._live = db, runs, live
 
     async def say(
         self,
@@ -79,6 +82,14 @@ class Conversation:
                     topic=(selection or record.title)[:CONTEXT_CHARACTERS],
                     materials=(*record.task.materials, *gathered, *background.materials),
                 )
+                # What is carried is repeated in the topic, with or without its materials.
+                reads = Reads(
+                    source_ids=[i for each in background.carried for i in each.source_ids]
+                )
+                model, _ = await model_instead(
+                    connection, self._live.now, record.owner_id, task.model, reads
+                )
+                task = task.changed(model=model)
                 answer_id = await records.create(
                     connection, record.owner_id, task, kind="answer", answers=record_id
                 )

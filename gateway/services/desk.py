@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.settings import Settings
+from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.services.accounts import Accounts
 from factdesk.gateway.services.authoring import Authoring
@@ -23,7 +24,7 @@ from factdesk.store.database import Database
 
 class Desk:
     def __init__(self, settings: Settings, db: Database, reader: IsolatedReader) -> None:
-        self.settings, self.db, self.reader = settings, db, reader
+        self.live, self.db, self.reader = LiveSettings(settings, db), db, reader
         self.accounts = Accounts(db)
         self.libraries = Libraries(db)
         self.ingest = Ingest(db, reader)
@@ -31,11 +32,15 @@ class Desk:
         self.feed = EventFeed(db)
         self.runs = Runs(db, self.feed, settings)
         self.reports = Reports(db)
-        self.planning = Planning(db, self.runs, settings)
+        self.planning = Planning(db, self.runs, self.live)
         self.authoring = Authoring(db, self.runs)
         self.reruns = Reruns(db, self.runs)
         self.decisions = Decisions(db, self.runs)
-        self.conversation = Conversation(db, self.runs)
+        self.conversation = Conversation(db, self.runs, self.live)
+
+    @property
+    def settings(self) -> Settings:
+        return self.live.now
 
 
 def make_home(settings: Settings) -> None:
@@ -53,6 +58,7 @@ async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
     db, reader = await Database.open(settings.database), IsolatedReader()
     desk = Desk(settings, db, reader)
     try:
+        await desk.live.refresh()
         yield desk
     finally:
         await desk.feed.close()

@@ -8,9 +8,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.events import Event
 from factdesk.contracts.usage import Meter, ModelCall
-from factdesk.store import allowances
+from factdesk.store import allowances, local_only
 from factdesk.store.allowances import Allowance, Spent
 from factdesk.store.database import Database
+from factdesk.store.local_only import Reads
 
 UNCAPPED = 2**31
 
@@ -47,7 +48,8 @@ def _allowing(granted: Sequence[Allowance], model: str) -> list[Allowance]:
 class Errand:
     """The `Caller` of a chat whose tokens count against a user's quota, up to `most` of them."""
 
-    def __init__(self, db: Database, user_id: str, most: int = UNCAPPED) -> None:
+    def __init__(self, db: Database, user_id: str, reads: Reads, most: int = UNCAPPED) -> None:
+        self._reads = reads
         self._db, self._user_id, self._left = db, user_id, most
         self.calls = self.tokens = 0
 
@@ -57,6 +59,10 @@ class Errand:
 
     async def tell(self, *events: Event) -> None:
         log.info("a model outside any run: %s", events)
+
+    async def reads_local_only(self) -> bool:
+        async with self._db.read() as connection:
+            return bool(await local_only.among(connection, self._reads))
 
     async def left(self, meter: Meter) -> int:
         return self._left

@@ -5,8 +5,8 @@ from datetime import date
 
 from factdesk.agents.roles.planner.chapter import with_contract
 from factdesk.agents.roles.planner.clarify import open_questions, with_answers
-from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import NO_MODEL
+from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
@@ -31,8 +31,8 @@ async def plan_by_rules(task: Task) -> Plan:
 
 
 class Planning:
-    def __init__(self, db: Database, runs: Runs, settings: Settings) -> None:
-        self._db, self._runs, self._settings = db, runs, settings
+    def __init__(self, db: Database, runs: Runs, live: LiveSettings) -> None:
+        self._db, self._runs, self._live = db, runs, live
 
     async def plan(
         self,
@@ -51,15 +51,15 @@ class Planning:
             await records.change(connection, record_id, **records.task_columns(task))
             if clarify and record.package_version is None:
                 asked = await records.asked(connection, record_id)
-                web = bool(self._settings.searxng_url or self._settings.serper_key)
+                web = bool(self._live.now.searxng_url or self._live.now.serper_key)
                 if questions := open_questions(task, asked, can_search_web=web):
                     await records.ask(connection, record_id, questions, asked)
                     return await records.get(connection, record_id)
             record = await records.get(connection, record_id)
             run_id = await self._runs.begin(connection, record, "plan")
         reachable = self._runs.runtime and self._runs.runtime.bus_is_ready
-        has_model = task.model != NO_MODEL and self._settings.research_endpoints
-        seconds = PLAN_SECONDS + (self._settings.plan_seconds if has_model else 0)
+        has_model = task.model != NO_MODEL and self._live.now.research_endpoints
+        seconds = PLAN_SECONDS + (self._live.now.plan_seconds if has_model else 0)
         run = await self._runs.end_within(run_id, seconds if reachable else 0)
         if run.status == "failed":  # as with a wrong key: rules would only hide it until the run
             raise WrongState(f"planning failed: {run.error}", code="plan_failed")

@@ -1,6 +1,9 @@
 """How much of a language model's reply reaches the story graph. The model is a stand-in."""
 
+import pytest
+
 from factdesk.contracts.memory.reviews import Limits
+from factdesk.gateway.services.local_only import set_local_only
 from tests.memory.analyst import NO_NOTES, analyst
 from tests.prose.endpoint import Reply, stand_in
 
@@ -70,3 +73,16 @@ async def test_batches_shrink_to_the_models_window_and_the_model_can_be_left_out
         assert calls > 1
         await me.set(use_model=False)
         assert ((await me.review(reread=True)).sources_read, len(model.calls)) == (1, calls)
+
+
+@pytest.mark.parametrize(("consent", "marked"), [(False, False), (True, True), (True, False)])
+async def test_a_remote_model_reads_a_document_only_if_it_may(tmp_path, consent, marked):
+    async with stand_in(lambda _: NO_NOTES) as model:
+        remote = model.settings | {"llm_remote": True, "llm_whole_documents": consent}
+        async with analyst(tmp_path, **remote) as me:
+            library = await me.bench.library({"notes.txt": TEXT})
+            await set_local_only(me.bench.db, me.bench.user, library, marked=marked)
+            review = await me.review()
+            assert review.status == "completed" and await me.find("event")
+    sent = consent and not marked
+    assert (len(model.calls), review.result.model_pieces_withheld) == (sent, not sent)

@@ -28,6 +28,9 @@ class MemoryJob:
     async def tell(self, *events):
         self.events += events
 
+    async def reads_local_only(self):
+        return False
+
     async def next_attempt(self, section_id):
         return 1 + max((getattr(event, "attempt", 0) for event in self.events), default=0)
 

@@ -20,6 +20,7 @@ from factdesk.gateway.services import errands
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps.collecting import MOST_PAPERS, documents_for, papers_for
 from factdesk.store import packages, sources
+from factdesk.store.local_only import Reads
 from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.records import Record
@@ -52,7 +53,8 @@ class Builder:
             seconds = longest if ask else min(longest, GLANCE_SECONDS)
             citations = await self._citations(canvas, read, seconds)
         await self._survey(canvas, stored, read, report, citations)
-        proposed = ask and await self._propose(canvas, stored.owner_id, record.task.model)
+        reads = Reads(record_ids=[record.id])
+        proposed = ask and await self._propose(canvas, stored.owner_id, record.task.model, reads)
         return _with_earlier(canvas, stored.atlas, proposed=proposed)
 
     async def from_recipe(self, stored: StoredMap) -> Atlas:
@@ -63,7 +65,8 @@ class Builder:
         read += map(source_of, papers)
         citations = await self._citations(canvas, read, seconds)
         await self._survey(canvas, stored, read, None, citations)
-        proposed = await self._propose(canvas, stored.owner_id, None)
+        reads = Reads(source_ids=[source.card.id for source in read])
+        proposed = await self._propose(canvas, stored.owner_id, None, reads)
         return _with_earlier(canvas, stored.atlas, proposed=proposed)
 
     async def _survey(
@@ -94,11 +97,13 @@ class Builder:
                 canvas.note("labelled", name=name, text=fault.told(canvas.language))
         return found
 
-    async def _propose(self, canvas: Canvas, owner_id: str, model: str | None) -> bool:
+    async def _propose(
+        self, canvas: Canvas, owner_id: str, model: str | None, reads: Reads
+    ) -> bool:
         """Whether a model answered. The map is whole without one. Its owner pays, as for a run."""
         settings, seconds = self._settings, self._settings.map_model_seconds
         try:
-            errand = errands.Errand(self._db, owner_id, MODEL_TOKENS)
+            errand = errands.Errand(self._db, owner_id, reads, MODEL_TOKENS)
             chat = LlmRouter(settings, "writer").chat(model, errand)
             if not chat or not seconds:
                 return False

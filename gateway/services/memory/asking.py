@@ -10,7 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.agents.llm.client import Chat
 from factdesk.agents.llm.completions import Completion, Listener, Request
 from factdesk.agents.llm.connection import LlmConnection
-from factdesk.agents.llm.failures import BadReply
+from factdesk.agents.llm.disclosure import check_disclosure
+from factdesk.agents.llm.failures import BadReply, Withheld
 from factdesk.agents.llm.replies import parse
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
@@ -19,6 +20,7 @@ from factdesk.contracts.memory.findings import Piece
 from factdesk.contracts.memory.reviews import Limits, Preferences
 from factdesk.gateway.services import errands
 from factdesk.store.database import Database
+from factdesk.store.local_only import Reads
 
 PROMPT_TOKENS = 700  # the instructions
 SOURCE_CHARACTERS = 150  # what each source adds to a prompt besides its text
@@ -63,7 +65,29 @@ class Asker:
 
     async def enrich(self, pieces: Sequence[Piece]) -> Counter[str]:
         """Adds the model's grounded findings. Returns counts by the names of `ReviewResult`."""
-        endpoint, errand = self._connection.endpoint, errands.Errand(self._db, self._user_id)
+        allowed = [piece for piece in pieces if await self._may_send(piece)]
+        withheld = Counter(model_pieces_withheld=len(pieces) - len(allowed))
+        return withheld + (await self._ask(allowed) if allowed else Counter())
+
+    async def _may_send(self, piece: Piece) -> bool:
+        """One piece that `Chat` would refuse must not cost the rest of its batch."""
+        whole = prompting.has_documents([piece])
+        try:
+            await check_disclosure(self._connection.endpoint, self._errand([piece]), whole=whole)
+        except Withheld:
+            return False
+        return True
+
+    def _errand(self, pieces: Sequence[Piece]) -> errands.Errand:
+        held = [piece.snapshot.holders for piece in pieces if piece.snapshot]
+        reads = Reads(
+            document_ids=[i for h in held for i in (h.document_id, h.other_document_id) if i],
+            record_ids=[i for h in held for i in (h.record_id, h.other_record_id) if i],
+        )
+        return errands.Errand(self._db, self._user_id, reads)
+
+    async def _ask(self, pieces: Sequence[Piece]) -> Counter[str]:
+        endpoint, errand = self._connection.endpoint, self._errand(pieces)
         prompt = prompting.prompt_on(pieces, endpoint.reply_tokens)
         try:
             notes = await Chat(self._connection, "supervisor", errand).ask(

@@ -131,6 +131,7 @@ class Chore:
     async def _review(self, lease: Lease) -> None:
         if lease.takes > MOST_TAKES:
             raise FactdeskError(f"it was interrupted {MOST_TAKES} times over the same batch")
+        await self._desk.live.refresh()
         async with self._db.read() as connection:
             user = await users.find(connection, lease.user_id)
             review = await reviews.get(connection, user.id, lease.review_id)
