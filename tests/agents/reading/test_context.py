@@ -1,5 +1,7 @@
 """Every place, company and person here is fictional, but for the provinces."""
 
+# ruff: noqa: E501
+
 import random
 
 import pytest
