@@ -9,13 +9,12 @@ from factdesk.agents.readers.pdf.geometry import Run, stretches
 CELL_GAP = 0.7  # ems
 _BEFORE = r"(?:[A-Z]{0,2}[$€£¥￥]|[-+−(（<>~])"
 _AFTER = r"(?:[%‰)）*x]|pts?|bps)"
-_NUMBER = re.compile(
-    rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d|[-–—]{{1,2}}|N/?[AM]){_AFTER}{{0,3}}"
-)
+_ONE = rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d[BM]?|[-–—]{{1,2}}|\*{{1,2}}|N/?[AM]){_AFTER}{{0,3}}"
+_NUMBER = re.compile(rf"{_ONE}(?: ?[–~～/±] ?{_ONE}| - {_ONE}){{0,2}}[⁰¹²³⁴-⁹]?")
 _SIGN_BEFORE = re.compile(r"[A-Z]{0,2}[$€£¥￥]\(?|\(")
 _SIGN_AFTER = re.compile(rf"{_AFTER}{{1,2}}")
 _YEAR = re.compile(r"(?:19|20)\d\d\*?")
-_NOTE_MARK = re.compile(r"\(\d\)")
+_DIGIT = re.compile(r"\(\d\)|\d")
 _DOT_LEADER = re.compile(r"(?: ?\.){3,}$")
 Column = tuple[float, float]
 
@@ -56,10 +55,9 @@ class TableLine:
         self.entries = entries_of(runs)
         self.values = self.entries[1:]
         amounts = [each.text for each in self.values if each.is_amount]
-        is_note_mark = (
-            len(amounts) == 1 and len(self.values) > 2 and _NOTE_MARK.fullmatch(amounts[0])
-        )
-        self.has_figures = bool(amounts) and not is_note_mark
+        # Among heads, "(2)" is a note's mark, and "3" the end of "Level 3".
+        is_stray = len(amounts) == 1 and len(self.values) > 2 and _DIGIT.fullmatch(amounts[0])
+        self.has_figures = bool(amounts) and not is_stray
 
     @property
     def text(self) -> str:
@@ -82,11 +80,11 @@ def entries_of(line: Sequence[Run], gap: float = CELL_GAP) -> list[Entry]:
     sign: Run | None = None
     for part in (part for each in stretches(words, gap) for part in _parts(each)):
         text = _DOT_LEADER.sub("", part.text)
-        if entries and part.size < 0.8 * size and len(text) < 9 and part.base < line[0].base - 1:
+        if entries and part.size < 0.8 * size and (_DIGIT.fullmatch(text) or _is_raised(part, line)):
             continue  # a note's mark
         if _SIGN_BEFORE.fullmatch(text):
             sign = part
-        elif entries and entries[-1].is_figure and _SIGN_AFTER.fullmatch(text):
+        elif entries and _closes(entries[-1], part):
             entries[-1].text += text if not text.isalpha() else f" {text}"
             entries[-1].right = part.right
         elif text:
@@ -98,6 +96,15 @@ def entries_of(line: Sequence[Run], gap: float = CELL_GAP) -> list[Entry]:
     return entries
 
 
+def _is_raised(part: Run, line: Sequence[Run]) -> bool:
+    return len(part.text) < 9 and part.base < line[0].base - 1
+
+
+def _closes(entry: Entry, part: Run) -> bool:
+    reach = (1 if part.text[0] == "*" else 3) * part.size
+    return entry.is_figure and part.left - entry.right < reach and bool(_SIGN_AFTER.fullmatch(part.text))
+
+
 def _parts(stretch: Run) -> Sequence[Run]:
     """Narrow columns leave no more than a space between figures, or before the next "$"."""
     words = stretch.words or [stretch]
@@ -106,7 +113,7 @@ def _parts(stretch: Run) -> Sequence[Run]:
     while figures and any(each.fullmatch(words[figures - 1].text) for each in patterns):
         figures -= 1
     if not figures:
-        is_range = any(word.text in "-–—" for word in words[1:-1]) and "$" not in stretch.text
+        is_range = len(words) > 2 and _NUMBER.fullmatch(stretch.text)
         is_thousands = re.fullmatch(r"\d{1,3}(?: \d{3})+(?:,\d+)?", stretch.text)
         if not is_range and not is_thousands:
             return [part for each in _touching(words) for part in stretches(each, CELL_GAP)]

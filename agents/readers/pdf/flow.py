@@ -9,7 +9,7 @@ from statistics import median_low
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.pdf.columns import regions
 from factdesk.agents.readers.pdf.geometry import Page, Statement, Table, commonest_size
-from factdesk.agents.readers.pdf.headings import CAPTION, heading_levels, is_heading
+from factdesk.agents.readers.pdf.headings import CAPTION, heading_levels, is_heading, is_one_heading
 from factdesk.agents.readers.pdf.margins import drop_margins
 from factdesk.agents.readers.pdf.paragraphs import Paragraph, goes_on, paragraphs_of
 from factdesk.agents.readers.pdf.table_flow import Part, StatementFlow, carries_on, grid_pieces
@@ -18,6 +18,7 @@ from factdesk.agents.readers.wrapping import join_lines, vocabulary
 from factdesk.agents.text.sentences import sentence_spans
 
 _NOTE = re.compile(r"\[.{1,3}\] |\d{1,3} ?[^\d.、]|[*∗†‡①-⑳]")
+_Placed = tuple[Page, Paragraph | Table | Statement]
 
 
 def pieces_of(pages: list[Page]) -> list[Piece]:
@@ -28,6 +29,7 @@ def pieces_of(pages: list[Page]) -> list[Piece]:
     texts = "\n".join(clean(run.text) for page in pages for run in page.runs)
     words = vocabulary(re.sub(r"(?<!\w)\w{1,40}-\n\w+", " ", texts))
     flow = _run_on(pages, body, pitches)
+    flow = _with_whole_headings(flow, body)
     levels = heading_levels([each for _, each in flow if isinstance(each, list)], body)
     pieces: list[Piece] = []
     grid: list[Part] = []  # the parts of one table, a page each
@@ -62,9 +64,9 @@ def _pitches(pages: list[Page]) -> dict[float, float]:
 
 def _run_on(
     pages: list[Page], body: float, pitches: dict[float, float]
-) -> list[tuple[Page, Paragraph | Table | Statement]]:
+) -> list[_Placed]:
     """A paragraph takes up its rest from beyond the notes, tables and figures that interrupt it."""
-    flow: list[tuple[Page, Paragraph | Table | Statement]] = []
+    flow: list[_Placed] = []
     main: Paragraph = []  # the latest paragraph that was no such interruption
     note: Paragraph = []
     for page in pages:
@@ -74,6 +76,7 @@ def _run_on(
                 if not isinstance(each, list):
                     flow.append((page, each))
                     parted = False
+                    main = main if len(main) > 1 else []  # a lone line above is its title
                     continue
                 first = each[0]
                 is_caption = bool(CAPTION.match(first.run.text))
@@ -91,6 +94,17 @@ def _run_on(
                     parted = not (is_small or note is each or (is_waiting and is_caption))
                     main = each if parted else main
     return flow
+
+
+def _with_whole_headings(flow: list[_Placed], body: float) -> list[_Placed]:
+    whole: list[_Placed] = []
+    for page, each in flow:
+        last = whole[-1][1] if whole and whole[-1][0] is page else None
+        if isinstance(last, list) and isinstance(each, list) and is_one_heading(last, each, body):
+            last += each
+        else:
+            whole.append((page, each))
+    return whole
 
 
 def _is_cut(paragraph: Paragraph) -> bool:

@@ -50,6 +50,18 @@ def is_heading(paragraph: Paragraph, body: float) -> bool:
     return size > 1.15 * body or (size > 0.88 * body and (is_bold or is_italic))
 
 
+def is_one_heading(upper: Paragraph, lower: Paragraph, body: float) -> bool:
+    """Lines of one type with no space between them: a company, its statement and the period."""
+    above, below = upper[-1].run, lower[0].run
+    return (
+        0 < below.base - above.base < 1.25 * above.size
+        and _rank(upper)[:4] == _rank(lower)[:4]
+        and not _NUMBERED.match(below.text)
+        and not markers.opens_block(below.text)
+        and all(is_heading(each, body) for each in (upper, lower, upper + lower))
+    )
+
+
 def heading_levels(paragraphs: list[Paragraph], body: float) -> dict[int, int]:
     """By the id of each heading. The largest is the title if it stands alone on the first page."""
     headings = [each for each in paragraphs if is_heading(each, body)]

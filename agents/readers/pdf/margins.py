@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from factdesk.agents.readers import markers
-from factdesk.agents.readers.pdf.geometry import Page, Run, joined, rows_of
+from factdesk.agents.readers.pdf.geometry import Page, Run, Statement, joined, rows_of
 
 _MARGIN = 0.14  # of the height
 _PAGE_NUMBER = re.compile(
@@ -34,14 +34,18 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
             for key in _keys(run, page)
         )
 
+    def is_rare(run: Run) -> bool:
+        return len(seen[run.text[:200], None]) < 0.6 * len(pages) or run.bold
+
     kept = []
     for page, sides in edges:
         dropped: set[Run] = set()
+        titles = _table_titles(page)
         for side in sides:
             for at, row in enumerate(side):
                 words = [run for run in row if not _PAGE_NUMBER.fullmatch(run.text)]
                 is_number = _PAGE_NUMBER.fullmatch(joined(row).text)
-                running = sum(len(run.text) for run in words if is_running(run, page))
+                running = sum(len(run.text) for run in words if is_running(run, page) and not (run in titles and is_rare(run)))
                 is_set_off = at > 0 or _is_set_off(side, page)
                 if not is_number and (
                     running <= sum(len(run.text) for run in words) / 2 or not is_set_off
@@ -58,6 +62,20 @@ def _edges(page: Page) -> Iterator[list[list[Run]]]:
     """The outermost lines at the top and at the bottom, each from the outside in."""
     yield rows_of(run for run in page.runs if run.base < _MARGIN * page.height)[:3]
     yield rows_of(run for run in page.runs if run.base > (1 - _MARGIN) * page.height)[::-1][:3]
+
+
+def _table_titles(page: Page) -> set[Run]:
+    """The lines close above a statement. Those of one kind repeat from page to page."""
+    titles = set()
+    for table in page.tables:
+        if isinstance(table, Statement) and any(table.heads):
+            top, reach = table.top, 3.0
+            for row in reversed(rows_of(run for run in page.runs if run.base < table.top)):
+                if top - row[0].base > reach * row[0].size:
+                    break
+                titles.update(row)
+                top, reach = row[0].top, 1.5
+    return titles
 
 
 def _is_set_off(side: list[list[Run]], page: Page) -> bool:

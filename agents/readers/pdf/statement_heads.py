@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
 from factdesk.agents.readers.pdf.figures import (
     Column,
@@ -15,7 +17,7 @@ from factdesk.agents.readers.pdf.figures import (
 from factdesk.agents.readers.pdf.geometry import Rule
 from factdesk.agents.readers.wrapping import join_lines
 
-_HEAD_GAP = 0.5  # ems; heads fill their columns more than figures do
+_HEAD_GAP = 0.4  # ems; heads fill their columns more than figures do
 
 
 @dataclass(slots=True)
@@ -25,20 +27,46 @@ class _Head:
     span: range
 
 
+def with_empty_columns(lines: list[TableLine], columns: list[Column]) -> list[Column]:
+    """A head with no figures under it must not be taken for part of its neighbour."""
+    over = [
+        [each for each in _entries(line) if not _is_stub(each, line, columns)]
+        for line in lines
+    ]
+    fullest = max(reversed(over), key=len, default=[])
+    empty: list[Column] = []
+    for at, column in enumerate(columns):
+        own = [each.place for each in fullest if nearest(each.place, columns) == at]
+        if len(own) > 1:
+            del own[nearest(column, own)]
+            empty += [each for each in own if overlap(each, column) < 0]
+    return sorted(columns + empty)
+
+
 def heads_of(lines: list[TableLine], columns: list[Column], rules: Sequence[Rule]) -> list[str]:
     """The head of the labels, and then each column's, its lines joined from the top down."""
     stub: list[str] = []
     stacks: list[list[_Head]] = [[] for _ in columns]  # from the bottom up
     for line in reversed(lines):
-        entries = entries_of(line.runs, _HEAD_GAP)
+        entries = _entries(line)
         over = [each for each in entries if not _is_stub(each, line, columns)]
         stub[:0] = [each.text for each in entries if each not in over]
         under = [rule for rule in rules if 0 < rule.at - line.base < 1.1 * line.size]
-        over = [part for each in over for part in _parted(each, line, under, columns)]
+        if line is lines[-1]:
+            over = [part for each in over for part in _parted(each, line, under, columns)]
         for entry, span in zip(over, _spans(over, line, under, columns, stacks), strict=True):
             for at in span:
                 stacks[at].append(_Head(entry, line, span))
     return [join_lines(stub), *(_text(stack) for stack in stacks)]
+
+
+def _entries(line: TableLine) -> list[Entry]:
+    """In a crowded line, any gap that is wider than its spaces parts two heads."""
+    words = [word for run in line.runs for word in run.words or [run]]
+    gaps = [(b.left - a.right) / line.size for a, b in pairwise(words) if b.spaced]
+    spaces = [gap for gap in gaps if 0.15 < gap < _HEAD_GAP]
+    is_crowded = len(line.entries) > 4 and len(spaces) > 3
+    return entries_of(line.runs, min(1.2 * median(spaces), _HEAD_GAP) if is_crowded else _HEAD_GAP)
 
 
 def _text(stack: list[_Head]) -> str:
@@ -92,56 +120,68 @@ def _spans(
     stacks: list[list[_Head]],
 ) -> list[range]:
     homes = [nearest(each.place, columns) for each in entries]
-    spans = []
+    if rounds := _rounds(entries, range(len(columns)), columns, stacks):
+        return rounds
+    spans: list[range] = []
     for at, entry in enumerate(entries):
-        rule = next((each for each in rules if each.start <= entry.middle <= each.end), None)
-        fellows = [each for each in entries if not rule or rule.start <= each.middle <= rule.end]
-        ruled = [
-            place
-            for place, (left, right) in enumerate(columns)
-            if not rule or rule.start - 2 <= (left + right) / 2 <= rule.end + 2
-        ]
-        first = max([*ruled[:1], spans[-1].stop if spans and fellows[0] is not entry else 0])
-        last = min([*ruled[-1:], *(home - 1 for home in homes[at + 1 : at + 2]), len(columns) - 1])
         below = stacks[homes[at]][-1] if stacks[homes[at]] else None
-        span: range | None
-        if not ruled:
-            span = range(0) if rule else None  # over a column that has no figures
-        elif rule and len(fellows) == 1 and (below or rule.start > columns[0][0] - 8 * line.size):
-            span = range(ruled[0], ruled[-1] + 1)
-            if below and _is_off_centre(entry, line, rule):
-                inner = _centred(entry, line, homes[at], span, columns, is_upper=True)
-                span = inner if len(inner) > 1 else span
+        rule = next((each for each in rules if each.start <= entry.middle <= each.end), None)
+        ruled = _over(rule, columns) if rule else range(0)
+        fellows = [each for each in entries if rule and rule.start <= each.middle <= rule.end]
+        is_shared = below and _is_shared(entries, below)
+        if rule and ruled and len(fellows) == 1 and _is_on(entry, line, rule, columns):
+            if len(ruled) > 1 or not is_shared:
+                spans.append(ruled)
+                continue
+        if rounds := _rounds(fellows, ruled, columns, stacks):
+            spans.append(rounds[fellows.index(entry)])
+        elif below and not is_shared and not rule and _is_stacked(entry, line, below):
+            spans.append(below.span)
         else:
-            span = _repeated(entry, fellows, ruled, columns, stacks)
-        if span is None and not rule and below and _is_stacked(entry, line, below):
-            span = below.span
-        if span is None:
-            span = _centred(entry, line, homes[at], range(first, last + 1), columns, bool(below))
-        spans.append(span)
+            free = range(spans[-1].stop if spans else 0, [*homes, len(columns)][at + 1])
+            spans.append(_centred(entry, line, homes[at], free, columns, bool(below)))
     return spans
 
 
-def _is_off_centre(entry: Entry, line: TableLine, rule: Rule) -> bool:
+def _over(rule: Rule, columns: list[Column]) -> range:
+    places = [
+        at
+        for at, (left, right) in enumerate(columns)
+        if rule.start - 2 <= (left + right) / 2 <= rule.end + 2
+    ]
+    return range(places[0], places[-1] + 1) if places else range(0)
+
+
+def _is_on(entry: Entry, line: TableLine, rule: Rule, columns: list[Column]) -> bool:
+    """Whether the rule is this head's own, and not a piece of one that crosses the table."""
     before, after = entry.left - rule.start, rule.end - entry.right
-    return min(before, after, abs(before - after) / 2) > 3 * line.size
+    if rule.start < columns[0][0] - 12 * line.size:
+        return abs(before - after) < 3 * line.size
+    return min(before, after) > -2 and min(before, after, abs(before - after) / 2) < 1.5 * line.size
 
 
-def _repeated(
-    entry: Entry,
-    fellows: list[Entry],
-    places: list[int],
-    columns: list[Column],
-    stacks: list[list[_Head]],
-) -> range | None:
+def _rounds(
+    entries: list[Entry], places: range, columns: list[Column], stacks: list[list[_Head]]
+) -> list[range]:
     """Where the heads below repeat, as 2023 2022 2023 2022 do, each round has one head above."""
-    width, rest = divmod(len(places), len(fellows))
-    if rest or width < 2 or len({each.text for each in fellows}) < 2:
-        return None
-    texts = [stacks[at][0].entry.text if stacks[at] else "" for at in places]
-    first = places[fellows.index(entry) * width]
-    is_over = columns[first][0] - 20 < entry.middle < columns[first + width - 1][1]
-    return range(first, first + width) if is_over and texts[width:] == texts[:-width] else None
+    if len({each.text for each in entries}) < 2 or len(places) % len(entries):
+        return []
+    width = len(places) // len(entries)
+    texts = [_text(stacks[at]) for at in places]
+    if width < 2 or not all(texts) or texts[width:] != texts[:-width]:
+        return []
+    rounds = [places[first : first + width] for first in range(0, len(places), width)]
+    are_over = all(
+        columns[span[0]][0] - 30 < entry.middle < columns[span[-1]][1]
+        for entry, span in zip(entries, rounds, strict=True)
+    )
+    return rounds if are_over else []
+
+
+def _is_shared(entries: list[Entry], below: _Head) -> bool:
+    """"Pension" over the middle one of three years stands over all of them."""
+    years = sum(each.is_figure for each in below.line.entries)
+    return below.entry.is_figure and years >= 2 * len(entries)
 
 
 def _is_stacked(entry: Entry, line: TableLine, below: _Head) -> bool:
@@ -155,13 +195,7 @@ def _is_stacked(entry: Entry, line: TableLine, below: _Head) -> bool:
         )
         < 0.6 * line.size
     )
-    # "Year ended December 31," is centred on the middle one of three years too.
-    is_shared = (
-        len(line.entries) < len(below.line.entries) - 1
-        and under.is_figure
-        and sum(each.is_figure for each in below.line.entries) > 2 * len(line.entries)
-    )
-    return is_aligned and not is_shared and below.line.step_from(line) < 1.7
+    return is_aligned and below.line.step_from(line) < 1.7
 
 
 def _centred(

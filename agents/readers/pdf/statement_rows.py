@@ -79,7 +79,9 @@ def _wrapped(
         step, after = steps[at], steps[at + 1] if at + 1 < len(steps) else 9.0
         has_figures = any(each.has_figures for each in row)
         is_labelled = line.entries[0].is_label(edge)
-        if (has_figures and line.has_figures) or step > 1.7 or above.text.endswith((":", "：")):
+        if step < 0.5:
+            goes_on = True
+        elif (has_figures and line.has_figures) or step > 1.7 or above.text.endswith((":", "：")):
             goes_on = False
         elif step < 0.85 or not (is_labelled or line.has_figures):
             goes_on = not has_figures or step <= after + 0.1  # figures halfway down their label

@@ -7,8 +7,9 @@ from factdesk.agents.readers import markers
 from factdesk.agents.readers.pdf.columns import regions
 from factdesk.agents.readers.pdf.figures import Column, Entry, TableLine, merged, overlap
 from factdesk.agents.readers.pdf.geometry import Page, Run, Statement, rows_of
-from factdesk.agents.readers.pdf.statement_heads import heads_of
+from factdesk.agents.readers.pdf.statement_heads import heads_of, with_empty_columns
 from factdesk.agents.readers.pdf.statement_rows import rows_in
+from factdesk.agents.readers.table_units import is_unit
 
 _MOST_LINES_BETWEEN = 6  # labels with no figures, between two rows that have some
 _MOST_HEAD_LINES = 10
@@ -32,6 +33,8 @@ def lift_statements(page: Page) -> None:
 def _statements(lines: list[TableLine], page: Page) -> Iterator[tuple[Statement, list[TableLine]]]:
     free = at = 0  # the first line that no table has taken, and the next to look at
     while at < len(lines):
+        if lines[at].has_figures and _is_numbered_heads(lines[at : at + 4]):
+            lines[at].has_figures = False
         if not lines[at].has_figures:
             at += 1
             continue
@@ -43,6 +46,7 @@ def _statements(lines: list[TableLine], page: Page) -> Iterator[tuple[Statement,
             if end < len(lines) and _ends_label(lines[end - 1 : end + 2], columns):
                 body.append(lines[end])
                 end += 1
+            columns = with_empty_columns(head, columns)
             runs = [run for line in head + body for run in line.runs]
             statement = Statement(
                 heads_of(head, columns, page.across),
@@ -58,6 +62,18 @@ def _statements(lines: list[TableLine], page: Page) -> Iterator[tuple[Statement,
         at = end
 
 
+def _is_numbered_heads(lines: list[TableLine]) -> bool:
+    """Models and sizes head columns too: whole numbers with no label, above rows that have one."""
+    first, *below = lines
+    labels = [line.entries[0] for line in below if line.has_figures]
+    return (
+        all(re.fullmatch(r"\d+\*?", each.text) for each in first.entries if each.is_figure)
+        and bool(labels)
+        and not labels[0].is_figure
+        and first.left > labels[0].right
+    )
+
+
 def _figures(lines: Sequence[TableLine]) -> list[Column]:
     return merged([each.place for line in lines for each in line.values if each.is_figure])
 
@@ -70,7 +86,7 @@ def _body_end(lines: list[TableLine], start: int) -> int:
         line = lines[at]
         if line.step_from(lines[at - 1]) > _WIDEST_STEP or at - end > _MOST_LINES_BETWEEN:
             break
-        if line.has_figures or _has_years_as_figures(line, lines[at - 1]):
+        if line.has_figures or _has_doubtful_figures(line, lines[at - 1]):
             own = _figures([line])
             aligned = sum(any(overlap(one, each) > 0 for each in figures) for one in own)
             if (at > end and not aligned) or _joins_columns(own, figures):
@@ -102,10 +118,11 @@ def _is_under_words(entry: Entry, lines: list[TableLine]) -> bool:
     return bool(above) and not any(each.is_figure for each in above)
 
 
-def _has_years_as_figures(line: TableLine, above: TableLine) -> bool:
-    """A count of 2010 in a run of rows is no year."""
-    is_alike = above.has_figures and len(line.entries) == len(above.entries) == 2
-    return is_alike and line.entries[1].is_figure and line.step_from(above) < 2.1
+def _has_doubtful_figures(line: TableLine, above: TableLine) -> bool:
+    """In a run of like rows, a count of 2010 is no year, and a lone 3 is no part of a head."""
+    figures = [[each.is_figure for each in one.entries] for one in (line, above)]
+    is_alike = above.has_figures and figures[0] == figures[1] and line.bold == above.bold
+    return is_alike and sum(figures[0][1:]) == 1 and line.step_from(above) < 2.1
 
 
 def _joins_columns(own: list[Column], figures: list[Column]) -> bool:
@@ -128,7 +145,7 @@ def _columns(rows: list[TableLine]) -> list[Column]:
         edge = min(
             [edge, *(each.left for each in firsts if each.is_figure and each.left > max(labels))]
         )
-    if all(line.entries[0].is_amount and not line.entries[0].text.isdigit() for line in rows):
+    if all(line.entries[0].is_amount and re.search("[$€£¥%,]", line.entries[0].text) for line in rows):
         edge = 0  # the rows have no labels
     values = [each for line in rows for each in line.entries if not each.is_label(edge)]
     figures = merged([each.place for each in values if each.is_figure])
@@ -148,6 +165,7 @@ def _start(lines: list[TableLine], free: int, at: int, columns: list[Column]) ->
     if (
         first == free
         or not _has_heads(lines[first - 1], columns)
+        or _is_title(lines[first - 1], lines[first : at + 1], columns)
         or lines[first].step_from(lines[first - 1]) > _WIDEST_STEP
     ):
         is_wrapped = at > free and lines[at].entries[0].text[0].islower()
@@ -157,6 +175,8 @@ def _start(lines: list[TableLine], free: int, at: int, columns: list[Column]) ->
     for above in range(top - 1, max(free, first - _MOST_HEAD_LINES) - 1, -1):
         line = lines[above]
         if lines[above + 1].step_from(line) > _WIDEST_HEAD_STEP or line.has_figures:
+            break
+        if _is_title(line, lines[above + 1 : at + 1], columns):
             break
         if _has_heads(line, columns):
             top = above
@@ -171,15 +191,23 @@ def _has_heads(line: TableLine, columns: list[Column]) -> bool:
         return False
     if len(line.entries) > 1:
         return last.right > edge and last.left > edge - 8 * line.size
-    return last.middle > edge - line.size and last.left > edge - 5 * line.size
+    return last.right > edge and last.left > edge - 11 * line.size and not markers.ends_sentence(last.text)
+
+
+def _is_title(line: TableLine, below: list[TableLine], columns: list[Column]) -> bool:
+    """Centred on the whole table, labels and all, and not the top line of one column's head."""
+    only, middle = line.entries[0], (min(each.left for each in below) + columns[-1][1]) / 2
+    is_wide = sum(overlap(only.place, each) > 0 for each in columns) > 1 or only.left < columns[0][0]
+    is_apart = is_wide or line.size > 1.1 * below[0].size or is_unit(only.text)
+    return len(line.entries) == 1 and is_apart and abs(only.middle - middle) < 1.5 * line.size
 
 
 def _is_table(head: list[TableLine], body: list[TableLine], columns: list[Column]) -> bool:
     rows = [line for line in body if line.has_figures]
     figures = [each for line in rows for each in line.values if each.is_figure]
-    if len(columns) == 1 and all(re.fullmatch(r"\d{1,3}", each.text) for each in figures):
+    if len(_figures(rows)) == 1 and all(re.fullmatch(r"\d{1,3}", each.text) for each in figures):
         numbers = [int(each.text) for each in figures]
-        if not head or (len(numbers) > 3 and numbers == sorted(numbers)):
+        if not head or (len(numbers) > 4 and numbers == sorted(numbers)):
             return False  # a table of contents
     if not any(each.text.strip("-–—") for each in figures):
         return False

@@ -92,6 +92,7 @@ class StatementFlow:
                 _carry_group(last.statement, statement)
         elif last and is_next and not between:  # the next part of one table, with heads of its own
             unit = unit or (last.unit if _has_currency(statement) else "")
+            caption = caption or (last.caption if _aligns(last.statement, statement) else "")
         if not unit and _has_currency(statement) and not any(map(unit_in, statement.heads)):
             unit = self._standing_unit
         rows = [(row.cells, row.group) for row in statement.rows]
@@ -103,8 +104,9 @@ class StatementFlow:
 
     def _note_standing_unit(self, pieces: list[Piece]) -> None:
         """A unit under a heading and over prose is that of the whole part, as of all the notes."""
-        for piece, below in zip(pieces, pieces[2:], strict=False):
-            if is_unit(piece.text) and len(below.text) > _LONGEST_TITLE:
+        for at, piece in enumerate(pieces):
+            is_far = any(len(below.text) > _LONGEST_TITLE for below in pieces[at + 1 : at + 5])
+            if is_far and at and pieces[at - 1].kind == "heading" and is_unit(piece.text):
                 self._standing_unit = unit_in(piece.text)
 
 
