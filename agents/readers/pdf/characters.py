@@ -26,9 +26,6 @@ _ITALIC = re.compile(rb"ital|obli", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    """Of one text object."""
-
-    item: Any
     size: float
     bold: bool
     italic: bool
@@ -50,7 +47,7 @@ Judge = Callable[[int, Box, Run], Mark]
 
 def words_on(text_page: PdfTextPage, box: Box, judge: Judge | None = None) -> Words:
     handle, found = text_page.raw, Words()
-    styles = found.styles
+    styles, styler = found.styles, _Styler(handle)
     rect, x, y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     spaced, mark = True, Mark.NONE
     for index in range(text_page.count_chars()):
@@ -60,7 +57,7 @@ def words_on(text_page: PdfTextPage, box: Box, judge: Judge | None = None) -> Wo
             continue
         item = pdfium.FPDFText_GetTextObject(handle, index)
         address = address_of(item)
-        style = styles.get(address) or styles.setdefault(address, _style(handle, index, item))
+        style = styles.get(address) or styles.setdefault(address, styler.style_at(index, item))
         pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
         if not (box[0] - 5 <= x.value <= box[2] + 5 and box[1] - 5 <= y.value <= box[3] + 5):
             continue
@@ -133,19 +130,37 @@ def _character(code: int) -> str:
     return unicodedata.normalize("NFKC", chr(code)) if 0x2E80 <= code <= 0x2FDF else chr(code)
 
 
-def _style(handle: Any, index: int, item: Any) -> Style:
-    matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
-    pdfium.FPDFText_GetMatrix(handle, index, matrix)
-    pdfium.FPDFText_GetFontInfo(handle, index, name, len(name), None)
-    size = abs(pdfium.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
-    turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
-    mode = pdfium.FPDFTextObj_GetTextRenderMode(item) if item else None
-    lightness, opacity = fill_of(item)
+class _Styler:
+    """Some programs make a text object of each letter, so what they share is looked up once."""
+
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
+        self._matrix, self._name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
+        self._known: dict[tuple[object, ...], Style] = {}
+
+    def style_at(self, index: int, item: Any) -> Style:
+        handle, matrix = self._handle, self._matrix
+        pdfium.FPDFText_GetMatrix(handle, index, matrix)
+        pdfium.FPDFText_GetFontInfo(handle, index, self._name, len(self._name), None)
+        key = (
+            self._name.value,
+            pdfium.FPDFText_GetFontSize(handle, index),
+            (matrix.a, matrix.b, matrix.c, matrix.d),
+            pdfium.FPDFTextObj_GetTextRenderMode(item) if item else None,
+            fill_of(item),
+        )
+        return self._known.get(key) or self._known.setdefault(key, _style(*key))
+
+
+def _style(
+    font: bytes, size: float, matrix: Box, mode: int | None, fill: tuple[float, float]
+) -> Style:
+    (a, b, c, d), (lightness, opacity) = matrix, fill
+    turns = math.atan2(b, a) / (math.pi / 2)
     return Style(
-        item,
-        size=max(round(size, 1), 1.0),
-        bold=bool(_BOLD.search(name.value)) or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
-        italic=bool(_ITALIC.search(name.value)),
+        size=max(round(abs(size) * math.hypot(c, d), 1), 1.0),
+        bold=bool(_BOLD.search(font)) or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        italic=bool(_ITALIC.search(font)),
         turns=round(turns) % 4 if abs(turns - round(turns)) < 0.1 else None,
         invisible=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE,
         lightness=round(1 - (1 - lightness) * opacity, 2),

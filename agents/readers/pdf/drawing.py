@@ -9,7 +9,7 @@ from pypdfium2 import PdfPage
 from factdesk.agents.readers.marks import Mark, Marks
 from factdesk.agents.readers.pdf import unseen
 from factdesk.agents.readers.pdf.annotations import Annotations, annotations_on
-from factdesk.agents.readers.pdf.characters import Words, upright, words_on
+from factdesk.agents.readers.pdf.characters import Style, Words, upright, words_on
 from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, stretches, untangled
 from factdesk.agents.readers.pdf.painted import (
     Box,
@@ -86,7 +86,7 @@ def _marked_words(
         )
         for turns, found in words.by_turns.items()
     }
-    ink = unseen.Ink(source, [styles[each].item for each in doubtful]) if doubtful else None
+    ink = unseen.Ink(source, [painted.texts[each][0] for each in doubtful]) if doubtful else None
     if ink and is_ocr:  # the text is a scan's if none of it shows: it lies over or under it
         is_ocr = any(style.invisible for style in styles.values()) or not ink.shows(box)
 
@@ -119,12 +119,21 @@ def _doubtful(words: Words, painted: Painted, added: Annotations, box: Box) -> s
         low, high = max(patch.box[1], box[1]), min(patch.box[3], box[3])
         for strip in range(int(low // _STRIP), int(high // _STRIP) + 1):
             strips[strip].append(patch)
+    patches = {patch for each in strips.values() for patch in each}
+    topmost = max((patch.order for patch in patches), default=-1)
+    shades = {1.0, *(round(patch.lightness, 2) for patch in patches if patch.lightness is not None)}
+    plain: dict[Style, bool] = {}  # whether it shows on anything that is painted here
     doubtful = set()
     for address, style in words.styles.items():
         if address not in painted.texts:
             continue
-        order, matrix = painted.texts[address]
-        place = bounds_of(style.item, matrix)
+        item, order, matrix = painted.texts[address]
+        if style not in plain:
+            is_clear = all(abs(shade - style.lightness) >= _CONTRAST for shade in shades)
+            plain[style] = is_clear and not style.invisible and style.size >= _LEGIBLE
+        if plain[style] and order > topmost and not is_in_layer(item):
+            continue
+        place = bounds_of(item, matrix)
         y = (place[1] + place[3]) / 2
         met = [
             patch
@@ -141,7 +150,7 @@ def _doubtful(words: Words, painted: Painted, added: Annotations, box: Box) -> s
             or style.size < _LEGIBLE
             or any(patch.order > order for patch in met)
             or any(abs(ground - style.lightness) < _CONTRAST for ground in grounds)
-            or is_in_layer(style.item)
+            or is_in_layer(item)
         ):
             doubtful.add(address)
     return doubtful

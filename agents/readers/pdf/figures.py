@@ -9,7 +9,9 @@ from factdesk.agents.readers.pdf.geometry import Run, stretches
 CELL_GAP = 0.7  # ems
 _BEFORE = r"(?:[A-Z]{0,2}[$€£¥￥]|[-+−(（<>~])"
 _AFTER = r"(?:[%‰)）*x]|pts?|bps)"
-_ONE = rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d[BM]?|[-–—]{{1,2}}|\*{{1,2}}|N/?[AM]){_AFTER}{{0,3}}"
+_ONE = (
+    rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d[BM]?|[-–—]{{1,2}}|\*{{1,2}}|N/?[AM]){_AFTER}{{0,3}}"
+)
 _NUMBER = re.compile(rf"{_ONE}(?: ?[–~～/±] ?{_ONE}| - {_ONE}){{0,2}}[⁰¹²³⁴-⁹]?")
 _SIGN_BEFORE = re.compile(r"[A-Z]{0,2}[$€£¥￥]\(?|\(")
 _SIGN_AFTER = re.compile(rf"{_AFTER}{{1,2}}")
@@ -80,7 +82,11 @@ def entries_of(line: Sequence[Run], gap: float = CELL_GAP) -> list[Entry]:
     sign: Run | None = None
     for part in (part for each in stretches(words, gap) for part in _parts(each)):
         text = _DOT_LEADER.sub("", part.text)
-        if entries and part.size < 0.8 * size and (_DIGIT.fullmatch(text) or _is_raised(part, line)):
+        if (
+            entries
+            and part.size < 0.8 * size
+            and (_DIGIT.fullmatch(text) or _is_raised(part, line))
+        ):
             continue  # a note's mark
         if _SIGN_BEFORE.fullmatch(text):
             sign = part
@@ -102,7 +108,11 @@ def _is_raised(part: Run, line: Sequence[Run]) -> bool:
 
 def _closes(entry: Entry, part: Run) -> bool:
     reach = (1 if part.text[0] == "*" else 3) * part.size
-    return entry.is_figure and part.left - entry.right < reach and bool(_SIGN_AFTER.fullmatch(part.text))
+    return (
+        entry.is_figure
+        and part.left - entry.right < reach
+        and bool(_SIGN_AFTER.fullmatch(part.text))
+    )
 
 
 def _parts(stretch: Run) -> Sequence[Run]:

@@ -62,9 +62,7 @@ def _pitches(pages: list[Page]) -> dict[float, float]:
     return {size: median_low(found) for size, found in steps.items()}
 
 
-def _run_on(
-    pages: list[Page], body: float, pitches: dict[float, float]
-) -> list[_Placed]:
+def _run_on(pages: list[Page], body: float, pitches: dict[float, float]) -> list[_Placed]:
     """A paragraph takes up its rest from beyond the notes, tables and figures that interrupt it."""
     flow: list[_Placed] = []
     main: Paragraph = []  # the latest paragraph that was no such interruption

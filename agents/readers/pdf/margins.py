@@ -45,7 +45,11 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
             for at, row in enumerate(side):
                 words = [run for run in row if not _PAGE_NUMBER.fullmatch(run.text)]
                 is_number = _PAGE_NUMBER.fullmatch(joined(row).text)
-                running = sum(len(run.text) for run in words if is_running(run, page) and not (run in titles and is_rare(run)))
+                running = sum(
+                    len(run.text)
+                    for run in words
+                    if is_running(run, page) and not (run in titles and is_rare(run))
+                )
                 is_set_off = at > 0 or _is_set_off(side, page)
                 if not is_number and (
                     running <= sum(len(run.text) for run in words) / 2 or not is_set_off

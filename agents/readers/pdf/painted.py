@@ -28,8 +28,8 @@ class Patch:
 class Painted:
     segments: list[tuple[Point, Point]] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
-    # By the address of a text object: its order, and the matrix of the form that it is in.
-    texts: dict[int, tuple[int, PdfMatrix]] = field(default_factory=dict)
+    # By its address, each text object with its order and the matrix of the form that it is in.
+    texts: dict[int, tuple[Any, int, PdfMatrix]] = field(default_factory=dict)
     paths: int = 0
 
     def picture_area(self) -> float:
@@ -43,7 +43,7 @@ def address_of(item: Any) -> int:
 
 def fill_of(item: Any) -> tuple[float, float]:
     """Lightness and opacity, each from 0 to 1."""
-    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
     if not pdfium.FPDFPageObj_GetFillColor(item, red, green, blue, alpha):
         return 0.0, 1.0
     return (0.3 * red.value + 0.59 * green.value + 0.11 * blue.value) / 255, alpha.value / 255
@@ -77,7 +77,7 @@ def painted_on(source: PdfPage) -> Painted:
         item, outer = waiting.pop()
         kind = pdfium.FPDFPageObj_GetType(item)
         if kind == pdfium.FPDF_PAGEOBJ_TEXT:
-            painted.texts[address_of(item)] = order, outer
+            painted.texts[address_of(item)] = item, order, outer
         elif pdfium.FPDFPageObj_GetMatrix(item, own):
             matrix = PdfMatrix.from_raw(own).multiply(outer)
             if kind == pdfium.FPDF_PAGEOBJ_FORM:

@@ -30,8 +30,7 @@ class _Head:
 def with_empty_columns(lines: list[TableLine], columns: list[Column]) -> list[Column]:
     """A head with no figures under it must not be taken for part of its neighbour."""
     over = [
-        [each for each in _entries(line) if not _is_stub(each, line, columns)]
-        for line in lines
+        [each for each in _entries(line) if not _is_stub(each, line, columns)] for line in lines
     ]
     fullest = max(reversed(over), key=len, default=[])
     empty: list[Column] = []
@@ -129,11 +128,10 @@ def _spans(
         ruled = _over(rule, columns) if rule else range(0)
         fellows = [each for each in entries if rule and rule.start <= each.middle <= rule.end]
         is_shared = below and _is_shared(entries, below)
-        if rule and ruled and len(fellows) == 1 and _is_on(entry, line, rule, columns):
-            if len(ruled) > 1 or not is_shared:
-                spans.append(ruled)
-                continue
-        if rounds := _rounds(fellows, ruled, columns, stacks):
+        has_rule = rule and len(fellows) == 1 and _is_on(entry, line, rule, columns)
+        if has_rule and len(ruled) > (1 if is_shared else 0):
+            spans.append(ruled)
+        elif rounds := _rounds(fellows, ruled, columns, stacks):
             spans.append(rounds[fellows.index(entry)])
         elif below and not is_shared and not rule and _is_stacked(entry, line, below):
             spans.append(below.span)
@@ -179,7 +177,7 @@ def _rounds(
 
 
 def _is_shared(entries: list[Entry], below: _Head) -> bool:
-    """"Pension" over the middle one of three years stands over all of them."""
+    """ "Pension" over the middle one of three years stands over all of them."""
     years = sum(each.is_figure for each in below.line.entries)
     return below.entry.is_figure and years >= 2 * len(entries)
 

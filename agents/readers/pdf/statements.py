@@ -145,7 +145,9 @@ def _columns(rows: list[TableLine]) -> list[Column]:
         edge = min(
             [edge, *(each.left for each in firsts if each.is_figure and each.left > max(labels))]
         )
-    if all(line.entries[0].is_amount and re.search("[$€£¥%,]", line.entries[0].text) for line in rows):
+    if all(
+        line.entries[0].is_amount and re.search("[$€£¥%,]", line.entries[0].text) for line in rows
+    ):
         edge = 0  # the rows have no labels
     values = [each for line in rows for each in line.entries if not each.is_label(edge)]
     figures = merged([each.place for each in values if each.is_figure])
@@ -191,13 +193,19 @@ def _has_heads(line: TableLine, columns: list[Column]) -> bool:
         return False
     if len(line.entries) > 1:
         return last.right > edge and last.left > edge - 8 * line.size
-    return last.right > edge and last.left > edge - 11 * line.size and not markers.ends_sentence(last.text)
+    return (
+        last.right > edge
+        and last.left > edge - 11 * line.size
+        and not markers.ends_sentence(last.text)
+    )
 
 
 def _is_title(line: TableLine, below: list[TableLine], columns: list[Column]) -> bool:
     """Centred on the whole table, labels and all, and not the top line of one column's head."""
     only, middle = line.entries[0], (min(each.left for each in below) + columns[-1][1]) / 2
-    is_wide = sum(overlap(only.place, each) > 0 for each in columns) > 1 or only.left < columns[0][0]
+    is_wide = (
+        sum(overlap(only.place, each) > 0 for each in columns) > 1 or only.left < columns[0][0]
+    )
     is_apart = is_wide or line.size > 1.1 * below[0].size or is_unit(only.text)
     return len(line.entries) == 1 and is_apart and abs(only.middle - middle) < 1.5 * line.size
 
