@@ -37,16 +37,11 @@ class Decision(Value, frozen=True):
         return self.action in ("override", "choose_side", "keep_both", "keep_unverified")
 
 
-def last_word_on(digest: str, decisions: Sequence[Decision]) -> Decision | None:
-    """The last decision that changes how this version stands.
+def signature_on(digest: str, decisions: Sequence[Decision]) -> Decision | None:
+    """A signature covers neither a later override nor a later return.
 
-    Putting it off does not, and nor does a decision that only leads to another version.
+    It outlasts being put off, and any decision that only leads to another version.
     """
     named = (d for d in reversed(decisions) if d.person and d.package_digest == digest)
-    return next((d for d in named if d.action in _ON_THE_VERSION), None)
-
-
-def signature_on(digest: str, decisions: Sequence[Decision]) -> Decision | None:
-    """A signature covers neither a later override nor a later return."""
-    last = last_word_on(digest, decisions)
+    last = next((d for d in named if d.action in _ON_THE_VERSION), None)
     return last if last and last.action == "accept" else None

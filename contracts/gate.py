@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from msgspec.structs import replace
 
-from factdesk.contracts.decisions import Decision, last_word_on
+from factdesk.contracts.decisions import Decision, signature_on
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.item_keys import item_key
 from factdesk.contracts.package import Content, Package
@@ -73,10 +73,10 @@ def rule(
     settled = settlements(package, named)
     items = [item for item in found.values() if not _is_settled(item, named, settled)]
     items.sort(key=lambda item: ORDER.index(STATE_OF[item.kind]))
-    last = last_word_on(package.digest, named)
     was_whole = all(item.kind == "source_changed" for item in items)
-    accepted = last if last and last.action == "accept" and was_whole else None
-    returned = last if last and last.action == "return" else None
+    accepted = signature_on(package.digest, named) if was_whole else None
+    own = [decision for decision in named if decision.package_digest == package.digest]
+    returned = own[-1] if own and own[-1].action == "return" else None
     ready: ReviewState = "ready_for_integration" if accepted else "ready_for_human_review"
     return Ruling(STATE_OF[items[0].kind] if items else ready, tuple(items), accepted, returned)
 

@@ -1,6 +1,6 @@
 """The tables of administration: who may do what, what is shared, and what was purged."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from factdesk.store.tables import belongs, metadata, records
 
@@ -71,3 +71,16 @@ LISTED = (
     *("session_id", "root_record_id", "created_at", "updated_at", "title", "id"),
 )
 Index("ix_records_listed", *(records.c[name] for name in LISTED))
+
+# What a call with an Idempotency-Key was answered, for when it comes again.
+replies = Table(
+    "replies",
+    metadata,
+    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),  # a digest
+    Column("call", Text, nullable=False),  # a digest of the method and address
+    Column("body_digest", Text),
+    Column("status", Integer),  # null while the first call is under way
+    Column("reply", Text),  # null too if it held a secret, or after a purge
+    Column("expires_at", Double, nullable=False, index=True),
+)

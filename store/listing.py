@@ -27,7 +27,7 @@ _SORTED_BY = {"created": _c.created_at, "updated": _c.updated_at, "title": _c.ti
 class Filters:
     """All must hold. Where a filter has several values, any of them will do."""
 
-    words: tuple[str, ...] = ()  # each must be in the title
+    words: tuple[str, ...] = ()  # each must be in the title or the question
     statuses: tuple[RecordStatus, ...] = ()
     review_states: tuple[ReviewState, ...] = ()
     mode: Mode | None = None
@@ -69,7 +69,7 @@ async def ids_of_page(
     filters: Filters,
     sort: Sort,
 ) -> tuple[list[str], Position | None]:
-    """Reads `ix_records_listed` alone. A column that is not in it would slow every list."""
+    """But for a search, it reads `ix_records_listed` alone: another column slows every list."""
     key = (_SORTED_BY[sort.removeprefix("-")], _c.id)
     falling = sort.startswith("-")
     query = select(*key).where(
@@ -85,7 +85,7 @@ async def ids_of_page(
 
 def _conditions(user: User, filters: Filters) -> Iterator[ColumnElement[bool]]:
     if filters.words:
-        yield and_(*map(_in_title, filters.words))
+        yield and_(*map(_found, filters.words))
     for column, values in ((_c.status, filters.statuses), (_c.review_state, filters.review_states)):
         if values:
             yield column.in_(values)
@@ -106,10 +106,11 @@ def _conditions(user: User, filters: Filters) -> Iterator[ColumnElement[bool]]:
             yield time < end
 
 
-def _in_title(word: str) -> ColumnElement[bool]:
+def _found(word: str) -> ColumnElement[bool]:
     """SQLite folds the case of ASCII only, so another word is tried in its usual spellings."""
     spellings = {word}
     if not word.isascii():
         plain = unicodedata.normalize("NFKC", word)  # as typed with a Chinese input method
         spellings |= {plain, word.lower(), word.upper(), word.capitalize()}
-    return or_(*(_c.title.icontains(each, autoescape=True) for each in sorted(spellings)))
+    columns = (_c.title, _c.question)
+    return or_(*(c.icontains(each, autoescape=True) for c in columns for each in sorted(spellings)))

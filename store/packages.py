@@ -12,7 +12,7 @@ from factdesk.contracts.gate import Ruling, rule
 from factdesk.contracts.package import Content, Package, seal
 from factdesk.contracts.people import User
 from factdesk.contracts.summary import summary_of
-from factdesk.store import records, sources
+from factdesk.store import outdated, records
 from factdesk.store.tables import decisions, packages, record_sources
 from factdesk.store.tables import records as record_table
 from factdesk.store.values import to_json, today
@@ -73,8 +73,13 @@ async def show(connection: AsyncConnection, package: Package) -> Ruling:
     if cards := package.content.inputs.sources:
         rows = [{"record_id": record_id, "source_id": card.id} for card in cards]
         await connection.execute(insert(record_sources), rows)
+    title = records.title_of(package.content.outputs.draft.title)
     await records.change(
-        connection, record_id, package_version=package.version, summary=summary_of(package)
+        connection,
+        record_id,
+        package_version=package.version,
+        title=title,
+        summary=summary_of(package),
     )
     return await _rule_again(connection, package)
 
@@ -85,8 +90,9 @@ async def _rule_again(connection: AsyncConnection, package: Package) -> Ruling:
     ruling = await ruling_on(connection, package)
     mine = [d for d in await decided(connection, record_id) if d.package_digest == package.digest]
     inbox_from: str | None = today()
-    is_done = ruling.state == "ready_for_integration"
-    if mine and (is_done or mine[-1].action in ("defer", "return")):
+    if ruling.returned:
+        inbox_from = None
+    elif ruling.state == "ready_for_integration" or (mine and mine[-1].action == "defer"):
         inbox_from = mine[-1].refresh_on or None
     await records.change(connection, record_id, review_state=ruling.state, inbox_from=inbox_from)
     return ruling
@@ -100,17 +106,33 @@ async def has_same_text(connection: AsyncConnection, package: Package, digest: s
     return parent.content.outputs.draft == package.content.outputs.draft
 
 
+async def checked_version(connection: AsyncConnection, record_id: str, version: int) -> int:
+    """A save is stored before it is checked. This is the version with its text and its verdicts."""
+    saved = await get(connection, record_id, version)
+    shown = select(record_table.c.package_version).where(record_table.c.id == record_id)
+    if "review" not in saved.content.unknowns.failed_checks:
+        return version
+    for later in range(version + 1, (await connection.scalar(shown) or 0) + 1):
+        content = (await get(connection, record_id, later)).content
+        if content.outputs.draft != saved.content.outputs.draft:
+            break
+        if not content.unknowns.failed_checks:
+            return later
+    return version
+
+
 async def ruling_on(connection: AsyncConnection, package: Package) -> Ruling:
-    changed = await sources.changed(connection, [c.id for c in package.content.inputs.sources])
+    changed = await outdated.among(connection, package.content.inputs.sources)
     return rule(package, await decided_up_to(connection, package), changed)
 
 
 async def rule_again_on_citers(connection: AsyncConnection, source_id: str) -> None:
-    """Called in the transaction that replaces a source, so its citers are stale at once."""
+    """Called in the transaction that adds or retires a source, so its citers show it at once."""
     citers = await connection.execute(
         select(record_table.c.id, record_table.c.package_version)
         .join(record_sources)
-        .where(record_sources.c.source_id == source_id)
+        .where(record_sources.c.source_id.in_(outdated.retired_twins(source_id)))
+        .distinct()
     )
     for record_id, version in citers.all():
         await _rule_again(connection, await get(connection, record_id, version))

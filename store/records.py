@@ -15,13 +15,13 @@ from factdesk.contracts.people import User
 from factdesk.contracts.states import LIVE_RUN, RecordStatus, RunStatus
 from factdesk.contracts.summary import status_phrase
 from factdesk.contracts.task import Boundary, Clarification, Plan, Task
-from factdesk.contracts.values import Value, one_line
+from factdesk.contracts.values import Value, one_line, shortened
 from factdesk.store import locks
 from factdesk.store.tables import records, runs
 from factdesk.store.users import may_see_records_of
 from factdesk.store.values import iso_time, new_id, to_json
 
-TITLE_CHARACTERS = 120
+TITLE_CHARACTERS = 200
 
 
 class RunSummary(Value, frozen=True):
@@ -51,6 +51,7 @@ class Record(Value, frozen=True):
     session_id: str | None
     created_at: str
     updated_at: str
+    returned: bool = False  # an editor has sent its present revision back to the author
 
 
 RECORDS = select(
@@ -81,10 +82,17 @@ async def create(connection: AsyncConnection, owner_id: str, task: Task, **value
 
 def task_columns(task: Task) -> dict[str, object]:
     """The task, and the parts of it that lists show and filter by."""
-    title = one_line(task.topic) or one_line(task.question)
-    if len(title) > TITLE_CHARACTERS:
-        title = title[: TITLE_CHARACTERS - 1] + "…"
-    return {"task": to_json(task), "title": title, "mode": task.mode, "template": task.template}
+    return {
+        "task": to_json(task),
+        "title": title_of(task.topic) or title_of(task.question),
+        "question": one_line(task.question),
+        "mode": task.mode,
+        "template": task.template,
+    }
+
+
+def title_of(text: str) -> str:
+    return shortened(one_line(text), TITLE_CHARACTERS)
 
 
 async def change(connection: AsyncConnection, record_id: str, **values: object) -> None:
@@ -208,4 +216,6 @@ def record_of(row: Row[Any]) -> Record:
         session_id=row.session_id,
         created_at=iso_time(row.created_at),
         updated_at=iso_time(row.updated_at),
+        # Nothing else takes an unsigned report out of the inbox with no date to come back on.
+        returned=row.inbox_from is None and row.review_state not in (None, "ready_for_integration"),
     )

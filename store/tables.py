@@ -126,7 +126,8 @@ records = Table(
     _text("kind"),  # "research", or "answer" for a follow-up's or a one-off question's own run
     Column("answers", Text, ForeignKey("records.id", ondelete="CASCADE"), index=True),
     Column("session_id", Text),
-    _text("title"),
+    _text("title"),  # its report's, once it has one
+    Column("question", Text, nullable=False, server_default=""),  # the task's, to search in
     _text("mode"),
     _text("template"),
     _text("status"),

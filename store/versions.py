@@ -44,6 +44,7 @@ async def publish(
         await retire(connection, replaces)
     await sources.add(connection, card, document)
     await index.add(connection, library_id, card.id, passages)
+    await packages.rule_again_on_citers(connection, card.id)  # its text may be back
 
 
 async def retire(connection: AsyncConnection, card: SourceCard) -> None:

@@ -12,6 +12,7 @@ from factdesk.agents.story.statements import kind_of
 from factdesk.agents.story.wording import Wording, lines, short
 from factdesk.agents.text.sentences import sentences
 from factdesk.contracts.decisions import PACKAGE_ACTIONS, Decision
+from factdesk.contracts.item_keys import conflict_key
 from factdesk.contracts.memory.findings import Found, Holders, Snapshot, story_id
 from factdesk.contracts.memory.story import EventKind, SourceKind
 from factdesk.contracts.package import Content
@@ -108,6 +109,12 @@ def consequences(
         found.append(
             make.relation("supports", now.event.id, side.id, title, passages=side.passages)
         )
+        rivals = (x.sides for x in on.conflicts if conflict_key(x) == decision.item)
+        for text in (s.text for sides in rivals for s in sides if s.text != decision.text):
+            other, title = on.claim(text, wordings), on.say("set_aside", decision.person)
+            found.append(
+                make.relation("contrasts", now.event.id, other.id, title, passages=other.passages)
+            )
     return found
 
 

@@ -1,7 +1,7 @@
 """A version of a report: its statements, how they changed, and what they rest on."""
 
-from collections.abc import Iterator, MutableMapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
@@ -15,7 +15,7 @@ from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.places import place_of
 from factdesk.agents.text.quantities import quantities
-from factdesk.contracts.claims import Conflict
+from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.gate import citations_of
 from factdesk.contracts.memory.findings import (
     MAX_QUOTE_CHARACTERS,
@@ -27,6 +27,7 @@ from factdesk.contracts.memory.findings import (
 )
 from factdesk.contracts.memory.story import ChangeKind, Passage
 from factdesk.contracts.package import Content
+from factdesk.contracts.settlements import Settlement
 from factdesk.contracts.sources import Citation
 
 MOST_SIDES = 4
@@ -66,6 +67,7 @@ class Version:
     digest: str
     time: float
     content: Content
+    settled: Mapping[str, Settlement] = field(default_factory=dict)  # by conflict id
 
     @cached_property
     def say(self) -> Wording:
@@ -142,11 +144,22 @@ class Version:
 
     @cached_property
     def supported(self) -> set[str]:
-        """Checked against their sources, and contradicted by none."""
+        """Checked against their sources, and contradicted by none that an editor lets stand."""
         passed = {v.sentence_id for v in self.content.verdicts if v.verdict == "supported"}
         said = self.content.outputs.draft.sentences()
         disputed = {side.text for x in self.conflicts if x.needs_person for side in x.sides}
-        return {s.text for s in said if s.kind == "claim" and s.id in passed} - disputed
+        chosen = {side.text for side, is_chosen in self._decided_sides() if is_chosen}
+        return {s.text for s in said if s.kind == "claim" and s.id in passed} - (disputed - chosen)
+
+    @cached_property
+    def set_aside(self) -> set[str]:
+        """The sides that an editor decided against. They stay in the history, and do not hold."""
+        return {side.text for side, is_chosen in self._decided_sides() if not is_chosen}
+
+    def _decided_sides(self) -> Iterator[tuple[Side, bool]]:
+        for conflict in self.conflicts:
+            if (settlement := self.settled.get(conflict.id)) and settlement.chosen is not None:
+                yield from ((s, at == settlement.chosen) for at, s in enumerate(conflict.sides))
 
     def contrasts(self, conflict: Conflict, wordings: Wordings) -> Iterator[Found]:
         for one, other in combinations(conflict.sides[:MOST_SIDES], 2):

@@ -117,7 +117,9 @@ class Situation:
 
     def standing(self) -> Standing:
         head = self.head
-        ids = {head.claim_id(text, self.wordings) for text in head.statements}
+        ids = {
+            head.claim_id(text, self.wordings) for text in head.statements.keys() - head.set_aside
+        }
         ids.update(each.id for each in (*head.relations(self.wordings), *self.open_events))
         ids.update(each.event.id for each in self.holding)
         ids.update(hint.id for hint in self.hints)

@@ -51,6 +51,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     "reservations": ("Reservations: {}", "保留意见：{}"),
     "refresh_on": ("Look again on {}", "复查日期：{}"),
     "replaces": ("Replaces an earlier decision: {}", "改变了此前的决定：{}"),
+    "set_aside": ("Set aside by {}", "{}未采信此说"),
     "chosen": ("Chosen by {}", "{}采信此说"),
     # Conversation
     "question": ("{} asked: {}", "{}追问：{}"),

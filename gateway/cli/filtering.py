@@ -24,7 +24,7 @@ _OPTIONS = (
     click.option("--template", metavar="NAME"),
     click.option("--session", "session_id", metavar="ID"),
     click.option("--root", "root_record_id", metavar="RECORD", help="It and its later versions."),
-    click.option("--since", metavar="DATE", help="Made on or after this ISO date (UTC) or time."),
+    click.option("--since", metavar="DATE", help="Made on or after this ISO date or time."),
     click.option("--until", metavar="DATE", help="Made on or before it."),
     click.option("--archived", is_flag=True, help="Only archived records."),
     click.option("--all", "either", is_flag=True, help="Archived records too."),
@@ -51,8 +51,8 @@ def filters_of(
 
     return Filters(
         words=words_of(search),
-        created_from=start_of(since),
-        created_before=end_of(until),
+        created_from=start_of(since, None),
+        created_before=end_of(until, None),
         archived=None if either else archived,
         **exact,
     )

@@ -41,6 +41,7 @@ class Dossier:
     ruling: Ruling
     decisions: Sequence[Decision]
     sources: Sequence[Source]  # each of the package's; only the bundle reads them
+    outdated: frozenset[str] = frozenset()  # the ids of those that have changed since
 
     @property
     def to_revise(self) -> Content:

@@ -1,5 +1,6 @@
 """Renders a template for one request, in its reader's language and theme."""
 
+from datetime import UTC, tzinfo
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from urllib.parse import urlencode
 import jinja2
 from litestar import MediaType, Request, Response
 
+from factdesk.contracts.errors import BadInput
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Language
 from factdesk.gateway.api.auth import SESSION_COOKIE, csrf_token_of
 from factdesk.gateway.pages.filters import FILTERS, LANGUAGE_TAGS
 from factdesk.gateway.pages.phrasebook import LANGUAGES, Words
+from factdesk.gateway.services.listing import zone_named
 
 THEMES = ("auto", "light", "dark")
 HEADERS = {
@@ -57,6 +60,14 @@ class Screen:
     @property
     def language_tag(self) -> str:
         return LANGUAGE_TAGS[self.language]
+
+    @property
+    def zone(self) -> tzinfo:
+        """The browser's, in which the pages show every time."""
+        try:
+            return zone_named(self._request.cookies.get("zone", "UTC"))
+        except BadInput:
+            return UTC
 
     @property
     def csrf_token(self) -> str:

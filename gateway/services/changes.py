@@ -23,7 +23,7 @@ ALIKE_ACROSS_DOCUMENTS = 0.8
 
 
 class Stated(Value, frozen=True):
-    """A claim sentence, or a side of a disagreement, as one version has it."""
+    """A claim, a judgement or a side of a disagreement, as one version has it."""
 
     id: str  # of the sentence, or of the conflict
     section: str  # its title; empty for a side
@@ -33,6 +33,7 @@ class Stated(Value, frozen=True):
     verdict: VerdictKind | None
     citations: tuple[ReportCitation, ...]
     sources: tuple[ReportSource, ...]
+    kind: Literal["claim", "judgement", "side"] = "claim"
 
 
 class Change(Value, frozen=True):
@@ -103,16 +104,26 @@ def _stated(report: Report) -> Iterator[Stated]:
 
     for section in report.sections:
         for s in section.sentences:
-            if s.kind == "claim":
+            if s.kind != "frame":
                 standing, cited = s.standing or "unverified", s.citations
                 yield Stated(
-                    s.id, section.title, s.text, standing, s.basis, s.verdict, cited, sources(cited)
+                    s.id,
+                    section.title,
+                    s.text,
+                    standing,
+                    s.basis,
+                    s.verdict,
+                    cited,
+                    sources(cited),
+                    s.kind,
                 )
     for conflict in report.conflicts:
         for side in conflict.sides:
             basis: Basis = "superseded" if side.superseded else "disputed"
             cited = side.citations
-            yield Stated(conflict.id, "", side.text, "disputed", basis, None, cited, sources(cited))
+            yield Stated(
+                conflict.id, "", side.text, "disputed", basis, None, cited, sources(cited), "side"
+            )
 
 
 @dataclass(frozen=True)
@@ -138,6 +149,8 @@ class _Wording:
     def likeness(self, other: "_Wording") -> float:
         """0 unless they may be one claim. A paraphrase or a translation keeps its passages."""
         shared = 2 * len(self.terms & other.terms) / (len(self.terms) + len(other.terms) or 1)
+        if (self.claim.kind == "judgement") != (other.claim.kind == "judgement"):
+            return 0  # advice cites the passages of the claims that it rests on
         if self.passages and self.passages == other.passages:
             return 1 + shared
         enough = (

@@ -54,6 +54,7 @@ class _Telling(Wording):
         claim = after or before
         assert claim is not None
         marks = (*change.kinds, *(("figures_differ",) if change.figures_differ else ()))
+        marks += ("judgement",) * (claim.kind == "judgement")
         yield f"- **{' · '.join(map(self.word, marks))}** {escape(unwrap(claim.text))}"
         if before and after:
             moved = {
@@ -70,6 +71,8 @@ class _Telling(Wording):
             yield f"  - {self.labelled('source', self.sources(claim))}"
 
     def standing(self, stated: Stated) -> str:
+        if stated.kind == "judgement":
+            return self("judgement")
         basis = self.word(f"basis_{stated.basis}" if stated.basis else "no_source")
         also_confirmed = stated.standing == "confirmed" and stated.basis != "confirmed"
         return self.aside(basis, self("basis_confirmed") if also_confirmed else "")

@@ -28,7 +28,10 @@ class Comparisons:
         against: str | None = None,
         against_version: int | None = None,
     ) -> Comparison:
-        """Unless told, against the parent record, or else the package version before."""
+        """Unless told, against the parent record, or else the package version before.
+
+        Whichever is named first, it runs from the older to the newer.
+        """
         async with self._db.read() as connection:
             record = await records.visible(connection, user, record_id)
             after = await _report(connection, record, version)
@@ -42,6 +45,8 @@ class Comparisons:
                 if not against_version:
                     raise WrongState("there is no earlier version", code="no_earlier_version")
             before = await _report(connection, other, against_version)
+        if (other.version_no, before.version) > (record.version_no, after.version):
+            before, after = after, before
         return await asyncio.to_thread(compare, before, after)
 
 

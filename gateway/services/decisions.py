@@ -17,7 +17,7 @@ from factdesk.gateway.services.reruns import section_revision
 from factdesk.gateway.services.runs import Runs
 from factdesk.store import packages, records
 from factdesk.store.database import Database
-from factdesk.store.values import iso_time, new_id
+from factdesk.store.values import iso_time, new_id, today
 
 MAX_TEXT_CHARACTERS = 10_000
 _ON_CONFLICTS = ("choose_side", "keep_both")
@@ -45,6 +45,8 @@ class Resolve:
             raise BadInput(f"{self.action} needs a reason", code="reason_needed")
         if self.action == "defer" and not self.refresh_on:
             raise BadInput("defer needs the date on which to look again, in `refresh_on`")
+        if self.action == "defer" and str(self.refresh_on) <= today():
+            raise BadInput(f"`refresh_on` must be after today, {today()}", code="date_passed")
         if bool(self.item) == (self.action in PACKAGE_ACTIONS):
             raise BadInput(f"{self.action} {'takes no' if self.item else 'needs an'} `item`")
         for name in ("reason", "scope", "reservations", "ai_disclosure"):

@@ -11,7 +11,7 @@ from factdesk.contracts.values import Value
 from factdesk.gateway.exports.formats import Dossier
 from factdesk.gateway.exports.report import describe
 from factdesk.gateway.services.reports import dossier_of
-from factdesk.store import records
+from factdesk.store import overview, records
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.values import today
@@ -49,6 +49,8 @@ class Waiting(Value, frozen=True):
     items: tuple[InboxItem, ...]  # none: it waits to be read and signed, or is due to be refreshed
     sources: tuple[SourceCard, ...]
     last_decision: Decision | None
+    author: str
+    updated_at: str
 
 
 class Inbox:
@@ -63,10 +65,13 @@ class Inbox:
             raise Forbidden("only an editor or an admin has an inbox")
         async with self._db.read() as connection:
             found, more = await records.awaiting(connection, user, today(), limit, cursor)
-            return [_waiting(r, await dossier_of(connection, r)) for r in found], more
+            names = await overview.names_of(connection, {record.owner_id for record in found})
+            return [
+                _waiting(r, await dossier_of(connection, r), names[r.owner_id]) for r in found
+            ], more
 
 
-def _waiting(record: Record, dossier: Dossier) -> Waiting:
+def _waiting(record: Record, dossier: Dossier, author: str) -> Waiting:
     package, content = dossier.package, dossier.package.content
     items = tuple(_item(content, item) for item in dossier.ruling.open_items)
     cited = {c.source_id for item in items for side in item.sides for c in side.citations}
@@ -79,6 +84,8 @@ def _waiting(record: Record, dossier: Dossier) -> Waiting:
         items=items,
         sources=tuple(card for card in content.inputs.sources if card.id in cited),
         last_decision=dossier.decisions[-1] if dossier.decisions else None,
+        author=author,
+        updated_at=record.updated_at,
     )
 
 

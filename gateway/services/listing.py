@@ -1,7 +1,8 @@
 """Lists of records: what people type as filters, and the cursors that they are given."""
 
 import base64
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
@@ -15,7 +16,6 @@ from factdesk.store.records import Record
 
 MAX_PAGE = 500
 MAX_SEARCH_CHARACTERS = 200
-_DAY_SECONDS = 24 * 60 * 60
 
 
 class Listing:
@@ -42,24 +42,36 @@ def words_of(search: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(one_line(search or "").split()))
 
 
-def start_of(moment: str | None) -> float | None:
-    """Of an ISO date or time. One without a zone is in UTC, as records' times are shown."""
-    return _period(moment)[0] if moment else None
+def zone_named(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BadInput(
+            f"{name[:40]!r} is no time zone like Asia/Shanghai", code="bad_zone"
+        ) from None
 
 
-def end_of(moment: str | None) -> float | None:
+def start_of(moment: str | None, zone: tzinfo | None = UTC) -> float | None:
+    """Of an ISO date or time. One that names no zone is in `zone`; None is this machine's."""
+    return _period(moment, zone)[0] if moment else None
+
+
+def end_of(moment: str | None, zone: tzinfo | None = UTC) -> float | None:
     """The first instant after it, so that a day or a second that is named is included whole."""
-    return sum(_period(moment)) if moment else None
+    return _period(moment, zone)[1] if moment else None
 
 
-def _period(moment: str) -> tuple[float, float]:
+def _period(moment: str, zone: tzinfo | None) -> tuple[float, float]:
     try:
         if len(moment) <= len("2025-01-31"):
-            day = datetime.combine(date.fromisoformat(moment), time(), UTC)
-            return day.timestamp(), _DAY_SECONDS
-        start = datetime.fromisoformat(moment)
-        return start.replace(tzinfo=start.tzinfo or UTC).timestamp(), 1
-    except ValueError:
+            day = date.fromisoformat(moment)
+            start = datetime.combine(day, time(), zone)
+            last = datetime.combine(day, time(23, 59, 59, fold=1), zone)  # not always 24 hours on
+        else:
+            start = datetime.fromisoformat(moment)
+            start = last = start.replace(tzinfo=start.tzinfo or zone)
+        return start.timestamp(), last.timestamp() + 1
+    except (ValueError, OverflowError):
         raise BadInput(
             f"{moment[:40]!r} is no date like 2025-01-31, or time like 2025-01-31T09:00:00+08:00",
             code="bad_date",

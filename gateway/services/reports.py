@@ -5,11 +5,12 @@ import json
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import WrongState
+from factdesk.contracts.gate import rule
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports.formats import Dossier
 from factdesk.gateway.exports.report import report_of
-from factdesk.store import packages, records, sources
+from factdesk.store import outdated, packages, records, sources
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
@@ -43,10 +44,13 @@ async def dossier_of(
         raise WrongState(f"this record has no report; it is {record.status}", code="no_report")
     package, stored = await packages.as_stored(connection, record.id, version)
     cards = package.content.inputs.sources if with_sources else ()
+    decisions = await packages.decided_up_to(connection, package)
+    changed = await outdated.among(connection, package.content.inputs.sources)
     return Dossier(
         package=package,
         stored_content=json.loads(stored),
-        ruling=await packages.ruling_on(connection, package),
-        decisions=await packages.decided_up_to(connection, package),
+        ruling=rule(package, decisions, changed),
+        decisions=decisions,
         sources=[await sources.get(connection, card.id) for card in cards],
+        outdated=changed,
     )

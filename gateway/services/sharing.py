@@ -7,7 +7,7 @@ from factdesk.gateway.exports.formats import Dossier
 from factdesk.gateway.services.access import own_record
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.rights import lifetime
-from factdesk.store import records, share_links
+from factdesk.store import packages, records, share_links
 from factdesk.store.database import Database
 from factdesk.store.share_links import Link
 
@@ -48,4 +48,7 @@ class Sharing:
         async with self._db.read() as connection:
             link = await share_links.opened_by(connection, token)
             record = await records.get(connection, link.record_id)
-            return await dossier_of(connection, record, link.version)
+            version = link.version and await packages.checked_version(
+                connection, record.id, link.version
+            )
+            return await dossier_of(connection, record, version)

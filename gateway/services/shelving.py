@@ -4,13 +4,16 @@ import time
 
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.people import User
-from factdesk.contracts.states import RecordStatus
 from factdesk.gateway.services.access import own_record
 from factdesk.store import records, removal
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
-DELETABLE: tuple[RecordStatus, ...] = ("draft", "planned", "failed")
+DELETABLE = ("draft", "clarifying", "planned", "cancelled", "failed")
+
+
+def is_deletable(record: Record) -> bool:
+    return record.status == "failed" or (record.status != "running" and not record.package_version)
 
 
 class Shelving:
@@ -35,10 +38,10 @@ class Shelving:
     async def delete(self, user: User, record_id: str) -> None:
         async with self._db.write() as connection:
             record = await own_record(connection, user, record_id)
-            if record.status not in DELETABLE:
+            if not is_deletable(record):
                 raise WrongState(
-                    f"only a draft, planned or failed record can be deleted, and this one is "
-                    f"{record.status}; archive it instead",
+                    "only a record that has failed or has no report can be deleted, and this one "
+                    f"is {record.status}; archive it instead",
                     code="not_deletable",
                 )
             if await removal.live_runs(connection, record_id):

@@ -14,6 +14,7 @@ from factdesk.contracts.memory.findings import Found, Piece, Standing
 from factdesk.contracts.memory.story import Reference
 from factdesk.store.gathering.upserts import upsert
 from factdesk.store.memory.reviews import Lease
+from factdesk.store.memory.summaries import carry_correction
 from factdesk.store.memory.tables import HOLDERS, items, marks, snapshots, sources, suggestions
 from factdesk.store.tables import metadata
 from factdesk.store.values import to_json
@@ -150,6 +151,8 @@ async def _store_items(
             changed.append(row | {"its_id": row["id"], "gone": False})
     if new:
         await connection.execute(insert(items), new)
+    for summary in (row for row in new if row["kind"] == "stage"):
+        await carry_correction(connection, lease.user_id, summary)
     for restored in (True, False):  # the rows of one statement must have the same columns
         if rows := [row for row in changed if ("current" in row) == restored]:
             await connection.execute(

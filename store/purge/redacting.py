@@ -24,7 +24,7 @@ from factdesk.store.tables import decisions, events, messages, records, runs, wo
 from factdesk.store.values import to_json
 
 _RECORD_JSON = ("task", "plan", "questions")
-_RECORD_TEXT = ("title", "summary", "last_error")
+_RECORD_TEXT = ("title", "question", "summary", "last_error")
 _WORDLESS_EVENTS = ("status", "plan", "handoff", "section_checked", "done")
 _REMOVED_EVENT = StatusEvent("running", "this event was removed by a purge")
 

@@ -1,5 +1,7 @@
 """What people do at the desk, each followed to the end of the run that it starts."""
 
+from factdesk.gateway.exports.formats import export
+from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services.decisions import Resolve
 from tests.runtime.scripted import FILES
 
@@ -35,3 +37,11 @@ async def state(desk, record):
 async def searched(desk, record):
     steps = await desk.history(await desk.record(record.id))
     return [step.subject for step in steps if step.step == "search"]
+
+
+async def exported(desk, record, folder, version=None):
+    """The Markdown, from a bundle that verifies."""
+    dossier = await desk.desk.reports.dossier(desk.user, record.id, version, with_sources=True)
+    (folder / "b.zip").write_bytes(export("bundle", dossier))
+    assert not verify_bundle(folder / "b.zip").problems
+    return export("md", dossier).decode()

@@ -6,10 +6,8 @@ from msgspec.structs import replace
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.editing import Edit, Quoted, Workbench
 from factdesk.contracts.gate import rule
-from factdesk.gateway.exports.formats import export
-from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.store import packages, records
-from tests.desk.acts import BRIDGE, DISPUTED, TUNNEL, claims, decide, edit, state
+from tests.desk.acts import BRIDGE, DISPUTED, TUNNEL, claims, decide, edit, exported, state
 from tests.runtime.scripted import finished, stated
 
 WOOD = DISPUTED["bridge-2.md"]
@@ -39,14 +37,6 @@ async def answers(desk, record):
         under = found.setdefault(block.title or next(reversed(found)), [])
         under += [texts[id_] for id_ in block.sentence_ids]
     return list(found.items())
-
-
-async def exported(desk, record, folder, version=None):
-    """The Markdown, from a bundle that verifies."""
-    dossier = await desk.desk.reports.dossier(desk.user, record.id, version, with_sources=True)
-    (folder / "b.zip").write_bytes(export("bundle", dossier))
-    assert not verify_bundle(folder / "b.zip").problems
-    return export("md", dossier).decode()
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

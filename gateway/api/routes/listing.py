@@ -13,18 +13,27 @@ from factdesk.contracts.task import Mode
 from factdesk.gateway.api.shapes import Page
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.diagnostics import Diagnosing
-from factdesk.gateway.services.listing import MAX_PAGE, Listing, end_of, start_of, words_of
+from factdesk.gateway.services.listing import (
+    MAX_PAGE,
+    Listing,
+    end_of,
+    start_of,
+    words_of,
+    zone_named,
+)
 from factdesk.gateway.services.shelving import Shelving
 from factdesk.store.diagnostics import Diagnostics
 from factdesk.store.listing import Filters, Sort
 from factdesk.store.records import Record
 
-Moment = Annotated[str | None, Parameter(description="An ISO date (UTC) or time; inclusive")]
+Moment = Annotated[str | None, Parameter(description="An ISO date or time; inclusive")]
 _ARCHIVED = {"false": False, "true": True, "any": None}
 
 
 async def filters_of(
-    q: Annotated[str | None, Parameter(description="Words that must all be in the title")] = None,
+    q: Annotated[
+        str | None, Parameter(description="Words that must all be in the title or question")
+    ] = None,
     status: list[RecordStatus] | None = None,
     review_state: list[ReviewState] | None = None,
     mode: Mode | None = None,
@@ -37,7 +46,9 @@ async def filters_of(
     created_to: Moment = None,
     updated_from: Moment = None,
     updated_to: Moment = None,
+    zone: Annotated[str, Parameter(description="Of those dates, such as Asia/Shanghai")] = "UTC",
 ) -> Filters:
+    local = zone_named(zone)
     return Filters(
         words=words_of(q),
         statuses=tuple(dict.fromkeys(status or ())),
@@ -48,10 +59,10 @@ async def filters_of(
         root_record_id=root_record_id,
         archived=_ARCHIVED[archived],
         mine=mine,
-        created_from=start_of(created_from),
-        created_before=end_of(created_to),
-        updated_from=start_of(updated_from),
-        updated_before=end_of(updated_to),
+        created_from=start_of(created_from, local),
+        created_before=end_of(created_to, local),
+        updated_from=start_of(updated_from, local),
+        updated_before=end_of(updated_to, local),
     )
 
 
@@ -90,7 +101,7 @@ async def unarchive_record(record_id: str, desk: Desk, user: User) -> Record:
     return await Shelving(desk.db).unarchive(user, record_id)
 
 
-@delete("/records/{record_id:str}", summary="Delete a draft, planned or failed record")
+@delete("/records/{record_id:str}", summary="Delete a record that has failed or has no report")
 async def delete_record(record_id: str, desk: Desk, user: User) -> None:
     await Shelving(desk.db).delete(user, record_id)
 

@@ -53,6 +53,7 @@ async def compare_page(
     values: dict[str, Any] = {
         "record": record,
         "after": after.sheet,
+        "revision": after.sheet.report.version,
         "others": others,
         "earlier": earlier,
     }
@@ -71,12 +72,20 @@ async def compare_page(
         against_version=int(number) if number else None,
     )
     other = await desk.records.get(user, other_id)
+    older, newer = other, record
+    if (comparison.after.record_id, comparison.after.version) != (
+        record.id,
+        after.sheet.report.version,
+    ):
+        older, newer = record, other
+        values["after"] = (await read(desk, user, other, comparison.after.version)).sheet
     return screen.render(
         "report/compare.html",
         comparison=comparison,
         against=against,
-        other=other,
-        before=(await read(desk, user, other, comparison.before.version)).sheet,
+        older=older,
+        newer=newer,
+        before=(await read(desk, user, older, comparison.before.version)).sheet,
         differences=differences,
         **values,
     )

@@ -1,5 +1,6 @@
 """What waits for an editor, and the page on which they decide and sign."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from litestar import get
@@ -45,6 +46,7 @@ class Matter:
     lines: tuple[Line, ...]
     decisive: tuple[Quote, ...]
     tried: tuple[Execution, ...]
+    outdated: tuple[str, ...]  # the ids of those of its sources that have changed
 
     @property
     def actions(self) -> tuple[ItemAction, ...]:
@@ -60,7 +62,7 @@ class Matter:
         return ("override", "send_back")
 
 
-def _matter(reading: Reading, item: OpenItem) -> Matter:
+def _matter(reading: Reading, item: OpenItem, changed: Collection[str]) -> Matter:
     sheet, content = reading.sheet, reading.content
     question, subject, lines, decisive = "", settling.section_of(content, item), [], []
     if conflict := settling.conflict_of(content, item):
@@ -71,7 +73,9 @@ def _matter(reading: Reading, item: OpenItem) -> Matter:
         verdict = next((v for v in content.verdicts if v.sentence_id == item.sentence_id), None)
         decisive = against(lines[0], verdict)
     tried = tuple(step for step in content.execution if step.subject == subject)
-    return Matter(item, question, tuple(lines), tuple(decisive), tried)
+    cited = dict.fromkeys(c.source_id for line in lines for c in line.citations)
+    outdated = tuple(id_ for id_ in cited if id_ in changed)
+    return Matter(item, question, tuple(lines), tuple(decisive), tried, outdated)
 
 
 @get("/inbox")
@@ -86,7 +90,8 @@ async def review_page(record_id: str, screen: Screen, desk: Desk, user: User) ->
     if not user.may_decide:
         raise Forbidden("only an editor or an admin may decide")
     reading = await read(desk, user, record)
-    matters = [_matter(reading, item) for item in reading.open_items[:PAGE]]
+    changed = reading.dossier.outdated
+    matters = [_matter(reading, item, changed) for item in reading.open_items[:PAGE]]
     quotes: list[Quote] = [c for m in matters for line in m.lines for c in line.citations]
     documents = await readable(desk, user, quotes + [c for m in matters for c in m.decisive])
 

@@ -14,8 +14,9 @@ from factdesk.agents.story.wording import short
 from factdesk.contracts.gate import rule
 from factdesk.contracts.memory.findings import Found, Holders, Part, Piece, Snapshot, line_id
 from factdesk.contracts.package import Package
+from factdesk.contracts.settlements import as_decided, settlements
 from factdesk.gateway.services.memory.assignment import Assignment
-from factdesk.store import conversations, packages, records, sources
+from factdesk.store import conversations, outdated, packages, records
 from factdesk.store.memory import material
 from factdesk.store.memory.material import Sealed, Seen, Sibling
 
@@ -177,7 +178,7 @@ class _Reading:
 
     async def _changes(self, record: Sibling) -> list[Happening]:
         connection, on = self._connection, await self._version(record)
-        changed, found = await sources.changed(connection, on.cited), []
+        changed, found = await outdated.among(connection, on.content.inputs.sources) & on.cited, []
         for card in (card for card in on.content.inputs.sources if card.id in changed):
             id_ = happenings.source_id(on.user_id, record.id, card.id)
             was = self._seen[record.id].get(id_)
@@ -224,9 +225,11 @@ class _Reading:
             await self._seen_of(record)
             time = next(s.time for s in await self._sealed_of(record) if s.version == number)
             package = await packages.get(self._connection, record.id, number)
+            decisions = await packages.decided_up_to(self._connection, package)
             self._versions[record.id, number] = Version(
                 *(self._job.user.id, self._story, record.id, record.version_no),
-                *(number, package.digest, time, package.content),
+                *(number, package.digest, time, as_decided(package, decisions)),
+                settlements(package, decisions),
             )
         return self._versions[record.id, number]
 

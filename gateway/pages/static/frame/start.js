@@ -46,6 +46,8 @@ on("click", "[data-sign-out]", (_, button) =>
 );
 
 const local = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+// So that the server reads a typed date as the day that these times show.
+document.cookie = `zone=${local.resolvedOptions().timeZone}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
 document.addEventListener("rendered", ({ target }) => {
   for (const time of target.querySelectorAll("time[datetime]")) time.textContent = local.format(new Date(time.dateTime));
 });
