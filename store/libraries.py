@@ -25,7 +25,7 @@ _ORIGIN = func.coalesce(libraries.c.origin, "")
 HANGS_ON_RECORD = _ORIGIN.startswith(RUN_ORIGIN) | _ORIGIN.startswith(RECORD_ORIGIN)
 # A deleted library keeps its row, since reports go on citing its snapshots.
 _DELETED_ORIGIN = "deleted:"
-_DELETED = _ORIGIN.startswith(_DELETED_ORIGIN)
+IS_DELETED = _ORIGIN.startswith(_DELETED_ORIGIN)
 
 
 class Entry(Value, frozen=True):
@@ -75,8 +75,12 @@ def _readable_by(user_id: str) -> ColumnElement[bool]:
 
 
 async def scope(connection: AsyncConnection, owner_id: str, library_id: str) -> LibraryScope:
-    """A library that this user may search and read: their own, or one shared with their group."""
-    found = await _scopes(connection, _readable_by(owner_id), libraries.c.id == library_id)
+    """A library that this user may search and read: their own, or one shared with their group.
+
+    Never a record's selection, whose index points at documents that may no longer be theirs.
+    """
+    named = (libraries.c.id == library_id) & ~_ORIGIN.startswith(RECORD_ORIGIN)
+    found = await _scopes(connection, _readable_by(owner_id), named)
     if not found:
         raise NotFound(f"there is no library {library_id}")
     return found[0]
@@ -102,7 +106,7 @@ async def _scopes(
         .where(documents.c.library_id == libraries.c.id)
         .scalar_subquery()
     )
-    query = select(libraries.c.id, libraries.c.name, readable).where(~_DELETED, *conditions)
+    query = select(libraries.c.id, libraries.c.name, readable).where(~IS_DELETED, *conditions)
     rows = await connection.execute(query.order_by(libraries.c.created_at))
     return [LibraryScope(*row) for row in rows]
 
@@ -138,7 +142,7 @@ async def mark_deleted(connection: AsyncConnection, library_id: str) -> None:
 
 
 async def name_if_deleted(connection: AsyncConnection, library_id: str) -> str | None:
-    query = select(libraries.c.name).where(libraries.c.id == library_id, _DELETED)
+    query = select(libraries.c.name).where(libraries.c.id == library_id, IS_DELETED)
     name: str | None = await connection.scalar(query)
     return name
 

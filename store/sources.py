@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import exists, func, insert, select, update
+from sqlalchemy import func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
@@ -16,9 +16,8 @@ from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store import locks
 from factdesk.store.database import Database
 from factdesk.store.keeping_tables import purged_sources
-from factdesk.store.libraries import shared_with
-from factdesk.store.tables import documents, libraries, record_sources, records, sources, texts
-from factdesk.store.users import may_see_records_of
+from factdesk.store.rights import may_read
+from factdesk.store.tables import documents, sources, texts
 from factdesk.store.values import to_json
 
 SHELF_CHARACTERS = 5_000_000
@@ -82,26 +81,34 @@ async def get(connection: AsyncConnection, source_id: str) -> Source:
     )
 
 
+async def read(connection: AsyncConnection, user: User, source_id: str) -> Source:
+    """For whatever a user will see. `get` is for the runtime, whose inputs have been checked."""
+    await library_of(connection, user, source_id, or_cited=True)
+    return await get(connection, source_id)
+
+
+async def newest(
+    connection: AsyncConnection, user: User, source_id: str, *, or_cited: bool = True
+) -> Source | None:
+    """The current version of its document, if there is one that the user may read."""
+    earlier = sources.alias()
+    document_id = select(earlier.c.document_id).where(earlier.c.id == source_id).scalar_subquery()
+    current_id = await connection.scalar(
+        select(sources.c.id)
+        .where(sources.c.document_id == document_id, sources.c.current)
+        .where(may_read(user, sources.c.id, or_cited=or_cited))
+    )
+    return await get(connection, current_id) if current_id else None
+
+
 async def library_of(
     connection: AsyncConnection, user: User, source_id: str, *, or_cited: bool = False
 ) -> str:
-    """The library of a source that the user may read, or that a record they may see cites.
-
-    Of a library shared with them, they may read the documents that have not been withdrawn.
-    """
-    version = sources.alias()
-    in_library = exists().where(version.c.document_id == documents.c.id, version.c.current)
-    allowed = (libraries.c.owner_id == user.id) | (shared_with(user.id) & in_library)
-    if or_cited:
-        allowed |= exists().where(
-            record_sources.c.source_id == source_id,
-            record_sources.c.record_id == records.c.id,
-            may_see_records_of(user, records.c.owner_id),
-        )
+    """Raises unless the user may read that version: see `rights.may_read`."""
     query = (
-        select(libraries.c.id)
-        .select_from(sources.join(documents).join(libraries))
-        .where(sources.c.id == source_id, allowed)
+        select(documents.c.library_id)
+        .select_from(sources.join(documents))
+        .where(sources.c.id == source_id, may_read(user, source_id, or_cited=or_cited))
     )
     if locks.are_needed(connection):  # the writer is about to name it, so it must not be deleted
         query = query.with_for_update(of=sources, read=True, key_share=True)

@@ -30,7 +30,6 @@ _MIGRATED = []
 class Bench:
     def __init__(self, desk, user, engine, handlers):
         self.desk, self.user, self.db = desk, user, desk.db
-        self.owners = {}  # of the libraries made here
         self.transitions = Transitions(desk.db, desk.settings)
         place = Workplace(desk.settings, desk.db, StoredShelf(desk.db), engine)
         self.handlers = {role: handlers.get(role) or handler_for(role, place) for role in ROLES}
@@ -48,7 +47,6 @@ class Bench:
 
     async def library(self, files):
         library = await self.desk.libraries.create(self.user, "library")
-        self.owners[library.id] = self.user
         await self.upload(library.id, files)
         return library.id
 

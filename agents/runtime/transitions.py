@@ -6,11 +6,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.agents.runtime.sketching import sketch_after, with_earlier
 from factdesk.agents.settings import Settings
 from factdesk.contracts import progress, work
+from factdesk.contracts.citing import only_cited
 from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
 from factdesk.contracts.orders import Directed, Result, Ruled
 from factdesk.contracts.roles import CONTRACTS
 from factdesk.contracts.states import RunEnding, WorkStatus
-from factdesk.store import events, packages, records, runs, sources, work_items
+from factdesk.store import events, packages, records, rights, runs, sources, work_items
 from factdesk.store.database import Database
 from factdesk.store.runs import Run
 from factdesk.store.values import to_json
@@ -18,6 +19,7 @@ from factdesk.store.work_items import WorkItem
 
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 60
+UNSHARED = "a library that it searches is no longer shared with its owner"
 
 
 class Transitions:
@@ -48,6 +50,9 @@ class Transitions:
         sketch = await sketch_after(self._db, item, result)  # before the lock is taken
         async with self._db.write() as connection:
             run = await runs.live(connection, item.run_id)
+            if run and await _has_lost_its_rights(connection, run, item):
+                await runs.end(connection, run, "cancelled", UNSHARED)
+                return
             stale = await sources.changed(connection, source_ids)
             status: WorkStatus = "stale_input" if stale else "done"
             if not run or not await work_items.end(
@@ -100,6 +105,14 @@ def backoff(attempts: int) -> float:
     return min(FIRST_BACKOFF_SECONDS * 2.0 ** (attempts - 1), LONGEST_BACKOFF_SECONDS)
 
 
+async def _has_lost_its_rights(connection: AsyncConnection, run: Run, item: WorkItem) -> bool:
+    """Asked when a step that reads libraries has ended, since sharing may end while it reads."""
+    if not isinstance(item.request, work.PlanRequest | work.SearchRequest):
+        return False
+    owner_id = (await records.get(connection, run.brief.record_id)).owner_id
+    return bool(await rights.closed_libraries(connection, owner_id, item.request.task.library_ids))
+
+
 def _sources_in(result: Result) -> list[str]:
     if isinstance(result, Directed):
         return list(result.source_ids)
@@ -130,7 +143,7 @@ async def _carry_out(
         await records.change(connection, run.brief.record_id, held=to_json(directed.content))
         told.append(StatusEvent("running", "the outline awaits approval"))
     elif directed.content:
-        package = await packages.add(connection, directed.content)
+        package = await packages.add(connection, only_cited(directed.content))
         told += [StatusEvent("running", f"package version {package.version}"), *sketch]
     for order in directed.orders:
         item = await work_items.enqueue(connection, run.id, order)

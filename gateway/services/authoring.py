@@ -97,8 +97,7 @@ async def _cite(
 ) -> tuple[str, ...]:
     found = []
     for span in spans:
-        await sources.library_of(connection, user, span.source_id, or_cited=True)
-        source = await sources.get(connection, span.source_id)
+        source = await sources.read(connection, user, span.source_id)
         found.append((citation_in(source, span.start, span.end), source.card))
     return bench.quote([citation for citation, _ in found], [card for _, card in found])
 

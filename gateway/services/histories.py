@@ -6,7 +6,7 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Value
-from factdesk.store import overview, sources
+from factdesk.store import overview, rights, sources
 from factdesk.store.database import Database
 
 
@@ -18,12 +18,15 @@ class History(Value, frozen=True):
 
 
 async def history_of(db: Database, user: User, card: SourceCard) -> History:
-    """Being shown one cited version gives no right to the others."""
+    """Only the versions that the user may read: being shown one gives no right to the others."""
     library_id, cards = None, [card]
     async with db.read() as connection:
         with suppress(NotFound):
-            library_id = await sources.library_of(connection, user, card.id)
+            now = await sources.newest(connection, user, card.id, or_cited=False)
+            library_id = await sources.library_of(connection, user, now.card.id if now else card.id)
             cards = await overview.versions_of(connection, card.document_id)
+        closed = await rights.withheld(connection, user, [each.id for each in cards])
+        cards = [each for each in cards if each.id not in closed]
         old = await sources.changed(connection, [each.id for each in cards])
     current_id = next((each.id for each in cards if each.id not in old), None)
     return History(library_id, current_id, card.id in old, tuple(cards))

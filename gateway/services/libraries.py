@@ -105,12 +105,12 @@ class Libraries:
     async def source(self, user: User, source_id: str) -> Source:
         """An editor must be able to read what the records before them cite."""
         async with self._db.read() as connection:
-            await sources.library_of(connection, user, source_id, or_cited=True)
-            return await sources.get(connection, source_id)
+            return await sources.read(connection, user, source_id)
 
     async def current_sources(self, user: User, library_id: str) -> list[Source]:
-        entries = await self.documents(user, library_id)
         async with self._db.read() as connection:
+            await libraries.scope(connection, user.id, library_id)
+            entries = (await libraries.entries(connection, library_id)).values()
             return [await sources.get(connection, e.card.id) for e in entries if e.card]
 
     async def set_policy(self, user: User, source_id: str, policy: SourcePolicy) -> SourceCard:

@@ -17,8 +17,8 @@ from factdesk.contracts.people import User
 from factdesk.contracts.sources import Source
 from factdesk.contracts.task import Material
 from factdesk.contracts.values import Value
-from factdesk.gateway.services.passages import citation_in, found_again, newest_version
-from factdesk.store import materials, sources
+from factdesk.gateway.services.passages import citation_in, found_again
+from factdesk.store import materials, rights, sources, users
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.search import writing as index
@@ -71,10 +71,13 @@ class Basket:
 
     async def items(self, user: User) -> list[BasketItem]:
         async with self._db.read() as connection:
-            return [
+            held = await materials.in_basket(connection, user.id)
+            closed = await rights.withheld(connection, user, {m.source_id for m in held.values()})
+            items = [
                 _item(id_, material, await sources.get(connection, material.source_id))
-                for id_, material in (await materials.in_basket(connection, user.id)).items()
+                for id_, material in held.items()
             ]
+        return [replace(i, quote=None) if i.source_id in closed else i for i in items]
 
     async def remove(self, user: User, item_id: str | None = None) -> None:
         async with self._db.write() as connection:
@@ -89,15 +92,22 @@ def _item(item_id: str, material: Material, source: Source) -> BasketItem:
 
 
 async def prepare_selection(db: Database, record: Record) -> Selection:
-    """Indexes the newest version of each material. The snapshots are shared, never copied."""
+    """Indexes the newest version of each material that the record's owner may read now.
+
+    The snapshots are shared, never copied.
+    """
     if not record.task.materials:
         return Selection()
     zh = record.task.report_language == "zh"
     async with db.write() as connection:
         library_id = await materials.selection_of(connection, record.owner_id, record.id)
     async with db.read() as connection:
-        wanted, lost = await _newest(connection, record.task.materials)
+        owner = await users.find(connection, record.owner_id)
+        wanted, lost = await _newest(connection, owner, record.task.materials)
         indexed = await materials.indexed_in(connection, library_id)
+    for source_id in indexed - {source.card.id for source, _ in wanted}:
+        async with db.write() as connection:
+            await index.remove(connection, source_id, only_from=library_id)
     for source, spans in wanted:
         card = source.card
         if card.id not in indexed:
@@ -107,7 +117,7 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
                 raced = card.id in await materials.indexed_in(connection, library_id)
                 if not raced and not await sources.changed(connection, [card.id]):
                     await index.add(connection, library_id, card.id, passages)
-    why = "所选内容已不在该文件中" if zh else "what was chosen from it is no longer there"
+    why = "所选内容已不存在或不再共享" if zh else "what was chosen is gone, or no longer shared"
     return Selection(
         LibraryScope(library_id, "所选材料" if zh else "chosen material", len(wanted)),
         tuple(Shortfall("file_unread", name, why) for name in lost),
@@ -115,7 +125,7 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
 
 
 async def _newest(
-    connection: AsyncConnection, chosen: Sequence[Material]
+    connection: AsyncConnection, user: User, chosen: Sequence[Material]
 ) -> tuple[list[tuple[Source, Spans]], list[str]]:
     """Each source with its chosen spans (none: all of it), and the names of what has gone."""
     by_source: dict[str, list[Material]] = defaultdict(list)
@@ -128,8 +138,10 @@ async def _newest(
         except NotFound:  # purged
             lost.append(source_id)
             continue
-        new = await newest_version(connection, old)
-        if new and any(part.start is None for part in parts):
+        whole = any(part.start is None for part in parts)
+        or_cited = not whole or old.card.kind != "file"
+        new = await sources.newest(connection, user, source_id, or_cited=or_cited)
+        if new and whole:
             wanted.append((new, Spans()))
             continue
         quotes = [(old.document.text[part.start : part.end], part.start or 0) for part in parts]

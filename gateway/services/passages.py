@@ -1,11 +1,8 @@
 """Passages that people point at, and where they stand in a source's newest version."""
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-
 from factdesk.contracts.documents import Block
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.sources import Citation, Source
-from factdesk.store import sources
 
 MAX_QUOTE_CHARACTERS = 20_000
 
@@ -28,11 +25,3 @@ def found_again(quote: str, source: Source, near: int) -> Citation | None:
     ]
     start = min(places, key=lambda at: abs(at - near), default=None)
     return None if start is None else citation_in(source, start, start + len(quote))
-
-
-async def newest_version(connection: AsyncConnection, source: Source) -> Source | None:
-    """None if its document has been withdrawn."""
-    last = await sources.last_card(connection, source.card.document_id)
-    if last is None or await sources.changed(connection, [last.id]):
-        return None
-    return source if last.id == source.card.id else await sources.get(connection, last.id)

@@ -1,6 +1,6 @@
 """Making records, changing their tasks, and making new ones from old."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -45,10 +45,12 @@ class Records:
             for record_id in from_records:
                 earlier = await records.visible(connection, user, record_id)
                 chosen += _cited((await dossier_of(connection, earlier)).package.content)
+            basket = []
             if use_basket:
-                chosen += (await materials.in_basket(connection, user.id)).values()
+                basket = list((await materials.in_basket(connection, user.id)).values())
                 await materials.empty_basket(connection, user.id)
-            task = await admitted(connection, user, task.changed(materials=tuple(chosen)))
+            task = task.changed(materials=(*chosen, *basket))
+            task = await admitted(connection, user, task, chosen_before=basket)
             record_id = await records.create(connection, user.id, task, session_id=session_id)
             return await records.get(connection, record_id)
 
@@ -67,7 +69,7 @@ class Records:
             require_idle(record)
             if record.package_version is not None:
                 raise WrongState("this record has a report; regenerate it", code="has_report")
-            task = await admitted(connection, user, task)
+            task = await admitted(connection, user, task, chosen_before=record.task.materials)
             if record.latest_run and task.materials != record.task.materials:
                 raise WrongState("the materials of a record that has run cannot change")
             unplanned = {"status": "draft", "plan": None, "questions": None, "held": None}
@@ -112,8 +114,13 @@ class Records:
             return await records.get(connection, new_id)
 
 
-async def admitted(connection: AsyncConnection, user: User, task: Task) -> Task:
-    """The task as it is stored, once everything that it names is known to be the user's."""
+async def admitted(
+    connection: AsyncConnection, user: User, task: Task, chosen_before: Collection[Material] = ()
+) -> Task:
+    """The task as it is stored, once everything that it names is known to be the user's.
+
+    What was `chosen_before` may have a new version since. Each run checks its materials anew.
+    """
     task.validate()
     own_template = await templates.source_of(connection, user.id, task.template)
     task = task.changed(
@@ -130,7 +137,8 @@ async def admitted(connection: AsyncConnection, user: User, task: Task) -> Task:
     for library_id in task.library_ids:
         await libraries.scope(connection, user.id, library_id)
     for material in task.materials:
-        await source_for(connection, user, material)
+        if material not in chosen_before:
+            await source_for(connection, user, material)
     return task
 
 

@@ -13,10 +13,10 @@ from factdesk.contracts.people import User
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS
 from factdesk.gateway.services.access import own_record
-from factdesk.gateway.services.passages import found_again, newest_version
+from factdesk.gateway.services.passages import found_again
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.runs import Runs
-from factdesk.store import sources
+from factdesk.store import sources, users
 from factdesk.store.database import Database
 
 
@@ -54,7 +54,8 @@ class Reruns:
             changed = await sources.changed(connection, [c.id for c in content.inputs.sources])
             if not changed:
                 raise WrongState("no source of this record has changed", code="not_stale")
-            content = await _with_edited_sections_moved(connection, content, changed)
+            owner = await users.find(connection, record.owner_id)
+            content = await _with_edited_sections_moved(connection, owner, content, changed)
             revision = _refresh_of(content, changed)
             return await self._runs.begin(connection, record, "refresh", revision, selection)
 
@@ -80,10 +81,10 @@ def _refresh_of(content: Content, changed: Collection[str]) -> Revision:
 
 
 async def _with_edited_sections_moved(
-    connection: AsyncConnection, content: Content, changed: Collection[str]
+    connection: AsyncConnection, owner: User, content: Content, changed: Collection[str]
 ) -> Content:
-    """A person's sections keep their words. A quote that still stands moves to the new version;
-    one that does not stays stale, for them to settle."""
+    """A person's sections keep their words. A quote that still stands moves to the new version,
+    if the record's owner may read that; any other stays stale, for them to settle."""
     edited = (section for section in content.outputs.draft.sections if section.edited)
     cited = {id_ for section in edited for s in section.sentences for id_ in s.claim_ids}
     cards: dict[str, SourceCard] = {card.id: card for card in content.inputs.sources}
@@ -91,12 +92,7 @@ async def _with_edited_sections_moved(
     async def moved(citation: Citation) -> Citation:
         if citation.source_id not in changed:
             return citation
-        try:
-            new = await newest_version(
-                connection, await sources.get(connection, citation.source_id)
-            )
-        except NotFound:  # purged
-            return citation
+        new = await sources.newest(connection, owner, citation.source_id)
         if new and (found := found_again(citation.quote, new, citation.start)):
             cards[new.card.id] = new.card
             return found

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import NO_MODEL, ModelRole
+from factdesk.contracts.citing import only_cited
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.orders import Brief, Revision
@@ -98,6 +99,7 @@ class Runs:
 
         The run whose id is returned checks what changed, and makes the version after that.
         """
+        content = only_cited(content)
         await packages.show(connection, await packages.add(connection, content))
         return await self.begin(connection, record, "check", Revision(content))
 

@@ -91,8 +91,8 @@ async def count_free(connection: AsyncConnection, owner_id: str) -> int:
 
 async def free_standing(
     connection: AsyncConnection, user: User, limit: int, after: tuple[float, str] | None
-) -> list[tuple[float, MapSummary]]:
-    """Newest first, each with the time at which it was made."""
+) -> list[tuple[float, str, MapSummary]]:
+    """Newest first, each with the time at which it was made, and its owner's id."""
     heavy = (maps.c.atlas.name, maps.c.recipe.name)
     query = select(*(column for column in maps.c if column.name not in heavy)).where(
         maps.c.record_id.is_(None), may_see_records_of(user, maps.c.owner_id)
@@ -102,7 +102,9 @@ async def free_standing(
         tied = (maps.c.created_at == made) & (maps.c.id < id_)
         query = query.where((maps.c.created_at < made) | tied)
     query = query.order_by(maps.c.created_at.desc(), maps.c.id.desc()).limit(limit)
-    return [(row.created_at, _summary(row)) for row in await connection.execute(query)]
+    return [
+        (row.created_at, row.owner_id, _summary(row)) for row in await connection.execute(query)
+    ]
 
 
 def counts_of(atlas: Atlas) -> tuple[int, int, int, int]:

@@ -12,6 +12,7 @@ from factdesk.store import tables
 from factdesk.store.memory import material
 from factdesk.store.memory.rights import visible
 from factdesk.store.memory.tables import snapshots, sources
+from factdesk.store.rights import may_read
 from factdesk.store.values import iso_time
 
 _IN_LIBRARY = exists().where(
@@ -24,7 +25,7 @@ def _query(user: User) -> Select[Any]:
     held = snapshots.c
     return (
         select(sources, held.title, held.record_id, held.document_id, held.library_id)
-        .add_columns(_THERE.label("there"), visible(user, snapshots).label("allowed"))
+        .add_columns(_THERE.label("there"), _allowed(user).label("allowed"))
         .select_from(sources.outerjoin(snapshots))
         .where(sources.c.user_id == user.id)
     )
@@ -73,7 +74,12 @@ async def tally(
 
 
 def _shown(user: User) -> ColumnElement[bool]:
-    return _THERE & visible(user, snapshots)
+    return _THERE & _allowed(user)
+
+
+def _allowed(user: User) -> ColumnElement[bool]:
+    is_version = sources.c.kind == "document"
+    return visible(user, snapshots) & (~is_version | may_read(user, sources.c.origin))
 
 
 async def _page(

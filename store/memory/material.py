@@ -14,6 +14,7 @@ from factdesk.contracts.values import Value
 from factdesk.store.memory import tables as memory
 from factdesk.store.memory.rights import may_read_document, may_read_library
 from factdesk.store.memory.unread import json_field
+from factdesk.store.rights import may_read
 from factdesk.store.tables import (
     decisions,
     documents,
@@ -66,6 +67,7 @@ class Filed(Value, frozen=True):
     library: str
     is_owner: bool
     cards: tuple[SourceCard, ...]  # of every version, the oldest first
+    withheld: frozenset[str]  # the ids of those that the user may not read
     present: bool
 
 
@@ -121,6 +123,7 @@ async def filed(connection: AsyncConnection, user: User, document_id: str) -> Fi
     found = await connection.execute(
         select(libraries.c.id, libraries.c.name, libraries.c.owner_id)
         .add_columns(sources.c.card, sources.c.current)
+        .add_columns(may_read(user, sources.c.id).label("allowed"))
         .select_from(documents.join(libraries).join(sources))
         .where(documents.c.id == document_id, may_read_library(user))
         .order_by(sources.c.version)
@@ -128,7 +131,9 @@ async def filed(connection: AsyncConnection, user: User, document_id: str) -> Fi
     if not (rows := found.all()):
         return None
     cards = tuple(msgspec.json.decode(row.card, type=SourceCard) for row in rows)
-    return Filed(rows[0].id, rows[0].name, rows[0].owner_id == user.id, cards, rows[-1].current)
+    withheld = frozenset(card.id for card, row in zip(cards, rows, strict=True) if not row.allowed)
+    first = rows[0]
+    return Filed(first.id, first.name, first.owner_id == user.id, cards, withheld, rows[-1].current)
 
 
 async def can_read(connection: AsyncConnection, user: User, document_id: str) -> bool:

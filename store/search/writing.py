@@ -71,11 +71,13 @@ async def lock(connection: AsyncConnection) -> None:
     await locks.hold(connection, "passages")
 
 
-async def remove(connection: AsyncConnection, source_id: str) -> None:
+async def remove(connection: AsyncConnection, source_id: str, only_from: str = "") -> None:
+    """From the index of every library, or of the one named."""
     await lock(connection)
-    found = await connection.execute(
-        select(sources.c.key, sources.c.library).where(sources.c.source_id == source_id)
-    )
+    query = select(sources.c.key, sources.c.library).where(sources.c.source_id == source_id)
+    if only_from:
+        query = query.join(libraries).where(libraries.c.library_id == only_from)
+    found = await connection.execute(query)
     for source, library in found.all():
         ids = select(stored.c.id).where(stored.c.source == source)
         await connection.execute(delete(search_terms).where(search_terms.c.rowid.in_(ids)))

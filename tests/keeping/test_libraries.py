@@ -43,7 +43,6 @@ async def test_a_deleted_library_is_gone_and_its_reports_keep_their_quotes(
 async def test_a_task_that_names_it_searches_the_rest_and_says_so(office, author, language, told):
     old, _ = await author.library({"bridge.md": "The bridge is made of stone."})
     kept, _ = await author.library({"bridge.md": "The bridge is made of steel."})
-    office.bench.owners[kept] = author.user
     record_id = await author.draft("bridge", library_ids=[old, kept], language=language)
     assert (await author.do("PATCH", f"/libraries/{old}", {"name": " old\n"}))["name"] == "old"
     await author.do("DELETE", f"/libraries/{old}")

@@ -8,7 +8,8 @@ from factdesk.contracts.review import Verdict
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.task import Plan, SubQuestion, Task
 from factdesk.contracts.values import short_id
-from factdesk.store import records
+from factdesk.store import records, sources
+from factdesk.store.materials import indexed_in
 from tests.runtime_support import bench
 
 FILES = {
@@ -20,16 +21,17 @@ PLAN = Plan((SubQuestion("q1", "bridge"), SubQuestion("q2", "tunnel")))
 
 def searcher(desk):
     async def search(request, job):
+        async with desk.db.read() as connection:
+            ids = [await indexed_in(connection, id_) for id_ in request.task.library_ids]
+            held = [await sources.get(connection, id_) for id_ in set().union(*ids)]
         found, cards = [], []
-        for library_id in request.task.library_ids:
-            owner = desk.owners.get(library_id, desk.user)
-            for source in await desk.desk.libraries.current_sources(owner, library_id):
-                if source.card.name.startswith(request.sub_question.text):
-                    text = source.document.text.strip()
-                    quote = Citation(source.card.id, 0, len(text), text)
-                    part = request.sub_question.id
-                    found.append(Candidate(short_id("c", quote), part, text, (quote,), 0.9))
-                    cards.append(source.card)
+        for source in sorted(held, key=lambda source: (source.card.path, source.card.digest)):
+            if source.card.name.startswith(request.sub_question.text):
+                text = source.document.text.strip()
+                quote = Citation(source.card.id, 0, len(text), text)
+                part = request.sub_question.id
+                found.append(Candidate(short_id("c", quote), part, text, (quote,), 0.9))
+                cards.append(source.card)
         return work.Found(tuple(found), tuple(cards))
 
     return search

@@ -30,6 +30,9 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     for claim in request.verified.claims:
         for part_id in claim.sub_question_ids:
             answers.setdefault(part_id, []).append(claim)
+    # A package keeps only the ids of the claims that a person took out.
+    found = {c.sub_question_id for c in request.verified.coverage if c.state != "unanswered"}
+    emptied = found - answers.keys() - told if draft.withdrawn else set()
     for part in request.plan.sub_questions:
         claims = answers.get(part.id, [])
         if part.id in disputed or any(c.id in cited or c.text in stated for c in claims):
@@ -41,7 +44,7 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
         )
         if home:
             fault = faults.NOT_WRITTEN
-        elif len(usable) < len(claims):
+        elif len(usable) < len(claims) or part.id in emptied:
             fault = faults.ANSWER_WITHDRAWN
         elif fits:
             fault = faults.NOT_OUTLINED

@@ -14,6 +14,7 @@ from factdesk.agents.sources.papers.starting import MAX_CHARACTERS, starting_pap
 from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
 from factdesk.contracts.maps.items import checked_label, shown
 from factdesk.contracts.maps.model import Recipe
+from factdesk.contracts.maps.rebuilding import items_of
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store import libraries, sources
 from factdesk.store.maps.maps import StoredMap
@@ -57,6 +58,11 @@ async def documents_for(
             continue
         entries = (await libraries.entries(connection, library_id)).values()
         cards |= {entry.card.digest: entry.card for entry in entries if entry.card}
+    built = any(item.sources and item.origin != "hand" for item in items_of(stored.atlas))
+    if built and not (cards or stored.recipe.papers or stored.recipe.search):
+        raise WrongState(
+            "no document is left to build this map from, so it stays as it is", code="sources_gone"
+        )
     read: list[Source] = []
     characters = 0
     for card in sorted(cards.values(), key=lambda card: card.about.date, reverse=True):

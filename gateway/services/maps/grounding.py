@@ -32,8 +32,7 @@ async def grounds_for(
                 continue
             if loaded is None or loaded.card.id != reference.source_id:
                 source_id = checked_label(reference.source_id, "a source id")
-                await sources.library_of(connection, user, source_id, or_cited=True)
-                loaded = await sources.get(connection, source_id)
+                loaded = await sources.read(connection, user, source_id)
             grounds[reference] = _stored(reference, loaded)
         except (BadInput, NotFound) as error:
             grounds[reference] = error

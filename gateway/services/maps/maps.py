@@ -28,7 +28,7 @@ from factdesk.contracts.maps.operations import (
     TimelineOperation,
     TreeOperation,
 )
-from factdesk.contracts.maps.rebuilding import rebuilt
+from factdesk.contracts.maps.rebuilding import items_of, rebuilt
 from factdesk.contracts.maps.snapshots import grown
 from factdesk.contracts.maps.timeline import edit_timeline
 from factdesk.contracts.maps.tree import edit_tree
@@ -40,7 +40,7 @@ from factdesk.gateway.services.maps.collecting import checked_recipe
 from factdesk.gateway.services.maps.diving import Diver
 from factdesk.gateway.services.maps.grounding import grounds_for
 from factdesk.gateway.transfer.maps import imported_map
-from factdesk.store import records
+from factdesk.store import records, rights
 from factdesk.store.maps import maps, snapshots
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.maps.purging import rests_on_purged
@@ -80,8 +80,13 @@ class Maps:
         """The free-standing maps that the user may see, and the cursor of the next page."""
         async with self._db.read() as connection:
             found = await maps.free_standing(connection, user, limit + 1, _position(cursor))
-        more = f"{found[limit - 1][0]!r}~{found[limit - 1][1].id}" if len(found) > limit else None
-        return [summary for _, summary in found[:limit]], more
+            shown = [
+                summary
+                for _, owner_id, summary in found[:limit]
+                if owner_id == user.id or await _free_standing(connection, user, summary.id)
+            ]
+        more = f"{found[limit - 1][0]!r}~{found[limit - 1][2].id}" if len(found) > limit else None
+        return shown, more
 
     async def get(self, user: User, map_id: str, view: View | None = None) -> Map:
         return _view(*await self._current(user, map_id), user, view)
@@ -254,10 +259,22 @@ class Maps:
                 if not own.revision:
                     own = replace(own, atlas=await imported_map(connection, record.id))
                 return own, record
-            stored = await maps.get(connection, map_id, user) if map_id.isprintable() else None
+            stored = (
+                await _free_standing(connection, user, map_id) if map_id.isprintable() else None
+            )
         if stored is None:
             raise NotFound(f"there is no map {map_id}")
         return stored, None
+
+
+async def _free_standing(connection: AsyncConnection, user: User, map_id: str) -> StoredMap | None:
+    """It repeats its sources' words, so others see it only if they may read all of those."""
+    stored = await maps.get(connection, map_id, user)
+    if stored is None or stored.owner_id == user.id:
+        return stored
+    quoted = {ground.source_id for item in items_of(stored.atlas) for ground in item.sources}
+    closed = await rights.closed_libraries(connection, user.id, stored.recipe.library_ids)
+    return None if closed or await rights.withheld(connection, user, quoted) else stored
 
 
 async def _require_unpurged(connection: AsyncConnection, changed: StoredMap) -> None:

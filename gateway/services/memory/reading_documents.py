@@ -33,10 +33,16 @@ async def read_document(connection: AsyncConnection, job: Assignment, part: Part
     seen = await material.seen(connection, job.user, part.id)
     story, last = line_id(job.user.id, filed.library_id), filed.cards[-1]
     pieces, early, late, after = list[Piece](), False, False, 0.0
+    # Of a library that is shared with them: the current version, and those read while they were.
+    cards = [
+        card
+        for card in filed.cards
+        if card.id not in filed.withheld or story_id("ssrc", job.user.id, card.id) in seen
+    ]
     # A change of policy is a new version with the same text.
     versions = [
         card
-        for before, card in zip([None, *filed.cards], filed.cards, strict=False)
+        for before, card in zip([None, *cards], cards, strict=False)
         if before is None or before.digest != card.digest
     ]
     for before, card in zip([None, *versions], versions if filed.present else [], strict=False):

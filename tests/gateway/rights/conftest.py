@@ -1,0 +1,3 @@
+from tests.keeping.conftest import admin, author, editor, factdesk, office, stranger
+
+__all__ = ["admin", "author", "editor", "factdesk", "office", "stranger"]
