@@ -30,7 +30,7 @@ class Desk:
         self.ingest = Ingest(db, reader)
         self.records = Records(db)
         self.feed = EventFeed(db)
-        self.runs = Runs(db, self.feed, settings)
+        self.runs = Runs(db, self.feed, self.live)
         self.reports = Reports(db)
         self.planning = Planning(db, self.runs, self.live)
         self.authoring = Authoring(db, self.runs)

@@ -12,7 +12,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import Language, Value, one_line
-from factdesk.store import groups, libraries, sources, versions
+from factdesk.store import groups, libraries, local_only, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 from factdesk.store.search import writing as index
@@ -30,6 +30,7 @@ class Library(Value, frozen=True):
     pending: int  # documents that still await background indexing
     owner: str = ""
     shared_with: tuple[str, ...] = ()  # the names of groups
+    local_only: bool = False  # it is never sent to a remote language model
 
 
 class Libraries:
@@ -148,4 +149,5 @@ def _checked(name: str) -> str:
 async def _library(connection: AsyncConnection, scope: LibraryScope) -> Library:
     pending = await index.pending(connection, scope.id)
     owner, shared_with = await libraries.sharing(connection, scope.id)
-    return Library(scope.id, scope.name, scope.documents, pending, owner, shared_with)
+    marked = bool(await local_only.among(connection, local_only.Reads([scope.id])))
+    return Library(scope.id, scope.name, scope.documents, pending, owner, shared_with, marked)

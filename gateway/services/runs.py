@@ -7,8 +7,8 @@ from typing import Protocol, get_args
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import NO_MODEL, ModelRole
+from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import NotFound, WrongState
@@ -21,10 +21,12 @@ from factdesk.contracts.values import Value
 from factdesk.contracts.work import Planned
 from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.feed import EventFeed
+from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.materials import Selection, prepare_selection
 from factdesk.store import allowances, libraries, packages, records, runs, usage, work_items
 from factdesk.store.database import Database
 from factdesk.store.fleet import queues
+from factdesk.store.local_only import Reads
 from factdesk.store.records import Record
 from factdesk.store.runs import Run
 from factdesk.store.values import new_id, today
@@ -46,8 +48,8 @@ class RunView(Value, frozen=True):
 
 
 class Runs:
-    def __init__(self, db: Database, feed: EventFeed, settings: Settings) -> None:
-        self._db, self._feed, self._settings = db, feed, settings
+    def __init__(self, db: Database, feed: EventFeed, live: LiveSettings) -> None:
+        self._db, self._feed, self._live = db, feed, live
         self.runtime: Runtime | None = None  # set by the process that owns the stack
 
     async def start(self, user: User, record_id: str) -> str:
@@ -74,11 +76,13 @@ class Runs:
     ) -> str:
         """In the caller's transaction, which has checked who is asking."""
         require_idle(record)
-        settings = self._settings
+        settings = self._live.now
+        reads, task = Reads(record_ids=[record.id]), record.task
+        model, told = await model_instead(connection, settings, record.owner_id, task.model, reads)
         if kind != "check":  # whoever has run out of quota can still finish what they have
             defaults = self._default_models()
             await allowances.admit(
-                connection, record.owner_id, record.task, default_models=defaults
+                connection, record.owner_id, task.changed(model=model), default_models=defaults
             )
             await queues.admit(
                 connection,
@@ -87,6 +91,9 @@ class Runs:
                 in_all=settings.max_runs,
             )
         brief = await self._brief(connection, record, kind, revision, selection or Selection())
+        if told:
+            shortfalls = (*brief.shortfalls, *told)
+            brief = replace(brief, task=brief.task.changed(model=model), shortfalls=shortfalls)
         tokens = min(record.task.max_tokens or settings.token_budget, settings.token_budget)
         limits = {**TOOL_BUDGETS[brief.task.mode], "tokens": tokens}
         await runs.begin(connection, brief, limits, revision)
@@ -153,8 +160,8 @@ class Runs:
             return await runs.get(connection, run_id)
 
     def _default_models(self) -> list[str]:
-        first = next(iter(self._settings.research_endpoints), NO_MODEL)
-        return [self._settings.llm_roles.get(role) or first for role in get_args(ModelRole)]
+        first = next(iter(self._live.now.research_endpoints), NO_MODEL)
+        return [self._live.now.llm_roles.get(role) or first for role in get_args(ModelRole)]
 
     async def _brief(
         self,
@@ -173,7 +180,7 @@ class Runs:
             task=record.task,
             plan=revision.base.inputs.plan if revision else plan,
             date=today(),
-            rework_rounds=self._settings.rework_rounds,
+            rework_rounds=self._live.now.rework_rounds,
         )
         if revision and not revision.search:
             inputs = revision.base.inputs
