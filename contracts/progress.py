@@ -13,13 +13,21 @@ from factdesk.contracts.events import (
     SourceEvent,
 )
 from factdesk.contracts.sources import SourceCard
-from factdesk.contracts.task import Plan
+from factdesk.contracts.task import Plan, SubQuestion
 
 
 def plan_event(plan: Plan, searched: Collection[str]) -> PlanEvent:
+    """A grid is searched, and told of, row by row."""
+    steps: dict[tuple[bool, str], list[SubQuestion]] = {}
+    for need in plan.sub_questions:
+        steps.setdefault((need.is_cell, need.row if need.is_cell else need.id), []).append(need)
     parts = tuple(
-        PartProgress(part.id, part.text, "searched" if part.id in searched else "waiting")
-        for part in plan.sub_questions
+        PartProgress(
+            first.id,
+            first.row if first.is_cell else first.text,
+            "searched" if first.id in searched else "waiting",
+        )
+        for first, *_ in steps.values()
     )
     return PlanEvent(sum(part.state == "searched" for part in parts), len(parts), parts)
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from factdesk.contracts.claims import Standing
+from factdesk.contracts.claims import Gap, Standing
 from factdesk.contracts.decisions import Action
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.gate import ItemKind, ReviewState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.sources import Grade
+from factdesk.contracts.task import Way
 from factdesk.contracts.values import Language, Value
 
 # What to show a reader for a standing: an official text is the authority for its own content.
@@ -17,6 +18,7 @@ Basis = Literal["official_text", "confirmed", "single_source", "disputed", "supe
 # How a conflict stands: undecided, ended by a later text, or as an editor has decided.
 Outcome = Literal["open", "superseded", "chosen", "kept", "reworded"]
 SideState = Literal["open", "current", "superseded", "chosen", "set_aside"]
+NeedState = Literal["answered", "partly_answered", "disputed", "gap"]
 
 
 class ReportCitation(Value, frozen=True):
@@ -29,6 +31,16 @@ class ReportCitation(Value, frozen=True):
     locator: Locator
     place: str  # the locator in the report's language; empty if the source has no structure
     ocr: bool
+
+
+class ReportAmendment(Value, frozen=True):
+    """How a unit differs between two editions. The side that it is not in is empty."""
+
+    kind: Literal["added", "dropped", "changed"]
+    old: str
+    new: str
+    old_citations: tuple[ReportCitation, ...]
+    new_citations: tuple[ReportCitation, ...]
 
 
 class ReportSentence(Value, frozen=True):
@@ -49,6 +61,12 @@ class ReportSentence(Value, frozen=True):
     claim_ids: tuple[str, ...]  # in the package's ledger
     author: str | None  # the person who wrote or reworded it
     derived: bool = False  # worked out by code from the cited figures
+    attributed_to: str = ""  # the start of `attribution`, which names the source
+    setting: str = ""  # the rest of it: the article, whose, who speaks, which year, a plan
+    answer: str = ""  # the words of `text` that were asked for; in a grid, the cell's value
+    part: str = ""  # of its source, in a survey or a list
+    corrects: str = ""  # the words of the question that it shows to be wrong
+    amendment: ReportAmendment | None = None
 
 
 class ReportPoint(Value, frozen=True):
@@ -71,6 +89,7 @@ class ReportBlock(Value, frozen=True):
     rows: tuple[tuple[str, ...], ...]  # of a table: sentence ids, the head row first
     text: str  # of code, a placeholder or an unsourced answer; of a chart, what it measures
     points: tuple[ReportPoint, ...] = ()  # of a chart
+    grid: bool = False  # a table with heads above and beside, in which each cell is one need
 
 
 class ReportSection(Value, frozen=True):
@@ -78,6 +97,31 @@ class ReportSection(Value, frozen=True):
     title: str
     sentences: tuple[ReportSentence, ...]
     blocks: tuple[ReportBlock, ...]
+    note: str = ""  # how many passages or changes there were, if they are not all here
+
+
+class ReportNeed(Value, frozen=True):
+    """One thing that was asked, and how it stands in this version."""
+
+    id: str
+    text: str
+    way: Way
+    row: str  # with `column`: the heads of its cell
+    column: str
+    state: NeedState
+    gap: Gap  # the cause, where one is known
+    missing: str  # the document that is lacking, or has one edition only
+    found: int  # passages or changes
+    shown: int
+
+
+class ReportPassage(Value, frozen=True):
+    """On the subject of a need that is a gap. It answers nothing, and was not checked."""
+
+    text: str
+    citations: tuple[ReportCitation, ...]
+    quoted: bool
+    question: str
 
 
 class ReportSide(Value, frozen=True):
@@ -168,6 +212,8 @@ class Report(Value, frozen=True):
     accepted: ReportDecision | None  # with open items: a source has changed since
     overrides: tuple[ReportDecision, ...]  # every decision on an item
     returned: ReportDecision | None = None  # this version went back to its author
+    needs: tuple[ReportNeed, ...] = ()
+    related: tuple[ReportPassage, ...] = ()
 
     def sentences(self) -> Iterator[ReportSentence]:
         for section in self.sections:

@@ -98,6 +98,17 @@ class Task:
             raise BadInput(f"max_words must be between 1 and {MAX_REPORT_WORDS:,}")
         self._validate_columns()
 
+    def validate_grid(self, documents: int) -> None:
+        """Once it is known how many documents would be its rows."""
+        if self.columns and not documents:
+            raise BadInput("a grid needs documents to ask", code="grid_needs_documents")
+        if (cells := documents * len(self.columns)) > MAX_GRID_CELLS:
+            raise BadInput(
+                f"{documents:,} documents by {len(self.columns)} questions make {cells:,} cells; "
+                f"a grid has at most {MAX_GRID_CELLS:,}",
+                code="grid_too_large",
+            )
+
     def _validate_columns(self) -> None:
         if len(self.columns) > MAX_COLUMNS:
             raise BadInput(f"a grid has at most {MAX_COLUMNS} columns", code="grid_too_large")

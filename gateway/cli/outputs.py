@@ -18,7 +18,7 @@ out_option = click.option(
     multiple=True,
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Write .md, .docx, .json or a .zip bundle; repeatable. Default: Markdown, printed.",
+    help="Write .md, .docx, .xlsx, .csv, .json or a .zip bundle; repeatable. Default: print it.",
 )
 
 

@@ -19,6 +19,13 @@ from factdesk.gateway.cli.outputs import check_outs, out_option
 @click.option("--papers", is_flag=True, help="Also search arXiv, Semantic Scholar and OpenAlex.")
 @click.option("--kb", "knowledge_bases", multiple=True, metavar="NAME", help="A knowledge base.")
 @click.option("--from-record", multiple=True, metavar="RECORD", help="Use the passages it cites.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="QUESTION",
+    help="Ask this of every document, for a grid; repeatable. QUESTION is then its title.",
+)
 @click.option("--mode", type=click.Choice(["quick", "deep"]), help="Default: quick.")
 @click.option(
     "--template", metavar="NAME", help="report (default), briefing_outline, speech_draft, chapter."
@@ -52,9 +59,12 @@ def command(
     files = sources_in(docs, outs)
     _check_sources(task, has_own=bool(docs or from_record))
 
+    if files:
+        task.validate_grid(len(files))
+
     async def work(session: Session) -> None:
         desk, user = session.desk, session.user
-        await desk.records.validate(user, task)
+        await desk.records.validate(user, task.changed(columns=()))  # its rows are yet to be read
         library_ids = (*task.library_ids, *await session.library(docs, files))
         asked = task.changed(library_ids=library_ids)
         await session.index_for(asked)

@@ -15,6 +15,7 @@ from factdesk.contracts.sources import Source
 from factdesk.gateway.exports.bundle import bundle_of, json_of
 from factdesk.gateway.exports.markdown import markdown_of
 from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.render.spreadsheets import csv_of, xlsx_of
 
 
 class Format(NamedTuple):
@@ -27,6 +28,8 @@ FORMATS: Mapping[str, Format] = {
     "docx": Format(
         ".docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
     ),
+    "xlsx": Format(".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "csv": Format(".csv", "text/csv"),
     "json": Format(".json", "application/json"),
     "bundle": Format(".zip", "application/zip"),
 }
@@ -72,6 +75,10 @@ def export(format: str, dossier: Dossier) -> bytes:
             from factdesk.gateway.exports.word.document import word_of  # slow to import
 
             return word_of(report)
+        case "xlsx":
+            return xlsx_of(report)
+        case "csv":
+            return csv_of(report)
         case "bundle":
             return bundle_of(
                 report, dossier.package, dossier.stored_content, dossier.decisions, dossier.sources

@@ -6,6 +6,7 @@ from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.package import Content
 from factdesk.contracts.report import (
     ReportConflict,
+    ReportNeed,
     ReportSection,
     ReportSentence,
     ReportSide,
@@ -21,6 +22,7 @@ def limitations_of(
     sections: Sequence[ReportSection],
     conflicts: Sequence[ReportConflict],
     sources: Sequence[ReportSource],
+    needs: Sequence[ReportNeed],
 ) -> tuple[str, ...]:
     say = Wording(content.outputs.draft.language)
     if any(block.kind == "unsourced" for section in sections for block in section.blocks):
@@ -29,7 +31,7 @@ def limitations_of(
     stated: list[ReportSentence | ReportSide] = [s for s in sentences if s.kind == "claim"]
     stated += [side for conflict in conflicts for side in conflict.sides]
     lines = (
-        *_gaps(content, bool(stated), say),
+        *_gaps(content, needs, bool(stated), say),
         *_shortfalls(content.unknowns.shortfalls, say),
         *model_limitations(content, say),
         *_checks(content, sentences, say),
@@ -51,16 +53,26 @@ def search_failed(content: Content) -> bool:
     return any(shortfall.kind == "search_failed" for shortfall in content.unknowns.shortfalls)
 
 
-def _gaps(content: Content, found: bool, say: Wording) -> Iterator[str]:
+def _gaps(
+    content: Content, needs: Sequence[ReportNeed], found: bool, say: Wording
+) -> Iterator[str]:
     left_out = content.outputs.outline.left_out
+    for cause in ("no_document", "one_edition"):
+        if names := dict.fromkeys(unwrap(n.missing or n.text) for n in needs if n.gap == cause):
+            yield say(f"limit_{cause}", names=say.join("and", names))
+    unexplained = [need for need in needs if not need.gap]
     if not found and not left_out:
-        yield say("limit_search_incomplete" if search_failed(content) else "limit_nothing_found")
+        if unexplained or not needs:
+            failed = search_failed(content)
+            yield say("limit_search_incomplete" if failed else "limit_nothing_found")
     else:
-        asked = {q.id: unwrap(q.text) for q in content.inputs.plan.sub_questions}
-        for state in ("unanswered", "thin"):
-            ids = [c.sub_question_id for c in content.unknowns.coverage if c.state == state]
-            if questions := say.join("and", (f"“{asked.get(id_, id_)}”" for id_ in ids)):
-                yield say(f"limit_{state}", questions=questions)
+        ended = {each.sub_question_id: each.state for each in content.unknowns.coverage}
+        for key in ("unanswered", "thin"):
+            alike = [need for need in unexplained if ended.get(need.id) == key]
+            if questions := [f"“{unwrap(need.text)}”" for need in alike if not need.row]:
+                yield say(f"limit_{key}", questions=say.join("and", questions))
+            if cells := len(alike) - len(questions):
+                yield say(f"limit_{key}_cells", count=cells)
     if left_out:
         words = content.inputs.task.word_budget
         yield say("limit_length", count=len(left_out), words=words, characters=2 * words)

@@ -1,26 +1,36 @@
 """What a reader sees, in order and in words. Markdown and Word only differ in how they set it."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
+from msgspec.structs import replace
+
 from factdesk.contracts.report import (
+    Basis,
     Report,
     ReportBlock,
     ReportCitation,
     ReportConflict,
     ReportDecision,
+    ReportPassage,
     ReportPoint,
     ReportSection,
     ReportSentence,
-    ReportSide,
 )
 from factdesk.contracts.tables import cells_of
-from factdesk.gateway.exports.quotations import common_words, led_into, set_out
+from factdesk.gateway.exports.quotations import Statement, common_words, led_into, set_out
 from factdesk.gateway.exports.references import Note, named_sources, notes_of, short_title
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
+from factdesk.gateway.render.changes import Edition, heads_of, row_of
+from factdesk.gateway.render.flow import Changes, Correction, Flow, Opening, SubHeading, flow_of
+from factdesk.gateway.render.grid import Cell, grid_of
+from factdesk.gateway.render.marks import emphasised, joined
+from factdesk.gateway.render.needs import gaps_told
 
+CHANGES_WIDTHS = (14, 43, 43)
 OPEN_ITEMS_ON_TOP = 3  # more than these would push the answer off the first page
 
 
@@ -29,7 +39,9 @@ class Text:
     """A line feed in it starts a new line of the same item or paragraph."""
 
     text: str
-    style: Literal["plain", "strong", "quoted", "label", "flag", "code"] = "plain"
+    style: Literal["plain", "strong", "quoted", "label", "flag", "code", "asked", "old", "new"] = (
+        "plain"
+    )
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     line: Line
-    role: Literal["body", "meta", "placeholder", "small"] = "body"
+    role: Literal["body", "meta", "placeholder", "small", "opening"] = "body"
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,7 @@ class Notice:
 @dataclass(frozen=True)
 class Table:
     rows: tuple[tuple[Line, ...], ...]  # the head row first, all of one length
+    shares: tuple[float, ...] = ()  # of the width; none: by what the columns hold
 
 
 @dataclass(frozen=True)
@@ -102,6 +115,7 @@ class Manuscript:
         self.sentences = {sentence.id: sentence for sentence in report.sentences()}
         self.sources = named_sources(report)
         self.common_words = common_words(report)
+        self.change_heads = heads_of(list(self.sentences.values()), self.sources, self.say)
 
     def opening(self) -> Iterator[Element]:
         report, say = self.report, self.say
@@ -116,7 +130,7 @@ class Manuscript:
         scope += [say("scope_base", name=unwrap(name)) for name in report.scope.knowledge_bases]
         if scope:
             yield self._field("scope", say.join("semicolon", scope))
-        yield self._notice()
+        yield self.notice()
 
     def body(self) -> Iterator[Element]:
         for section in self.report.sections:
@@ -128,6 +142,10 @@ class Manuscript:
             disputed = any(conflict.needs_person for conflict in report.conflicts)
             yield Heading(1, say("heading_conflicts" if disputed else "heading_versions"))
             yield from self._conflicts(report.conflicts)
+        if report.related:
+            yield Heading(1, say("heading_related"))
+            yield Paragraph((Text(say("related")),), "opening")
+            yield Items(tuple(map(self._related, report.related)))
         yield from self._listed("heading_limitations", report.limitations)
         if len(report.open_items) > OPEN_ITEMS_ON_TOP:
             yield from self._listed("heading_open_items", self._open_items())
@@ -142,7 +160,7 @@ class Manuscript:
         label = Text(self.say(key), "strong")
         return Paragraph((label, Text(self.say("colon") + value)), "meta")
 
-    def _notice(self) -> Notice:
+    def notice(self) -> Notice:
         report, say = self.report, self.say
         items: tuple[str, ...] = ()
         if signed := report.accepted:
@@ -166,9 +184,10 @@ class Manuscript:
         else:
             items = self._open_items()
             text = say("draft_open", version=report.version, count=len(items))
-        if places := sum(b.kind == "placeholder" for s in report.sections for b in s.blocks):
-            told = (text, say("placeholders", count=places))
-            text = say.join("space", reversed(told) if items else told)  # a list follows its colon
+        places = sum(b.kind == "placeholder" for s in report.sections for b in s.blocks)
+        unfilled = [gaps_told(report, say), say("placeholders", count=places) if places else ""]
+        # A list follows its colon.
+        text = say.join("space", [*unfilled, text] if items else [text, *unfilled])
         mark = Text(say("accepted" if signed else "draft"), "strong")
         return Notice((mark, Text(say("colon") + text)), items)
 
@@ -205,12 +224,66 @@ class Manuscript:
 
     def _section(self, section: ReportSection) -> Iterator[Element]:
         yield Heading(1, unwrap(section.title))
-        for block in section.blocks:
-            if block.title:
-                yield Heading(2, unwrap(block.title))
-            yield from self._block(block)
+        if section.note:
+            yield Paragraph((Text(section.note),), "opening")
+        flow = flow_of(section, self.say)
+        for piece in flow.pieces:
+            match piece:
+                case SubHeading(text):
+                    yield Heading(2, text)
+                case Opening(text, basis):
+                    end = Text(self.say("colon").rstrip())
+                    yield Paragraph((Text(text), *self._label(basis), end), "opening")
+                case Correction(text):
+                    yield Paragraph((Text(text, "strong"),), "opening")
+                case Changes(sentences):
+                    yield self._changes(sentences, flow)
+                case ReportBlock():
+                    yield from self._block(piece, flow)
 
-    def _block(self, block: ReportBlock) -> Iterator[Element]:
+    def _changes(self, sentences: Sequence[ReportSentence], flow: Flow) -> Table:
+        say = self.say
+
+        def side(edition: Edition | None, style: Literal["old", "new"]) -> Line:
+            if edition is None:
+                return (Text("—"),)
+            place = [Text(edition.place + say("colon"), "label")] if edition.place else []
+            words = (Text(text, style if marked else "quoted") for text, marked in edition.pieces)
+            return (*place, *words, Mark(notes_of(edition.citations, self.sources, say)))
+
+        rows: list[tuple[Line, ...]] = [tuple((Text(head),) for head in self.change_heads)]
+        for row in (row_of(sentence, say) for sentence in sentences):
+            kind = (Text(say(f"change_{row.kind}")), *self._doubt(row.sentence))
+            topic = flow.topics.get(row.sentence.id)
+            about = [Text("\n" + topic, "label")] if topic else []
+            rows.append(((*kind, *about), side(row.old, "old"), side(row.new, "new")))
+        return Table(tuple(rows), CHANGES_WIDTHS)
+
+    def _grid(self, block: ReportBlock) -> Iterator[Element]:
+        grid = grid_of(block, self.sentences, self.say)
+        yield Table(tuple(tuple(map(self._grid_cell, row)) for row in grid.rows))
+        if grid.note:
+            yield Paragraph((Text(grid.note),), "small")
+
+    def _grid_cell(self, cell: Cell | None) -> Line:
+        if cell is None:
+            return ()
+        sentence = cell.sentence
+        if not sentence.citations:
+            return (Text(cell.value), *self._doubt(sentence))
+        first, *others = notes_of(sentence.citations, self.sources, self.say)
+        first = dataclasses.replace(first, quote=sentence.text) if cell.is_excerpt else first
+        # A footnote's number straight after a figure would read as a power.
+        gap = "\u00a0" * cell.value[-1:].isdigit()
+        aside = self.say("aside", text=cell.aside) if cell.aside else gap
+        mark = Mark((first, *others))
+        return (Text(cell.value), Text(aside, "label"), mark, *self._doubt(sentence))
+
+    def _related(self, passage: ReportPassage) -> Line:
+        lead = Text(self._speakers(passage.citations) + self.say("colon"))
+        return (lead, *self._statement(passage))
+
+    def _block(self, block: ReportBlock, flow: Flow) -> Iterator[Element]:
         if block.kind == "chart":
             yield Chart(self.say("chart", text=unwrap(block.text)), block.points)
             return
@@ -223,15 +296,15 @@ class Manuscript:
         elif block.text:
             yield Code(block.text)
         if block.rows:
-            yield from self._table(block.rows)
+            yield from self._grid(block) if block.grid else self._table(block.rows)
         in_cells = {id_ for row in block.rows for id_ in row}
         run = [self.sentences[id_] for id_ in block.sentence_ids if id_ not in in_cells]
         pairs = zip(accumulate(run, _leader), run[1:], strict=False)
-        joined = [block.kind == "paragraph" and _alike(lead, each) for lead, each in pairs]
+        runs_on = [block.kind == "paragraph" and _alike(lead, each) for lead, each in pairs]
         lines = [
-            self._sentence(each, attributed=not follows, labelled=not followed)
+            self._sentence(each, flow, attributed=not follows, labelled=not followed)
             for each, follows, followed in zip(
-                run, [False, *joined], [*joined, False], strict=False
+                run, [False, *runs_on], [*runs_on, False], strict=False
             )
         ]
         if lines and block.kind == "list":
@@ -268,8 +341,8 @@ class Manuscript:
         if not (sentence := self.sentences.get(sentence_id)):
             return ()
         if value is None and not (sentence.quoted and sentence.basis != "superseded"):
-            return self._sentence(sentence)
-        text, *marks = self._statement(sentence)
+            return self._sentence(sentence, Flow())
+        text, *marks = self._statement(replace(sentence, answer=""))
         # A footnote's number straight after a figure would read as a power.
         gap = "\u00a0" if (value or "")[-1:].isdigit() else ""
         alone = Text("†" if sentence.basis == "single_source" else gap)
@@ -281,42 +354,50 @@ class Manuscript:
         )
 
     def _sentence(
-        self, sentence: ReportSentence, *, attributed: bool = True, labelled: bool = True
+        self,
+        sentence: ReportSentence,
+        flow: Flow,
+        *,
+        attributed: bool = True,
+        labelled: bool = True,
     ) -> Line:
-        say = self.say
+        say, in_run = self.say, flow.in_run.get(sentence.id)
         parts = list(self._statement(sentence))
-        if attributed and (lead := unwrap(sentence.attribution)):
+        lead = in_run.setting if in_run else unwrap(sentence.attribution) if attributed else ""
+        if lead:
             if lead[-1] in ",:，：":
                 lead += say("space")
-            elif sentence.quoted:
+            elif sentence.quoted or sentence.answer:
                 lead += say("colon")
             else:
                 lead += say("comma")
                 parts[0] = Text(led_into(set_out(sentence), self.common_words))
             parts.insert(0, Text(lead))
+        if topic := flow.topics.get(sentence.id):
+            parts[:0] = Text(topic, "strong"), Text(say("stop") + say("space"))
         doubted = sentence.verdict not in (None, "supported")
+        labelled = in_run.labelled if in_run else labelled
         if sentence.kind == "judgement":
             parts.append(Text(say("aside", text=say("judgement")), "label"))
         # "Confirmed" beside "contradicted by its source" would tell the reader nothing.
-        elif labelled and sentence.basis and (not doubted or sentence.basis == "superseded"):
-            parts.append(Text(say("aside", text=say(f"basis_{sentence.basis}")), "label"))
+        elif labelled and (not doubted or sentence.basis == "superseded"):
+            parts += self._label(sentence.basis)
         return (*parts, *self._doubt(sentence))
 
+    def _label(self, basis: Basis | None) -> Line:
+        return (Text(self.say("aside", text=self.say(f"basis_{basis}")), "label"),) if basis else ()
+
     def _doubt(self, sentence: ReportSentence) -> Line:
-        if sentence.verdict in (None, "supported"):
-            return ()
-        return Text(self.say("space")), Text(self._flag(sentence), "flag")
+        flag = flag_of(sentence, self.say)
+        return (Text(self.say("space")), Text(flag, "flag")) if flag else ()
 
-    def _flag(self, sentence: ReportSentence) -> str:
-        say = self.say
-        text = say.because(say(f"verdict_{sentence.verdict}"), sentence.verdict_reason)
-        if sentence.overridden_by:
-            text += say("semicolon") + say("kept_by", person=unwrap(sentence.overridden_by))
-        return say("flag", text=text)
-
-    def _statement(self, item: ReportSentence | ReportSide) -> Iterator[Text | Mark]:
+    def _statement(self, item: Statement) -> Iterator[Text | Mark]:
         text = set_out(item)
-        yield Text(f"“{text}”", "quoted") if item.quoted else Text(text)
+        pieces = emphasised(text, item) if isinstance(item, ReportSentence) else [(text, False)]
+        if item.quoted:
+            pieces = joined([("“", False), *pieces, ("”", False)])
+        for words, marked in pieces:
+            yield Text(words, "asked" if marked else "quoted" if item.quoted else "plain")
         if item.citations:
             yield Mark(notes_of(item.citations, self.sources, self.say))
 
@@ -345,6 +426,16 @@ class Manuscript:
             for c in citations
         )
         return self.say.join("semicolon", dict.fromkeys(names))
+
+
+def flag_of(sentence: ReportSentence, say: Wording) -> str:
+    """Empty unless the check left a doubt."""
+    if sentence.verdict in (None, "supported"):
+        return ""
+    text = say.because(say(f"verdict_{sentence.verdict}"), sentence.verdict_reason)
+    if sentence.overridden_by:
+        text += say("semicolon") + say("kept_by", person=unwrap(sentence.overridden_by))
+    return say("flag", text=text)
 
 
 def how_it_stands(conflict: ReportConflict, say: Wording) -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, zip_longest
 
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
 from factdesk.gateway.exports.charts import bars
-from factdesk.gateway.exports.references import Note, full_text, link_of, note_text
+from factdesk.gateway.exports.references import Note, full_text, link_of, note_text, quote_text
 from factdesk.gateway.exports.wording import unwrap
 
 # Only what could be read as markup, so that file_name.md and R&D stay as they are.
@@ -16,6 +16,8 @@ _INLINE = re.compile(
 )
 _LINE_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>+=:-]))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_STRESS = {"asked": "**", "new": "**", "old": "~~"}
+_CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
 _HARD_BREAK = "  \n"
 
 
@@ -73,7 +75,7 @@ class _Writer:
 
     def inline(self, line: ms.Line) -> str:
         text = ""
-        for part in line:
+        for part, following in zip_longest(line, line[1:]):
             if isinstance(part, ms.Mark):
                 numbers = {self.numbers.setdefault(n, len(self.numbers) + 1) for n in part.notes}
                 text += f"[{', '.join(map(str, sorted(numbers)))}]"
@@ -81,6 +83,9 @@ class _Writer:
                 text += f"`{part.text}`"
             elif part.style == "strong":
                 text += f"**{escape(part.text)}**"
+            elif part.style in _STRESS:
+                after = following.text if isinstance(following, ms.Text) else ""
+                text += _stressed(part.text, _STRESS[part.style], text[-1:], after[:1])
             elif part.style == "flag":
                 # Asterisks that touch a bracket are bold only with a space on their other side.
                 text = f"{text.rstrip()} **{escape(part.text)}** ".lstrip()
@@ -100,7 +105,21 @@ class _Writer:
                 text = full_text(note.source, note.place, self.say)
             seen.add(note.source.id)
             link = link_of(note.source)
-            yield escape(text) + (f" <{link}>" if link else "")
+            yield escape(text + quote_text(note, self.say)) + (f" <{link}>" if link else "")
+
+
+def _stressed(text: str, mark: str, before: str, after: str) -> str:
+    """A mark between punctuation inside and a letter outside does not count, so it moves in."""
+    lines = []
+    for line in text.split("\n"):
+        if not (core := _CORE.search(line)):
+            lines.append(escape(line))
+            continue
+        start = core.start() if before.isalnum() else len(line) - len(line.lstrip())
+        end = core.end() if after.isalnum() else len(line.rstrip())
+        head, body, tail = map(escape, (line[:start], line[start:end], line[end:]))
+        lines.append(f"{head}{mark}{body}{mark}{tail}")
+    return "\n".join(lines)
 
 
 def _is_meta(element: ms.Element) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from factdesk.contracts.language import language_of
-from factdesk.contracts.report import Report, ReportSentence, ReportSide
+from factdesk.contracts.report import Report, ReportPassage, ReportSentence, ReportSide
 from factdesk.gateway.exports.wording import unwrap
 
 _WORD = re.compile(r"[A-Za-z]+")
@@ -12,12 +12,20 @@ _OPENINGS = """the a an in on at by for from of over under after before between 
 both all most some no there when if with about only"""
 
 
-def set_out(item: ReportSentence | ReportSide) -> str:
-    text = _items_on_lines(item) if item.quoted else item.text
-    text = "\n".join(filter(None, map(unwrap, text.splitlines())))
+Statement = ReportSentence | ReportSide | ReportPassage
+
+
+def on_lines(text: str) -> str:
+    return "\n".join(filter(None, map(unwrap, text.splitlines())))
+
+
+def set_out(item: Statement) -> str:
+    text = on_lines(_items_on_lines(item) if item.quoted else item.text)
     if isinstance(item, ReportSentence) and item.quoted:
         articles = [c.locator.article for c in item.citations]
-        return without_article(text, [a for a in articles if a in item.attribution])
+        return without_article(
+            text, [a for a in articles if a in item.attribution or item.amendment]
+        )
     return text
 
 
@@ -46,7 +54,7 @@ def without_article(text: str, articles: Collection[str]) -> str:
     return rest if rest and head in articles else text
 
 
-def _items_on_lines(item: ReportSentence | ReportSide) -> str:
+def _items_on_lines(item: Statement) -> str:
     """Quotes that follow a lead-in were its items in the source, and are set so again."""
     lines, done, searched, after_lead = [], 0, 0, False
     for citation in item.citations:

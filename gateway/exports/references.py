@@ -18,6 +18,7 @@ class Note:
 
     source: ReportSource
     place: str
+    quote: str = ""  # where the text shows only a part of it
 
 
 def named_sources(report: Report) -> dict[str, ReportSource]:
@@ -68,6 +69,10 @@ def note_text(note: Note, say: Wording) -> str:
     """Enough to open the file at the right place."""
     cited = say.join("comma", [_title(note.source, say), note.place])
     return _sentences([cited, _file(note.source, say)], say)
+
+
+def quote_text(note: Note, say: Wording) -> str:
+    return say("space") + say("reads", text=unwrap(note.quote)) if note.quote else ""
 
 
 def full_text(source: ReportSource, place: str, say: Wording) -> str:

@@ -5,20 +5,25 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from factdesk.contracts.claims import Claim, Conflict, Standing
+from factdesk.agents.roles.planner.outline_order import heading_of
+from factdesk.agents.roles.writer.attribution import source_name
+from factdesk.contracts.claims import Amendment, Claim, Conflict, Standing
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Layout, Section, Sentence
-from factdesk.contracts.gate import OpenItem, Ruling, citations_of, rule
+from factdesk.contracts.gate import OpenItem, Ruling, rule
 from factdesk.contracts.package import Content, Package
 from factdesk.contracts.report import (
     Basis,
     Outcome,
     Report,
+    ReportAmendment,
     ReportBlock,
     ReportCitation,
     ReportConflict,
     ReportDecision,
+    ReportNeed,
     ReportOpenItem,
+    ReportPassage,
     ReportScope,
     ReportSection,
     ReportSentence,
@@ -32,6 +37,7 @@ from factdesk.contracts.values import Language
 from factdesk.gateway.exports.charts import charted
 from factdesk.gateway.exports.limitations import limitations_of, searched_outside
 from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
+from factdesk.gateway.render.needs import needs_of, note_on
 
 ITEM_COLUMNS = 120
 ITEM_LINES = 4
@@ -51,16 +57,18 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
         and item.kind in ("verdict", "check_missing")
     }
     view = _View(content, kept_by, outcomes)
-    sections = tuple(view.sections())
     conflicts = tuple(map(view.conflict, content.unknowns.conflicts))
-    sources = tuple(view.sources(sections, conflicts))
+    needs = tuple(needs_of(content, conflicts))
+    sections = tuple(view.sections(needs))
+    related = tuple(view.related())
+    sources = tuple(view.sources(sections, conflicts, related))
     outside = searched_outside(content)
     return Report(
         title=draft.title,
         language=draft.language,
         sections=sections,
         conflicts=conflicts,
-        limitations=limitations_of(content, sections, conflicts, sources),
+        limitations=limitations_of(content, sections, conflicts, sources, needs),
         sources=sources,
         question=task.question,
         template=task.template,
@@ -88,6 +96,8 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
             for d in overrides
         ),
         returned=_decision(ruling.returned) if ruling.returned else None,
+        needs=needs,
+        related=related,
     )
 
 
@@ -196,31 +206,32 @@ class _View:
                 for claim_id in sentence.claim_ids:
                     self.stated_in.setdefault(claim_id, sentence.id)
 
-    def sections(self) -> Iterator[ReportSection]:
+    def sections(self, needs: Sequence[ReportNeed]) -> Iterator[ReportSection]:
         number = 1
         for section in self.content.outputs.draft.sections:
             blocks = []
             for b in _layouts(section):
                 numbered = b.kind == "list" and b.numbered
                 first = number if numbered else None
-                blocks.append(
-                    ReportBlock(b.kind, b.sentence_ids, b.title, numbered, first, b.rows, b.text)
-                )
+                kind = "table" if b.kind == "grid" else b.kind
+                block = ReportBlock(kind, b.sentence_ids, b.title, numbered, first, b.rows, b.text)
+                blocks.append(replace(block, grid=b.kind == "grid"))
                 number += len(b.sentence_ids) if numbered else 0
             sentences = tuple(map(self.sentence, section.sentences))
-            yield charted(ReportSection(section.id, section.title, sentences, tuple(blocks)))
+            note = note_on(section, self.content, needs, self.say)
+            yield charted(ReportSection(section.id, section.title, sentences, tuple(blocks), note))
 
     def sentence(self, sentence: Sentence) -> ReportSentence:
         is_claim = sentence.kind == "claim"
         claims = [self.claims[id_] for id_ in sentence.claim_ids if id_ in self.claims]
-        cited = citations_of(sentence, self.content)
+        cited = tuple(dict.fromkeys(c for claim in claims for c in claim.citations))
         verdict = self.verdicts.get(sentence.id)
         standings: list[Standing] = [claim.standing for claim in claims] or ["unverified"]
         standing = min(standings, key=WEAKEST_FIRST.index)
         rests_on = (self.stated_in[id_] for id_ in sentence.claim_ids if id_ in self.stated_in)
         basis = self.basis(claims, standing) if is_claim and cited else None
         contested = next((c.conflict_id for c in claims if c.conflict_id), None)
-        return ReportSentence(
+        shown = ReportSentence(
             id=sentence.id,
             kind=sentence.kind,
             text=sentence.text,
@@ -238,10 +249,42 @@ class _View:
             claim_ids=sentence.claim_ids,
             author=sentence.author or None,
             derived=bool(sentence.derivation) and not sentence.author,
+            attributed_to=sentence.attribution,
+        )
+        # What is known of a claim's words holds only while nobody has reworded them.
+        if is_claim and len(claims) == 1 and claims[0].text == sentence.text and cited:
+            return self._as_found(shown, claims[0])
+        return shown
+
+    def _as_found(self, sentence: ReportSentence, claim: Claim) -> ReportSentence:
+        name = source_name(claim, self.cards[claim.citations[0].source_id], self.say.language)
+        name = name if sentence.attribution.startswith(name) else sentence.attribution
+        return replace(
+            sentence,
+            quoted=sentence.quoted and not claim.calculation,
+            derived=sentence.derived or bool(claim.calculation),
+            attributed_to=name,
+            setting=sentence.attribution.removeprefix(name).lstrip(",， "),
+            answer=claim.answer,
+            part=heading_of(claim),
+            corrects=claim.corrects if sentence.verdict == "supported" else "",
+            amendment=self.amendment(claim.amendment) if claim.amendment else None,
         )
 
+    def amendment(self, amendment: Amendment) -> ReportAmendment:
+        old, new = (tuple(map(self.citation, side)) for side in (amendment.old, amendment.new))
+        was, now = ("\n".join(citation.quote for citation in side) for side in (old, new))
+        return ReportAmendment(amendment.kind, was, now, old, new)
+
+    def related(self) -> Iterator[ReportPassage]:
+        asked = {need.id: need.text for need in self.content.inputs.plan.sub_questions}
+        for each in self.content.unknowns.related:
+            cited = tuple(map(self.citation, each.citations))
+            quoted = _is_quoted(each.text, each.citations)
+            yield ReportPassage(each.text, cited, quoted, asked.get(each.sub_question_id, ""))
+
     def basis(self, claims: Sequence[Claim], standing: Standing) -> Basis:
-        if any(claim.superseded_by for claim in claims):
+        if any(claim.is_outdated for claim in claims):
             return "superseded"
         settled = {c.id for c in self.content.unknowns.conflicts if not c.needs_person}
         if any(c.standing == "disputed" and c.conflict_id not in settled for c in claims):
@@ -276,14 +319,18 @@ class _View:
         )
 
     def sources(
-        self, sections: Sequence[ReportSection], conflicts: Sequence[ReportConflict]
+        self,
+        sections: Sequence[ReportSection],
+        conflicts: Sequence[ReportConflict],
+        related: Sequence[ReportPassage],
     ) -> Iterator[ReportSource]:
         sentences = [sentence for section in sections for sentence in section.sentences]
         sides = [side for conflict in conflicts for side in conflict.sides]
         ids = [c.source_id for sentence in sentences for c in sentence.citations]
         ids += [c.source_id for side in sides for c in side.citations]
         ids += [s.superseded_by for s in sentences if s.superseded_by in self.cards]
-        old = [c.citations for c in self.content.ledger if c.superseded_by]
+        ids += [c.source_id for passage in related for c in passage.citations]
+        old = [c.citations for c in self.content.ledger if c.is_outdated]
         superseded = {citations[0].source_id for citations in old if citations}
         superseded |= {s.citations[0].source_id for s in sides if s.superseded and s.citations}
         for id_ in dict.fromkeys(ids):

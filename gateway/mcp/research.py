@@ -62,6 +62,9 @@ class OfRecord(Arguments):
 class Question(Arguments):
     question: str = Field(description="In Chinese or English; the report is in the same language")
     library_ids: tuple[Id, ...] = Field((), description="From list_libraries")
+    columns: tuple[str, ...] = Field(
+        (), description="Questions to ask of every document, for a grid; `question` is its title"
+    )
     web: bool = Field(False, description="Also search the web")
     papers: bool = Field(False, description="Also search arXiv, Semantic Scholar and OpenAlex")
     knowledge_bases: tuple[Id, ...] = Field((), description="By name, from list_libraries")
@@ -192,6 +195,7 @@ async def read_report(caller: Caller, given: Reading) -> object:
         "version": report.version,
         "review_state": report.review_state,
         "open_items": [item.description for item in report.open_items],
+        "gaps": sum(need.state == "gap" for need in report.needs),
         "sections": {section.id: section.title for section in report.sections},
         "markdown": text[given.offset : end],
         "next_offset": end if end < len(text) else None,

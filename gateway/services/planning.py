@@ -9,7 +9,7 @@ from factdesk.agents.settings.language_models import NO_MODEL
 from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
-from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
+from factdesk.contracts.task import MAX_GRID_CELLS, MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
 from factdesk.contracts.work import PlanRequest
 from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.runs import Runs
@@ -49,7 +49,7 @@ class Planning:
             task = with_answers(record.task, answers or {})
             task.validate()
             await records.change(connection, record_id, **records.task_columns(task))
-            if clarify and record.package_version is None:
+            if clarify and record.package_version is None and not task.columns:
                 asked = await records.asked(connection, record_id)
                 web = bool(self._live.now.searxng_url or self._live.now.serper_key)
                 if questions := open_questions(task, asked, can_search_web=web):
@@ -79,8 +79,14 @@ class Planning:
 
 def _validate(plan: Plan) -> None:
     parts = plan.sub_questions
-    if not 1 <= len(parts) <= MAX_SUB_QUESTIONS:
+    cells = [(part.row, part.column) for part in parts if part.is_cell]
+    if not parts or len(parts) - len(cells) > MAX_SUB_QUESTIONS:
         raise BadInput(f"a plan needs 1 to {MAX_SUB_QUESTIONS} sub-questions")
+    rows, columns = {row for row, _ in cells}, {column for _, column in cells}
+    if len(rows) * len(columns) > MAX_GRID_CELLS:
+        raise BadInput(f"a grid has at most {MAX_GRID_CELLS:,} cells", code="grid_too_large")
+    if len(set(cells)) < len(cells):
+        raise BadInput("two sub-questions fill the same cell")
     if len({part.id for part in parts}) < len(parts) or not all(p.id.isalnum() for p in parts):
         raise BadInput("each sub-question needs an id of its own, of letters and digits")
     for part in parts:

@@ -95,8 +95,9 @@ class Records:
                 version_no=await records.last_version_no(connection, old.root_record_id) + 1,
                 session_id=old.session_id,
             )
-            plan = old.plan if old.plan and old.plan.sub_questions else await plan_by_rules(task)
-            await records.set_plan(connection, new_id, plan)
+            if not task.columns:  # a grid's rows are the documents that there are when it runs
+                plan = old.plan if old.plan and old.plan.sub_questions else None
+                await records.set_plan(connection, new_id, plan or await plan_by_rules(task))
             return await records.get(connection, new_id)
 
     async def from_section(self, user: User, record_id: str, section_id: str) -> Record:
@@ -109,6 +110,7 @@ class Records:
                 raise NotFound(f"there is no section {section_id}")
             title = next(s.title for s in content.outputs.outline.sections if s.id == section_id)
             question = " ".join(part.text for part in parts)[:MAX_QUESTION_CHARACTERS] or title
+            question = old.task.question if old.task.columns else question
             task = old.task.changed(question=question, topic="", goal=title, chapter=None)
             new_id = await records.create(connection, old.owner_id, task, session_id=old.session_id)
             return await records.get(connection, new_id)
@@ -134,8 +136,9 @@ async def admitted(
         raise BadInput(
             f"a task can name at most {MAX_LIBRARIES} libraries and {MAX_MATERIALS:,} materials"
         )
-    for library_id in task.library_ids:
-        await libraries.scope(connection, user.id, library_id)
+    scopes = [await libraries.scope(connection, user.id, id_) for id_ in task.library_ids]
+    chosen = {material.source_id for material in task.materials}
+    task.validate_grid(sum(scope.documents for scope in scopes) + len(chosen))
     for material in task.materials:
         if material not in chosen_before:
             await source_for(connection, user, material)

@@ -106,6 +106,10 @@ def _faults(content: Content) -> Iterator[str]:
     sides = [side for conflict in content.unknowns.conflicts for side in conflict.sides]
     if not all([claim.citations for claim in content.ledger] + [side.citations for side in sides]):
         yield "has a claim with no quote"
+    for claim in content.ledger:
+        wordings = (*claim.amendment.old, *claim.amendment.new) if claim.amendment else ()
+        if not set(wordings) <= set(claim.citations):
+            yield "has a change whose wording it does not cite"
     if any(len(conflict.sides) < 2 for conflict in content.unknowns.conflicts):
         yield "has a conflict without two sides"
     if not all(card.id and 0 < card.version <= MAX_SOURCE_VERSION for card in cards):
@@ -170,7 +174,10 @@ def local_content(
         ledger=ledger,
         execution=(*made_by, Execution("", "person", "import", "", digest, "done", 1, 0.0)),
         unknowns=replace(
-            moved.unknowns, conflicts=tuple(conflicts), failed_checks=("review", "fact_check")
+            moved.unknowns,
+            conflicts=tuple(conflicts),
+            failed_checks=("review", "fact_check"),
+            related=(),  # no role would check them here
         ),
     )
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from factdesk.contracts.claims import Claim, Conflict, Shortfall, Side
+from factdesk.contracts.claims import Candidate, Claim, Conflict, Shortfall, Side
 from factdesk.contracts.draft import Change, Layout, OutlineSection, Section, Sentence
 from factdesk.contracts.package import Content
 from factdesk.contracts.review import Finding, Verdict
@@ -43,7 +43,9 @@ class Redaction:
         self._marks = MARKS[self._language]
         ledger, sentences = content.ledger, list(content.outputs.draft.sentences())
         # Lost: quoted from a purged source. Touched: also those that one merely agreed with.
-        self._lost_claims = {c.id for c in ledger if self._cites(c.citations[:1])}
+        self._lost_claims = {
+            c.id for c in ledger if self._cites(c.citations if c.calculation else c.citations[:1])
+        }
         touched = {c.id for c in ledger if self._cites(c.citations)}
         self._lost = {s.id for s in sentences if self._lost_claims.intersection(s.claim_ids)}
         self._touched = {s.id for s in sentences if touched.intersection(s.claim_ids)}
@@ -118,18 +120,21 @@ class Redaction:
                 unknowns,
                 conflicts=tuple(map(self._conflict, unknowns.conflicts)),
                 shortfalls=shortfalls,
+                related=tuple(c for c in unknowns.related if not self._cites(c.citations)),
             ),
         )
 
     def _claim(self, claim: Claim) -> Claim:
         if not self._cites(claim.citations):
             return claim
-        return replace(
-            claim,
-            text=self._marks.sentence if claim.id in self._lost_claims else claim.text,
-            citations=self._emptied(claim.citations),
-            standing="unverified" if claim.standing == "confirmed" else claim.standing,
-        )
+        citations = self._emptied(claim.citations)
+        standing = "unverified" if claim.standing == "confirmed" else claim.standing
+        if claim.id in self._lost_claims:  # built afresh, so that no field keeps its words
+            return Claim(
+                *(claim.id, claim.sub_question_ids, self._marks.sentence, citations, standing),
+                *(claim.relevance, claim.superseded_by, claim.conflict_id),
+            )
+        return replace(claim, citations=citations, standing=standing, amendment=None)
 
     def _conflict(self, conflict: Conflict) -> Conflict:
         if not any(self._cites(side.citations) for side in conflict.sides):
@@ -210,8 +215,9 @@ class Redaction:
         left = (Citation(c.source_id, 0, 0, "") if self._cites([c]) else c for c in citations)
         return tuple(dict.fromkeys(left))
 
-    def _quoting(self) -> Iterator[Claim | Side]:
+    def _quoting(self) -> Iterator[Claim | Candidate | Side]:
         yield from self._content.ledger
+        yield from self._content.unknowns.related
         for conflict in self._content.unknowns.conflicts:
             yield from conflict.sides
 

@@ -83,7 +83,7 @@ class Builder:
 
     def section(self, title, *blocks):
         ids = [id_ for block in blocks for ids in (block.sentence_ids, *block.rows) for id_ in ids]
-        sentences = tuple(self.sentences[id_] for id_ in ids)
+        sentences = tuple(self.sentences[id_] for id_ in ids if id_)
         self.sections.append(Section(f"s{len(self.sections) + 1}", title, sentences, blocks))
 
     def conflict(self, first, second, *, superseded=False, reason="", sub_question="q1"):

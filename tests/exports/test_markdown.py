@@ -59,7 +59,8 @@ def test_each_side_of_a_conflict_names_its_source():
 def test_it_is_a_draft_with_its_open_items_until_it_is_accepted():
     dossier = sample().dossier()
     draft, accepted = markdown(dossier), markdown(signed(dossier))
-    assert "> **Draft**: One marked place is still for the author to write. Version 1" in draft
+    assert "> **Draft**: No answer was found for 1 of the 3 things asked." in draft
+    assert "One marked place is still for the author to write. Version 1" in draft
     assert "Version 1 is not accepted. 2 items are open:" in draft
     assert "> - Not supported: “Every appeal took five weeks.”" in draft
     assert "Draft" not in accepted

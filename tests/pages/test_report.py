@@ -11,10 +11,10 @@ from factdesk.contracts.sources import Citation
 from factdesk.contracts.task import Task
 from factdesk.gateway.pages.phrasebook import Words
 from factdesk.gateway.pages.screen import environment
-from factdesk.gateway.pages.views.compare import differences
 from factdesk.gateway.pages.views.report import View
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.pages.views.report_sheet import Sheet
+from factdesk.gateway.render.marks import differences
 from factdesk.gateway.services.following import progress_of
 from tests.runtime.scripted import FILES, finished, scripted_bench, started
 
@@ -126,10 +126,11 @@ async def test_a_table_shows_values_that_open_their_whole_sentences(tmp_path):
     sheet = Sheet(msgspec.structs.replace(report, sections=(section,)))
     text = environment().get_template("report/text.html").make_module({"t": Words("en")})
     table = ReportBlock("table", (), "", False, None, (("", "top"), ("side", "cell")), "")
-    html = text.block(sheet, table)
+    html = text.section(sheet, msgspec.structs.replace(section, blocks=(table,)))
     assert '<span class="words">40 m</span>' in html and f'data-text="{texts["cell"]}"' in html
     points = (ReportPoint("a", "2023", 10, "10 m"), ReportPoint("b", "2024", -40, "-40 m"))
-    chart = text.block(sheet, ReportBlock("chart", (), "", False, None, (), "Length", points))
+    bars = ReportBlock("chart", (), "", False, None, (), "Length", points)
+    chart = text.section(sheet, msgspec.structs.replace(section, blocks=(bars,)))
     assert re.findall(r'width="([\d.]+)%"', chart) == ["25.0", "100.0"]
 
 

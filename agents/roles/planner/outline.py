@@ -12,7 +12,7 @@ from factdesk.contracts.documents import GuideField, Span
 from factdesk.contracts.draft import Outline
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import PROBLEMS, Plan, Task
-from factdesk.contracts.templates import Template
+from factdesk.contracts.templates import BY_MOOD, Template
 from factdesk.contracts.values import shortened
 from factdesk.contracts.work import Outlined, OutlineRequest
 
@@ -23,7 +23,9 @@ Guide = dict[GuideField, tuple[Span, ...]]
 
 async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     task, verified = request.task, request.verified
-    template = template_of(task.changed(topic=task.topic or _topic(request.plan, task)))
+    template = template_of(task)
+    if not task.topic and any(slot.holds in BY_MOOD for slot in template.sections):
+        template = template_of(task.changed(topic=_topic(request.plan, task)))
     selection = select(task, request.plan, verified)
     conflicts = [c for c in verified.conflicts if c.id in selection.conflict_ids]
     chosen = _choose(request, selection.claim_ids, conflicts)

@@ -70,7 +70,8 @@ def statements(request: ReviewRequest) -> list[Statement]:
     for section in request.draft.sections:
         for sentence in section.sentences:
             # A derived figure only works with those beside it, which are reviewed.
-            if sentence.kind != "claim" or sentence.derivation:
+            # No Writer can mend what an editor's decision has put in.
+            if sentence.kind != "claim" or sentence.derivation or sentence.settles:
                 continue
             claims = tuple(ledger[id_] for id_ in sentence.claim_ids if id_ in ledger)
             quote = next((citation for claim in claims for citation in claim.citations), None)

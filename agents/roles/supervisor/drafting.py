@@ -88,7 +88,8 @@ class Drafting:
         offered = on_offer(revision, verified, self._replay.changed) if revision else verified
         request = work.OutlineRequest(task, self._plan, offered, self._evidence.sources, structural)
         fresh = self._replay.one(request, work.Outlined).outline
-        return merge_outline(revision, fresh, verified, task.word_budget) if revision else fresh
+        words = task.words_for(self._plan)
+        return merge_outline(revision, fresh, verified, words) if revision else fresh
 
     def _write(self, outline: Outline, last: Round | None) -> Draft:
         assignments = {

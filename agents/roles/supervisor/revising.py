@@ -38,6 +38,7 @@ def merge_evidence(revision: Revision, new: Verified) -> Verified:
             *new.coverage,
             *(c for c in unknowns.coverage if c.sub_question_id not in redone),
         ),
+        related=(*new.related, *(c for c in unknowns.related if c.sub_question_id not in redone)),
     )
 
 
@@ -117,7 +118,7 @@ def _fit(section: OutlineSection, claims: dict[str, Claim], room: _Room) -> Outl
         lost = {claim.id for claim in own if claim not in fitting}
         return replace(section.only(claims.keys() - lost), words=words)
     ids = tuple(id_ for id_ in section.claim_ids if id_ in claims and room.take(claims[id_]))
-    fitted = section.only(ids)
+    fitted = section.only(set(ids))
     if section.claim_ids and not ids and not fitted.groups:
         return replace(fitted, groups=(Group(notes=("answered_above",)),))
     return fitted

@@ -1,16 +1,22 @@
 """The Supervisor's turn: replay the run from its history, and order whatever is missing."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
 from factdesk.agents.roles.supervisor.drafting import Drafting, Round
 from factdesk.agents.roles.supervisor.evidence import Evidence, cited_source_ids
 from factdesk.agents.roles.supervisor.replay import Replay, StepFailed, Waiting
 from factdesk.contracts import work
+from factdesk.contracts.claims import Candidate
 from factdesk.contracts.draft import Draft
 from factdesk.contracts.orders import Directed, Order, Step, Submission, SuperviseRequest
 from factdesk.contracts.package import Content, Execution, Identity, Inputs, Outputs, Unknowns
 from factdesk.contracts.task import Plan
 from factdesk.contracts.values import digest_of
+
+RELATED_TO_A_NEED = 3
+MOST_RELATED = 9
 
 
 async def supervise(request: SuperviseRequest) -> Directed:
@@ -88,7 +94,9 @@ def _content(
     earlier = request.revision.base.unknowns.shortfalls if request.revision else ()
     shown = {id_ for section in draft.outline.sections for id_ in section.conflict_ids}
     conflicts = tuple(conflict for conflict in verified.conflicts if conflict.id in shown)
-    sources = evidence.cards(cited_source_ids(verified.claims, conflicts))
+    related = _related(verified)
+    near = {citation.source_id for each in related for citation in each.citations}
+    sources = evidence.cards(cited_source_ids(verified.claims, conflicts) | near)
     return Content(
         identity=Identity(brief.record_id, brief.run_id, brief.date, digest_of(brief.task)),
         inputs=Inputs(brief.task, plan, brief.libraries, sources),
@@ -103,8 +111,25 @@ def _content(
             shortfalls=tuple(dict.fromkeys((*earlier, *brief.shortfalls, *replay.shortfalls))),
             failed_checks=tuple(draft.failed),
             cap_hit=cap_hit,
+            related=related,
         ),
     )
+
+
+def _related(verified: work.Verified) -> tuple[Candidate, ...]:
+    """Those that the report shows, and no more: a package opens its sources to its readers."""
+    answered = {need for claim in verified.claims for need in claim.sub_question_ids}
+    answered |= {conflict.sub_question_id for conflict in verified.conflicts}
+    answered |= {each.sub_question_id for each in verified.coverage if each.gap}
+    said, offered = {claim.text for claim in verified.claims}, Counter[str]()
+    kept: list[Candidate] = []
+    for each in sorted(verified.related, key=lambda each: -each.relevance):
+        need = each.sub_question_id
+        if need not in answered and each.text not in said and offered[need] < RELATED_TO_A_NEED:
+            kept.append(each)
+            said.add(each.text)
+            offered[need] += 1
+    return tuple(kept[:MOST_RELATED])
 
 
 def _execution(step: Step, replay: Replay) -> Execution:

@@ -54,7 +54,7 @@ async def export_report(
     record_id: str,
     desk: Desk,
     user: User,
-    format: Literal["md", "docx", "json", "bundle"] = "md",
+    format: Literal["md", "docx", "xlsx", "csv", "json", "bundle"] = "md",
     version: Version = None,
 ) -> Response[bytes]:
     dossier = await desk.reports.dossier(user, record_id, version, with_sources=format == "bundle")

@@ -57,7 +57,7 @@ async def shared_report(token: str, desk: Desk) -> Response[Report]:
 
 @get(f"{_SHARED}/export", summary="A shared report as a file")
 async def shared_export(
-    token: str, desk: Desk, format: Literal["md", "docx", "json"] = "md"
+    token: str, desk: Desk, format: Literal["md", "docx", "xlsx", "csv", "json"] = "md"
 ) -> Response[bytes]:
     dossier = await Sharing(desk.db).open(token)
     name = f"report-v{dossier.package.version}{FORMATS[format].suffix}"

@@ -12,7 +12,7 @@ SONG = "SimSun"  # 宋体, under the name for which Linux substitutes a serif fo
 # Instances in `numbering`.
 FINDINGS, BULLETS, NOTES, REFERENCES, HEADINGS, ANNEX_HEADINGS = range(1, 7)
 
-GREY, RED, RULE, TINT = "595959", "A61C1C", "BFBFBF", "F2F2F2"
+GREY, RED, GREEN, RULE, TINT = "595959", "A61C1C", "1E6B34", "BFBFBF", "F2F2F2"
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Design:
     size: float  # points, as are the rest
     leading: float
     small: float
+    page_mm: tuple[int, ...] = PAGE_MM
 
     @property
     def title_size(self) -> float:
@@ -32,7 +33,7 @@ class Design:
 
     @property
     def text_width_mm(self) -> float:
-        return PAGE_MM[0] - self.margins_mm[1] - self.margins_mm[3]
+        return self.page_mm[0] - self.margins_mm[1] - self.margins_mm[3]
 
 
 def design_for(template: str, language: Language) -> Design:
@@ -157,6 +158,10 @@ def _character_styles(d: Design) -> Iterator[str]:
     yield _character("Source Quotation", "", custom=True)
     yield _character("Standing Label", _colour(GREY) + small, custom=True)
     yield _character("Check Flag", "<w:b/>" + _colour(RED) + _size(d.small), custom=True)
+    yield _character("Old Wording", "<w:strike/>" + _colour(RED), custom=True)
+    yield _character(
+        "New Wording", "<w:b/>" + _colour(GREEN) + '<w:u w:val="single"/>', custom=True
+    )
     yield _character("To Be Written", _shade("FFF2CC"), custom=True)
     yield _character("Inline Code", _MONO, custom=True)
 

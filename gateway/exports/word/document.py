@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt
@@ -12,7 +13,13 @@ from docx.text.paragraph import Paragraph
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
-from factdesk.gateway.exports.references import full_text, link_of, listed_sources, note_text
+from factdesk.gateway.exports.references import (
+    full_text,
+    link_of,
+    listed_sources,
+    note_text,
+    quote_text,
+)
 from factdesk.gateway.exports.word.chart import add_chart
 from factdesk.gateway.exports.word.design import (
     ANNEX_HEADINGS,
@@ -29,6 +36,7 @@ PARAGRAPH_STYLES = {
     "meta": "Report Details",
     "placeholder": "Author Placeholder",
     "small": "Fine Print",
+    "opening": "Body Text",
 }
 RUN_STYLES = {
     "plain": "",
@@ -37,8 +45,12 @@ RUN_STYLES = {
     "label": "Standing Label",
     "flag": "Check Flag",
     "code": "Inline Code",
+    "asked": "Strong",
+    "old": "Old Wording",
+    "new": "New Wording",
 }
 WORDS_KEPT_TOGETHER = 80  # Word cuts off a row that may not split and is taller than the page
+UPRIGHT_COLUMNS = 5  # a grid with more turns the page
 SIDES_WIDTHS = {"zh": (15, 55, 30), "en": (19, 51, 30)}
 
 
@@ -56,6 +68,9 @@ class _Writer:
         self.manuscript = ms.Manuscript(report)
         self.say = self.manuscript.say
         self.design = design_for(report.template, report.language)
+        grids = (block for section in report.sections for block in section.blocks if block.grid)
+        if any(len(grid.rows[0]) > UPRIGHT_COLUMNS for grid in grids):
+            self.design = replace(self.design, page_mm=self.design.page_mm[::-1])
         self.shell = Shell(report, self.design)
         self.document = self.shell.document
         self.closing = False
@@ -85,6 +100,8 @@ class _Writer:
                 self.run(paragraph, _text_of(line), "To Be Written")
             case ms.Paragraph(line, role):
                 self.set(line, self.add, PARAGRAPH_STYLES[role])
+                if role == "opening" and self.last:
+                    self.last.paragraph_format.keep_with_next = True
             case ms.Items(lines, first_number):
                 bullet = "Closing Note" if self.closing else "List Bullet"
                 for line in lines:
@@ -94,8 +111,8 @@ class _Writer:
                 self.set(line, self.add, "Review Notice")
                 for item in items:
                     self.plain("Review Notice", f"• {item}")
-            case ms.Table(rows):
-                self.table(rows, _widths(rows))
+            case ms.Table(rows, shares):
+                self.table(rows, shares or _widths(rows))
             case ms.Chart(caption, points):
                 self.plain("Table Text", caption).paragraph_format.keep_with_next = True
                 paragraph = self.add("Table Text")
@@ -150,7 +167,12 @@ class _Writer:
     def footnote(self, paragraph: Paragraph, mark: ms.Mark) -> None:
         for note in mark.notes:
             self.places[note.source.id][note.place] = None
-        texts = (text for n in mark.notes for text in (note_text(n, self.say), link_of(n.source)))
+        say = self.say
+        texts = (
+            t
+            for n in mark.notes
+            for t in (note_text(n, say) + quote_text(n, say), link_of(n.source))
+        )
         self.run(self.shell.footnote(paragraph), " " + " ".join(filter(None, texts)))
 
     def references(self) -> None:

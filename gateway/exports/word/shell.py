@@ -7,6 +7,7 @@ from typing import cast
 
 import docx
 from docx.document import Document
+from docx.enum.section import WD_ORIENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
@@ -90,7 +91,9 @@ class Shell:
 
     def _set_page(self, report: Report) -> None:
         design, page, say = self.design, self.document.sections[0], Wording(report.language)
-        page.page_width, page.page_height = map(Mm, PAGE_MM)
+        page.page_width, page.page_height = map(Mm, design.page_mm)
+        if design.page_mm != PAGE_MM:
+            page.orientation = WD_ORIENT.LANDSCAPE
         margins = map(Mm, design.margins_mm)
         page.top_margin, page.right_margin, page.bottom_margin, page.left_margin = margins
         page.header_distance = Mm(15)

@@ -10,7 +10,14 @@ from factdesk.agents.templates import parse_template
 from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.people import User
-from factdesk.contracts.task import DEFAULT_WORDS, MAX_QUESTION_CHARACTERS, MAX_REPORT_WORDS, Task
+from factdesk.contracts.task import (
+    DEFAULT_WORDS,
+    MAX_COLUMNS,
+    MAX_GRID_CELLS,
+    MAX_QUESTION_CHARACTERS,
+    MAX_REPORT_WORDS,
+    Task,
+)
 from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.choices import choices_of
@@ -64,6 +71,8 @@ async def new_task(
         budgets=TOOL_BUDGETS,
         longest=MAX_QUESTION_CHARACTERS,
         most_words=MAX_REPORT_WORDS,
+        most_columns=MAX_COLUMNS,
+        most_cells=MAX_GRID_CELLS,
     )
 
 
@@ -74,7 +83,11 @@ def _place(template: TemplateView) -> int:
 def _headings(template: TemplateView, screen: Screen) -> list[str]:
     part = screen.t("asking.each_part")
     sections = parse_template(template.source).form("quick")
-    return [each.title.of(screen.language).replace("{question}", part) for each in sections]
+    return [
+        each.title.of(screen.language).replace("{question}", part)
+        for each in sections
+        if each.holds != "whole"
+    ]
 
 
 async def _earlier(desk: Desk, user: User, named: str) -> list[Record]:

@@ -56,13 +56,17 @@ on("input", "#plan .part-text", (_, text) => {
 
 async function save(form) {
   if (!form.dataset.dirty) return;
+  const plan = JSON.parse(form.dataset.plan);
+  // How a need is read, and of what, holds for as long as it asks the same.
+  const asPlanned = (part) => plan.sub_questions.find(({ id, text }) => id === part.dataset.id && text === textOf(part));
   const sub_questions = parts().map((part) => ({
+    ...asPlanned(part),
     id: part.dataset.id,
     text: textOf(part),
     queries: part.querySelector(".part-queries").value.split("\n").map((line) => line.trim()).filter(Boolean),
   }));
   // The Planner's summary was of its own plan.
-  await api("PUT", `${form.dataset.path}/plan`, { plan: { ...JSON.parse(form.dataset.plan), summary: "", sub_questions } });
+  await api("PUT", `${form.dataset.path}/plan`, { plan: { ...plan, summary: "", sub_questions } });
   delete form.dataset.dirty;
 }
 

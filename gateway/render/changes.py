@@ -1,0 +1,61 @@
+"""Old wording beside new."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from factdesk.contracts.report import ReportCitation, ReportSentence, ReportSource
+from factdesk.gateway.exports.quotations import on_lines, set_out, without_article
+from factdesk.gateway.exports.references import short_title
+from factdesk.gateway.exports.wording import Wording
+from factdesk.gateway.render.marks import Pieces, differences
+
+
+@dataclass(frozen=True)
+class Edition:
+    """One side of a change."""
+
+    place: str  # the articles
+    pieces: Pieces
+    citations: tuple[ReportCitation, ...]
+
+
+@dataclass(frozen=True)
+class Row:
+    sentence: ReportSentence
+    kind: str
+    old: Edition | None
+    new: Edition | None
+
+
+def row_of(sentence: ReportSentence, say: Wording) -> Row:
+    change = sentence.amendment
+    assert change is not None
+    own: Pieces = [(set_out(sentence), False)]
+    if change.kind == "dropped":
+        return Row(sentence, change.kind, _edition(own, change.old_citations, say), None)
+    if change.kind == "added":
+        return Row(sentence, change.kind, None, _edition(own, change.new_citations, say))
+    articles = [citation.locator.article for citation in change.old_citations]
+    old, new = differences(without_article(on_lines(change.old), articles), set_out(sentence))
+    sides = _edition(old, change.old_citations, say), _edition(new, change.new_citations, say)
+    return Row(sentence, change.kind, *sides)
+
+
+def heads_of(
+    sentences: Sequence[ReportSentence], sources: Mapping[str, ReportSource], say: Wording
+) -> tuple[str, str, str]:
+    """`sentences` are all the report's, since a table of additions cites no old edition."""
+    changes = [sentence.amendment for sentence in sentences if sentence.amendment]
+    old = dict.fromkeys(sources[c.source_id] for each in changes for c in each.old_citations)
+    new = dict.fromkeys(sources[c.source_id] for each in changes for c in each.new_citations)
+    titles = [short_title(source, say) for source in (*old, *new)]
+    if len(set(titles)) < len(titles):
+        titles = [source.name for source in (*old, *new)]
+    was, now = say.join("and", titles[: len(old)]), say.join("and", titles[len(old) :])
+    named = (say.join("colon", each) for each in ([say("old"), was], [say("new"), now]))
+    return say("column_change"), next(named), next(named)
+
+
+def _edition(pieces: Pieces, citations: tuple[ReportCitation, ...], say: Wording) -> Edition:
+    articles = dict.fromkeys(citation.locator.article for citation in citations)
+    return Edition(say.join("and", articles), pieces, citations)
