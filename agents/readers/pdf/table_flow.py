@@ -15,7 +15,7 @@ from factdesk.agents.readers.tables import table_pieces
 
 _LONGEST_TITLE = 130
 _TITLE_LINES = 3
-_CURRENCY = re.compile("[$€£¥￥]")
+_SIGN = re.compile("[$€£¥￥%]")
 Part = tuple[Page, Table]
 
 
@@ -91,8 +91,12 @@ class StatementFlow:
                 caption, unit = caption or last.caption, unit or last.unit
                 _carry_group(last.statement, statement)
         elif last and is_next and not between:  # the next part of one table, with heads of its own
-            unit = unit or (last.unit if _has_currency(statement) else "")
-            caption = caption or (last.caption if _aligns(last.statement, statement) else "")
+            is_alike = _aligns(last.statement, statement)
+            if _has_currency(statement) or (
+                is_alike and _signs(statement) == _signs(last.statement)
+            ):
+                unit = unit or last.unit
+            caption = caption or (last.caption if is_alike else "")
         if not unit and _has_currency(statement) and not any(map(unit_in, statement.heads)):
             unit = self._standing_unit
         rows = [(row.cells, row.group) for row in statement.rows]
@@ -151,8 +155,12 @@ def _aligns(one: Statement, other: Statement) -> bool:
     )
 
 
+def _signs(statement: Statement) -> set[str]:
+    return {sign for row in statement.rows for sign in _SIGN.findall("".join(row.cells[1:]))}
+
+
 def _has_currency(statement: Statement) -> bool:
-    return any(_CURRENCY.search(cell) for row in statement.rows for cell in row.cells[1:])
+    return bool(_signs(statement) - {"%"})
 
 
 def _carry_group(one: Statement, rest: Statement) -> None:
