@@ -28,11 +28,9 @@ _Content = Literal["text", "figure", "scan", "damaged"]
 
 
 def extract(data: bytes) -> Extract:
-    with _open(data) as document:
+    with open_pdf(data) as document:
         limits.check_pages(len(document))
         has_xfa = document.get_formtype() == pdfium.FORMTYPE_XFA_FULL
-        if not has_xfa:
-            document.init_forms()
         pages: list[Page] = []
         marks = Marks()
         untold: defaultdict[str, list[int]] = defaultdict(list)  # what was left out, and where
@@ -78,9 +76,12 @@ def _left_out(drawing: Drawing, content: _Content) -> Iterator[str]:
         yield "comments"
 
 
-def _open(data: bytes) -> pypdfium2.PdfDocument:
+def open_pdf(data: bytes) -> pypdfium2.PdfDocument:
     try:
-        return pypdfium2.PdfDocument(data)
+        document = pypdfium2.PdfDocument(data)
+        if document.get_formtype() != pdfium.FORMTYPE_XFA_FULL:
+            document.init_forms()
+        return document
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise limits.password_needed() from error

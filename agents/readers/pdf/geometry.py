@@ -149,7 +149,8 @@ def untangled(runs: list[Run]) -> list[Run]:
     for row in rows_of(runs):
         host = row[0]
         for run in row[1:]:
-            if run.left < host.right - run.size / 2:
+            is_level = abs(run.base - host.base) < 0.6 * max(run.size, host.size)
+            if is_level and run.left < host.right - run.size / 2:
                 guests.setdefault(host, []).append(run)
             else:
                 host = run

@@ -70,7 +70,9 @@ def _is_full(line: Line, following: str, slack: float) -> bool:
 def goes_on(paragraph: Paragraph, line: Line) -> bool:
     last = paragraph[-1]
     above, text = last.run.text, line.run.text
-    if is_unit(text) or is_unit(above):
+    if (is_unit(text) and not markers.ends_sentence(text)) or (
+        len(paragraph) == 1 and is_unit(above)
+    ):
         return False
     if abs(last.run.size - line.run.size) > 0.07 * last.run.size or markers.LEADER.search(
         above[-20:]

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.cells import EMPTY, Cell, is_figure
-from factdesk.agents.readers.pdf.aligned import aligned_rows, column_count, is_tabular
+from factdesk.agents.readers.pdf.aligned import FIGURE, aligned_rows, column_count, is_tabular
+from factdesk.agents.readers.pdf.figures import TableLine
 from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, Table, joined, rows_of
 from factdesk.agents.readers.pdf.statements import lift_statements
 from factdesk.agents.readers.wrapping import join_lines
@@ -17,7 +18,10 @@ from factdesk.agents.readers.wrapping import join_lines
 _TOUCH = 3.0
 _MOST_RULES = 600
 _DOT_LEADER = re.compile(r" \.{2,}$|\.{4,}$")
-_ENDS_IN_FIGURE = re.compile(r"[ -~]{0,12}\d[%)]?|\d[\d.,]*[\u4e00-\u9fff]{1,2}")
+_ENDS_IN_FIGURE = re.compile(
+    r"[ -~]{0,12}\d[%)]?|[$€£\d][$€£\d.,%BM–/]+|\d[\d.,]*[\u4e00-\u9fff]{1,2}"
+)
+_ACCOUNTING = re.compile(r"[$€£¥￥]|^\([\d.,]+%?\)")
 Place = tuple[int, int]  # row and column
 
 
@@ -39,9 +43,28 @@ def lift_tables(page: Page) -> None:
     is_ruled = len(page.across) >= 2 and len(page.across) + len(page.down) <= _MOST_RULES
     if is_ruled:
         _lift(page, list(_grids(page)))
+        _lift(page, [frame for frame in _bands(page) if _is_whole(frame, page)])
     lift_statements(page)
     if is_ruled:
         _lift(page, list(_bands(page)))
+
+
+def _is_whole(frame: _Frame, page: Page) -> bool:
+    """As in a paper: rules above the heads, under them and at the end; no accounting signs."""
+    left, right, top, bottom = frame.box()
+    inside = _within(page.runs, left, right, top, bottom)
+    beside = _within(page.runs, right, right + 80, top, bottom)
+    lines = [TableLine(row) for row in rows_of(inside)]
+    heads = [run for run in inside if run.base < frame.across[1].at]
+    return (
+        len(frame.across) > 2
+        and len(heads) > 1
+        and not any(FIGURE.fullmatch(run.text) for run in beside)
+        and all(len(row) < 2 for row in rows_of(_within(page.runs, left, right, top - 12, top)))
+        and sum(each.is_figure for line in lines for each in line.entries[:1]) < len(lines) / 2
+        and not any(line.has_figures for line in map(TableLine, rows_of(heads)))
+        and not any(_ACCOUNTING.search(run.text) for run in inside)
+    )
 
 
 def _lift(page: Page, frames: list[_Frame]) -> None:

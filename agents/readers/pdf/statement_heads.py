@@ -3,18 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
 
 from factdesk.agents.readers.pdf.figures import (
     Column,
     Entry,
     TableLine,
     entries_of,
+    merged,
     nearest,
     overlap,
 )
-from factdesk.agents.readers.pdf.geometry import Rule
+from factdesk.agents.readers.pdf.geometry import Rule, Run, joined
 from factdesk.agents.readers.wrapping import join_lines
 
 _HEAD_GAP = 0.4  # ems; heads fill their columns more than figures do
@@ -27,19 +26,31 @@ class _Head:
     span: range
 
 
-def with_empty_columns(lines: list[TableLine], columns: list[Column]) -> list[Column]:
+def headed_columns(lines: list[TableLine], columns: list[Column]) -> list[Column]:
     """A head with no figures under it must not be taken for part of its neighbour."""
     over = [
-        [each for each in _entries(line) if not _is_stub(each, line, columns)] for line in lines
+        [each for each in entries_of(line.runs, _HEAD_GAP) if not _is_stub(each, line, columns)]
+        for line in lines
     ]
     fullest = max(reversed(over), key=len, default=[])
+    if widened := _widened(columns, fullest):
+        return widened
     empty: list[Column] = []
     for at, column in enumerate(columns):
         own = [each.place for each in fullest if nearest(each.place, columns) == at]
         if len(own) > 1:
             del own[nearest(column, own)]
             empty += [each for each in own if overlap(each, column) < 0]
-    return sorted(columns + empty)
+    return _widened(sorted(columns + empty), fullest) or sorted(columns + empty)
+
+
+def _widened(columns: list[Column], heads: list[Entry]) -> list[Column]:
+    """With one head to each column, a column is as wide as its head and its figures together."""
+    places = [
+        (min(left, head.left), max(right, head.right))
+        for (left, right), head in zip(columns, heads, strict=False)
+    ]
+    return places if len(merged(places)) == len(columns) == len(heads) > 1 else []
 
 
 def heads_of(lines: list[TableLine], columns: list[Column], rules: Sequence[Rule]) -> list[str]:
@@ -47,7 +58,7 @@ def heads_of(lines: list[TableLine], columns: list[Column], rules: Sequence[Rule
     stub: list[str] = []
     stacks: list[list[_Head]] = [[] for _ in columns]  # from the bottom up
     for line in reversed(lines):
-        entries = _entries(line)
+        entries = entries_of(line.runs, _HEAD_GAP)
         over = [each for each in entries if not _is_stub(each, line, columns)]
         stub[:0] = [each.text for each in entries if each not in over]
         under = [rule for rule in rules if 0 < rule.at - line.base < 1.1 * line.size]
@@ -59,13 +70,13 @@ def heads_of(lines: list[TableLine], columns: list[Column], rules: Sequence[Rule
     return [join_lines(stub), *(_text(stack) for stack in stacks)]
 
 
-def _entries(line: TableLine) -> list[Entry]:
-    """In a crowded line, any gap that is wider than its spaces parts two heads."""
-    words = [word for run in line.runs for word in run.words or [run]]
-    gaps = [(b.left - a.right) / line.size for a, b in pairwise(words) if b.spaced]
-    spaces = [gap for gap in gaps if 0.15 < gap < _HEAD_GAP]
-    is_crowded = len(line.entries) > 4 and len(spaces) > 3
-    return entries_of(line.runs, min(1.2 * median(spaces), _HEAD_GAP) if is_crowded else _HEAD_GAP)
+def _words(entry: Entry, line: TableLine) -> list[Run]:
+    words = (word for run in line.runs for word in run.words or [run])
+    return [word for word in words if entry.left <= word.middle <= entry.right]
+
+
+def _entry(words: list[Run]) -> Entry:
+    return Entry(joined(words).text, words[0].left, words[-1].right)
 
 
 def _text(stack: list[_Head]) -> str:
@@ -87,12 +98,7 @@ def _parted(entry: Entry, line: TableLine, rules: list[Rule], columns: list[Colu
     if len(own) < 2:
         return [entry]
     places = [(rule.start, rule.end) for rule in own]
-    words = [
-        word
-        for run in line.runs
-        for word in run.words or [run]
-        if entry.left <= word.middle <= entry.right
-    ]
+    words = _words(entry, line)
     groups = [
         [word for word in words if nearest((word.left, word.right), places) == at]
         for at in range(len(places))
@@ -104,11 +110,7 @@ def _parted(entry: Entry, line: TableLine, rules: list[Rule], columns: list[Colu
     )
     if not is_apart or len(own) > len(columns):
         return [entry]
-    return [
-        Entry(" ".join(word.text for word in group), group[0].left, group[-1].right)
-        for group in groups
-        if group
-    ]
+    return [_entry(group) for group in groups if group]
 
 
 def _spans(

@@ -50,7 +50,7 @@ def rows_in(
 
 
 def _heads_a_group(row: _Row, rows: list[_Row]) -> bool:
-    return any(row.label.rstrip(":：") in each.group for each in rows if each.has_values)
+    return any(row.label.rstrip(":：— ") in each.group for each in rows if each.has_values)
 
 
 def _row(lines: list[TableLine], columns: list[Column]) -> _Row:
@@ -151,6 +151,13 @@ def _group(rows: list[_Row], across: list[float]) -> None:
         is_apart = at > 0 and steps[at - 1] > 1.45 * pitch
         while groups and row.label and _ends(groups[-1], row, is_apart):
             groups.pop()
+        if (
+            groups
+            and groups[-1].line is rows[at - 1].lines[0]
+            and not row.has_values
+            and _is_empty_item(rows, at)
+        ):
+            groups.pop()
         for group in groups:
             if group.is_indented is None:
                 group.is_indented = line.left > group.line.left + _INDENT
@@ -161,12 +168,21 @@ def _group(rows: list[_Row], across: list[float]) -> None:
                 del groups[shared.index(max(shared)) + 1 :]
         row.group = " / ".join(group.label for group in groups)
         if not row.has_values:
-            groups.append(_Group(row.label.rstrip(":："), line))
+            groups.append(_Group(row.label.rstrip(":：— "), line))
             continue
         if groups and is_sum and groups[-1].has_rows and not groups[-1].is_indented:
             groups.pop()
         for group in groups:
             group.has_rows = True
+
+
+def _is_empty_item(rows: list[_Row], at: int) -> bool:
+    """Whether the label above this one heads nothing, as "Commitments and contingencies"."""
+    above, line = rows[at - 1], rows[at].lines[0]
+    first = above.lines[0]
+    is_outer = first.left < line.left - _INDENT or (first.bold and not line.bold)
+    is_summed = any(above.label.lower() in row.label.lower() for row in rows[at:] if row.has_values)
+    return not (above.has_values or at == 1 or is_outer or is_summed or above.label[-1:] in ":：")
 
 
 def _share(group: str, label: str) -> float:
@@ -180,7 +196,9 @@ def _ends(group: _Group, row: _Row, is_apart: bool) -> bool:
     if group.is_indented or line.left < group.line.left - _INDENT:
         return line.left < group.line.left + _INDENT
     if row.has_values:
-        return is_apart and group.has_rows
+        return is_apart and (
+            group.has_rows or not (group.line.bold or group.line.text[-1] in ":：")
+        )
     is_inner = line.left > group.line.left + _INDENT or (group.line.bold and not line.bold)
     return group.has_rows and not is_inner
 
@@ -199,7 +217,7 @@ def _tell_apart(rows: list[_Row]) -> None:
     if balances:
         for opening, closing in pairwise(balances):
             for row in rows[rows.index(opening) + 1 : rows.index(closing)]:
-                period = f"{opening.label} → {closing.label}"
+                period = " → ".join(each.label.rstrip(":") for each in (opening, closing))
                 row.group = " / ".join(filter(None, (period, row.group)))
         return
     for row in repeated:

@@ -7,7 +7,7 @@ from factdesk.agents.readers import markers
 from factdesk.agents.readers.pdf.columns import regions
 from factdesk.agents.readers.pdf.figures import Column, Entry, TableLine, merged, overlap
 from factdesk.agents.readers.pdf.geometry import Page, Run, Statement, rows_of
-from factdesk.agents.readers.pdf.statement_heads import heads_of, with_empty_columns
+from factdesk.agents.readers.pdf.statement_heads import headed_columns, heads_of
 from factdesk.agents.readers.pdf.statement_rows import rows_in
 from factdesk.agents.readers.table_units import is_unit
 
@@ -46,7 +46,7 @@ def _statements(lines: list[TableLine], page: Page) -> Iterator[tuple[Statement,
             if end < len(lines) and _ends_label(lines[end - 1 : end + 2], columns):
                 body.append(lines[end])
                 end += 1
-            columns = with_empty_columns(head, columns)
+            columns = headed_columns(head, columns)
             runs = [run for line in head + body for run in line.runs]
             statement = Statement(
                 heads_of(head, columns, page.across),
@@ -222,6 +222,8 @@ def _is_table(head: list[TableLine], body: list[TableLine], columns: list[Column
     words = sum(len(each.text) for line in body for each in line.values if not each.is_figure)
     if words > 40 * len(figures):
         return False  # prose with a number beside it
+    if all(line.entries[0].is_amount and line.text.replace(" ", "").isdigit() for line in rows):
+        return len(rows) > 2 and bool(head)  # else the scale of a chart
     if len(rows) == 1:
         return len(figures) > 1 and any(len(line.entries) > 1 for line in head)
     return len(figures) >= 1.3 * len(_figures(rows)) and (bool(head) or len(figures) > 2)

@@ -12,10 +12,13 @@ from factdesk.agents.readers.table_context import CAPTION
 from factdesk.agents.readers.table_rows import headed_rows
 from factdesk.agents.readers.table_units import is_unit, unit_in
 from factdesk.agents.readers.tables import table_pieces
+from factdesk.agents.text.sentences import sentence_spans
 
 _LONGEST_TITLE = 130
+_LONGEST_PERIOD = 4  # a year alone names no table
 _TITLE_LINES = 3
 _SIGN = re.compile("[$€£¥￥%]")
+_AMOUNT = re.compile(r"[$€£¥￥]|\d+[.,]\d")
 Part = tuple[Page, Table]
 
 
@@ -25,7 +28,9 @@ def carries_on(part: Part, rest: Part) -> bool:
         abs(table.left - more.left) < 10  # the margins of facing pages differ
         or abs(table.right - table.left - more.right + more.left) < 3
     )
-    return is_alike and next_page.number == page.number + 1
+    has_no_heads = any(_AMOUNT.match(cell.text) for cell in more.rows[0][1:])
+    is_close = next_page is page and 0 < more.top - table.bottom < 25 and has_no_heads
+    return is_alike and (is_close or next_page.number == page.number + 1)
 
 
 def grid_pieces(parts: list[Part]) -> list[Piece]:
@@ -80,17 +85,20 @@ class StatementFlow:
         self._note_standing_unit(between)
         corner, unit = _corner(statement.heads[0])
         titles = _titles(between, page.number)
-        caption = " ".join(titles)
+        lead = titles or _lead_in(between, page.number)
+        caption = " ".join(lead)
         if corner != statement.heads[0] or len(corner.split()) > 3:
-            caption, statement.heads[0] = " ".join([*titles, corner]).strip(" ,"), ""
+            caption, statement.heads[0] = " ".join([*lead, corner]).strip(" ,"), ""
         unit = unit or _unit_above(between)
         is_next = last and len(between) <= 3 and page.number - last.page <= 1
+        is_subtitled = len(between) == len(titles) == 1 and len(titles[0]) < 20
         if last and is_next and not any(statement.heads) and _aligns(last.statement, statement):
             if not any(markers.ends_sentence(piece.text) for piece in between):
                 statement.heads = last.statement.heads
                 caption, unit = caption or last.caption, unit or last.unit
                 _carry_group(last.statement, statement)
-        elif last and is_next and not between:  # the next part of one table, with heads of its own
+        elif last and is_next and (not between or (last.page == page.number and is_subtitled)):
+            # The next part of one table, with heads of its own.
             is_alike = _aligns(last.statement, statement)
             if _has_currency(statement) or (
                 is_alike and _signs(statement) == _signs(last.statement)
@@ -134,9 +142,19 @@ def _titles(above: list[Piece], page: int) -> list[str]:
         if not is_title or piece.page != page or piece.cells or CAPTION.match(text):
             break
         titles.insert(0, _corner(text)[0])
-        if piece.kind == "heading":
+        if piece.kind == "heading" and len(text) > _LONGEST_PERIOD:
             break
     return titles
+
+
+def _lead_in(above: list[Piece], page: int) -> list[str]:
+    """Only "Revenues of the engine division were as follows:" may say whose the figures are."""
+    text = above[-1].text if above and above[-1].page == page else ""
+    if not text.endswith((":", "：")):
+        return []
+    *_, (start, _) = sentence_spans(text)
+    last = _corner(text[start:])[0].rstrip(" :：")
+    return [f"{last}:"] if len(last) < _LONGEST_TITLE and not CAPTION.match(last) else []
 
 
 def _unit_above(above: list[Piece]) -> str:

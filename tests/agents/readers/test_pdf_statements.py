@@ -107,11 +107,9 @@ def test_rows_between_balances_say_which():
 def test_a_percent_sign_is_carried_only_to_what_it_sums():
     def draw(canvas):
         row(canvas, 120, "", "2025", "2024", font=BOLD)
-        for at, (label, value) in enumerate(
-            [("Margin", "24.2%"), ("Costs", "149.0"), ("Cost ratio", "21.5%"), ("Price", "2.0")]
-            + [("Volume", "(0.5)"), ("Growth", "1.5%")]
-        ):
-            row(canvas, 135 + 14 * at, label, value, value)
+        values = ["24.2%", "149.0", "21.5%", "2.0", "(0.5)", "1.5%"]
+        for at, label in enumerate(["Margin", "Costs", "Cost ratio", "Price", "Volume", "Growth"]):
+            row(canvas, 135 + 14 * at, label, values[at], values[at])
 
     (table,) = read("a.pdf", pdf(draw)).tables
     shown = [each.cells[1] for each in table.rows]
