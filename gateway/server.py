@@ -91,6 +91,7 @@ async def serve(
             watching.cancel()
             await asyncio.wait([starting, watching])
             await stack.stop()
+            await desk.db.checkpoint()
 
 
 @asynccontextmanager

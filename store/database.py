@@ -1,8 +1,9 @@
 """Connections and transactions."""
 
 import asyncio
+import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from factdesk.contracts.errors import SetupNeeded
 from factdesk.store import faults, locks, schema
 
 BUSY_MILLISECONDS = 60_000
+CHECKPOINT_SECONDS = 10
 MOST_READERS = 8
 MOST_WRITERS = 4  # on PostgreSQL
 
@@ -85,6 +87,11 @@ class Database:
             async with self._writer.connect() as connection:
                 yield await connection.execution_options(isolation_level="AUTOCOMMIT")
 
+    async def checkpoint(self) -> None:
+        """Makes a SQLite file whole by itself. Its last connection would, but actors are killed."""
+        if self.file:
+            await asyncio.to_thread(_checkpoint, self.file)
+
     async def close(self) -> None:
         await asyncio.gather(self._reader.dispose(), self._writer.dispose())
 
@@ -97,6 +104,11 @@ class Database:
                 return
         async with self.write(alone=True) as connection:
             await schema.upgrade(connection)
+
+
+def _checkpoint(file: Path) -> None:
+    with closing(sqlite3.connect(file, CHECKPOINT_SECONDS, isolation_level=None)) as raw:
+        raw.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def is_postgres(where: str | Path) -> bool:

@@ -9,6 +9,7 @@ from factdesk.contracts.values import Value
 from factdesk.store import allowances, locks
 from factdesk.store.allowances import Allowance
 from factdesk.store.tables import groups, memberships, users
+from factdesk.store.users import DEFAULT_GROUP
 from factdesk.store.values import new_id
 
 
@@ -60,10 +61,14 @@ async def remove(connection: AsyncConnection, group_id: str) -> None:
 async def set_member(
     connection: AsyncConnection, group_id: str, user_id: str, *, member: bool
 ) -> None:
-    await locks.hold(connection, "group", [group_id])
+    """Whoever joins a group leaves the default one, or every team would see every other."""
+    await locks.hold(connection, "group", {group_id, DEFAULT_GROUP})
     row = {"group_id": group_id, "user_id": user_id}
     await connection.execute(delete(memberships).filter_by(**row))
     if member:
+        await connection.execute(
+            delete(memberships).filter_by(group_id=DEFAULT_GROUP, user_id=user_id)
+        )
         await connection.execute(insert(memberships), row)
 
 

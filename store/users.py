@@ -2,6 +2,7 @@
 
 import secrets
 import time
+import unicodedata
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, delete, insert, or_, select, update
@@ -43,6 +44,17 @@ async def named(connection: AsyncConnection, name: str) -> User | None:
     return User(*row) if row else None
 
 
+async def named_alike(connection: AsyncConnection, name: str) -> User | None:
+    """Names identify signers, so case, width and spaces must not be all that tells two apart."""
+    await locks.hold(connection, "user", [_plain(name)])
+    rows = await connection.execute(_USER.order_by(users.c.created_at))
+    return next((User(*row) for row in rows if _plain(row.name) == _plain(name)), None)
+
+
+def _plain(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 async def find(connection: AsyncConnection, id_or_name: str) -> User:
     row = (await connection.execute(_USER.where(users.c.id == id_or_name))).first()
     user = User(*row) if row else await named(connection, id_or_name)
@@ -82,11 +94,13 @@ async def set_role(connection: AsyncConnection, user: User, role: UserRole) -> N
     await connection.execute(update(users).where(users.c.id == user.id).values(role=role))
 
 
-async def set_disabled(connection: AsyncConnection, user: User, *, disabled: bool) -> None:
+async def set_disabled(connection: AsyncConnection, user: User, *, disabled: bool) -> bool:
+    """Whether that is a change."""
     await locks.hold(connection, "disabled", [user.id])
-    await connection.execute(delete(disabled_users).where(disabled_users.c.user_id == user.id))
+    was = await connection.execute(delete(disabled_users).filter_by(user_id=user.id))
     if disabled:
         await connection.execute(insert(disabled_users).values(user_id=user.id, since=time.time()))
+    return bool(was.rowcount) != disabled
 
 
 async def add(connection: AsyncConnection, name: str, role: UserRole) -> User:
@@ -163,6 +177,16 @@ async def holder_of(connection: AsyncConnection, token: str, *purposes: str) -> 
     )
     row = (await connection.execute(query)).first()
     return User(*row) if row else None
+
+
+async def readers_of(connection: AsyncConnection, owner_id: str) -> list[User]:
+    """The others who can see that user's records now: `may_see_records_of`, turned round."""
+    theirs = select(memberships.c.group_id).where(memberships.c.user_id == owner_id)
+    member = memberships.alias()
+    colleagues = select(member.c.user_id).where(member.c.group_id.in_(theirs))
+    query = _USER.where(users.c.id.in_(colleagues), users.c.id != owner_id, IS_ACTIVE)
+    found = (User(*row) for row in await connection.execute(query.order_by(users.c.name)))
+    return [user for user in found if user.may_decide]
 
 
 def may_see_records_of(user: User, owner_id: ColumnElement[str]) -> ColumnElement[bool]:

@@ -51,7 +51,11 @@ def _purge(target: str, reason: str, copies: bool | None) -> None:
     from factdesk.gateway.services.purging import Purging
 
     purge = Purging.record if _is_record(target) else Purging.document
-    done = at_desk(lambda desk, user: purge(Purging(desk.db), user, target, reason, copies=copies))
+    done = at_desk(
+        lambda desk, user: purge(
+            Purging(desk.db, desk.settings.home), user, target, reason, copies=copies
+        )
+    )
     for tombstone in done.tombstones:
         click.echo(f"erased    {tombstone.id}")
     for record_id in sorted({v.record_id for each in done.tombstones for v in each.resealed}):

@@ -25,4 +25,6 @@ def command(backup: Path, *, replace: bool) -> None:
     click.echo(f"Restored and checked: {copies.summary(copied)}.")
     if aside:
         click.echo(f"The database that was there is now {aside}")
+    else:
+        click.echo("Revoke again any token or link that was revoked after this backup.", err=True)
     click.echo("Purge again whatever was purged after this backup was made.", err=True)

@@ -9,6 +9,8 @@ from factdesk.contracts.values import Language
 
 _CHINESE = {
     r"the library was deleted": "资料库已删除",
+    r"another file in this upload has the same name": "本次上传中另有同名文件",
+    r"rename it and upload it again": "请改名后重新上传",
     r"the file (?:is empty|has no text)": "文件中没有文字",
     r"the file is encrypted with a password": "文件设有密码",
     r"save a copy without one": "请另存一份不带密码的副本",

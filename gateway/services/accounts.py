@@ -41,7 +41,11 @@ class Accounts:
         except (KeyError, OSError):  # a container's user may have no name
             name = "local"
         async with self._db.write() as connection:
-            return await users.named(connection, name) or await users.add(connection, name, "admin")
+            while not (user := await users.named(connection, name)):
+                if not await users.named_alike(connection, name):
+                    return await users.add(connection, name, "admin")
+                name += " (local)"
+            return user
 
     async def local_token(self) -> str:
         """For programs on this machine. Each start of the server voids the one before."""
@@ -103,9 +107,10 @@ async def sign_out_everywhere(connection: AsyncConnection, user: User) -> None:
 
 async def add_user(connection: AsyncConnection, name: str, role: UserRole) -> tuple[User, str]:
     name = checked_name(name, "a user's")
-    if await users.named(connection, name):
+    if known := await users.named_alike(connection, name):
         raise BadInput(
-            f"there is already a user named {name}; see `factdesk user token`", code="name_taken"
+            f"there is already a user named {known.name}; see `factdesk user token`",
+            code="name_taken",
         )
     user = await users.add(connection, name, role)
     return user, await users.issue_token(connection, user, "api")

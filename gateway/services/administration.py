@@ -70,8 +70,10 @@ class Users:
                 )
             if role:
                 await users.set_role(connection, user, role)
-            if disabled is not None:
-                await users.set_disabled(connection, user, disabled=disabled)
+            if disabled is not None and await users.set_disabled(
+                connection, user, disabled=disabled
+            ):
+                await sign_out_everywhere(connection, user)
             return (await users.accounts(connection, user.id))[0]
 
     async def tokens(self, asker: User, who: str) -> list[Token]:

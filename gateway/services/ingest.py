@@ -28,6 +28,7 @@ from factdesk.store.libraries import Entry
 FILES_AT_ONCE = 25
 CHARACTERS_AT_ONCE = 200_000
 MAX_NAME_CHARACTERS = 1000
+NAME_TWICE = "another file in this upload has the same name; rename it and upload it again"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,13 @@ class Ingest:
     async def upload(self, user: User, library_id: str, offers: Sequence[Offer]) -> list[Outcome]:
         async with self._db.read() as connection:
             await libraries.check_open(connection, user.id, library_id)
-        return [outcome async for outcome in self._take(library_id, offers, mirror=False)]
+        first = {_tidy(offer.name): offer for offer in reversed(offers)}
+        once = [offer for offer in offers if first[_tidy(offer.name)] is offer]
+        taken = {each.name: each async for each in self._take(library_id, once, mirror=False)}
+        names = (_tidy(offer.name) for offer in offers)
+        return [
+            taken.pop(name, None) or Outcome(None, name, None, NAME_TWICE, "") for name in names
+        ]
 
     async def library_for(self, user: User, paths: Sequence[Path]) -> str:
         """The same paths always give the same library."""
@@ -101,8 +108,7 @@ class Ingest:
                 known = await libraries.entries(connection, library_id, [name for name, _ in part])
             waiting: list[_Read] = []
             for count, (name, offer) in enumerate(part, 1):
-                # Taken out, so that a name given twice is read twice.
-                read = await self._read(name, offer, known.pop(name, None))
+                read = await self._read(name, offer, known.get(name))
                 waiting.append(replace(read, written_from=offer.written_from))
                 size = sum(len(each.document.text) for each in waiting if each.document)
                 if count == len(part) or size > CHARACTERS_AT_ONCE:
@@ -136,7 +142,7 @@ class Ingest:
 
 def _may_replace(part: list[_Read], known: dict[str, Entry]) -> bool:
     changed = [read.name for read in part if read.document or read.error]
-    return len(set(changed)) < len(changed) or any(known[n].card for n in changed if n in known)
+    return any(known[n].card for n in changed if n in known)
 
 
 async def _store_all(
@@ -152,8 +158,6 @@ async def _store_all(
     await sources.hold_texts(connection, [text_digest(r.document.text) for r in part if r.document])
     outcomes: list[Outcome] = []
     for read in part:
-        if any(outcome.name == read.name for outcome in outcomes):
-            known |= await libraries.entries(connection, library_id, [read.name])
         entry = known.get(read.name)
         if read.written_from not in (None, entry.card.id if entry and entry.card else ""):
             raise WrongState(f"{read.name} has changed meanwhile", code="stale_preview")

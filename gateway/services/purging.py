@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -13,8 +14,8 @@ from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, one_line
 from factdesk.gateway.services.rights import require_admin
 from factdesk.store.database import Database
-from factdesk.store.purge import erasing, reach, scrubbing, tombstones
-from factdesk.store.purge.reach import Target
+from factdesk.store.purge import erasing, reach, replaced, scrubbing, tombstones
+from factdesk.store.purge.reach import Doomed, Target
 from factdesk.store.purge.tombstones import Tombstone
 from factdesk.store.sources import SHELF_SECONDS
 from factdesk.store.values import iso_time
@@ -37,8 +38,10 @@ class Purged(Value, frozen=True):
 
 
 class Purging:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, home: Path | None = None) -> None:
+        """A restore leaves the database that it replaced in `home`, or beside a SQLite file."""
         self._db = db
+        self._folders = {folder for folder in (home, db.file and db.file.parent) if folder}
 
     async def preview_document(self, admin: User, id_: str) -> Preview:
         require_admin(admin)
@@ -58,7 +61,7 @@ class Purging:
         self, admin: User, id_: str, reason: str, *, copies: bool | None = None
     ) -> Purged:
         """`id_` is the document's, or one of its versions'."""
-        signed = _signed(admin, reason)
+        signed, doomed = _signed(admin, reason), []
         async with self._db.write(alone=True) as connection:
             if not (left := await _earlier(connection, id_)):
                 original = await reach.document(connection, id_)
@@ -78,7 +81,7 @@ class Purging:
                 for tombstone in left:
                     await tombstones.add(connection, tombstone)
         await asyncio.sleep(SHELF_SECONDS)  # after which no actor serves it from memory
-        return await self._finish(left)
+        return await self._finish(left, doomed if copies is not False else ())
 
     async def record(
         self, admin: User, record_id: str, reason: str, *, copies: bool | None = None
@@ -114,8 +117,11 @@ class Purging:
             raise NotFound(f"there is no tombstone for {id_}")
         return found
 
-    async def _finish(self, left: Sequence[Tombstone]) -> Purged:
-        return Purged(tuple(left), await scrubbing.scrub_files(self._db) or None)
+    async def _finish(self, left: Sequence[Tombstone], copied: Sequence[Doomed] = ()) -> Purged:
+        to_do = [await scrubbing.scrub_files(self._db)]
+        for folder in self._folders:
+            to_do += await replaced.purge_in(folder, left, copied)
+        return Purged(tuple(left), "; ".join(filter(None, to_do)) or None)
 
 
 def _signed(admin: User, reason: str) -> "partial[Tombstone]":

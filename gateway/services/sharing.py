@@ -1,4 +1,4 @@
-"""Read-only links to a report."""
+"""Who may read a record, and read-only links to its report."""
 
 from msgspec.structs import asdict
 
@@ -7,7 +7,7 @@ from factdesk.gateway.exports.formats import Dossier
 from factdesk.gateway.services.access import own_record
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.rights import lifetime
-from factdesk.store import packages, records, share_links
+from factdesk.store import packages, records, share_links, users
 from factdesk.store.database import Database
 from factdesk.store.share_links import Link
 
@@ -37,6 +37,15 @@ class Sharing:
         async with self._db.read() as connection:
             await records.visible(connection, user, record_id)
             return await share_links.of_record(connection, record_id)
+
+    async def readers(self, user: User, record_id: str) -> list[User]:
+        """Its owner first. Links come on top of these."""
+        async with self._db.read() as connection:
+            owner_id = (await records.visible(connection, user, record_id)).owner_id
+            return [
+                await users.find(connection, owner_id),
+                *await users.readers_of(connection, owner_id),
+            ]
 
     async def revoke(self, user: User, record_id: str, link_id: str) -> None:
         async with self._db.write() as connection:

@@ -2,14 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.errors import BadInput, NotFound, WrongState
+from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, WrongState
 from factdesk.store import schema
-from factdesk.store.copying import files, replacing, rows
+from factdesk.store.copying import access, files, replacing, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.database import Database
 
@@ -34,6 +35,9 @@ async def restore_file(backup: Path, path: Path) -> tuple[Copied, Path | None]:
     await _require_sound(backup)
     with files.draft_in(path.parent) as draft:
         await _upgraded_copy(backup, draft)
+        granted = await _access_in(path)
+        async with aclosing(Database(draft)) as restored, restored.write() as connection:
+            await access.restore(connection, granted)
         copied = await _counted(draft)
         aside = await asyncio.to_thread(files.set_aside, path)
         await asyncio.to_thread(files.publish, draft, path)
@@ -81,6 +85,15 @@ async def _out_of_postgres(db: Database, draft: Path) -> Copied:
         async with file.write() as target:
             await schema.upgrade(target, revision)
             return await rows.copy(source, target)
+
+
+async def _access_in(file: Path) -> access.Access:
+    """Nothing is known of one that is absent or damaged, which is often why it is replaced."""
+    if await asyncio.to_thread(file.exists):
+        with suppress(DBAPIError, FactdeskError):
+            async with _reading(file) as connection:
+                return await access.of(connection)
+    return {}
 
 
 async def _upgraded_copy(file: Path, draft: Path) -> None:

@@ -131,6 +131,12 @@ def free_name(path: Path) -> Path:
     return aside
 
 
+def replaced_in(folder: Path) -> list[Path]:
+    """The databases that restores have set aside there."""
+    found = folder.glob("*-replaced-*")
+    return sorted(path for path in found if not path.name.endswith(_COMPANIONS))
+
+
 def _refuse_in_use(path: Path) -> None:
     """Whoever has it open would go on writing to it under its new name."""
     with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as connection:

@@ -8,12 +8,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import TryLater
 from factdesk.store import locks
-from factdesk.store.copying import catalog, rows
+from factdesk.store.copying import access, catalog, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.fleet.tables import gateways
 from factdesk.store.search.tables import search_libraries
 from factdesk.store.search.writing import first_revisions
-from factdesk.store.tables import tokens, users
 
 # Under PostgreSQL's second of patience with a deadlock, so that no reader is chosen as its victim.
 LOCK_MILLISECONDS = 500
@@ -21,22 +20,21 @@ _LOCK_NOT_AVAILABLE = "55P03"
 
 
 async def replace(source: AsyncConnection, target: AsyncConnection) -> Copied:
-    """In the caller's transaction, which is the only writer. What says who is serving stays."""
+    """In the caller's transaction, which is the only writer. Who serves, and who may
+    come in, stays."""
     if target.dialect.name == "postgresql":
         await _outwait_readers(target)
     serving = (await target.execute(select(gateways))).mappings().all()
-    local = (await target.execute(select(tokens).filter_by(purpose="local"))).mappings().all()
+    granted = await access.of(target)
 
     copied = await rows.copy(source, target)
 
     # Or a Searcher would take a layout that it remembers for the present one.
     await target.execute(update(search_libraries).values(first_revisions()))
     await target.execute(delete(gateways))
-    await target.execute(delete(tokens).filter_by(purpose="local"))
-    known = set(await target.scalars(select(users.c.id)))
-    for table, kept in ((gateways, serving), (tokens, [t for t in local if t["user_id"] in known])):
-        if kept:
-            await target.execute(insert(table), [dict(row) for row in kept])
+    if serving:
+        await target.execute(insert(gateways), [dict(row) for row in serving])
+    await access.restore(target, granted)
     return copied
 
 

@@ -10,12 +10,15 @@ export async function fill(place, url, body) {
   announce(place);
 }
 
-// <input type="checkbox" data-member="/api/path" data-refresh="id">: ticking puts, unticking deletes.
+// <input type="checkbox" data-member="/api/path" data-refresh="id id">: ticking puts, unticking deletes.
 on("change", "[data-member]", async (_, box) => {
   const wanted = box.checked;
   try {
     await api(wanted ? "PUT" : "DELETE", box.dataset.member);
-    await refresh(box.dataset.refresh);
+    await refresh(...box.dataset.refresh.split(" "));
+    // Whoever joins a group leaves the default one.
+    const usual = box.dataset.member.replace(/^\/groups\/[^/]+/, "/groups/default");
+    if (wanted && usual !== box.dataset.member) document.querySelector(`[data-member="${usual}"]`).checked = false;
   } catch (problem) {
     box.checked = !wanted;
     showError(box, problem);
