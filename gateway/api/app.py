@@ -13,8 +13,9 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.routes import HTTPRoute
 
 from factdesk.agents.runtime.stack import Stack
-from factdesk.gateway.api import problems, routes
+from factdesk.gateway.api import openapi, problems, routes
 from factdesk.gateway.api.auth import ApiAuthentication, current_user
+from factdesk.gateway.api.idempotency import HEADER, REPLAYED, Idempotency
 from factdesk.gateway.api.rates import Rates
 from factdesk.gateway.api.reference import ReferencePage
 from factdesk.gateway.discovery import gathered
@@ -32,17 +33,29 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
     guarded: list[HTTPRouteHandler] = gathered(routes, "ROUTES")
     for route in guarded:
         route.responses = {**_PROBLEMS, **(route.responses or {})}
+    unguarded = gathered(routes, "OPEN_ROUTES")
+    described = [each for each in (*guarded, *unguarded) if isinstance(each, HTTPRouteHandler)]
+    for route in described:
+        openapi.label(route)
     api = Router(
         "/api/v1",
         route_handlers=guarded,
-        middleware=[ApiAuthentication],
+        middleware=[ApiAuthentication, Idempotency()],
         dependencies={"user": Provide(current_user)},
         security=[{"token": []}],
     )
     rates = Rates(desk.settings.requests_per_second)
     app = Litestar(
-        [api, site(), *gathered(routes, "OPEN_ROUTES")],
-        state=State({"desk": desk, "stack": stack, "stopping": stopping, "rates": rates}),
+        [api, site(), *unguarded],
+        state=State(
+            {
+                "desk": desk,
+                "stack": stack,
+                "stopping": stopping,
+                "rates": rates,
+                "described": described,
+            }
+        ),
         lifespan=gathered(routes, "LIFESPANS"),
         dependencies={
             "desk": Provide(lambda: desk, sync_to_thread=False),
@@ -58,7 +71,7 @@ def build_app(desk: Desk, stack: Stack, stopping: asyncio.Event) -> Litestar:
             "factdesk",
             version("factdesk"),
             description=DESCRIPTION,
-            render_plugins=[ReferencePage(path="/")],
+            render_plugins=[ReferencePage(path="/"), openapi.Document()],
             components=Components(
                 security_schemes={"token": SecurityScheme("http", scheme="bearer")}
             ),
@@ -84,8 +97,8 @@ def _cors(origins: tuple[str, ...]) -> CORSConfig | None:
         return None
     return CORSConfig(
         allow_origins=list(origins),
-        allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
-        expose_headers=["Content-Disposition", "Retry-After"],
+        allow_headers=["Authorization", "Content-Type", "Last-Event-ID", HEADER],
+        expose_headers=["Content-Disposition", "Retry-After", REPLAYED],
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from litestar import Request
 from litestar.openapi.plugins import OpenAPIRenderPlugin
 
-Json = dict[str, Any]
+from factdesk.gateway.api.openapi import Json, completed
 
 _STYLE = """
 body{font:15px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem;
@@ -18,6 +18,7 @@ td:first-child{font-family:ui-monospace,monospace;white-space:nowrap}
 
 class ReferencePage(OpenAPIRenderPlugin):
     def render(self, request: Request[Any, Any, Any], openapi_schema: Json) -> bytes:
+        openapi_schema = completed(request, openapi_schema)
         info = openapi_schema["info"]
         routes = (
             _operation(method, path, operation)
@@ -48,7 +49,7 @@ def _operation(method: str, path: str, operation: Json) -> str:
         if not label.startswith(("4", "5"))
         for media_type, content in body.get("content", {}).items()
     ]
-    summary = escape(operation.get("summary", ""))
+    summary = f"{escape(operation.get('summary', ''))} <code>{operation['operationId']}</code>"
     return f"<h3>{method.upper()} {escape(path)}</h3><p>{summary}</p>{_table(rows)}"
 
 

@@ -3,12 +3,13 @@
 from typing import Annotated, Generic, TypeVar
 
 import msgspec
-from litestar.params import Parameter
+from litestar.openapi import ResponseSpec
+from litestar.params import QueryParameter
 from pydantic import BaseModel, ConfigDict
 
 T = TypeVar("T")
 
-PageSize = Annotated[int, Parameter(ge=1, le=200)]
+PageSize = Annotated[int, QueryParameter(ge=1, le=200)]
 
 
 class Body(BaseModel):
@@ -24,3 +25,10 @@ class Page(msgspec.Struct, Generic[T]):
 
 class Started(msgspec.Struct):
     run_id: str
+
+
+def typed(json_type: type) -> dict[int, ResponseSpec]:
+    """For a route that encodes its own reply: what that holds when it is JSON."""
+    return {
+        200: ResponseSpec(json_type, generate_examples=False, description="In the format asked for")
+    }

@@ -9,8 +9,6 @@ from factdesk.store import records, removal
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
-DELETABLE = ("draft", "clarifying", "planned", "cancelled", "failed")
-
 
 def is_deletable(record: Record) -> bool:
     return record.status == "failed" or (record.status != "running" and not record.package_version)

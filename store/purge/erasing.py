@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
 from factdesk.contracts.values import text_digest
-from factdesk.store import removal, runs
+from factdesk.store import removal, replies, runs
 from factdesk.store.gathering.tables import outside_replies
 from factdesk.store.maps import purging as maps
 from factdesk.store.memory import purging as memory
@@ -113,6 +113,7 @@ async def _blank(connection: AsyncConnection, doomed: Doomed, words: Words) -> N
 async def _clear_caches(connection: AsyncConnection) -> None:
     """Outside replies are filed by request, so any of them may hold the words."""
     await connection.execute(delete(outside_replies))
+    await replies.blank(connection)
     if connection.dialect.name == "sqlite":
         # FTS5 only marks a row as deleted, and keeps its terms until their segment is merged.
         await connection.execute(text("INSERT INTO search_terms(search_terms) VALUES ('optimize')"))

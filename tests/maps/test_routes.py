@@ -30,7 +30,7 @@ async def test_an_empty_map_is_filled_read_exported_and_deleted(author):
         assert reply.text.splitlines()[0] == head
     file = await author.ask("GET", f"{path}/export", params={"format": "md"})
     assert file.text.count("```mermaid") == 3
-    assert file.headers["Content-Disposition"].endswith('-map.md"')
+    assert file.headers["Content-Disposition"].endswith(".map.md")
     assert (await author.do("PATCH", path, {"title": "Seeing"}))["title"] == "Seeing"
     assert [(m["title"], m["nodes"]) for m in (await author.get("/maps"))["items"]] == [
         ("Seeing", 2)

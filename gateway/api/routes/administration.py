@@ -1,8 +1,11 @@
 """Routes for users, tokens and groups. `who` and `group` take an id or a name."""
 
 from litestar import delete, get, patch, post, put
+from litestar.di import NamedDependency
+from litestar.params import FromPath, JSONBody
 
 from factdesk.contracts.people import User, UserRole
+from factdesk.gateway.api.idempotency import SHOWS_SECRET
 from factdesk.gateway.api.shapes import Body, Page
 from factdesk.gateway.services.administration import Groups, NewAccount, NewToken, Standing, Users
 from factdesk.gateway.services.desk import Desk
@@ -38,79 +41,123 @@ class NewAllowance(Body):
 
 
 @get("/me", summary="Your role, groups and allowances, and what you have used")
-async def get_me(desk: Desk, user: User) -> Standing:
+async def get_me(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Standing:
     return await Users(desk.db).get(user, user.id)
 
 
 @get("/users", summary="List users (admin)")
-async def list_users(desk: Desk, user: User) -> Page[Account]:
+async def list_users(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Page[Account]:
     return Page(await Users(desk.db).all(user))
 
 
-@post("/users", summary="Add a user; the token is shown only now (admin)")
-async def add_user(data: NewUser, desk: Desk, user: User) -> NewAccount:
+@post("/users", summary="Add a user; the token is shown only now (admin)", opt={SHOWS_SECRET: True})
+async def add_user(
+    data: JSONBody[NewUser], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> NewAccount:
     return await Users(desk.db).add(user, data.name, data.role)
 
 
 @get(_USER, summary="A user, with their allowances and use (admin, or yourself)")
-async def get_user(who: str, desk: Desk, user: User) -> Standing:
+async def get_user(
+    who: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Standing:
     return await Users(desk.db).get(user, who)
 
 
 @patch(_USER, summary="Change a user's role, or disable or enable them (admin)")
-async def change_user(who: str, data: UserChange, desk: Desk, user: User) -> Account:
+async def change_user(
+    who: FromPath[str],
+    data: JSONBody[UserChange],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Account:
     return await Users(desk.db).change(user, who, role=data.role, disabled=data.disabled)
 
 
 @get(f"{_USER}/tokens", summary="List a user's tokens (admin, or yourself)")
-async def list_tokens(who: str, desk: Desk, user: User) -> Page[Token]:
+async def list_tokens(
+    who: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[Token]:
     return Page(await Users(desk.db).tokens(user, who))
 
 
-@post(f"{_USER}/tokens", summary="Issue a further token; it is shown only now (admin)")
+@post(
+    f"{_USER}/tokens",
+    summary="Issue a further token; it is shown only now (admin)",
+    opt={SHOWS_SECRET: True},
+)
 async def issue_token(
-    who: str, desk: Desk, user: User, data: TokenWishes | None = None
+    who: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    data: JSONBody[TokenWishes | None] = None,
 ) -> NewToken:
     return await Users(desk.db).issue_token(user, who, data.days if data else None)
 
 
 @delete(_USER + "/tokens/{token_id:str}", summary="Revoke a token (admin, or yourself)")
-async def revoke_token(who: str, token_id: str, desk: Desk, user: User) -> None:
+async def revoke_token(
+    who: FromPath[str],
+    token_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> None:
     await Users(desk.db).revoke_token(user, who, token_id)
 
 
 @get("/groups", summary="List your groups; an admin sees all")
-async def list_groups(desk: Desk, user: User) -> Page[Group]:
+async def list_groups(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Page[Group]:
     return Page(await Groups(desk.db).all(user))
 
 
 @post("/groups", summary="Make a group (admin)")
-async def create_group(data: NewGroup, desk: Desk, user: User) -> Group:
+async def create_group(
+    data: JSONBody[NewGroup], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Group:
     return await Groups(desk.db).create(user, data.name)
 
 
 @get(_GROUP, summary="A group, with its members and allowance")
-async def get_group(group: str, desk: Desk, user: User) -> Group:
+async def get_group(
+    group: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Group:
     return await Groups(desk.db).get(user, group)
 
 
 @delete(_GROUP, summary="Delete a group; its members keep their records (admin)")
-async def delete_group(group: str, desk: Desk, user: User) -> None:
+async def delete_group(
+    group: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Groups(desk.db).delete(user, group)
 
 
 @put(_MEMBER, summary="Put a user into a group (admin)")
-async def add_member(group: str, who: str, desk: Desk, user: User) -> Group:
+async def add_member(
+    group: FromPath[str],
+    who: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Group:
     return await Groups(desk.db).set_member(user, group, who, member=True)
 
 
 @delete(_MEMBER, summary="Take a user out of a group (admin)")
-async def remove_member(group: str, who: str, desk: Desk, user: User) -> None:
+async def remove_member(
+    group: FromPath[str],
+    who: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> None:
     await Groups(desk.db).set_member(user, group, who, member=False)
 
 
 @put(f"{_GROUP}/allowance", summary="Set a group's right to research, models and quota (admin)")
-async def set_allowance(group: str, data: NewAllowance, desk: Desk, user: User) -> Group:
+async def set_allowance(
+    group: FromPath[str],
+    data: JSONBody[NewAllowance],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Group:
     models = desk.settings.research_endpoints
     return await Groups(desk.db).allow(user, group, data.allowance, models)
 

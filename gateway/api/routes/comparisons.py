@@ -3,10 +3,13 @@
 from typing import Annotated, Literal
 
 from litestar import Response, get
-from litestar.params import Parameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.contracts.people import User
+from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.routes.reports import Version
+from factdesk.gateway.api.shapes import typed
 from factdesk.gateway.services.changes import Comparison
 from factdesk.gateway.services.changes_text import markdown_of_changes
 from factdesk.gateway.services.comparisons import Comparisons
@@ -14,25 +17,30 @@ from factdesk.gateway.services.desk import Desk
 
 Against = Annotated[
     str | None,
-    Parameter(description="A record of the same root. Default: the parent, else this record"),
+    QueryParameter(description="A record of the same root. Default: the parent, else this record"),
 ]
 AgainstVersion = Annotated[
     int | None,
-    Parameter(
+    QueryParameter(
         ge=1, le=2**31 - 1, description="Default: its newest; of this record, the one before"
     ),
 ]
 
 
-@get("/records/{record_id:str}/compare", summary="What changed since an earlier version, by claim")
+@get(
+    "/records/{record_id:str}/compare",
+    summary="What changed since an earlier version, by claim",
+    opt=answers_in("application/json", "text/markdown"),
+    responses=typed(Comparison),
+)
 async def compare_versions(
-    record_id: str,
-    desk: Desk,
-    user: User,
+    record_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
     version: Version = None,
     against: Against = None,
     against_version: AgainstVersion = None,
-    format: Literal["json", "md"] = "json",
+    format: FromQuery[Literal["json", "md"]] = "json",
 ) -> Response[Comparison | str]:
     comparison = await Comparisons(desk.db).compare(
         user, record_id, version=version, against=against, against_version=against_version

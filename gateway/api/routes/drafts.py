@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 from litestar import Response, post
 from litestar.datastructures import UploadFile
+from litestar.di import NamedDependency
 from litestar.enums import RequestEncodingType
-from litestar.openapi import ResponseSpec
 from litestar.params import Body as Form
+from litestar.params import FromPath, FromQuery
 
 from factdesk.agents.evidence.judge import judge_from
 from factdesk.agents.models.client import Engine, Models
@@ -16,6 +17,8 @@ from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.agents.runtime.stack import Stack
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.people import User
+from factdesk.gateway.api.openapi import answers_in
+from factdesk.gateway.api.shapes import typed
 from factdesk.gateway.audit.draft import Audit, audit_draft
 from factdesk.gateway.exports.formats import FORMATS
 from factdesk.gateway.services.desk import Desk
@@ -38,15 +41,16 @@ Upload = Annotated[DraftFile, Form(media_type=RequestEncodingType.MULTI_PART)]
     summary="Audit a draft against this library, sentence by sentence",
     status_code=200,
     request_max_body_size=MAX_BODY_BYTES,
-    responses={200: ResponseSpec(Audit, generate_examples=False, description="Or a Word copy")},
+    responses=typed(Audit),
+    opt=answers_in("application/json", FORMATS["docx"].media_type),
 )
-async def check(
-    library_id: str,
+async def check_draft(
+    library_id: FromPath[str],
     data: Upload,
-    desk: Desk,
-    stack: Stack,
-    user: User,
-    format: Literal["json", "docx"] = "json",
+    desk: NamedDependency[Desk],
+    stack: NamedDependency[Stack],
+    user: NamedDependency[User],
+    format: FromQuery[Literal["json", "docx"]] = "json",
 ) -> Response[Audit | bytes]:
     sources = await desk.libraries.current_sources(user, library_id)
     draft, judge = await data.file.read(), judge_from(desk.settings)
@@ -64,7 +68,13 @@ async def check(
     summary="Start a record from a manuscript that rests on this library; its wording is kept",
     request_max_body_size=MAX_BODY_BYTES,
 )
-async def manuscript(library_id: str, data: Upload, desk: Desk, stack: Stack, user: User) -> Record:
+async def create_from_manuscript(
+    library_id: FromPath[str],
+    data: Upload,
+    desk: NamedDependency[Desk],
+    stack: NamedDependency[Stack],
+    user: NamedDependency[User],
+) -> Record:
     name, text = data.file.filename, await data.file.read()
     return await import_manuscript(desk, _engine(stack), user, name, text, (library_id,))
 
@@ -75,4 +85,4 @@ def _engine(stack: Stack) -> Engine:
     return stack.engine
 
 
-ROUTES = [check, manuscript]
+ROUTES = [check_draft, create_from_manuscript]

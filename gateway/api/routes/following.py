@@ -1,6 +1,8 @@
 """A record's progress and history, for a client that would rather not add up events."""
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
 
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.people import User
@@ -9,7 +11,9 @@ from factdesk.gateway.services.following import Following, Progress, Timeline
 
 
 @get("/records/{record_id:str}/progress", summary="Its run's parts, sources and text so far")
-async def get_progress(record_id: str, desk: Desk, user: User) -> Progress:
+async def get_progress(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Progress:
     progress = await Following(desk.db).progress(user, record_id)
     if progress is None:
         raise WrongState("no research has run for this record", code="not_running")
@@ -17,7 +21,9 @@ async def get_progress(record_id: str, desk: Desk, user: User) -> Progress:
 
 
 @get("/records/{record_id:str}/timeline", summary="Its runs, package versions and decisions")
-async def get_timeline(record_id: str, desk: Desk, user: User) -> Timeline:
+async def get_timeline(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Timeline:
     return await Following(desk.db).timeline(user, record_id)
 
 

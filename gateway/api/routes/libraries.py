@@ -5,8 +5,10 @@ from typing import Annotated
 
 from litestar import delete, get, patch, post, put
 from litestar.datastructures import UploadFile
+from litestar.di import NamedDependency
 from litestar.enums import RequestEncodingType
 from litestar.params import Body as Form
+from litestar.params import FromPath, JSONBody
 
 from factdesk.contracts.documents import About, Block, GuideField, Span
 from factdesk.contracts.people import User
@@ -52,22 +54,31 @@ class SourceView(Value, frozen=True):
 
 
 @post("/libraries", summary="Make a library")
-async def create_library(data: NewLibrary, desk: Desk, user: User) -> Library:
+async def create_library(
+    data: JSONBody[NewLibrary], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Library:
     return await desk.libraries.create(user, data.name)
 
 
 @get("/libraries", summary="List your libraries, and those shared with your groups")
-async def list_libraries(desk: Desk, user: User) -> Page[Library]:
+async def list_libraries(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Page[Library]:
     return Page(await desk.libraries.all(user))
 
 
 @get("/libraries/{library_id:str}", summary="A library, and how much of it awaits indexing")
-async def get_library(library_id: str, desk: Desk, user: User) -> Library:
+async def get_library(
+    library_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Library:
     return await desk.libraries.get(user, library_id)
 
 
 @patch("/libraries/{library_id:str}", summary="Rename a library of yours")
-async def change_library(library_id: str, data: NewLibrary, desk: Desk, user: User) -> Library:
+async def change_library(
+    library_id: FromPath[str],
+    data: JSONBody[NewLibrary],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Library:
     return await desk.libraries.rename(user, library_id, data.name)
 
 
@@ -75,7 +86,9 @@ async def change_library(library_id: str, data: NewLibrary, desk: Desk, user: Us
     "/libraries/{library_id:str}",
     summary="Delete a library of yours; reports that cite its documents keep their snapshots",
 )
-async def delete_library(library_id: str, desk: Desk, user: User) -> None:
+async def delete_library(
+    library_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await desk.libraries.delete(user, library_id)
 
 
@@ -84,21 +97,23 @@ async def delete_library(library_id: str, desk: Desk, user: User) -> None:
     summary="Upload files; each is searchable on return, and a bad one fails alone",
     request_max_body_size=MAX_UPLOAD_BYTES,
 )
-async def upload(
-    library_id: str,
+async def upload_documents(
+    library_id: FromPath[str],
     data: Annotated[
         Upload,
         Form(media_type=RequestEncodingType.MULTI_PART, multipart_form_part_limit=MAX_UPLOAD_FILES),
     ],
-    desk: Desk,
-    user: User,
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
 ) -> Page[Outcome]:
     offers = [Offer(file.filename.replace("\\", "/"), file.read) for file in data.file]
     return Page(await desk.ingest.upload(user, library_id, offers))
 
 
 @get("/libraries/{library_id:str}/documents", summary="Each document's newest version or error")
-async def list_documents(library_id: str, desk: Desk, user: User) -> Page[Outcome]:
+async def list_documents(
+    library_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[Outcome]:
     return Page([Outcome.of(entry) for entry in await desk.libraries.documents(user, library_id)])
 
 
@@ -106,22 +121,39 @@ async def list_documents(library_id: str, desk: Desk, user: User) -> Page[Outcom
     "/libraries/{library_id:str}/documents/{document_id:str}",
     summary="Withdraw a document from search; reports that cite it keep its snapshot",
 )
-async def withdraw(library_id: str, document_id: str, desk: Desk, user: User) -> None:
+async def withdraw_document(
+    library_id: FromPath[str],
+    document_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> None:
     await desk.libraries.withdraw(user, library_id, document_id)
 
 
 @put(_SHARED, summary="Let a group's members search and read a library of yours")
-async def share_library(library_id: str, group: str, desk: Desk, user: User) -> Library:
+async def share_library(
+    library_id: FromPath[str],
+    group: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Library:
     return await desk.libraries.share(user, library_id, group)
 
 
 @delete(_SHARED, summary="Stop sharing a library with a group")
-async def unshare_library(library_id: str, group: str, desk: Desk, user: User) -> None:
+async def unshare_library(
+    library_id: FromPath[str],
+    group: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> None:
     await desk.libraries.unshare(user, library_id, group)
 
 
 @get("/sources/{source_id:str}", summary="The snapshot that citations index into")
-async def get_source(source_id: str, desk: Desk, user: User) -> SourceView:
+async def get_source(
+    source_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> SourceView:
     source = await desk.libraries.source(user, source_id)
     card, document = source.card, source.document
     return SourceView(
@@ -141,7 +173,12 @@ async def get_source(source_id: str, desk: Desk, user: User) -> SourceView:
 
 
 @put("/sources/{source_id:str}/policy", summary="Set a source's allowed use, as a new version")
-async def set_policy(source_id: str, data: NewPolicy, desk: Desk, user: User) -> SourceCard:
+async def set_policy(
+    source_id: FromPath[str],
+    data: JSONBody[NewPolicy],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> SourceCard:
     return await desk.libraries.set_policy(user, source_id, data.policy)
 
 
@@ -151,9 +188,9 @@ ROUTES = [
     get_library,
     change_library,
     delete_library,
-    upload,
+    upload_documents,
     list_documents,
-    withdraw,
+    withdraw_document,
     share_library,
     unshare_library,
     get_source,

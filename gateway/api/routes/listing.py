@@ -3,8 +3,8 @@
 from typing import Annotated, Literal
 
 from litestar import delete, get, post
-from litestar.di import Provide
-from litestar.params import Parameter
+from litestar.di import NamedDependency, Provide
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.people import User
@@ -26,27 +26,29 @@ from factdesk.store.diagnostics import Diagnostics
 from factdesk.store.listing import Filters, Sort
 from factdesk.store.records import Record
 
-Moment = Annotated[str | None, Parameter(description="An ISO date or time; inclusive")]
+Moment = Annotated[str | None, QueryParameter(description="An ISO date or time; inclusive")]
 _ARCHIVED = {"false": False, "true": True, "any": None}
 
 
 async def filters_of(
     q: Annotated[
-        str | None, Parameter(description="Words that must all be in the title or question")
+        str | None, QueryParameter(description="Words that must all be in the title or question")
     ] = None,
-    status: list[RecordStatus] | None = None,
-    review_state: list[ReviewState] | None = None,
-    mode: Mode | None = None,
-    template: str | None = None,
-    session_id: str | None = None,
-    root_record_id: str | None = None,
-    archived: Literal["false", "true", "any"] = "false",
-    mine: bool = False,
+    status: FromQuery[list[RecordStatus] | None] = None,
+    review_state: FromQuery[list[ReviewState] | None] = None,
+    mode: FromQuery[Mode | None] = None,
+    template: FromQuery[str | None] = None,
+    session_id: FromQuery[str | None] = None,
+    root_record_id: FromQuery[str | None] = None,
+    archived: FromQuery[Literal["false", "true", "any"]] = "false",
+    mine: FromQuery[bool] = False,
     created_from: Moment = None,
     created_to: Moment = None,
     updated_from: Moment = None,
     updated_to: Moment = None,
-    zone: Annotated[str, Parameter(description="Of those dates, such as Asia/Shanghai")] = "UTC",
+    zone: Annotated[
+        str, QueryParameter(description="Of those dates, such as Asia/Shanghai")
+    ] = "UTC",
 ) -> Filters:
     local = zone_named(zone)
     return Filters(
@@ -71,38 +73,48 @@ _FILTERED = {"filters": Provide(filters_of)}
 
 @get("/records", summary="List records, newest first by default", dependencies=_FILTERED)
 async def list_records(
-    desk: Desk,
-    user: User,
-    filters: Filters,
-    sort: Sort = "-created",
-    limit: Annotated[int, Parameter(ge=1, le=MAX_PAGE)] = 50,
-    cursor: str | None = None,
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    filters: NamedDependency[Filters],
+    sort: FromQuery[Sort] = "-created",
+    limit: Annotated[int, QueryParameter(ge=1, le=MAX_PAGE)] = 50,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[Record]:
     return Page(*await Listing(desk.db).page(user, limit, cursor, filters, sort))
 
 
 @get("/diagnostics", summary="Diagnostics over the records of a list", dependencies=_FILTERED)
-async def overall_diagnostics(desk: Desk, user: User, filters: Filters) -> Diagnostics:
+async def overall_diagnostics(
+    desk: NamedDependency[Desk], user: NamedDependency[User], filters: NamedDependency[Filters]
+) -> Diagnostics:
     return await Diagnosing(desk.db).over(user, filters)
 
 
 @get("/records/{record_id:str}/diagnostics", summary="Coverage, rework, staleness and returns")
-async def record_diagnostics(record_id: str, desk: Desk, user: User) -> Diagnostics:
+async def record_diagnostics(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Diagnostics:
     return await Diagnosing(desk.db).of(user, record_id)
 
 
 @post("/records/{record_id:str}/archive", summary="Take a record out of lists", status_code=200)
-async def archive_record(record_id: str, desk: Desk, user: User) -> Record:
+async def archive_record(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Record:
     return await Shelving(desk.db).archive(user, record_id)
 
 
 @delete("/records/{record_id:str}/archive", summary="Undo archiving", status_code=200)
-async def unarchive_record(record_id: str, desk: Desk, user: User) -> Record:
+async def unarchive_record(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Record:
     return await Shelving(desk.db).unarchive(user, record_id)
 
 
 @delete("/records/{record_id:str}", summary="Delete a record that has failed or has no report")
-async def delete_record(record_id: str, desk: Desk, user: User) -> None:
+async def delete_record(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Shelving(desk.db).delete(user, record_id)
 
 

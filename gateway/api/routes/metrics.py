@@ -1,7 +1,7 @@
 """Prometheus figures, where a scraper expects them."""
 
 from litestar import Response, get
-from litestar.di import Provide
+from litestar.di import NamedDependency, Provide
 
 from factdesk.contracts.people import User
 from factdesk.gateway.api.auth import ApiAuthentication, current_user
@@ -17,7 +17,7 @@ from factdesk.gateway.services.fleet_metrics import exposition
     security=[{"token": []}],
     media_type="text/plain",
 )
-async def metrics(desk: Desk, user: User) -> Response[bytes]:
+async def metrics(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Response[bytes]:
     return Response(await exposition(desk, user), media_type="text/plain; version=0.0.4")
 
 

@@ -1,6 +1,8 @@
 """Routes on the models and services that are set up, and on how much they are used."""
 
 from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import FromQuery, JSONBody
 
 from factdesk.agents.roles.searcher.outside.availability import Availability, Kind
 from factdesk.contracts.people import User
@@ -20,27 +22,35 @@ class NamedService(Body):
 
 
 @get("/models", summary="The language models in the settings, and the local ones (admin)")
-async def list_models(desk: Desk, user: User) -> ModelList:
+async def list_models(desk: NamedDependency[Desk], user: NamedDependency[User]) -> ModelList:
     return await Connections(desk.settings).models(user)
 
 
 @post("/models/test", summary="Ask a language model for a few tokens (admin)", status_code=200)
-async def try_model(data: NamedModel, desk: Desk, user: User) -> Tried:
+async def try_model(
+    data: JSONBody[NamedModel], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Tried:
     return await Connections(desk.settings).test_model(user, data.name)
 
 
 @get("/services", summary="Search services, paper services and knowledge bases (admin)")
-async def list_services(desk: Desk, user: User) -> Page[Availability]:
+async def list_services(
+    desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[Availability]:
     return Page(await Connections(desk.settings).services(user))
 
 
 @post("/services/test", summary="Send one of them one search (admin)", status_code=200)
-async def try_service(data: NamedService, desk: Desk, user: User) -> Tried:
+async def try_service(
+    data: JSONBody[NamedService], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Tried:
     return await Connections(desk.settings).test_service(user, data.kind, data.name)
 
 
 @get("/usage", summary="Runs, tokens and cost over the last days, by user and model (admin)")
-async def get_usage(desk: Desk, user: User, days: float = 30) -> UsageSummary:
+async def get_usage(
+    desk: NamedDependency[Desk], user: NamedDependency[User], days: FromQuery[float] = 30
+) -> UsageSummary:
     return await usage_over(desk.db, user, days)
 
 

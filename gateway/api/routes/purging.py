@@ -1,6 +1,8 @@
 """Routes that erase a document or a record for good, and show the tombstones."""
 
 from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, JSONBody
 
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page
@@ -18,32 +20,50 @@ class PurgeOrder(Body):
 
 
 @get(_DOCUMENT, summary="What purging a document would reach; a source id will do (admin)")
-async def preview_document_purge(document_id: str, desk: Desk, user: User) -> Preview:
+async def preview_document_purge(
+    document_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Preview:
     return await Purging(desk.db).preview_document(user, document_id)
 
 
 @post(_DOCUMENT, summary="Erase a document and every quote of it (admin)", status_code=200)
-async def purge_document(document_id: str, data: PurgeOrder, desk: Desk, user: User) -> Purged:
+async def purge_document(
+    document_id: FromPath[str],
+    data: JSONBody[PurgeOrder],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Purged:
     return await Purging(desk.db).document(user, document_id, data.reason, copies=data.copies)
 
 
 @get(_RECORD, summary="What purging a record would reach (admin)")
-async def preview_record_purge(record_id: str, desk: Desk, user: User) -> Preview:
+async def preview_record_purge(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Preview:
     return await Purging(desk.db).preview_record(user, record_id)
 
 
 @post(_RECORD, summary="Erase a record, whatever its status (admin)", status_code=200)
-async def purge_record(record_id: str, data: PurgeOrder, desk: Desk, user: User) -> Purged:
+async def purge_record(
+    record_id: FromPath[str],
+    data: JSONBody[PurgeOrder],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Purged:
     return await Purging(desk.db).record(user, record_id, data.reason, copies=data.copies)
 
 
 @get("/tombstones", summary="What was purged: all for an admin, else what was yours")
-async def list_tombstones(desk: Desk, user: User) -> Page[Tombstone]:
+async def list_tombstones(
+    desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[Tombstone]:
     return Page(await Purging(desk.db).tombstones(user))
 
 
 @get("/tombstones/{purged_id:str}", summary="The tombstone of a record, document or source")
-async def get_tombstone(purged_id: str, desk: Desk, user: User) -> Tombstone:
+async def get_tombstone(
+    purged_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Tombstone:
     return await Purging(desk.db).tombstone(user, purged_id)
 
 

@@ -4,17 +4,23 @@ import asyncio
 from typing import Annotated, Any, Literal
 
 from litestar import Response, get
-from litestar.params import Parameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.gate import OpenItem, ReviewState
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.values import Value
+from factdesk.gateway.api.downloads import download, revision_name
+from factdesk.gateway.api.openapi import answers_in
+from factdesk.gateway.api.shapes import typed
 from factdesk.gateway.exports.formats import FORMATS, export
 from factdesk.gateway.services.desk import Desk
 
-Version = Annotated[int | None, Parameter(ge=1, le=2**31 - 1, description="Default: the newest")]
+Version = Annotated[
+    int | None, QueryParameter(ge=1, le=2**31 - 1, description="Default: the newest")
+]
 
 
 class PackageView(Value, frozen=True):
@@ -28,13 +34,18 @@ class PackageView(Value, frozen=True):
 
 
 @get("/records/{record_id:str}/report", summary="The report, sentence by sentence")
-async def get_report(record_id: str, desk: Desk, user: User) -> Report:
+async def get_report(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Report:
     return await desk.reports.report(user, record_id)
 
 
 @get("/records/{record_id:str}/package", summary="The Content Evidence Package")
 async def get_package(
-    record_id: str, desk: Desk, user: User, version: Version = None
+    record_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    version: Version = None,
 ) -> PackageView:
     dossier = await desk.reports.dossier(user, record_id, version)
     package, ruling = dossier.package, dossier.ruling
@@ -49,21 +60,22 @@ async def get_package(
     )
 
 
-@get("/records/{record_id:str}/export", summary="The report as a file")
+@get(
+    "/records/{record_id:str}/export",
+    summary="The report as a file",
+    opt=answers_in(*(each.media_type for each in FORMATS.values())),
+    responses=typed(Report),
+)
 async def export_report(
-    record_id: str,
-    desk: Desk,
-    user: User,
-    format: Literal["md", "docx", "xlsx", "csv", "json", "bundle"] = "md",
+    record_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    format: FromQuery[Literal["md", "docx", "xlsx", "csv", "json", "bundle"]] = "md",
     version: Version = None,
 ) -> Response[bytes]:
     dossier = await desk.reports.dossier(user, record_id, version, with_sources=format == "bundle")
-    name = f"{record_id}-v{dossier.package.version}{FORMATS[format].suffix}"
-    return Response(
-        await asyncio.to_thread(export, format, dossier),
-        media_type=FORMATS[format].media_type,
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
-    )
+    content, name = await asyncio.to_thread(export, format, dossier), revision_name(dossier.package)
+    return download(content, name + FORMATS[format].suffix, FORMATS[format].media_type)
 
 
 ROUTES = [get_report, get_package, export_report]

@@ -4,14 +4,17 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from litestar import Response, post
+from litestar.di import NamedDependency
+from litestar.params import JSONBody
 
 from factdesk.contracts.errors import BadInput, TryLater
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.task import Boundary, Plan, Task
 from factdesk.contracts.values import Value
+from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.shapes import Body
-from factdesk.gateway.api.streams import event_stream, frame, streaming
+from factdesk.gateway.api.streams import MEDIA_TYPE, event_stream, frame, streaming
 from factdesk.gateway.services.desk import Desk
 from factdesk.store.records import Record
 from factdesk.store.values import to_json
@@ -48,13 +51,25 @@ class Outcome(Value, frozen=True):
 
 
 @post("/research/plan", summary="Make or continue a record, and plan it", status_code=200)
-async def plan(data: PlanCall, desk: Desk, user: User) -> Record:
+async def plan_research(
+    data: JSONBody[PlanCall], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Record:
     record_id = await _record_id(data, desk, user)
     return await desk.planning.plan(user, record_id, clarify=data.clarify, answers=data.answers)
 
 
-@post("/research/run", summary="Run, and reply with the report or the events", status_code=200)
-async def run(data: RunCall, desk: Desk, user: User, stopping: asyncio.Event) -> Response[Outcome]:
+@post(
+    "/research/run",
+    summary="Run, and reply with the report or the events",
+    status_code=200,
+    opt=answers_in("application/json", MEDIA_TYPE),
+)
+async def run_research(
+    data: JSONBody[RunCall],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    stopping: NamedDependency[asyncio.Event],
+) -> Response[Outcome]:
     record_id = await _record_id(data, desk, user)
     if data.plan:
         await desk.planning.replace_plan(user, record_id, data.plan)
@@ -62,9 +77,17 @@ async def run(data: RunCall, desk: Desk, user: User, stopping: asyncio.Event) ->
     return await _reply(desk, user, record_id, run_id, stopping, stream=data.stream)
 
 
-@post("/research/sections/rerun", summary="Rerun a section, and reply likewise", status_code=200)
-async def rerun(
-    data: RerunCall, desk: Desk, user: User, stopping: asyncio.Event
+@post(
+    "/research/sections/rerun",
+    summary="Rerun a section, and reply likewise",
+    status_code=200,
+    opt=answers_in("application/json", MEDIA_TYPE),
+)
+async def rerun_research_section(
+    data: JSONBody[RerunCall],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    stopping: NamedDependency[asyncio.Event],
 ) -> Response[Outcome]:
     run_id = await desk.reruns.section(user, data.record_id, data.section_id, data.guidance)
     return await _reply(desk, user, data.record_id, run_id, stopping, stream=data.stream)
@@ -103,4 +126,4 @@ async def _reply(
     raise TryLater(f"the server is stopping; record {record_id} goes on later", code="stopping")
 
 
-ROUTES = [plan, run, rerun]
+ROUTES = [plan_research, run_research, rerun_research_section]

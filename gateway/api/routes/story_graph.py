@@ -3,7 +3,8 @@
 from typing import Annotated, Literal
 
 from litestar import delete, get, patch, post
-from litestar.params import Parameter, QueryParameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
 from factdesk.contracts.memory.reviews import Scope
 from factdesk.contracts.memory.story import (
@@ -30,9 +31,9 @@ from factdesk.gateway.services.memory.corrections import Corrections
 from factdesk.gateway.services.memory.graph import StoryGraph
 from factdesk.store.conversations import Message
 
-Moment = Annotated[str | None, Parameter(description="An ISO date (UTC) or time; inclusive")]
+Moment = Annotated[str | None, QueryParameter(description="An ISO date (UTC) or time; inclusive")]
 Types = Annotated[
-    list[str] | None, Parameter(description="Types or kinds, such as event, decision or claim")
+    list[str] | None, QueryParameter(description="Types or kinds, such as event, decision or claim")
 ]
 
 
@@ -75,17 +76,17 @@ class NoteToSave(NoteToPreview):
 
 @get("/story-graph/search", summary="Search the story graph; without a query, the newest first")
 async def search_story_graph(
-    desk: Desk,
-    user: User,
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
     words: Annotated[str, QueryParameter(name="query")] = "",
     types: Types = None,
-    library_ids: list[str] | None = None,
-    record_ids: list[str] | None = None,
-    story_line_id: str | None = None,
+    library_ids: FromQuery[list[str] | None] = None,
+    record_ids: FromQuery[list[str] | None] = None,
+    story_line_id: FromQuery[str | None] = None,
     time_from: Moment = None,
     time_to: Moment = None,
-    limit: Annotated[int, Parameter(description="At most 50")] = SEARCH_PAGE,
-    cursor: str | None = None,
+    limit: Annotated[int, QueryParameter(description="At most 50")] = SEARCH_PAGE,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[StoryItem]:
     found = await StoryGraph(desk).search(
         user,
@@ -103,37 +104,44 @@ async def search_story_graph(
 
 @get("/story-graph/lines", summary="Story lines, the last to move first")
 async def story_lines(
-    desk: Desk, user: User, limit: int = 50, cursor: str | None = None
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    limit: FromQuery[int] = 50,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[StoryItem]:
     kinds: list[ItemType] = ["story_line"]
     return Page(*await StoryGraph(desk).search(user, types=kinds, limit=limit, cursor=cursor))
 
 
 @get("/story-graph/items/{item_id:str}", summary="One item of the story graph")
-async def story_item(item_id: str, desk: Desk, user: User) -> StoryItem:
+async def story_item(
+    item_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> StoryItem:
     return await StoryGraph(desk).item(user, item_id)
 
 
 @get("/story-graph/items/{item_id:str}/context", summary="What holds now, or how it came about")
 async def story_context(
-    item_id: str,
-    desk: Desk,
-    user: User,
-    mode: ContextMode = "current",
-    limit: Annotated[int, Parameter(description="At most 500")] = CONTEXT_PAGE,
-    cursor: str | None = None,
+    item_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    mode: FromQuery[ContextMode] = "current",
+    limit: Annotated[int, QueryParameter(description="At most 500")] = CONTEXT_PAGE,
+    cursor: FromQuery[str | None] = None,
 ) -> Context:
     return await StoryGraph(desk).context(user, item_id, mode, limit=limit, cursor=cursor)
 
 
 @get("/story-graph/sources/{source_id:str}", summary="A source as it was read, or as it is now")
 async def story_source(
-    source_id: str,
-    desk: Desk,
-    user: User,
-    version: SourceVersion = "snapshot",
-    offset: int = 0,
-    length: Annotated[int, Parameter(description="Characters; at most 8,000")] = READ_CHARACTERS,
+    source_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    version: FromQuery[SourceVersion] = "snapshot",
+    offset: FromQuery[int] = 0,
+    length: Annotated[
+        int, QueryParameter(description="Characters; at most 8,000")
+    ] = READ_CHARACTERS,
 ) -> SourceText:
     return await StoryGraph(desk).read_source(
         user, source_id, version, offset=offset, length=length
@@ -141,38 +149,51 @@ async def story_source(
 
 
 @get("/story-graph/documents/{document_id:str}/lines", summary="A library document's story lines")
-async def document_story_lines(document_id: str, desk: Desk, user: User) -> Page[DocumentLine]:
+async def document_story_lines(
+    document_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[DocumentLine]:
     return Page(await StoryGraph(desk).lines_of_document(user, document_id))
 
 
 @post("/story-graph/items", summary="Add an event, an entity or a relation of your own")
-async def add_story_item(data: NewStoryItem, desk: Desk, user: User) -> StoryItem:
+async def add_story_item(
+    data: JSONBody[NewStoryItem], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> StoryItem:
     return await Corrections(desk).add(user, **dict(data))
 
 
 @patch("/story-graph/items/{item_id:str}", summary="Reword an item; no review will overwrite it")
-async def edit_story_item(item_id: str, data: StoryItemChange, desk: Desk, user: User) -> StoryItem:
+async def edit_story_item(
+    item_id: FromPath[str],
+    data: JSONBody[StoryItemChange],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> StoryItem:
     return await Corrections(desk).edit(user, item_id, data.title, data.text)
 
 
 @post("/story-graph/items/{item_id:str}/confirm", summary="Confirm an item", status_code=200)
-async def confirm_story_item(item_id: str, desk: Desk, user: User) -> StoryItem:
+async def confirm_story_item(
+    item_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> StoryItem:
     return await Corrections(desk).confirm(user, item_id)
 
 
 @delete("/story-graph/items/{item_id:str}", summary="Remove a link or an item; its source stays")
-async def remove_story_item(item_id: str, desk: Desk, user: User) -> None:
+async def remove_story_item(
+    item_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Corrections(desk).remove(user, item_id)
 
 
 @get("/story-graph/corrections", summary="Your corrections, newest first")
 async def story_corrections(
-    desk: Desk,
-    user: User,
-    item_id: str | None = None,
-    story_line_id: str | None = None,
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    item_id: FromQuery[str | None] = None,
+    story_line_id: FromQuery[str | None] = None,
     limit: PageSize = 50,
-    cursor: str | None = None,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[Correction]:
     return Page(*await Corrections(desk).page(user, item_id, story_line_id, limit, cursor))
 
@@ -182,22 +203,30 @@ async def story_corrections(
     summary="Undo an item's last correction",
     status_code=200,
 )
-async def undo_story_correction(correction_id: str, desk: Desk, user: User) -> StoryItem:
+async def undo_story_correction(
+    correction_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> StoryItem:
     return await Corrections(desk).undo(user, correction_id)
 
 
 @post("/story-graph/follow-ups", summary="Ask a record a question, carrying events and sources")
-async def story_follow_up(data: FollowUp, desk: Desk, user: User) -> Message:
+async def story_follow_up(
+    data: JSONBody[FollowUp], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Message:
     return await Carrying(desk).follow_up(user, **dict(data))
 
 
 @post("/story-graph/notes/preview", summary="Findings as a library note, unsaved", status_code=200)
-async def preview_story_note(data: NoteToPreview, desk: Desk, user: User) -> NotePreview:
+async def preview_story_note(
+    data: JSONBody[NoteToPreview], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> NotePreview:
     return await Carrying(desk).preview_note(user, **dict(data))
 
 
 @post("/story-graph/notes", summary="Save the note that was previewed")
-async def save_story_note(data: NoteToSave, desk: Desk, user: User) -> Outcome:
+async def save_story_note(
+    data: JSONBody[NoteToSave], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Outcome:
     return await Carrying(desk).save_note(user, **dict(data))
 
 

@@ -8,7 +8,8 @@ from typing import Annotated
 
 from litestar import Litestar, delete, get, patch, post, put
 from litestar.datastructures import State
-from litestar.params import QueryParameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
 from factdesk.contracts.memory.reviews import (
     HeartbeatPlan,
@@ -72,55 +73,74 @@ class FeedbackToSend(Body):
 
 
 @get("/supervisor", summary="Whether the Supervisor is on, and its settings")
-async def supervisor(desk: Desk, user: User) -> Supervisor:
+async def get_supervisor(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Supervisor:
     return await Supervision(desk).get(user)
 
 
 @put("/supervisor", summary="Turn the Supervisor on or off, or change its settings")
-async def set_supervisor(data: SupervisorChange, desk: Desk, user: User) -> Supervisor:
+async def set_supervisor(
+    data: JSONBody[SupervisorChange], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Supervisor:
     return await Supervision(desk).change(user, **dict(data))
 
 
 @post("/supervisor/reviews", summary="Review what is new, or re-read a period", status_code=202)
-async def start_review(data: NewReview, desk: Desk, user: User, state: State) -> Review:
+async def start_review(
+    data: JSONBody[NewReview],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    state: State,
+) -> Review:
     review = await Supervision(desk).start(user, **dict(data))
     _wake(state)
     return review
 
 
 @get("/supervisor/reviews", summary="The activity log: one row a trigger, newest first")
-async def activity(
-    desk: Desk,
-    user: User,
-    plan_id: str | None = None,
-    status: ReviewStatus | None = None,
+async def list_reviews(
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    plan_id: FromQuery[str | None] = None,
+    status: FromQuery[ReviewStatus | None] = None,
     limit: PageSize = 50,
-    cursor: str | None = None,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[Review]:
     return Page(*await Supervision(desk).activity(user, plan_id, status, limit, cursor))
 
 
 @get("/supervisor/reviews/{review_id:str}", summary="How a review stands")
-async def review(review_id: str, desk: Desk, user: User) -> Review:
+async def get_review(
+    review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Review:
     return await Supervision(desk).review(user, review_id)
 
 
 @get("/supervisor/reviews/{review_id:str}/findings", summary="The events and summaries it found")
 async def review_findings(
-    review_id: str, desk: Desk, user: User, limit: PageSize = 50, cursor: str | None = None
+    review_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    limit: PageSize = 50,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[StoryItem]:
     return Page(*await Supervision(desk).findings(user, review_id, limit, cursor))
 
 
 @get("/supervisor/reviews/{review_id:str}/sources", summary="What it read, and what has gone since")
 async def review_sources(
-    review_id: str, desk: Desk, user: User, limit: PageSize = 50, cursor: str | None = None
+    review_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    limit: PageSize = 50,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[StorySource]:
     return Page(*await Supervision(desk).sources(user, review_id, limit, cursor))
 
 
 @post("/supervisor/reviews/{review_id:str}/pause", summary="Pause a review", status_code=200)
-async def pause_review(review_id: str, desk: Desk, user: User) -> Review:
+async def pause_review(
+    review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Review:
     return await Supervision(desk).pause(user, review_id)
 
 
@@ -129,47 +149,60 @@ async def pause_review(review_id: str, desk: Desk, user: User) -> Review:
     summary="Go on with a paused or failed review",
     status_code=200,
 )
-async def resume_review(review_id: str, desk: Desk, user: User, state: State) -> Review:
+async def resume_review(
+    review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User], state: State
+) -> Review:
     resumed = await Supervision(desk).resume(user, review_id)
     _wake(state)
     return resumed
 
 
 @post("/supervisor/reviews/{review_id:str}/cancel", summary="Cancel a review", status_code=200)
-async def cancel_review(review_id: str, desk: Desk, user: User) -> Review:
+async def cancel_review(
+    review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Review:
     return await Supervision(desk).cancel(user, review_id)
 
 
 @get("/supervisor/plans", summary="Your heartbeat plans")
-async def heartbeat_plans(desk: Desk, user: User) -> Page[HeartbeatPlan]:
+async def list_heartbeat_plans(
+    desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[HeartbeatPlan]:
     return Page(await Heartbeats(desk).all(user))
 
 
 @post("/supervisor/plans", summary="Have reviews start by themselves")
-async def add_heartbeat_plan(data: PlanChange, desk: Desk, user: User) -> HeartbeatPlan:
+async def add_heartbeat_plan(
+    data: JSONBody[PlanChange], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> HeartbeatPlan:
     return await Heartbeats(desk).save(user, None, **dict(data))
 
 
 @patch("/supervisor/plans/{plan_id:str}", summary="Change, pause or resume a plan")
 async def change_heartbeat_plan(
-    plan_id: str, data: PlanChange, desk: Desk, user: User
+    plan_id: FromPath[str],
+    data: JSONBody[PlanChange],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
 ) -> HeartbeatPlan:
     return await Heartbeats(desk).save(user, plan_id, **dict(data))
 
 
 @delete("/supervisor/plans/{plan_id:str}", summary="Delete a plan; its reviews stay in the log")
-async def delete_heartbeat_plan(plan_id: str, desk: Desk, user: User) -> None:
+async def delete_heartbeat_plan(
+    plan_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Heartbeats(desk).remove(user, plan_id)
 
 
 @get("/supervisor/suggestions", summary="Suggestions with their grounds, newest first")
-async def suggestions(
-    desk: Desk,
-    user: User,
+async def list_suggestions(
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
     status: Annotated[SuggestionState | None, QueryParameter(name="state")] = None,
-    review_id: str | None = None,
+    review_id: FromQuery[str | None] = None,
     limit: PageSize = 50,
-    cursor: str | None = None,
+    cursor: FromQuery[str | None] = None,
 ) -> Page[Suggestion]:
     return Page(*await Suggestions(desk).page(user, status, review_id, limit, cursor))
 
@@ -179,7 +212,9 @@ async def suggestions(
     summary="Accept a suggestion; this decides nothing about a report",
     status_code=200,
 )
-async def accept_suggestion(suggestion_id: str, desk: Desk, user: User) -> Suggestion:
+async def accept_suggestion(
+    suggestion_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Suggestion:
     return await Suggestions(desk).answer(user, suggestion_id, "accepted")
 
 
@@ -188,17 +223,26 @@ async def accept_suggestion(suggestion_id: str, desk: Desk, user: User) -> Sugge
     summary="Dismiss a suggestion for good",
     status_code=200,
 )
-async def dismiss_suggestion(suggestion_id: str, desk: Desk, user: User) -> Suggestion:
+async def dismiss_suggestion(
+    suggestion_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Suggestion:
     return await Suggestions(desk).answer(user, suggestion_id, "dismissed")
 
 
 @get("/records/{record_id:str}/feedback", summary="What the Supervisor has to say of a record")
-async def record_feedback(record_id: str, desk: Desk, user: User) -> Feedback:
+async def record_feedback(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Feedback:
     return await Suggestions(desk).feedback(user, record_id)
 
 
 @post("/records/{record_id:str}/feedback", summary="Send feedback into the record's conversation")
-async def send_feedback(record_id: str, data: FeedbackToSend, desk: Desk, user: User) -> Message:
+async def send_feedback(
+    record_id: FromPath[str],
+    data: JSONBody[FeedbackToSend],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Message:
     return await Suggestions(desk).send(user, record_id, data.id)
 
 
@@ -220,21 +264,21 @@ async def reviewing(app: Litestar) -> AsyncIterator[None]:
 
 
 ROUTES = [
-    supervisor,
+    get_supervisor,
     set_supervisor,
     start_review,
-    activity,
-    review,
+    list_reviews,
+    get_review,
     review_findings,
     review_sources,
     pause_review,
     resume_review,
     cancel_review,
-    heartbeat_plans,
+    list_heartbeat_plans,
     add_heartbeat_plan,
     change_heartbeat_plan,
     delete_heartbeat_plan,
-    suggestions,
+    list_suggestions,
     accept_suggestion,
     dismiss_suggestion,
     record_feedback,

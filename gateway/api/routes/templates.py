@@ -1,6 +1,8 @@
 """Routes for report templates."""
 
 from litestar import delete, get, put
+from litestar.di import NamedDependency
+from litestar.params import FromPath, JSONBody
 
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page
@@ -13,22 +15,33 @@ class NewTemplate(Body):
 
 
 @get("/templates", summary="List the built-in templates, then your own")
-async def list_templates(desk: Desk, user: User) -> Page[TemplateView]:
+async def list_templates(
+    desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[TemplateView]:
     return Page(await Templates(desk.db).all(user))
 
 
 @get("/templates/{name:str}", summary="A template, with its TOML")
-async def get_template(name: str, desk: Desk, user: User) -> TemplateView:
+async def get_template(
+    name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> TemplateView:
     return await Templates(desk.db).get(user, name)
 
 
 @put("/templates/{name:str}", summary="Add or replace a template of your own")
-async def save_template(name: str, data: NewTemplate, desk: Desk, user: User) -> TemplateView:
+async def save_template(
+    name: FromPath[str],
+    data: JSONBody[NewTemplate],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> TemplateView:
     return await Templates(desk.db).save(user, data.source, name)
 
 
 @delete("/templates/{name:str}", summary="Remove a template of your own; records keep their copy")
-async def remove_template(name: str, desk: Desk, user: User) -> None:
+async def remove_template(
+    name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Templates(desk.db).remove(user, name)
 
 

@@ -3,6 +3,7 @@
 from itertools import count
 
 from litestar import get
+from litestar.di import NamedDependency
 
 from factdesk.contracts.people import User
 from factdesk.gateway.pages.screen import Html, Screen
@@ -12,7 +13,9 @@ from factdesk.gateway.services.templates import Templates
 
 
 @get("/account")
-async def account(screen: Screen, desk: Desk, user: User) -> Html:
+async def account(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     templates = await Templates(desk.db).all(user)
     taken = {each.name for each in templates}
     return screen.render(

@@ -5,7 +5,8 @@ from functools import partial
 from typing import Annotated, get_args
 
 from litestar import get
-from litestar.params import Parameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.agents.roles.searcher.outside.availability import Availability
 from factdesk.contracts.fleet import MAX_REPLICAS
@@ -25,13 +26,23 @@ LETTERS = 20
 
 
 @get("/admin")
-async def users(screen: Screen, desk: Desk, user: User, q: str = "") -> Html:
+async def users(
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    q: FromQuery[str] = "",
+) -> Html:
     found = [a for a in await Users(desk.db).all(user) if q.strip().casefold() in a.name.casefold()]
     return screen.render("desk/admin/users.html", accounts=found, q=q, roles=ROLES)
 
 
 @get("/admin/users/{who:str}")
-async def one_user(who: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def one_user(
+    who: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     require_admin(user)
     return screen.render(
         "desk/admin/user.html",
@@ -43,7 +54,9 @@ async def one_user(who: str, screen: Screen, desk: Desk, user: User) -> Html:
 
 
 @get("/admin/groups")
-async def groups(screen: Screen, desk: Desk, user: User) -> Html:
+async def groups(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     return screen.render(
         "desk/admin/groups.html",
         accounts=await Users(desk.db).all(user),
@@ -54,13 +67,17 @@ async def groups(screen: Screen, desk: Desk, user: User) -> Html:
 
 
 @get("/admin/models")
-async def models(screen: Screen, desk: Desk, user: User) -> Html:
+async def models(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     found = await Connections(desk.settings).models(user)
     return screen.render("desk/admin/models.html", found=found, home=desk.settings.home)
 
 
 @get("/admin/services")
-async def services(screen: Screen, desk: Desk, user: User) -> Html:
+async def services(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     found = await Connections(desk.settings).services(user)
     return screen.render(
         "desk/admin/services.html",
@@ -82,16 +99,21 @@ def _advice(screen: Screen, service: Availability) -> str:
 
 
 @get("/admin/usage")
-async def usage(screen: Screen, desk: Desk, user: User, days: int = 30) -> Html:
+async def usage(
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    days: FromQuery[int] = 30,
+) -> Html:
     return screen.render("desk/admin/usage.html", usage=await usage_over(desk.db, user, days))
 
 
 @get("/admin/operations")
 async def operations(
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    cursor: Annotated[str | None, Parameter(pattern=r"^wrk_[0-9a-f]{16}$")] = None,
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    cursor: Annotated[str | None, QueryParameter(pattern=r"^wrk_[0-9a-f]{16}$")] = None,
 ) -> Html:
     fleet = Fleet(desk)
     letters, next_cursor = await fleet.dead_letters(user, LETTERS, cursor)

@@ -3,6 +3,8 @@
 from typing import Literal
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
 
 from factdesk.contracts.people import User
 from factdesk.gateway.pages.screen import Html, Screen
@@ -12,7 +14,11 @@ from factdesk.gateway.services.purging import Purging
 
 @get("/admin/purge/{kind:str}/{target_id:str}")
 async def purge(
-    kind: Literal["documents", "records"], target_id: str, screen: Screen, desk: Desk, user: User
+    kind: FromPath[Literal["documents", "records"]],
+    target_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
 ) -> Html:
     purging = Purging(desk.db)
     look = purging.preview_document if kind == "documents" else purging.preview_record

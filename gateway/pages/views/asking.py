@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromQuery
 
 from factdesk.agents.templates import parse_template
 from factdesk.contracts.chapter import ChapterContract
@@ -34,15 +36,15 @@ BUILT_IN_ORDER = ("report", "briefing_outline", "speech_draft", "chapter")
 
 @get("/research/new")
 async def new_task(
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    question: str = "",
-    template: str = "report",
-    library: list[str] | None = None,
-    record: str = "",
-    basket: bool = False,
-    edit: str = "",
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    question: FromQuery[str] = "",
+    template: FromQuery[str] = "report",
+    library: FromQuery[list[str] | None] = None,
+    record: FromQuery[str] = "",
+    basket: FromQuery[bool] = False,
+    edit: FromQuery[str] = "",
 ) -> Html:
     edited = await desk.records.get(user, edit) if edit else None
     if edited and edited.package_version:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from litestar import Request, Response, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
 
 from factdesk.contracts.errors import NotFound
 from factdesk.gateway.pages.phrasebook import phrases
@@ -29,7 +31,7 @@ def _files() -> dict[str, Path]:
 
 
 @get("/static/{name:path}", sync_to_thread=True)
-def static_file(name: str, request: Request[Any, Any, Any]) -> Response[bytes]:
+def static_file(name: FromPath[str], request: Request[Any, Any, Any]) -> Response[bytes]:
     path = _files().get(name.lstrip("/"))
     if path is None:
         raise NotFound("there is no such file")
@@ -37,7 +39,9 @@ def static_file(name: str, request: Request[Any, Any, Any]) -> Response[bytes]:
 
 
 @get("/words.js")
-async def words(screen: Screen, request: Request[Any, Any, Any]) -> Response[bytes]:
+async def words(
+    screen: NamedDependency[Screen], request: Request[Any, Any, Any]
+) -> Response[bytes]:
     script = f"export default {json.dumps(phrases(screen.language), ensure_ascii=False)};"
     return _unless_unchanged(request, script.encode(), MEDIA_TYPES[".js"])
 

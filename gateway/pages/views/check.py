@@ -4,6 +4,8 @@ import asyncio
 from collections import Counter
 
 from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 
 from factdesk.agents.runtime.stack import Stack
 from factdesk.contracts.people import User
@@ -17,14 +19,24 @@ from factdesk.gateway.services.desk import Desk
 
 
 @get("/check")
-async def check(screen: Screen, desk: Desk, user: User, library: str = "") -> Html:
+async def check(
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    library: FromQuery[str] = "",
+) -> Html:
     libraries = (await desk.libraries.all(user))[::-1]
     return screen.render("desk/check.html", libraries=libraries, chosen=library)
 
 
 @post("/check/{library_id:str}", status_code=200, request_max_body_size=drafts.MAX_BODY_BYTES)
 async def checked(
-    library_id: str, data: drafts.Upload, screen: Screen, desk: Desk, stack: Stack, user: User
+    library_id: FromPath[str],
+    data: drafts.Upload,
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    stack: NamedDependency[Stack],
+    user: NamedDependency[User],
 ) -> Html:
     """The API's own audit, shown on the draft. Nothing is stored."""
     audit: Audit = (await drafts.check.fn(library_id, data, desk, stack, user)).content

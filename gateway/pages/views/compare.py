@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from typing import Annotated, Any
 
 from litestar import get
-from litestar.params import Parameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, QueryParameter
 
 from factdesk.contracts.people import User
 from factdesk.gateway.api.routes.reports import Version
@@ -20,7 +21,7 @@ _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[A-Za-zÀ-ɏ]+|\s+|.")
 MAX_PIECES = 2_000
 
 Pieces = list[tuple[str, bool]]  # each with whether the other version lacks it
-Against = Annotated[str | None, Parameter(pattern=r"^\w+(?:@[1-9][0-9]{0,8})?$")]
+Against = Annotated[str | None, QueryParameter(pattern=r"^\w+(?:@[1-9][0-9]{0,8})?$")]
 
 
 def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
@@ -36,10 +37,10 @@ def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
 
 @get("/research/{record_id:str}/compare")
 async def compare_page(
-    record_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
     against: Against = None,
     version: Version = None,
 ) -> Html:

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts import settling
 from factdesk.contracts.decisions import ItemAction
@@ -79,13 +81,23 @@ def _matter(reading: Reading, item: OpenItem, changed: Collection[str]) -> Matte
 
 
 @get("/inbox")
-async def inbox_page(screen: Screen, desk: Desk, user: User, cursor: str | None = None) -> Html:
+async def inbox_page(
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    cursor: FromQuery[str | None] = None,
+) -> Html:
     waiting, more = await Inbox(desk.db).page(user, PAGE, cursor)
     return screen.render("inbox/list.html", waiting=waiting, cursor=cursor, next_cursor=more)
 
 
 @get("/inbox/{record_id:str}")
-async def review_page(record_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def review_page(
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     record = await desk.records.get(user, record_id)
     if not user.may_decide:
         raise Forbidden("only an editor or an admin may decide")

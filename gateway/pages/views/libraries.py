@@ -4,6 +4,8 @@ import math
 from functools import partial
 
 from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody
 
 from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.contracts.people import User
@@ -21,7 +23,9 @@ ROWS = 50
 
 
 @get("/libraries")
-async def libraries(screen: Screen, desk: Desk, user: User) -> Html:
+async def libraries(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     return screen.render(
         "desk/libraries.html",
         libraries=(await desk.libraries.all(user))[::-1],
@@ -31,7 +35,12 @@ async def libraries(screen: Screen, desk: Desk, user: User) -> Html:
 
 @get("/libraries/{library_id:str}")
 async def library(
-    library_id: str, screen: Screen, desk: Desk, user: User, q: str = "", page: int = 1
+    library_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    q: FromQuery[str] = "",
+    page: FromQuery[int] = 1,
 ) -> Html:
     shown = await desk.libraries.get(user, library_id)
     entries, words = await desk.libraries.documents(user, library_id), words_of(q.casefold())
@@ -62,7 +71,12 @@ def _searched(entry: Entry) -> str:
 
 
 @get("/libraries/{library_id:str}/files")
-async def dropped_files(library_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def dropped_files(
+    library_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     """For the task's form, where the library is still being filled."""
     return screen.render(
         "desk/dropped.html",
@@ -73,7 +87,13 @@ async def dropped_files(library_id: str, screen: Screen, desk: Desk, user: User)
 
 
 @post("/libraries/{library_id:str}/answer", status_code=200)
-async def answer(library_id: str, data: Question, screen: Screen, desk: Desk, user: User) -> Html:
+async def answer(
+    library_id: FromPath[str],
+    data: JSONBody[Question],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     report = await desk.conversation.ask_once(user, Task(data.question, library_ids=(library_id,)))
     stated = {s.text: s for s in report.sentences() if s.kind == "claim" and not s.conflict_id}
     return screen.render(

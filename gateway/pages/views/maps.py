@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.maps.model import (
@@ -33,7 +35,12 @@ KINDS = {"node": get_args(NodeKind), "edge": get_args(EdgeKind)}
 
 
 @get("/maps")
-async def maps(screen: Screen, desk: Desk, user: User, cursor: str | None = None) -> Html:
+async def maps(
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    cursor: FromQuery[str | None] = None,
+) -> Html:
     own, more = await Maps(desk).listed(user, cursor=cursor)
     return screen.render(
         "maps/list.html",
@@ -47,27 +54,42 @@ async def maps(screen: Screen, desk: Desk, user: User, cursor: str | None = None
 
 
 @get("/maps/aliases")
-async def aliases(screen: Screen, desk: Desk, user: User) -> Html:
+async def aliases(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     return screen.render("maps/aliases.html", aliases=await Aliases(desk).listed(user))
 
 
 @get("/maps/{map_id:str}")
 async def one_map(
-    map_id: str, screen: Screen, desk: Desk, user: User, view: View = "graph"
+    map_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    view: FromQuery[View] = "graph",
 ) -> Html:
     return await _map_page(map_id, screen, desk, user, view, of_record=map_id.startswith("rec_"))
 
 
 @get("/research/{record_id:str}/map")
 async def record_map(
-    record_id: str, screen: Screen, desk: Desk, user: User, view: View = "graph"
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    view: FromQuery[View] = "graph",
 ) -> Html:
     return await _map_page(record_id, screen, desk, user, view, of_record=True)
 
 
 @get("/maps/{map_id:str}/item")
 async def item_panel(
-    map_id: str, screen: Screen, desk: Desk, user: User, part: Part, item: str
+    map_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    part: FromQuery[Part],
+    item: FromQuery[str],
 ) -> Html:
     found = await Maps(desk).get(user, map_id)
     atlas = _atlas_of(found)

@@ -1,6 +1,8 @@
 """Between the task and the run: clarifying questions, the plan, and a held outline."""
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
 from litestar.response import Redirect
 
 from factdesk.contracts.people import User
@@ -12,7 +14,12 @@ from factdesk.gateway.services.planning import MAX_SUB_QUESTIONS
 
 
 @get("/research/{record_id:str}/plan")
-async def plan(record_id: str, screen: Screen, desk: Desk, user: User) -> Html | Redirect:
+async def plan(
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html | Redirect:
     record = await desk.records.get(user, record_id)
     if record.status == "running" or record.package_version:
         return Redirect(f"/research/{record.id}")

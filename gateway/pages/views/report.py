@@ -4,6 +4,8 @@ from functools import partial
 from typing import Any, Literal, get_args
 
 from litestar import Response, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 from litestar.response import Redirect
 
 from factdesk.contracts.claims import Claim
@@ -27,11 +29,11 @@ BEFORE_A_RUN = ("draft", "clarifying", "planned")
 
 @get("/research/{record_id:str}")
 async def record_page(
-    record_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    view: View = "report",
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    view: FromQuery[View] = "report",
     version: Version = None,
 ) -> Response[Any]:
     record = await desk.records.get(user, record_id)
@@ -56,13 +58,23 @@ async def record_page(
 
 
 @get("/research/{record_id:str}/live")
-async def live_panel(record_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def live_panel(
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     record = await desk.records.get(user, record_id)
     return screen.render("report/live.html", **await live_values(screen, desk, user, record))
 
 
 @get("/research/{record_id:str}/conversation")
-async def conversation(record_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def conversation(
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     exchanges = await desk.conversation.history(user, record_id)
     return screen.render(
         "report/conversation.html",

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts.documents import Document
 from factdesk.contracts.draft import Change
@@ -171,7 +173,12 @@ def against(line: Line, verdict: Verdict | None) -> list[Citation]:
 
 @get("/research/{record_id:str}/sentence")
 async def sentence_evidence(
-    record_id: str, key: str, screen: Screen, desk: Desk, user: User, version: Version = None
+    record_id: FromPath[str],
+    key: FromQuery[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    version: Version = None,
 ) -> Html:
     reading = await read(desk, user, await desk.records.get(user, record_id), version)
     line = reading.sheet.line(key)
@@ -190,7 +197,11 @@ async def sentence_evidence(
 
 @get("/research/{record_id:str}/passages")
 async def passages_to_cite(
-    record_id: str, screen: Screen, desk: Desk, user: User, key: str = ""
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    key: FromQuery[str] = "",
 ) -> Html:
     """What the sentence cites now, then the basket's passages, then all that the research found."""
     reading = await read(desk, user, await desk.records.get(user, record_id))

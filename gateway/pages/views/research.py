@@ -3,6 +3,8 @@
 from typing import Literal, get_args
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromQuery
 
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.people import User
@@ -12,7 +14,7 @@ from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing, end_of, start_of, words_of
 from factdesk.gateway.services.owners import colleagues_of
-from factdesk.gateway.services.shelving import DELETABLE
+from factdesk.gateway.services.shelving import is_deletable
 from factdesk.gateway.services.templates import Templates
 from factdesk.store.listing import Filters, Sort
 
@@ -25,19 +27,19 @@ Standing = Literal[RecordStatus, ReviewState]  # one menu offers both
 
 @get("/research")
 async def research(
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    q: str = "",
-    status: Standing | None = None,
-    template: str | None = None,
-    mode: Mode | None = None,
-    since: str = "",
-    until: str = "",
-    mine: bool = False,
-    archived: bool = False,
-    sort: Sort = "-created",
-    cursor: str | None = None,
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    q: FromQuery[str] = "",
+    status: FromQuery[Standing | None] = None,
+    template: FromQuery[str | None] = None,
+    mode: FromQuery[Mode | None] = None,
+    since: FromQuery[str] = "",
+    until: FromQuery[str] = "",
+    mine: FromQuery[bool] = False,
+    archived: FromQuery[bool] = False,
+    sort: FromQuery[Sort] = "-created",
+    cursor: FromQuery[str | None] = None,
 ) -> Html:
     filters = Filters(
         words=words_of(q),
@@ -47,8 +49,8 @@ async def research(
         template=template,
         archived=archived,
         mine=mine,
-        created_from=start_of(since),
-        created_before=end_of(until),
+        created_from=start_of(since, screen.zone),
+        created_before=end_of(until, screen.zone),
     )
     listing = Listing(desk.db)
     records, next_cursor = await listing.page(user, CARDS, cursor, filters, sort)
@@ -66,7 +68,7 @@ async def research(
         review_states=REVIEW_STATES,
         sorts=get_args(Sort),
         templates=[each.name for each in await Templates(desk.db).all(user)],
-        deletable=DELETABLE,
+        is_deletable=is_deletable,
     )
 
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from litestar import Request, Response, get, post
 from litestar.datastructures import Cookie
+from litestar.di import NamedDependency
+from litestar.params import FromQuery, JSONBody
 from litestar.response import Redirect
 
 from factdesk.contracts.errors import Forbidden
@@ -28,12 +30,14 @@ async def home() -> Redirect:
 
 
 @get("/sign-in")
-async def sign_in_page(screen: Screen, next: str = HOME) -> Html:
+async def sign_in_page(screen: NamedDependency[Screen], next: FromQuery[str] = HOME) -> Html:
     return screen.render("sign_in.html", next=next if _OWN_PATH.fullmatch(next) else HOME)
 
 
 @post("/sign-in", status_code=204)
-async def sign_in(data: Credential, desk: Desk, request: Request[Any, Any, Any]) -> Response[None]:
+async def sign_in(
+    data: JSONBody[Credential], desk: NamedDependency[Desk], request: Request[Any, Any, Any]
+) -> Response[None]:
     # Another site's form cannot set a header, so it cannot sign a visitor in as somebody else.
     if CSRF_HEADER not in request.headers:
         raise Forbidden("sign in from factdesk's own page", code="csrf")
@@ -42,7 +46,7 @@ async def sign_in(data: Credential, desk: Desk, request: Request[Any, Any, Any])
 
 
 @post("/sign-out", status_code=204)
-async def sign_out(desk: Desk, request: Request[Any, Any, Any]) -> Response[None]:
+async def sign_out(desk: NamedDependency[Desk], request: Request[Any, Any, Any]) -> Response[None]:
     await desk.accounts.sign_out(request.cookies[SESSION_COOKIE])
     return Response(None, cookies=[_cookie(request, "", 0)])
 

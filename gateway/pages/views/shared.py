@@ -1,6 +1,8 @@
 """A report for whoever has its link. They see quotes, never whole sources or how it was made."""
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 
 from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.pages.screen import Html, Screen
@@ -19,13 +21,20 @@ async def _sheet(desk: Desk, token: str) -> Sheet:
 
 
 @get(_PAGE, response_headers=_UNLISTED)
-async def shared_page(token: str, screen: Screen, desk: Desk) -> Html:
+async def shared_page(
+    token: FromPath[str], screen: NamedDependency[Screen], desk: NamedDependency[Desk]
+) -> Html:
     sheet = await _sheet(desk, token)
     return screen.render("report/shared.html", sheet=sheet, path=f"{SHARED_PATH}/{token}")
 
 
 @get(f"{_PAGE}/sentence", response_headers=_UNLISTED)
-async def shared_sentence(token: str, key: str, screen: Screen, desk: Desk) -> Html:
+async def shared_sentence(
+    token: FromPath[str],
+    key: FromQuery[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+) -> Html:
     sheet = await _sheet(desk, token)
     line = sheet.line(key)
     excerpts = list(excerpts_of(line.citations, {}))

@@ -4,6 +4,8 @@ from contextlib import suppress
 from functools import partial
 
 from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
@@ -17,13 +19,13 @@ from factdesk.gateway.services.materials import Basket
 
 @get("/sources/{source_id:str}")
 async def source(
-    source_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    start: int = 0,
-    end: int = 0,
-    page: int | None = None,
+    source_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    start: FromQuery[int] = 0,
+    end: FromQuery[int] = 0,
+    page: FromQuery[int | None] = None,
 ) -> Html:
     found = await desk.libraries.source(user, source_id)
     card, document = found.card, found.document

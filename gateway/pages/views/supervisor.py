@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from litestar import get
-from litestar.params import QueryParameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.memory.reviews import (
@@ -27,7 +28,9 @@ FINDINGS_AT_A_GLANCE = 12
 
 
 @get("/supervisor")
-async def reviews(screen: Screen, desk: Desk, user: User) -> Html:
+async def reviews(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     supervision = Supervision(desk)
     supervisor = await supervision.get(user)
     if not supervisor.enabled:
@@ -54,12 +57,12 @@ async def reviews(screen: Screen, desk: Desk, user: User) -> Html:
 
 @get("/supervisor/reviews/{review_id:str}")
 async def review(
-    review_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    read: bool = False,
-    cursor: str | None = None,
+    review_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    read: FromQuery[bool] = False,
+    cursor: FromQuery[str | None] = None,
 ) -> Html:
     """What it found, or with `read` what it read."""
     supervision = Supervision(desk)
@@ -83,11 +86,11 @@ async def review(
 
 @get("/supervisor/plans")
 async def plans(
-    screen: Screen,
-    desk: Desk,
-    user: User,
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
     shown: Annotated[SuggestionState, QueryParameter(name="state")] = "open",
-    cursor: str | None = None,
+    cursor: FromQuery[str | None] = None,
 ) -> Html:
     supervisor = await Supervision(desk).get(user)
     suggestions, more = (
@@ -109,7 +112,12 @@ async def plans(
 
 
 @get("/supervisor/plans/{plan_id:str}")
-async def plan(plan_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def plan(
+    plan_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     found = next((each for each in await Heartbeats(desk).all(user) if each.id == plan_id), None)
     if found is None and plan_id != "new":
         raise NotFound(f"there is no plan {plan_id}")
@@ -124,12 +132,12 @@ async def plan(plan_id: str, screen: Screen, desk: Desk, user: User) -> Html:
 
 @get("/supervisor/activity")
 async def activity(
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    plan_id: str | None = None,
-    status: ReviewStatus | None = None,
-    cursor: str | None = None,
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    plan_id: FromQuery[str | None] = None,
+    status: FromQuery[ReviewStatus | None] = None,
+    cursor: FromQuery[str | None] = None,
 ) -> Html:
     supervision = Supervision(desk)
     rows, more = await supervision.activity(user, plan_id, status, cursor=cursor)
@@ -147,7 +155,9 @@ async def activity(
 
 
 @get("/supervisor/settings")
-async def settings(screen: Screen, desk: Desk, user: User) -> Html:
+async def settings(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     supervisor = await Supervision(desk).get(user)
     return screen.render(
         "supervisor/settings.html",

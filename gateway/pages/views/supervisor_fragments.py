@@ -4,7 +4,8 @@ from contextlib import suppress
 from typing import Annotated
 
 from litestar import get
-from litestar.params import CookieParameter
+from litestar.di import NamedDependency
+from litestar.params import CookieParameter, FromPath
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.memory.story import DocumentLine
@@ -21,10 +22,10 @@ RECORDS_TO_PIN = 30
 
 @get("/supervisor/aside/{record_id:str}")
 async def aside(
-    record_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
+    record_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
     pin: Annotated[str, CookieParameter(name="pinned_record")] = "",
 ) -> Html:
     """A pin is the browser's, so it holds from one record's page to the next."""
@@ -43,7 +44,12 @@ async def aside(
 
 
 @get("/supervisor/of-source/{source_id:str}")
-async def of_source(source_id: str, screen: Screen, desk: Desk, user: User) -> Html:
+async def of_source(
+    source_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+) -> Html:
     card = (await desk.libraries.source(user, source_id)).card
     enabled = (await Supervision(desk).get(user)).enabled
     lines: list[DocumentLine] = []

@@ -3,7 +3,8 @@
 from typing import Annotated, Literal
 
 from litestar import get
-from litestar.params import Parameter
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.contracts.memory.story import (
     MAX_READ_CHARACTERS,
@@ -22,7 +23,7 @@ from factdesk.gateway.services.memory.graph import StoryGraph
 from factdesk.gateway.services.memory.supervision import Supervision
 
 Shown = Literal["current", "timeline", "diagram", "corrections"]
-Position = Annotated[int, Parameter(ge=0)]
+Position = Annotated[int, QueryParameter(ge=0)]
 
 ITEMS_A_PAGE = 200
 CHARACTERS_BEFORE_A_QUOTE = 1000
@@ -30,14 +31,14 @@ CHARACTERS_BEFORE_A_QUOTE = 1000
 
 @get("/supervisor/story")
 async def story(
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    q: str = "",
-    kind: str = "",
-    since: str | None = None,
-    until: str | None = None,
-    cursor: str | None = None,
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    q: FromQuery[str] = "",
+    kind: FromQuery[str] = "",
+    since: FromQuery[str | None] = None,
+    until: FromQuery[str | None] = None,
+    cursor: FromQuery[str | None] = None,
 ) -> Html:
     """The story lines, or what a search finds in all of them."""
     supervisor = await Supervision(desk).get(user)
@@ -72,12 +73,12 @@ async def story(
 
 @get("/supervisor/story/{item_id:str}")
 async def story_item(
-    item_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    show: Shown = "current",
-    cursor: str | None = None,
+    item_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    show: FromQuery[Shown] = "current",
+    cursor: FromQuery[str | None] = None,
 ) -> Html:
     supervisor = await Supervision(desk).get(user)
     if not supervisor.enabled:
@@ -108,14 +109,14 @@ async def story_item(
 
 @get("/supervisor/sources/{source_id:str}")
 async def story_source(
-    source_id: str,
-    screen: Screen,
-    desk: Desk,
-    user: User,
-    version: SourceVersion = "snapshot",
+    source_id: FromPath[str],
+    screen: NamedDependency[Screen],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    version: FromQuery[SourceVersion] = "snapshot",
     start: Position = 0,
     end: Position = 0,
-    offset: Annotated[int | None, Parameter(ge=0)] = None,
+    offset: Annotated[int | None, QueryParameter(ge=0)] = None,
 ) -> Html:
     supervisor = await Supervision(desk).get(user)
     if not supervisor.enabled:
@@ -138,7 +139,9 @@ async def story_source(
 
 
 @get("/supervisor/carry")
-async def carry(screen: Screen, desk: Desk, user: User) -> Html:
+async def carry(
+    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Html:
     """The forms that take chosen items into a follow-up or a note."""
     libraries = [each for each in await desk.libraries.all(user) if each.owner == user.name]
     records = await newest_versions(desk, user, mine=True)

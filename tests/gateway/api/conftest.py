@@ -1,0 +1,9 @@
+import pytest
+
+from tests.keeping.office import open_office
+
+
+@pytest.fixture
+async def office(tmp_path):
+    async with open_office(tmp_path / "home") as opened:
+        yield opened
