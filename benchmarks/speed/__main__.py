@@ -1,14 +1,20 @@
-"""Four ratios, each measured in one run on the real stack, with the real local models.
+"""Four ratios and a large grid, each in one run on the real stack, with the real local models.
 
-python -m benchmarks.speed [overhead] [throughput] [latency] [growth]
+python -m benchmarks.speed [overhead] [throughput] [latency] [growth] [grid]
 """
 
 import asyncio
 import sys
 
-from benchmarks.speed import growth, latency, overhead, throughput
+from benchmarks.speed import grid, growth, latency, overhead, throughput
 
-PARTS = {"overhead": overhead, "throughput": throughput, "latency": latency, "growth": growth}
+PARTS = {
+    "overhead": overhead,
+    "throughput": throughput,
+    "latency": latency,
+    "growth": growth,
+    "grid": grid,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():

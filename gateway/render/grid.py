@@ -40,4 +40,4 @@ def grid_of(block: ReportBlock, sentences: Mapping[str, ReportSentence], say: Wo
         say("grid_setting", text=shared) if shared else "",
         say("grid_gaps") if len(claims) < len(cells) else "",
     ]
-    return Grid([[cell and shown(cell) for cell in row] for row in rows], say.join("space", notes))
+    return Grid([[shown(c) if c else None for c in row] for row in rows], say.join("space", notes))

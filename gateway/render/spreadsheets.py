@@ -102,7 +102,8 @@ def _statements(report: Report, say: Wording) -> Iterator[list[str]]:
     yield [say(f"column_{key}") for key in keys]
     for section in report.sections:
         texts = {sentence.id: sentence.text for sentence in section.sentences}
-        under, heading = {}, ""
+        under: dict[str, str] = {}
+        heading = ""
         for block in section.blocks:
             heading = block.title or heading
             under |= dict.fromkeys(block.sentence_ids, heading)

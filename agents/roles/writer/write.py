@@ -102,7 +102,8 @@ def grid(request: WriteRequest, withdrawn: Collection[str]) -> Section:
             quoted = quote(request, claims[kept[0]], always_attributed=True)
             cell = replace(quoted, id=f"{section.id}-{need.id}-{kept[0]}")
         else:
-            note = next((note for note in group.notes if note in CELL_FRAMES), "withdrawn")
+            notes: tuple[Note, ...] = (*group.notes, "withdrawn")
+            note = next(note for note in notes if note in CELL_FRAMES)
             id_, text = f"{section.id}-{need.id}-{note}", CELL_FRAMES[note].of(language)
             cell = Sentence(id_, "frame", text, sub_question_id=need.id)
         cells.setdefault((need.row, need.column), cell)

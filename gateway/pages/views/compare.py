@@ -1,7 +1,5 @@
 """Two versions of a report, side by side."""
 
-import re
-from difflib import SequenceMatcher
 from typing import Annotated, Any
 
 from litestar import get
@@ -12,27 +10,12 @@ from factdesk.contracts.people import User
 from factdesk.gateway.api.routes.reports import Version
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report_reading import family_of, read
+from factdesk.gateway.render.marks import differences
 from factdesk.gateway.services.comparisons import Comparisons
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.redoing import Redoing
 
-# A figure is one piece, so that 2.4 against 2.6 is marked whole; Chinese goes by characters.
-_PIECE = re.compile(r"\d+(?:[.,]\d+)*|[A-Za-zÀ-ɏ]+|\s+|.")
-MAX_PIECES = 2_000
-
-Pieces = list[tuple[str, bool]]  # each with whether the other version lacks it
 Against = Annotated[str | None, QueryParameter(pattern=r"^\w+(?:@[1-9][0-9]{0,8})?$")]
-
-
-def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
-    old, new = _PIECE.findall(before), _PIECE.findall(after)
-    if len(old) + len(new) > MAX_PIECES:  # matching takes quadratic time
-        return [(before, before != after)], [(after, before != after)]
-    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return (
-        [("".join(old[a:b]), step != "equal") for step, a, b, _, _ in steps if a < b],
-        [("".join(new[a:b]), step != "equal") for step, _, _, a, b in steps if a < b],
-    )
 
 
 @get("/research/{record_id:str}/compare")
