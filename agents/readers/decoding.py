@@ -1,6 +1,7 @@
 """Bytes become text."""
 
 import chardet
+import webencodings
 
 from factdesk.contracts.errors import Unreadable
 
@@ -20,3 +21,11 @@ def decode(data: bytes) -> str:
             code="not_text",
         )
     return data.decode(encoding, "replace")
+
+
+def decode_as(data: bytes, charset: str) -> str | None:
+    """By the charset that a header names. None where that may be just a program's default."""
+    encoding = webencodings.lookup(charset)
+    if encoding is None or encoding.name in ("utf-8", "windows-1252"):
+        return None
+    return str(webencodings.decode(data, encoding)[0])

@@ -1,102 +1,140 @@
 """Excel workbooks, with each value as the sheet shows it."""
 
-import datetime
 import io
 import re
 import warnings
-from decimal import ROUND_HALF_UP, Decimal
+import zipfile
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
+from openpyxl.worksheet._reader import WorkSheetParser
 
-from factdesk.agents.readers.cells import EMPTY, Cell
-from factdesk.agents.readers.limits import check_cells
-from factdesk.agents.readers.pieces import Extract, clean
-from factdesk.agents.readers.tables import sheet_pieces
+from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.marks import Mark, MarkedText, Marks
+from factdesk.agents.readers.number_formats import EAST_ASIAN_FORMATS, shown_number
+from factdesk.agents.readers.packages import Package
+from factdesk.agents.readers.pieces import Extract
+from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NEVER_CALCULATED = re.compile(
     rb'<c r="[A-Z]+\d+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
-_NUMBER_FORMAT = re.compile(r"([^#0?]*)([#0,]*[#0])(?:\.([0#]+))?([^#0?,E/]*)")
-_LAYOUT = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
+_POSITIONS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
+_LAST_COLUMN = 16_384
+
+
+@dataclass(frozen=True, slots=True)
+class _Style:
+    number_format: str | None
+    mark: Mark
+    is_bold: bool
 
 
 def extract(data: bytes) -> Extract:
-    result = Extract([])
-    cells = 0
+    marks = Marks()
+    _count_drawings(data, marks)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about styles and validation, not values
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            if sheet.sheet_state != "visible":
-                result.skipped.append(f"the hidden sheet {sheet.title}")
-                continue
-            rows = _rows(sheet, cells)
-            cells += sum(map(len, rows))
-            # openpyxl's streaming mode, the only one with bounded memory, leaves these two out.
-            with sheet._get_source() as source:
-                markup = source.read()
-            _merge(rows, [found.decode() for found in _MERGED.findall(markup)])
-            if _NEVER_CALCULATED.search(markup):
-                result.skipped.append(
-                    f"formulas in the sheet {sheet.title} that have no saved value;"
-                    " open the file in a spreadsheet program and save it"
+        book = openpyxl.load_workbook(
+            io.BytesIO(data), read_only=True, data_only=True, rich_text=True
+        )
+        reader = _Reader(book, marks)
+        return workbook_extract(map(reader.sheet, book.worksheets), marks)
+
+
+def _count_drawings(data: bytes, marks: Marks) -> None:
+    """A chart is not counted: it is drawn from cells that are read."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/(?:comments/)?comments?\d*\.xml", name):
+                marks.left_out["comments"] += len(
+                    Package(archive).xml(name).findall("*/{*}comment")
                 )
-            for piece in sheet_pieces(rows):
-                piece.sheet = clean(sheet.title)
-                result.pieces.append(piece)
-    return result
+            elif re.fullmatch(r"xl/drawings/drawing\d*\.xml", name):
+                drawing = Package(archive).xml(name)
+                marks.left_out["pictures"] += len(drawing.findall(".//{*}pic"))
+                boxes = drawing.iter("{*}txBody")
+                marks.left_out["text boxes"] += sum(b.find(".//{*}t") is not None for b in boxes)
 
 
-def _rows(sheet: Any, cells: int) -> list[list[Cell]]:
-    sheet.reset_dimensions()  # some programs write a wrong size
-    rows = []
-    for source in sheet.iter_rows():
-        row = [
-            EMPTY
-            if cell.value is None
-            else Cell.of(*_shown(cell.value, cell.number_format).split("\n"))
-            for cell in source
-        ]
-        while row and row[-1] is EMPTY:
-            row.pop()
-        cells += len(row)
-        check_cells(cells)
-        rows.append(row)
-    return rows
+class _Reader:
+    """openpyxl's streaming mode, the only one with bounded memory, gives neither hidden rows nor
+    merged cells nor all rich text, so the parser under it is used."""
+
+    def __init__(self, book: Any, marks: Marks) -> None:
+        self._book, self._marks = book, marks
+        self._style = cache(self._style_of)
+
+    def sheet(self, source: Any) -> Sheet:
+        sheet = Sheet(source.title, source.sheet_state != "visible")
+        if sheet.is_hidden:
+            return sheet
+        with source._get_source() as file:
+            markup = file.read()
+        sheet.has_unsaved_formulas = bool(_NEVER_CALCULATED.search(markup))
+        parser = WorkSheetParser(
+            io.BytesIO(markup), source._shared_strings, data_only=True, rich_text=True
+        )
+        for number, cells in parser.parse():
+            if _is_hidden(parser.row_dimensions.pop(str(number), {}), "ht"):
+                sheet.hidden_rows.add(number - 1)
+            for cell in cells:
+                if cell["value"] is not None:
+                    made = self._cell(cell["value"], self._style(cell["style_id"] or 0))
+                    sheet.put(number - 1, cell["column"] - 1, made)
+        for columns in parser.column_dimensions.values():
+            if _is_hidden(columns, "width"):
+                last = min(int(columns["max"]), _LAST_COLUMN)
+                sheet.hidden_columns.update(range(int(columns["min"]) - 1, last))
+        for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
+            left, top, right, bottom = range_boundaries(merged.ref)
+            sheet.merged.append((range(top - 1, bottom), range(left - 1, right)))
+        return sheet
+
+    def _style_of(self, index: int) -> _Style:
+        book = self._book
+        if index >= len(book._cell_styles):
+            return _Style(None, Mark.NONE, is_bold=False)
+        style = book._cell_styles[index]
+        code = style.numFmtId
+        if code >= BUILTIN_FORMATS_MAX_SIZE:
+            number_format = book._number_formats[code - BUILTIN_FORMATS_MAX_SIZE]
+        else:
+            number_format = BUILTIN_FORMATS.get(code) or EAST_ASIAN_FORMATS.get(code)
+        font, fill = book._fonts[style.fontId], book._fills[style.fillId]
+        is_solid = getattr(fill, "patternType", None) == "solid"
+        is_unseen = number_format == ";;;" or (is_solid and font.color == fill.fgColor)
+        mark = _mark_of(font) | (Mark.HIDDEN if is_unseen else Mark.NONE)
+        return _Style(None if is_unseen else number_format, mark, bool(font.b))
+
+    def _cell(self, value: Any, style: _Style) -> Cell:
+        runs: list[MarkedText]
+        if isinstance(value, CellRichText):
+            unseen = style.mark & Mark.HIDDEN
+            runs = [
+                (run, style.mark)
+                if isinstance(run, str)
+                else (run.text, _mark_of(run.font) | unseen)
+                for run in value
+            ]
+        elif isinstance(value, bool | str):
+            runs = [(value if isinstance(value, str) else str(value).upper(), style.mark)]
+        else:
+            number = value if isinstance(value, int | float) else to_excel(value, self._book.epoch)
+            is_1904 = self._book.epoch == CALENDAR_MAC_1904
+            runs = [(shown_number(number, style.number_format, date1904=is_1904), style.mark)]
+        return marked_cell(runs, self._marks, is_bold=style.is_bold)
 
 
-def _merge(rows: list[list[Cell]], ranges: list[str]) -> None:
-    width = max(map(len, rows), default=0)
-    for cells in ranges:
-        left, top, right, bottom = range_boundaries(cells)
-        if top <= len(rows) and left <= len(rows[top - 1]):
-            cell, right = rows[top - 1][left - 1], min(right, width)
-            for row in rows[top - 1 : bottom]:
-                row += [EMPTY] * (right - len(row))
-                row[left - 1 : right] = [cell] * (right - left + 1)
+def _mark_of(font: Any) -> Mark:
+    return _POSITIONS.get(font.vertAlign, Mark.NONE) | (Mark.STRUCK if font.strike else Mark.NONE)
 
 
-def _shown(value: object, number_format: str | None) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return _number(value, number_format or "")
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()[: 10 if "d" in (number_format or "d").lower() else 7]
-    return str(value)
-
-
-def _number(value: float, number_format: str) -> str:
-    """0.052 under 0.0% is 5.2%. A format that is not understood leaves the full value."""
-    pattern = _LAYOUT.sub(lambda found: found[1] or "", number_format.split(";")[0])
-    parts = _NUMBER_FORMAT.fullmatch(pattern)
-    if not parts or abs(value) >= 1e15:
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
-    before, whole, decimals, after = parts.groups("")
-    amount = Decimal(repr(abs(value))) * (100 if "%" in after else 1)
-    amount = amount.quantize(Decimal(10) ** -min(len(decimals), 10), ROUND_HALF_UP)
-    digits = f"{amount:,f}" if "," in whole else f"{amount:f}".zfill(whole.count("0"))
-    return f"{'-' if value < 0 else ''}{before}{digits}{after}"
+def _is_hidden(attributes: dict[str, str], size: str) -> bool:
+    return attributes.get("hidden") in ("1", "true") or float(attributes.get(size) or 1) == 0

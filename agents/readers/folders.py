@@ -36,6 +36,10 @@ def find_files(paths: Sequence[Path]) -> list[FoundFile]:
     return sorted(_named_apart(dict(found.values())), key=lambda file: file.name)
 
 
+def is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _LITTER
+
+
 def _walk(root: Path, visited: set[str]) -> Iterator[Path]:
     # Links come last, so that a file which is also linked to keeps its own name.
     waiting = [root]
@@ -53,7 +57,7 @@ def _walk(root: Path, visited: set[str]) -> Iterator[Path]:
                 yield path  # `load` names the cause
                 continue
             for entry in entries:
-                if not entry.name.startswith((".", "~$")) and entry.name.lower() not in _LITTER:
+                if not is_litter(entry.name):
                     (links if entry.is_symlink() else waiting).append(Path(entry.path))
 
 

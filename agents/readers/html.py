@@ -1,6 +1,7 @@
 """Web pages."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import lxml.html
@@ -9,10 +10,13 @@ from lxml.html import HtmlElement
 
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.cells import Cell, spread
+from factdesk.agents.readers.code import is_code
 from factdesk.agents.readers.decoding import decode
-from factdesk.agents.readers.html_content import content_of
+from factdesk.agents.readers.equations import equation_text
+from factdesk.agents.readers.html_content import content_of, drop_unseen
+from factdesk.agents.readers.html_styles import mark_elements, mark_of
 from factdesk.agents.readers.limits import check_nesting
-from factdesk.agents.readers.marks import raised
+from factdesk.agents.readers.marks import Mark, MarkedText, Marks
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import form_field, table_pieces
 from factdesk.agents.readers.wrapping import join_lines, paragraphs, wrap_width
@@ -29,6 +33,7 @@ _SPACE = re.compile(r"[ \t\r\n\f]+")
 _SOURCE_WRAP = re.compile(
     r"(?<=[\u3001-\u9fff\uff00-\uffef])\r?\n[ \t]*(?=[\u3001-\u9fff\uff00-\uffef])"
 )
+_HIGHLIGHTED = re.compile("highlight|code|lang|listing|brush|prettyprint|literal", re.IGNORECASE)
 _META = {
     "title": ("citation_title", "articletitle", "dc.title", "og:title"),
     "issuer": ("citation_publisher", "dc.publisher"),
@@ -45,20 +50,28 @@ _META = {
 
 
 def extract(data: bytes) -> Extract:
-    page = _parse(decode(data))
+    return from_text(decode(data))
+
+
+def from_text(source: str) -> Extract:
+    page, marks = _parse(source), Marks()
     declared = _declared(page)
     has_scripts = page.find(".//script") is not None
-    pieces = _Walk(0).through(content_of(page))
+    mark_elements(page)
+    drop_unseen(page, marks)
+    pieces = _Walk(marks, 0).through(content_of(page))
     _mark_title(pieces, declared.title)
     scripted = ["its content is drawn by scripts; save the page as PDF"]
-    return Extract(pieces, declared, scripted if has_scripts and not pieces else [])
+    return Extract(pieces, declared, scripted if has_scripts and not pieces else marks.skipped())
 
 
-def fragment_pieces(source: str) -> list[Piece]:
-    """For HTML inside Markdown."""
+def chapter_pieces(source: str, sheet_at: Callable[[str], str], marks: Marks) -> list[Piece]:
+    """For HTML that is all content, as in a book or inside Markdown."""
     page = _parse(source)
-    etree.strip_elements(page, "script", "style", with_tail=False)
-    return _Walk(0).through(page)
+    links = (link for link in page.iter("link") if link.get("rel") == "stylesheet")
+    mark_elements(page, [sheet_at(link.get("href", "")) for link in links])
+    drop_unseen(page, marks)
+    return _Walk(marks, 0).through(page)
 
 
 def _parse(source: str) -> HtmlElement:
@@ -115,9 +128,10 @@ def _mark_title(pieces: list[Piece], declared: str) -> None:
 class _Walk:
     """Only tables recurse: pages with unclosed tags nest deeper than Python's stack."""
 
+    marks: Marks
     depth: int
     pieces: list[Piece] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    runs: list[MarkedText] = field(default_factory=list)
     heading: int = 0
     marker: str | None = None  # of a list item whose text is still to come
     numbers: dict[HtmlElement, int] = field(default_factory=dict)
@@ -131,7 +145,8 @@ class _Walk:
             if event == "end":
                 self.heading = 0 if element.tag in _HEADINGS else self.heading
                 self.marker = None if element.tag == "li" else self.marker
-                self._add(element.tail if element is not root else None)
+                if element is not root:
+                    self._add(element.tail, element.getparent())
             elif self._take_whole(element):
                 walker.skip_subtree()
             else:
@@ -145,8 +160,8 @@ class _Walk:
         elif element.tag == "li":
             self.marker = self._number(element)
         elif element.tag == "br":
-            self.texts.append("\n")
-        self._add(element.text)
+            self.runs.append(("\n", Mark.NONE))
+        self._add(element.text, element)
 
     def _number(self, item: HtmlElement) -> str:
         parent = item.getparent()
@@ -157,16 +172,18 @@ class _Walk:
         return f"{self.numbers[parent]}. "
 
     def _take_whole(self, element: HtmlElement) -> bool:
-        if element.tag == "sup":
-            if not element.xpath(".//a[starts-with(@href, '#')]") and (
-                text := element.text_content()
-            ):
-                self._add(raised("".join(self.texts[-3:]), text))
+        if element.tag == "sup" and element.xpath(".//a[contains(@href, '#')] | parent::a"):
+            return True  # the mark of a note
+        if element.tag in ("input", "select"):
+            self._add(_entered(element), element)
+            return True
+        if element.tag == "math":
+            self._add(equation_text(element), element)
             return True
         if element.tag == "table":
             pieces = self._table(element)
         elif element.tag == "pre":
-            pieces = _preformatted(element)
+            pieces = _preformatted(element, self.marks)
         elif (
             element.tag == "dl"
             and element.find("dt") is not None
@@ -179,15 +196,15 @@ class _Walk:
         self.pieces += pieces
         return True
 
-    def _add(self, text: str | None) -> None:
+    def _add(self, text: str | None, owner: HtmlElement) -> None:
         if text:
-            self.texts.append(_SPACE.sub(" ", _SOURCE_WRAP.sub("", text)))
+            self.runs.append((_SPACE.sub(" ", _SOURCE_WRAP.sub("", text)), mark_of(owner)))
 
     def _end_block(self) -> None:
-        if not self.texts:
+        if not self.runs:
             return
-        lines = "".join(self.texts).split("\n")
-        self.texts = []
+        lines = self.marks.shown(self.runs).split("\n")
+        self.runs = []
         if self.heading:
             texts = [join_lines([clean(line) for line in lines])]
         else:
@@ -203,7 +220,10 @@ class _Walk:
 
     def _cell(self, element: HtmlElement) -> Cell:
         is_head = element.tag == "th" or element.getparent().getparent().tag == "thead"
-        return Cell.holding(_Walk(self.depth + 1).through(element), is_head=is_head)
+        bold = "".join(each.text_content() for each in element.iter("b", "strong")).strip()
+        is_bold = bool(bold) and bold == element.text_content().strip()
+        content = _Walk(self.marks, self.depth + 1).through(element)
+        return Cell.holding(content, is_head=is_head, is_bold=is_bold)
 
     def _table(self, table: HtmlElement) -> list[Piece]:
         rows = table.xpath("tr | *[not(self::table)]/tr | form/tbody/tr")
@@ -227,7 +247,7 @@ class _Walk:
     def _definitions(self, definitions: HtmlElement) -> list[Piece]:
         groups: list[tuple[str, list[Piece]]] = [("", [])]
         for element in definitions:
-            content = _Walk(self.depth + 1).through(element)
+            content = _Walk(self.marks, self.depth + 1).through(element)
             if element.tag == "dt":
                 groups.append((" ".join(piece.text for piece in content), []))
             else:
@@ -243,13 +263,30 @@ def _count(element: HtmlElement, name: str, default: int) -> int:
     return int(value) if value.isdecimal() and len(value) < 7 else default
 
 
-def _preformatted(element: HtmlElement) -> list[Piece]:
-    """Notices and laws are pasted into <pre> too, so what reads as prose is not code."""
-    for line_end in element.iter("br"):
-        line_end.tail = "\n" + (line_end.tail or "")
-    text = element.text_content()
-    lines = text.splitlines()
-    stops = len(re.findall(r"。|[a-z]{2}\.(?: +[A-Z]|$)", text, re.MULTILINE))
-    if element.find(".//code") is not None or stops < len(lines) / 5:
+def _entered(field: HtmlElement) -> str:
+    """What a form shows as filled in. A search box and an untouched list say nothing."""
+    if field.tag == "select":
+        return " ".join(each.text_content() for each in field.iterfind(".//option[@selected]"))
+    kind = field.get("type", "text").lower()
+    if kind in ("checkbox", "radio"):
+        return "☐" if field.get("checked") is None else "☑"
+    is_shown = kind in ("text", "number", "date") and bool(
+        field.xpath("ancestor::td | ancestor::label | @readonly | @disabled")
+    )
+    return str(field.get("value", "")) if is_shown else ""
+
+
+def _preformatted(element: HtmlElement, marks: Marks) -> list[Piece]:
+    runs: list[MarkedText] = []
+    for event, each in etree.iterwalk(element, events=("start", "end")):
+        if event == "start":
+            runs.append(("\n" if each.tag == "br" else each.text or "", mark_of(each)))
+        elif each is not element:
+            is_line = each.tag in ("div", "li", "p") and not (each.tail or "").startswith("\n")
+            runs.append(("\n" * is_line + (each.tail or ""), mark_of(each.getparent())))
+    text = marks.shown(runs)
+    names = " ".join(each.get("class", "") for each in (element, element.getparent()))
+    if element.find(".//code") is not None or _HIGHLIGHTED.search(names) or is_code(text):
         return [Piece(text, "code")]
+    lines = text.splitlines()
     return [Piece(paragraph) for paragraph in paragraphs(lines, wrap_width(lines))]

@@ -9,10 +9,12 @@ import re
 from lxml.html import HtmlElement
 
 from factdesk.agents.readers.guide_labels import field_of
+from factdesk.agents.readers.html_styles import mark_of
+from factdesk.agents.readers.marks import Mark, Marks
 
 _NEVER_TEXT = frozenset(
-    "head script style noscript template svg canvas iframe object embed video audio select button"  # noqa: SIM905
-    " textarea dialog del s strike rt annotation".split()
+    "head script style noscript template svg canvas iframe object embed video audio button"  # noqa: SIM905
+    " textarea dialog rt rp annotation".split()
 )
 _FURNITURE_TAGS = frozenset(("nav", "aside", "footer", "menu"))
 _FURNITURE_ROLES = frozenset(
@@ -29,14 +31,33 @@ _FURNITURE_TEXT = re.compile(
     r"(?:您|你)?(?:当前|现在|所在)(?:的|所在)?位置|[【\[]?(?:打印|关闭|分享到|扫一扫|字体[:：]|字号[:：]|[上下]一[篇条][:：])"
     r"|版权所有|Copyright ©|©|.{0,60}(?:ICP备|公网安备|网站标识码)"
 )
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_TAB = re.compile(r"tab|pane|collapse|accordion|until-found", re.IGNORECASE)
+_COPIES = frozenset(("katex-html", "linenos", "lineno", "gutter", "line-numbers-rows"))
 _GROUPS = frozenset(("div", "ul", "ol", "section", "table", "header", "dl", "p", "center"))
+
+
+def drop_unseen(page: HtmlElement, marks: Marks) -> None:
+    """Hidden menus and buttons are in every page, so only hidden sentences are told."""
+    _drop([each for each in page.iter() if _is_never_text(each)], page)
+    hidden = [
+        each
+        for each in page.iterdescendants()
+        if Mark.HIDDEN in mark_of(each) and Mark.HIDDEN not in mark_of(each.getparent())
+    ]
+    marks.left_out["hidden text"] += sum(
+        each.tag in ("tr", "td") or each.text_content().rstrip().endswith((".", "。"))
+        for each in hidden
+    )
+    _drop(hidden, page)
+
+
+def _is_never_text(element: HtmlElement) -> bool:
+    """A typeset equation stands beside its MathML, and a listing beside its line numbers."""
+    names = element.get("class", "").split()
+    return element.tag in _NEVER_TEXT or not _COPIES.isdisjoint(names)
 
 
 def content_of(page: HtmlElement) -> HtmlElement:
     """Changes `page`."""
-    _drop([each for each in page.iter() if each.tag in _NEVER_TEXT or _is_hidden(each)], page)
     sizes = _sizes(page)
     root = _main_part(page, sizes)
     # Whatever holds half of the prose is content, even if its class is "sidebar-layout".
@@ -61,15 +82,6 @@ def _drop(elements: list[HtmlElement], root: HtmlElement) -> None:
                 if element.getparent() is not None and element.getparent().tag == "tr"
                 else "span"
             )
-
-
-def _is_hidden(element: HtmlElement) -> bool:
-    """The closed tabs of a page are hidden too, but a reader can open them."""
-    if element.get("hidden") is None and not _HIDDEN.search(element.get("style", "")):
-        return False
-    named = [element, *list(element.iterancestors())[:1]]
-    names = (each.get(key, "") for each in named for key in ("class", "id", "role", "hidden"))
-    return not _TAB.search(" ".join(names))
 
 
 def _sizes(root: HtmlElement) -> dict[HtmlElement, tuple[int, int, int]]:
@@ -102,6 +114,8 @@ def _main_part(page: HtmlElement, sizes: dict[HtmlElement, tuple[int, int, int]]
 
 
 def _is_furniture(element: HtmlElement, prose: int, linked: int, links: int) -> bool:
+    if element.tag == "span" and next(element.iterancestors("pre"), None) is not None:
+        return False  # a highlighter's classes name parts of the code
     if "footnote" in element.get("class", "") or element.get("role", "").startswith("doc-"):
         return False
     if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES:

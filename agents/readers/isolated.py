@@ -118,7 +118,7 @@ class IsolatedReader:
     ) -> worker.Reply:
         self._check_open()
         exchange = asyncio.ensure_future(_exchange(process, name, data))
-        may_be_scan = name.lower().endswith((".pdf", ".tif", ".tiff"))
+        may_be_scan = name.lower().endswith((".pdf", ".tif", ".tiff", ".zip"))
         seconds = self._seconds or (MAX_SECONDS_WITH_OCR if may_be_scan else MAX_SECONDS)
         started = time.monotonic()
         memory = 0

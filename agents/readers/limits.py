@@ -11,6 +11,8 @@ MAX_OCR_PAGES = 50
 MAX_CHARACTERS = 20_000_000
 MAX_CELLS = 2_000_000
 MAX_NESTING = 100  # tables in tables, lists in lists
+MAX_ENCLOSED = 1_000  # files in an archive or an e-mail
+MAX_ENCLOSING = 3  # archives in archives
 
 # For one file in a worker process.
 MAX_SECONDS = 120.0
@@ -64,6 +66,14 @@ def check_unpacked(size: int) -> None:
             f"the file unpacks to {size // MEGABYTE:,} MB and the limit is"
             f" {MAX_UNPACKED_BYTES // MEGABYTE} MB; split it",
             code="unpacks_too_large",
+        )
+
+
+def check_enclosed(files: int) -> None:
+    if files > MAX_ENCLOSED:
+        raise Unreadable(
+            f"the file holds more than the limit of {MAX_ENCLOSED:,} files; unpack it",
+            code="too_many_files",
         )
 
 

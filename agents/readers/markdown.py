@@ -7,17 +7,24 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.code import is_code
 from factdesk.agents.readers.decoding import decode
 from factdesk.agents.readers.limits import MAX_NESTING, check_characters, check_nesting
-from factdesk.agents.readers.markdown_inline import HTML_TAG, inline_text
+from factdesk.agents.readers.markdown_inline import HTML_TAG, Inline
+from factdesk.agents.readers.marks import Marks
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.agents.readers.wrapping import paragraphs, wrap_width
 from factdesk.contracts.documents import About, BlockKind
 
-# An indented paragraph is more often prose than code, and "[1]: Smith" a note than a link.
+# "[1]: Smith" is more often a note than a link.
 _BLOCKS = (
     MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 3})
+    .enable("table")
+    .disable(["reference", "inline"])
+)
+_UNINDENTED = (
+    MarkdownIt("commonmark", _BLOCKS.options)
     .enable("table")
     .disable(["code", "reference", "inline"])
 )
@@ -45,10 +52,11 @@ def from_text(text: str) -> Extract:
     if front := _FRONT_MATTER.match(text):
         declared, text = _declared(front[1]), text[front.end() :]
     links = frozenset(label.lower() for label in _LINK_TARGET.findall(text))
-    pieces = list(_pieces(_BLOCKS.parse(_LINK_TARGET.sub("", text)), links))
+    inline = Inline(links, Marks())
+    pieces = list(_pieces(_BLOCKS.parse(_LINK_TARGET.sub("", text)), inline))
     if pieces and pieces[0].kind == "heading" and pieces[0].level == 1:
         pieces[0].level = TITLE
-    return Extract(pieces, declared)
+    return Extract(pieces, declared, inline.marks.skipped())
 
 
 def _declared(front_matter: str) -> About:
@@ -64,7 +72,7 @@ def _declared(front_matter: str) -> About:
     )
 
 
-def _pieces(tokens: list[Token], links: frozenset[str]) -> Iterator[Piece]:
+def _pieces(tokens: list[Token], inline: Inline) -> Iterator[Piece]:
     rows: list[list[Cell]] = []
     marker: str | None = None  # of a list item whose text is still to come
     for at, token in enumerate(tokens):
@@ -77,10 +85,12 @@ def _pieces(tokens: list[Token], links: frozenset[str]) -> Iterator[Piece]:
         elif token.type == "list_item_close" and marker is not None:
             yield Piece(marker)
             marker = None
-        elif token.type == "fence":
+        elif token.type == "fence" or (token.type == "code_block" and is_code(token.content)):
             yield Piece(token.content, "code")
+        elif token.type == "code_block":  # prose that was only indented
+            yield from _pieces(_UNINDENTED.parse(token.content), inline)
         elif token.type == "html_block":
-            yield from _html_block(token.content, links)
+            yield from _html_block(token.content, inline)
         elif token.type == "tr_open":
             rows.append([])
         elif token.type == "table_close":
@@ -89,29 +99,29 @@ def _pieces(tokens: list[Token], links: frozenset[str]) -> Iterator[Piece]:
         elif token.type != "inline":
             continue
         elif opener.type in ("th_open", "td_open"):
-            lines = inline_text(token.content, links).split("\n")
+            lines = inline.text(token.content).split("\n")
             rows[-1].append(Cell.of(*lines, is_head=opener.type == "th_open"))
         elif opener.type == "heading_open" and not _is_ruled_off_prose(opener, token):
-            title = re.sub(r"\{#[\w-]+\}$", "", inline_text(token.content, links))
+            title = re.sub(r"\{#[\w-]+\}$", "", inline.text(token.content))
             yield Piece((marker or "") + title, "heading", int(opener.tag[1]))
             marker = None
         else:
-            yield from _paragraph(token.content, marker, links)
+            yield from _paragraph(token.content, marker, inline)
             marker = None
 
 
-def _is_ruled_off_prose(opener: Token, inline: Token) -> bool:
+def _is_ruled_off_prose(opener: Token, line: Token) -> bool:
     """A rule of dashes straight under a paragraph makes it a heading, against its writer's wish."""
-    return opener.markup == "-" and (len(inline.content) > 100 or inline.content[-1:] in ".。")
+    return opener.markup == "-" and (len(line.content) > 100 or line.content[-1:] in ".。")
 
 
-def _paragraph(source: str, marker: str | None, links: frozenset[str]) -> Iterator[Piece]:
+def _paragraph(source: str, marker: str | None, inline: Inline) -> Iterator[Piece]:
     if _FOOTNOTE.match(source):
         notes = _FOOTNOTE.split(source)
         for label, note in zip(notes[1::2], notes[2::2], strict=True):
-            yield Piece(f"[{label}] {inline_text(note, links)}", "footnote")
+            yield Piece(f"[{label}] {inline.text(note)}", "footnote")
         return
-    lines = inline_text(source, links).split("\n")
+    lines = inline.text(source).split("\n")
     texts = paragraphs(lines, wrap_width(lines), flowing=True)
     if marker is not None and texts:
         kind: BlockKind = "contents" if _ANCHOR_ONLY.fullmatch(source) else "list_item"
@@ -119,12 +129,12 @@ def _paragraph(source: str, marker: str | None, links: frozenset[str]) -> Iterat
     yield from map(Piece, texts)
 
 
-def _html_block(source: str, links: frozenset[str]) -> Iterator[Piece]:
+def _html_block(source: str, inline: Inline) -> Iterator[Piece]:
     if source.lstrip().startswith("<!--"):
-        yield from _paragraph(source.partition("-->")[2], None, links)
+        yield from _paragraph(source.partition("-->")[2], None, inline)
     elif HTML_TAG.match(source.lstrip()):
-        from factdesk.agents.readers.html import fragment_pieces
+        from factdesk.agents.readers.html import chapter_pieces
 
-        yield from fragment_pieces(source)
+        yield from chapter_pieces(source, lambda _: "", inline.marks)
     else:
         yield Piece(clean(source))

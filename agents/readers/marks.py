@@ -1,10 +1,11 @@
 """What formatting means, for every format: a reader says how a run is set, and `Marks` decides."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from enum import Flag, auto
 from itertools import groupby
+
+from factdesk.agents.readers.left_out import LeftOut
 
 
 class Mark(Flag):
@@ -22,14 +23,13 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[-−–+]?(?:\d{1,3}|n)")
 _NOTE_MARK = re.compile(r"[\[(（]?[\d,–∗*†‡§ -]+[\])）]?|\[\w{1,2}\]|\([a-z]\)")
 _BASE_OF_POWER = re.compile(r"(?:\d|(?<![A-Za-z])(?:[A-Za-z]|[kcdmh]m|ft|ha)|米)$")
-_LEFT_OUT = {Mark.STRUCK: "struck-out text", Mark.HIDDEN: "hidden text"}
 
 
 class Marks:
     """One for each file, so that what was left out of it can be told."""
 
     def __init__(self) -> None:
-        self._left_out: Counter[Mark] = Counter()
+        self.left_out = LeftOut()
 
     def shown(self, runs: Iterable[MarkedText]) -> str:
         """The runs of one paragraph or cell, as the text that holds for a person who reads it."""
@@ -44,7 +44,7 @@ class Marks:
             if not text.strip():
                 texts.append(text)
             elif mark & (Mark.STRUCK | Mark.HIDDEN):
-                self._left_out[Mark.HIDDEN if Mark.HIDDEN in mark else Mark.STRUCK] += 1
+                self.left_out["hidden text" if Mark.HIDDEN in mark else "struck-out text"] += 1
                 texts.append(" " if text != text.strip() and before.isascii() else "")
             elif Mark.RAISED in mark and after[:1] in ("/", "⁄") and text.isdecimal():
                 texts.append(f" {text}" if before[-1:].isdigit() else text)  # 1½ set by hand
@@ -60,11 +60,13 @@ class Marks:
 
     def skipped(self) -> list[str]:
         """For `Extract.skipped`."""
-        return [
-            f"{name} ({count} {'place' if count == 1 else 'places'})"
-            for mark, name in _LEFT_OUT.items()
-            if (count := self._left_out[mark])
-        ]
+        return self.left_out.skipped()
+
+
+def as_exponent(text: str) -> str:
+    if _EXPONENT.fullmatch(text):
+        return text.translate(_SUPERSCRIPTS)
+    return f"^{text}" if text.isalnum() else f"^({text})"
 
 
 def raised(before: str, text: str) -> str:
@@ -75,5 +77,9 @@ def raised(before: str, text: str) -> str:
     if before.strip() and _NOTE_MARK.fullmatch(mark):
         return " " if text[-1].isspace() else ""
     if before[-1:].isdigit() and mark.lower() not in ("st", "nd", "rd", "th", "er", "e", "o"):
-        return f"^{text}" if mark[:1].isalnum() or mark[:1] in "-−" else text
+        return (
+            as_exponent(mark) + text[len(text.rstrip()) :]
+            if mark[:1].isalnum() or mark[:1] in "-−"
+            else text
+        )
     return text

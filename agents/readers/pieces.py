@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from factdesk.agents.readers.marks import raised as raised
 from factdesk.contracts.documents import About, BlockKind
 
 TITLE = 0  # the heading level of a document's own title
@@ -54,6 +53,7 @@ class Extract:
     pieces: list[Piece]
     declared: About = field(default_factory=About)  # from a page's head or front matter
     skipped: list[str] = field(default_factory=list)
+    enclosed: list[tuple[str, bytes]] = field(default_factory=list)  # files in it, by name
 
 
 def visible(text: str) -> str:

@@ -12,11 +12,14 @@ _RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
 
 
 def extract(data: bytes) -> Extract:
-    text = decode(data)
+    return from_text(decode(data))
+
+
+def from_text(text: str) -> Extract:
     check_characters(len(text))
     if _MARKDOWN_TITLE.match(text[:1000]):
-        from factdesk.agents.readers.markdown import from_text
+        from factdesk.agents.readers import markdown
 
-        return from_text(text)
+        return markdown.from_text(text)
     lines = ["" if _RULE.fullmatch(line) else line for line in text.splitlines()]
     return Extract([Piece(paragraph) for paragraph in paragraphs(lines, wrap_width(lines))])

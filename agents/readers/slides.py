@@ -8,11 +8,13 @@ import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
-from factdesk.agents.readers.cells import EMPTY, Cell, spread
+from factdesk.agents.readers.cells import Cell, spread
+from factdesk.agents.readers.drawings import chart_pieces, diagram_pieces, is_large, text_lines
 from factdesk.agents.readers.limits import check_nesting, check_pages
+from factdesk.agents.readers.marks import Marks
+from factdesk.agents.readers.packages import link_id, parse_xml
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece
 from factdesk.agents.readers.tables import table_pieces
-from factdesk.agents.readers.wrapping import join_lines
 from factdesk.contracts.documents import BlockKind
 
 _MARGINAL = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
@@ -20,18 +22,22 @@ _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
 
 
 def extract(data: bytes) -> Extract:
-    slides = pptx.Presentation(io.BytesIO(data)).slides
-    check_pages(len(slides))
-    result = Extract([])
-    for number, slide in enumerate(slides, 1):
+    deck = pptx.Presentation(io.BytesIO(data))
+    check_pages(len(deck.slides))
+    result, marks = Extract([]), Marks()
+    for number, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in ("0", "false"):
             result.skipped.append(f"the hidden slide {number}")
             continue
+        _take_newest_forms(slide.element)
         title = slide.shapes.title
-        heading = " ".join(_lines(title.text_frame)) if title is not None else ""
-        pieces = list(_shapes([shape for shape in slide.shapes if shape != title], 0))
-        if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
-            pieces += [Piece(line, "footnote") for line in _lines(notes)]
+        heading = " ".join(text_lines(title.element, marks)) if title is not None else ""
+        shapes = [shape for shape in slide.shapes if shape != title]
+        seen = [shape for shape in shapes if _is_on_slide(shape, deck)]
+        marks.left_out["hidden text"] += sum(_has_text(s) for s in shapes if s not in seen)
+        pieces = list(_shapes(seen, marks, 0))
+        if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
+            pieces += [Piece(line, "footnote") for line in text_lines(notes.element, marks)]
         if heading.strip():
             # A title is often the slide's whole claim, and a heading is never evidence.
             kind: BlockKind = "heading" if pieces or number == 1 else "paragraph"
@@ -41,53 +47,61 @@ def extract(data: bytes) -> Extract:
         if pieces and pieces[0].kind != "heading":
             pieces[0].opens_part = True
         result.pieces += pieces
+    result.skipped += marks.skipped()
     return result
 
 
-def _lines(frame: Any) -> list[str]:
-    lines = (join_lines(paragraph.text.split("\v")) for paragraph in frame.paragraphs)
-    return [line for line in lines if line.strip()]
+def _take_newest_forms(slide: Any) -> None:
+    """python-pptx passes over a shape that is saved in two forms, as one with an equation is."""
+    for forms in slide.findall(".//{*}spTree//{*}AlternateContent"):
+        for shape in forms.findall("{*}Choice/{*}sp") + forms.findall("{*}Choice/{*}graphicFrame"):
+            forms.addprevious(shape)
 
 
-def _shapes(shapes: list[Any], depth: int) -> Iterator[Piece]:
+def _is_on_slide(shape: Any, deck: Any) -> bool:
+    if None in (shape.left, shape.top, shape.width, shape.height, deck.slide_width):
+        return True
+    is_across = shape.left < deck.slide_width and shape.left + shape.width >= 0
+    return bool(is_across and shape.top < deck.slide_height and shape.top + shape.height >= 0)
+
+
+def _has_text(shape: Any) -> bool:
+    return shape.element.find(".//{*}t") is not None
+
+
+def _shapes(shapes: list[Any], marks: Marks, depth: int) -> Iterator[Piece]:
     check_nesting(depth)
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
         role = shape.placeholder_format.type if shape.is_placeholder else None
-        if isinstance(shape, GroupShape):
-            yield from _shapes(list(shape.shapes), depth + 1)
-        elif shape.has_text_frame and role not in _MARGINAL:
+        element = shape.element
+        if element.find("*/{*}cNvPr[@hidden='1']") is not None:
+            marks.left_out["hidden text"] += _has_text(shape)
+        elif isinstance(shape, GroupShape):
+            yield from _shapes(list(shape.shapes), marks, depth + 1)
+        elif shape.has_text_frame:
             kind: BlockKind = "list_item" if role in _BULLETED else "paragraph"
-            yield from (Piece(line, kind) for line in _lines(shape.text_frame))
+            lines = [] if role in _MARGINAL else text_lines(element, marks)
+            yield from (Piece(line, kind) for line in lines)
         elif getattr(shape, "has_table", False):
-            yield from _table(shape.table)
-        elif getattr(shape, "has_chart", False):
-            yield from _chart(shape.chart)
+            yield from _table(shape.table, marks)
+        elif (chart := element.find(".//{*}chart")) is not None:
+            yield from chart_pieces(parse_xml(shape.part.related_part(link_id(chart)).blob), marks)
+        elif (diagram := element.find(".//{*}relIds")) is not None:
+            part = shape.part.related_part(link_id(diagram, "dm"))
+            yield from diagram_pieces(parse_xml(part.blob), marks)
+        elif element.find(".//{*}oleObj") is not None:
+            marks.left_out["embedded objects"] += 1
+        elif element.find("{*}blipFill") is not None:
+            marks.left_out["pictures"] += is_large(shape.width or 0, shape.height or 0)
 
 
-def _table(table: Any) -> list[Piece]:
+def _table(table: Any, marks: Marks) -> list[Piece]:
     rows = [
         [
-            (Cell.of(*_lines(cell.text_frame)), cell.span_width, cell.span_height)
+            (Cell.of(*text_lines(cell._tc, marks)), cell.span_width, cell.span_height)
             for cell in row.cells
             if not cell.is_spanned
         ]
         for row in table.rows
     ]
     return table_pieces(spread(rows))
-
-
-def _chart(chart: Any) -> Iterator[Piece]:
-    title = " ".join(_lines(chart.chart_title.text_frame)) if chart.has_title else ""
-    try:
-        plots = [(list(plot.categories), list(plot.series)) for plot in chart.plots]
-    except (NotImplementedError, ValueError):  # python-pptx reads no 3-D or stock chart
-        plots = []
-    if not any(categories for categories, _ in plots):
-        yield Piece(title)
-    for categories, series in plots:
-        rows = [[EMPTY, *(Cell.of(each.name, is_head=True) for each in series)]]
-        values = [each.values for each in series]
-        for category, *figures in zip(categories, *values, strict=False):
-            cells = (EMPTY if figure is None else Cell.of(f"{figure:.15g}") for figure in figures)
-            rows.append([Cell.of(category), *cells])
-        yield from table_pieces(rows, title) if len(rows) > 1 else ()

@@ -18,7 +18,6 @@ from factdesk.agents.readers.cells import (
 )
 from factdesk.agents.readers.guide_labels import field_of, is_label
 from factdesk.agents.readers.pieces import Piece
-from factdesk.agents.readers.table_context import CAPTION as CAPTION
 from factdesk.agents.readers.table_parts import side_by_side, stacked
 from factdesk.agents.readers.table_rows import data_rows
 from factdesk.agents.readers.table_signs import with_signs_joined

@@ -5,22 +5,25 @@ parts are read with lxml.
 """
 
 import io
-import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from lxml import etree
 from lxml.etree import _Element as Element
 
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.cells import EMPTY, Cell
+from factdesk.agents.readers.drawings import chart_pieces, diagram_pieces, is_large
+from factdesk.agents.readers.equations import equation_text
 from factdesk.agents.readers.limits import check_nesting
-from factdesk.agents.readers.marks import raised
+from factdesk.agents.readers.marks import Mark, MarkedText, Marks
+from factdesk.agents.readers.packages import Package, link_id, local_name
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece
 from factdesk.agents.readers.structure import is_phrase
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.agents.readers.word_numbering import Numbering, attribute, setting
+from factdesk.agents.readers.word_runs import Styles, field_value, is_on, mark_of
 from factdesk.agents.readers.wrapping import paragraphs, wrap_width
 from factdesk.contracts.documents import BlockKind
 
@@ -30,57 +33,57 @@ _PASSED_OVER = frozenset(("del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", 
 _HEADING_STYLE = re.compile(r"(?:heading|标题|標題) ?(\d)")
 _SYMBOLS = {"F0A3": "≤", "F0B3": "≥", "F0B1": "±", "F0B4": "×", "F0B0": "°", "F06D": "μ"}
 _BOXES = {"0052": "☑", "F052": "☑", "F0FE": "☑", "00FE": "☑", "F0FC": "✓", "00A3": "☐", "F0A8": "☐"}
+_CODE_STYLES = ("source code", "html preformatted", "code", "code block", "代码")
 
 
 def extract(data: bytes) -> Extract:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        main = _related(archive, "")["officeDocument"]
-        parts = {
-            role: _parse(archive, path)
-            for role, path in _related(archive, main).items()
-            if role in ("styles", "numbering", "footnotes", "endnotes")
-            and path in archive.namelist()
-        }
-        document = _parse(archive, main)
-    pieces = list(_Reader(parts).blocks(document, 0))
+        package = Package(archive)
+        main = next(link.path for link in package.links("") if link.role == "officeDocument")
+        document = package.xml(main)
+        reader = _Reader(package, main, has_background=document.find("{*}background") is not None)
+        pieces = _with_code_joined(reader.blocks(document, 0))
     skipped = []
     if next(document.iter("{*}altChunk"), None) is not None:
         skipped.append("an embedded document; open the file in Word and save it again")
     if next(document.iter("{*}blip"), None) is not None and not any(p.text.strip() for p in pieces):
-        skipped.append("it holds only pictures; save it as PDF to have them read by OCR")
-    return Extract(pieces, skipped=skipped)
+        return Extract(
+            [], skipped=["it holds only pictures; save it as PDF to have them read by OCR"]
+        )
+    return Extract(pieces, skipped=skipped + reader.marks.skipped())
 
 
-def _parse(archive: zipfile.ZipFile, path: str) -> Element:
-    parser = etree.XMLParser(
-        resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
-    )
-    return etree.fromstring(archive.read(path), parser)
+def _with_code_joined(pieces: Iterator[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for piece in pieces:
+        if joined and joined[-1].kind == piece.kind == "code":
+            joined[-1].text += f"\n{piece.text}"
+        else:
+            joined.append(piece)
+    return joined
 
 
-def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
-    folder, name = posixpath.split(part)
-    listing = posixpath.join(folder, "_rels", f"{name}.rels")
-    return {
-        link.get("Type", "").rpartition("/")[2]: posixpath.normpath(
-            posixpath.join(folder, link.get("Target", ""))
-        ).lstrip("/")
-        for link in (_parse(archive, listing) if listing in archive.namelist() else ())
-    }
-
-
-def _name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _is_on(value: str | None) -> bool:
-    return value is not None and value not in ("0", "false", "off")
+@dataclass(slots=True)
+class _Paragraph:
+    style: str | None
+    is_on_white: bool
+    runs: list[MarkedText] = field(default_factory=list)
+    beside: list[Piece] = field(default_factory=list)  # text boxes, charts and diagrams
 
 
 class _Reader:
-    def __init__(self, parts: dict[str, Element]) -> None:
+    def __init__(self, package: Package, main: str, *, has_background: bool) -> None:
+        links = package.links(main)
+        parts = {
+            link.role: package.xml(link.path)
+            for link in links
+            if link.role in ("styles", "numbering", "footnotes", "endnotes")
+        }
+        self.marks = Marks()
+        self._package, self._paths = package, {link.id: link.path for link in links}
+        self._has_background = has_background
         self._numbering = Numbering(parts.get("numbering"))
-        self._styles = {attribute(style, "styleId"): style for style in parts.get("styles", ())}
+        self._styles = Styles(parts.get("styles"))
         self._notes = {
             (kind, attribute(note, "id")): note
             for kind in ("footnote", "endnote")
@@ -93,23 +96,27 @@ class _Reader:
         """Notes follow the paragraph or table that refers to them."""
         check_nesting(depth)
         for element in parent:
-            name = _name(element)
+            name = local_name(element)
             if name == "p":
                 yield from self._paragraph(element, depth)
             elif name == "tbl":
                 yield from self._table(element, depth + 1)
-            elif name not in _PASSED_OVER:
+            elif name not in _PASSED_OVER and not _is_unfilled(element):
                 yield from self.blocks(element, depth)
             if depth == 0:
                 yield from self._waiting_notes
                 self._waiting_notes = []
 
     def _paragraph(self, paragraph: Element, depth: int) -> Iterator[Piece]:
-        texts: list[str] = []
-        boxes: list[Piece] = []
-        self._gather(paragraph, texts, boxes, depth)
-        text = "".join(texts)
-        styles = self._style_chain(paragraph)
+        style = setting(paragraph, "pPr", "pStyle")
+        is_backed = any(paragraph.find(f".//{{*}}{name}") is not None for name in ("shd", "anchor"))
+        gathered = _Paragraph(style, not (depth or is_backed or self._has_background))
+        self._gather(paragraph, gathered, Mark.NONE, depth)
+        text = self.marks.shown(gathered.runs)
+        styles = self._styles.chain(style)
+        if any((setting(each, "name") or "").lower() in _CODE_STYLES for each in styles):
+            yield Piece(text, "code")
+            return
         kind, level = _role(paragraph, styles, text)
         deleted = paragraph.find("{*}pPr/{*}rPr/{*}del") is not None and not text
         marker = None if deleted else self._marker([paragraph, *styles])
@@ -121,26 +128,42 @@ class _Reader:
         lines = text.split("\n")
         for at, line in enumerate(paragraphs(lines, wrap_width(lines), flowing=kind == "heading")):
             yield Piece(line, kind if at == 0 or kind == "contents" else "paragraph", level)
-        yield from boxes
+        yield from gathered.beside
 
-    def _gather(self, parent: Element, texts: list[str], boxes: list[Piece], depth: int) -> None:
+    def _gather(self, parent: Element, into: _Paragraph, mark: Mark, depth: int) -> None:
         for element in parent:
-            name = _name(element)
-            if name == "t":
-                text = (element.text or "").replace("\n", " ")
-                is_raised = setting(parent, "rPr", "vertAlign") == "superscript"
-                texts.append(raised("".join(texts[-3:]), text) if is_raised and text else text)
-            elif name in _CHARACTERS:
-                texts.append(_CHARACTERS[name])
-            elif name == "sym":
-                signs = _SYMBOLS if attribute(element, "font") == "Symbol" else _BOXES
-                texts.append(signs.get(attribute(element, "char").upper(), ""))
+            name = local_name(element)
+            if (text := _text_of(element, name)) is not None:
+                into.runs.append((text, mark))
+            elif name == "r":
+                settings = self._styles.of_run(element, into.style)
+                own = mark_of(element, settings, is_on_white=into.is_on_white)
+                self._gather(element, into, own, depth)
+            elif name in _PASSED_OVER or mark & (Mark.STRUCK | Mark.HIDDEN):
+                continue
             elif name in ("footnoteReference", "endnoteReference"):
                 self._note(name.removesuffix("Reference"), attribute(element, "id"), depth)
             elif name == "txbxContent":
-                boxes += self.blocks(element, depth + 1)
-            elif name not in _PASSED_OVER and not (name == "r" and _is_withdrawn(element)):
-                self._gather(element, texts, boxes, depth)
+                into.beside += self.blocks(element, depth + 1)
+            elif not _is_unfilled(element):
+                into.beside += self._drawn(element, name)
+                self._gather(element, into, mark, depth)
+
+    def _drawn(self, element: Element, name: str) -> list[Piece]:
+        left_out = self.marks.left_out
+        if name == "chart":
+            if path := self._paths.get(link_id(element)):
+                return chart_pieces(self._package.xml(path), self.marks)
+            left_out["charts without saved data"] += 1
+        elif name == "relIds" and (path := self._paths.get(link_id(element, "dm"))):
+            return diagram_pieces(self._package.xml(path), self.marks)
+        elif name == "pic" and (size := element.find(".//{*}xfrm/{*}ext")) is not None:
+            left_out["pictures"] += is_large(int(size.get("cx", 0)), int(size.get("cy", 0)))
+        elif name == "OLEObject":
+            left_out["embedded objects"] += 1
+        elif name == "commentReference":
+            left_out["comments"] += 1
+        return []
 
     def _note(self, kind: str, name: str, depth: int) -> None:
         if (note := self._notes.pop((kind, name), None)) is not None:
@@ -148,32 +171,33 @@ class _Reader:
             text = " ".join(piece.text for piece in self.blocks(note, depth + 1))
             self._waiting_notes.append(Piece(f"[{self._note_counts[kind]}] {text}", "footnote"))
 
-    def _style_chain(self, paragraph: Element) -> list[Element]:
-        chain: list[Element] = []
-        style = self._styles.get(setting(paragraph, "pPr", "pStyle") or "?")
-        while style is not None and style not in chain:
-            chain.append(style)
-            style = self._styles.get(setting(style, "basedOn") or "?")
-        return chain
-
     def _marker(self, sources: list[Element]) -> str | None:
         name = _inherited(sources, "numPr", "numId")
         depth = int(_inherited(sources, "numPr", "ilvl") or 0) if name else 0
         return self._numbering.next_marker(name, depth) if name else None
+
+    def _is_bold(self, cell: Element) -> bool:
+        bold = [
+            is_on(self._styles.of_run(run, setting(paragraph, "pPr", "pStyle")).get("b"))
+            for paragraph in cell.iterfind("{*}p")
+            for run in paragraph.iterfind("{*}r[{*}t]")
+        ]
+        return bool(bold) and all(bold)
 
     def _table(self, table: Element, depth: int) -> list[Piece]:
         rows: list[list[Cell]] = []
         for source in _children(table, "tr"):
             if source.find("{*}trPr/{*}del") is not None:
                 continue
-            is_head = _is_on(setting(source, "trPr", "tblHeader"))
+            is_head = is_on(setting(source, "trPr", "tblHeader"))
             row = [EMPTY] * min(int(setting(source, "trPr", "gridBefore") or 0), 64)
             for place in _children(source, "tc"):
                 merged = setting(place, "tcPr", "vMerge") in ("", "continue")
                 if merged and rows and len(row) < len(rows[-1]):
                     cell = rows[-1][len(row)]
                 else:
-                    cell = Cell.holding(list(self.blocks(place, depth)), is_head=is_head)
+                    content = list(self.blocks(place, depth))
+                    cell = Cell.holding(content, is_head=is_head, is_bold=self._is_bold(place))
                 row += [cell] * min(int(setting(place, "tcPr", "gridSpan") or 1), 64)
             rows.append(row)
         return table_pieces(rows, setting(table, "tblPr", "tblCaption") or "")
@@ -182,18 +206,31 @@ class _Reader:
 def _children(parent: Element, name: str) -> Iterator[Element]:
     """Content controls can wrap rows and cells."""
     for element in parent:
-        if _name(element) == name:
+        if local_name(element) == name:
             yield element
-        elif _name(element) in ("sdt", "sdtContent", "customXml"):
+        elif local_name(element) in ("sdt", "sdtContent", "customXml"):
             yield from _children(element, name)
 
 
-def _is_withdrawn(run: Element) -> bool:
-    """Hidden or struck through."""
-    return any(
-        _name(mark) in ("vanish", "strike", "dstrike") and _is_on(attribute(mark, "val"))
-        for mark in run.iterfind("{*}rPr/*")
-    )
+def _text_of(element: Element, name: str) -> str | None:
+    if name == "t":
+        return (element.text or "").replace("\n", " ")
+    if name == "sym":
+        signs = _SYMBOLS if attribute(element, "font") == "Symbol" else _BOXES
+        return signs.get(attribute(element, "char").upper(), "")
+    if name == "oMath":
+        return equation_text(element) + (" " if _is_followed_by_equation(element) else "")
+    return field_value(element) if name == "ffData" else _CHARACTERS.get(name)
+
+
+def _is_followed_by_equation(element: Element) -> bool:
+    following = element.getnext()
+    return following is not None and following.tag == element.tag
+
+
+def _is_unfilled(element: Element) -> bool:
+    """A content control that still shows its prompt, such as "Choose an item."."""
+    return local_name(element) == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None
 
 
 def _inherited(sources: list[Element], *path: str) -> str | None:

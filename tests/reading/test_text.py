@@ -77,7 +77,7 @@ def test_short_lines_stay_apart():
         "The value f[x](y) is snake_case_name.",
         "[1]: Smith",
         "电话138****0000，姓名____，车号（95**）及（70**）。",
-        "The fee is ~~20~~ 30.",
+        "It takes 5~~10 days, or 20~~30.",
     ],
 )
 def test_prose_saved_as_markdown_survives(paragraph):
@@ -100,7 +100,7 @@ def test_markdown_marks_come_off():
     assert [(b.kind, t) for b, t in zip(document.blocks, texts(document), strict=True)] == [
         ("heading", "The Port"),
         ("heading", "Fees"),
-        ("paragraph", "A berth costs 20 EUR for 10^2 m."),
+        ("paragraph", "A berth costs 20 EUR for 10² m."),
         ("list_item", "注意：须预约"),
         ("table_row", "Item: Crane; Fee: 5"),
         ("code", "x = *y*"),

@@ -5,8 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-import webencodings
-
+from factdesk.agents.readers.decoding import decode_as
 from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.guard import Guard
@@ -34,8 +33,6 @@ _SUFFIXES = {
 }
 _TEXT = (".html", ".txt", ".md", ".csv")
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/x-download")
-# A header's UTF-8 or Latin-1 is often a server's default, so there the page and its bytes decide.
-_DEFAULT_CHARSETS = ("utf-8", "windows-1252")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""")
 _READER_FAULTS = {"no_text": "page_no_text", "password_needed": "page_locked"}
 
@@ -87,8 +84,5 @@ def _suffix(url: str, reply: Reply) -> str:
 def _as_declared(reply: Reply) -> bytes:
     """In UTF-8 where the header names another charset, which outranks the page's own <meta>."""
     named = _CHARSET.search(reply.headers.get("content-type", "").lower())
-    encoding = webencodings.lookup(named[1]) if named else None
-    if encoding is None or encoding.name in _DEFAULT_CHARSETS:
-        return reply.body
-    text: str = webencodings.decode(reply.body, encoding)[0]
-    return text.encode("utf-8-sig", "replace")
+    text = decode_as(reply.body, named[1]) if named else None
+    return reply.body if text is None else text.encode("utf-8-sig", "replace")

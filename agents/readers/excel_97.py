@@ -1,0 +1,77 @@
+"""Excel's binary workbooks (.xls), which WPS also saves as .et."""
+
+import io
+from itertools import pairwise
+from typing import Any
+
+import xlrd
+
+from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.limits import password_needed
+from factdesk.agents.readers.marks import Mark, Marks
+from factdesk.agents.readers.number_formats import EAST_ASIAN_FORMATS, shown_number
+from factdesk.agents.readers.pieces import Extract
+from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
+
+_POSITIONS = {1: Mark.RAISED, 2: Mark.LOWERED}
+
+
+def extract(data: bytes) -> Extract:
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data,
+            formatting_info=True,
+            ragged_rows=True,
+            on_demand=True,
+            logfile=io.StringIO(),
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise password_needed() from error
+        raise
+    marks = Marks()
+    return workbook_extract((_sheet(book, at, marks) for at in range(book.nsheets)), marks)
+
+
+def _sheet(book: Any, index: int, marks: Marks) -> Sheet:
+    source = book.sheet_by_index(index)
+    book.unload_sheet(index)
+    sheet = Sheet(source.name, bool(source.visibility))
+    if sheet.is_hidden:
+        return sheet
+    for row in range(source.nrows):
+        for column, cell in enumerate(source.row(row)):
+            if cell.value != "":
+                fonts = source.rich_text_runlist_map.get((row, column), [])
+                sheet.put(row, column, _cell(book, cell, fonts, marks))
+    sheet.hidden_rows = {at for at, row in source.rowinfo_map.items() if row.hidden}
+    sheet.hidden_columns = {at for at, column in source.colinfo_map.items() if column.hidden}
+    sheet.merged = [(range(*merged[:2]), range(*merged[2:])) for merged in source.merged_cells]
+    marks.left_out["comments"] += len(source.cell_note_map)
+    return sheet
+
+
+def _cell(book: Any, cell: Any, fonts: list[tuple[int, int]], marks: Marks) -> Cell:
+    """`fonts` has the places in the text at which another font begins."""
+    style = book.xf_list[cell.xf_index]
+    known = book.format_map.get(style.format_key)
+    number_format = (known and known.format_str) or EAST_ASIAN_FORMATS.get(style.format_key)
+    unseen = Mark.HIDDEN if number_format == ";;;" else Mark.NONE
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        text = str(bool(cell.value)).upper()
+    elif cell.ctype == xlrd.XL_CELL_ERROR:
+        text = xlrd.error_text_from_code.get(cell.value, "#N/A")
+    elif isinstance(cell.value, str) or unseen:
+        text = str(cell.value)
+    else:
+        text = shown_number(cell.value, number_format, date1904=bool(book.datemode))
+    runs = [
+        (text[start:end], _mark_of(book.font_list[font]) | unseen)
+        for (start, font), (end, _) in pairwise([(0, style.font_index), *fonts, (len(text), 0)])
+    ]
+    return marked_cell(runs, marks, is_bold=book.font_list[style.font_index].weight >= 700)
+
+
+def _mark_of(font: Any) -> Mark:
+    struck = Mark.STRUCK if font.struck_out else Mark.NONE
+    return _POSITIONS.get(font.escapement, Mark.NONE) | struck
