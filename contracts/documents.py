@@ -15,7 +15,7 @@ BlockKind = Literal[
     "bibliography",
 ]
 GuideField = Literal[
-    "conditions", "materials", "fees", "time_limit", "window", "contact", "procedure"
+    "conditions", "materials", "fees", "time_limit", "window", "contact", "procedure", "other"
 ]
 
 

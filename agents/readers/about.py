@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.dates import leading_date
+from factdesk.agents.readers.guide_labels import is_label
 from factdesk.agents.readers.official import (
     MASTHEAD,
     is_number,
     is_state_body,
     official_details,
 )
+from factdesk.agents.readers.papers import paper_year
 from factdesk.agents.readers.pieces import TITLE, Piece, clean
 from factdesk.contracts.documents import About
 
@@ -43,6 +45,12 @@ _VERSION = re.compile(
 )
 _PROMULGATION = re.compile(r"[（(]\d{4}年[^（）()]{0,120}(?:公布|发布|通过)[^（）()]{0,120}[）)]")
 _SITE_NAME = re.compile(r" [|–—·] |[_|]")
+# What editors and templates call a file that nobody named.
+_NO_TITLE = re.compile(
+    r"(?:untitled|new|web)? ?(?:document|page|title|index|home|presentation|sheet|book)?[ \d-]*"
+    r"|(?:无标题|未命名|新建).{0,20}|首页|正文|标题|文档\d*|(?:文章|内容)?详情页?|.*\.(?:docx?|html?|pdf)",
+    re.IGNORECASE,
+)
 _FRONT_PIECES = 25
 _LONGEST_TITLE = 150
 
@@ -58,10 +66,14 @@ def mark_title(pieces: list[Piece], declared: str) -> None:
     if any(_is_title(piece) for piece in pieces[:_FRONT_PIECES]):
         return
     lines = [piece for piece in pieces[:6] if not _stands_above_title(piece.text)]
+    # A page's tabs and a form's labels come first, but name nothing.
+    if len(lines) > 1 and _is_stray_label(*lines[:2]):
+        headings = [at for at, line in enumerate(lines) if at and line.kind == "heading"]
+        lines = lines[headings[0] :] if headings and not is_label(lines[headings[0]].text) else []
     if len(lines) < 2 or not _reads_as_title(lines[0]):
         return
     first, second = lines[:2]
-    if declared and first.text not in declared:
+    if _real(declared) and first.text not in declared:
         return
     if first.kind == "heading" and any(
         piece.kind == "heading" and piece.level <= first.level for piece in pieces[1:]
@@ -79,7 +91,7 @@ def describe(pieces: list[Piece], declared: About) -> About:
     front = list(_front(pieces))
     said = dict(reversed(list(_labelled(front))))
     marked = next((piece.text for piece in pieces[:_FRONT_PIECES] if _is_title(piece)), "")
-    title = marked or said.get("title") or _SITE_NAME.split(clean(declared.title))[0].strip()
+    title = marked or said.get("title") or _real(declared.title)
     official = official_details(title, front, [piece.text for piece in pieces])
     dates = [
         said.get("revised"),
@@ -95,12 +107,28 @@ def describe(pieces: list[Piece], declared: About) -> About:
         issuer=said.get("issuer", "").rstrip(".。") or official.issuer or clean(declared.issuer),
         authors=tuple(filter(None, authors)) or tuple(map(clean, declared.authors)),
         number=said.get("number") or official.number,
-        date=next(filter(None, map(_date, dates)), "") or _lone_date(front),
+        date=next(filter(None, map(_date, dates)), "")
+        or _lone_date(front)
+        or paper_year(
+            [piece.text for piece in pieces[: 2 * _FRONT_PIECES] if piece.kind != "bibliography"]
+        ),
         version=said.get("version")
         or official.version
         or (version[1] or version[2] if version else clean(declared.version)),
     )
     return replace(about, official=official.official or is_state_body(about.issuer))
+
+
+def _real(declared: str) -> str:
+    title = _SITE_NAME.split(clean(declared))[0].strip()
+    return "" if _NO_TITLE.fullmatch(title) else title
+
+
+def _is_stray_label(piece: Piece, below: Piece) -> bool:
+    is_word = (
+        len(piece.text) <= 2 and len(below.text) < 40 and not markers.ends_sentence(below.text)
+    )
+    return is_word or is_label(piece.text) or bool(_NO_TITLE.fullmatch(piece.text))
 
 
 def _is_title(piece: Piece) -> bool:
@@ -123,7 +151,7 @@ def _reads_as_title(piece: Piece) -> bool:
         return False
     # A line with a clause or a figure in it may be a statement that lacks its full stop.
     return piece.kind == "heading" or not (
-        re.search(r"[，。：]|: \d|\d[%％]|\. [A-Z]", text) or len(text.split()) > 14
+        re.search(r"[，。：☐☑☒]|: \d|\d[%％]|\. [A-Z]", text) or len(text.split()) > 14
     )
 
 

@@ -3,9 +3,11 @@
 from itertools import accumulate
 from typing import get_args
 
+from msgspec.structs import replace
+
 from factdesk.agents.readers.about import describe, mark_title
 from factdesk.agents.readers.apparatus import mark_bibliographies, mark_contents
-from factdesk.agents.readers.guides import Entry, guide_entries
+from factdesk.agents.readers.guides import Entry, guide_entries, mark_list_titles, service_name
 from factdesk.agents.readers.limits import check_characters
 from factdesk.agents.readers.pieces import Extract, Piece, TableHead, clean, visible
 from factdesk.agents.readers.structure import classify, locators, mark_unnumbered_headings
@@ -19,6 +21,7 @@ def assemble(extract: Extract) -> Document:
     if not pieces:
         raise Unreadable("; ".join(["the file has no text", *extract.skipped]), code="no_text")
     mark_contents(pieces)
+    mark_list_titles(pieces)
     mark_title(pieces, extract.declared.title)
     classify(pieces)
     mark_bibliographies(pieces)
@@ -26,6 +29,8 @@ def assemble(extract: Extract) -> Document:
     entries = guide_entries(pieces)
     if not entries:
         mark_unnumbered_headings(pieces)
+    elif (name := service_name(pieces)) and name not in about.title:
+        about = replace(about, title=name)
 
     text = "\n".join(piece.text for piece in pieces)
     check_characters(len(text))
@@ -61,7 +66,7 @@ def _guide(
     entries: list[Entry], text: str, starts: list[int]
 ) -> dict[GuideField, tuple[Span, ...]]:
     spans: dict[GuideField, list[Span]] = {field: [] for field in get_args(GuideField)}
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: entry.piece):
         start, end = starts[entry.piece] + entry.start, starts[entry.piece] + entry.end
         spans[entry.field].append(Span(start, end, text[start:end]))
-    return {field: tuple(found) for field, found in spans.items()}
+    return {field: tuple(found) for field, found in spans.items() if found or field != "other"}
