@@ -76,7 +76,9 @@ def mark_title(pieces: list[Piece], declared: str) -> None:
     if _real(declared) and first.text not in declared:
         return
     if first.kind == "heading" and any(
-        piece.kind == "heading" and piece.level <= first.level for piece in pieces[1:]
+        piece.kind == "heading" and piece.level <= first.level
+        for piece in pieces
+        if piece is not first
     ):
         return  # the first of several sections
     split = is_state_body(first.text) or ("关于" in first.text and second.text.endswith("通知"))
@@ -91,6 +93,8 @@ def describe(pieces: list[Piece], declared: About) -> About:
     front = list(_front(pieces))
     said = dict(reversed(list(_labelled(front))))
     marked = next((piece.text for piece in pieces[:_FRONT_PIECES] if _is_title(piece)), "")
+    if len(marked) <= 2 or is_label(marked):  # such as 类型, set as a page's only top heading
+        marked = said.get("title") or _real(declared.title) or marked
     title = marked or said.get("title") or _real(declared.title)
     official = official_details(title, front, [piece.text for piece in pieces])
     dates = [

@@ -38,9 +38,13 @@ class Cell:
     @staticmethod
     def holding(pieces: Sequence[Piece], *, is_head: bool = False, is_bold: bool = False) -> "Cell":
         for piece in pieces:
-            piece.text = clean(piece.text)
+            piece.text = piece.text if piece.kind == "code" else clean(piece.text)
         content = [piece for piece in pieces if piece.text]
-        return Cell(content, " ".join(piece.text for piece in content), is_head, is_bold)
+        return Cell(content, " ".join(_on_one_line(piece) for piece in content), is_head, is_bold)
+
+
+def _on_one_line(piece: Piece) -> str:
+    return clean(piece.text) if piece.kind == "code" else piece.text
 
 
 EMPTY = Cell((), "")

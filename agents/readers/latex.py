@@ -10,7 +10,7 @@ from pylatexenc import latex2text, latexwalker, macrospec
 from factdesk.agents.readers.cells import EMPTY, Cell
 from factdesk.agents.readers.decoding import decode
 from factdesk.agents.readers.limits import check_cells, check_characters, check_nesting
-from factdesk.agents.readers.marks import Mark, MarkedText, Marks
+from factdesk.agents.readers.marks import Mark, MarkedText, Marks, as_exponent
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.agents.readers.wrapping import join_lines
@@ -212,6 +212,10 @@ class _Reader:
             fraction = "/".join(part if part.isalnum() else f"({part})" for part in parts)
             after_figure = any(text[-1:].isdigit() for text, _ in flow.runs[-1:])
             flow.runs.append((f" {fraction}" if after_figure else fraction, mark))
+        elif name == "sqrt" and len(arguments) == 2:
+            degree, base = (self._text([each], depth) for each in arguments)
+            root = f"{as_exponent(degree)}√" if degree else "√"
+            flow.runs.append((root + (base if base.isalnum() else f"({base})"), mark))
         elif (name.endswith("ref") and name != "href") or name == "citet":
             flow.runs.append((f"[{self._text(arguments[-1:], depth)}]", mark))
         elif name in _ARGUMENTS or (

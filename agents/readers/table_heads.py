@@ -27,7 +27,7 @@ def rows_above_table(rows: list[Row]) -> int:
         values = filled(row)
         said = [cell for cell in values if not is_unit(cell.text)]
         if len(values) == 1 and not row[0].text and said:
-            is_title = width > 2 and not _only_heads(sample[at + 1])
+            is_title = width > 2 and not _has_merged(row) and not _only_heads(sample[at + 1])
         else:
             is_note = bool(re.search("[:：]", values[0].text)) or len(said) <= 1
             is_title = is_note and len(values) < width

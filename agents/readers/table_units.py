@@ -15,7 +15,7 @@ _LABELLED = re.compile(
     r"|(?<!\w)Units? ?[:：] ?([^\s();:]{1,20}(?: [a-z]{1,12}){0,3})(?=\)|$)"
 )
 _BRACKETED = re.compile(
-    rf"[(（]((?:[^()\d]{{0,40}}\b(?:in|of)\s+(?:{_CURRENCY} ?|[a-z]+ )?|{_CURRENCY} ?)?{_SCALE}"
+    rf"[(（]((?:[^()\d]{{0,40}}\bin\s+(?:{_CURRENCY} ?|[a-z]+ )?|{_CURRENCY} ?)?{_SCALE}"
     rf"(?:[ ,;][^()\d]{{0,90}})?|{_CURRENCY} ?(?:m|mn|bn|k))[)）]",
     re.IGNORECASE,
 )
@@ -26,6 +26,7 @@ _ALONE = re.compile(
     rf"|[A-Z]{{0,3}}[$€£¥₹] ?(?:m|mn|bn|k)|(?:人民[币幣])?[十百千万萬亿億]{{1,3}}[美港欧]?元",
     re.IGNORECASE,
 )
+_UNAUDITED = re.compile(r"\(unaudited\)", re.IGNORECASE)
 _LONGEST = 140
 
 
@@ -36,7 +37,7 @@ def unit_in(text: str) -> str:
         return found[1] or found[2]
     if bracketed := _BRACKETED.findall(tail):
         return str(bracketed[-1]).strip()
-    bare = text.strip("()（）:. ")
+    bare = _bare(text)
     return bare if len(bare) < _LONGEST and _ALONE.fullmatch(bare) else ""
 
 
@@ -44,5 +45,9 @@ def is_unit(text: str) -> bool:
     """Whether a unit is all that it says."""
     if len(text) > _LONGEST or text[:1].isdigit() or not (unit := unit_in(text)):
         return False
-    bare = text.strip("()（）:. ")
+    bare = _bare(text)
     return bare == unit or bool(_LABELLED.fullmatch(bare))
+
+
+def _bare(text: str) -> str:
+    return _UNAUDITED.sub("", text).strip("()（）:. ")

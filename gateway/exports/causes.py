@@ -46,8 +46,30 @@ _CHINESE = {
     r"the hidden slide (\d+)": "隐藏的第{}张幻灯片",
     r"the hidden sheet (.*)": "隐藏的工作表“{}”",
     r"formulas in the sheet (.*) that have no saved value": "工作表“{}”中未保存结果的公式",
+    r"hidden rows in the sheet (.*)": "工作表“{}”中隐藏的行",
+    r"hidden columns in the sheet (.*)": "工作表“{}”中隐藏的列",
+    r"struck-out text": "带删除线的文字",
+    r"hidden text": "隐藏的文字",
+    r"comments": "批注",
+    r"pictures": "图片",
+    r"only pictures": "只含图片",
+    r"embedded objects": "内嵌对象",
+    r"charts without saved data": "未保存数据的图表",
+    r"text boxes": "文本框",
+    r"watermarks, stamps or slanting labels": "水印、印章或倾斜的文字",
+    r"attached files": "附件",
+    r"the fields of a dynamic \(XFA\) form": "动态（XFA）表单的填写内容",
+    r"the included file ?(.*)": "引用的文件{}",
+    r"the missing chapter (.*)": "缺失的章节{}",
+    r"its content is drawn by scripts": "内容由脚本生成",
+    r"save the page as PDF": "请将网页另存为 PDF",
+    r"the book is protected against copying \(DRM\)": "电子书设有版权保护（DRM）",
+    r"the file holds more than the limit of (\S+) files": "所含文件超过{}个的上限",
+    r"unpack it": "请先解压",
 }
 _PAGES = re.compile(r"pages? ([\d, –-]+): (.*)")
+_ENCLOSED = re.compile(r"in (.+?): (.*)")
+_COUNTED = re.compile(r"(.*) \((\d+) places?\)")
 
 
 def cause_in(language: Language, cause: str) -> str:
@@ -59,6 +81,10 @@ def cause_in(language: Language, cause: str) -> str:
 def _clause(text: str) -> str:
     if pages := _PAGES.fullmatch(text):
         return f"第{pages[1].replace(', ', '、')}页：{_clause(pages[2])}"
+    if enclosed := _ENCLOSED.fullmatch(text):
+        return f"“{enclosed[1]}”中：{_clause(enclosed[2])}"
+    if counted := _COUNTED.fullmatch(text):
+        return f"{_clause(counted[1])}（{counted[2]}处）"
     for pattern, chinese in _CHINESE.items():
         if found := re.fullmatch(pattern, text):
             return chinese.format(*found.groups())

@@ -64,8 +64,8 @@ def drawing_of(source: PdfPage, number: int, marks: Marks) -> Drawing:
             page.ocr = is_ocr
             across, down = _lines(painted.segments, turns, box)
             strokes = unseen.strokes_through([word for word in shown if word.mark], across)
-            page.across = _merged([line for line in across if line not in strokes])
-            page.down = _merged(down)
+            page.across = merged_rules([line for line in across if line not in strokes])
+            page.down = merged_rules(down)
             drawing.pages.append(page)
     return drawing
 
@@ -189,7 +189,7 @@ def _lines(
     return across, down
 
 
-def _merged(rules: list[Rule]) -> list[Rule]:
+def merged_rules(rules: list[Rule]) -> list[Rule]:
     at = -math.inf
     for rule in sorted(rules, key=lambda rule: rule.at):
         at = rule.at = at if rule.at - at < 1.5 * _SNAP else rule.at
