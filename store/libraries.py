@@ -1,6 +1,7 @@
 """Libraries, and the named documents in them."""
 
 import time
+from collections.abc import Collection
 
 import msgspec
 from sqlalchemy import ColumnElement, and_, delete, func, insert, or_, select, update
@@ -145,6 +146,12 @@ async def name_if_deleted(connection: AsyncConnection, library_id: str) -> str |
     query = select(libraries.c.name).where(libraries.c.id == library_id, IS_DELETED)
     name: str | None = await connection.scalar(query)
     return name
+
+
+async def of_deleted(connection: AsyncConnection, source_ids: Collection[str]) -> set[str]:
+    """Those of the source versions whose library has been deleted."""
+    query = select(sources.c.id).select_from(sources.join(documents).join(libraries))
+    return set(await connection.scalars(query.where(sources.c.id.in_(source_ids), IS_DELETED)))
 
 
 async def share(connection: AsyncConnection, library_id: str, group_id: str) -> None:

@@ -76,7 +76,10 @@ class _Editor:
         label, fields = checked_label(operation.label or operation.node), self._fields(operation)
         if self.nodes.labelled(label):
             fields.pop("label", None)
-            return self._update(operation, self.nodes.find(label), fields)
+            if (known := self.nodes.find(label)).placeholder:
+                return self._update(operation, known, fields)
+            said = f"{known.kind} {shown(known.label)}"
+            return Outcome(operation.op, self.nodes.fill(known, fields), known.id, said)
         self.nodes.require_room()
         node = Node(id=self.nodes.new_id(slug(label)))
         node = self.nodes.put(by_hand(node, fields | {"label": label}))
@@ -110,7 +113,7 @@ class _Editor:
         if (one and one is other) or (not one and plain(names[0]) == plain(names[1])):
             raise BadInput("an edge cannot lead from a node to itself", code="loop")
         if one and other and (same := self._between(one, other, kind)):
-            result = self.edges.update(same[0], fields)
+            result = self.edges.fill(same[0], fields)
             return Outcome(operation.op, result, same[0].id, self._said(same[0]))
         self.nodes.require_room(known.count(None))
         self.edges.require_room()

@@ -27,6 +27,8 @@ Grounds = Mapping[Reference, Ground | BadInput | NotFound]
 SHOWN_CHARACTERS = 80
 MOST_REMOVED = 10_000
 
+_EMPTY = (None, "", ())
+
 
 class Items(Generic[T]):
     """The items of one kind, while a batch of operations changes them."""
@@ -86,6 +88,18 @@ class Items(Generic[T]):
         self.removed[tombstone(item.id)] = None
         while len(self.removed) > MOST_REMOVED:
             del self.removed[next(iter(self.removed))]
+
+    def fill(self, item: T, fields: Mapping[str, Any]) -> Effect:
+        """For adding what is there already: it gains what it lacks, and loses nothing."""
+        given = {name: value for name, value in fields.items() if value}
+        if item.label:
+            given.pop("label", None)
+        if others := [n for n, value in given.items() if getattr(item, n) not in (value, *_EMPTY)]:
+            raise BadInput(
+                f"{shown(item.label)} is there already, with another {others[0]}; edit it instead",
+                code="taken",
+            )
+        return self.update(item, given)
 
     def update(self, item: T, fields: Mapping[str, Any]) -> Effect:
         changed = {name: value for name, value in fields.items() if getattr(item, name) != value}

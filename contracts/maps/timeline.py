@@ -29,8 +29,7 @@ def edit_timeline(
             label = checked_label(operation.label or operation.event)
             time = checked_time(operation.time)
             if event := next((each for each in events.labelled(label) if each.time == time), None):
-                fields.pop("label", None)
-                return Outcome(operation.op, events.update(event, fields), event.id, _said(event))
+                return Outcome(operation.op, events.fill(event, fields), event.id, _said(event))
             events.require_room()
             event = Moment(id=events.new_id(moment_id(time, label)), time=time)
             event = events.put(by_hand(event, fields | {"label": label, "time": time}))

@@ -125,7 +125,7 @@ class _Editor:
         fields.pop("label", None)
         at, missing = self._follow(under.id if under else None, path)
         if at and not missing:
-            result = self.nodes.update(self.nodes.by_id[at], fields)
+            result = self.nodes.fill(self.nodes.by_id[at], fields)
             return Outcome(operation.op, result, at, self._said(at))
         self.nodes.require_room(len(missing))
         _require_depth(len(self._line(at)) + len(missing))

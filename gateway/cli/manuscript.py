@@ -20,7 +20,7 @@ def command(file: Path, docs: tuple[Path, ...]) -> None:
 
     if not docs:
         raise click.UsageError("there is no source: name a file or folder with --docs")
-    files = sources_in(docs, [file])
+    files = sources_in(docs, apart_from=[file])
 
     async def work(session: Session) -> None:
         desk, user = session.desk, session.user

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import click
 
-from factdesk.agents.readers.folders import FoundFile, find_files
+from factdesk.agents.readers.folders import FoundFile
 from factdesk.agents.settings import load_settings
 from factdesk.contracts.errors import BadInput, FactdeskError, WrongState
 from factdesk.contracts.language import language_of
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
+from factdesk.contracts.values import one_line
 from factdesk.gateway.cli.downloads import fetch_missing
 from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.outputs import write_outs
@@ -22,16 +23,22 @@ from factdesk.gateway.cli.standing import standing_lines
 from factdesk.gateway.guest import Guest
 from factdesk.gateway.ownership import Ownership
 from factdesk.gateway.services.desk import Desk, make_home
+from factdesk.gateway.services.folders import source_files
 
 INDEX_POLL_SECONDS = 0.5
 
 
-def sources_in(docs: Sequence[Path], own: Sequence[Path] = ()) -> list[FoundFile]:
-    """Without the command's `own` files: a report must not become its own evidence."""
-    written = {path.resolve() for path in own}
-    if clash := next((path for path in docs if path.resolve() in written), None):
+def sources_in(
+    docs: Sequence[Path], outs: Sequence[Path] = (), apart_from: Sequence[Path] = ()
+) -> list[FoundFile]:
+    """Without the command's own files, or any export: a report must not become evidence."""
+    own = {path.resolve() for path in (*outs, *apart_from)}
+    if clash := next((path for path in docs if path.resolve() in own), None):
         raise BadInput(f"{clash} cannot be both a source and this command's own file")
-    files = [file for file in find_files(docs) if file.path.resolve() not in written]
+    files, exports = source_files(docs, apart_from=apart_from, outs=outs)
+    for file in exports:
+        told = f"{one_line(file.name)} is factdesk's own export; name it with --docs to cite it"
+        click.echo(f"factdesk: left out: {told}", err=True)
     if docs and not files:
         named = ", ".join(map(str, docs))
         raise BadInput(f"there is no source: no file in {named}", code="no_source")

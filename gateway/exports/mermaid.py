@@ -73,7 +73,8 @@ def export_map(found: Map, format: MapFormat, view: View | None = None) -> str:
         parts.append(
             f"## {say(each, found.language)}\n\n```mermaid\n{mermaid_of(found, each)}```\n"
         )
-    return "\n".join([*parts, *(f"- {_markdown(note)}\n" for note in found.notes)])
+    parts += (f"- {_markdown(note)}\n" for note in found.notes)
+    return "\n".join([*parts, "<!-- factdesk -->\n"])  # so that it is never taken for a source
 
 
 def mermaid_of(found: Map, view: View) -> str:

@@ -10,6 +10,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports.formats import Dossier
 from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.services.access import require_snapshots
 from factdesk.store import outdated, packages, records, sources
 from factdesk.store.database import Database
 from factdesk.store.records import Record
@@ -29,7 +30,12 @@ class Reports:
         """Of the version that the record stands on, unless another is named."""
         async with self._db.read() as connection:
             record = await records.visible(connection, user, record_id)
-            return await dossier_of(connection, record, version, with_sources=with_sources)
+            dossier = await dossier_of(connection, record, version, with_sources=with_sources)
+            signed = dossier.ruling.accepted
+            if not (signed and signed.person == user.name):  # a signer keeps what they signed
+                ids = [source.card.id for source in dossier.sources]
+                await require_snapshots(connection, user, record, ids)
+        return dossier
 
 
 async def dossier_of(

@@ -27,7 +27,10 @@ def section_revision(content: Content, section_id: str, guidance: str) -> Revisi
     if parts is None:
         raise NotFound(f"there is no section {section_id}")
     section = next(s for s in content.outputs.outline.sections if s.id == section_id)
-    if section.purpose == "author" or not content.inputs.plan.sub_questions:
+    written = next(s for s in content.outputs.draft.sections if s.id == section_id).sentences
+    by_hand = any(s.author for s in written) and (bool(section.for_author) or not parts)
+    is_authors = by_hand and all(s.author or s.kind == "frame" for s in written)
+    if section.purpose == "author" or is_authors or not content.inputs.plan.sub_questions:
         return Revision(content)  # only its author can write it, so it is just checked again
     search = tuple(part.id for part in parts or content.inputs.plan.sub_questions)
     return Revision(content, search, (section_id,), guidance=guidance.strip())
@@ -67,6 +70,9 @@ def _is_stale(citations: Collection[Citation], changed: Collection[str]) -> bool
 def _refresh_of(content: Content, changed: Collection[str]) -> Revision:
     parts = {
         p for c in content.ledger if _is_stale(c.citations, changed) for p in c.sub_question_ids
+    }
+    parts |= {
+        c.sub_question_id for c in content.unknowns.related if _is_stale(c.citations, changed)
     }
     for conflict in content.unknowns.conflicts:
         if any(_is_stale(side.citations, changed) for side in conflict.sides):

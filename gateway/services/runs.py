@@ -23,6 +23,7 @@ from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.feed import EventFeed
 from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.materials import Selection, prepare_selection
+from factdesk.gateway.services.remaining import require_sources
 from factdesk.store import allowances, libraries, packages, records, runs, usage, work_items
 from factdesk.store.database import Database
 from factdesk.store.fleet import queues
@@ -91,6 +92,7 @@ class Runs:
                 in_all=settings.max_runs,
             )
         brief = await self._brief(connection, record, kind, revision, selection or Selection())
+        await require_sources(connection, record, brief, revision)
         if told:
             shortfalls = (*brief.shortfalls, *told)
             brief = replace(brief, task=brief.task.changed(model=model), shortfalls=shortfalls)

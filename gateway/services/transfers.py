@@ -8,12 +8,13 @@ import msgspec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.reading import passages_of
-from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.errors import Forbidden, NotFound, WrongState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
+from factdesk.gateway.services.access import require_snapshots
 from factdesk.gateway.services.libraries import MAX_NAME_CHARACTERS
 from factdesk.gateway.services.records import admitted
 from factdesk.gateway.services.runs import Runs
@@ -38,7 +39,9 @@ class Transfers:
                 raise WrongState("this record is running", code="already_running")
             for id_ in (record_id, *await transfers.follow_ups(connection, record_id)):
                 await packer.add_record(connection, id_)
-            came_in = await transfers.kept_pack(connection, record_id)
+            await require_snapshots(connection, user, record, packer.source_ids)
+            if came_in := await transfers.kept_pack(connection, record_id):
+                _require_importer(user, record)
         if came_in:
             await asyncio.to_thread(lambda: packer.add_pack(Pack(came_in)))
         return await asyncio.to_thread(packer.zipped)
@@ -63,10 +66,15 @@ class Transfers:
 
     async def origin(self, user: User, record_id: str) -> bytes:
         """The pack that the record was imported from, as it came."""
+        record, data = await self._imported(user, record_id)
+        _require_importer(user, record)
+        return data
+
+    async def _imported(self, user: User, record_id: str) -> tuple[Record, bytes]:
         async with self._db.read() as connection:
-            await records.visible(connection, user, record_id)
+            record = await records.visible(connection, user, record_id)
             if data := await transfers.kept_pack(connection, record_id):
-                return data
+                return record, data
         raise NotFound(f"record {record_id} has no imported history", code="not_imported")
 
     async def history(self, user: User, record_id: str) -> list[dict[str, Any]]:
@@ -75,7 +83,7 @@ class Transfers:
         def chronicles(data: bytes) -> list[dict[str, Any]]:
             return [msgspec.json.decode(msgspec.json.encode(c)) for c in Pack(data).chronicles()]
 
-        return await asyncio.to_thread(chronicles, await self.origin(user, record_id))
+        return await asyncio.to_thread(chronicles, (await self._imported(user, record_id))[1])
 
     async def earlier_content(self, user: User, record_id: str, digest: str) -> bytes:
         """The content of a package version in that history, byte for byte."""
@@ -87,7 +95,15 @@ class Transfers:
                     return pack.read(version.file)
             raise NotFound(f"the imported history has no package {digest}")
 
-        return await asyncio.to_thread(content, await self.origin(user, record_id))
+        return await asyncio.to_thread(content, (await self._imported(user, record_id))[1])
+
+
+def _require_importer(user: User, record: Record) -> None:
+    if record.owner_id != user.id:
+        raise Forbidden(
+            "an imported pack holds every file that the record ever cited; ask the record's owner",
+            code="source_withheld",
+        )
 
 
 def _examined(data: bytes) -> tuple[Arrival, dict[str, list[Passage]]]:

@@ -21,6 +21,7 @@ class Packer:
     def __init__(self) -> None:
         self._files: dict[str, bytes] = {}
         self._chronicles: list[str] = []
+        self.source_ids: set[str] = set()
 
     async def add_record(self, connection: AsyncConnection, record_id: str) -> None:
         """The first that is added is the one that the pack is of."""
@@ -28,6 +29,7 @@ class Packer:
         record, atlas = stored.record, await to_pack(connection, record_id)
         for snapshot in stored.snapshots:
             self._add("texts", snapshot.text)
+            self.source_ids.add(snapshot.id)
         chronicle = pf.Chronicle(
             id=record.id,
             kind=record.kind,

@@ -87,6 +87,21 @@ def test_a_missing_end_is_a_placeholder_and_a_node_takes_its_edges_along():
     assert edited(G("delete_node", node="CNN"), atlas=atlas)[0].graph.edges == ()
 
 
+@pytest.mark.parametrize(
+    ("add", "named"),
+    [
+        (G, {"op": "add_node", "label": "ViT"}),
+        (G, {"op": "add_edge", "from_node": "ViT", "to_node": "CNN", "kind": "uses"}),
+        (T, {"op": "add_path", "path": ("Vision", "ViT")}),
+        (E, {"op": "add", "label": "ViT", "time": 2020}),
+    ],
+)
+def test_adding_what_is_there_fills_it_in_and_overwrites_nothing(add, named):
+    atlas, _ = edited(add(**named), add(**named, description="Patches."))
+    again = (add(**named, description=words) for words in ("Patches.", "", "Other words."))
+    assert edited(*again, atlas=atlas) == (atlas, ["unchanged", "unchanged", "taken"])
+
+
 def test_paths_with_different_roots_get_a_common_one():
     atlas, results = edited(
         T("add_path", path=("Vision", "ViT")),

@@ -4,11 +4,14 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from factdesk.contracts.claims import Claim, Conflict
+from factdesk.contracts.claims import Candidate, Claim, Conflict
 from factdesk.contracts.draft import Group, Outline, OutlineSection, Section, claims_cited
 from factdesk.contracts.language import count_words
 from factdesk.contracts.orders import Revision
-from factdesk.contracts.work import Verified
+from factdesk.contracts.sources import Citation
+from factdesk.contracts.work import Found, Verified
+
+_AS_FOUND = {*Candidate.__struct_fields__} & {*Claim.__struct_fields__} - {"citations"}
 
 
 def kept_sections(revision: Revision) -> dict[str, Section]:
@@ -16,20 +19,56 @@ def kept_sections(revision: Revision) -> dict[str, Section]:
     return {section.id: section for section in sections if section.id not in revision.rewrite}
 
 
+def still_standing(revision: Revision, changed: Collection[str]) -> Found:
+    """What a refreshed report stated from sources that have not changed.
+
+    The Verifier gets it beside the new finds, so no answer is lost to a search that misses it.
+    """
+    base = revision.base
+    stated = claims_cited(base.outputs.draft.sections) if revision.extend else set()
+    candidates = tuple(
+        Candidate(
+            **{name: getattr(claim, name) for name in _AS_FOUND},
+            sub_question_id=part,
+            citations=quoted,
+        )
+        for claim in base.ledger
+        if claim.id in stated and (quoted := _quoted_from(claim))
+        if not any(citation.source_id in changed for citation in quoted)
+        for part in claim.sub_question_ids
+        if part in revision.search
+    )
+    cited = {citation.source_id for each in candidates for citation in each.citations}
+    return Found(candidates, tuple(card for card in base.inputs.sources if card.id in cited))
+
+
+def _quoted_from(claim: Claim) -> tuple[Citation, ...]:
+    """Without the sources that merely agree, which the Verifier adds."""
+    if claim.calculation or claim.amendment:
+        return claim.citations
+    return tuple(c for c in claim.citations if c.source_id == claim.citations[0].source_id)
+
+
 def merge_evidence(revision: Revision, new: Verified) -> Verified:
     """The parts that were searched again are replaced, except for what kept sentences cite."""
     base, redone = revision.base, set(revision.search)
     cited = claims_cited(kept_sections(revision).values())
-    renewed = {claim.id for claim in new.claims}
+    # One passage may answer several parts, and goes on answering those that are not redone.
+    others = {c.id: tuple(p for p in c.sub_question_ids if p not in redone) for c in base.ledger}
+    found = tuple(
+        replace(c, sub_question_ids=(*others.get(c.id, ()), *c.sub_question_ids))
+        for c in new.claims
+    )
+    renewed = {claim.id for claim in found}
     old = tuple(
-        claim
+        claim if claim.id in cited else replace(claim, sub_question_ids=others[claim.id])
         for claim in base.ledger
         if claim.id not in renewed
-        and (claim.id in cited or not redone.intersection(claim.sub_question_ids))
+        and (claim.id in cited or others[claim.id] or not claim.sub_question_ids)
     )
     unknowns = base.unknowns
     return Verified(
-        claims=(*new.claims, *old),
+        claims=(*found, *old),
         conflicts=(
             *new.conflicts,
             *(c for c in unknowns.conflicts if c.sub_question_id not in redone),

@@ -33,7 +33,8 @@ async def purge_document(
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Purged:
-    return await Purging(desk.db).document(user, document_id, data.reason, copies=data.copies)
+    purging = Purging(desk.db, desk.settings.home)
+    return await purging.document(user, document_id, data.reason, copies=data.copies)
 
 
 @get(_RECORD, summary="What purging a record would reach (admin)")
@@ -50,7 +51,8 @@ async def purge_record(
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Purged:
-    return await Purging(desk.db).record(user, record_id, data.reason, copies=data.copies)
+    purging = Purging(desk.db, desk.settings.home)
+    return await purging.record(user, record_id, data.reason, copies=data.copies)
 
 
 @get("/tombstones", summary="What was purged: all for an admin, else what was yours")

@@ -59,6 +59,13 @@ async def list_links(
     return Page(await Sharing(desk.db).links(user, record_id))
 
 
+@get("/records/{record_id:str}/readers", summary="The users who may read a record")
+async def list_readers(
+    record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> Page[User]:
+    return Page(await Sharing(desk.db).readers(user, record_id))
+
+
 @delete(_LINKS + "/{link_id:str}", summary="Revoke a link")
 async def revoke_link(
     record_id: FromPath[str],
@@ -90,5 +97,5 @@ async def shared_export(
     return download(content, name + FORMATS[format].suffix, FORMATS[format].media_type, **_PRIVATE)
 
 
-ROUTES = [make_link, list_links, revoke_link]
+ROUTES = [make_link, list_links, list_readers, revoke_link]
 OPEN_ROUTES = [shared_report, shared_export]

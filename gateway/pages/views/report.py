@@ -51,6 +51,7 @@ async def record_page(
         reading=reading,
         sheet=reading.sheet,
         links=await Sharing(desk.db).links(user, record.id),
+        readers=await Sharing(desk.db).readers(user, record.id),
         **values,
         **await _redoing(desk, user, reading, values["progress"]),
         **await _values_of(view, desk, user, record, reading),

@@ -161,3 +161,27 @@ async def test_a_deleted_sentence_takes_its_quote_and_file_out_of_the_bundle(
         await ran(author, f"{path}/sections/{section['id']}/rerun")
     source_id = sentence["citations"][0]["source_id"]
     assert (await editor.refused("GET", f"/sources/{source_id}"))[0] == 404
+
+
+async def test_a_file_that_is_no_longer_cited_leaves_only_with_its_owner_or_signer(
+    office, author, editor
+):
+    record = await author.finished({"bridge.md": SECRET})
+    path, newcomer = f"/records/{record.id}", await office.hire("editor-2", "editor")
+    await editor.decide(record, "accept")
+    await author.upload(record.task.library_ids[0], {"bridge.md": OPEN})
+    await ran(author, f"{path}/refresh")
+    signed = f"{path}/export?format=bundle&version={record.package_version}"
+
+    assert "quokka" in await shown(author, f"{path}/pack") and "quokka" in await shown(
+        editor, signed
+    )
+    assert OPEN in await shown(newcomer, f"{path}/export?format=bundle")
+    for whole in (signed, f"{path}/pack"):
+        assert await newcomer.refused("GET", whole) == (403, "source_withheld")
+    pack = (await author.ask("GET", f"{path}/pack")).content
+    imported = await author.do("POST", "/imports", files={"file": ("a.zip", pack)})
+    await office.bench.drain()
+    for whole in ("pack", "origin/pack"):
+        refusal = await newcomer.refused("GET", f"/records/{imported['id']}/{whole}")
+        assert refusal == (403, "source_withheld")

@@ -1,0 +1,32 @@
+"""Whether anything is left for a report to be researched again from."""
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.contracts.draft import claims_cited
+from factdesk.contracts.errors import WrongState
+from factdesk.contracts.orders import Brief, Revision
+from factdesk.contracts.reliance import has_sources
+from factdesk.store import libraries
+from factdesk.store.records import Record
+
+
+async def require_sources(
+    connection: AsyncConnection, record: Record, brief: Brief, revision: Revision | None
+) -> None:
+    """A run that could only empty a report, or the sections that it is to rewrite, is refused."""
+    if record.package_version is None or brief.kind == "plan" or (revision and not revision.search):
+        return
+    outside = has_sources(brief.task.changed(library_ids=(), materials=()))
+    is_gone = has_sources(record.task) and not outside
+    is_gone &= not any(scope.documents for scope in brief.libraries)
+    if revision and not is_gone:
+        base = revision.base
+        cited = claims_cited([s for s in base.outputs.draft.sections if s.id in revision.rewrite])
+        ids = {each.source_id for c in base.ledger if c.id in cited for each in c.citations}
+        is_gone = bool(ids) and ids <= await libraries.of_deleted(connection, ids)
+    if is_gone:
+        raise WrongState(
+            "the sources of this text have been deleted, so it stays as it is; edit it, or start "
+            "a new record on other sources",
+            code="sources_gone",
+        )

@@ -1,0 +1,46 @@
+"""An export in a folder of sources is never read unasked, and no source is written over."""
+
+import pytest
+
+from factdesk.contracts.errors import BadInput
+from factdesk.gateway.cli.running import sources_in
+from tests.keeping.conftest import author, factdesk, office
+
+__all__ = ["author", "factdesk", "office"]
+
+MEMO = "# Memo\n\nChecksum (SHA-256): `" + "a" * 64 + "`, says factdesk."
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "memo.md").write_text(MEMO)
+    return docs
+
+
+async def test_an_out_that_is_a_source_is_refused(factdesk, folder):
+    memo = folder / "memo.md"
+    said = await factdesk("research", "Why?", "--docs", str(folder), "--out", str(memo), status=2)
+    assert "would overwrite the source" in said and memo.read_text() == MEMO
+    (link := folder.parent / "link.md").symlink_to(memo)
+    with pytest.raises(BadInput, match="would overwrite"):
+        sources_in([folder], [link])
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+async def test_an_export_is_a_source_only_if_it_is_named(author, folder, language, capsys):
+    path = f"/records/{(await author.finished(language=language)).id}"
+    exports = {
+        f"report.{ending}": f"{path}/export?format={ending}" for ending in ("md", "docx", "json")
+    }
+    exports |= {"bundle.zip": f"{path}/export?format=bundle", "pack.zip": f"{path}/pack"}
+    exports["map.md"] = f"/maps/{path.rpartition('/')[2]}/export?format=md"
+    for name, route in exports.items():
+        (folder / name).write_bytes((await author.ask("GET", route)).content)
+    report = folder / "report.md"
+    report.write_text("My own first line.\r\n" + report.read_text())
+
+    assert [file.name for file in sources_in([folder])] == ["memo.md"]
+    assert "report.docx is factdesk's own export" in capsys.readouterr().err
+    assert [file.name for file in sources_in([folder], [report])] == ["memo.md"]
+    assert [file.name for file in sources_in([folder, report])] == ["memo.md", "report.md"]
