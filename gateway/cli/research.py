@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,16 @@ from factdesk.contracts.errors import BadInput
 from factdesk.contracts.task import Task
 from factdesk.gateway.cli.options import docs_option
 from factdesk.gateway.cli.outputs import check_outs, out_option
+
+if TYPE_CHECKING:
+    from factdesk.contracts.people import User
+    from factdesk.gateway.services.desk import Desk
+
+WITHOUT_MODEL = (
+    "With no language model, a report is made of the sources' own sentences. With one it is "
+    "written as a document, and still checked: add one under Admin in `factdesk serve`, or set "
+    "FACTDESK_LLM_URL, FACTDESK_LLM_MODEL and FACTDESK_LLM_KEY."
+)
 
 
 @click.command("research")
@@ -65,6 +75,7 @@ def command(
     async def work(session: Session) -> None:
         desk, user = session.desk, session.user
         await desk.records.validate(user, task.changed(columns=()))  # its rows are yet to be read
+        await _introduce_models(desk, user)
         library_ids = (*task.library_ids, *await session.library(docs, files))
         asked = task.changed(library_ids=library_ids)
         await session.index_for(asked)
@@ -73,6 +84,16 @@ def command(
         await session.deliver(record.id, outs)
 
     in_session(work)
+
+
+async def _introduce_models(desk: "Desk", user: "User") -> None:
+    """Once: before the user's first record."""
+    from factdesk.gateway.services.listing import Listing
+    from factdesk.store.listing import Filters
+
+    earlier, _ = await Listing(desk.db).page(user, 1, None, Filters(archived=None))
+    if not earlier and not desk.settings.research_endpoints:
+        click.echo(WITHOUT_MODEL, err=True)
 
 
 def _task(path: Path | None, flags: dict[str, Any]) -> Task:
@@ -98,10 +119,13 @@ def _task(path: Path | None, flags: dict[str, Any]) -> Task:
 
 def _check_sources(task: Task, *, has_own: bool) -> None:
     """A kind of source that is not set up is a limitation, unless it is the only one."""
+    import asyncio
+
     from factdesk.agents.roles.searcher.outside.availability import missing_for
     from factdesk.agents.settings import load_settings
+    from factdesk.agents.settings.live import current_settings
 
-    settings = load_settings()
+    settings = asyncio.run(current_settings(load_settings()))
     has_model = settings.endpoint_for("writer", task.model) is not None
     if has_own or task.library_ids or task.materials:
         return

@@ -3,6 +3,8 @@
 from typing import Annotated, Literal
 
 from litestar import delete, post, put
+from litestar.di import NamedDependency
+from litestar.params import FromPath, JSONBody
 from pydantic import StringConstraints
 
 from factdesk.contracts.people import User
@@ -41,47 +43,65 @@ class NewService(Body):
 
 
 @post("/models", summary="Add a language model; its key is never shown (admin)", status_code=204)
-async def add_model(data: NewModel, desk: Desk, user: User) -> None:
+async def add_model(
+    data: JSONBody[NewModel], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).add_model(user, data.name, data.model_dump(exclude={"name"}))
 
 
 @delete("/models/{name:str}", summary="Remove a language model that was added here (admin)")
-async def remove_model(name: str, desk: Desk, user: User) -> None:
+async def remove_model(
+    name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).remove(user, "model", name)
 
 
 @put(_WHOLE, summary="Let a remote model read whole documents (admin)", status_code=204)
-async def allow_whole_documents(name: str, desk: Desk, user: User) -> None:
+async def allow_whole_documents(
+    name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).allow_whole_documents(user, name, allowed=True)
 
 
 @delete(_WHOLE, summary="Send a remote model selected passages only (admin)")
-async def forbid_whole_documents(name: str, desk: Desk, user: User) -> None:
+async def forbid_whole_documents(
+    name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).allow_whole_documents(user, name, allowed=False)
 
 
 @post("/services", summary="Add a search service or a knowledge base (admin)", status_code=204)
-async def add_service(data: NewService, desk: Desk, user: User) -> None:
+async def add_service(
+    data: JSONBody[NewService], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).add_service(user, **data.model_dump())
 
 
 @delete("/services/{kind:str}", summary="Remove a search service that was added here (admin)")
-async def remove_service(kind: str, desk: Desk, user: User) -> None:
+async def remove_service(
+    kind: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).remove(user, "service", kind)
 
 
 @delete("/knowledge-bases/{name:str}", summary="Remove one that was added here (admin)")
-async def remove_knowledge_base(name: str, desk: Desk, user: User) -> None:
+async def remove_knowledge_base(
+    name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await Connecting(desk).remove(user, "knowledge_base", name)
 
 
 @put(_LOCAL_ONLY, summary="Never send a library of yours to a remote model", status_code=204)
-async def mark_local_only(library_id: str, desk: Desk, user: User) -> None:
+async def mark_local_only(
+    library_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await set_local_only(desk.db, user, library_id, marked=True)
 
 
 @delete(_LOCAL_ONLY, summary="Let a library of yours go to remote models again")
-async def unmark_local_only(library_id: str, desk: Desk, user: User) -> None:
+async def unmark_local_only(
+    library_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
+) -> None:
     await set_local_only(desk.db, user, library_id, marked=False)
 
 

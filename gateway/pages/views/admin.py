@@ -8,11 +8,13 @@ from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 
+from factdesk.agents.llm.presets import PRESETS
 from factdesk.agents.roles.searcher.outside.availability import Availability
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.administration import Groups, Users
+from factdesk.gateway.services.connecting import Connecting
 from factdesk.gateway.services.connections import Connections
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.fleet import Fleet
@@ -71,7 +73,8 @@ async def models(
     screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     found = await Connections(desk.settings).models(user)
-    return screen.render("desk/admin/models.html", found=found, home=desk.settings.home)
+    added = await Connecting(desk).added(user)
+    return screen.render("desk/admin/models.html", found=found, added=added, presets=PRESETS)
 
 
 @get("/admin/services")
@@ -83,7 +86,7 @@ async def services(
         "desk/admin/services.html",
         services=found,
         advice=partial(_advice, screen),
-        home=desk.settings.home,
+        added=await Connecting(desk).added(user),
     )
 
 

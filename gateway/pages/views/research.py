@@ -58,6 +58,7 @@ async def research(
     return screen.render(
         "desk/research.html" if any_at_all else "desk/first_report.html",
         records=records,
+        has_model=bool(desk.settings.research_endpoints),
         colleagues=await colleagues_of(desk.db, user, records),
         cursor=cursor,
         next_cursor=next_cursor,
