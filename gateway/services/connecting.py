@@ -41,7 +41,7 @@ class Connecting:
         await self._add("model", name, values)
 
     async def add_service(
-        self, admin: User, kind: str, *, name: str, url: str, key: str, dataset: str
+        self, admin: User, kind: str, *, name: str, url: str, key: str, dataset_id: str
     ) -> None:
         require_admin(admin)
         if kind == "searxng":
@@ -51,7 +51,7 @@ class Connecting:
         elif kind in SERVICE_SETTINGS:
             await self._add("service", kind, {"key": key})
         else:
-            values = {"kind": kind, "url": _address(url), "key": key, "dataset": dataset}
+            values = {"kind": kind, "url": _address(url), "key": key, "dataset": dataset_id}
             await self._add("knowledge_base", name, values)
 
     async def allow_whole_documents(self, admin: User, name: str, *, allowed: bool) -> None:

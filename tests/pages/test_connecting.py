@@ -92,7 +92,7 @@ async def test_consent_to_whole_documents_can_be_given_and_taken_back(site):
 async def test_services_are_added_and_removed(site):
     admin = await site.signed_in()
     async with Web() as web:
-        base = {"kind": "dify", "name": "手册", "url": web.url, "key": KEY, "dataset": "d"}
+        base = {"kind": "dify", "name": "手册", "url": web.url, "key": KEY, "dataset_id": "d"}
         for body in ({"kind": "searxng", "url": web.url}, base):
             assert (await admin.post("/api/v1/services", json=body)).status_code == 204
         tried = await admin.post("/api/v1/services/test", json={"kind": "web", "name": "SearXNG"})

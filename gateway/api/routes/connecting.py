@@ -39,7 +39,7 @@ class NewService(Body):
     url: Text = ""  # of SearXNG or a knowledge base
     key: Text = ""
     name: Text = ""  # of a knowledge base
-    dataset: Text = ""
+    dataset_id: Text = ""  # in a form, a field named "dataset" would hide the form's own
 
 
 @post("/models", summary="Add a language model; its key is never shown (admin)", status_code=204)
