@@ -31,6 +31,10 @@ Note = Literal[
     "no_document",
     "one_edition",
     "unchanged",
+    "no_answer",
+    "see_other_sections",
+    "greeting",
+    "thanks",
 ]
 # What a language model is asked to write in a section. Empty: it holds quotes in any case.
 Form = Literal["", "answer", "findings", "opinion", "advice", "outlook", "overview", "indicators"]
@@ -41,6 +45,7 @@ Cause = Literal["guard", "check", "review", "other"]
 # The ids and purposes of sections that no template lists. A template's key has no hyphen.
 CORRECTION = "premise-correction"
 GRID = "needs-grid"
+HEADING = "-model-heading-"  # in the id of a sentence
 
 TABLE_FORMS: tuple[Form, ...] = ("overview", "indicators")
 RESTATING_FORMS: tuple[Form, ...] = ("answer", *TABLE_FORMS)  # may say what other sections say
@@ -67,6 +72,8 @@ class OutlineSection(Value, frozen=True):
     for_author: str = ""  # what only a person can add here
     form: Form = ""  # with one, `claim_ids` go beyond the section's own, which are in `groups`
     words: float = 0  # with a form: the section's share of `max_words`
+    point: str = ""  # for its model: what it is to show. Unchecked, so never printed
+    beside: tuple[str, ...] = ()  # for its model: what the other sections are on
 
     def only(self, claim_ids: Collection[str]) -> "OutlineSection":
         """Without its other claims, and without the groups that this empties."""
@@ -108,6 +115,11 @@ class Sentence(Value, frozen=True):
     author: str = ""  # the person who wrote or reworded it; no role changes their words
     derivation: Derivation | None = None  # of a figure that code has worked out
     settles: str = ""  # the key of the conflict in whose place an editor's decision put it
+
+    @property
+    def is_heading(self) -> bool:
+        """A model's heading is also a frame, in no block, so that it gets a verdict."""
+        return self.kind == "frame" and HEADING in self.id
 
 
 class Layout(Value, frozen=True):

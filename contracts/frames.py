@@ -81,6 +81,13 @@ FRAMES: dict[Note, Words] = {
         "已逐条比对两个版本，所问内容没有变化。",
         "The two editions were compared, and they do not differ on this.",
     ),
+    "no_answer": Words(
+        "找到了相关内容，但语言模型判断其中没有这个问题的答案。",
+        "Passages on the subject were found, but the language model judged that none answers this.",
+    ),
+    "see_other_sections": Words("见其他部分所引原文。", "See the passages in the other sections."),
+    "greeting": Words("同志们：", "Colleagues,"),
+    "thanks": Words("谢谢大家。", "Thank you."),
 }
 
 _DISPUTED = Words("来源说法不一", "Sources disagree")

@@ -223,7 +223,8 @@ class Manuscript:
             yield Items(lines)
 
     def _section(self, section: ReportSection) -> Iterator[Element]:
-        yield Heading(1, unwrap(section.title))
+        if section.title:  # a speech's opening has none
+            yield Heading(1, unwrap(section.title))
         if section.note:
             yield Paragraph((Text(section.note),), "opening")
         flow = flow_of(section, self.say)

@@ -20,5 +20,5 @@ def model_limitations(content: Content, say: Wording) -> Iterator[str]:
     if any(s.kind == "judgement" and not s.author for each in written for s in each.sentences):
         yield say("limit_judgements")
     for setback in dict.fromkeys(section.setback for section in sections if section.setback):
-        titles = (f"“{section.title}”" for section in sections if section.setback == setback)
+        titles = (f"“{s.title or s.id}”" for s in sections if s.setback == setback)
         yield say("limit_fell_back", names=say.join("and", titles), cause=say(f"setback_{setback}"))

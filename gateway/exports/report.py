@@ -341,7 +341,7 @@ def _layouts(section: Section) -> Iterator[Layout]:
     """A sentence that no block places is still shown: what was checked is what is read."""
     yield from section.blocks
     placed = {id_ for b in section.blocks for ids in (b.sentence_ids, *b.rows) for id_ in ids}
-    if rest := tuple(s.id for s in section.sentences if s.id not in placed):
+    if rest := tuple(s.id for s in section.sentences if s.id not in placed and not s.is_heading):
         yield Layout("paragraph", rest)
 
 
