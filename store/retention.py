@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, Table, delete, exists, func, selec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.states import LIVE_RUN
-from factdesk.store import locks, removal
+from factdesk.store import locks, originals, removal
 from factdesk.store.allowances import DAY_SECONDS
 from factdesk.store.database import Database
 from factdesk.store.gathering.services import CACHE_SECONDS
@@ -33,6 +33,7 @@ from factdesk.store.tables import (
 )
 
 RUNS_AT_ONCE = 20
+FILES_AT_ONCE = 10
 PAGES_AT_ONCE = 50
 CLOCK_SLACK_SECONDS = 3600  # between machines, and between a row's time and its commit
 
@@ -58,6 +59,17 @@ async def prune_caches(db: Database, older_than: float) -> int:
         async with db.write() as connection:
             count += await locks.sweep(connection, table, spent)
     return count
+
+
+async def prune_originals(db: Database) -> None:
+    """Files of earlier versions whose last record has gone since."""
+    while True:
+        async with db.read() as connection:
+            document_ids = await originals.with_unneeded(connection, FILES_AT_ONCE)
+        if not document_ids:
+            return
+        async with db.write(alone=True) as connection:
+            await originals.drop_unneeded(connection, document_ids)
 
 
 async def _of_old_runs(

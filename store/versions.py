@@ -10,7 +10,7 @@ from factdesk.contracts.passages import Passage
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import text_digest
-from factdesk.store import libraries, packages, sources
+from factdesk.store import libraries, originals, packages, sources
 from factdesk.store.search import writing as index
 from factdesk.store.values import new_id, today
 
@@ -63,3 +63,4 @@ async def withdraw(
             await libraries.note_file(connection, library_id, entry.name, entry, "", None)
         if entry.card:
             await retire(connection, entry.card)
+            await originals.drop_unneeded(connection, [entry.document_id])

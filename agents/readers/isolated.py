@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import msgspec
 import psutil
@@ -19,6 +19,7 @@ from factdesk.agents.readers.limits import (
     MEGABYTE,
     check_size,
 )
+from factdesk.agents.readers.page_request import PageRequest
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import TryLater, Unreadable
 
@@ -27,6 +28,8 @@ _COMMAND = (sys.executable, "-P", "-m", worker.__name__)
 _WATCH_SECONDS = 0.1
 _IDLE_MEMORY_BYTES = 400 * MEGABYTE  # a worker that has grown past this is not kept
 _SMALL_TEXT_BYTES = 256 * 1024
+_PICTURE_SECONDS = 30.0
+_MOST_PICTURES_WAITING = 32
 _DECODER = msgspec.msgpack.Decoder(worker.Reply)
 
 
@@ -51,6 +54,7 @@ class IsolatedReader:
         self._seconds, self._memory_bytes, self._command = seconds, memory_bytes, command
         self._any_slots = asyncio.Semaphore(workers)
         self._slow_slots = asyncio.Semaphore(max(workers - 1, 1))
+        self._picture_slot, self._pictures_waiting = asyncio.Semaphore(1), 0
         self._running: set[asyncio.subprocess.Process] = set()
         self._idle: list[asyncio.subprocess.Process] = []
         self._ending: set[asyncio.Task[object]] = set()
@@ -61,20 +65,37 @@ class IsolatedReader:
         check_size(len(data))
         quick = len(data) <= _SMALL_TEXT_BYTES and name.lower().endswith((".md", ".txt", ".csv"))
         async with contextlib.nullcontext() if quick else self._slow_slots, self._any_slots:
-            try:
-                reply = await self._attempt(name, data)
-            except _WorkerDied:
-                # Once more, since the worker may have died of something else while it was idle.
-                try:
-                    reply = await self._attempt(name, data)
-                except _WorkerDied as error:
-                    raise Unreadable(
-                        "the file crashed its reader; it is probably damaged", code="reader_crashed"
-                    ) from error
-        if reply.refusal:
-            raise Unreadable(reply.refusal.message, code=reply.refusal.code)
+            reply = await self._reply(name, data)
         assert reply.outcome is not None
         return reply.outcome
+
+    async def picture(self, content: Callable[[], Awaitable[bytes]], page: PageRequest) -> bytes:
+        """A page of a PDF, as a PNG file. One at a time, and the file is fetched at its turn."""
+        if self._pictures_waiting >= _MOST_PICTURES_WAITING:
+            raise TryLater("many pages are being drawn; try again in a moment")
+        self._pictures_waiting += 1
+        try:
+            async with self._picture_slot:
+                data = await content()
+                async with self._any_slots:
+                    return (await self._reply("", data, msgspec.msgpack.encode(page))).picture
+        finally:
+            self._pictures_waiting -= 1
+
+    async def _reply(self, name: str, data: bytes, page: bytes = b"") -> worker.Reply:
+        try:
+            reply = await self._attempt(name, data, page)
+        except _WorkerDied:
+            # Once more, since the worker may have died of something else while it was idle.
+            try:
+                reply = await self._attempt(name, data, page)
+            except _WorkerDied as error:
+                raise Unreadable(
+                    "the file crashed its reader; it is probably damaged", code="reader_crashed"
+                ) from error
+        if reply.refusal:
+            raise Unreadable(reply.refusal.message, code=reply.refusal.code)
+        return reply
 
     async def aclose(self) -> None:
         """Ends every worker. Reads that are under way or waiting raise `TryLater`."""
@@ -84,10 +105,10 @@ class IsolatedReader:
             self._end(process)
         await asyncio.gather(*self._ending)
 
-    async def _attempt(self, name: str, data: bytes) -> worker.Reply:
+    async def _attempt(self, name: str, data: bytes, page: bytes) -> worker.Reply:
         process = await self._take()
         try:
-            reply = await self._ask(process, name, data)
+            reply = await self._ask(process, name, data, page)
         except BaseException:  # cancellation too: the worker is still busy with this file
             self._end(process)
             raise
@@ -114,12 +135,13 @@ class IsolatedReader:
         return process
 
     async def _ask(
-        self, process: asyncio.subprocess.Process, name: str, data: bytes
+        self, process: asyncio.subprocess.Process, name: str, data: bytes, page: bytes
     ) -> worker.Reply:
         self._check_open()
-        exchange = asyncio.ensure_future(_exchange(process, name, data))
+        exchange = asyncio.ensure_future(_exchange(process, name, data, page))
         may_be_scan = name.lower().endswith((".pdf", ".tif", ".tiff", ".zip"))
         seconds = self._seconds or (MAX_SECONDS_WITH_OCR if may_be_scan else MAX_SECONDS)
+        seconds = min(seconds, _PICTURE_SECONDS) if page else seconds
         started = time.monotonic()
         memory = 0
         try:
@@ -168,11 +190,15 @@ class IsolatedReader:
         ending.add_done_callback(self._ending.discard)
 
 
-async def _exchange(process: asyncio.subprocess.Process, name: str, data: bytes) -> worker.Reply:
+async def _exchange(
+    process: asyncio.subprocess.Process, name: str, data: bytes, page: bytes
+) -> worker.Reply:
     assert process.stdin and process.stdout
     encoded = name.encode(errors="replace")
     # No drain: if the worker dies half way, it is the reply's end of file that says so.
-    process.stdin.write(worker.REQUEST_HEAD.pack(len(encoded), len(data)) + encoded + data)
+    process.stdin.write(
+        worker.REQUEST_HEAD.pack(len(encoded), len(page), len(data)) + encoded + page + data
+    )
     (length,) = worker.REPLY_HEAD.unpack(await process.stdout.readexactly(worker.REPLY_HEAD.size))
     return _DECODER.decode(await process.stdout.readexactly(length))
 

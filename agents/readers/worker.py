@@ -9,11 +9,12 @@ import threading
 
 import msgspec
 
+from factdesk.agents.readers.page_request import PageRequest
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.values import Value
 
-REQUEST_HEAD = struct.Struct("!II")  # the lengths of the name and of the data
+REQUEST_HEAD = struct.Struct("!III")  # the lengths of the name, the page request and the data
 REPLY_HEAD = struct.Struct("!Q")
 
 
@@ -24,6 +25,7 @@ class Refusal(Value, frozen=True):
 
 class Reply(Value, frozen=True):
     outcome: Document | None = None
+    picture: bytes = b""
     refusal: Refusal | None = None
 
 
@@ -36,15 +38,21 @@ def serve() -> None:
     os.dup2(2, 1)
     requests = sys.stdin.buffer
     while len(head := requests.read(REQUEST_HEAD.size)) == REQUEST_HEAD.size:
-        name_length, data_length = REQUEST_HEAD.unpack(head)
-        name = requests.read(name_length).decode()
+        name, page, data = map(requests.read, REQUEST_HEAD.unpack(head))
         try:
-            reply = Reply(read_document(name, requests.read(data_length)))
+            reply = _picture(page, data) if page else Reply(read_document(name.decode(), data))
         except Unreadable as error:
             reply = Reply(refusal=Refusal(str(error), error.code))
+        del data  # an idle worker holds no file
         body = msgspec.msgpack.encode(reply)
         replies.write(REPLY_HEAD.pack(len(body)) + body)
         replies.flush()
+
+
+def _picture(page: bytes, data: bytes) -> Reply:
+    from factdesk.agents.readers.pdf.picture import picture_of
+
+    return Reply(picture=picture_of(data, msgspec.msgpack.decode(page, type=PageRequest)))
 
 
 def _end_with_parent() -> None:

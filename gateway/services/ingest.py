@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -20,13 +21,15 @@ from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, digest_of, one_line, text_digest
 from factdesk.gateway.services.libraries import withdraw_in_parts
-from factdesk.store import libraries, locks, sources, versions
+from factdesk.store import libraries, locks, originals, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
+from factdesk.store.originals import Original
 
 # A transaction stays short, so that runs are not kept waiting.
 FILES_AT_ONCE = 25
 CHARACTERS_AT_ONCE = 200_000
+BYTES_AT_ONCE = 8_000_000
 MAX_NAME_CHARACTERS = 1000
 NAME_TWICE = "another file in this upload has the same name; rename it and upload it again"
 
@@ -58,6 +61,7 @@ class _Read:
     fingerprint: str = ""
     document: Document | None = None  # with no error either: unchanged, so not read
     passages: Sequence[Passage] = ()
+    data: bytes = b""
     error: str | None = None
     written_from: str | None = None
 
@@ -99,6 +103,25 @@ class Ingest:
         gone = [e.name for e in known if not e.is_withdrawn and e.name not in present]
         await withdraw_in_parts(self._db, library_id, gone)
 
+    async def read_kept_again(self) -> None:
+        """After an upgrade of the readers. A file that now reads differently is a new version."""
+        while True:
+            async with self._db.read() as connection:
+                found = await originals.outdated(connection, READER_VERSION, FILES_AT_ONCE)
+            if not found:
+                return
+            for each in found:
+                offer = Offer(each.name, partial(self._kept, each.original), each.source_id)
+                with suppress(NotFound, WrongState):  # its owner has changed it meanwhile
+                    async for _ in self._take(each.library_id, [offer], mirror=False):
+                        pass
+                async with self._db.write() as connection:
+                    await originals.note_read(connection, each.source_id, READER_VERSION)
+
+    async def _kept(self, original: Original) -> bytes:
+        async with self._db.read() as connection:
+            return await originals.content(connection, original)
+
     async def _take(
         self, library_id: str, offers: Sequence[Offer], *, mirror: bool
     ) -> AsyncIterator[Outcome]:
@@ -111,7 +134,8 @@ class Ingest:
                 read = await self._read(name, offer, known.get(name))
                 waiting.append(replace(read, written_from=offer.written_from))
                 size = sum(len(each.document.text) for each in waiting if each.document)
-                if count == len(part) or size > CHARACTERS_AT_ONCE:
+                is_heavy = sum(len(each.data) for each in waiting) > BYTES_AT_ONCE
+                if count == len(part) or size > CHARACTERS_AT_ONCE or is_heavy:
                     for outcome in await self._commit(library_id, waiting, mirror=mirror):
                         yield outcome
                     waiting = []
@@ -126,7 +150,7 @@ class Ingest:
         except Unreadable as error:
             return _Read(name, error=str(error))
         passages = await asyncio.to_thread(passages_of, name, document)
-        return _Read(name, fingerprint, document, passages)
+        return _Read(name, fingerprint, document, passages, data)
 
     async def _commit(self, library_id: str, part: list[_Read], *, mirror: bool) -> list[Outcome]:
         """New documents go in beside other writers. Replacing one touches runs and records too."""
@@ -183,6 +207,9 @@ async def _store(
         last = card or (await sources.last_card(connection, document_id) if entry else None)
         replaced, card = card, versions.next_card(document_id, name, read.document, last)
         await versions.publish(connection, library_id, card, read.document, read.passages, replaced)
+    await originals.keep(connection, card, read.data, READER_VERSION)
+    if entry:
+        await originals.drop_unneeded(connection, [document_id])
     return Outcome(card.id, name, card.version, None, document_id)
 
 

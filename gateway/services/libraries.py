@@ -12,7 +12,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import Language, Value, one_line
-from factdesk.store import groups, libraries, local_only, sources, versions
+from factdesk.store import groups, libraries, local_only, originals, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 from factdesk.store.search import writing as index
@@ -129,6 +129,7 @@ class Libraries:
                 return old
             card = replace(old, id=new_id("src"), version=old.version + 1, policy=policy)
             await versions.publish(connection, library_id, card, document, passages, old)
+            await originals.pass_on(connection, old.id, card.id)
         return card
 
 

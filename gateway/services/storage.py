@@ -35,7 +35,7 @@ class Pruned(Value, frozen=True):
 
 class Storage:
     def __init__(self, desk: Desk) -> None:
-        self._db, self._settings = desk.db, desk.settings
+        self._db, self._settings, self._ingest = desk.db, desk.settings, desk.ingest
 
     async def view(self, admin: User) -> StorageView:
         require_admin(admin)
@@ -59,6 +59,7 @@ class Storage:
         while True:
             try:
                 log.info("retention removed %s", await self._prune())
+                await self._ingest.read_kept_again()
             except TryLater as error:
                 log.warning("retention is put off: %s", error)
             except Exception:
@@ -72,6 +73,7 @@ class Storage:
         if days := settings.keep_uncited_days:
             uncited = await retention.prune_uncited(db, _ago(days))
         cached = await retention.prune_caches(db, _ago(settings.keep_caches_days))
+        await retention.prune_originals(db)
         return Pruned(events, uncited, cached)
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
 from factdesk.contracts.values import text_digest
-from factdesk.store import removal, replies, runs
+from factdesk.store import originals, removal, replies, runs
 from factdesk.store.gathering.tables import outside_replies
 from factdesk.store.maps import purging as maps
 from factdesk.store.memory import purging as memory
@@ -97,6 +97,7 @@ async def _blank(connection: AsyncConnection, doomed: Doomed, words: Words) -> N
             )
         )
     mark, document_id = MARKS["en"].short, doomed.target.id
+    await originals.erase(connection, document_id)
     await connection.execute(
         update(documents)
         .where(documents.c.id == document_id)

@@ -8,10 +8,12 @@ from typing import Literal
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from msgspec.structs import replace
 
 from factdesk.agents.readers import limits
 from factdesk.agents.readers.extras import check_ocr
 from factdesk.agents.readers.marks import Marks
+from factdesk.agents.readers.papers import paper_year
 from factdesk.agents.readers.pdf.cover import take_cover
 from factdesk.agents.readers.pdf.drawing import Drawing, drawing_of
 from factdesk.agents.readers.pdf.flow import pieces_of
@@ -44,6 +46,7 @@ def extract(data: bytes) -> Extract:
             for cause in _left_out(drawing, content):
                 untold[cause].append(number)
             numbers[content].append(number)
+        year = _year(document)
         scans, damaged = numbers["scan"], numbers["damaged"]
         skipped = [f"{_page_list(damaged)}: damaged"] if damaged else []
         skipped += ["the fields of a dynamic (XFA) form"] if has_xfa else []
@@ -62,7 +65,16 @@ def extract(data: bytes) -> Extract:
     if unread := sorted(set(numbers["figure"]) - with_text):
         skipped.append(f"{_page_list(unread)}: only pictures")
     skipped += [f"{_page_list(where)}: {cause}" for cause, where in untold.items()]
-    return Extract(pieces, take_cover(pieces), skipped + marks.skipped())
+    cover = take_cover(pieces)
+    return Extract(pieces, replace(cover, date=cover.date or year), skipped + marks.skipped())
+
+
+def _year(document: pypdfium2.PdfDocument) -> str:
+    """A paper's imprint stands in the margins, which are no part of its text."""
+    try:
+        return paper_year(document[0].get_textpage().get_text_range().splitlines())
+    except pypdfium2.PdfiumError:
+        return ""
 
 
 def _left_out(drawing: Drawing, content: _Content) -> Iterator[str]:

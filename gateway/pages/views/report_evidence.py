@@ -21,10 +21,12 @@ from factdesk.gateway.api.routes.reports import Version
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report_reading import read
 from factdesk.gateway.pages.views.report_sheet import Line
+from factdesk.gateway.pages.views.sources_original import beside
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.materials import Basket
 
 CONTEXT_CHARACTERS = 160
+ROWS_IN_PANEL = 2  # of a table, on each side of the cited one
 _BREAK = re.compile(r"\n+|[。！？；]|(?<=[.!?]) ")
 _UNBROKEN = string.ascii_letters + string.digits + string.punctuation
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
@@ -185,12 +187,19 @@ async def sentence_evidence(
     way = way_of(reading.content, line)
     decisive = against(line, way.verdict)
     documents = await readable(desk, user, [*line.citations, *decisive])
+    excerpts = list(excerpts_of(line.citations, documents))
+    besides = {}
+    for each in (each for each in excerpts if each.in_source):
+        source = await desk.libraries.source(user, each.source_id)
+        span = each.quotes[0].start, max(quote.end for quote in each.quotes)
+        besides[each.address] = await beside(desk, user, source, span, ROWS_IN_PANEL)
     return screen.render(
         "report/sentence.html",
         sheet=reading.sheet,
         line=line,
         way=way,
-        excerpts=list(excerpts_of(line.citations, documents)),
+        excerpts=excerpts,
+        besides=besides,
         decisive=list(excerpts_of(decisive, documents)),
     )
 

@@ -11,6 +11,7 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.views.sources_original import beside
 from factdesk.gateway.pages.views.sources_text import paragraphs_of, stretch_at, stretches_of
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.histories import history_of
@@ -47,6 +48,7 @@ async def source(
         is_owner=library and library.owner == user.name,
         paragraphs=list(paragraphs_of(document.text, stretches[at], *span)),
         span=span if has_span else None,
+        beside=await beside(desk, user, found, span),
         span_is_lost=bool(start or end) and not has_span,
         page=at + 1,
         pages=len(stretches),

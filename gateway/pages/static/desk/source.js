@@ -3,7 +3,8 @@ const text = document.getElementById("text");
 const button = document.getElementById("collect-passage");
 const marked = button.dataset.body;
 
-text.querySelector("mark")?.scrollIntoView({ block: "center" });
+// The original page or table, where there is one, stands at the top.
+if (!document.getElementById("original")) text.querySelector("mark")?.scrollIntoView({ block: "center" });
 
 /** The server counts code points, and the browser UTF-16 units. */
 function positionOf(paragraph, node, offset) {
