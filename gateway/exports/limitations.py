@@ -1,5 +1,6 @@
 """Every failure and gap of a run, told in the report's language: one line for each kind."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from factdesk.contracts.claims import Shortfall
@@ -73,9 +74,12 @@ def _gaps(
                 yield say(f"limit_{key}", questions=say.join("and", questions))
             if cells := len(alike) - len(questions):
                 yield say(f"limit_{key}_cells", count=cells)
-    if left_out:
+    # The Searcher offers no more of a long list than there may be room for.
+    offered = Counter(id_ for claim in content.ledger for id_ in claim.sub_question_ids)
+    listed = (need for need in needs if need.way in ("all", "changes"))
+    if count := len(left_out) + sum(need.found - offered[need.id] for need in listed):
         words = content.inputs.task.word_budget
-        yield say("limit_length", count=len(left_out), words=words, characters=2 * words)
+        yield say("limit_length", count=count, words=words, characters=2 * words)
 
 
 def _shortfalls(shortfalls: Iterable[Shortfall], say: Wording) -> Iterator[str]:

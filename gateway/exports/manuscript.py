@@ -185,7 +185,9 @@ class Manuscript:
             items = self._open_items()
             text = say("draft_open", version=report.version, count=len(items))
         places = sum(b.kind == "placeholder" for s in report.sections for b in s.blocks)
-        unfilled = [gaps_told(report, say), say("placeholders", count=places) if places else ""]
+        found_nothing = any(item.kind == "no_claims" for item in report.open_items)
+        gaps = "" if found_nothing and len(report.needs) == 1 else gaps_told(report, say)
+        unfilled = [gaps, say("placeholders", count=places) if places else ""]
         # A list follows its colon.
         text = say.join("space", [*unfilled, text] if items else [text, *unfilled])
         mark = Text(say("accepted" if signed else "draft"), "strong")
@@ -317,6 +319,8 @@ class Manuscript:
         """Sentences run on, except after one that ends in a list of its own."""
         parts: list[Text | Mark] = []
         for line in lines:
+            if parts and _is_further_quote(line, parts[-1]):
+                parts.pop()
             parts += [Text(self.say("space")), *line] if parts else line
             if any(isinstance(part, Text) and "\n" in part.text for part in line):
                 yield Paragraph(tuple(parts))
@@ -452,6 +456,12 @@ def how_it_stands(conflict: ReportConflict, say: Wording) -> str:
         say("reason", text=without_stop(decision.reason)) if decision and decision.reason else "",
     ]
     return say.join("space", told)
+
+
+def _is_further_quote(line: Line, last: Text | Mark) -> bool:
+    """From the place that was just cited, so that one mark serves both."""
+    first = line[0]
+    return isinstance(first, Text) and first.style == "quoted" and line[-1] == last
 
 
 def _leader(before: ReportSentence, sentence: ReportSentence) -> ReportSentence:

@@ -205,6 +205,11 @@ class _View:
             if sentence.kind == "claim":
                 for claim_id in sentence.claim_ids:
                     self.stated_in.setdefault(claim_id, sentence.id)
+        facts = {need.id for need in content.inputs.plan.sub_questions if need.way == "fact"}
+        stated = [self.claims[id_] for id_ in self.stated_in if id_ in self.claims]
+        self.leads = {
+            n: c.id for c in reversed(stated) for n in facts.intersection(c.sub_question_ids)
+        }
 
     def sections(self, needs: Sequence[ReportNeed]) -> Iterator[ReportSection]:
         number = 1
@@ -265,11 +270,16 @@ class _View:
             derived=sentence.derived or bool(claim.calculation),
             attributed_to=name,
             setting=sentence.attribution.removeprefix(name).lstrip(",， "),
-            answer=claim.answer,
+            answer=claim.answer if self._answers(claim) else "",
             part=heading_of(claim),
             corrects=claim.corrects if sentence.verdict == "supported" else "",
             amendment=self.amendment(claim.amendment) if claim.amendment else None,
         )
+
+    def _answers(self, claim: Claim) -> bool:
+        """Of a fact's claims only the first: a figure stressed in another would pass for it."""
+        leads = (self.leads.get(id_, claim.id) for id_ in claim.sub_question_ids)
+        return claim.id in leads or bool(claim.corrects)
 
     def amendment(self, amendment: Amendment) -> ReportAmendment:
         old, new = (tuple(map(self.citation, side)) for side in (amendment.old, amendment.new))

@@ -48,12 +48,14 @@ def heads_of(
     changes = [sentence.amendment for sentence in sentences if sentence.amendment]
     old = dict.fromkeys(sources[c.source_id] for each in changes for c in each.old_citations)
     new = dict.fromkeys(sources[c.source_id] for each in changes for c in each.new_citations)
-    titles = [short_title(source, say) for source in (*old, *new)]
-    if len(set(titles)) < len(titles):
-        titles = [source.name for source in (*old, *new)]
-    was, now = say.join("and", titles[: len(old)]), say.join("and", titles[len(old) :])
-    named = (say.join("colon", each) for each in ([say("old"), was], [say("new"), now]))
-    return say("column_change"), next(named), next(named)
+    both = (*old, *new)
+    names = [short_title(source, say) for source in both]
+    if len(set(names)) < len(names):
+        names = [source.name for source in both]
+    elif len(both) > 1 and len({source.title for source in both}) == 1:
+        names = [say.date(source.date) for source in both]
+    was, now = say.join("and", names[: len(old)]), say.join("and", names[len(old) :])
+    return say("column_change"), say.aside(say("old"), was), say.aside(say("new"), now)
 
 
 def _edition(pieces: Pieces, citations: tuple[ReportCitation, ...], say: Wording) -> Edition:

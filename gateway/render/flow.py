@@ -75,9 +75,11 @@ def flow_of(section: ReportSection, say: Wording) -> Flow:
     return flow
 
 
-def _stand_apart(block: ReportBlock) -> bool:
-    """Whether each of its sentences is an item of its own."""
-    return block.kind == "list" or (block.kind == "paragraph" and len(block.sentence_ids) == 1)
+def _stand_apart(block: ReportBlock, sentences: Mapping[str, ReportSentence]) -> bool:
+    """Whether its sentences are items or quotes, and no prose."""
+    ids = block.sentence_ids
+    all_quoted = len(ids) == 1 or all(sentences[id_].quoted for id_ in ids)
+    return block.kind == "list" or (block.kind == "paragraph" and all_quoted)
 
 
 def _runs(
@@ -87,7 +89,11 @@ def _runs(
         s = sentences.get(id_)
         return s.attributed_to if s and s.quoted and not (s.amendment or s.corrects) else ""
 
-    ids = (id_ for b in section.blocks for id_ in (b.sentence_ids if _stand_apart(b) else [""]))
+    ids = (
+        id_
+        for b in section.blocks
+        for id_ in (b.sentence_ids if _stand_apart(b, sentences) else [""])
+    )
     for name, same in groupby(ids, source):
         if name and len(run := [sentences[id_] for id_ in same]) > 1:
             yield run
@@ -111,7 +117,12 @@ def _opened(
 def _topics(section: ReportSection, sentences: Mapping[str, ReportSentence]) -> dict[str, str]:
     if any(block.title for block in section.blocks):
         return {}
-    parts = [sentences[id_] for b in section.blocks if _stand_apart(b) for id_ in b.sentence_ids]
+    parts = [
+        sentences[id_]
+        for b in section.blocks
+        if _stand_apart(b, sentences)
+        for id_ in b.sentence_ids
+    ]
     firsts = [next(same) for _, same in groupby(parts, lambda sentence: sentence.part)]
     return {s.id: s.part for s in firsts if s.part not in s.text and len(firsts) > 1}
 
@@ -123,7 +134,7 @@ def _split(
     say: Wording,
 ) -> Iterator[Piece]:
     """A list is cut wherever a line goes between its items. Its numbers run on."""
-    if not (_stand_apart(block) and block.sentence_ids):
+    if not (_stand_apart(block, sentences) and block.sentence_ids):
         yield block
         return
     cuts: list[list[ReportSentence]] = []

@@ -110,7 +110,7 @@ def test_a_false_premise_is_named_only_above_a_quote_that_passed():
 def test_changes_stand_old_beside_new_with_the_changed_words_marked():
     text = markdown(amended())
     assert (
-        "| 变化 | 旧版：《办法》（2017年） | 新版：《办法》（2023年） |\n| --- | --- | --- |\n"
+        "| 变化 | 旧版（2017年） | 新版（2023年） |\n| --- | --- | --- |\n"
         "| 修改 | 第九条：可以在~~三十~~日内申请。[1] | 第二十条：可以在**六十**日内申请。[2] |\n"
         "| 新增 | — | 可以调解。[3] |\n| 删除 | 不得撤回。[4] | — |\n"
     ) in text
@@ -211,3 +211,15 @@ def test_a_report_without_a_grid_exports_its_statements():
 def test_the_bundle_of_each_shape_verifies(shape, tmp_path):
     (tmp_path / "b.zip").write_bytes(export("bundle", shape().dossier()))
     assert verify_bundle(tmp_path / "b.zip").problems == ()
+
+
+def test_only_the_leading_quote_on_a_fact_has_its_figure_stressed():
+    b = Builder("What is the fare?")
+    source = b.source("a.md", "It is 4 crowns. Dogs pay 2 crowns.")
+    first = b.claim(b.cite(source, "It is 4 crowns."), answer="4 crowns")
+    b.section("Answer", numbered(first, b.claim(b.cite(source, "Dogs pay 2 crowns."), answer="2")))
+    assert [sentence.answer for sentence in report_from(b).sentences()] == ["4 crowns", ""]
+
+
+def test_the_limitations_count_what_the_searcher_had_no_room_for():
+    assert report_from(hearing()).limitations[0].startswith("4 further passages were left out")

@@ -7,6 +7,7 @@ from factdesk.agents.roles.planner.outline_prose import prose_outline
 from factdesk.agents.templates import template_names
 from factdesk.contracts.claims import Amendment
 from factdesk.contracts.context import Context
+from factdesk.contracts.documents import Locator
 from factdesk.contracts.frames import FRAMES, labels
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.task import PROBLEMS
@@ -211,3 +212,18 @@ async def test_no_shape_loses_a_claim_or_must_be_fixed_with_or_without_a_model(s
         draft = await made.draft(outline)
         assert {s.text for s in draft.sentences()} >= {claim.text for claim in made.claims}
         assert [f for f in await made.review(outline, draft) if f.severity == "must_fix"] == []
+
+
+async def test_the_quotes_of_one_article_share_a_paragraph():
+    made = needs("List the rules on dogs.", {"way": "all"})
+    for text, article in [
+        ("Dogs pay.", "Article 1"),
+        ("Leash them.", "Article 1"),
+        ("No barking.", "Article 4"),
+    ]:
+        made.claim(text, locator=Locator(article=article))
+    (section,) = (await made.draft()).sections
+    assert [(b.kind, len(b.sentence_ids)) for b in section.blocks] == [
+        ("paragraph", 2),
+        ("paragraph", 1),
+    ]

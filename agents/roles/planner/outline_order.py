@@ -1,16 +1,18 @@
 """In what order claims are read, under which sub-headings, and which of them answer first."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 
 from factdesk.agents.readers.markers import without_number
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.documents import GuideField
-from factdesk.contracts.language import count_words
+from factdesk.contracts.language import HAN, count_words
 from factdesk.contracts.task import SubQuestion
 from factdesk.contracts.values import one_line
 
 SHORT_QUOTE = 60  # words; alone, it needs no sub-heading
+_SPACED_OUT = re.compile(f"(?<=^[{HAN}]) (?=[{HAN}]$)")  # 总 则
 
 
 def in_order(claims: Sequence[Claim], fields: Mapping[str, GuideField]) -> list[Claim]:
@@ -61,7 +63,7 @@ def by_parts(claims: Sequence[Claim]) -> list[tuple[str, list[Claim]]]:
 
 def heading_of(claim: Claim) -> str:
     """Without the source's numbering, in which a selection would leave holes."""
-    return without_number(one_line(claim.part)).rstrip("。.：: ")
+    return _SPACED_OUT.sub("", without_number(one_line(claim.part))).rstrip("。.：: ")
 
 
 def _unit(claim: Claim, fields: Mapping[str, GuideField]) -> Hashable:

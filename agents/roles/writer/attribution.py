@@ -3,8 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
+from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
+from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
 from factdesk.contracts.sources import SourceCard
@@ -18,7 +20,6 @@ _RETRACTED = Words("已撤稿", "retracted")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _QUALIFIES = re.compile(rf"{_YEAR.pattern}|[{HAN}]")
 _CHINESE_ARTICLE = re.compile(f"第({CHINESE_NUMERAL})条")
-_FIGURE = re.compile(r"\d")
 _PLANNED = Words("{years}计划", "planned for {years}")
 _UNDATED_PLAN = Words("计划", "planned")
 _YEARS = Words("{}年", "{}")
@@ -82,7 +83,8 @@ def _setting(claim: Claim, card: SourceCard, language: Language, shown: str) -> 
         # A name inside a quote may be that of someone who is spoken to.
         "" if claim.text.startswith(context.speaker) else _spoken_by(context.speaker, language),
         _period(claim, card, language, shown),
-        unsaid(context.lead.rstrip("：:"), _LEAD),
+        # What leads into results or plans says no more than their year and mood do.
+        unsaid(context.lead.rstrip("：:"), _LEAD) if context.mood in ("", "rule") else "",
         unsaid(context.unit, _UNIT),
     ]
     return [each for each in setting if each]
@@ -95,9 +97,9 @@ def _spoken_by(speaker: str, language: Language) -> str:
 def _period(claim: Claim, card: SourceCard, language: Language, shown: str) -> str:
     """A target reads like a result, and last year's figure like one of the document's own year."""
     context = claim.context
-    if context.mood in ("rule", "view") or claim.amendment:
+    if context.mood in ("rule", "view") or context.speaker or claim.amendment or claim.calculation:
         return ""
-    has_figure = bool(_FIGURE.search(_YEAR.sub("", claim.text)))
+    has_figure = any(map(is_measure, quantities(claim.text)))
     is_target = context.mood == "plan" and has_figure
     own_years = _YEAR.findall(f"{card.title} {card.name} {card.about.date}")
     years = [] if _YEAR.search(claim.text) else [str(year) for year in context.years]

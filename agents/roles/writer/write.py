@@ -1,6 +1,7 @@
 """The Writer in quote mode: it orders the sources' own sentences and says whose they are."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -41,9 +42,9 @@ def compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
         told = (frame(request, group, note) for note in notes)
         frames = [each for each in told if each.id not in sentences]
         sentences.update((each.id, each) for each in (*quotes, *frames))
-        compared = any(claim.amendment for claim in kept)
-        listed = _blocks(quotes, frames, numbered=section.numbered, compared=compared)
-        blocks += titled(group.title, listed)
+        laid_out = [*_blocks(quotes, kept, numbered=section.numbered, in_passages=always)]
+        laid_out += [Layout("paragraph", tuple(each.id for each in frames))] if frames else []
+        blocks += titled(group.title, laid_out)
     if section.for_author:
         blocks.append(Layout("placeholder", text=section.for_author))
     written = tuple(sentences.values())
@@ -59,15 +60,25 @@ def titled(title: str, blocks: Iterable[Layout]) -> list[Layout]:
 
 
 def _blocks(
-    quotes: list[Sentence], frames: list[Sentence], *, numbered: bool, compared: bool
+    quotes: Sequence[Sentence], claims: Sequence[Claim], *, numbered: bool, in_passages: bool
 ) -> Iterator[Layout]:
-    if quotes and (numbered or compared):
-        yield Layout("list", tuple(each.id for each in quotes), numbered=not compared)
+    ids = tuple(each.id for each in quotes)
+    passages = [_passage(claim) if in_passages else claim.id for claim in claims]
+    if any(claim.amendment for claim in claims):
+        yield Layout("list", ids)
+    elif ids and numbered and all(isinstance(passage, str) for passage in passages):
+        yield Layout("list", ids, numbered=True)
     else:
         # Quotes from different places would read as one passage if they shared a paragraph.
-        yield from (Layout("paragraph", (each.id,)) for each in quotes)
-    if frames:
-        yield Layout("paragraph", tuple(each.id for each in frames))
+        for _, same in groupby(zip(passages, ids, strict=True), key=lambda pair: pair[0]):
+            yield Layout("paragraph", tuple(id_ for _, id_ in same))
+
+
+def _passage(claim: Claim) -> str | tuple[str, str]:
+    """The article or the speaker that it shares with its neighbours; else its own id."""
+    first = claim.citations[0]
+    whose = first.locator.article or claim.context.speaker
+    return (first.source_id, whose) if whose else claim.id
 
 
 def quote(
