@@ -9,9 +9,8 @@ from factdesk.agents.readers.pdf.geometry import Run, stretches
 CELL_GAP = 0.7  # ems
 _BEFORE = r"(?:[A-Z]{0,2}[$€£¥￥]|[-+−(（<>~])"
 _AFTER = r"(?:[%‰)）*x]|pts?|bps)"
-_ONE = (
-    rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d[BM]?|[-–—]{{1,2}}|\*{{1,2}}|N/?[AM]){_AFTER}{{0,3}}"
-)
+_NOTHING = r"[-–—]{1,2}|\*{1,2}|N/?[AM]|None"
+_ONE = rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d[BM]?|{_NOTHING}){_AFTER}{{0,3}}"
 _NUMBER = re.compile(rf"{_ONE}(?: ?[–~～/±] ?{_ONE}| - {_ONE}){{0,2}}[⁰¹²³⁴-⁹]?")
 _SIGN_BEFORE = re.compile(r"[A-Z]{0,2}[$€£¥￥]\(?|\(")
 _SIGN_AFTER = re.compile(rf"{_AFTER}{{1,2}}")

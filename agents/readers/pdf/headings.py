@@ -11,7 +11,7 @@ from factdesk.agents.readers.table_units import is_unit
 from factdesk.agents.readers.wrapping import columns
 
 CAPTION = re.compile(r"(?:Table|Figure|Fig\.|TABLE|FIGURE) ?\d+[.:—]|[图表] ?\d")
-_NUMBERED = re.compile(r"[A-Z][A-Za-z]+ (?:\d{1,2}[A-Z]?(?:[.:]| [-–—])|[IVX]{1,4}\b)")  # Item 7A.
+NUMBERED = re.compile(r"[A-Z][A-Za-z]+ (?:\d{1,2}[A-Z]?(?:[.:]| [-–—])|[IVX]{1,4}\b)")  # Item 7A.
 _FIGURE = re.compile(r"[$€£¥] ?\d|\d[%％]")
 _DEEPEST_LEVEL = 9
 _Rank = tuple[int, bool, bool, bool, bool]
@@ -26,7 +26,7 @@ def is_heading(paragraph: Paragraph, body: float) -> bool:
     ):
         return False
     size = paragraph[0].run.size
-    is_named = _NUMBERED.match(text) or text.isupper()
+    is_named = NUMBERED.match(text) or text.isupper()
     if (
         (text[-1] in ".。，,;；" and not (is_named and text[-1] == "." and len(text) < 130))
         or text[0].islower()
@@ -56,7 +56,7 @@ def is_one_heading(upper: Paragraph, lower: Paragraph, body: float) -> bool:
     return (
         0 < below.base - above.base < 1.25 * above.size
         and _rank(upper)[:4] == _rank(lower)[:4]
-        and not _NUMBERED.match(below.text)
+        and not NUMBERED.match(below.text)
         and not markers.opens_block(below.text)
         and all(is_heading(each, body) for each in (upper, lower, upper + lower))
     )
@@ -81,6 +81,6 @@ def heading_levels(paragraphs: list[Paragraph], body: float) -> dict[int, int]:
 def _rank(heading: Paragraph) -> _Rank:
     """Larger type is outer; in one size, numbered, bold, upright and capitals are."""
     run = heading[0].run
-    is_numbered = bool(_NUMBERED.match(run.text))
+    is_numbered = bool(NUMBERED.match(run.text))
     is_capital = run.text.isupper() and len(run.text) > 8 and not is_numbered
     return round(run.size * 2), is_numbered, run.bold, not run.italic, is_capital

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from factdesk.agents.readers import markers
 from factdesk.agents.readers.pdf.geometry import Page, Run, Statement, joined, rows_of
+from factdesk.agents.readers.table_units import unit_in
 
 _MARGIN = 0.14  # of the height
 _PAGE_NUMBER = re.compile(
@@ -78,7 +79,7 @@ def _table_titles(page: Page) -> set[Run]:
                 if top - row[0].base > reach * row[0].size:
                     break
                 titles.update(row)
-                top, reach = row[0].top, 1.5
+                top, reach = row[0].top, 3.0 if unit_in(row[0].text) else 1.5
     return titles
 
 

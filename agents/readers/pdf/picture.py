@@ -61,7 +61,7 @@ def _boxes(
     for quote in quotes:
         for start, end in _matches(_letters(quote.text), "".join(letters), quote.occurrence):
             last: _Box | None = None
-            for index in range(places[start], places[end - 1] + 1):
+            for index in _with_signs(text_page, places[start], places[end - 1]):
                 left, low, right, high = text_page.get_charbox(index, loose=True)
                 if right <= left or high <= low:
                     continue
@@ -72,6 +72,14 @@ def _boxes(
                 if last and abs(last[3] - box[3]) < 4 and last[0] <= box[0]:
                     box = min(last[2], box[0]), *box[1:]  # the space between is marked too
                 yield (last := box)
+
+
+def _with_signs(text_page: pypdfium2.PdfTextPage, first: int, last: int) -> range:
+    while first and chr(pdfium.FPDFText_GetUnicode(text_page, first - 1) % 0x110000) in "$(-−“":
+        first -= 1
+    while chr(pdfium.FPDFText_GetUnicode(text_page, last + 1) % 0x110000) in "%).。”":
+        last += 1
+    return range(first, last + 1)
 
 
 def _letters(text: str) -> str:

@@ -50,7 +50,7 @@ def rows_in(
 
 
 def _heads_a_group(row: _Row, rows: list[_Row]) -> bool:
-    return any(row.label.rstrip(":：— ") in each.group for each in rows if each.has_values)
+    return any(row.label.rstrip(":：—– ") in each.group for each in rows if each.has_values)
 
 
 def _row(lines: list[TableLine], columns: list[Column]) -> _Row:
@@ -145,6 +145,10 @@ def _group(rows: list[_Row], across: list[float]) -> None:
     is_all_ruled = len(across) > 3 and all(
         _is_ruled(a.lines[-1], b.lines[0], across) for a, b in pairwise(rows)
     )
+    if _is_titled(rows):
+        for row in rows[1:]:
+            row.group = rows[0].label
+        return
     groups: list[_Group] = []
     for at, row in enumerate(rows):
         line = row.lines[0]
@@ -168,12 +172,24 @@ def _group(rows: list[_Row], across: list[float]) -> None:
                 del groups[shared.index(max(shared)) + 1 :]
         row.group = " / ".join(group.label for group in groups)
         if not row.has_values:
-            groups.append(_Group(row.label.rstrip(":：— "), line))
+            groups.append(_Group(row.label.rstrip(":：—– "), line))
             continue
         if groups and is_sum and groups[-1].has_rows and not groups[-1].is_indented:
             groups.pop()
         for group in groups:
             group.has_rows = True
+
+
+def _is_titled(rows: list[_Row]) -> bool:
+    """The only label with no figures stands first and in bold, and no row is its sum."""
+    first, *rest = rows
+    return (
+        first.lines[0].bold
+        and not first.has_values
+        and not first.label.endswith((":", "："))
+        and all(row.has_values and _share(first.label, row.label) < 0.4 for row in rest)
+        and all(row.lines[0].left < first.lines[0].left + _INDENT for row in rest[:1])
+    )
 
 
 def _is_empty_item(rows: list[_Row], at: int) -> bool:

@@ -176,7 +176,8 @@ def _start(lines: list[TableLine], free: int, at: int, columns: list[Column]) ->
     top = first - 1
     for above in range(top - 1, max(free, first - _MOST_HEAD_LINES) - 1, -1):
         line = lines[above]
-        if lines[above + 1].step_from(line) > _WIDEST_HEAD_STEP or line.has_figures:
+        widest = _WIDEST_HEAD_STEP if line.size < 1.1 * lines[top].size else 1.8
+        if lines[above + 1].step_from(line) > widest or line.has_figures:
             break
         if _is_title(line, lines[above + 1 : at + 1], columns):
             break
@@ -201,12 +202,9 @@ def _has_heads(line: TableLine, columns: list[Column]) -> bool:
 
 
 def _is_title(line: TableLine, below: list[TableLine], columns: list[Column]) -> bool:
-    """Centred on the whole table, labels and all, and not the top line of one column's head."""
+    """Centred on the whole table, labels and all, and not the top line of the heads."""
     only, middle = line.entries[0], (min(each.left for each in below) + columns[-1][1]) / 2
-    is_wide = (
-        sum(overlap(only.place, each) > 0 for each in columns) > 1 or only.left < columns[0][0]
-    )
-    is_apart = is_wide or line.size > 1.1 * below[0].size or is_unit(only.text)
+    is_apart = only.left < columns[0][0] or line.size > 1.1 * below[0].size or is_unit(only.text)
     return len(line.entries) == 1 and is_apart and abs(only.middle - middle) < 1.5 * line.size
 
 
@@ -220,7 +218,7 @@ def _is_table(head: list[TableLine], body: list[TableLine], columns: list[Column
     if not any(each.text.strip("-–—") for each in figures):
         return False
     words = sum(len(each.text) for line in body for each in line.values if not each.is_figure)
-    if words > 40 * len(figures):
+    if words > 40 * len(figures) and not any(len(line.entries) > 2 for line in head):
         return False  # prose with a number beside it
     if all(line.entries[0].is_amount and line.text.replace(" ", "").isdigit() for line in rows):
         return len(rows) > 2 and bool(head)  # else the scale of a chart

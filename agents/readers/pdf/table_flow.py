@@ -7,8 +7,9 @@ from factdesk.agents.readers import markers
 from factdesk.agents.readers.cells import Cell
 from factdesk.agents.readers.pdf.figures import overlap
 from factdesk.agents.readers.pdf.geometry import Page, Statement, Table
+from factdesk.agents.readers.pdf.headings import NUMBERED
 from factdesk.agents.readers.pieces import Piece, clean
-from factdesk.agents.readers.table_context import CAPTION
+from factdesk.agents.readers.table_context import CAPTION, LONGEST_CAPTION
 from factdesk.agents.readers.table_rows import headed_rows
 from factdesk.agents.readers.table_units import is_unit, unit_in
 from factdesk.agents.readers.tables import table_pieces
@@ -19,6 +20,7 @@ _LONGEST_PERIOD = 4  # a year alone names no table
 _TITLE_LINES = 3
 _SIGN = re.compile("[$€£¥￥%]")
 _AMOUNT = re.compile(r"[$€£¥￥]|\d+[.,]\d")
+_ROUND_SUM = re.compile(r"[$€£¥￥]\(?[\d,]+(?:\.\d)?\)?$")  # not a price, which has cents
 Part = tuple[Page, Table]
 
 
@@ -72,12 +74,26 @@ class _Shown:
     end: int  # how many pieces there were after it
 
 
+@dataclass(slots=True)
+class _Standing:
+    unit: str
+    level: int  # of the heading that it stood under
+    series: str = ""  # "Note", if the part goes on with Note 1, Note 2
+
+    def ends_at(self, heading: Piece) -> bool:
+        if NUMBERED.match(heading.text):
+            word = heading.text.split()[0].lower()
+            self.series = self.series or word
+            return word != self.series
+        return not self.series and heading.level < self.level
+
+
 class StatementFlow:
     """Takes a document's statements in order, since each may lean on what came before."""
 
     def __init__(self) -> None:
         self._last: _Shown | None = None
-        self._standing_unit = ""
+        self._standing: _Standing | None = None
 
     def pieces(self, page: Page, statement: Statement, before: list[Piece]) -> list[Piece]:
         last = self._last
@@ -87,7 +103,7 @@ class StatementFlow:
         titles = _titles(between, page.number)
         lead = titles or _lead_in(between, page.number)
         caption = " ".join(lead)
-        if corner != statement.heads[0] or len(corner.split()) > 3:
+        if corner != statement.heads[0] or len(corner.split()) > 3 or corner.endswith(","):
             caption, statement.heads[0] = " ".join([*lead, corner]).strip(" ,"), ""
         unit = unit or _unit_above(between)
         is_next = last and len(between) <= 3 and page.number - last.page <= 1
@@ -105,8 +121,9 @@ class StatementFlow:
             ):
                 unit = unit or last.unit
             caption = caption or (last.caption if is_alike else "")
-        if not unit and _has_currency(statement) and not any(map(unit_in, statement.heads)):
-            unit = self._standing_unit
+        if self._standing and not unit and not any(map(unit_in, statement.heads)):
+            cells = (cell for row in statement.rows for cell in row.cells[1:])
+            unit = self._standing.unit if any(map(_ROUND_SUM.search, cells)) else ""
         rows = [(row.cells, row.group) for row in statement.rows]
         pieces = list(headed_rows(statement.heads, rows, caption, unit))
         for piece in pieces:
@@ -119,7 +136,9 @@ class StatementFlow:
         for at, piece in enumerate(pieces):
             is_far = any(len(below.text) > _LONGEST_TITLE for below in pieces[at + 1 : at + 5])
             if is_far and at and pieces[at - 1].kind == "heading" and is_unit(piece.text):
-                self._standing_unit = unit_in(piece.text)
+                self._standing = _Standing(unit_in(piece.text), pieces[at - 1].level)
+            elif self._standing and piece.kind == "heading" and self._standing.ends_at(piece):
+                self._standing = None
 
 
 def _corner(text: str) -> tuple[str, str]:
@@ -149,12 +168,13 @@ def _titles(above: list[Piece], page: int) -> list[str]:
 
 def _lead_in(above: list[Piece], page: int) -> list[str]:
     """Only "Revenues of the engine division were as follows:" may say whose the figures are."""
-    text = above[-1].text if above and above[-1].page == page else ""
+    near = [piece.text for piece in above[-2:] if piece.page == page and not is_unit(piece.text)]
+    text = near[-1] if near else ""
     if not text.endswith((":", "：")):
         return []
     *_, (start, _) = sentence_spans(text)
     last = _corner(text[start:])[0].rstrip(" :：")
-    return [f"{last}:"] if len(last) < _LONGEST_TITLE and not CAPTION.match(last) else []
+    return [f"{last}:"] if len(last) < LONGEST_CAPTION and not CAPTION.match(last) else []
 
 
 def _unit_above(above: list[Piece]) -> str:

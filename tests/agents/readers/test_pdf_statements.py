@@ -124,13 +124,17 @@ def test_the_unit_under_the_notes_heading_holds_for_their_amounts_only():
         write(canvas, 60, 130, "Notes to the Accounts", size=12, font=BOLD)
         write(canvas, 60, 146, "(Dollars in millions)")
         write(canvas, 60, 170, PROSE, PROSE)
-        for top, signed in ((220, True), (320, False)):
+        write(canvas, 60, 205, "Note 1. Berths", font=BOLD)
+        write(canvas, 60, 450, "Item 9. Other Matters", font=BOLD)
+        for top, signed in ((250, True), (350, False), (500, True)):
             write(canvas, 60, top - 20, "The position at the end of each year was as follows:")
             row(canvas, top, "", "2025", "2024", font=BOLD)
             row(canvas, top + 15, "North", "5", "6", signed=signed)
             row(canvas, top + 30, "South", "7", "8")
 
-    assert [each.unit for each in read("a.pdf", pdf(draw)).tables] == ["Dollars in millions", ""]
+    tables = read("a.pdf", pdf(draw)).tables
+    assert [each.unit for each in tables] == ["Dollars in millions", "", ""]
+    assert tables[0].caption == "The position at the end of each year was as follows:"
 
 
 def test_a_filing_is_named_after_its_filer_and_its_bullets_are_evidence():
