@@ -7,6 +7,7 @@ from functools import cached_property, cmp_to_key
 from itertools import combinations, permutations
 from pathlib import PurePosixPath
 
+from factdesk.agents.reading.context import Contexts, contexts_of
 from factdesk.agents.reading.overlap import copied_share, plain, term_set
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.sources import Source
@@ -61,6 +62,10 @@ class Edition:
         self.guide = source.document.guide or {}
         self.document = source.document
         self._stem = fold(PurePosixPath(source.card.name).stem)
+
+    @cached_property
+    def contexts(self) -> Contexts:
+        return contexts_of(self.card.name, self.document)
 
     @cached_property
     def plain(self) -> str:

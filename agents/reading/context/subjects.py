@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PurePosixPath
+from typing import Literal
 
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.places import NATION, PROVINCE
@@ -73,6 +74,19 @@ def subject_of_heading(heading: str) -> str:
     if not found or (found.re is _PLACE and not _is_place(found, "", "")):
         return ""
     return heading
+
+
+def kind_of_subject(subject: str) -> Literal["place", "company", ""]:
+    """A place or a company speaks of itself. Any other issuer may speak of anything."""
+    if _COMPANY.fullmatch(subject):
+        return "company"
+    return "place" if subject == NATION or _PLACE.fullmatch(subject) else ""
+
+
+def places_in(text: str) -> list[str]:
+    """The provinces, cities and counties that open a phrase of it."""
+    found = (place for place in _PLACE.finditer(text) if _is_place(place, "", ""))
+    return [place["province"] or place["local"] for place in found if names_subject(text, place[0])]
 
 
 def same_subject(one: str, other: str) -> bool:
