@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from factdesk.agents.models.client import Engine
+from factdesk.agents.models.turns import InTurns
 from factdesk.agents.runtime.actors import MODELS, Posting
 from factdesk.agents.runtime.cluster import Cluster
 from factdesk.agents.runtime.housekeeping import Housekeeping
@@ -59,7 +60,8 @@ class Stack:
         from factdesk.agents.runtime.inference import RemoteEngine
         from factdesk.agents.runtime.replicas import Replicas
 
-        self._replicas, self.engine, bus = Replicas(), RemoteEngine(settings), Bus(nats)
+        self._replicas, bus = Replicas(), Bus(nats)
+        self.engine = InTurns(RemoteEngine(settings))  # draft checks and indexing yield to runs
         posting = Posting(settings, nats, build(), beside_gateway=not cluster.address)
         steward = Steward(self._db, self._replicas, posting, cluster.shared_as)
         self._undo.callback(self._replicas.close)

@@ -111,7 +111,9 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
     for source, spans in wanted:
         card = source.card
         if card.id not in indexed:
-            part = _only(source.document, spans) if spans else source.document
+            part = (
+                await asyncio.to_thread(_only, source.document, spans) if spans else source.document
+            )
             passages = await asyncio.to_thread(passages_of, card.path or card.name, part)
             async with db.write() as connection:
                 raced = card.id in await materials.indexed_in(connection, library_id)
