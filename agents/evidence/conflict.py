@@ -263,7 +263,8 @@ def _same_outcome(one: Fact, other: Fact) -> bool:
 
 
 def _whole(fact: Fact) -> Words:
-    return frozenset().union(*(f.aspect for f in fact.said.facts if f.sentence == fact.sentence))
+    aspects = (each.aspect for each in fact.said.facts if each.sentence == fact.sentence)
+    return frozenset().union(*aspects) - {fact.text}
 
 
 def _trial(own: Fact, theirs: Fact) -> Pair:
