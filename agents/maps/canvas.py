@@ -99,9 +99,16 @@ class Canvas:
     def are_joined(self, one: str, other: str) -> bool:
         return any({e.from_node, e.to_node} == {one, other} for e in self.edges.values())
 
-    def branch(self, parent: str, label: str, grounds: Sequence[Ground] = (), **fields: Any) -> str:
+    def branch(
+        self,
+        parent: str,
+        label: str,
+        grounds: Sequence[Ground] = (),
+        named: str = "",
+        **fields: Any,
+    ) -> str:
         """With no sources it is a mere heading, which takes those of what stands under it."""
-        id_ = f"{slug(label)}-{digest_of([parent, label])[:6]}"
+        id_ = f"{slug(named or label)}-{digest_of([parent, named or label])[:6]}"
         if id_ not in self._branches and self._has_room(len(self._branches), MOST_ITEMS):
             fields = {"origin": "source", "sources": _few(grounds)} | fields
             self._branches[id_] = Branch(id=id_, label=clipped(label), parent=parent, **fields)

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple
 
 from factdesk.agents.maps.canvas import Canvas, clipped
 from factdesk.agents.maps.dates import time_of
@@ -17,6 +18,7 @@ from factdesk.contracts.language import HAN, language_of
 from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, EdgeKind, Ground, Origin
 from factdesk.contracts.maps.tree import ROOT
 from factdesk.contracts.package import Content
+from factdesk.contracts.settlements import Settlement
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import one_line, short_id
 
@@ -32,6 +34,8 @@ _QUOTED = re.compile(r"[\"“]([^\"“”]{3,60})[\"”]")
 _OF_A_PEOPLE = re.compile(r"^\w+(?:ish|ese|[ic]an|ench)$")
 _ASKED = re.compile(f"(?:(?![的和与及或在对是了吗呢年])[{HAN}])+")
 
+Mark = Literal["chosen", "set_aside", "source_changed"]
+
 
 class Finding(NamedTuple):
     text: str
@@ -40,6 +44,7 @@ class Finding(NamedTuple):
     origin: Origin = "claim"
     is_superseded: bool = False
     conflict_id: str = ""
+    mark: Mark | None = None
 
     @property
     def id(self) -> str:
@@ -69,6 +74,28 @@ def findings_of(content: Content) -> list[Finding]:
     return list(found.values())
 
 
+def marks_of(
+    content: Content, settled: Mapping[str, Settlement], outdated: Collection[str]
+) -> dict[str, Mark]:
+    """By a finding's text: what has happened to it outside the package."""
+    marks: dict[str, Mark] = {}
+    for conflict in content.unknowns.conflicts:
+        if (settlement := settled.get(conflict.id)) and settlement.chosen is not None:
+            for at, side in enumerate(conflict.sides):
+                marks[side.text] = "chosen" if at == settlement.chosen else "set_aside"
+    for finding in findings_of(content) if outdated else ():
+        if any(citation.source_id in outdated for citation in finding.citations):
+            marks[finding.text] = "source_changed"
+    return marks
+
+
+def with_marks(findings: Sequence[Finding], marks: Mapping[str, Mark]) -> list[Finding]:
+    """A chosen side leads its conflict. What rests on a changed source is no longer checked."""
+    marked = [each._replace(mark=marks.get(each.text)) for each in findings]
+    marked.sort(key=lambda each: each.mark != "chosen")
+    return [f._replace(origin="source") if f.mark == "source_changed" else f for f in marked]
+
+
 def draw_findings(
     canvas: Canvas, content: Content, findings: Sequence[Finding], works: Sequence[Work]
 ) -> None:
@@ -85,10 +112,16 @@ def draw_findings(
         if not (grounds := list(_grounds(finding, by_source))):
             continue
         mark = "superseded" if _is_old(finding, by_source) else "as_it_is"
+        # No part of an id, so that hand edits stay with the item when it gains or loses this.
+        now = partial(canvas.say, finding.mark or "as_it_is")
         asked = parts.get(finding.part_id, question)
         label, longer = (canvas.say(mark, text=_label(finding.text, asked, n)) for n in (1, 2))
         told = {"origin": finding.origin, "description": finding.text[:MAX_TEXT_CHARACTERS]}
-        node = canvas.node(label, "claim", grounds, finding.id, **told) if at < MOST_DRAWN else ""
+        node = (
+            canvas.node(now(text=label), "claim", grounds, finding.id, **told)
+            if at < MOST_DRAWN
+            else ""
+        )
         for ground in grounds:
             cited = by_source[ground.source_id].id
             canvas.edge((node, cited), "depends_on", [ground], "quoted_from", finding.origin)
@@ -99,14 +132,15 @@ def draw_findings(
             first, its = sides.setdefault(finding.conflict_id, (finding, grounds))
             replaces = finding.is_superseded and not first.is_superseded
             kind: EdgeKind = "replaces" if replaces else "contrasts"
-            canvas.edge((first.id, node), kind, [*its, *grounds], "" if replaces else "disagrees")
+            relation = "chosen_over" if first.mark == "chosen" else "disagrees"
+            canvas.edge((first.id, node), kind, [*its, *grounds], "" if replaces else relation)
         elif time := time_of(finding.text):
             dated = next((s for s in _PIECE.split(finding.text) if time[:4] in s), finding.text)
             said = canvas.say(mark, text=_label(dated, asked, 2))
-            canvas.event(time, said, grounds[0], node=node, **told)
+            canvas.event(time, now(text=said), grounds[0], said, node=node, **told)
         if len(official) > 1 and (name := official.get(grounds[0].source_id)):
             longer = canvas.say("labelled", name=name.removesuffix(ending), text=longer)
-        canvas.branch(parent, longer, grounds, node=node, **told)
+        canvas.branch(parent, now(text=longer), grounds, longer, node=node, **told)
     if len(findings) > MOST_DRAWN:
         canvas.note("note_claims", shown=MOST_DRAWN, whole=len(findings))
 

@@ -53,8 +53,8 @@ def report_id(user_id: str, record_id: str, package_version: int) -> str:
 
 
 def version_label(say: Wording, version_no: int, package_version: int) -> str:
-    """A regenerated record is the next version, and an edit or a rerun a step within it."""
-    return say("version", f"{version_no}.{package_version}" if package_version > 1 else version_no)
+    """A regenerated record is the next version, and an edit or a rerun a revision of it."""
+    return say("revision" if package_version > 1 else "version", version_no, package_version)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ LINE_CHARACTERS = 240
 
 _WORDS: dict[str, tuple[str, str]] = {
     "and": ("; ", "；"),
+    "revision": ("version {}, revision {}", "第{}版修订{}"),
     "version": ("version {}", "第{}版"),
     "report": ("{} ({})", "{}（{}）"),
     "about": ("{}: {}", "{}：{}"),

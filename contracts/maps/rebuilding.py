@@ -59,6 +59,8 @@ def _merged(kept: Iterable[T], fresh: Iterable[T], removed: Collection[str]) -> 
         if built := items.get(item.id):
             fields = {name: getattr(item, name) for name in item.edited}
             item = replace(built, **fields, edited=item.edited)
+        elif item.origin == "claim":  # the report no longer says it, so only its user does
+            item = replace(item, origin="hand")
         items[item.id] = item
     return items
 

@@ -35,6 +35,7 @@ WORDING: dict[str, tuple[str, str]] = {
     "cited_by": ("is cited by", "被引用于"),
     "quoted_from": ("rests on", "出自"),
     "speaks_of": ("speaks of", "提到"),
+    "chosen_over": ("was chosen over", "经裁定取代"),
     "disagrees": ("disagrees with", "有别于"),
     # Headings of a built tree.
     "findings": ("Findings", "主要发现"),
@@ -50,6 +51,9 @@ WORDING: dict[str, tuple[str, str]] = {
     "labelled": ("{name}: {text}", "{name}：{text}"),
     "as_it_is": ("{text}", "{text}"),
     "superseded": ("[Superseded] {text}", "〔旧版〕{text}"),
+    "chosen": ("[Chosen] {text}", "〔采信〕{text}"),
+    "set_aside": ("[Set aside] {text}", "〔未采信〕{text}"),
+    "source_changed": ("[Source changed] {text}", "〔来源已变动〕{text}"),
     "retracted": ("[Retracted]", "〔已撤稿〕"),
     "adopted": ("{title} adopted", "《{title}》通过"),
     "issued": ("{title} issued", "《{title}》公布"),

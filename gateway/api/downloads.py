@@ -16,7 +16,7 @@ _RESERVED = re.compile(r'[\\/:*?"<>|%]')
 def revision_name(package: Package) -> str:
     draft = package.content.outputs.draft
     say = Wording(draft.language)
-    return say.aside(file_stem(draft.title), say("version", number=package.version))
+    return say.aside(file_stem(draft.title), say("revision", number=package.version))
 
 
 def file_stem(title: str) -> str:

@@ -9,9 +9,9 @@ _VERSION = click.IntRange(1, 2**31 - 1)
 
 @click.command("compare")
 @click.argument("record_id", metavar="RECORD")
-@click.option("--version", type=_VERSION, help="RECORD's package version. Default: the newest.")
+@click.option("--version", type=_VERSION, help="RECORD's revision. Default: the newest.")
 @click.option("--against", metavar="RECORD", help="The earlier record, of the same root.")
-@click.option("--against-version", type=_VERSION, help="The earlier package version.")
+@click.option("--against-version", type=_VERSION, help="The earlier revision.")
 @click.option("--json", "as_json", is_flag=True, help="JSON, as the API gives it.")
 def command(
     record_id: str,

@@ -23,7 +23,7 @@ COMMANDS = {
     "ask": "Ask a cited follow-up question of a record, or a one-off one of documents.",
     "inbox": "List what waits for an editor.",
     "decide": "Settle an open item, or return, trim or defer a record.",
-    "accept": "Sign the present version of a record.",
+    "accept": "Sign the present revision of a record.",
     "export": "Write a record's report as Markdown, Word, JSON or an evidence bundle.",
     "map": "Show, export and rebuild maps.",
     "supervisor": "Review what was decided and what has changed, and search the story graph.",

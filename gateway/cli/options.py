@@ -14,5 +14,5 @@ docs_option = click.option(
 digest_option = click.option(
     "--digest",
     default="",
-    help="The start of the digest of the version that you read; refused if there is a newer one.",
+    help="The start of the digest of the revision that you read; refused if there is a newer one.",
 )

@@ -7,7 +7,7 @@ from factdesk.gateway.cli.local import at_desk
 
 @click.command("share")
 @click.argument("record_id", metavar="RECORD")
-@click.option("--version", type=click.IntRange(1, 2**31 - 1), help="Show only this version.")
+@click.option("--version", type=click.IntRange(1, 2**31 - 1), help="Show only this revision.")
 @click.option("--days", type=float, help="Let the link expire.")
 @click.option("--list", "listing", is_flag=True, help="List the record's links instead.")
 @click.option("--revoke", metavar="LINK", help="Revoke the link with this id instead.")
@@ -24,7 +24,7 @@ def command(
         click.echo(f"{revoke} is revoked.", err=True)
     elif listing:
         for link in at_desk(lambda desk, user: Sharing(desk.db).links(user, record_id)):
-            shows = f"version {link.version}" if link.version else "newest version"
+            shows = f"revision {link.version}" if link.version else "newest revision"
             click.echo(f"{link.id}  {shows}  expires {link.expires_at or 'never'}  {link.made_by}")
     else:
         new = at_desk(lambda desk, user: Sharing(desk.db).share(user, record_id, version, days))

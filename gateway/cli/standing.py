@@ -14,7 +14,7 @@ def standing_lines(dossier: "Dossier") -> Iterator[str]:
 
     package, ruling = dossier.package, dossier.ruling
     record_id = package.content.identity.record_id
-    yield f"{record_id}, version {package.version} ({package.digest[:12]}): {ruling.state}"
+    yield f"{record_id}, revision {package.version} ({package.digest[:12]}): {ruling.state}"
     for item in ruling.open_items:
         yield f"  {item.key}  {one_line(describe(item, package.content.outputs.draft.language))}"
     if ruling.accepted:

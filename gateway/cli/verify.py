@@ -60,7 +60,7 @@ def _problems(result: "Verification") -> Iterator[str]:
 
 
 def _intact(result: "Verification", pinned: bool) -> Iterator[str]:
-    yield f"Verified: {result.title} (version {result.version})"
+    yield f"Verified: {result.title} (revision {result.version})"
     yield f"Package digest: {result.digest}"
     yield (
         f"{_count(result.snapshots, 'source snapshot')}, {_count(result.quotes, 'quote')} and "

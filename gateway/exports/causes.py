@@ -1,12 +1,15 @@
 """Why a file was not read, in Chinese. A library stores the cause once, in the readers' English.
 
-Only what is displayed depends on these patterns: a clause that none matches is shown as it is.
+Only what is displayed depends on these patterns: a clause that none matches is told as a
+technical fault, and stays in full in the API and on the English pages.
 """
 
 import re
 
+from factdesk.contracts.language import HAN
 from factdesk.contracts.values import Language
 
+OTHER_CAUSE = "技术原因"
 _CHINESE = {
     r"the library was deleted": "资料库已删除",
     r"another file in this upload has the same name": "本次上传中另有同名文件",
@@ -21,7 +24,7 @@ _CHINESE = {
     r"the file is (?:damaged, or is|a zip archive,) not a (\S+) file": "已损坏，或不是{}文件",
     r"the file crashed its reader": "读取时出错",
     r"it is probably damaged": "文件可能已损坏",
-    r"the file cannot be opened: (.*)": "无法打开：{}",
+    r"the file cannot be opened: .*": "无法打开，可能没有权限或已被移走",
     r"(\S+) files are not read": "不支持{}文件",
     r"files without an extension are not read": "不支持没有扩展名的文件",
     r"save it as PDF, Word.*": "请另存为 PDF、Word 等受支持的格式",
@@ -75,7 +78,7 @@ _COUNTED = re.compile(r"(.*) \((\d+) places?\)")
 def cause_in(language: Language, cause: str) -> str:
     if language == "en":
         return cause
-    return "；".join(map(_clause, cause.split("; ")))
+    return "；".join(dict.fromkeys(map(_clause, cause.split("; "))))
 
 
 def _clause(text: str) -> str:
@@ -88,4 +91,4 @@ def _clause(text: str) -> str:
     for pattern, chinese in _CHINESE.items():
         if found := re.fullmatch(pattern, text):
             return chinese.format(*found.groups())
-    return text
+    return text if re.search(f"[{HAN}]", text) or not text else OTHER_CAUSE

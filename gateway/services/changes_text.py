@@ -9,7 +9,7 @@ from factdesk.gateway.services.changes import Change, Comparison, Edition, State
 
 _WORDS = {
     "title": Words("版本对比", "What changed"),
-    "edition": Words("{record} 第 {version} 版", "{record}, version {version}"),
+    "edition": Words("{record} 修订 {version}", "{record}, revision {version}"),
     "unchanged": Words("未变", "Unchanged"),
     "added": Words("新增", "Added"),
     "dropped": Words("删除", "Dropped"),

@@ -43,7 +43,7 @@ class Comparisons:
             if other.id == record.id and against_version is None:
                 against_version = after.version - 1
                 if not against_version:
-                    raise WrongState("there is no earlier version", code="no_earlier_version")
+                    raise WrongState("there is no earlier revision", code="no_earlier_version")
             before = await _report(connection, other, against_version)
         if (other.version_no, before.version) > (record.version_no, after.version):
             before, after = after, before

@@ -77,7 +77,7 @@ class Decisions:
             dossier = await dossier_of(connection, record)
             package, ruling, content = dossier.package, dossier.ruling, dossier.to_revise
             if resolve.package_digest != package.digest:
-                raise WrongState("that is not the newest version's digest", code="stale_digest")
+                raise WrongState("that is not the newest revision's digest", code="stale_digest")
             item = _allowed(resolve, ruling, dossier.decisions[-1] if dossier.decisions else None)
             edited = _edited(content, ruling, item, resolve, user.name)
             decision = _decision(user, resolve, item, content)

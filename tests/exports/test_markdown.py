@@ -60,11 +60,11 @@ def test_it_is_a_draft_with_its_open_items_until_it_is_accepted():
     dossier = sample().dossier()
     draft, accepted = markdown(dossier), markdown(signed(dossier))
     assert "> **Draft**: No answer was found for 1 of the 3 things asked." in draft
-    assert "One marked place is still for the author to write. Version 1" in draft
-    assert "Version 1 is not accepted. 2 items are open:" in draft
+    assert "One marked place is still for the author to write. Revision 1" in draft
+    assert "Revision 1 is not accepted. 2 items are open:" in draft
     assert "> - Not supported: “Every appeal took five weeks.”" in draft
     assert "Draft" not in accepted
-    assert "Version 1 was accepted by editor on 3 March 2026 09:30 UTC." in accepted
+    assert "Revision 1 was accepted by editor on 3 March 2026 09:30 UTC." in accepted
     assert "not “every”; kept by editor\\]**" in accepted
     assert accepted.partition("## Overrides on record")[2].count("- Settled by editor") == 2
     assert dossier.package.digest in accepted

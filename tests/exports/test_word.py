@@ -91,10 +91,10 @@ def test_every_page_of_a_draft_says_so_until_it_is_accepted():
     draft, accepted = WordFile(dossier).document, WordFile(signed(dossier))
     page = draft.sections[0]
     assert [h.paragraphs[0].text for h in (page.header, page.even_page_header)] == [
-        "草稿 · 第1版"
+        "草稿 · 修订1"
     ] * 2
     assert not accepted.document.sections[0].header.paragraphs[0].text
-    assert accepted.texts("Review Notice")[0].startswith("已审定：第1版由editor于2026年3月3日")
+    assert accepted.texts("Review Notice")[0].startswith("已审定：修订1由editor于2026年3月3日")
     properties = accepted.document.core_properties
     assert (properties.language, properties.content_status) == ("zh-CN", "已审定")
     assert properties.identifier == dossier.package.digest

@@ -69,7 +69,7 @@ async def test_a_record_of_the_first_release_has_a_map_with_its_conflict(tmp_pat
         signed = (await Listing(desk.db).page(user, 10))[0][-1]
         found = relations(await Maps(desk.desk).get(user, signed.id))
     assert (TUNNEL, "rests on", "tunnel") in found
-    assert [BRIDGE in (a, b) for a, kind, b in found if kind == "disagrees with"] == [True]
+    assert [b for _, kind, b in found if kind == "was chosen over"] == [f"[Set aside] {BRIDGE}"]
 
 
 async def test_snapshots_stream_and_the_last_is_the_map(office, author):

@@ -61,6 +61,14 @@ def _shows_its_choice(then, now):
     assert now["conflicts"][0]["outcome"] == "chosen"
 
 
+def _unmarked(found, mark):
+    """The release's map showed both sides alike. It is built again, with all else as it was."""
+    text = json.dumps(found | {"revision": None, "updated_at": None})
+    assert f'"{mark}The bridge is made of wood."' in text
+    text = text.replace("[Chosen] ", "").replace("[Set aside] ", "")
+    return json.loads(text.replace("was chosen over", "disagrees with"))
+
+
 @postgres.on_both
 async def test_0_2_0_answers_as_it_did_with_maps_and_memory(tmp_path, database_kind, request):
     async with (
@@ -72,6 +80,8 @@ async def test_0_2_0_answers_as_it_did_with_maps_and_memory(tmp_path, database_k
             now = (await api.get(f"/api/v1{path}")).json()
             if path.endswith("/report") and then["overrides"]:
                 _shows_its_choice(then, now)
+            if path.startswith("/maps/rec_"):
+                then, now = _unmarked(then, ""), _unmarked(now, "[Chosen] ")
             assert as_far_as(then, now) == then, path
         await desk.drain()
         [running], _ = await Listing(desk.db).page(desk.user, 1)

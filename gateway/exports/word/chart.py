@@ -69,6 +69,8 @@ def _columns(name: str, points: Sequence[ReportPoint]) -> tuple[Any, bytes]:
     data.add_series(_as_text(name), [point.value for point in points])
     columns = library.enum.chart.XL_CHART_TYPE.COLUMN_CLUSTERED
     space = library.oxml.parse_xml(data.xml_bytes(columns))
+    for axis in space.xpath("//c:axId | //c:crossAx"):  # they come negative, and must be unsigned
+        axis.set("val", axis.get("val").lstrip("-"))
     chart = library.chart.chart.Chart(space, None)
     chart.has_title = chart.has_legend = False
     chart.font.size = library.util.Pt(LABEL_POINTS)

@@ -104,7 +104,7 @@ class Shell:
             sides.append((page.even_page_header, page.even_page_footer))
         for is_even, (header, footer) in enumerate(sides):
             if not report.accepted:  # a page that is passed on alone still says so
-                version = say("version", number=report.version)
+                version = say("revision", number=report.version)
                 header.paragraphs[0].add_run(f"{say('draft')} · {version}")
             self._number_page(footer.paragraphs[0], bool(is_even))
 

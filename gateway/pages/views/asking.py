@@ -4,13 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
-from litestar import get
+from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
+from litestar.response import Redirect
 
 from factdesk.agents.templates import parse_template
 from factdesk.contracts.chapter import ChapterContract
-from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.task import (
     DEFAULT_WORDS,
@@ -21,7 +22,7 @@ from factdesk.contracts.task import (
     Task,
 )
 from factdesk.contracts.usage import TOOL_BUDGETS
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.screen import Screen
 from factdesk.gateway.services.choices import choices_of
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing
@@ -45,10 +46,10 @@ async def new_task(
     record: FromQuery[str] = "",
     basket: FromQuery[bool] = False,
     edit: FromQuery[str] = "",
-) -> Html:
+) -> Response[Any]:
     edited = await desk.records.get(user, edit) if edit else None
-    if edited and edited.package_version:
-        raise WrongState("this record has a report; regenerate it", code="has_report")
+    if edited and (edited.package_version or edited.status == "running"):
+        return Redirect(f"/research/{edited.id}", status_code=303)
     templates = sorted(await Templates(desk.db).all(user), key=_place)
     names = [each.name for each in templates]
     fresh = Task(question, template=template, library_ids=tuple(library or ()))

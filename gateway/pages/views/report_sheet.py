@@ -76,7 +76,7 @@ class Sheet:
             for side in self.sides(conflict):
                 if side.key == key:
                     return side
-        raise NotFound(f"this version has no sentence {key!r}")
+        raise NotFound(f"this revision has no sentence {key!r}")
 
     def sides(self, conflict: ReportConflict) -> Iterator[Line]:
         for number, side in enumerate(conflict.sides, 1):

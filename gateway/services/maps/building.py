@@ -1,11 +1,13 @@
 """Building a map from a record, or from libraries and papers: the reading and the asking."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.maps.aliases import alias_table
 from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.findings import Mark, marks_of
 from factdesk.agents.maps.proposals import draw_proposals
 from factdesk.agents.maps.survey import cited_ids, survey
 from factdesk.agents.maps.works import paper_of, source_of
@@ -15,11 +17,14 @@ from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
 from factdesk.contracts.maps.model import Atlas, Item
 from factdesk.contracts.package import Content
+from factdesk.contracts.settlements import as_decided, settlements
 from factdesk.contracts.sources import Source
+from factdesk.contracts.values import short_id
 from factdesk.gateway.services import errands
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps.collecting import MOST_PAPERS, documents_for, papers_for
-from factdesk.store import packages, sources
+from factdesk.gateway.services.reports import dossier_of
+from factdesk.store import sources
 from factdesk.store.local_only import Reads
 from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
@@ -29,21 +34,38 @@ GLANCE_SECONDS = 5  # the longest that a reader waits for citation data
 MODEL_TOKENS = 40_000
 
 
-def input_of(record: Record) -> str:
-    """In the form that stored maps have it, so that an upgrade alone rebuilds none of them."""
-    return f"1/{record.package_version}" if record.package_version else ""
+@dataclass(frozen=True)
+class RecordInput:
+    """What a record's map is built from."""
+
+    name: str = ""
+    report: Content | None = None
+    marks: Mapping[str, Mark] = field(default_factory=dict)
 
 
 class Builder:
     def __init__(self, desk: Desk) -> None:
         self._db, self._settings = desk.db, desk.settings
 
-    async def from_record(self, stored: StoredMap, record: Record, *, ask: bool) -> Atlas:
-        """Unless it is to `ask`, no model is called, and services only if the run called them."""
+    async def input_of(self, record: Record) -> RecordInput:
         if not record.package_version:
+            return RecordInput()
+        async with self._db.read() as connection:
+            dossier = await dossier_of(connection, record)
+        package, decisions = dossier.package, dossier.decisions
+        report = as_decided(package, decisions)
+        marks = marks_of(report, settlements(package, decisions), dossier.outdated)
+        # Unmarked, it is named as stored maps have it, so that an upgrade alone rebuilds none.
+        name = f"1/{package.version}" + (short_id("/", marks) if marks else "")
+        return RecordInput(name, report, marks)
+
+    async def from_record(
+        self, stored: StoredMap, record: Record, given: RecordInput, *, ask: bool
+    ) -> Atlas:
+        """Unless it is to `ask`, no model is called, and services only if the run called them."""
+        if (report := given.report) is None:
             return Atlas()
         async with self._db.read() as connection:
-            report = (await packages.get(connection, record.id, record.package_version)).content
             cited = [await sources.get(connection, id_) for id_ in cited_ids(report)]
         canvas = Canvas(stored.title, stored.language)
         citations: list[Cites] = []
@@ -52,7 +74,7 @@ class Builder:
             longest = self._settings.map_paper_seconds
             seconds = longest if ask else min(longest, GLANCE_SECONDS)
             citations = await self._citations(canvas, read, seconds)
-        await self._survey(canvas, stored, read, report, citations)
+        await self._survey(canvas, stored, read, given, citations)
         reads = Reads(record_ids=[record.id])
         proposed = ask and await self._propose(canvas, stored.owner_id, record.task.model, reads)
         return _with_earlier(canvas, stored.atlas, proposed=proposed)
@@ -64,7 +86,7 @@ class Builder:
         papers = await papers_for(Scholar(self._settings, self._db, seconds), stored.recipe, canvas)
         read += map(source_of, papers)
         citations = await self._citations(canvas, read, seconds)
-        await self._survey(canvas, stored, read, None, citations)
+        await self._survey(canvas, stored, read, RecordInput(), citations)
         reads = Reads(source_ids=[source.card.id for source in read])
         proposed = await self._propose(canvas, stored.owner_id, None, reads)
         return _with_earlier(canvas, stored.atlas, proposed=proposed)
@@ -74,12 +96,14 @@ class Builder:
         canvas: Canvas,
         stored: StoredMap,
         read: Sequence[Source],
-        report: Content | None,
+        given: RecordInput,
         citations: Sequence[Cites],
     ) -> None:
         async with self._db.read() as connection:
             table = alias_table(await aliases.of_user(connection, stored.owner_id))
-        await asyncio.to_thread(survey, canvas, read, report, citations, list(table.values()))
+        await asyncio.to_thread(
+            survey, canvas, read, given.report, citations, list(table.values()), given.marks
+        )
 
     async def _citations(
         self, canvas: Canvas, read: Sequence[Source], seconds: float

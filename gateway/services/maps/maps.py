@@ -18,6 +18,7 @@ from factdesk.contracts.maps.items import (
     checked_list,
     checked_year,
 )
+from factdesk.contracts.maps.mirroring import mirrored
 from factdesk.contracts.maps.model import Atlas, Map, MapSummary, Node, Recipe, View
 from factdesk.contracts.maps.operations import (
     MAX_OPERATIONS,
@@ -35,7 +36,7 @@ from factdesk.contracts.maps.tree import edit_tree
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Language
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps.building import Builder, input_of
+from factdesk.gateway.services.maps.building import Builder
 from factdesk.gateway.services.maps.collecting import checked_recipe
 from factdesk.gateway.services.maps.diving import Diver
 from factdesk.gateway.services.maps.grounding import grounds_for
@@ -197,6 +198,7 @@ class Maps:
 
         def apply(old: StoredMap) -> tuple[StoredMap, tuple[Outcome, ...]]:
             atlas, results = edit(old, grounds)
+            atlas = mirrored(old.atlas, atlas, old.title)
             size = len(to_json(atlas))
             if size > MAX_MAP_CHARACTERS and size > len(to_json(old.atlas)):
                 raise BadInput(
@@ -231,9 +233,9 @@ class Maps:
         return stored, record
 
     async def _current(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
-        """A record's map is built when it is first wanted, and again for a new package."""
+        """A record's map is built when it is first wanted, and again after a change."""
         stored, record = await self._load(user, map_id)
-        if record and stored.built_from != input_of(record):
+        if record and stored.built_from != (await self._builder.input_of(record)).name:
             stored = await self._build(user, stored, record, ask=False)
         return stored, record
 
@@ -241,8 +243,11 @@ class Maps:
         self, user: User, stored: StoredMap, record: Record | None, *, ask: bool
     ) -> StoredMap:
         if record:
-            built_from = input_of(record)
-            fresh = await self._builder.from_record(stored, record, ask=ask)
+            given = await self._builder.input_of(record)
+            built_from, fresh = (
+                given.name,
+                await self._builder.from_record(stored, record, given, ask=ask),
+            )
         else:
             built_from, fresh = "", await self._builder.from_recipe(stored)
 

@@ -14,8 +14,8 @@ async def test_every_download_is_named_by_its_title(office):
     path = f"/records/{(await author.finished()).id}"
     title = "What are the bridge and the tunnel like"
     for address, name in {
-        f"{path}/export?format=docx": f"{title} (version 1).docx",
-        f"{path}/references": f"{title} (version 1).bib",
+        f"{path}/export?format=docx": f"{title} (revision 1).docx",
+        f"{path}/references": f"{title} (revision 1).bib",
         f"{path}/pack": f"{title}.pack.zip",
         f"{path.replace('records', 'maps')}/export?format=md": f"{title}.map.md",
     }.items():

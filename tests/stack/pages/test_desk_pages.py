@@ -151,3 +151,23 @@ def test_an_admin_adds_a_user_and_a_group_and_looks_at_the_rest(visit):
     button(page, "Issue a token").click()
     expect(page.get_by_label("API token for touring admin")).to_have_value(re.compile("^fd_"))
     expect(page.locator("#tokens li")).to_have_count(2)
+
+
+def test_going_back_and_reloading_lose_nothing_and_make_nothing(visit):
+    tab = visit("hesitant", timezone_id="Asia/Shanghai")
+    page = tab.page
+    library_id = tab.api.library({"annual.md": REPORT.encode()})
+    page.goto(f"/research/new?library={library_id}")
+    for question in ("How many ferries are there?", "How many passengers were carried?"):
+        page.locator("#question").fill(question)
+        page.locator("#make-plan").click()
+        expect(page.locator(".part-text").first).to_have_value(question)
+        page.go_back()
+        expect(page.locator("#question")).to_have_value(question)
+    assert [record["title"] for record in tab.api.call("GET", "/records")["items"]] == [question]
+    assert "zone=Asia/Shanghai" in page.evaluate("document.cookie")
+
+    page.goto("/check")
+    page.get_by_role("textbox", name="Draft").fill(WRONG)
+    page.reload()
+    expect(page.get_by_role("textbox", name="Draft")).to_have_value(WRONG)

@@ -26,6 +26,12 @@ function follow() {
 }
 form.addEventListener("change", follow);
 addEventListener("pageshow", follow);
+// Back from the plan then changes this record's task, and makes no second one.
+form.addEventListener("saved", ({ target, detail }) => {
+  if (target !== form) return;
+  history.replaceState(null, "", `?edit=${detail.id}`);
+  addEventListener("pageshow", () => location.reload()); // if the browser has kept the page
+});
 follow();
 
 const starters = [...form.querySelectorAll("[data-starter]")].map((button) => button.dataset.starter);

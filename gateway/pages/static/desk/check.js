@@ -12,6 +12,11 @@ const attached = document.getElementById("attached");
 const { text, file: chooser, library } = form.elements;
 let file, checked;
 
+// For this tab and this sign-in alone.
+const KEPT = `draft ${document.querySelector("meta[name=csrf-token]").content}`;
+text.value ||= sessionStorage.getItem(KEPT) ?? "";
+text.addEventListener("input", () => sessionStorage.setItem(KEPT, text.value));
+
 /** Named after its first words, which become the title if it is kept. */
 function pasted(words) {
   const name = /[\p{L}\p{N}][\p{L}\p{N} ]{0,59}/u.exec(words)?.[0].trim() ?? t("check.draft");

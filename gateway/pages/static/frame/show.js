@@ -1,5 +1,5 @@
 // Small things that the pages show: elements, errors, toasts and questions.
-import { Problem } from "./api.js";
+import { Problem, t } from "./api.js";
 
 const TOAST_MILLISECONDS = 6000;
 
@@ -23,7 +23,8 @@ export function on(type, selector, handle) {
 
 export function errorNotice(problem) {
   if (!(problem instanceof Problem)) throw problem;
-  const detail = problem.detail && element("span", { lang: "en" }, problem.detail);
+  let detail = problem.detail && element("span", { lang: "en" }, problem.detail);
+  if (detail && document.documentElement.lang !== "en") detail = element("details", {}, element("summary", {}, t("errors.in_english")), detail);
   return element("div", { class: "notice bad problem", role: "alert" }, element("strong", {}, problem.message), detail);
 }
 

@@ -41,6 +41,7 @@ on("click", "[data-prefer]", (_, button) => {
 on("click", "[data-sign-out]", (_, button) =>
   busy(button, async () => {
     await send("POST", "/sign-out");
+    sessionStorage.clear();
     location.assign("/sign-in");
   }),
 );
