@@ -1,6 +1,7 @@
 """Which words of a text stand out: those that were asked for, and those that differ."""
 
 import re
+import unicodedata
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -20,7 +21,9 @@ def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     if len(old) + len(new) > MAX_TOKENS:  # matching takes quadratic time
         return [(before, before != after)], [(after, before != after)]
-    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    # A colon that was set in full width is the same colon.
+    one, other = ([unicodedata.normalize("NFKC", token) for token in each] for each in (old, new))
+    steps = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
     was: Pieces = []
     now: Pieces = []
     for at, (step, a, b, c, d) in enumerate(steps):

@@ -223,3 +223,7 @@ def test_only_the_leading_quote_on_a_fact_has_its_figure_stressed():
 
 def test_the_limitations_count_what_the_searcher_had_no_room_for():
     assert report_from(hearing()).limitations[0].startswith("4 further passages were left out")
+
+
+def test_the_width_of_a_mark_is_no_change():
+    assert differences("如下:甲", "如下：甲") == ([("如下:甲", False)], [("如下：甲", False)])
