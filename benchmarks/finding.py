@@ -24,10 +24,12 @@ from factdesk.agents.reading import embed_next
 from factdesk.agents.roles.planner.plan import plan
 from factdesk.agents.roles.planner.selection import select
 from factdesk.agents.roles.searcher.search import search
+from factdesk.agents.roles.supervisor.evidence import share_of
 from factdesk.agents.roles.verifier.verify import verify
 from factdesk.agents.settings import Settings
+from factdesk.contracts.claims import Claim, Side
 from factdesk.contracts.language import count_words
-from factdesk.contracts.task import Task
+from factdesk.contracts.task import SubQuestion, Task
 from factdesk.contracts.work import PlanRequest, SearchRequest, VerifyRequest
 from tests.finding.library import Library
 from tests.shared_data import DATA
@@ -91,25 +93,35 @@ def cases_of(name: str) -> list[Case]:
     return cases
 
 
-async def report(task: Task, library: Library, models: Models) -> list[tuple[str, set[str]]]:
-    """Each statement of the report, with the names of the files that it cites."""
-    planned = (await plan(PlanRequest(task))).plan
-    found = [
-        await search(SearchRequest(task, part), library.index, library.shelf, models)
-        for part in planned.sub_questions
-    ]
+async def stated_by(
+    task: Task, library: Library, models: Models
+) -> tuple[tuple[SubQuestion, ...], list[Claim | Side]]:
+    """The plan's needs, and what a report would state of them."""
+    planned = (await plan(PlanRequest(task), library.index)).plan
+    needs = planned.sub_questions
+    found = []
+    for need in needs:
+        request = SearchRequest(task, need, parts=len(needs), words=share_of(need, planned, task))
+        found.append(await search(request, library.index, library.shelf, models))
     cards = {card.id: card for each in found for card in each.sources}
     candidates = tuple(candidate for each in found for candidate in each.candidates)
-    request = VerifyRequest(task, planned, candidates, tuple(cards.values()))
+    told = tuple(coverage for each in found for coverage in each.coverage)
+    request = VerifyRequest(task, planned, candidates, tuple(cards.values()), told)
     verified = await verify(request, library.shelf, models)
     chosen = select(task, planned, verified)
     claims = {claim.id: claim for claim in verified.claims}
     sides = [s for c in verified.conflicts if c.id in chosen.conflict_ids for s in c.sides]
-    stated = {item.text: item for item in [*map(claims.get, chosen.claim_ids), *sides] if item}
-    return [
-        (text, {cards[c.source_id].name.removesuffix(".md") for c in item.citations})
-        for text, item in stated.items()
-    ]
+    items = [*(claims[id_] for id_ in chosen.claim_ids), *sides]
+    return needs, list({item.text: item for item in items}.values())
+
+
+async def report(task: Task, library: Library, models: Models) -> list[tuple[str, set[str]]]:
+    """Each statement of the report, with the names of the files that it cites."""
+    stated = []
+    for item in (await stated_by(task, library, models))[1]:
+        sources = [await library.shelf.source(cited.source_id) for cited in item.citations]
+        stated.append((item.text, {source.card.name.removesuffix(".md") for source in sources}))
+    return stated
 
 
 async def measure(name: str, folder: Path, engine: CountingEngine, options: Any) -> None:

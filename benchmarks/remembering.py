@@ -22,6 +22,7 @@ class RememberingEngine(LocalEngine):
         settings.cache.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(settings.cache / "benchmark-results.db", timeout=60)
         self._db.execute("pragma journal_mode=wal")
+        self._db.execute("pragma synchronous=off")
         self._db.execute("create table if not exists results (key blob primary key, row blob)")
 
     async def infer(self, use: str, pairs: Sequence[Pair]) -> Scores:

@@ -14,7 +14,6 @@ class Origin(Value, frozen=True):
     guide: bool = False  # a service guide with fields
     place: str = ""  # the province or city whose own document it is, or the nation
     law: str = ""  # for a law or regulation, the short name that all its versions share
-    yearly: bool = False  # a work report, which speaks of its own year and the one before
 
 
 class Statement(Value, frozen=True):
@@ -36,7 +35,6 @@ class Excerpt(Value, frozen=True):
     statements: tuple[Statement, ...]
     heading: str = ""  # the innermost one
     article: str = ""
-    year: int | None = None  # in a yearly report, the year that this part speaks of
 
 
 class Passage(Value, frozen=True):

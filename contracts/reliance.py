@@ -23,3 +23,7 @@ def is_unreliable(sections: Sequence[Section], *, also_stopped: int = 0) -> bool
     """A checker misses some falsehoods, so a writer that it stops half the time keeps nothing."""
     count = stopped(sections) + also_stopped
     return count >= FEWEST_STOPPED and 2 * count >= sum(section.offered for section in sections)
+
+
+def goes_outside(task: Task) -> bool:
+    return task.web or task.papers or bool(task.knowledge_bases or task.starting_papers)

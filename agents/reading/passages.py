@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from factdesk.agents.reading.context.subjects import same_subject, subject_of
 from factdesk.agents.reading.statements import statements_in
 from factdesk.agents.text.places import place_of
 from factdesk.agents.text.terms import search_terms
@@ -17,10 +18,6 @@ MAX_TITLE_CHARACTERS = 200
 MIN_ARTICLES = 2
 
 _YEAR = re.compile(r"(?<![\da-z])(?:19|20)\d\d(?![\da-z])")
-_YEARLY = re.compile(r"工作报告|工作報告")
-_LOOKING_BACK = re.compile(r"回顾|回顧|总结|總結")
-_LOOKING_AHEAD = re.compile(r"今年|工作安排|主要任务|目标任务|工作建议")
-_TARGETS = re.compile(r"预期目标[是为：]")
 _NOT_THE_NAME = re.compile(r"中华人民共和国|中華人民共和國|[(（][^()（）]*[)）]|[《》]|\d{4}年?版?")
 _MACHINE_NAME = re.compile(r"[0-9a-f-]{8,}|[a-z_ -]{0,10}\d*", re.IGNORECASE)
 
@@ -28,7 +25,6 @@ _MACHINE_NAME = re.compile(r"[0-9a-f-]{8,}|[a-z_ -]{0,10}\d*", re.IGNORECASE)
 def passages_of(name: str, document: Document) -> list[Passage]:
     origin = _origin(name, document)
     title_terms = " ".join(dict.fromkeys(search_terms(origin.label)))
-    targets = _TARGETS.search(document.text) if origin.yearly else None
     passages = []
     for block, statements in _groups(document):
         headings = [heading[:MAX_TITLE_CHARACTERS] for heading in block.locator.headings]
@@ -36,9 +32,6 @@ def passages_of(name: str, document: Document) -> list[Passage]:
             tuple(statements),
             heading=headings[-1] if headings else block.locator.sheet,
             article=block.locator.article,
-            year=_year_spoken_of(
-                origin, headings, targets and statements[-1].end > targets.start()
-            ),
         )
         # A lead-in that lies before this passage still says what its items are.
         leads = {s.lead.quote: 0 for s in statements if s.lead and not _holds(statements, s)}
@@ -61,7 +54,6 @@ def _origin(name: str, document: Document) -> Origin:
         stem = ""
     label = " ".join(filter(None, dict.fromkeys([title, stem.replace("_", " "), about.issuer])))
     year = _YEAR.search(f"{about.date} {label}")
-    yearly = bool(_YEARLY.search(label))
     has_articles = sum(bool(block.locator.article) for block in document.blocks) >= MIN_ARTICLES
     return Origin(
         title=title,
@@ -69,27 +61,16 @@ def _origin(name: str, document: Document) -> Origin:
         language=language_of(document.text[:5000]),
         year=int(year.group()) if year else None,
         guide=bool(document.guide),
-        place=place_of(label) if yearly or has_articles or about.official or document.guide else "",
+        place=_place(name, document, label, is_rule=has_articles or bool(document.guide)),
         law=_NOT_THE_NAME.sub("", title or stem).strip(" _-") if has_articles else "",
-        yearly=yearly,
     )
 
 
-def _year_spoken_of(origin: Origin, headings: list[str], after_targets: bool | None) -> int | None:
-    """A work report looks back on the last year and plans this one, and seldom says which.
-
-    Where its headings do not tell, the plan is taken to begin with the year's targets.
-    """
-    part = headings[0] if headings else ""
-    if origin.year is None or not origin.yearly or part.startswith("附"):
-        return None
-    if named := _YEAR.search(part):
-        return int(named.group())
-    if _LOOKING_BACK.search(part):
-        return origin.year - 1
-    if _LOOKING_AHEAD.search(part) or after_targets:
-        return origin.year
-    return None if after_targets is None else origin.year - 1
+def _place(name: str, document: Document, label: str, *, is_rule: bool) -> str:
+    """A title may only mention a place. It is the document's own if the text speaks as it."""
+    place = place_of(label)
+    is_own = is_rule or document.about.official or same_subject(subject_of(name, document), place)
+    return place if place and is_own else ""
 
 
 def _groups(document: Document) -> Iterator[tuple[Block, list[Statement]]]:

@@ -8,9 +8,14 @@ from factdesk.agents.text.normal import fold
 Kind = Literal["duration", "date", "number"]
 
 ASKING_ZH = (
-    r"为什么|为何|什么|什麼|甚么|多少|多久|多[大长長高远快小重深]|哪[些里裡儿个一]?|如何|怎[么麼样樣]样?"
+    r"为什么|为何|什么|什麼|甚么|多少|多久|多[大长長高远快小重深]|哪[些里裡儿个一]?|如何|怎[么麼样樣][样办]?"
     r"|是否|能否|可否|有没有|有无|有何|何[时处种]|第几|(?<![十好])几(?![乎何])(?!个[^月小工])|谁|誰|吗|嗎|呢"
     r"|能不能|要不要|可不可以|是不是|啥"
+)
+ASKING = re.compile(
+    rf"什么时候|什么地方|多长时间|{ASKING_ZH}|请问"
+    r"|\bhow (?:many|much|long)\b|\b(?:what|which) year\b"
+    r"|\b(?:what|when|where|who|whom|whose|which|how|why)\b"
 )
 
 _NUMERAL = r"(?:\d[\d,.]*|[一二两三四五六七八九十百千半]+)"
@@ -21,7 +26,8 @@ _ASKS: dict[Kind, re.Pattern[str]] = {
         r"|how many (?:days|weeks|months|years|hours)|deadline|time limit"
     ),
     "date": re.compile(
-        r"什么时[候间]|何时|哪一?[年天]|几月|^when\b|\bwhen\W*$|\bwhen (?:did|was|were|is|does)\b"
+        r"什么时[候间]|(?:时间|日期)(?:是什么)?\W*$|何时|哪一?[年天]|几月"
+        r"|^when\b|\bwhen\W*$|\bwhen (?:did|was|were|is|does)\b"
         r"|(?:what|which) (?:year|date|day|decade|century)|birth ?date|date of"
     ),
     "number": re.compile(
@@ -55,7 +61,6 @@ _OPEN = re.compile(
     r"哪些|如何|怎[么样]|措施|举措|进展|成效|情况|部署|\bwhat (?:are|do we know|is known)\b|\bwhy\b"
     r"|\bhow (?:do|does|did|is|are|can|should|has|have|to)\b"
 )
-_QUESTION = re.compile(rf"{ASKING_ZH}|\?|\b(?:what|when|where|who|whom|whose|which|how|why)\b")
 
 
 def kind_asked(question: str) -> Kind | None:
@@ -74,4 +79,5 @@ def asks_for_list(question: str) -> bool:
 def is_open(question: str) -> bool:
     """A topic or a how-question has many answers, where a question of fact has one."""
     folded = fold(question)
-    return not kind_asked(question) and (bool(_OPEN.search(folded)) or not _QUESTION.search(folded))
+    asks = "?" in folded or ASKING.search(folded)
+    return not kind_asked(question) and (bool(_OPEN.search(folded)) or not asks)

@@ -4,6 +4,8 @@ import re
 import time
 from collections.abc import Sequence
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import BadInput, FactdeskError, TryLater
 from factdesk.contracts.memory.story import Carried
@@ -22,6 +24,7 @@ from factdesk.store import conversations, records, removal
 from factdesk.store.conversations import Message, MessageKind
 from factdesk.store.database import Database
 from factdesk.store.local_only import Reads
+from factdesk.store.records import Record
 from factdesk.store.values import iso_time, new_id
 
 ANSWER_WORDS = 250
@@ -79,7 +82,7 @@ class Conversation:
                 # What the report found outside stays at hand, without fetching it again.
                 gathered = [Material(c.id) for c in content.inputs.sources if c.kind != "file"]
                 task = _brief_task(record.task, text).changed(
-                    topic=(selection or record.title)[:CONTEXT_CHARACTERS],
+                    after=(selection or await _last_asked(connection, record))[:CONTEXT_CHARACTERS],
                     materials=(*record.task.materials, *gathered, *background.materials),
                 )
                 # What is carried is repeated in the topic, with or without its materials.
@@ -150,6 +153,15 @@ class Conversation:
         finally:
             async with self._db.write() as connection:
                 await removal.remove_record(connection, answer_id)
+
+
+async def _last_asked(connection: AsyncConnection, record: Record) -> str:
+    """As its plan spells it out, so that 那浙江呢 can follow 那四川呢."""
+    answers = [m.answer_record_id for m in await conversations.of_record(connection, record.id)]
+    if last := next(filter(None, reversed(answers)), None):
+        record = await records.get(connection, last)
+    needs = record.plan.sub_questions if record.plan and last else ()
+    return needs[-1].text if needs else record.task.question
 
 
 def _brief_task(task: Task, question: str) -> Task:

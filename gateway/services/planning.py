@@ -16,17 +16,18 @@ from factdesk.gateway.services.runs import Runs
 from factdesk.store import records
 from factdesk.store.database import Database
 from factdesk.store.records import Record
+from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import today
 
 PLAN_SECONDS = 20
-MAX_SUB_QUESTIONS = 20
+MAX_SUB_QUESTIONS = 200
 MAX_QUERIES = 10
 
 
-async def plan_by_rules(task: Task) -> Plan:
+async def plan_by_rules(task: Task, index: SearchIndex | None = None) -> Plan:
     from factdesk.agents.roles.planner import proposal  # the gateway seldom needs it
 
-    planned = await proposal.plan_by_rules(PlanRequest(task), date.fromisoformat(today()))
+    planned = await proposal.plan_by_rules(PlanRequest(task), date.fromisoformat(today()), index)
     return with_contract(planned.plan, task)
 
 
@@ -43,6 +44,7 @@ class Planning:
         answers: Mapping[Boundary, str] | None = None,
     ) -> Record:
         """The caller is waiting, so a Planner that is slow or out of reach gives way to rules."""
+        selection = await self._runs.prepare(user, record_id)  # the Planner reads them too
         async with self._db.write() as connection:
             record = await own_record(connection, user, record_id)
             require_idle(record)
@@ -56,14 +58,16 @@ class Planning:
                     await records.ask(connection, record_id, questions, asked)
                     return await records.get(connection, record_id)
             record = await records.get(connection, record_id)
-            run_id = await self._runs.begin(connection, record, "plan")
+            run_id = await self._runs.begin(connection, record, "plan", selection=selection)
         reachable = self._runs.runtime and self._runs.runtime.bus_is_ready
         has_model = task.model != NO_MODEL and self._live.now.research_endpoints
         seconds = PLAN_SECONDS + (self._live.now.plan_seconds if has_model else 0)
         run = await self._runs.end_within(run_id, seconds if reachable else 0)
         if run.status == "failed":  # as with a wrong key: rules would only hide it until the run
             raise WrongState(f"planning failed: {run.error}", code="plan_failed")
-        fallback = None if run.status == "completed" else await plan_by_rules(task)
+        fallback = None
+        if run.status != "completed":
+            fallback = await plan_by_rules(run.brief.task, SearchIndex(self._db))
         async with self._db.write() as connection:
             if fallback:
                 await records.set_plan(connection, record_id, fallback)

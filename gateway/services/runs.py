@@ -187,8 +187,6 @@ class Runs:
         if revision and not revision.search:
             inputs = revision.base.inputs
             return replace(brief, task=inputs.task, libraries=inputs.libraries)
-        if kind == "plan":
-            return brief
         task = revision.base.inputs.task if revision else record.task
         scopes, shortfalls = [], [*selection.shortfalls, *await _of_planning(connection, record)]
         for library_id in record.task.library_ids:

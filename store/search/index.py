@@ -16,6 +16,8 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.passages import Excerpt, Origin
+from factdesk.contracts.sources import Source
+from factdesk.store import sources as snapshots
 from factdesk.store.database import Database
 from factdesk.store.search import terms
 from factdesk.store.search.tables import scoped
@@ -23,12 +25,15 @@ from factdesk.store.search.tables import search_libraries as libraries
 from factdesk.store.search.tables import search_passages as stored
 from factdesk.store.search.tables import search_sources as sources
 from factdesk.store.search.writing import VECTOR_SCALE
+from factdesk.store.tables import documents as files
+from factdesk.store.tables import sources as versions
 
 Numbers = NDArray[np.int64]
 Weights = NDArray[np.float32]
 
 REMEMBERED_COLLECTIONS = 4
 VECTOR_ROWS_AT_ONCE = 8192
+EXCERPTS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
@@ -48,16 +53,17 @@ class _Vectors:
     matrix: NDArray[np.int8]
 
 
-@dataclass
+@dataclass(eq=False)
 class Layout:
     """What is kept in memory of some libraries for as long as they are unchanged."""
 
     source_ids: list[str]
+    document_ids: list[str]  # which a new version keeps
+    names: list[str]  # of their files
     origins: list[Origin]
     ids: Numbers  # this and the rest have one entry for each passage
     documents: Numbers  # places in `source_ids` and `origins`
     lengths: Numbers
-    years: Numbers  # 0 where a passage speaks of no one year
     vectors: _Vectors | None = field(default=None, repr=False)
 
 
@@ -95,6 +101,9 @@ class Collection:
     def source_id(self, row: int) -> str:
         return self.layout.source_ids[int(self.layout.documents[row])]
 
+    async def source(self, document: int) -> Source:
+        return await snapshots.get(self._connection, self.layout.source_ids[document])
+
     async def postings(self, term: str) -> Postings:
         if term not in self._postings:
             lists = [
@@ -110,9 +119,11 @@ class Collection:
 
     async def excerpts(self, rows: Iterable[int]) -> dict[int, Excerpt]:
         rows = list(rows)
-        if new := {int(self.layout.ids[row]): row for row in rows if row not in self._excerpts}:
+        new = {int(self.layout.ids[row]): row for row in rows if row not in self._excerpts}
+        for at in range(0, len(new), EXCERPTS_AT_ONCE):
+            some = list(new)[at : at + EXCERPTS_AT_ONCE]
             found = await self._connection.execute(
-                select(stored.c.id, stored.c.excerpt).where(stored.c.id.in_(new))
+                select(stored.c.id, stored.c.excerpt).where(stored.c.id.in_(some))
             )
             for id_, body in found:
                 self._excerpts[new[id_]] = msgspec.msgpack.decode(body, type=Excerpt)
@@ -182,23 +193,25 @@ async def _lay_out(connection: AsyncConnection, version: tuple[tuple[int, int], 
     keys = [key for key, _ in version]
     documents = (
         await connection.execute(
-            select(sources.c.key, sources.c.source_id, sources.c.origin)
+            select(sources.c.key, sources.c.source_id, sources.c.origin, versions.c.document_id)
+            .outerjoin(versions, versions.c.id == sources.c.source_id)
             .where(sources.c.library.in_(keys))
+            .add_columns(files.c.name)
+            .outerjoin(files, files.c.id == versions.c.document_id)
             .order_by(sources.c.key)
         )
     ).all()
     passages = await connection.execute(
-        select(stored.c.id, stored.c.source, stored.c.length, stored.c.year).where(
-            stored.c.library.in_(keys)
-        )
+        select(stored.c.id, stored.c.source, stored.c.length).where(stored.c.library.in_(keys))
     )
-    table = sorted((id_, source, length, year or 0) for id_, source, length, year in passages)
-    ids, source_keys, lengths, years = np.array(table, np.int64).reshape(-1, 4).T.copy()
+    table = sorted(map(tuple, passages))
+    ids, source_keys, lengths = np.array(table, np.int64).reshape(-1, 3).T.copy()
     return Layout(
         source_ids=[row.source_id for row in documents],
+        document_ids=[row.document_id or row.source_id for row in documents],
+        names=[row.name or "" for row in documents],
         origins=[msgspec.msgpack.decode(row.origin, type=Origin) for row in documents],
         ids=ids,
         documents=np.searchsorted([row.key for row in documents], source_keys),
         lengths=lengths,
-        years=years,
     )

@@ -31,7 +31,7 @@ search_passages = Table(
     Column("library", ForeignKey("search_libraries.key"), nullable=False),
     Column("source", ForeignKey("search_sources.key"), nullable=False, index=True),
     Column("length", Integer, nullable=False),  # in terms
-    Column("year", Integer),
+    Column("year", Integer),  # unused: a statement's period comes from its context
     Column("embedded_by", String, nullable=False, index=True),  # the model's name; empty: waiting
     Column("excerpt", LargeBinary, nullable=False),
     Column("vectors", LargeBinary),  # one row of int8 for each statement

@@ -47,7 +47,6 @@ async def add(
             "library": library,
             "source": source,
             "length": passage.terms.count(" ") + 1,
-            "year": passage.excerpt.year,
             "embedded_by": "",
             "excerpt": msgspec.msgpack.encode(passage.excerpt),
         }

@@ -4,7 +4,7 @@ import pytest
 from factdesk.agents.models.client import Models
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.reading import embed_next, passages_of
-from factdesk.agents.roles.searcher.keywords import Keywords
+from factdesk.agents.reading.keywords import Keywords
 from factdesk.agents.text.terms import search_terms
 from factdesk.store.search import writing
 from tests.finding.library import Library
@@ -108,9 +108,3 @@ def test_text_without_a_full_stop_is_cut_into_quotable_pieces():
     statements = [s for excerpt in excerpts("a.txt", text) for s in excerpt.statements]
     assert max(len(s.text.split()) for s in statements) <= 150
     assert sum(len(s.text.split()) for s in statements) == 1000
-
-
-def test_a_work_report_without_headings_looks_back_until_its_targets():
-    filler = "各项工作稳步推进，发展质量不断提高，群众生活持续改善，社会大局保持和谐稳定。" * 2
-    text = f"生产总值增长4%。{filler}\n\n今年主要预期目标是：生产总值增长5%。{filler}"
-    assert [e.year for e in excerpts("2021年湖北省政府工作报告.txt", text)] == [2020, 2021]

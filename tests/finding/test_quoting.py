@@ -1,7 +1,7 @@
 from factdesk.agents.readers.formats import read_document
+from factdesk.agents.reading.quoting import Wanted, cite, widen
 from factdesk.agents.reading.statements import statements_in
 from factdesk.agents.roles.searcher.quotes import Quotes
-from factdesk.agents.roles.searcher.quoting import Wanted, cite, widen
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.sources import Source, SourceCard
 

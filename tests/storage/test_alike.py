@@ -2,7 +2,7 @@
 
 import pytest
 
-from factdesk.agents.roles.searcher.keywords import Keywords
+from factdesk.agents.reading.keywords import Keywords
 from factdesk.agents.text.terms import search_terms
 from tests.finding.library import Library
 from tests.gathering.desk import WordEngine

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from factdesk.contracts.documents import Span
 from tests.verifying.desk import FILLER, quote, source, verified
 
 FACT = "The Larkmouth ferry carries 240 passengers."
@@ -111,7 +110,6 @@ async def test_a_source_that_relays_the_other_does_not_confirm_it():
     [
         ("How many passengers does the Larkmouth ferry carry?", FACT, "answered"),
         ("When was the Larkmouth ferry built?", FACT, "thin"),
-        ("Who owns the lighthouse on Skerry Point?", FACT, "thin"),
         ("青岚大桥全长多少米？", "青岚大桥全长1280米。", "answered"),
         ("青岚大桥全长多少米？", "青岚大桥是一座斜拉桥。", "thin"),
     ],
@@ -122,12 +120,10 @@ async def test_coverage(question, text, state):
 
 
 async def test_a_guides_field_is_a_whole_answer():
-    text = "咨询电话：0000-0000000"
-    guide = source("a", text)
-    assert (await verified("青岚市犬只登记怎么咨询？", [guide])).coverage[0].state == "thin"
-    fields = {"contact": (Span(0, len(text), text),)}
-    guide = replace(guide, document=replace(guide.document, guide=fields))
-    assert (await verified("青岚市犬只登记怎么咨询？", [guide])).coverage[0].state == "answered"
+    guide, question = source("a", "收费标准：不收费"), "青岚市犬只登记要多少钱？"
+    assert (await verified(question, [guide])).coverage[0].state == "thin"
+    field = replace(quote(guide), answer="不收费")
+    assert (await verified(question, [guide], [field])).coverage[0].state == "answered"
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -1,4 +1,4 @@
-"""Splits an English question into parts that each ask one thing and stand alone."""
+"""Splits an English question into what it asks, one thing at a time."""
 
 import re
 
@@ -21,10 +21,8 @@ _LISTED_QUESTION = re.compile(
 )
 _OPENS_QUESTION = re.compile(rf"(?:\w+ )?{_WH}\b|{_AUXILIARY}\b", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:\(?\d{1,2}[.)]|[-*•])\s+|^(?:And|Also),?\s+")
-_PRONOUN = re.compile(r"\b(?:(its|their|his|her(?= \w))|it|they|them|he|she|him)\b")
+PRONOUN = re.compile(r"\b(?:(its|their|his|her(?= \w))|it|they|them|he|she|him)\b")
 _SUBJECT = re.compile(rf"\b{_AUXILIARY} ((?:the |an? )?[\w' -]+?)(?: \w+ed)?\??$")
-_YEARS = re.compile(r"(?<!between )\b(?:19|20)\d\d(?:,? (?:and |vs\.? |versus )?(?:19|20)\d\d)+\b")
-_ASKS_EACH = re.compile(r"(?:compare|what (?:was|were|is|are)|how (?:m|big|large|high|did))", re.I)
 _COMPARISON = re.compile(
     r"(?:compare|contrast|what (?:is|are) the differences? between) (?P<first>.+?) "
     r"(?:and|with|vs\.?|versus) (?P<second>.+?)(?P<aspect> (?:on|in terms of|regarding) .+?)?[.?]?",
@@ -36,9 +34,8 @@ _RESPECTIVELY = re.compile(
 
 
 def split(question: str) -> list[str]:
-    asked = [part for sentence in _questions(question) for part in _halves(sentence)]
-    carried = [_carry(part, asked[0]) if at else part for at, part in enumerate(asked)]
-    return [each[0].upper() + each[1:] for part in carried for each in _expand(part)]
+    parts = [part for sentence in _questions(question) for part in _halves(sentence)]
+    return [part[0].upper() + part[1:] for part in parts]
 
 
 def _questions(question: str) -> list[str]:
@@ -64,7 +61,7 @@ def _halves(sentence: str) -> list[str]:
     return [each.rstrip("?") + "?" for each in listed]
 
 
-def _carry(part: str, first: str) -> str:
+def carry(part: str, first: str) -> str:
     names = [name for name in names_in(first) if not first.startswith(name)]
     described = _SUBJECT.search(first)
     subject = names[0] if names else described[1] if described else ""
@@ -73,17 +70,14 @@ def _carry(part: str, first: str) -> str:
     # In "What did the audit find about Neverport, and what does it advise?", "it" is the audit.
     if names and not re.search(rf"\b(?:about|at|in|on) (?:the )?{re.escape(subject)}", first):
         subject = f"the {subject}" if f" the {subject}" in first else subject
-        named, count = _PRONOUN.subn(lambda found: subject + ("'s" if found[1] else ""), part, 1)
+        named, count = PRONOUN.subn(lambda found: subject + ("'s" if found[1] else ""), part, 1)
         if count:
             return named
     stands_alone = any(not part.startswith(name) for name in names_in(part))
-    return part if stands_alone and not _PRONOUN.search(part) else f"{subject}: {part}"
+    return part if stands_alone and not PRONOUN.search(part) else f"{subject}: {part}"
 
 
-def _expand(part: str) -> list[str]:
-    if (years := _YEARS.search(part)) and _ASKS_EACH.match(part):
-        text = re.sub(r"^compare |,? respectively", "", part, flags=re.IGNORECASE)
-        return [text.replace(years.group(), year) for year in re.findall(r"\d{4}", years.group())]
+def by_thing(part: str) -> list[str]:
     if found := _RESPECTIVELY.fullmatch(part):
         return [f"{found['head']}{found[side]}?" for side in ("first", "second")]
     if found := _COMPARISON.fullmatch(part):
@@ -91,5 +85,5 @@ def _expand(part: str) -> list[str]:
         shared = re.match(r".+ (?:of|in|for) ", first)
         if shared and not re.search(r" (?:of|in|for) ", second):
             second = shared.group() + second
-        return [first + aspect, second + aspect]
+        return [each[0].upper() + each[1:] + aspect for each in (first, second)]
     return [part]

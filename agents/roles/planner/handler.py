@@ -12,11 +12,13 @@ from factdesk.agents.roles.planner.outline_prose import prose_outline
 from factdesk.agents.roles.planner.proposal import plan_by_rules, propose
 from factdesk.contracts.reliance import has_sources
 from factdesk.contracts.work import Outlined, OutlineRequest, Planned, PlanRequest
+from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import today
 
 
 def build(place: Workplace) -> Handler:
     settings = place.settings
+    index = SearchIndex(place.db)
     models = LlmRouter(settings, "planner")
 
     async def handle(request: PlanRequest | OutlineRequest, job: Job) -> Planned | Outlined:
@@ -26,9 +28,9 @@ def build(place: Workplace) -> Handler:
             return await (prose_outline if in_prose else outline)(request, place.shelf)
         chat, day = models.chat(task.model, job), date.fromisoformat(today())
         if chat and has_sources(task):
-            planned = await propose(request, chat, day, settings.plan_seconds)
+            planned = await propose(request, chat, day, settings.plan_seconds, index)
         else:
-            planned = await plan_by_rules(request, day)
+            planned = await plan_by_rules(request, day, index)
         return replace(planned, plan=with_contract(planned.plan, task))
 
     return handle

@@ -23,6 +23,7 @@ from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.task import Mode, Plan, ResearchType, SubQuestion, Task
 from factdesk.contracts.work import Planned, PlanRequest
+from factdesk.store.search.index import SearchIndex
 
 PARTS: dict[Mode, tuple[int, int]] = {"quick": (1, 3), "deep": (3, 6)}
 BREADTH: dict[Mode, str] = {
@@ -52,15 +53,21 @@ class _Proposal(BaseModel):
     opposing_query: str = ""
 
 
-async def plan_by_rules(request: PlanRequest, today: date) -> Planned:
-    task, planned = request.task, await plan(request)
+async def plan_by_rules(
+    request: PlanRequest, today: date, index: SearchIndex | None = None
+) -> Planned:
+    task, planned = request.task, await plan(request, index)
     typed = replace(planned.plan, research_type=research_type(task.question))
     return Planned(with_angles(typed, task, today.year), planned.shortfalls, planned.models)
 
 
-async def propose(request: PlanRequest, chat: Chat, today: date, seconds: float) -> Planned:
+async def propose(
+    request: PlanRequest, chat: Chat, today: date, seconds: float, index: SearchIndex | None = None
+) -> Planned:
     """Gives way to the rules if the model fails or takes longer than `seconds`."""
-    task, asked = request.task, (await plan(request)).plan.sub_questions
+    task, asked = request.task, (await plan(request, index)).plan.sub_questions
+    if task.after or any(map(_comes_from_documents, asked)):
+        return await plan_by_rules(request, today, index)
     fewest, most = PARTS[task.mode]
     most = max(most, len(asked))
     instructions = prompts.fill(
@@ -95,7 +102,13 @@ async def propose(request: PlanRequest, chat: Chat, today: date, seconds: float)
         failure = error
     await chat.tell(f"{failure}; planning by rules instead")
     shortfall = Shortfall("plan_by_rules", chat.model, failure.setback)
-    return Planned((await plan_by_rules(request, today)).plan, (shortfall,), (chat.model,))
+    return Planned((await plan_by_rules(request, today, index)).plan, (shortfall,), (chat.model,))
+
+
+def _comes_from_documents(need: SubQuestion) -> bool:
+    """A model that sees only the question cannot better a grid, a comparison or an outline."""
+    is_whole = need.way == "survey" and not need.aspect
+    return need.is_cell or is_whole or need.way in ("changes", "compute")
 
 
 def _parts(

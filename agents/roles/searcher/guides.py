@@ -3,8 +3,8 @@
 import re
 from itertools import accumulate
 
-from factdesk.agents.roles.searcher.keywords import held
-from factdesk.agents.roles.searcher.quoting import Range, block_at
+from factdesk.agents.reading.keywords import held
+from factdesk.agents.reading.quoting import Range, block_at
 from factdesk.agents.text.asking import ASKING_ZH
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Handler, Job, Workplace
 from factdesk.agents.roles.searcher.search import search
-from factdesk.contracts.task import Task
+from factdesk.contracts.reliance import goes_outside
 from factdesk.contracts.work import Found, SearchRequest
 from factdesk.store.search.index import SearchIndex
 
@@ -31,7 +31,7 @@ def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
     async def handle(request: SearchRequest, job: Job) -> Found:
         task, part, models = request.task, request.sub_question, Models(place.engine)
         # A conflict is settled from what its own sources say of themselves, which are all stored.
-        if request.settle or not _goes_outside(task):
+        if request.settle or not goes_outside(task):
             return await search(request, index, place.shelf, models)
         gathered = await gatherer().gather(request, job)
         wider = replace(
@@ -47,7 +47,3 @@ def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
         )
 
     return handle
-
-
-def _goes_outside(task: Task) -> bool:
-    return task.web or task.papers or bool(task.knowledge_bases or task.starting_papers)

@@ -1,13 +1,28 @@
-"""Gathers the quotes of one search, so that no words are quoted twice."""
+"""Gathers the quotes of one need, so that no words are quoted twice."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from factdesk.agents.roles.searcher.quoting import Range, cite
+from factdesk.agents.reading.quoting import Range, cite
 from factdesk.contracts.claims import Candidate
+from factdesk.contracts.context import Context
 from factdesk.contracts.language import count_words
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import short_id
+
+
+class Marks(NamedTuple):
+    """What a candidate says of its quote."""
+
+    answer: str = ""
+    part: str = ""
+    corrects: str = ""
+    reserve: bool = False
+    related: bool = False
+
+
+PLAIN = Marks()
 
 
 @dataclass
@@ -15,17 +30,25 @@ class _Quote:
     source: Source
     ranges: set[Range]
     relevance: float
-    reserve: bool
+    marks: Marks
+    context: Context
 
 
 class Quotes:
-    def __init__(self, sub_question_id: str, max_words: float) -> None:
-        self._sub_question_id = sub_question_id
+    def __init__(self, need_id: str, max_words: float) -> None:
+        self._need_id = need_id
         self.max_words = max_words
         self._quotes: list[_Quote] = []
+        self._made: list[Candidate] = []
+        self._cards: dict[str, SourceCard] = {}
 
     def add(
-        self, source: Source, ranges: list[Range], relevance: float, *, reserve: bool = False
+        self,
+        source: Source,
+        ranges: list[Range],
+        relevance: float,
+        marks: Marks = PLAIN,
+        context: Context = Context(),  # noqa: B008
     ) -> None:
         """Best first. A quote that shares words with an earlier one is joined to it."""
         body = _body(source, ranges)
@@ -33,27 +56,48 @@ class Quotes:
             same_source = quote.source.card.id == source.card.id
             if not same_source or not _overlap(_body(source, quote.ranges), body):
                 continue
-            if reserve or all(_within(each, quote.ranges) for each in body):
+            if marks.reserve or all(_within(each, quote.ranges) for each in body):
                 return
             joined = quote.ranges | set(ranges)
             if count_words(cite(source, list(joined))[0]) <= self.max_words:
                 quote.ranges = joined
                 return
-        self._quotes.append(_Quote(source, set(ranges), relevance, reserve))
+        self._quotes.append(_Quote(source, set(ranges), relevance, marks, context))
+        self._cards[source.card.id] = source.card
+
+    def put(self, candidate: Candidate, *sources: Source) -> None:
+        """One that is more than a quote: an amendment or a calculation."""
+        self._made.append(candidate)
+        self._cards |= {source.card.id: source.card for source in sources}
+
+    @property
+    def words(self) -> float:
+        return sum(count_words(each.text) for each in self.candidates() if not each.reserve)
 
     def candidates(self) -> tuple[Candidate, ...]:
-        candidates = []
-        for quote in sorted(self._quotes, key=lambda quote: (quote.reserve, -quote.relevance)):
+        candidates = list(self._made)
+        for quote in self._quotes:
             text, citations = cite(quote.source, list(quote.ranges))
-            id_ = short_id("k", [(c.source_id, c.start, c.end) for c in citations])
-            relevance = round(quote.relevance, 4)
+            answer, part, corrects, reserve, related = quote.marks
             candidates.append(
-                Candidate(id_, self._sub_question_id, text, citations, relevance, quote.reserve)
+                Candidate(
+                    short_id("k", [(c.source_id, c.start, c.end) for c in citations]),
+                    self._need_id,
+                    text,
+                    citations,
+                    round(quote.relevance, 4),
+                    reserve=reserve or related,
+                    related=related,
+                    context=quote.context,
+                    answer=answer if answer in text else "",
+                    part=part,
+                    corrects=corrects,
+                )
             )
-        return tuple(candidates)
+        return tuple(sorted(candidates, key=lambda each: (each.reserve, -each.relevance)))
 
     def sources(self) -> tuple[SourceCard, ...]:
-        return tuple({quote.source.card.id: quote.source.card for quote in self._quotes}.values())
+        return tuple(self._cards.values())
 
 
 def _body(source: Source, ranges: Iterable[Range]) -> list[Range]:

@@ -1,140 +1,165 @@
-"""The Searcher: from one sub-question to quotes that answer it."""
+"""The Searcher: reads for each need in its own way, and quotes what answers."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Shelf
-from factdesk.agents.readers.about import is_imprint
-from factdesk.agents.roles.searcher.chains import chained_hits
-from factdesk.agents.roles.searcher.choosing import Choice, choose, needs_chains
-from factdesk.agents.roles.searcher.direct import direct_hits
-from factdesk.agents.roles.searcher.effort import Effort, effort_for
-from factdesk.agents.roles.searcher.guides import field_ranges, fields_asked
-from factdesk.agents.roles.searcher.hits import Spot, terms_of
-from factdesk.agents.roles.searcher.query import Query, prepare
-from factdesk.agents.roles.searcher.quotes import Quotes
-from factdesk.agents.roles.searcher.quoting import Wanted, widen
+from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.question import understand
+from factdesk.agents.reading.quoting import Wanted, widen
+from factdesk.agents.reading.scope import Scope, scope_of
+from factdesk.agents.roles.searcher.amendments import read_changes
+from factdesk.agents.roles.searcher.cells import read_figure
+from factdesk.agents.roles.searcher.facts import BACKGROUND, read_fact
+from factdesk.agents.roles.searcher.guides import field_ranges, fields_asked, guides_for, service_in
+from factdesk.agents.roles.searcher.lists import read_all
+from factdesk.agents.roles.searcher.quotes import Marks, Quotes
+from factdesk.agents.roles.searcher.reading import Reading
 from factdesk.agents.roles.searcher.settling import about_itself
-from factdesk.agents.roles.searcher.versions import counterparts
+from factdesk.agents.roles.searcher.sums import read_sum
+from factdesk.agents.roles.searcher.surveys import read_survey
 from factdesk.agents.templates import template_of
-from factdesk.agents.text.asking import asks_for_list
-from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.claims import Coverage, Shortfall
+from factdesk.contracts.task import SubQuestion
 from factdesk.contracts.work import Found, SearchRequest
 from factdesk.store.search.index import SearchIndex
 
 MAX_QUERIES = 8
 MAX_QUOTE_WORDS = 300
-BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
 UNASKED_FIELD = 0.5
-IMPRINT_CHARACTERS = 400
-
-_ABOUT_A_TEXT = re.compile(
-    r"\b(?:issu|publi|author|wr[io]t|dated?\b|version|revis|updat)"
-    r"|[发公颁]布|印发|出台|制定|通过|修订|文号|作者|版本",
-    re.IGNORECASE,
-)
-
-
-@dataclass(frozen=True)
-class _Result:
-    """What one query found in the index."""
-
-    text: str
-    choice: Choice
-    other_versions: list[Spot]
-    guides: list[str]
-    unembedded: int  # documents in another language that could not be searched yet
+# How many statements the reranker reads.
+WIDTH = {"cell": 8, "part": 16, "quick": 24, "deep": 40, "again": 80}
 
 
 async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, models: Models) -> Found:
-    part, task = request.sub_question, request.task
-    max_words = min(MAX_QUOTE_WORDS, task.word_budget)
-    quotes = Quotes(part.id, max_words)
     if request.settle:
-        await _settle(request, shelf, quotes)
-        return Found(quotes.candidates(), quotes.sources())
-
-    texts = list(dict.fromkeys([part.text, *part.queries]))[:MAX_QUERIES]
-    effort = effort_for(request)
-    # The shelf is used only after the index is closed: each holds a connection from one pool.
-    async with index.open(task.library_ids) as collection:
-        results = [
-            await _find(text, await prepare(text, task.question, collection, models), effort)
-            for text in (texts if len(collection) else ())
-        ]
-
-    whole_guides = bool(template_of(task).guide_sections)  # it has a section for every field
-    for result in results:
-        wanted = Wanted(max_words, asks_for_list(result.text), terms_of(result.text))
-        if not await _quote_guides(result, shelf, quotes, whole=whole_guides):
-            for spot, relevance in result.choice.answers:
-                source = await shelf.source(spot.source_id)
-                if not _is_stray_imprint(spot, result.text):
-                    quotes.add(source, widen(source.document, spot.statement, wanted), relevance)
-    for result in results:
-        wanted = Wanted(max_words, asks_for_list(result.text), terms_of(result.text))
-        for spot in [*result.other_versions, *result.choice.runners_up]:
-            source = await shelf.source(spot.source_id)
-            ranges = widen(source.document, spot.statement, wanted)
-            quotes.add(source, ranges, BACKGROUND, reserve=True)
-
-    waiting = max((result.unembedded for result in results), default=0)
-    shortfalls = (Shortfall("index_pending", str(waiting)),) if waiting else ()
-    queries = [*texts, *(name for result in results for name in result.choice.followed)]
+        return await _settle(request, shelf)
+    async with index.open(request.task.library_ids) as collection:
+        library = Library(collection)
+        needs = request.needs if len(library) else ()
+        done = [await _read(request, need, library, models) for need in needs]
+    readings = [reading for reading, _ in done]
+    waiting = max((reading.waiting for reading in readings), default=0)
+    cards = {card.id: card for reading in readings for card in reading.quotes.sources()}
     return Found(
-        quotes.candidates(),
-        quotes.sources(),
-        tuple(dict.fromkeys(queries)),
-        shortfalls,
+        tuple(candidate for reading in readings for candidate in reading.quotes.candidates()),
+        tuple(cards.values()),
+        tuple(dict.fromkeys(query for reading in readings for query in reading.queries)),
+        (Shortfall("index_pending", str(waiting)),) if waiting else (),
         models.used,
+        tuple(_coverage(reading, answered) for reading, answered in done),
     )
 
 
-def _is_stray_imprint(spot: Spot, question: str) -> bool:
-    """A date line looks like an answer to every "when", but is one only about its document."""
-    opens_document = spot.statement.start < IMPRINT_CHARACTERS
-    return opens_document and is_imprint(spot.statement.text) and not _ABOUT_A_TEXT.search(question)
-
-
-async def _find(text: str, query: Query, effort: Effort) -> _Result:
-    direct = await direct_hits(query, effort.width)
-    chained = (
-        await chained_hits(query, direct, effort.chains) if needs_chains(query, direct) else []
+async def _read(
+    request: SearchRequest, need: SubQuestion, library: Library, models: Models
+) -> tuple[Reading, bool]:
+    task = request.task
+    size = "part" if request.parts > 1 and task.mode == "quick" else task.mode
+    reading = Reading(
+        need,
+        await _scope(need, need.text, library),
+        library,
+        models,
+        Quotes(need.id, min(MAX_QUOTE_WORDS, task.word_budget)),
+        words=request.words or task.word_budget,
+        width=WIDTH["again" if request.effort else "cell" if need.is_cell else size],
+        queries=[need.text],
     )
-    choice = choose(query, direct, chained, effort)
-    layout = query.collection.layout
-    unembedded = ~query.likeness.embedded if query.likeness else True
-    waiting = np.unique(layout.documents[query.foreign & (query.scope.fit > 0) & unembedded])
-    return _Result(
-        text,
-        choice,
-        await counterparts(query, [spot for spot, _ in choice.answers]),
-        [layout.source_ids[each] for each in query.scope.guides],
-        len(waiting),
-    )
+    question = reading.scope.question
+    if await _read_guides(reading, whole=bool(template_of(task).guide_sections)):
+        return reading, True
+    if question.lacking and question.way in ("survey", "changes", "all"):
+        return reading, False
+    if not reading.scope.fit.any():
+        return reading, False
+    if need.is_cell:
+        return reading, bool(await read_figure(reading)) or await read_fact(reading, most=1)
+    match question.way:
+        case "changes":
+            return reading, await read_changes(reading)
+        case "survey":
+            answered = await read_survey(reading)
+        case "all":
+            answered = await read_all(reading)
+        case _:
+            answered = await read_sum(reading) or bool(await read_figure(reading))
+            # A long document gives one label to many rows, and explains them in its prose.
+            if not answered or library.sizes[reading.scope.documents[0]] > 60:
+                answered = await read_fact(reading) or answered
+    scope = reading.scope
+    for text in list(dict.fromkeys(need.queries))[: MAX_QUERIES - 1]:
+        if question.way == "fact" or not answered:
+            reading.queries.append(text)
+            reading.scope = await _scope(replace(need, way="fact"), text, library)
+            reading.scope.fit[scope.fit == 0] = 0
+            answered = await read_fact(reading) or answered
+    reading.scope = scope
+    return reading, answered
 
 
-async def _quote_guides(result: _Result, shelf: Shelf, quotes: Quotes, *, whole: bool) -> bool:
-    """True if the guides have every field that was asked for, so that nothing need be added."""
-    missing = set(fields := fields_asked(result.text))
-    for source_id in result.guides:
-        source = await shelf.source(source_id)
+async def _scope(need: SubQuestion, text: str, library: Library) -> Scope:
+    """The plan has the last word on how a need is read, where it says more than its words do."""
+    question = understand(text, library.origins)
+    if need.way != "fact" or need.is_cell or text != need.text:
+        question = replace(question, way=need.way)
+    if need.mood:
+        question = replace(question, moods=(need.mood,))
+    ids = library.collection.layout.document_ids
+    only = [at for at, id_ in enumerate(ids) if id_ in need.document_ids]
+    scope = await scope_of(question, library, only)
+    if need.document_ids and not only:
+        scope.fit[:] = 0
+    return scope
+
+
+def _coverage(reading: Reading, answered: bool) -> Coverage:
+    if answered:
+        return Coverage(
+            reading.need.id, "thin" if reading.is_partial else "answered", found=reading.found
+        )
+    question = reading.scope.question
+    places = [n.text for n in question.names if n.kind == "place" and not n.documents]
+    has_places = any(origin.place for origin in reading.library.origins)
+    if missing := question.lacking or (places[0] if places and has_places else ""):
+        return Coverage(reading.need.id, "unanswered", "no_document", missing)
+    return Coverage(reading.need.id, "unanswered", reading.gap, reading.missing)
+
+
+async def _read_guides(reading: Reading, *, whole: bool) -> bool:
+    """True if guides have every field that is asked for, so that nothing need be added."""
+    library, fit, asked = reading.library, reading.scope.fit, reading.need.text
+    guides = {at: o for at, o in enumerate(library.origins) if o.guide and fit[at]}
+    if not guides or not (fields := fields_asked(asked)):
+        return False
+    own, missing = guides_for(asked, guides), set(fields)
+    for document in own:
+        source = (await library.open(document)).source
         guide = source.document.guide or {}
-        for field in dict.fromkeys([*fields, *(guide if whole and fields else ())]):
+        for field in dict.fromkeys([*fields, *(guide if whole else ())]):
             if spans := guide.get(field):
-                ranges = field_ranges(source.document, spans, quotes.max_words)
-                quotes.add(source, ranges, 1.0 if field in fields else UNASKED_FIELD)
+                ranges = field_ranges(source.document, spans, reading.quotes.max_words)
+                marks = Marks(spans[0].quote if field in fields and len(spans) == 1 else "")
+                relevance = 1 if field in fields else UNASKED_FIELD
+                await reading.quote_ranges(document, ranges, relevance, marks)
                 missing.discard(field)
-    return bool(result.guides) and not missing
+    # Every guide has a fee and a time limit, and another service's are no answer.
+    if service := service_in(asked):
+        rows = [await library.keywords.rows_with([term]) for term in (() if own else service)]
+        speaking = library.collection.layout.documents[np.concatenate([*rows, []]).astype(int)]
+        fit[[each for each in guides if each not in own and each not in speaking]] = 0
+    return bool(own) and not missing
 
 
-async def _settle(request: SearchRequest, shelf: Shelf, quotes: Quotes) -> None:
+async def _settle(request: SearchRequest, shelf: Shelf) -> Found:
+    quotes = Quotes(request.sub_question.id, min(MAX_QUOTE_WORDS, request.task.word_budget))
     sides = [side for conflict in request.settle for side in conflict.sides]
     for source_id in dict.fromkeys(side.citations[0].source_id for side in sides if side.citations):
         source = await shelf.source(source_id)
         for statement in about_itself(source.document):
-            ranges = widen(source.document, statement, Wanted(quotes.max_words))
-            quotes.add(source, ranges, BACKGROUND)
+            quotes.add(
+                source, widen(source.document, statement, Wanted(quotes.max_words)), BACKGROUND
+            )
+    return Found(quotes.candidates(), quotes.sources())

@@ -1,35 +1,45 @@
-"""How well the claims answer each sub-question."""
+"""How each need ended: what its searches said of it, held to the claims that stand."""
 
-from factdesk.agents.reading.overlap import share
-from factdesk.agents.roles.verifier.asked import Asked
-from factdesk.agents.roles.verifier.passages import Passage
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.question import years_in
 from factdesk.agents.text.asking import holds, kind_asked
-from factdesk.contracts.claims import Coverage
+from factdesk.contracts.claims import Claim, Coverage
+from factdesk.contracts.task import Plan, SubQuestion
 
-# Of the question's terms. Many pairs of characters straddle two words, so Chinese meets fewer.
-TERMS_MET = {"en": 1 / 3, "zh": 1 / 5}
-
-
-def coverage_of(sub_question_id: str, asked: Asked, claims: list[Passage]) -> Coverage:
-    """Thin where a second search might well do better."""
-    if not claims:
-        return Coverage(sub_question_id, "unanswered")
-    usable = [c for c in claims if not c.successor or asked.is_about(c.edition.date)]
-    if any(map(_is_guide_field, usable)):
-        return Coverage(sub_question_id, "answered")
-    wanted = kind_asked(asked.text)
-    has_its_kind = any(not wanted or holds(wanted, claim.text) for claim in usable)
-    # One list, quoted with its items, can be the whole answer.
-    enough = sum(len(claim.candidate.citations) for claim in usable) > 1 or asked.kind != "open"
-    met = frozenset().union(*(claim.terms for claim in usable))
-    translated = any(claim.language != asked.language for claim in usable)
-    on_topic = translated or share(asked.terms, met) > TERMS_MET[asked.language]
-    return Coverage(sub_question_id, "answered" if has_its_kind and enough and on_topic else "thin")
+_BEST_FIRST = ("answered", "thin", "unanswered")
 
 
-def _is_guide_field(claim: Passage) -> bool:
-    """A field of a service guide is all that the guide has to say on its subject."""
-    fields = [span for spans in claim.edition.guide.values() for span in spans]
-    return any(
-        f.start < c.end and c.start < f.end for f in fields for c in claim.candidate.citations
-    )
+def coverage_of(
+    plan: Plan, told: Iterable[Coverage], claims: Iterable[Claim]
+) -> tuple[Coverage, ...]:
+    """A later search may better a need, and a quote that did not hold may leave it with nothing."""
+    best: dict[str, Coverage] = {}
+    for each in sorted(told, key=lambda each: _BEST_FIRST.index(each.state)):
+        best.setdefault(each.sub_question_id, each)
+    of_need: dict[str, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        for need_id in claim.sub_question_ids:
+            of_need[need_id].append(claim)
+    audited = []
+    for need in plan.sub_questions:
+        own = best.get(need.id, Coverage(need.id, "answered"))
+        if not of_need[need.id]:
+            own = replace(own, state="unanswered", found=0)
+        elif own.state == "unanswered" or not _is_met(need, of_need[need.id]):
+            own = Coverage(need.id, "thin", found=own.found)
+        audited.append(own)
+    return tuple(audited)
+
+
+def _is_met(need: SubQuestion, claims: list[Claim]) -> bool:
+    """By a text in force, unless an old one is asked for, and with the kind of answer asked for."""
+    asks_of_then = years_in(need.text) or cues.OLDER.search(need.text)
+    usable = [claim for claim in claims if asks_of_then or not claim.is_outdated]
+    kind = None if need.is_read_whole else kind_asked(need.text)
+    # A guide's "收费标准：不收费" is all the answer there is.
+    return any(not kind or holds(kind, each.text) or each.answer for each in usable)

@@ -26,6 +26,7 @@ class _Entry:
 
     quoted: Passage
     found: list[Passage] = field(default_factory=list)
+    cell: str = ""  # in a grid, one sentence is a claim of its own for each value that it gives
 
     @property
     def parts(self) -> set[str]:
@@ -33,20 +34,22 @@ class _Entry:
 
     @property
     def id(self) -> str:
-        return short_id("c", self.quoted.candidate.text, self.quoted.source_id)
+        return short_id("c", self.quoted.candidate.text + self.cell, self.quoted.source_id)
 
 
 async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verified:
     passages = await _passages(request, shelf)
-    entries = _entries(passages, Asked(request.task.question))
+    made = [p for p in passages if p.candidate.amendment or p.candidate.calculation]
+    related = tuple(p.candidate for p in _once_each(passages) if p.candidate.related)
+    passages = [p for p in passages if not (p in made or p.candidate.related)]
+    cells = {need.id for need in request.plan.sub_questions if need.is_cell}
+    entries = _entries(passages, Asked(request.task.question), cells)
     conflicts: dict[str, Conflict] = {}
     contested: dict[str, str] = {}  # each text that gives a disputed answer, and the conflict's id
-    coverage = []
     for part in request.plan.sub_questions:
         asked = Asked(part.text)
         own = [p for p in passages if p.candidate.sub_question_id == part.id]
         claimed = [e.quoted for e in entries if any(p in own for p in e.found)]
-        coverage.append(coverage_of(part.id, asked, claimed))
         for dispute in await disputes_among(asked, _once_each(own), models) if claimed else ():
             conflict = conflict_of(dispute, part.id, request.task)
             conflicts.setdefault(conflict.id, conflict)
@@ -60,8 +63,14 @@ async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verifi
         _claim(entry, confirming.get(entry.quoted), contested, linked)
         for entry in _without_echoes(entries, confirming, linked)
     )
+    # Two editions that differ, and a sum, are no matter of agreement between sources.
+    own_claims = (_claim(_Entry(p, [p]), None, {}, []) for p in made)
+    claims = tuple({claim.id: claim for claim in (*own_claims, *claims)}.values())
+    coverage = coverage_of(request.plan, request.coverage, claims)
+    gaps = {each.sub_question_id for each in coverage if each.state == "unanswered"}
+    related = tuple(each for each in related if each.sub_question_id in gaps)
     unused = _older_versions_unused(passages, claims, linked, request.task.report_language)
-    return Verified(claims, tuple(linked), tuple(coverage), models.used, unused)
+    return Verified(claims, tuple(linked), coverage, models.used, unused, related)
 
 
 def _without_echoes(
@@ -125,15 +134,16 @@ def _once_each(passages: list[Passage]) -> list[Passage]:
     return list(first.values())
 
 
-def _entries(passages: list[Passage], asked: Asked) -> list[_Entry]:
+def _entries(passages: list[Passage], asked: Asked, cells: set[str]) -> list[_Entry]:
     entries: list[_Entry] = []
     for passage in passages:
         if passage.candidate.reserve:
             continue
         quoted = _current_form(passage, passages, asked)
-        entry = next((e for e in entries if _one_claim(e.quoted, quoted)), None)
+        cell = passage.candidate.answer * (passage.candidate.sub_question_id in cells)
+        entry = next((e for e in entries if e.cell == cell and _one_claim(e.quoted, quoted)), None)
         if entry is None:
-            entries.append(entry := _Entry(quoted))
+            entries.append(entry := _Entry(quoted, cell=cell))
         entry.found.append(passage)
     return entries
 
@@ -178,4 +188,10 @@ def _claim(
         relevance=max(p.candidate.relevance for p in entry.found),
         superseded_by=quoted.successor,
         conflict_id=contested.get(quoted.candidate.text) or (sided[0].id if sided else ""),
+        context=quoted.candidate.context,
+        answer=quoted.candidate.answer,
+        part=quoted.candidate.part,
+        amendment=quoted.candidate.amendment,
+        corrects=quoted.candidate.corrects,
+        calculation=quoted.candidate.calculation,
     )

@@ -81,6 +81,11 @@ def widen(document: Document, statement: Statement, wanted: Wanted) -> list[Rang
     return sorted(set(ranges))
 
 
+def leans_back(text: str) -> bool:
+    """Whether it opens with a word that only the sentence before explains."""
+    return bool(_POINTS_BACK.match(text) or _PRONOUN.match(text) or _EARLIER_CLAUSE.search(text))
+
+
 def _with_list(around: _Surroundings, statement: Statement, wanted: Wanted) -> list[Range]:
     if statement.lead is None:
         ranges = [_range(statement)]

@@ -1,0 +1,120 @@
+"""Finds the figure that a question names, among the labelled figures of the documents in scope."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.figures import Figure, bare_label, figures_of
+from factdesk.agents.reading.keywords import best_rows, held
+from factdesk.agents.reading.library import terms_of
+from factdesk.agents.reading.query import Query
+from factdesk.agents.reading.question import years_in
+from factdesk.agents.reading.topic import says
+from factdesk.agents.text.words import folded_in_place, words_in
+
+PASSAGES = 40
+PASSAGES_BY_MEANING = 8
+LABELS_COMPARED = 48
+SAME = 0.8  # a label that matches this well needs no model
+ENOUGH = 0.55
+SAME_MEANING = 0.72  # the cosine at which two labels are taken for one: GDP and 生产总值
+
+
+@dataclass(frozen=True)
+class Match:
+    figure: Figure
+    recall: float  # the share of what is asked that its label and heads hold
+    precision: float  # the share of its label that is asked
+    meaning: float = 0
+
+    @property
+    def likeness(self) -> float:
+        both = 2 * self.recall * self.precision / (self.recall + self.precision or 1)
+        return both if self.figure.is_labelled else self.recall * ENOUGH
+
+
+def label_terms(label: str) -> frozenset[str]:
+    """Without its years and vague words, unless it has no others."""
+    folded = folded_in_place(label)
+    spans = [span for _, span in years_in(label)]
+    plain = cues.without(folded, spans + cues.spans_of(folded, cues.VAGUE))
+    return terms_of(plain) or terms_of(label)
+
+
+async def look_up(query: Query, wanted: str, *, by_meaning: bool = False) -> list[Match]:
+    """Best first; of two that match alike, the one that the document gives first."""
+    wanted = bare_label(wanted) or wanted
+    library, asked = query.library, label_terms(wanted)
+    known = {term: query.weights[term] for term in asked if term in query.weights}
+    weights = {term: weight / sum(known.values()) for term, weight in known.items()}
+    rows = best_rows(await library.keywords.scores(weights) * query.fit, PASSAGES)
+    said = terms_of(query.question.text) | asked
+    matches = [_match(figure, weights, said) for figure in await figures_in(query, rows)]
+    matches.sort(key=lambda match: (-round(match.likeness, 1), match.figure.span))
+    if not by_meaning or (matches and matches[0].likeness >= SAME and matches[0].recall >= 0.95):
+        return [match for match in matches if match.likeness >= ENOUGH]
+    return await _by_meaning(query, wanted, matches, weights)
+
+
+async def figures_in(query: Query, rows: Iterable[int]) -> list[Figure]:
+    """Those of the right subject, period and mood."""
+    found = []
+    for spots in (await query.library.spots(rows)).values():
+        for spot in (spot for spot in spots if any(map(str.isdigit, spot.statement.text))):
+            opened = await query.library.open(spot.document)
+            for figure in figures_of(spot, opened):
+                is_cell = bool(figure.head)
+                if is_cell or query.scope.admits(spot, opened.contexts.at(*figure.span)):
+                    found.append(figure)
+    return found
+
+
+def _match(figure: Figure, weights: dict[str, float], said: frozenset[str]) -> Match:
+    own, head = label_terms(figure.label), label_terms(figure.head)
+    near = held(weights, terms_of(f"{figure.around} {figure.unit}") - own - head)
+    recall = held(weights, own | head) + 0.8 * near
+    # Where rows are years or things, the column says what is measured.
+    precision = max(len(own & said) / (len(own) or 1), 0.9 * (bool(head) and head <= said) * recall)
+    return Match(figure, recall, precision)
+
+
+async def _by_meaning(
+    query: Query, wanted: str, matches: list[Match], weights: dict[str, float]
+) -> list[Match]:
+    """A report gives its main figures first, so those are compared even with no word in common."""
+    rows = best_rows(query.likeness.best * query.fit, PASSAGES_BY_MEANING) if query.likeness else []
+    opening: list[Figure] = []
+    for row in np.flatnonzero(query.fit == query.fit.max()).tolist():
+        if len(opening) < LABELS_COMPARED // 3:
+            opening += await figures_in(query, [row])
+    more = (
+        _match(f, weights, terms_of(wanted)) for f in [*opening, *await figures_in(query, rows)]
+    )
+    pool = {m.figure.span: m for m in [*matches[: LABELS_COMPARED // 3], *more]}
+    labelled = [match for match in pool.values() if match.figure.is_labelled][:LABELS_COMPARED]
+    if not labelled:
+        return []
+    vectors = await query.models.embed("embed", [wanted, *(m.figure.label for m in labelled)])
+    compared = [
+        Match(match.figure, match.recall, match.precision, float(cosine))
+        for match, cosine in zip(labelled, vectors[1:] @ vectors[0], strict=True)
+    ]
+    first = {figure.span for figure in opening}
+    # 制造业投资 is close to 技改投资 and is not it. Only one word can be put in other words.
+    words = [
+        word.text
+        for word in words_in(wanted)
+        if word.is_content and label_terms(word.text) <= label_terms(wanted)
+    ]
+    kept = [
+        match
+        for match in compared
+        if (
+            all(says(match.figure.label, word) for word in words if not word.isascii())
+            and (match.likeness >= ENOUGH / 2 or match.meaning >= SAME_MEANING)
+        )
+        or (len(words) == 1 and match.meaning >= SAME_MEANING)
+    ]
+    return sorted(kept, key=lambda m: -m.meaning - m.likeness / 2 - 0.15 * (m.figure.span in first))

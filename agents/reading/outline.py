@@ -1,0 +1,89 @@
+"""A document's main parts: by its headings, or by its shifts of topic where it has none."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.library import Opened, Spot
+from factdesk.agents.text.normal import fold
+from factdesk.contracts.context import Context
+from factdesk.contracts.language import count_words
+
+DEPTH = 2
+WINDOW_WORDS = 250  # compared on each side of a possible shift
+SHORTEST_PART_WORDS = 300
+
+
+@dataclass(frozen=True)
+class Line:
+    """A statement in its place in the outline."""
+
+    spot: Spot
+    context: Context
+    is_heading: bool  # it only names the topic of what follows
+
+    @property
+    def text(self) -> str:
+        return self.spot.statement.text
+
+    @property
+    def is_appended(self) -> bool:
+        return any(cues.APPENDIX.search(fold(heading)) for heading in self.context.headings)
+
+
+@dataclass(frozen=True)
+class Part:
+    headings: tuple[str, ...]  # outermost first; none in a document that has none
+    lines: tuple[Line, ...]
+
+    @property
+    def words(self) -> float:
+        return sum(count_words(line.text) for line in self.lines)
+
+
+def lines_of(spots: Sequence[Spot], opened: Opened) -> list[Line]:
+    contexts = opened.contexts
+    return [Line(spot, contexts.at(*spot.span), contexts.is_heading(*spot.span)) for spot in spots]
+
+
+def parts_of(lines: Sequence[Line], most: int) -> list[Part]:
+    """`most` limits only the parts that are told by topic."""
+    by_heading = groupby(lines, key=lambda line: line.context.headings[:DEPTH])
+    parts = [Part(headings, tuple(own)) for headings, own in by_heading]
+    total = sum(part.words for part in parts) or 1
+    return [
+        piece
+        for part in parts
+        for piece in _by_topic(part, round(most * part.words / total) if len(parts) < 3 else 1)
+    ]
+
+
+def _by_topic(part: Part, pieces: int) -> list[Part]:
+    """Cuts where the words before have least in common with the words after."""
+    lines = part.lines
+    ends = [0.0, *accumulate(count_words(line.text) for line in lines)]
+    shortest = max(SHORTEST_PART_WORDS, ends[-1] / max(pieces, 1) / 2)
+    gaps = [at for at in range(1, len(lines)) if lines[at].spot.at == 0] if pieces > 1 else []
+    spread = Counter(term for line in lines for term in line.spot.terms)
+
+    def window(at: int, step: int) -> dict[str, float]:
+        counts: Counter[str] = Counter()
+        start = at
+        while 0 <= at < len(lines) and abs(ends[at] - ends[start]) < WINDOW_WORDS:
+            counts.update(lines[at].spot.terms)
+            at += step
+        return {term: n * math.log(len(lines) / spread[term]) for term, n in counts.items()}
+
+    cuts = [0, len(lines)]
+    for gap in sorted(gaps, key=lambda at: _cosine(window(at - 1, -1), window(at, 1))):
+        if len(cuts) <= pieces and all(abs(ends[gap] - ends[cut]) >= shortest for cut in cuts):
+            cuts.append(gap)
+    return [Part(part.headings, lines[start:end]) for start, end in pairwise(sorted(cuts))]
+
+
+def _cosine(one: dict[str, float], other: dict[str, float]) -> float:
+    shared = sum(weight * other.get(term, 0) for term, weight in one.items())
+    return shared / (math.hypot(*one.values()) * math.hypot(*other.values()) or 1)

@@ -1,0 +1,97 @@
+"""A question, made ready to search one library."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factdesk.agents.models.client import Models
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.keywords import Keywords
+from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.question import Question, years_in
+from factdesk.agents.reading.scope import Scope
+from factdesk.agents.reading.topic import Topic, topic_of
+from factdesk.agents.text.asking import ASKING
+from factdesk.agents.text.normal import fold
+from factdesk.agents.text.terms import search_terms
+from factdesk.agents.text.words import words_in
+from factdesk.contracts.language import HAN, language_of
+from factdesk.contracts.values import Language
+from factdesk.store.search.index import Likeness, Weights
+
+MAX_TERMS = 96
+CHARACTER_WEIGHT = 0.6  # of a single Chinese character, against a pair
+
+_CHARACTER = re.compile(f"[{HAN}]")
+_GAP = re.compile(rf"^[\s，,：:的中里对给在]+|(?<=[{HAN}，]) +| +(?=[{HAN}，？?])| (?= )")
+
+
+@dataclass(frozen=True)
+class Query:
+    library: Library
+    models: Models
+    scope: Scope
+    text: str  # what the models read
+    language: Language
+    weights: dict[str, float]  # of its terms, adding up to 1
+    topic: Topic  # its words, where `weights` has pairs of characters
+    likeness: Likeness | None
+    fit: Weights  # for each passage, its document's
+    foreign: NDArray[np.bool_]  # the passages in another language
+
+    @property
+    def question(self) -> Question:
+        return self.scope.question
+
+    @property
+    def waiting(self) -> int:
+        """How many documents in another language cannot be searched until they have vectors."""
+        unembedded = ~self.likeness.embedded if self.likeness else True
+        documents = self.library.collection.layout.documents
+        return len(np.unique(documents[self.foreign & (self.fit > 0) & unembedded]))
+
+
+async def prepare(scope: Scope, library: Library, models: Models, text: str = "") -> Query:
+    """Searches for `text`, or else for what the scope has not used up of its question."""
+    text, collection = text or rest_of(scope, scope.question.text), library.collection
+    weights = await weigh(text, library.keywords)
+    said = fold(text)
+    words = [word.text for word in scope.question.topic if word.text in said]
+    topic = await topic_of(
+        words or [w.text for w in words_in(text) if w.is_content], library.keywords
+    )
+    likeness = None
+    if await collection.has_vectors(model := models.name_of("embed")):
+        likeness = await collection.likeness(model, (await models.embed("embed", [text]))[0])
+    language, documents = language_of(scope.question.text), collection.layout.documents
+    foreign = np.array([origin.language != language for origin in library.origins])[documents]
+    fit = scope.fit[documents]
+    return Query(library, models, scope, text, language, weights, topic, likeness, fit, foreign)
+
+
+def rest_of(scope: Scope, text: str) -> str:
+    """Left in, 广东 and 2024年 would favour whichever sentence happens to repeat them."""
+    question = scope.question
+    spans = [(name.start, name.end) for name in scope.used]
+    if question.editions or any(name.kind == "place" for name in scope.used):
+        spans += [span for _, span in years_in(question.text)]
+    if question.editions or scope.other_editions or cues.OLDER.search(question.folded):
+        spans += cues.spans_of(question.folded, cues.EDITIONS)
+    spans += cues.spans_of(question.folded, cues.REQUEST)
+    rest = _GAP.sub("", cues.without(text, spans)) if spans else text
+    return rest if sum(map(str.isalnum, rest)) >= 2 else question.text
+
+
+async def weigh(text: str, keywords: Keywords) -> dict[str, float]:
+    weights = {}
+    for term in dict.fromkeys(search_terms(ASKING.sub(" ", fold(text)))):
+        seen = len(await keywords.rows_with([term]))
+        # Most pairs that occur nowhere only straddle two words.
+        if seen or not (len(term) == 2 and _CHARACTER.match(term)):
+            share = CHARACTER_WEIGHT if _CHARACTER.fullmatch(term) else 1
+            weights[term] = keywords.rarity(seen) * share
+    kept = sorted(weights, key=lambda term: -weights[term])[:MAX_TERMS]
+    total = sum(weights[term] for term in kept)
+    return {term: weights[term] / total for term in kept}

@@ -1,0 +1,193 @@
+"""What one question asks: how it is to be read, of whom, of what, of when and in which mood."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.naming import Name, names_of, short_title
+from factdesk.agents.text.asking import ASKING, Kind, kind_asked
+from factdesk.agents.text.quantities import date_parts, quantities
+from factdesk.agents.text.words import Word, folded_in_place, words_in
+from factdesk.contracts.calculations import Arithmetic
+from factdesk.contracts.context import Mood
+from factdesk.contracts.passages import Origin
+from factdesk.contracts.task import Way
+
+Span = tuple[int, int]
+
+_QUOTED = re.compile(r"“([^“”]{2,30})”")
+CLAUSE = re.compile(r"[^，。；：？！?!;]+")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    way: Way
+    kind: Kind | None  # of answer
+    names: tuple[Name, ...]
+    dates: tuple[tuple[int, Span], ...]  # each year that it asks about, and where it says so
+    editions: tuple[int, ...]  # the years by which it tells a document from its siblings
+    moods: tuple[Mood, ...]
+    operation: Arithmetic | None
+
+    @property
+    def years(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(year for year, _ in self.dates))
+
+    @property
+    def mood(self) -> Mood:
+        return self.moods[0] if len(self.moods) == 1 else ""
+
+    @cached_property
+    def folded(self) -> str:
+        return folded_in_place(self.text)
+
+    @property
+    def lacking(self) -> str:
+        """A document that it names and the library does not have."""
+        return next((n.text for n in self.names if n.kind == "title" and not n.documents), "")
+
+    @cached_property
+    def aspect(self) -> str:
+        """What is asked of its subjects, with spaces where the rest stood, so that offsets hold."""
+        spans = [(n.start, n.end) for n in self.names if n.documents or n.kind == "place"]
+        spans += [span for _, span in years_in(self.text)]
+        told = [ASKING, cues.REQUEST, cues.COMPARE, cues.SURVEY, cues.ALL, cues.RESULT, cues.PLAN]
+        told += [cues.CHANGES, cues.EDITIONS] if self.way == "changes" else []
+        return cues.without(self.text, spans + cues.spans_of(self.folded, *told))
+
+    @cached_property
+    def topic(self) -> tuple[Word, ...]:
+        """The words that say what it is about. None: it is about the whole of its documents."""
+        plain = cues.without(self.aspect, cues.spans_of(self.folded, cues.VAGUE))
+        quoted = [found.span(1) for found in _QUOTED.finditer(self.text)]
+        words = [
+            word
+            for word in words_in(self.aspect)
+            if word.is_content or (word.tag == "m" and _within(word, quoted))  # 百千万工程
+            if plain[word.start : word.end].strip()
+        ]
+        if self.way != "survey":
+            return tuple(words)
+        # A wish comes with its occasion. The topic is in quotes, or beside the wish itself.
+        clauses = cues.spans_of(self.text, CLAUSE)
+        wishes = [span for span in clauses if cues.SURVEY.search(self.folded, *span)]
+        chosen = ([word for word in words if _within(word, spans)] for spans in (quoted, wishes))
+        return tuple(next(filter(None, chosen), words))
+
+    @cached_property
+    def topic_text(self) -> str:
+        """Its topic as the question words it."""
+        if quoted := _QUOTED.search(self.text):
+            return quoted.group()
+        runs: list[Span] = []
+        for word in words_in(self.aspect):
+            between = self.text[runs[-1][1] : word.start] if runs else "，"
+            is_kept = bool(runs) and between == self.aspect[runs[-1][1] : word.start]
+            if word in self.topic and is_kept and (not between or CLAUSE.fullmatch(between)):
+                runs[-1] = (runs[-1][0], word.end)
+            elif word in self.topic:
+                runs.append((word.start, word.end))
+            elif not between and word.text in ("经济", "社会"):  # vague alone, but not after 民营
+                runs[-1] = (runs[-1][0], word.end)
+        nouns = [r for r in runs if any(w.tag != "v" for w in self.topic if r[0] <= w.start < r[1])]
+        kept = nouns if nouns and self.way == "survey" else runs
+        return " ".join(dict.fromkeys(self.text[start:end] for start, end in kept))
+
+
+def _within(word: Word, spans: list[Span]) -> bool:
+    return any(start <= word.start < end for start, end in spans)
+
+
+def understand(text: str, origins: Sequence[Origin] = ()) -> Question:
+    folded, names = folded_in_place(text), names_of(text, origins)
+    titles = [(name.start, name.end) for name in names if name.kind == "title"]
+    own = cues.without(folded, titles)  # a title's words are no cue
+    years = [each for each in years_in(text) if own[slice(*each[1])].strip()]
+    editions = {year for year, span in years if _tells_edition(folded, span, names, origins)}
+    moods: dict[Mood, re.Pattern[str]] = {"result": cues.RESULT, "plan": cues.PLAN}
+    question = Question(
+        text,
+        "fact",
+        kind_asked(text),
+        tuple(_of_editions(name, editions, names, text, origins) for name in names),
+        tuple((year, span) for year, span in years if year not in editions),
+        tuple(sorted(editions)),
+        tuple(mood for mood, cue in moods.items() if cue.search(own)),
+        next((name for name, cue in cues.OPERATIONS.items() if cue.search(own)), None),
+    )
+    return replace(question, way=_way(question, own, origins))
+
+
+def years_in(text: str) -> list[tuple[int, Span]]:
+    found = []
+    for each in quantities(text):
+        if each.unit == "date" and each.step == 1 and (year := date_parts(each)[0]):
+            found.append((year, each.span))
+        elif each.unit == "year" and 1900 < each.value < 2100:  # "at 2019 year end"
+            found.append((int(each.value), each.span))
+    return found
+
+
+def _tells_edition(folded: str, span: Span, names: list[Name], origins: Sequence[Origin]) -> bool:
+    """As in 2017年版 and 2024年国务院政府工作报告. A rule is not about a year; it has editions."""
+    if cues.EDITIONS.match(folded[span[1] :].lstrip()):
+        return True
+    at = span[1]
+    for name in (name for name in names if name.start >= span[1]):
+        if folded[at : name.start].strip(" 的"):
+            break
+        if name.kind == "title" and not name.text.isascii():
+            return True
+        at = name.end
+    laws = [each for name in names if name.kind == "title" for each in name.documents]
+    return any(origins[d].law and str(origins[d].year) in folded[slice(*span)] for d in laws)
+
+
+def _of_editions(
+    name: Name, years: set[int], names: list[Name], text: str, origins: Sequence[Origin]
+) -> Name:
+    """The report of a place or a year that the library lacks is a document that it lacks."""
+    if name.kind != "title" or any(origins[each].law for each in name.documents):
+        return name
+    places = [each for each in names if each.kind == "place"]
+    own = frozenset(
+        each
+        for each in name.documents
+        if not (years and origins[each].year) or origins[each].year in years
+        if not (places and origins[each].place) or any(each in place.documents for place in places)
+    )
+    starts = [*(p.start for p in places), *(text.find(str(year)) for year in years), name.start]
+    start = min(each for each in starts if each >= 0)
+    return replace(name, documents=own, text=name.text if own else text[start : name.end])
+
+
+def _way(question: Question, own: str, origins: Sequence[Origin]) -> Way:
+    if cues.CHANGES.search(own) and _is_about_editions(question, own, origins):
+        return "changes"
+    if cues.SURVEY.search(own) and not question.kind:
+        return "survey"
+    if cues.ALL.search(own) and not question.kind:
+        return "all"
+    several = len(question.years) > 1 or sum(name.kind != "title" for name in question.names) > 1
+    if question.operation and (several or question.operation in ("average", "share", "ratio")):
+        return "compute"
+    # 上海的科技创新 and "Ferry safety" ask nothing, and so ask for what there is.
+    is_topic = not (question.kind or ASKING.search(own) or "?" in own)
+    return "survey" if is_topic else "fact"
+
+
+def _is_about_editions(question: Question, own: str, origins: Sequence[Origin]) -> bool:
+    named = {each for name in question.names if name.kind == "title" for each in name.documents}
+    titles = {short_title(origins[each].title or origins[each].label) for each in named}
+    if len(titles) > 1 and not cues.EDITIONS.search(own):
+        return False  # two documents are compared, and neither is an edition of the other
+    if cues.EDITIONS.search(own) or question.editions or any(origins[each].law for each in named):
+        return True
+    has_topic = bool(replace(question, way="changes").topic)
+    opens = re.match(r"what(?: has|'s| is)? (?:changed|new)", own)
+    is_of_several = sum(name.kind != "title" for name in question.names) > 1
+    about = opens or question.lacking or len(named) > 1 or not has_topic
+    return bool(about) and not question.dates and not is_of_several

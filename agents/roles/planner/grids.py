@@ -1,0 +1,186 @@
+"""A question on several subjects, indicators or years becomes a grid of needs."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.figures import figures_of
+from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.lookup import label_terms
+from factdesk.agents.reading.naming import Name
+from factdesk.agents.reading.question import CLAUSE, Question, understand
+from factdesk.agents.reading.scope import scope_of
+from factdesk.contracts.language import language_of
+from factdesk.contracts.task import SubQuestion, Task
+
+MOST_SHARED = 10  # indicators, where the question names none
+FIGURES_HEARD = 120  # of each subject; a document gives its main ones first
+SAME_INDICATOR = 0.72
+
+_JOINED = re.compile(r"[\s、，,]*(?:以及|[和与及跟]|and|with|vs\.?|versus)?\s*")
+_BETWEEN_ASPECTS = re.compile(r"、|以及|(?<![共总缓饱温调中柔])和(?![平谐解睦])|[与及]|,| and ")
+_ASKED_OF_EACH = ("分别", "各", "respectively")
+_ENDINGS = {"number": "是多少？", "duration": "是多久？", "date": "是什么时候？", None: ""}
+
+
+def of_documents(task: Task, library: Library) -> list[SubQuestion]:
+    """Asked for outright: each column's question, of each document."""
+    layout = library.collection.layout
+    titles = [origin.title or origin.label for origin in library.origins]
+    seen, rows = Counter[str](), []
+    for title, name, id_ in zip(titles, layout.names, layout.document_ids, strict=True):
+        head = title if title and titles.count(title) == 1 else name
+        seen[head] += 1
+        rows.append((name, head if seen[head] == 1 else f"{head} ({seen[head]})", id_))
+    return [
+        SubQuestion("", column, aspect=column, document_ids=(id_,), row=head, column=column)
+        for _, head, id_ in sorted(rows)
+        for column in (" ".join(column.split()) for column in task.columns)
+    ]
+
+
+def subjects_of(question: Question) -> list[Name]:
+    """The names that stand in one list."""
+    runs = [[name] for name in question.names[:1]]
+    for before, name in pairwise(question.names):
+        is_joined = _JOINED.fullmatch(question.text, before.end, name.start)
+        is_pair = {before.kind, name.kind} == {"place", "title"}  # 浙江政府工作报告
+        if is_joined and not is_pair:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    return max(runs, key=len, default=[])
+
+
+async def of_question(question: Question, library: Library | None) -> list[SubQuestion]:
+    """None, where it asks of one subject and one year, or asks for a sum."""
+    subjects, years = subjects_of(question), question.years
+    compares = bool(cues.COMPARE.search(question.folded))
+    of_each = any(word in question.folded for word in _ASKED_OF_EACH)
+    is_sum = question.way == "compute" and not of_each and len(subjects) < 3
+    is_plain = question.kind == "number" or question.text.lower().startswith("what w")
+    has_places = all(name.kind == "place" for name in subjects)
+    is_several = (len(subjects) > 1 and (compares or (is_plain and has_places))) or (
+        len(years) > 1 and (compares or is_plain) and not _is_span(question)
+    )
+    if not is_several or is_sum or question.way == "changes":
+        return []
+    aspects = _aspects(question)
+    told = [found.group() for found in cues.SURVEY.finditer(question.folded)]
+    is_survey = question.way == "survey" and any(not cue.startswith("情况") for cue in told)
+    if not aspects and library and not (is_survey and not compares):
+        aspects = await _shared(question, subjects, library)
+    elif is_survey:
+        aspects = []
+    if not aspects:
+        return [_survey(question, name) for name in subjects] if len(subjects) > 1 else []
+    return _cells(question, subjects, aspects, library)
+
+
+def _is_span(question: Question) -> bool:
+    """2020至2024年 and "between 1914 and 1918" are one period."""
+    (_, first), (_, second) = question.dates[:2]
+    is_joined = _JOINED.fullmatch(question.text, first[1], second[0])
+    return not is_joined or "between" in question.folded or "之间" in question.folded
+
+
+def _aspects(question: Question) -> list[str]:
+    """A word such as 增速 or 规模 that stands alone belongs to the aspect before it."""
+    clauses = [question.aspect[slice(*span)] for span in cues.spans_of(question.text, CLAUSE)]
+    found = []
+    for piece in _BETWEEN_ASPECTS.split(max(clauses, key=lambda c: len(c.strip()), default="")):
+        part = replace(understand(piece), way="fact")
+        plain = cues.without(part.folded, cues.spans_of(part.folded, cues.MEASURING))
+        if any(plain[word.start : word.end].strip() for word in part.topic):
+            found.append(part.topic_text)
+    return list(dict.fromkeys(found))
+
+
+def _survey(question: Question, name: Name) -> SubQuestion:
+    chinese = language_of(question.text) == "zh"
+    years = [f"{year}年" if chinese else str(year) for year in question.years]
+    text = ("" if chinese else " ").join(filter(None, [name.text, *years, question.topic_text]))
+    return SubQuestion(
+        "", text, (), "survey", name.text, question.topic_text, question.years, question.mood
+    )
+
+
+def _cells(
+    question: Question, subjects: list[Name], aspects: list[str], library: Library | None
+) -> list[SubQuestion]:
+    chinese = language_of(question.text) == "zh"
+    laws = library and any(library.origins[d].law for name in subjects for d in name.documents)
+    kind = question.kind or (None if laws else "number")
+    target = "目标" if question.mood == "plan" else ""
+    cells = []
+    for subject, year, aspect in product(
+        [name.text for name in subjects] or [""], question.years or [0], aspects
+    ):
+        dated = f"{year}年" if chinese else str(year)
+        if chinese:
+            text = f"{subject}{dated * bool(year)}{aspect}{target}{_ENDINGS[kind]}"
+        else:
+            whose, when = f" of {subject}" * bool(subject), f" in {year}" * bool(year)
+            text = f"What was the {aspect}{whose}{when}?"
+        heads = [subject] * (len(subjects) > 1) + [dated] * (len(question.years) > 1)
+        column = " ".join(heads)
+        years = (year,) if year else ()
+        cells.append(
+            SubQuestion(
+                "", text, (), "fact", subject, aspect, years, question.mood, (), column, aspect
+            )
+        )
+    if len(aspects) <= len({cell.row for cell in cells}):
+        return cells
+    # The longer side runs down the page.
+    turned = [replace(cell, row=cell.column, column=cell.row) for cell in cells]
+    return sorted(turned, key=lambda cell: aspects.index(cell.row))
+
+
+@dataclass
+class _Indicator:
+    labels: dict[int, str]  # by subject
+    places: list[int]
+    terms: frozenset[str]
+
+
+async def _shared(question: Question, subjects: list[Name], library: Library) -> list[str]:
+    """The indicators that most subjects report, those that they report first before the rest."""
+    if len(subjects) > 1:
+        sides = [replace(question, names=(name,)) for name in subjects]
+    else:
+        sides = [replace(question, dates=(date,)) for date in question.dates]
+    indicators: list[_Indicator] = []
+    for side, asked in enumerate(sides):
+        asked = asked if asked.moods else replace(asked, moods=("result",))
+        for place, label in enumerate(await _labels(asked, library)):
+            terms = label_terms(label)
+            same = max(indicators, key=lambda each: _likeness(each.terms, terms), default=None)
+            if not same or _likeness(same.terms, terms) < SAME_INDICATOR:
+                indicators.append(_Indicator({side: label}, [place], terms))
+            elif side not in same.labels:
+                same.labels[side] = label
+                same.places.append(place)
+    shared = [each for each in indicators if len(each.labels) > 1]
+    shared.sort(key=lambda each: sorted(each.places)[0] + sorted(each.places)[1] / 4)
+    return [min(each.labels.values(), key=len) for each in shared[:MOST_SHARED]]
+
+
+async def _labels(question: Question, library: Library) -> list[str]:
+    scope, labels = await scope_of(question, library), dict[str, None]()
+    is_lacking = any(not name.documents for name in question.names)
+    for document in [] if is_lacking else scope.documents[:3]:
+        opened = await library.open(document)
+        for spot in await library.read(document):
+            if len(labels) >= FIGURES_HEARD:
+                break
+            for figure in (f for f in figures_of(spot, opened) if f.is_labelled):
+                if scope.admits(spot, opened.contexts.at(*figure.span)):
+                    labels[figure.label] = None
+    return list(labels)
+
+
+def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)

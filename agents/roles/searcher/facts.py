@@ -1,0 +1,166 @@
+"""Reads for a fact: the statements that answer, in the right context."""
+
+import math
+from collections import Counter
+
+from factdesk.agents.readers.about import is_imprint
+from factdesk.agents.reading.chains import follow
+from factdesk.agents.reading.library import Spot, terms_of
+from factdesk.agents.reading.links import names_asked
+from factdesk.agents.reading.query import Query, rest_of
+from factdesk.agents.reading.search import Hit, search
+from factdesk.agents.reading.versions import counterparts
+from factdesk.agents.roles.searcher.answering import answer_in, bearing_of, evidence, is_involved
+from factdesk.agents.roles.searcher.premises import false_premise, without_premises
+from factdesk.agents.roles.searcher.quotes import Marks
+from factdesk.agents.roles.searcher.reading import Reading
+from factdesk.agents.text.asking import is_open
+from factdesk.agents.text.quantities import quantities
+from factdesk.contracts.language import count_words
+
+BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
+MOST_FOR_A_FACT = 4
+MOST_OTHERS = 8  # readings of a name, ends of chains, or runners-up
+MOST_RELATED = 3
+IMPRINT_CHARACTERS = 400
+
+# How far behind the best score a statement may be.
+MARGIN = 2.5
+WIDE_MARGIN = 5.0  # where a question has many answers, or a name has several readings
+COVERED = 0.9  # a passage with this share of the question leaves nothing to follow up
+REPEATED = 0.8  # a statement with this share of its terms in one already chosen adds nothing
+BESIDE_A_NAME = 3  # the most words that a question about a name has beside it
+
+_ABOUT_A_TEXT = frozenset(terms_of("issue publish author wrote written date version revise update"))
+_ABOUT_A_TEXT |= {
+    "发布",
+    "公布",
+    "颁布",
+    "印发",
+    "出台",
+    "制定",
+    "通过",
+    "修订",
+    "文号",
+    "作者",
+    "版本",
+}
+
+
+async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
+    """Whether anything answers."""
+    query = await reading.query(rest_of(reading.scope, without_premises(reading.scope.question)))
+    hits = [hit for hit in await search(query, reading.width) if _can_answer(query, hit.spot)]
+    if reading.need.is_cell and not reading.need.document_ids and query.question.kind:
+        # Under an indicator's name, a neighbour would be read as that indicator.
+        hits = [hit for hit in hits if hit.kind and query.topic.is_in(hit.spot.statement.in_full)]
+    bearing = await bearing_of(query, hits)
+    if bearing != "answers":
+        await offer_related(reading, query, hits if bearing == "related" else [])
+        return False
+    spots = (await _chosen(reading, query, hits))[:most]
+    sure = 0.3 + 0.7 / (1 + math.exp(-max(hit.logit for hit in hits) / 3))
+    wrong = false_premise(query, [hit.spot for hit in hits])
+    for at, spot in enumerate(dict.fromkeys([*([wrong.spot] if wrong else []), *spots])):
+        if at and reading.quotes.words >= reading.words:
+            break
+        opened = await reading.library.open(spot.document)
+        marks = Marks(answer_in(query, spot, opened) if not at or query.question.kind else "")
+        if wrong and spot == wrong.spot:
+            marks = Marks(wrong.right, corrects=wrong.wrong)
+        await reading.quote(spot, sure * 0.93**at, marks)
+    others = {h.spot.document: h.spot for h in hits[::-1] if hits[0].score - h.score < 7}
+    runners_up = [spot for spot in reversed(others.values()) if spot not in spots][:MOST_OTHERS]
+    for spot in [*await counterparts(query, spots), *runners_up]:
+        await reading.quote(spot, BACKGROUND, Marks(reserve=True))
+    return True
+
+
+async def offer_related(reading: Reading, query: Query, hits: list[Hit]) -> None:
+    for hit in [hit for hit in hits if evidence(query, hit) > 0][:MOST_RELATED]:
+        await reading.quote(hit.spot, BACKGROUND, Marks(related=True))
+
+
+def _can_answer(query: Query, spot: Spot) -> bool:
+    """A date line looks like an answer to every "when", but is one only about its document."""
+    text = spot.statement.in_full
+    if spot.statement.start < IMPRINT_CHARACTERS and is_imprint(text):
+        return bool(_ABOUT_A_TEXT & terms_of(query.question.text))
+    return count_words(text) >= 3 or any(mark in text for mark in ":：。")
+
+
+async def _chosen(reading: Reading, query: Query, hits: list[Hit]) -> list[Spot]:
+    best = hits[0]
+    if readings := _readings(query, hits):
+        return _distinct(readings)[:MOST_OTHERS]
+    is_long = best.spot.origin.law or reading.library.sizes[best.spot.document] > 20
+    if is_open(query.question.text) or (is_long and not query.question.kind) or is_involved(query):
+        likely = _varied(hits, WIDE_MARGIN)
+    else:
+        # The surer the best is, the less room for other passages. Its neighbours complete it.
+        margin = MARGIN - min(max(best.logit, 0), 7) / 4
+        near = [
+            h for h in hits if best.score - h.score < margin + 2 * (h.spot.row == best.spot.row)
+        ]
+        likely = _distinct([hit.spot for hit in near])[: None if is_long else MOST_FOR_A_FACT]
+    names_lead_on = names_asked(query) and not (is_long or query.foreign[best.spot.row])
+    if not names_lead_on or best.covered >= (COVERED if is_involved(query) else 0.65):
+        return likely
+    endings = await follow(query, hits, reading.width // 2)
+    endings = [end for end in endings if endings[0].score - end.score < MARGIN and end.logit > -9]
+    if not endings:
+        return likely
+    reading.queries += endings[0].chain.names
+    first, ends = endings[0], [ending.spot for ending in endings[1:MOST_FOR_A_FACT]]
+    # The best direct statement either answers or names what the question starts from.
+    return _distinct(
+        [best.spot, *first.chain.steps, first.spot, *ends[:1], *likely[1:2], *ends[1:]]
+    )
+
+
+def _readings(query: Query, hits: list[Hit]) -> list[Spot]:
+    """Where a question is little but a name that several documents have, each may be another."""
+    name = terms_of(" ".join(names_asked(query)))
+    beside = [word for word in query.question.topic if not terms_of(word.text) <= name]
+    if not name or len(beside) > BESIDE_A_NAME:
+        return []
+    rarest = max(hit.named for hit in hits)
+    about = [h for h in hits if h.named > rarest / 2 and hits[0].score - h.score < 2 * WIDE_MARGIN]
+    about = [hit for hit in about if hit.kind] or about
+    # One document about it, and others that only mention it, leave no doubt what is meant.
+    rivals = [hit for hit in about if hit.titled == 1]
+    rivals = rivals or [hit for hit in about if hits[0].score - hit.score < WIDE_MARGIN]
+    if len({hit.spot.origin.title or hit.spot.document for hit in rivals}) < 2:
+        return []
+    return _varied(about, 2 * WIDE_MARGIN, crowding=WIDE_MARGIN)
+
+
+def _varied(hits: list[Hit], margin: float, crowding: float = 1.0) -> list[Spot]:
+    """Best first, but a passage gives way to others once it has been quoted."""
+    taken: Counter[int] = Counter()
+    scores = {}
+    for hit in hits:
+        length = math.log(max(count_words(hit.spot.statement.text) / 25, 1))
+        scores[hit.spot] = hit.score - crowding * taken[hit.spot.row] - length
+        taken[hit.spot.row] += 1
+    kept = [hit.spot for hit in hits[1:] if hits[0].score - scores[hit.spot] < margin]
+    return _distinct([hits[0].spot, *sorted(kept, key=lambda spot: -scores[spot])])
+
+
+def _distinct(spots: list[Spot]) -> list[Spot]:
+    chosen: list[Spot] = []
+    for spot in spots:
+        if not any(_repeats(spot, earlier) for earlier in chosen):
+            chosen.append(spot)
+    return chosen
+
+
+def _repeats(spot: Spot, earlier: Spot) -> bool:
+    """Two places or years that report in the same words are two facts, and so are two answers."""
+    text, said = spot.statement.text, earlier.statement.text
+    own, known = terms_of(text), terms_of(said)
+    if spot.origin.place != earlier.origin.place or len(own & known) < REPEATED * len(own):
+        return False
+    figures = [{(each.value, each.unit) for each in quantities(one)} for one in (text, said)]
+    is_rival = spot.document != earlier.document and own - known and known - own
+    return figures[0] <= figures[1] and not is_rival

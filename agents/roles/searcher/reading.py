@@ -1,0 +1,95 @@
+"""What every way of reading gets, and what it gives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from factdesk.agents.evidence.qualifiers import qualifiers
+from factdesk.agents.models.client import Models
+from factdesk.agents.reading.library import Library, Opened, Spot, terms_of
+from factdesk.agents.reading.query import Query, prepare
+from factdesk.agents.reading.quoting import Range, Wanted, block_at, widen
+from factdesk.agents.reading.scope import Scope
+from factdesk.agents.roles.searcher.quotes import PLAIN, Marks, Quotes
+from factdesk.agents.text.asking import asks_for_list
+from factdesk.agents.text.sentences import sentence_spans
+from factdesk.contracts.claims import Gap
+from factdesk.contracts.task import SubQuestion
+
+
+@dataclass
+class Reading:
+    """The reading of one need."""
+
+    need: SubQuestion
+    scope: Scope
+    library: Library
+    models: Models
+    quotes: Quotes
+    words: float  # that the report has for it
+    width: int  # how many statements the reranker may read
+    queries: list[str]  # what was really searched for
+    waiting: int = 0  # documents in another language that could not be searched yet
+    gap: Gap = ""
+    missing: str = ""
+    found: int = 0  # qualifying passages, also those that there is no room for
+    is_partial: bool = False
+
+    async def query(self, text: str = "") -> Query:
+        query = await prepare(self.scope, self.library, self.models, text)
+        self.waiting = max(self.waiting, query.waiting)
+        return query
+
+    async def quote(
+        self,
+        spot: Spot,
+        relevance: float,
+        marks: Marks = PLAIN,
+        *,
+        lists: Literal["asked", "item"] = "asked",
+    ) -> None:
+        """With whatever the statement cannot be read without."""
+        opened, asked = await self.library.open(spot.document), self.scope.question.text
+        wanted = Wanted(
+            self.quotes.max_words, lists == "asked" and asks_for_list(asked), terms_of(asked)
+        )
+        ranges = widen(opened.source.document, spot.statement, wanted)
+        await self.quote_ranges(spot.document, ranges, relevance, marks, spot.span)
+
+    async def quote_ranges(
+        self,
+        document: int,
+        ranges: list[Range],
+        relevance: float,
+        marks: Marks = PLAIN,
+        main: Range | None = None,
+    ) -> None:
+        opened = await self.library.open(document)
+        context = opened.contexts.at(*(main or ranges[-1]))
+        self.quotes.add(opened.source, governed(opened, ranges), relevance, marks, context)
+
+
+def governed(opened: Opened, ranges: list[Range]) -> list[Range]:
+    """A clause with those that govern it: who says it, on what condition, that it is a target."""
+    document, kept = opened.source.document, [_after_label(opened, each) for each in ranges]
+    waiting = list(kept)
+    while waiting:
+        start, end = waiting.pop()
+        block = document.blocks[block_at(document, start)]
+        if block.kind in ("table_row", "code", "heading"):
+            continue
+        sentences = sentence_spans(document.text, block.start, block.end)
+        for first, last in (s for s in sentences if s[0] <= start and end <= s[1]):
+            for each in qualifiers(document.text[first:last], start - first, end - first):
+                span = first + each.start, first + each.end
+                if not any(a < span[1] and span[0] < b for a, b in (*ranges, *kept)):
+                    kept.append(span)
+                    waiting.append(span)
+    return sorted(kept)
+
+
+def _after_label(opened: Opened, span: Range) -> Range:
+    """A turn opens with its speaker's name, which the report gives by itself."""
+    text, speaker = opened.source.document.text[slice(*span)], opened.contexts.at(*span).speaker
+    label, _, words = text.replace("：", ":", 1).partition(":")
+    is_label = speaker and words.strip() and speaker in label and len(label) < len(speaker) + 40
+    return (span[1] - len(words.lstrip()), span[1]) if is_label else span

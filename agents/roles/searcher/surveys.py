@@ -1,0 +1,163 @@
+"""Reads for a survey: documents by their outlines, or what they say on a topic."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from factdesk.agents.readers.about import is_imprint
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.bearing import bearing_of as topic_bearing
+from factdesk.agents.reading.library import Opened, Spot
+from factdesk.agents.reading.outline import Line, Part, lines_of, parts_of
+from factdesk.agents.reading.quoting import Range, block_at
+from factdesk.agents.reading.search import Hit, search
+from factdesk.agents.reading.summary import Piece, summary_of
+from factdesk.agents.roles.searcher.answering import bearing_of, evidence
+from factdesk.agents.roles.searcher.quotes import Marks
+from factdesk.agents.roles.searcher.reading import Reading, governed
+from factdesk.agents.text.normal import fold
+from factdesk.contracts.documents import Span
+from factdesk.contracts.language import count_words
+from factdesk.contracts.task import PROBLEMS
+
+WORDS_A_PART = 28  # of the summary, where parts are told by topic
+WORDS_A_DOCUMENT = 60  # the least that is worth saying of one
+HEADING_WORDS = (5, 30)  # a sub-heading of this length states a point, and is quoted as one
+SHORTCOMINGS_A_PASSAGE = 3
+
+
+async def read_survey(reading: Reading) -> bool:
+    question = reading.scope.question
+    hits: list[Hit] = []
+    documents = reading.scope.documents
+    query = await reading.query(question.topic_text) if question.topic else None
+    if query:
+        hits = await search(query, reading.width)
+        if await bearing_of(query, hits) == "none":
+            return False
+        on_subject = [hit.spot.document for hit in hits if evidence(query, hit) > 0]
+        documents = list(dict.fromkeys(on_subject))
+    most = max(int(reading.words // WORDS_A_DOCUMENT), 1)
+    read: dict[int, list[Line]] = {}
+    for document in documents:
+        if len(read) < most and (lines := await _admitted(reading, document)):
+            read[document] = lines
+    reading.is_partial = len(read) == most < len(documents)
+    everything = [line for lines in read.values() for line in lines]
+    bearing = topic_bearing(query, everything, hits) if query else None
+    if bearing:
+        bearing |= {
+            n.spot: bearing[n.spot] / 2 for n in everything if n.is_appended and n.spot in bearing
+        }
+    if reading.need.aspect == PROBLEMS:
+        bearing = _shortcomings(everything, bearing)
+    weights = {
+        document: max(bearing.get(line.spot, 0) for line in lines) if bearing is not None else 1
+        for document, lines in read.items()
+    }
+    for document, lines in read.items():
+        if weights[document]:
+            words = reading.words * weights[document] / sum(weights.values())
+            await _summarise(reading, document, lines, words, bearing, len(read) > 1)
+    return any(weights.values())
+
+
+async def _admitted(reading: Reading, document: int) -> list[Line]:
+    opened = await reading.library.open(document)
+    return [
+        line
+        for line in lines_of(await reading.library.read(document), opened)
+        if reading.scope.admits(line.spot, line.context) and _fits_mood(reading, line)
+        if not (line.spot.statement.start < 400 and is_imprint(line.text))
+        if reading.scope.question.topic or not line.is_appended
+    ]
+
+
+def _fits_mood(reading: Reading, line: Line) -> bool:
+    """A survey of a year's results does not take what is merely not known to be something else."""
+    question, context = reading.scope.question, line.context
+    if line.spot.origin.place and not line.spot.origin.law and (question.years or question.mood):
+        return bool(context.years or context.mood) and len(context.years) < 3
+    return True
+
+
+def _shortcomings(lines: Sequence[Line], bearing: dict[Spot, float] | None) -> dict[Spot, float]:
+    """A report admits its faults together, in a passage that claims no achievements."""
+    faults: Counter[int] = Counter()
+    for line in lines:
+        if line.context.mood != "plan":
+            faults[line.spot.row] += len(set(cues.PROBLEMS.findall(fold(line.text))))
+    return {
+        line.spot: 1.0
+        for line in lines
+        if faults[line.spot.row] >= SHORTCOMINGS_A_PASSAGE and cues.PROBLEMS.search(fold(line.text))
+        if bearing is None or line.spot in bearing
+    }
+
+
+async def _summarise(
+    reading: Reading,
+    document: int,
+    lines: list[Line],
+    words: float,
+    bearing: dict[Spot, float] | None,
+    one_of_several: bool,
+) -> None:
+    opened = await reading.library.open(document)
+    parts = parts_of(lines, 1 if bearing is not None else int(words // WORDS_A_PART))
+    headings = {at: span for at, part in enumerate(parts) if (span := _heading(part, opened))}
+    pieces = summary_of(parts, words, bearing)
+    text = opened.source.document.text
+    ranks = {piece: at for at, piece in enumerate(pieces)}
+    # Headings and lead-ins take room too, which the least weighty pieces give up.
+    while True:
+        groups = [(g, governed(opened, r)) for g, r in _groups(pieces, headings, opened)]
+        if sum(count_words(text[slice(*r)]) for _, ranges in groups for r in ranges) <= words:
+            break
+        pieces.pop()
+    for group, ranges in groups:
+        first = group[0]
+        part = first.line.context.headings[0] if first.line.context.headings else ""
+        if one_of_several:
+            part = opened.contexts.subject or opened.source.card.title
+        relevance = 0.995 ** min(ranks[piece] for piece in group)
+        await reading.quote_ranges(document, ranges, relevance, Marks(part=part), group[-1].span)
+
+
+def _heading(part: Part, opened: Opened) -> Range | None:
+    """A sub-heading on a line of its own, such as （二）提振和扩大消费."""
+    first = part.lines[0]
+    if len(part.headings) < 2 or first.spot.origin.law or first.spot.origin.language != "zh":
+        return None
+    document = opened.source.document
+    before = document.blocks[block_at(document, first.spot.statement.start) - 1]
+    words = document.text[before.start : before.end]
+    fits = HEADING_WORDS[0] <= count_words(words) <= HEADING_WORDS[1]
+    return (before.start, before.end) if fits and words == part.headings[-1] else None
+
+
+def _lead(piece: Piece) -> Span | None:
+    """An item under a heading of its own needs no 主要做了以下工作："""
+    is_headed = len(piece.line.context.headings) > 1 and not piece.spot.origin.law
+    return None if is_headed else piece.spot.statement.lead
+
+
+def _groups(
+    pieces: Sequence[Piece], headings: dict[int, Range], opened: Opened
+) -> Iterator[tuple[list[Piece], list[Range]]]:
+    """What one paragraph gives is one quote, and a sub-part's heading opens its first."""
+    document, opened_parts = opened.source.document, set()
+
+    def paragraph(piece: Piece) -> object:
+        lead, is_chinese = _lead(piece), piece.spot.origin.language == "zh"
+        block = block_at(document, lead.start if lead else piece.span[0])
+        return (piece.part, block, piece.line.context.headings) if is_chinese else piece.span
+
+    for _, own in groupby(sorted(pieces, key=lambda piece: piece.span), key=paragraph):
+        group = list(own)
+        leads = {(lead.start, lead.end) for piece in group if (lead := _lead(piece))}
+        ranges = {*leads, *(piece.span for piece in group)}
+        if group[0].part in headings and group[0].part not in opened_parts:
+            ranges.add(headings[group[0].part])
+        opened_parts.add(group[0].part)
+        yield group, sorted(ranges)
