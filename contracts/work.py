@@ -113,6 +113,7 @@ class CheckRequest(Tagged, frozen=True):
     sources: tuple[SourceCard, ...]
     today: str  # ISO date, for sources that expire
     earlier: tuple[Verdict, ...] = ()  # kept where the sentence and its sources are unchanged
+    model: str | None = None  # the task's choice, which holds for the second reader too
 
 
 class Checked(Tagged, frozen=True):

@@ -10,6 +10,8 @@ from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import HAN
 
+MOST_PARTS = 12  # "three points" counts the parts of a text, and is no figure of its subject
+
 # Words with which a text speaks of itself and of its evidence, not of its subject.
 _ENGLISH_TALK = """report section chapter draft summary overview introduction conclusion answer
 question point part item source evidence passage quote text citation service guide
@@ -39,17 +41,12 @@ _OPENS_TOPIC = re.compile(
     r"(?:主要|分别|简要)?(?:介绍|讨论|梳理|概述|列出|分析)[^，；：]*$"
 )
 _LEADS_IN = re.compile(r"(?:as follows|the following)[:.]?$|如下[:。]?$")
+_OPENS_A_REPORT = re.compile(
+    r"(?:[^,]{2,20},)?现[就将把对][^。]*(?:如下|[予以作].{0,4}(?:汇报|报告|说明))[:。]?$"
+)
 _CLAUSE = re.compile(r"[,;:。]| and | but ")
 _HAN = re.compile(f"[{HAN}]")
 
-_ADVICE = re.compile(
-    r"\b(?:should|ought|recommend\w*|suggest\w*|advis\w+|consider|likely|may|might|could|expect\w*"
-    r"|worth|need(?:s)? to)\b|建议|宜|应|需要?|有望|预计|可能|值得|可考虑|下一步|今后"
-)
-_RECOMMENDS = re.compile(
-    r"(?:\w+, )?(?:(?:we|i) (?:\w+ )?(?:recommend|suggest|propose|advise)|it is recommended)\b"
-    r"|(?:[为因]此,|综上,)?(?:我们|本报告)?建议"
-)
 _RUN = re.compile(
     r"\b(?:(?:i|we) (?:have )?(?:ran|executed|benchmarked|(?:re-?)?run|tested) (?:the|this|it|our)"
     r"|(?:running|executing|when run|when you run)\b.{0,80}\b(?:prints?|printed|outputs?|returns?"
@@ -76,6 +73,8 @@ def asserts(text: str) -> bool:
     figures = [f for f in quantities(text) if f.unit not in ("date", "ordinal")]
     if folded.endswith("?"):
         return False
+    if _OPENS_A_REPORT.match(folded) and not any(f.unit or f.value > MOST_PARTS for f in figures):
+        return False
     if figures:
         return True
     if _OPENS_TOPIC.match(folded) or (_LEADS_IN.search(folded) and len(_CLAUSE.split(folded)) < 3):
@@ -89,15 +88,6 @@ def _has_content(clause: str) -> bool:
     if _HAN.search(clause):
         return len(_HAN.findall(_CHINESE_TALK.sub("", clause))) >= 3
     return len(clause.split()) > 1 and bool(content_terms(clause) - _english_talk())
-
-
-def is_advice(text: str) -> bool:
-    return bool(_ADVICE.search(fold(text)))
-
-
-def is_recommendation(text: str) -> bool:
-    """Advice that is plainly the writer's own, for drafts whose sentences carry no kind."""
-    return bool(_RECOMMENDS.match(fold(text)))
 
 
 def reports_a_run(text: str) -> bool:

@@ -7,41 +7,45 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from factdesk.agents.evidence.evidence import Wanted, shortlist
-from factdesk.agents.evidence.judge import Judge
-from factdesk.agents.evidence.parts import parts_of
+from factdesk.agents.evidence.advice import facts_in
+from factdesk.agents.evidence.comparison import Comparison
 from factdesk.agents.evidence.policy import bar
-from factdesk.agents.evidence.reading import Line, Reading
 from factdesk.agents.evidence.reasons import reason, short
-from factdesk.agents.evidence.rules import BEARS_ON, Question, apply_rules, settle, share_held
+from factdesk.agents.evidence.rules import Question
+from factdesk.agents.evidence.scopes import of_all_sources
+from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling, Statement
-from factdesk.agents.evidence.translation import MOST_EMBEDDED, gather_across
-from factdesk.agents.evidence.verbatim import verbatim
 from factdesk.agents.evidence.weighing import unchecked, weigh
 from factdesk.agents.models.client import Models
+from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.language import language_of
+from factdesk.contracts.review import Basis
 from factdesk.contracts.sources import Source
 
-VERSION = "factdesk-checker/1"  # raise it when a rule or a weight changes
-LONGEST_STATEMENT = 20_000  # characters
-LONGEST_PART = 1200  # more would not fit into the model beside its evidence
+VERSION = "factdesk-checker/2"  # raise it when a rule or a weight changes
+SHORT_CHARACTERS = 10_000
+MANY_LACKING = 3
+
+_WEAKEST_FIRST: tuple[Basis, ...] = ("one_reader", "worked_out", "quoted", "")
 
 
 class Checker:
     """Make one for each piece of work: it keeps what it has read of each source, by its id."""
 
-    def __init__(self, models: Models, judge: Judge | None = None) -> None:
-        self._models, self._judge = models, judge
-        self._readings: dict[str, Reading] = {}
+    def __init__(self, models: Models, second: SecondReader | None = None) -> None:
+        self._models, self._second = models, second
+        self.comparison = Comparison(models)
 
     @property
     def version(self) -> str:
         names = [self._models.name_of(use) for use in ("entail_en", "entail_multi")]
-        return " ".join([VERSION, *names, *([f"judge:{self._judge.name}"] if self._judge else [])])
+        return " ".join(
+            [VERSION, *names, *([f"second:{self._second.model}"] if self._second else [])]
+        )
 
     async def check(self, statements: Sequence[Statement], today: date) -> list[Ruling]:
-        """Never raises for a model or judge that fails: the ruling says so."""
+        """Never raises for a model that fails: the ruling says so."""
         bars = [await self._bars(statement, today) for statement in statements]
         usable = [
             dataclasses.replace(
@@ -56,7 +60,10 @@ class Checker:
         regardless = dict(zip(with_barred, again, strict=True))
         for at in doubted:
             rulings[at] = _barred(rulings[at], regardless.get(at), bars[at])
-        return [_with_rank(*pair) for pair in zip(statements, rulings, strict=True)]
+        rulings = [_in_its_article(*pair) for pair in zip(statements, rulings, strict=True)]
+        if self._second:
+            rulings = await self._second.review(statements, rulings, self.comparison.context_of)
+        return [_told(*pair) for pair in zip(statements, rulings, strict=True)]
 
     async def _bars(self, statement: Statement, today: date) -> dict[str, Ruling]:
         bars = {}
@@ -71,26 +78,43 @@ class Checker:
 
     async def _check_content(self, statements: Sequence[Statement]) -> list[Ruling]:
         """What sources in a statement's own language leave open, the others may settle."""
-        rulings = await self._check_once(statements)
+        rulings = await self._check_each_source(statements)
         others = {
             at: dataclasses.replace(statement, sources=foreign)
             for at, statement in enumerate(statements)
             if rulings[at].verdict in ("narrow", "unknown") and not rulings[at].incomplete
             if (foreign := self._foreign(statement)) and len(foreign) < len(statement.sources)
+            if _is_worth_translating(statement, rulings[at], foreign)
         }
         for at, ruling in zip(others, await self._check_once(list(others.values())), strict=True):
-            if ruling.verdict == "supported":
+            if ruling.verdict == "supported" or (ruling.spans and not rulings[at].spans):
                 rulings[at] = ruling
         return rulings
 
     def _foreign(self, statement: Statement) -> tuple[Source, ...]:
-        language = language_of(statement.text)
-        return tuple(each.source for each in self._read(statement) if each.language != language)
+        language, readings = language_of(statement.text), self.comparison.readings(statement)
+        return tuple(each.source for each in readings if each.language != language)
+
+    async def _check_each_source(self, statements: Sequence[Statement]) -> list[Ruling]:
+        """What all the sources are said to say is put to each of them."""
+        said = [of_all_sources(s.text) if len(s.sources) > 1 else None for s in statements]
+        asked = [
+            [dataclasses.replace(s, text=of_all[0], sources=(one,)) for one in s.sources]
+            if of_all
+            else [s]
+            for s, of_all in zip(statements, said, strict=True)
+        ]
+        answers = iter(await self._check_once([each for group in asked for each in group]))
+        rulings = []
+        for statement, of_all, group in zip(statements, said, asked, strict=True):
+            own = [next(answers) for _ in group]
+            rulings.append(_counted(statement, own, of_all[1] or len(own)) if of_all else own[0])
+        return rulings
 
     async def _check_once(self, statements: Sequence[Statement]) -> list[Ruling]:
         prepared = [await self.prepare(statement) for statement in statements]
         asked = [step for parts in prepared for _, step in parts if isinstance(step, Question)]
-        answers = iter(await weigh(asked, self._models, self._judge))
+        answers = iter(await weigh(asked, self._models))
         return [
             _together(
                 statement, [(p, s if isinstance(s, Ruling) else next(answers)) for p, s in parts]
@@ -100,100 +124,68 @@ class Checker:
 
     async def prepare(self, statement: Statement) -> list[tuple[str, Ruling | Question]]:
         """Each part of the statement, settled by the rules or put as a question to the model."""
-        if ruling := await asyncio.to_thread(self._at_sight, statement):
-            return [(statement.text, ruling)]
-        parts = parts_of(statement.text)
-        if len(parts) == 1:
-            return [(statement.text, await self._prepare_part(statement))]
-        steps: list[tuple[str, Ruling | Question]] = []
-        for text in parts:
-            part = dataclasses.replace(statement, text=text)
-            at_sight = await asyncio.to_thread(self._at_sight, part)
-            steps.append((text, at_sight or await self._prepare_part(part)))
+        steps = []
+        for fact in facts_in(statement.text, statement.voice):
+            part = dataclasses.replace(statement, text=fact.text)
+            if fact.only_figures:
+                ruling = await asyncio.to_thread(self.comparison.figures_only, part)
+                steps.append((fact.text, ruling))
+            else:
+                steps += await self.comparison.compare(part)
         return steps
 
-    def _at_sight(self, statement: Statement) -> Ruling | None:
-        if not statement.sources:
-            return Ruling("unknown", reason("no_source", statement.language))
-        if len(statement.text) > LONGEST_STATEMENT:
-            return Ruling("unknown", reason("too_long", statement.language, LONGEST_STATEMENT))
-        if not any(map(str.isalnum, statement.text)):
-            return Ruling("unknown", reason("nothing_found", statement.language))
-        if ruling := verbatim(statement, self._cited_lines(statement)):
-            return ruling
-        lines = shortlist(Wanted(statement.text), self._read(statement))
-        return verbatim(
-            statement, list(dict.fromkeys([*lines, *filter(None, (x.lead for x in lines))]))
-        )
 
-    async def _prepare_part(self, statement: Statement) -> Ruling | Question:
-        if len(statement.text) > LONGEST_PART:
-            return Ruling("unknown", reason("too_long", statement.language, LONGEST_PART))
-        wanted, readings = Wanted(statement.text), self._read(statement)
-        language = language_of(statement.text)
-        cited = [line for line in self._cited_lines(statement) if line.block.is_evidence]
-        lines = list(dict.fromkeys(shortlist(wanted, readings) + cited))
-        foreign = [x for x in cited or _lines_of(readings) if _is_foreign(x, language)]
-        own = [line for line in lines if not _is_foreign(line, language)]
-        if foreign and (not own or share_held(wanted, own[0].terms) < BEARS_ON):
-            return await self._prepare_across(statement, wanted, foreign)
-        readings = [
-            r for r in readings if r.language == language or any(x.reading is r for x in own)
-        ]
-        return await asyncio.to_thread(apply_rules, statement, wanted, readings, own)
-
-    async def _prepare_across(
-        self, statement: Statement, wanted: Wanted, lines: list[Line]
-    ) -> Ruling | Question:
-        try:
-            evidence = await gather_across(wanted, lines, self._models)
-        except FactdeskError as error:
-            return unchecked(statement.language, error)
-        cut = len(lines) > MOST_EMBEDDED
-        caveat = reason("partly_searched", statement.language, MOST_EMBEDDED) if cut else ""
-        if settled := settle(statement, evidence, same_language=False):
-            return replace(settled, reason=settled.reason + caveat)
-        return Question(statement, evidence, same_language=False, caveat=caveat)
-
-    def _read(self, statement: Statement) -> list[Reading]:
-        """Primary sources first, so that they decide when another says the same."""
-        sources = sorted(statement.sources, key=lambda s: _RANKS.index(s.card.policy.rank))
-        return [self._readings.setdefault(s.card.id, Reading(s)) for s in sources]
-
-    def _cited_lines(self, statement: Statement) -> list[Line]:
-        readings = {reading.source.card.id: reading for reading in self._read(statement)}
-        cited = (c for c in statement.cited if c.source_id in readings)
-        lines = (line for c in cited for line in readings[c.source_id].lines_at(c.start, c.end))
-        return [x for x in dict.fromkeys(lines) if x.block.is_evidence or x.block.kind == "heading"]
-
-
-_RANKS = ("primary", None, "secondary")
-
-
-def _lines_of(readings: list[Reading]) -> list[Line]:
-    return [line for reading in readings for line in reading.lines]
-
-
-def _is_foreign(line: Line, language: str) -> bool:
-    return line.reading.language != language and language_of(line.text) != language
+def _is_worth_translating(statement: Statement, own: Ruling, foreign: Sequence[Source]) -> bool:
+    """Searching long sources by meaning is dear, so not when its own language has the passage."""
+    size = sum(len(source.document.text) for source in foreign)
+    is_weak = own.verdict == "unknown" and len(own.lacking) >= MANY_LACKING
+    return bool(statement.cited) or size <= SHORT_CHARACTERS or not own.spans or is_weak
 
 
 def _together(statement: Statement, parts: list[tuple[str, Ruling]]) -> Ruling:
-    if len(parts) == 1:
+    if not parts:
+        return Ruling("supported", reason("advice", statement.language))
+    if len(parts) == 1 and (parts[0][0] == statement.text or parts[0][1].verdict == "supported"):
         return parts[0][1]
-    incomplete = any(ruling.incomplete for _, ruling in parts)
+    rulings = [ruling for _, ruling in parts]
     failed = [(text, ruling) for text, ruling in parts if ruling.verdict != "supported"]
     if not failed:
-        spans = tuple(dict.fromkeys(span for _, ruling in parts for span in ruling.spans))
-        return Ruling(
-            "supported", reason("all_parts", statement.language), spans, False, incomplete
-        )
+        return _joined(rulings, reason("all_parts", statement.language))
     text, worst = min(
         failed, key=lambda part: ("reject", "narrow", "unknown").index(part[1].verdict)
     )
     partly = worst.verdict == "unknown" and len(failed) < len(parts) and not worst.incomplete
-    why = reason("part", statement.language, short(text)) + worst.reason
-    return Ruling("narrow" if partly else worst.verdict, why, worst.spans, False, incomplete)
+    by_code = any(not ruling.read for _, ruling in failed)
+    return replace(
+        worst,
+        verdict="narrow" if partly else worst.verdict,
+        reason=reason("part", statement.language, short(text)) + worst.reason,
+        incomplete=any(ruling.incomplete for ruling in rulings),
+        read=() if by_code else tuple(dict.fromkeys(s for r in rulings for s in r.read or r.spans)),
+    )
+
+
+def _joined(rulings: list[Ruling], why: str) -> Ruling:
+    """Of rulings that are all `supported`."""
+    spans = tuple(dict.fromkeys(span for ruling in rulings for span in ruling.spans))
+    return Ruling(
+        "supported",
+        why,
+        spans,
+        basis=min((ruling.basis for ruling in rulings), key=_WEAKEST_FIRST.index),
+        lacking=tuple(dict.fromkeys(word for ruling in rulings for word in ruling.lacking)),
+        read=spans if any(ruling.read for ruling in rulings) else (),
+    )
+
+
+def _counted(statement: Statement, rulings: list[Ruling], claimed: int) -> Ruling:
+    bearing = [ruling for ruling in rulings if ruling.verdict == "supported"]
+    if len(bearing) >= claimed:
+        return _joined(bearing, reason("follows_from_several", statement.language))
+    if not bearing or any(ruling.incomplete for ruling in rulings):
+        return replace(max(rulings, key=lambda r: (r.incomplete, bool(r.spans))), read=())
+    why = reason("not_all", statement.language, len(bearing), claimed)
+    return Ruling("narrow", why, tuple(ruling.spans[0] for ruling in bearing))
 
 
 def _barred(without: Ruling, regardless: Ruling | None, bars: dict[str, Ruling]) -> Ruling:
@@ -201,13 +193,32 @@ def _barred(without: Ruling, regardless: Ruling | None, bars: dict[str, Ruling])
     if regardless is None:
         return next(iter(bars.values()))
     needed = [span for span in regardless.spans if span.source_id in bars]
-    if regardless.verdict != "supported" or not needed or without.verdict == "reject":
+    if regardless.verdict != "supported" or not needed:
         return without
-    return replace(bars[needed[0].source_id], spans=tuple(needed), beyond_use=False)
+    barred = replace(bars[needed[0].source_id], spans=tuple(needed), beyond_use=False)
+    if without.verdict != "reject":
+        return barred
+    why = f"{without.reason} {barred.reason}".replace("。 ", "。")
+    return replace(without, reason=why, spans=(*without.spans, *needed), read=())
 
 
-def _with_rank(statement: Statement, ruling: Ruling) -> Ruling:
+def _in_its_article(statement: Statement, ruling: Ruling) -> Ruling:
+    found = [span.locator.article for span in ruling.spans if span.locator.article]
+    given, said = (
+        {q.value for a in each for q in quantities(a)} for each in (found, statement.articles)
+    )
+    if ruling.verdict != "supported" or not given or not said or given & said:
+        return ruling
+    why = reason("other_article", statement.language, found[0], statement.articles[0])
+    return Ruling("narrow", why, ruling.spans)
+
+
+def _told(statement: Statement, ruling: Ruling) -> Ruling:
+    """With what an editor should know besides the verdict."""
+    language, why = statement.language, ruling.reason
     ranks = {source.card.id: source.card.policy.rank for source in statement.sources}
-    if ruling.verdict == "supported" and ranks[ruling.spans[0].source_id] == "secondary":
-        return replace(ruling, reason=ruling.reason + reason("secondary", statement.language))
-    return ruling
+    if ruling.verdict == "supported" and ruling.spans:
+        why += reason("secondary", language) * (ranks[ruling.spans[0].source_id] == "secondary")
+    if ruling.lacking:
+        why += reason("lacks", language, ("、" if language == "zh" else ", ").join(ruling.lacking))
+    return replace(ruling, reason=why)

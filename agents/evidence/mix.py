@@ -10,13 +10,14 @@ from functools import cache
 from pathlib import Path
 
 from factdesk.agents.evidence.evidence import Evidence
+from factdesk.agents.evidence.reading import SAME_ROOT
+from factdesk.agents.evidence.rules import Question
 from factdesk.agents.evidence.wording import latin_names
 from factdesk.agents.models.client import Entailment
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # written by benchmarks/fit_checker.py
-SAME_ROOT = 5  # letters: "regulatory" and "regulation" have different stems
 
 Features = dict[str, float]
 
@@ -39,11 +40,12 @@ def absent_names(evidence: Evidence) -> list[str]:
     ]
 
 
-def features_of(evidence: Evidence, scores: Entailment) -> Features:
+def features_of(question: Question, scores: Entailment) -> Features:
+    evidence = question.evidence
     wanted = evidence.wanted.terms
-    roots = {term[:SAME_ROOT] for term in terms(evidence.premise)}
+    roots = {term[:SAME_ROOT] for term in terms(question.premise)}
     whole = sum(reading.words for reading in evidence.readings)
-    unread = max(1 - count_words(evidence.premise) / (whole + 1), 0)
+    unread = max(1 - count_words(question.premise) / (whole + 1), 0)
     return {
         "bias": 1,
         "entails": _logit(scores.entails),
@@ -65,7 +67,7 @@ def plain_chance(scores: Entailment) -> float:
     return scores.entails / (scores.entails + max(scores.neutral, scores.contradicts))
 
 
-def support(evidence: Evidence, scores: Entailment, model: str) -> float:
+def support(question: Question, scores: Entailment, model: str) -> float:
     """The chance that the claim is supported. A model with no fitted weights speaks for itself."""
     weights = _weights().get(model)
-    return mixed(features_of(evidence, scores), weights) if weights else plain_chance(scores)
+    return mixed(features_of(question, scores), weights) if weights else plain_chance(scores)

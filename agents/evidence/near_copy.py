@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from factdesk.agents.evidence.qualifiers import Kind, attributes, kinds_of
 from factdesk.agents.evidence.reading import LABEL, Line
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.verbatim import hangs_on_negation, left_out
-from factdesk.agents.evidence.wording import MODALS, content_terms, is_name
+from factdesk.agents.evidence.wording import MODALS, content_terms, is_name, looks_ahead
 from factdesk.agents.text.clauses import CLAUSE_END, clause_around
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, comparable, implies, quantities
@@ -22,6 +23,7 @@ from factdesk.contracts.language import HAN, count_words
 
 LEAST_SHARED = 0.75  # of the sentence's words
 MOST_EDITS = 4
+LONG_CHINESE_WORDS = 25
 SHORTEST_PIECE = 4  # words
 SAME_NAME = 0.7  # of the letters; a name so like another is left to the model
 
@@ -71,6 +73,8 @@ class NearCopy:
 
     def changed_clauses(self) -> list[tuple[str, str]]:
         """Each clause with new words in it, after the clause of the source that it stands for."""
+        if _HAN.search(self.text) and count_words(self.text) < LONG_CHINESE_WORDS:
+            return []  # characters align by chance, and a short sentence hides nothing
         pairs = (
             (clause_around(self.line.text, *edit.stated), clause_around(self.text, *edit.claimed))
             for edit in self.edits
@@ -170,7 +174,9 @@ def is_same(statement: Statement, copy: NearCopy) -> Ruling | None:
         return None
     if hangs_on_negation(copy.line, [copy.span], has_lead=False):
         return None
-    return Ruling("supported", reason("same_wording", statement.language), (copy.line.cite(),))
+    return Ruling(
+        "supported", reason("same_wording", statement.language), (copy.line.cite(),), basis="quoted"
+    )
 
 
 def objection_to_pieces(statement: Statement, lines: Sequence[Line]) -> Ruling | None:
@@ -189,13 +195,23 @@ def objection(statement: Statement, copy: NearCopy) -> Ruling | None:
     """What is plainly wrong with the differences. None leaves them to the model."""
     kept = [copy.span[0], *(at for edit in copy.edits for at in edit.stated), copy.span[1]]
     spans = list(zip(kept[::2], kept[1::2], strict=True))
-    dropped = left_out(statement, copy.line, spans)
+    dropped = left_out(statement, copy.line, spans, reworded=_kinds_said(copy))
     found = [*_changed_figures(statement, copy), *_changed_words(statement, copy), dropped]
     return min(filter(None, found), key=lambda ruling: ruling.verdict != "reject", default=None)
 
 
+def _kinds_said(copy: NearCopy) -> set[Kind]:
+    """The qualifiers that it may have put in words of its own."""
+    added = " ".join(copy.sides(edit)[1] for edit in copy.edits)
+    said = set(kinds_of(added)) | ({"setting"} if quantities(added) else set())
+    said |= {"view", "speaker"} if attributes(copy.text) else set()
+    return said | ({"plan"} if looks_ahead(copy.text) else set())
+
+
 def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
+    """With other words changed too, an amount in the same place may be of another thing."""
     wrong = [pair for pair in copy.figures if not implies(*pair)]
+    wrong = [(s, c) for s, c in wrong if not copy.edits or s.unit == c.unit == "date"]
     # A year added to a day may come from elsewhere in the source, which a later step looks at.
     wrong = [(s, c) for s, c in wrong if not (s.unit == "date" and implies(c, s))]
     # Another figure for another date is no contradiction, and nor is a finer one.
@@ -229,10 +245,20 @@ def _changed_words(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
         elif (before in ("may", "should") and not claimed) or (after == "must" and not stated):
             clause = copy.line.text[slice(*clause_around(copy.line.text, *edit.stated))]
             yield Ruling("narrow", reason("modality", language, short(clause)), spans)
+        elif not claimed and (kind := _limits(stated, copy)):
+            yield Ruling("narrow", reason(f"drops_{kind}", language, short(stated)), spans)
         elif _is_other_name(copy, edit):
             yield Ruling(
                 "reject", reason("differs", language, short(stated), short(claimed)), spans
             )
+
+
+def _limits(dropped: str, copy: NearCopy) -> Kind | None:
+    """How words that were cut from inside a clause limited it, as 在试用期内 does."""
+    if any(copy.sides(edit)[1] for edit in copy.edits) or CLAUSE_END.search(dropped):
+        return None
+    limiting = ("condition", "scope", *(["setting"] if dropped.startswith("在") else []))
+    return next((kind for kind in kinds_of(dropped) if kind in limiting), None)
 
 
 def _flips(stated: str, claimed: str) -> bool:

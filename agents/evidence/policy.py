@@ -1,5 +1,6 @@
 """Whether a source may be used for a claim."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -13,6 +14,24 @@ from factdesk.contracts.sources import SourceCard
 
 IS_ABOUT = 0.5
 
+_AS_IT_WAS = re.compile(
+    r"修[订改正]前|[原旧](?:法|版|规定|条文|条例|办法|来|先|《)|此前|曾|已被取代|废止"
+    r"|\b(?:former\w*|previous\w*|superseded|repealed|used to|earlier|old|until|before the)\b",
+    re.IGNORECASE,
+)
+_AS_IT_IS = re.compile(r"现行|目前|\b(?:current\w*|now|today|in force)\b", re.IGNORECASE)
+
+
+def edition_name(card: SourceCard) -> str:
+    return f"{card.title} {card.about.version or card.about.date[:4]}".strip()
+
+
+def speaks_of_old_text(text: str, card: SourceCard) -> bool:
+    """Whether a sentence means an earlier edition on purpose: it says so, or gives its year."""
+    year = card.about.date[:4] or "".join(re.findall(r"(?:19|20)\d\d", card.name)[:1])
+    dated = year and year in text and not _AS_IT_IS.search(text)
+    return bool(dated or _AS_IT_WAS.search(text))
+
 
 def has_expired(card: SourceCard, today: date) -> bool:
     """It may still be used on the day of its expiry."""
@@ -24,6 +43,9 @@ async def bar(statement: Statement, card: SourceCard, today: date, models: Model
     policy, language = card.policy, statement.language
     if has_expired(card, today):
         return Ruling("unknown", reason("expired", language, card.title, policy.expires))
+    if card.id in statement.superseded and not speaks_of_old_text(statement.text, card):
+        old, new = edition_name(card), statement.superseded[card.id]
+        return Ruling("narrow", reason("superseded", language, old, new))
     if limit := await _subject_of(statement.text, policy.limits, models):
         return Ruling("narrow", reason("limited", language, card.title, limit), beyond_use=True)
     if policy.allowed_use and not await _subject_of(statement.text, policy.allowed_use, models):

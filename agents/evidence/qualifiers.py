@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from factdesk.agents.reading.context.moods import mood_of_heading, mood_of_words
@@ -71,6 +72,12 @@ _CUES: dict[Kind, re.Pattern[str]] = {
 }
 _REACHES_FORWARD: tuple[Kind, ...] = ("denial", "view", "speaker", "plan", "setting")
 _REACHES_BACK: tuple[Kind, ...] = ("denial", "condition", "view", "speaker")
+_REPORTS = re.compile(
+    r"(?:认为|声称|宣称|主张|担心|质疑)(?![，：,:]|[^，。]*的，)"
+    r"|\b(?:sa(?:ys?|id)|thinks?|(?:believe|argue|allege|state)[sd]?"
+    r"|(?:claim|contend|insist|fear|suspect|report)(?:s|ed)?) that "
+)
+_BEGINS_ANEW = re.compile(r", (?:and|but) (?:I|we|you) ")
 _EXCEPTS = re.compile(r"\b(?:if|unless|except|provided|only when|long as|assuming)\b|除外|前提是")
 
 
@@ -83,7 +90,7 @@ class Qualifier:
 
 def qualifiers(sentence: str, start: int, end: int) -> list[Qualifier]:
     """The clauses outside `sentence[start:end]` that govern it. A cut must keep them."""
-    spans = clause_spans(sentence)
+    spans = governed_spans(sentence)
     has_figure = any(map(is_measure, quantities(sentence[start:end])))
     colon = next((last for _, last in spans if sentence[last - 1] in ":："), 0)
     found = []
@@ -92,11 +99,14 @@ def qualifiers(sentence: str, start: int, end: int) -> list[Qualifier]:
             continue
         clause, before = sentence[first:last], last <= start
         between = sentence[last - 1 : start] if before else sentence[end - 1 : first]
-        apart = bool(re.search("[;；]", between))
+        anew = _BEGINS_ANEW.search(sentence, last - 1) if before else None
+        apart = bool(re.search("[;；]", between) or (anew and anew.start() < start))
         leads_in = before and last <= colon and not re.search("[;；]", sentence[:colon])
         for kind in kinds_of(clause, leads_in=leads_in and last == colon):
-            if kind in ("plan", "setting") and not (has_figure or leads_in or clause.isascii()):
+            if not (leads_in or _matters(kind, clause, has_figure)):
                 continue
+            if kind == "setting" and first and clause.isascii():
+                continue  # an aside
             if before:
                 governs = leads_in or not apart or (not first and kind in _REACHES_FORWARD)
             else:
@@ -107,12 +117,31 @@ def qualifiers(sentence: str, start: int, end: int) -> list[Qualifier]:
     return found
 
 
+def attributes(text: str) -> bool:
+    """Whether it gives what it says as somebody's word."""
+    kinds = {kind for start, end in governed_spans(text) for kind in kinds_of(text[start:end])}
+    return bool(kinds & {"view", "speaker"}) or mood_of_words(text) == "view"
+
+
+def governed_spans(sentence: str) -> list[tuple[int, int]]:
+    """Its clauses. In "critics argue that …" and 反对者认为…, no comma ends the clause."""
+    ends = {end for _, end in clause_spans(sentence)}
+    return list(pairwise(sorted({0, *ends, *(m.end() for m in _REPORTS.finditer(sentence))})))
+
+
 def kinds_of(clause: str, *, leads_in: bool = False) -> Iterator[Kind]:
     """The gravest first."""
     folded = fold(clause)
     yield from (kind for kind, cue in _CUES.items() if cue.search(folded))
     if mood_of_words(clause) == "plan" or (leads_in and mood_of_heading(clause) == "plan"):
         yield "plan"
+
+
+def _matters(kind: Kind, clause: str, has_figure: bool) -> bool:
+    """English marks the future on each verb. Chinese scenery matters where it dates a figure."""
+    if kind == "plan":
+        return has_figure and not clause.isascii()
+    return kind != "setting" or has_figure or clause.isascii()
 
 
 def _looks_back(clause: str, kind: Kind) -> bool:

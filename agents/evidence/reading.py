@@ -8,15 +8,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from factdesk.agents.evidence.slots import Slot, label_terms, slots
+from factdesk.agents.reading.context import Contexts, contexts_of
+from factdesk.agents.reading.context.speakers import turns
+from factdesk.agents.reading.context.subjects import has_articles
+from factdesk.agents.text.dating import dated_figures
 from factdesk.agents.text.quantities import Quantity, quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.agents.text.terms import terms
+from factdesk.contracts.context import Context
 from factdesk.contracts.documents import Block
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import Language
 
 LONGEST_LIST = 200
+SHORT_WORDS = 130  # a model reads so short a source whole
+SAME_ROOT = 5  # letters: "regulatory" and "regulation" have different stems
 NEAR = 200  # characters
 OPENING = 600  # characters
 LONGEST_LINE = 4000  # characters; text with no full stop is read in pieces of this size
@@ -59,6 +67,29 @@ class Line:
         return count_words(self.text)
 
     @cached_property
+    def slots(self) -> list[Slot]:
+        return slots(self.text, self.figures, row=self.block.kind == "table_row")
+
+    @cached_property
+    def years(self) -> dict[int, int | None]:
+        """By where each figure starts, the year that the line itself gives it."""
+        dated = () if self.block.kind == "table_row" else dated_figures(self.text)
+        return {figure.start: year for figure, year in dated}
+
+    @cached_property
+    def context(self) -> Context:
+        return self.context_of(0, len(self.text))
+
+    def context_of(self, start: int, end: int) -> Context:
+        return self.reading.context_at(self.start + start, self.start + end)
+
+    @cached_property
+    def context_terms(self) -> frozenset[str]:
+        context = self.context
+        said = "\n".join((context.subject, context.speaker, *context.headings, context.lead))
+        return frozenset(label_terms(said, quantities(said))) | self.reading.title_terms
+
+    @cached_property
     def lead(self) -> "Line | None":
         """The line that ends in a colon, of whose list this is an item."""
         for at in range(self.block_at, max(self.block_at - LONGEST_LIST, 0), -1):
@@ -96,6 +127,26 @@ class Reading:
         self._lines: dict[int, list[Line]] = {}
 
     @cached_property
+    def contexts(self) -> Contexts:
+        return contexts_of(self.source.card.name, self.source.document)
+
+    def context_at(self, start: int, end: int) -> Context:
+        return self.contexts.at(start, end)
+
+    @cached_property
+    def speakers(self) -> frozenset[str]:
+        """Those who take turns in it."""
+        return frozenset(turns(self.source.document).values()) - {""}
+
+    @cached_property
+    def is_law(self) -> bool:
+        return has_articles(self.source.document)
+
+    @cached_property
+    def is_short(self) -> bool:
+        return len(self.source.document.text) < 20 * SHORT_WORDS and self.words <= SHORT_WORDS
+
+    @cached_property
     def language(self) -> Language:
         return language_of(self.source.document.text[:20_000])
 
@@ -105,7 +156,9 @@ class Reading:
 
     @cached_property
     def title_terms(self) -> frozenset[str]:
-        return frozenset(terms(f"{self.title} {self.source.document.about.issuer}"))
+        return frozenset(
+            terms(f"{self.title} {self.source.document.about.issuer} {self.contexts.subject}")
+        )
 
     @cached_property
     def dateline(self) -> list[Quantity]:
@@ -165,11 +218,19 @@ class Reading:
         headings = {h for block in self.source.document.blocks for h in block.locator.headings}
         return self.title_terms.union(terms("\n".join(headings)))
 
+    @cached_property
+    def roots(self) -> frozenset[str]:
+        return frozenset(map(root, (*self._holding, *self._heading_terms)))
+
     def holding(self, term: str) -> list[Line]:
         return self._holding.get(term, [])
 
     def has(self, term: str) -> bool:
         return term in self._holding or term in self._heading_terms
+
+
+def root(term: str) -> str:
+    return term[:SAME_ROOT]
 
 
 def rarity(wanted: Iterable[str], readings: list[Reading]) -> dict[str, float]:

@@ -11,10 +11,19 @@ _REASONS = {
         "The source says this, apart from how it is written out.",
     ),
     "follows": ("可由原文得出。", "This follows from the source."),
-    "probably": (
-        "与原文高度吻合，但原文未明确表述，建议对照引文。",
-        "The source matches this closely, though it does not say it outright; read the quote.",
+    "worked_out": (
+        "其中的数字可由原文的数字算出。",
+        "Its figure follows from those of the source.",
     ),
+    "recomputed": (
+        "已用原文中的数字重新计算，结果一致。",
+        "This was worked out again from the source's figures.",
+    ),
+    "miscalculated": (
+        "用原文中的数字重新计算，结果不一致。",
+        "This does not work out from the source's figures.",
+    ),
+    "lacks": ("原文中没有这些词：{}。", " The source does not have these words: {}."),
     "follows_from_several": ("可由多个来源共同得出。", "This follows from the sources together."),
     "all_parts": ("各部分均有原文依据。", "The source bears out each part."),
     "part": ("“{}”：", "“{}”: "),
@@ -28,7 +37,7 @@ _REASONS = {
     ),
     "nothing_found": ("来源中未找到相关内容。", "Nothing on this was found in the source."),
     "no_source": ("没有可供核对的来源。", "There is no source to check this against."),
-    "source_gone": ("无法读取所引来源：{}", "The cited source cannot be read: {}"),
+    "source_gone": ("所引来源已无法读取。", "The cited source cannot be read any more."),
     "contradicted": ("原文的说法与此相反。", "The source says otherwise."),
     "denied": (
         "原文提到这一说法，但予以否认或存疑（“{}”）。",
@@ -67,6 +76,21 @@ _REASONS = {
         "This is stronger than the source, which has “{}”.",
     ),
     "differs": ("原文为“{}”，不是“{}”。", "The source has “{}”, not “{}”."),
+    "wider": (
+        "比原文的范围更宽：原文没有说“{}”。",
+        "This is wider than the source, which does not say “{}”.",
+    ),
+    "other_party": ("原文说的是{}。", "The source has this of {}."),
+    "other_year": ("原文中这个数字属于{}年。", "In the source this figure is for {}."),
+    "not_all": (
+        "只有 {} 个来源这样说，不是 {} 个。",
+        "This is borne out by {} of the sources, not by {}.",
+    ),
+    "superseded": (
+        "只有已被取代的《{}》这样说，现行的是《{}》。",
+        "Only the superseded “{}” says this; “{}” replaces it.",
+    ),
+    "disputed": ("但另有来源说法不同：“{}”。", " But another passage disagrees: “{}”."),
     "missing": ("相关原文中没有“{}”。", "The source does not give “{}” for this."),
     "too_long": (
         "句子过长（超过 {} 个字符），未核对，请拆分。",
@@ -76,17 +100,29 @@ _REASONS = {
         "这是运行结果，但没有运行记录可供核对。",
         "This reports the result of running something, and there is no record of such a run.",
     ),
-    "model_failed": ("未能核对：{}", "This could not be checked: {}"),
+    "model_failed": (
+        "未能核对：本地核查模型无法运行，原因见日志。",
+        "This could not be checked: {}",
+    ),
     "partly_searched": (
         "来源是另一种语言且篇幅较长，只查了其中 {} 句；请注明出处。",
         " The sources are long and in another language, so only {} sentences were searched; "
         "cite the one that is meant.",
     ),
-    "judged": ("本地模型无法确定，由评审模型判定：{}", "The local model was unsure. The judge: {}"),
-    "judge_failed": (
-        "评审模型未能作答（{}），以上为本地模型的结论。",
-        " The judge failed ({}), so this is the local model's verdict.",
+    "second_agrees": ("第二位核查者（{}）结论相同。", " The second reader ({}) agrees."),
+    "second_clears": (
+        "本地模型存疑；第二位核查者（{}）据“{}”认为有依据。",
+        "The local model was in doubt. The second reader ({}) finds it in “{}”.",
     ),
+    "second_stops": (
+        "第二位核查者（{}）不予通过，见“{}”：{}",
+        "The second reader ({}) stops it at “{}”: {}",
+    ),
+    "second_distrusted": (
+        "第二位核查者放过了一句故意混入的假话，因此它的认可均不计入。",
+        "The second reader passed a planted false sentence, so nothing that it cleared counts.",
+    ),
+    "second_failed": ("第二位核查者未能作答。", " The second reader failed ({})."),
     "expired": ("来源“{}”已于 {} 过期。", "The source “{}” expired on {}."),
     "not_allowed": ("来源“{}”仅可用于：{}。", "The source “{}” may be used only for: {}."),
     "limited": ("来源“{}”不得用于：{}。", "The source “{}” may not be used for: {}."),
@@ -97,9 +133,21 @@ _REASONS = {
         "The cited source “{}” is not among the documents given.",
     ),
     "figures_hold": (
-        "这是判断，其中的数字有原文依据。",
-        "This is a judgement; the source bears out its figures.",
+        "这是建议或判断，其中引用的数字有原文依据。",
+        "This is advice or an outlook; the source bears out the figures that it relies on.",
     ),
+    "advice": ("这是建议，不陈述事实。", "This is advice, and states no fact."),
+    # These are read by the entailment model.
+    "in_year": ("{}年，", "In {}, "),
+    "of_subject": ("{}：", "{}: "),
+    "by_speaker": ("{}说：", "{} said: "),
+    "as_plan": ("目标是", "the plan is: "),
+    "sum_rise": ("即增长了{0}，高出{0}。", "That is a rise of {0}, or {0} more."),
+    "sum_fall": ("即下降了{0}，低{0}。", "That is a fall of {0}, or {0} less."),
+    "sum_difference": ("两者相差{}。", "They differ by {}."),
+    "sum_total": ("合计{}。", "That is {} in total."),
+    "sum_share": ("即占{}。", "That is a share of {}."),
+    "sum_ratio": ("即{}。", "That is {} as much."),
 }
 
 

@@ -1,10 +1,16 @@
 """What the checker is asked, and what it answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
-from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.review import Basis, SecondReading, VerdictKind
 from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import Language, Value
+
+# A claim is checked whole. Of advice, only the facts that it presupposes are. Anyone's draft does
+# not say which a sentence is.
+Voice = Literal["claim", "judgement", "unlabelled"]
 
 
 @dataclass(frozen=True)
@@ -13,7 +19,10 @@ class Statement:
     sources: tuple[Source, ...]
     language: Language  # of the reason
     cited: tuple[Citation, ...] = ()  # where to look first; their quotes are never read
-    advice: bool = False  # no source can bear it out, but its figures must be there
+    only_cited: bool = False  # it may rest on nothing else in its sources
+    voice: Voice = "claim"
+    superseded: Mapping[str, str] = field(default_factory=dict)  # by source id, what replaces it
+    articles: tuple[str, ...] = ()  # where in its source it says that this stands
 
 
 class Ruling(Value, frozen=True):
@@ -21,4 +30,9 @@ class Ruling(Value, frozen=True):
     reason: str
     spans: tuple[Citation, ...] = ()  # the one that decided it first
     beyond_use: bool = False
-    incomplete: bool = False  # a model or the judge failed, so another try may end otherwise
+    incomplete: bool = False  # a model failed, so another try may end otherwise
+    basis: Basis = ""
+    lacking: tuple[str, ...] = ()  # its words that the passages do not have
+    # What the entailment model read. Where code decided this is empty, and nothing overrules it.
+    read: tuple[Citation, ...] = ()
+    second_reading: SecondReading = ""

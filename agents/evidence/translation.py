@@ -3,29 +3,39 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
-from factdesk.agents.evidence.evidence import Evidence, Wanted, with_surroundings
+from factdesk.agents.evidence.evidence import Wanted, with_surroundings
 from factdesk.agents.evidence.reading import Line
 from factdesk.agents.models.client import Models
-from factdesk.agents.text.quantities import implies
+from factdesk.agents.text.dating import is_measure
+from factdesk.agents.text.quantities import Quantity, implies
 
 MOST_EMBEDDED = 600
 READ_WHOLE = 3
 SHARED_FIGURE = 0.15  # in units of cosine similarity
 NEARLY_AS_CLOSE = 0.1
+RELATED = 0.55  # among many lines, an unrelated one comes up to about here
 
 
-async def gather_across(wanted: Wanted, lines: Sequence[Line], models: Models) -> Evidence:
+async def gather_across(wanted: Wanted, lines: Sequence[Line], models: Models) -> list[Line]:
     """Figures and Latin names survive translation, so lines that have them are searched first."""
     if len(lines) <= READ_WHOLE:
-        return Evidence(wanted, with_surroundings(list(lines)), [])
+        return with_surroundings(list(lines))
     anchors = {line: _anchors(wanted, line) for line in lines}
-    lines = sorted(lines, key=lambda line: -anchors[line])[:MOST_EMBEDDED]
+    amounts = list(filter(is_measure, wanted.figures))
+    giving = [x for x in lines if any(_is_equal(s, f) for s in x.figures for f in amounts)]
+    lines = sorted(giving or lines, key=lambda line: -anchors[line])[:MOST_EMBEDDED]
     vectors = await models.embed("embed", [wanted.text, *(line.text for line in lines)])
-    scores = vectors[1:] @ vectors[0] + SHARED_FIGURE * np.array([anchors[x] for x in lines])
-    best = np.argsort(-scores, kind="stable")[:READ_WHOLE]
+    likeness = vectors[1:] @ vectors[0]
+    scores = likeness + SHARED_FIGURE * np.array([anchors[x] for x in lines])
+    best = [at for at in np.argsort(-scores, kind="stable")[:READ_WHOLE] if scores[at] >= RELATED]
     chosen = [lines[at] for at in best if scores[at] >= scores[best[0]] - NEARLY_AS_CLOSE]
-    return Evidence(wanted, with_surroundings(chosen), [])
+    return with_surroundings(chosen)
+
+
+def _is_equal(stated: Quantity, claimed: Quantity) -> bool:
+    return implies(stated, replace(claimed, bound="about"))
 
 
 def _anchors(wanted: Wanted, line: Line) -> float:

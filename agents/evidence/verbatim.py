@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -124,7 +124,7 @@ def _rule(statement: Statement, chain: list[_Clause]) -> Ruling | None:
             return None
     in_order = sorted(used, key=lambda line: not line.block.is_evidence)
     cited = (_cite(line, used[line]) for line in in_order)
-    return Ruling("supported", reason("verbatim", statement.language), tuple(cited))
+    return Ruling("supported", reason("verbatim", statement.language), tuple(cited), basis="quoted")
 
 
 def _cite(line: Line, spans: list[tuple[int, int]]) -> Citation:
@@ -133,7 +133,9 @@ def _cite(line: Line, spans: list[tuple[int, int]]) -> Citation:
     return line.cite(line.start + start, line.start + end)
 
 
-def left_out(statement: Statement, line: Line, spans: list[tuple[int, int]]) -> Ruling | None:
+def left_out(
+    statement: Statement, line: Line, spans: list[tuple[int, int]], reworded: Collection[Kind] = ()
+) -> Ruling | None:
     """The objection to saying only these spans of the line, if the rest takes them back."""
     language, after = statement.language, line.beside(1)
     dropped = [pair for pair in _dropped(line, spans) if _key(pair[1]) not in _key(statement.text)]
@@ -143,7 +145,7 @@ def left_out(statement: Statement, line: Line, spans: list[tuple[int, int]]) -> 
     if (denied := next(filter(None, cues), "")) and not cue("denial", statement.text):
         return Ruling("reject", reason("denied", language, denied), (line.cite(),))
     for kind, words in dropped:
-        if kind not in ("denial", "negation"):
+        if kind not in ("denial", "negation", *reworded):
             return Ruling("narrow", reason(f"drops_{kind}", language, short(words)), (line.cite(),))
     return None
 

@@ -24,6 +24,12 @@ _MODALS = {
 }
 MODALS = {word: force for force, words in _MODALS.items() for word in words.split("|")}
 
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:will|would|shall|should|must|may|might|can|could|to be|due|set to|guidance|outlook"
+    r"|(?:expect|plan|aim|hope|intend|target|goal|forecast|project|propos|schedul|anticipat|estimat"
+    r"|predict|promis|pledg|want|likel|announc|recommend)\w*)\b"
+    r"|目标|计划|规划|预[期计]|安排|提出|部署|争取|力争|打算|拟|将|(?<![主重])要|应|须|可能|有望|到\d{4}年"
+)
 _TITLE = re.compile("《([^《》]{1,60})》")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _WORD = re.compile(rf"[^\W_{HAN}]+")
@@ -50,6 +56,11 @@ def content_terms(text: str) -> set[str]:
     """Figures are left out: they are compared by value."""
     found = terms(without(text, quantities(text)))
     return {term for term in found if not term.isdigit()} - _function_terms()
+
+
+def looks_ahead(text: str) -> bool:
+    """Whether any word of it could mark a plan. It errs towards yes."""
+    return bool(_LOOKS_AHEAD.search(fold(text)))
 
 
 def is_name(word: str) -> bool:

@@ -96,6 +96,8 @@ def implies(stated: Quantity, claimed: Quantity) -> bool:
         # Two limits that differ are different rules, so only a plain figure can meet a limit.
         meets = (value > claimed.value) == (claimed.bound == "at_least")
         return meets and (stated.bound != claimed.bound or _rounds_to(value, claimed))
+    if stated.bound == claimed.bound == "about":  # 5%左右 and 5.5%左右 are two targets
+        claimed = replace(claimed, bound="exact")
     return claimed.unit != "ordinal" and _rounds_to(value, claimed)
 
 

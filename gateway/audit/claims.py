@@ -8,7 +8,7 @@ from datetime import date
 import msgspec
 
 from factdesk.agents.evidence.checker import Checker
-from factdesk.agents.evidence.judge import Judge
+from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.models.client import Models
 from factdesk.contracts.documents import Block, Document
@@ -57,10 +57,12 @@ def read_rows(text: str) -> list[ClaimRow]:
 
 
 async def check_rows(
-    rows: Sequence[ClaimRow], models: Models, judge: Judge | None, today: date
+    rows: Sequence[ClaimRow], models: Models, second: SecondReader | None, today: date
 ) -> AsyncIterator[tuple[ClaimRow, Ruling]]:
-    for at in range(0, len(rows), ROWS_AT_ONCE):
-        batch = rows[at : at + ROWS_AT_ONCE]
-        rulings = await Checker(models, judge).check([row.statement() for row in batch], today)
+    # A second reader that is caught out in the last rows must not have cleared the first.
+    size = max(len(rows), 1) if second else ROWS_AT_ONCE
+    for at in range(0, len(rows), size):
+        batch = rows[at : at + size]
+        rulings = await Checker(models, second).check([row.statement() for row in batch], today)
         for pair in zip(batch, rulings, strict=True):
             yield pair

@@ -1,24 +1,26 @@
 """Audits a draft, sentence by sentence."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 
-from factdesk.agents.evidence.assertions import is_recommendation
 from factdesk.agents.evidence.checker import Checker
-from factdesk.agents.evidence.judge import Judge
+from factdesk.agents.evidence.library import Library
+from factdesk.agents.evidence.policy import edition_name, speaks_of_old_text
 from factdesk.agents.evidence.reasons import reason, short
+from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.models.client import Models
 from factdesk.agents.readers.isolated import IsolatedReader
-from factdesk.agents.text.quantities import quantities
+from factdesk.agents.readers.left_out import may_hold_statements
+from factdesk.agents.reading.editions import Edition, successors
 from factdesk.contracts.documents import Document, Locator
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of
-from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.review import Basis, SecondReading, VerdictKind
 from factdesk.contracts.sources import Citation, Source, SourceCard
 from factdesk.contracts.values import Language, Value
-from factdesk.gateway.audit.library import Library
 from factdesk.gateway.audit.marks import MARK, Pointer, with_marks
 from factdesk.gateway.audit.sentences import DraftSentence, draft_sentences
 
@@ -32,6 +34,15 @@ class AuditedSentence(Value, frozen=True):
     quotes: tuple[Citation, ...]  # the one that decided it first
     cites: tuple[str, ...]  # ids of the sources that the draft cites for it
     locator: Locator  # in the draft
+    basis: Basis = ""
+    lacking: tuple[str, ...] = ()  # its words that the passages do not have
+    second_reading: SecondReading = ""
+    against: tuple[Citation, ...] = ()  # passages that disagree with the one that supports it
+    superseded: tuple[tuple[str, str], ...] = ()  # ids of old editions that it quotes, and of new
+
+    @property
+    def needs_a_look(self) -> bool:
+        return self.verdict != "supported" or bool(self.against)
 
 
 class Audit(Value, frozen=True):
@@ -43,10 +54,11 @@ class Audit(Value, frozen=True):
     checker: str
     text: str  # of the draft, as it was read
     unread: tuple[str, ...] = ()  # parts of the draft, such as scanned pages
+    notice: str = ""  # what holds for all of the verdicts
 
 
 async def audit_draft(
-    name: str, data: bytes, sources: Sequence[Source], models: Models, judge: Judge | None
+    name: str, data: bytes, sources: Sequence[Source], models: Models, second: SecondReader | None
 ) -> Audit:
     """Raises BadInput if the draft cannot be read or is too long."""
     draft, pointers = await _read(name, data)
@@ -54,28 +66,30 @@ async def audit_draft(
     sentences = await asyncio.to_thread(_to_check, draft, pointers, library)
     uncited = [s for s in sentences if not s.cited and not s.absent]
     likely = iter(await asyncio.to_thread(library.likeliest, [s.claim for s in uncited]))
+    newer = await asyncio.to_thread(successors, [Edition(source) for source in sources])
+    by_id = {source.card.id: source for source in sources}
     statements = [
-        Statement(
-            s.claim,
-            s.cited if s.cited or s.absent else tuple(next(likely)),
-            language,
-            advice=is_recommendation(s.claim),
-        )
+        _statement(s, s.cited if s.cited or s.absent else next(likely), language, newer, by_id)
         for s in sentences
     ]
-    checker = Checker(models, judge)
+    checker = Checker(models, second)
     rulings = await checker.check(statements, datetime.now(UTC).astimezone().date())
-    audited = tuple(_audited(s, r, language) for s, r in zip(sentences, rulings, strict=True))
-    used = {id_ for s in audited for id_ in (*s.cites, *(quote.source_id for quote in s.quotes))}
+    audited = tuple(
+        _audited(*each, newer) for each in zip(sentences, statements, rulings, strict=True)
+    )
+    quoted = (quote.source_id for s in audited for quote in (*s.quotes, *s.against))
+    unchecked = any(map(may_hold_statements, draft.skipped))
+    used = {*quoted, *(id_ for s in audited for ids in (s.cites, *s.superseded) for id_ in ids)}
     return Audit(
         name,
         language,
-        all(sentence.verdict == "supported" for sentence in audited) and not draft.skipped,
+        not any(sentence.needs_a_look for sentence in audited) and not unchecked,
         audited,
         tuple(source.card for source in sources if source.card.id in used),
         checker.version,
         MARK.sub("", draft.text),
         draft.skipped,
+        reason("second_distrusted", language) if second and second.distrusted else "",
     )
 
 
@@ -90,29 +104,49 @@ async def _read(name: str, data: bytes) -> tuple[Document, list[Pointer]]:
 
 
 def _to_check(draft: Document, pointers: list[Pointer], library: Library) -> list[DraftSentence]:
-    found = []
-    for sentence in draft_sentences(draft, pointers, library):
-        if not is_recommendation(sentence.claim) or quantities(sentence.claim):
-            found.append(sentence)
-        if len(found) > MOST_SENTENCES:
-            raise BadInput(f"the draft has more than {MOST_SENTENCES:,} sentences; split it")
+    found = list(islice(draft_sentences(draft, pointers, library), MOST_SENTENCES + 1))
+    if len(found) > MOST_SENTENCES:
+        raise BadInput(f"the draft has more than {MOST_SENTENCES:,} sentences; split it")
     return found
 
 
-def _audited(sentence: DraftSentence, ruling: Ruling, language: Language) -> AuditedSentence:
-    if sentence.absent and ruling.verdict not in ("supported", "reject"):
-        why = reason("cited_absent", language, short(sentence.absent[0]))
-        ruling = Ruling("unknown", why, ruling.spans)
-    found = [span.locator.article for span in ruling.spans if span.locator.article]
-    misplaced = sentence.articles and found and not _numbers(found) & _numbers(sentence.articles)
-    if ruling.verdict == "supported" and misplaced:
-        why = reason("other_article", language, found[0], sentence.articles[0])
-        ruling = Ruling("narrow", why, ruling.spans)
-    cites = tuple(source.card.id for source in sentence.cited)
-    return AuditedSentence(
-        sentence.text, ruling.verdict, ruling.reason, ruling.spans, cites, sentence.locator
+def _statement(
+    sentence: DraftSentence,
+    sources: Sequence[Source],
+    language: Language,
+    newer: Mapping[str, str],
+    by_id: Mapping[str, Source],
+) -> Statement:
+    """An old edition counts only for a sentence that means it. The one in force is read too."""
+    old = [s.card for s in sources if s.card.id in newer]
+    stale = [card.id for card in old if not speaks_of_old_text(sentence.text, card)]
+    ids = dict.fromkeys([*(source.card.id for source in sources), *(newer[id_] for id_ in stale)])
+    return Statement(
+        sentence.claim,
+        tuple(by_id[id_] for id_ in ids),
+        language,
+        voice=sentence.voice,
+        superseded={id_: edition_name(by_id[newer[id_]].card) for id_ in stale},
+        articles=sentence.articles,
     )
 
 
-def _numbers(articles: Sequence[str]) -> set[float]:
-    return {figure.value for article in articles for figure in quantities(article)}
+def _audited(
+    sentence: DraftSentence, statement: Statement, ruling: Ruling, newer: Mapping[str, str]
+) -> AuditedSentence:
+    if sentence.absent and ruling.verdict not in ("supported", "reject"):
+        why = reason("cited_absent", statement.language, short(sentence.absent[0]))
+        ruling = Ruling("unknown", why, ruling.spans)
+    old = {span.source_id for span in ruling.spans} & statement.superseded.keys()
+    return AuditedSentence(
+        sentence.text,
+        ruling.verdict,
+        ruling.reason,
+        ruling.spans,
+        tuple(source.card.id for source in sentence.cited),
+        sentence.locator,
+        ruling.basis,
+        ruling.lacking,
+        ruling.second_reading,
+        superseded=tuple((id_, newer[id_]) for id_ in sorted(old)),
+    )

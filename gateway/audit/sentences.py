@@ -4,14 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from factdesk.agents.evidence.assertions import asserts
+from factdesk.agents.evidence.advice import facts_in
+from factdesk.agents.evidence.assertions import MOST_PARTS, asserts
+from factdesk.agents.evidence.attribution import attributed
+from factdesk.agents.evidence.library import Library
 from factdesk.agents.evidence.qualifiers import kinds_of
 from factdesk.agents.evidence.reading import LABEL
+from factdesk.agents.evidence.statement import Voice
+from factdesk.agents.reading.context.outline import without_numbering
+from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.documents import Block, Document, Locator
 from factdesk.contracts.sources import Source
-from factdesk.gateway.audit.library import Library
 from factdesk.gateway.audit.marks import MARK, Pointer
 
 _NUMBERS = re.compile(r"[\[［【](\d{1,3}(?: ?[,，、–-] ?\d{1,3}){0,30})[\]］】]")
@@ -28,16 +33,6 @@ _CITES = re.compile(
     r".(?:(?i:source|see)\b|来源|参见|见)"
     r"|.[A-Z][\w'-]+(?: et al\.| (?:and|&) \w+)?,? (?:19|20)\d\d.$"
 )
-_ARTICLE = re.compile(r"第[零〇一二三四五六七八九十百千\d]{1,9}条|Article \d{1,4}")
-_NAME = r"(?:“[^”]{1,200}”|\([^)]{1,100}\)|[^,“(]){1,200}"
-_ATTRIBUTION = re.compile(
-    rf"^(?:根据|依据|依照|按照|据)?(?:已被取代的)?[^，。《]{{0,8}}《[^》]{{1,80}}》(?:（[^）]{{1,40}}）)?"
-    rf"(?:(?:{_ARTICLE.pattern})(?:第.{{1,3}}[款项])?、?){{0,9}}(?:“[^”]{{1,80}}”部分)?"
-    r"(?:(?:的|明确)?(?:规定|指出|提出|显示|要求|记载)[，,：:]?|[，,：:])"
-    rf"|^According to {_NAME}(?:, under “[^”]{{1,80}}”)?[,:] "
-    rf"|, according to {_NAME}(?=\.$)"
-    r"|^[^,]{1,100}? (?:says|states|reports|notes|provides) that "
-)
 _GOVERNS = frozenset(["negation", "condition", "plan", "view", "denial"])
 _SPACE_BEFORE_STOP = re.compile(r" (?=[.,;:!?。，；：](?:\s|$)|[。，；：])")
 
@@ -50,6 +45,7 @@ class DraftSentence:
     cited: tuple[Source, ...] = ()
     absent: tuple[str, ...] = ()  # references that name none of the sources
     articles: tuple[str, ...] = ()  # where in the source it says that this stands
+    voice: Voice = "unlabelled"
 
 
 @dataclass(frozen=True)
@@ -76,10 +72,10 @@ def draft_sentences(
         text = draft.text[block.start : block.end]
         if block.kind == "footnote":
             text = text.partition("] ")[2]
-        if block.kind == "heading" and all(
-            f.unit in ("date", "ordinal", "") for f in quantities(text)
-        ):
+        if block.kind == "heading" and not _has_amount(text := without_numbering(text)):
             continue
+        if (number := _NUMBERS.match(text)) and number[1] not in entries:
+            text = text[number.end() :].lstrip()
         citings = sorted(_citings(text, pointers, entries, library), key=lambda c: c.start)
         governed = lead if block.kind == "list_item" else ""
         for written, own in _split(text, block, citings):
@@ -94,13 +90,23 @@ def draft_sentences(
 
 def _is_reference(text: str, block: Block, library: Library) -> bool:
     written, headings = text[block.start : block.end], block.locator.headings
+    listed = bool(headings and _REFERENCE_HEADING.fullmatch(headings[-1]))
+    if (number := _NUMBERS.match(written)) and not listed:
+        # Numbered paragraphs look like a list of references, and must not escape as one.
+        rest = written[number.end() :]
+        is_sentence = rest.endswith(tuple("。.!！")) and not _refers(rest, library)
+        return not (is_sentence or any(is_measure(f) and f.unit for f in quantities(rest)))
     if block.kind == "bibliography":
         return True
-    if headings and _REFERENCE_HEADING.fullmatch(headings[-1]) and _ENTRY.match(written):
+    if listed and _ENTRY.match(written):
         return _refers(written, library) or headings[-1].lower() not in ("notes", "注释")
     if block.kind == "footnote":
         return _refers(written, library)
     return bool(_NUMBERS.match(written))
+
+
+def _has_amount(heading: str) -> bool:
+    return any(is_measure(f) and (f.unit or f.value > MOST_PARTS) for f in quantities(heading))
 
 
 def _refers(text: str, library: Library) -> bool:
@@ -165,12 +171,13 @@ def _sentence(
     claim = f"{lead} {claim}" if lead else claim
     sources = [source for citing in citings for source in citing.sources]
     absent = tuple(reference for citing in citings for reference in citing.absent)
-    articles: list[str] = []
-    if (attribution := _ATTRIBUTION.search(claim)) and (named := library.named_in(attribution[0])):
-        sources += named
-        articles = _ARTICLE.findall(attribution[0])
-        claim = claim[: attribution.start()] + claim[attribution.end() :]
-    if not (asserts(claim) or lead or (sources and any(map(str.isalnum, claim)))):
+    said = attributed(claim, library)
+    sources += said.sources
+    # Advice that cites a source is a report of what that source advises.
+    voice: Voice = "claim" if said.sources else "unlabelled"
+    facts = [fact.text for fact in facts_in(said.claim, voice)]
+    cites_it = sources and any(map(str.isalnum, "".join(facts)))
+    if not (any(map(asserts, facts)) or (lead and facts) or cites_it):
         return None
     cited = tuple({source.card.id: source for source in sources}.values())
-    return DraftSentence(written, claim, block.locator, cited, absent, tuple(articles))
+    return DraftSentence(written, said.claim, block.locator, cited, absent, said.articles, voice)

@@ -11,7 +11,7 @@ import click
 from factdesk.contracts.errors import BadInput, Unreadable
 
 if TYPE_CHECKING:
-    from factdesk.agents.evidence.judge import Judge
+    from factdesk.agents.evidence.second_reader import SecondReader
     from factdesk.agents.models.client import Models
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -39,17 +39,19 @@ def command(
 
     import asyncio
 
-    from factdesk.agents.evidence.judge import judge_from
+    from factdesk.agents.evidence.second_reader import SecondReaders
     from factdesk.agents.models.client import Models
     from factdesk.agents.models.engine import LocalEngine
     from factdesk.agents.settings import load_settings
+    from factdesk.gateway.audit.local_caller import LocalCaller
 
     settings = load_settings()
-    models, judge = Models(LocalEngine(settings)), judge_from(settings)
+    models = Models(LocalEngine(settings))
+    second = SecondReaders(settings).reader(None, LocalCaller(settings.token_budget))
     if claims:
-        return asyncio.run(_check_claims(claims, models, judge))
+        return asyncio.run(_check_claims(claims, models, second))
     # A shell turns `--docs *.pdf` into one option and more arguments.
-    return asyncio.run(_audit(paths[0], [*docs, *paths[1:]], out, models, judge))
+    return asyncio.run(_audit(paths[0], [*docs, *paths[1:]], out, models, second))
 
 
 def _check_target(target: Path, draft: Path) -> None:
@@ -61,9 +63,10 @@ def _check_target(target: Path, draft: Path) -> None:
         raise BadInput(f"--out {target} would overwrite the draft")
 
 
-async def _check_claims(path: Path, models: "Models", judge: "Judge | None") -> int:
+async def _check_claims(path: Path, models: "Models", second: "SecondReader | None") -> int:
     from datetime import UTC, datetime
 
+    from factdesk.agents.evidence.reasons import reason
     from factdesk.agents.readers.decoding import decode
     from factdesk.agents.readers.folders import load
     from factdesk.gateway.audit.claims import check_rows, read_rows
@@ -74,18 +77,25 @@ async def _check_claims(path: Path, models: "Models", judge: "Judge | None") -> 
     except BadInput as error:
         raise BadInput(f"{path}: {error}", code=error.code) from error
     warned = False
-    async for row, ruling in check_rows(rows, models, judge, datetime.now(UTC).date()):
+    async for row, ruling in check_rows(rows, models, second, datetime.now(UTC).date()):
         quotes = [span.quote for span in ruling.spans]
         found = {"id": row.id, "verdict": ruling.verdict, "reason": ruling.reason, "quotes": quotes}
+        found |= {"basis": ruling.basis, "lacking": list(ruling.lacking)}
         click.echo(json.dumps(found, ensure_ascii=False))
         if ruling.incomplete and not warned:
             click.echo(f"factdesk: {ruling.reason}", err=True)
             warned = True
+    if second and second.distrusted:
+        click.echo(f"factdesk: {reason('second_distrusted', 'en')}", err=True)
     return 0
 
 
 async def _audit(
-    draft: Path, docs: list[Path], out: tuple[Path, ...], models: "Models", judge: "Judge | None"
+    draft: Path,
+    docs: list[Path],
+    out: tuple[Path, ...],
+    models: "Models",
+    second: "SecondReader | None",
 ) -> int:
     import msgspec
 
@@ -106,7 +116,7 @@ async def _audit(
         for problem in unread:
             click.echo(f"factdesk: not read: {printable(problem)}", err=True)
         name = os.fsencode(draft.name).decode(errors="replace")
-        audit = await audit_draft(name, data, sources, models, judge)
+        audit = await audit_draft(name, data, sources, models, second)
     except Unreadable as error:
         raise Unreadable(f"{draft}: {error}", code=error.code) from error
     for target in out:

@@ -8,7 +8,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from factdesk.agents.evidence.judge import judge_from
 from factdesk.agents.models.client import Models
 from factdesk.agents.readers.folders import find_files
 from factdesk.agents.sources.papers.paper import Years
@@ -18,6 +17,7 @@ from factdesk.gateway.audit.telling import MOST_QUOTES
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services import papers
 from factdesk.gateway.services.ingest import Offer, Outcome
+from factdesk.gateway.services.second_reading import second_reader_for
 
 MAX_DRAFT_CHARACTERS = 100_000
 MAX_DOCUMENT_CHARACTERS = 1_000_000
@@ -132,14 +132,17 @@ async def check_draft(caller: Caller, given: Draft) -> object:
     if not sources:
         raise BadInput("this library holds no readable document", code="no_source")
     await caller.tell(f"checking against {len(sources):,} document(s)")
-    models, judge = Models(caller.host.engine()), judge_from(desk.settings)
-    audit = await audit_draft("draft.md", given.text.encode(), sources, models, judge)
+    models = Models(caller.host.engine())
+    second = await second_reader_for(desk, caller.user, given.library_id)
+    audit = await audit_draft("draft.md", given.text.encode(), sources, models, second)
     names = {card.id: card.name for card in audit.sources}
     sentences = [
         {
             "text": sentence.text,
             "verdict": sentence.verdict,
             "reason": sentence.reason,
+            "basis": sentence.basis,
+            "disputed": bool(sentence.against),
             "quotes": [
                 {"source": names[q.source_id], "source_id": q.source_id, "start": q.start}
                 | {"quote": q.quote}

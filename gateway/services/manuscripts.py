@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from factdesk.agents.evidence.judge import judge_from
 from factdesk.agents.models.client import Engine, Models
 from factdesk.agents.text.sentences import sentence_spans
-from factdesk.contracts.claims import Claim
+from factdesk.contracts.claims import Claim, Conflict, Side
 from factdesk.contracts.documents import Block, Document
 from factdesk.contracts.draft import Draft, Layout, Outline, OutlineSection, Section, Sentence
 from factdesk.contracts.package import Content, Identity, Inputs, LibraryScope, Outputs, Unknowns
 from factdesk.contracts.people import User
+from factdesk.contracts.sources import Citation
 from factdesk.contracts.task import MAX_REPORT_WORDS, Plan, Task
 from factdesk.contracts.values import digest_of, short_id
 from factdesk.gateway.audit.draft import Audit, audit_draft
@@ -32,7 +32,8 @@ async def import_manuscript(
     """Finds each sentence's evidence, then starts the run that reviews and checks it."""
     document = await desk.reader.read(name, data)
     sources = [s for id_ in library_ids for s in await desk.libraries.current_sources(user, id_)]
-    audit = await audit_draft(name, data, sources, Models(engine), judge_from(desk.settings))
+    # No second reader yet: the run that follows has one, and pays for it.
+    audit = await audit_draft(name, data, sources, Models(engine), None)
     title = (document.about.title or name)[:200]
     task = Task(title, max_words=MAX_REPORT_WORDS, library_ids=library_ids, language=audit.language)
     async with desk.db.write() as connection:
@@ -70,6 +71,7 @@ class _Builder:
         self.audit, self._document, self._author = audit, document, author
         self._audited = {_letters(sentence.text): sentence for sentence in audit.sentences}
         self.ledger: dict[str, Claim] = {}
+        self.conflicts: dict[str, Conflict] = {}
 
     def sections(self) -> Iterator[Section]:
         document, section, subheading = self._document, self._section(0, ""), ""
@@ -107,14 +109,23 @@ class _Builder:
         audited = self._audited.get(_letters(written))
         if audited is None:
             return Sentence(f"u{place}", "frame", text, author=self._author)
-        claims = [
-            Claim(short_id("a", quote), (), quote.quote, (quote,), "unverified", 1.0)
-            for quote in audited.quotes
-        ]
+        newer = dict(audited.superseded)
+        claims = [_claim(quote, newer.get(quote.source_id, "")) for quote in audited.quotes]
+        if audited.against:
+            sides = (Side(q.quote, (q,)) for q in (audited.quotes[0], *audited.against))
+            ordered = tuple(sorted(sides, key=lambda side: side.text))
+            conflict = Conflict(short_id("x", ordered), "", ordered, audited.reason)
+            self.conflicts[conflict.id] = conflict
+            claims[0] = replace(claims[0], standing="disputed", conflict_id=conflict.id)
         self.ledger.update((claim.id, claim) for claim in claims)
         return Sentence(
             f"u{place}", "claim", text, tuple(c.id for c in claims), author=self._author
         )
+
+
+def _claim(quote: Citation, superseded_by: str) -> Claim:
+    id_ = short_id("a", quote, superseded_by)
+    return Claim(id_, (), quote.quote, (quote,), "unverified", 1.0, superseded_by)
 
 
 def _content(record: Record, scopes: tuple[LibraryScope, ...], builder: _Builder) -> Content:
@@ -124,6 +135,7 @@ def _content(record: Record, scopes: tuple[LibraryScope, ...], builder: _Builder
         OutlineSection(s.id, s.title, "author", tuple(i for x in s.sentences for i in x.claim_ids))
         for s in sections
     )
+    outlined = (replace(outlined[0], conflict_ids=tuple(builder.conflicts)), *outlined[1:])
     return Content(
         identity=Identity(record.id, "", today(), digest_of(task)),
         inputs=Inputs(task, Plan(()), scopes, builder.audit.sources),
@@ -134,5 +146,5 @@ def _content(record: Record, scopes: tuple[LibraryScope, ...], builder: _Builder
         execution=(),
         findings=(),
         verdicts=(),
-        unknowns=Unknowns(failed_checks=("review",)),
+        unknowns=Unknowns(conflicts=tuple(builder.conflicts.values()), failed_checks=("review",)),
     )

@@ -45,8 +45,8 @@ def source(markdown, name="a.md", **card):
     )
 
 
-async def rule_on(claim, *sources, models=None, judge=None):
+async def rule_on(claim, *sources, models=None, second=None):
     sources = [source(s, f"{at}.md") if isinstance(s, str) else s for at, s in enumerate(sources)]
     statement = Statement(claim, tuple(sources), language_of(claim))
-    (ruling,) = await Checker(models or Models(StandIn()), judge).check([statement], TODAY)
+    (ruling,) = await Checker(models or Models(StandIn()), second).check([statement], TODAY)
     return ruling

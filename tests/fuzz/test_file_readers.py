@@ -10,10 +10,10 @@ import pptx
 from hypothesis import given
 from hypothesis import strategies as st
 
+from factdesk.agents.evidence.library import Library
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.reading import passages_of
 from factdesk.contracts.errors import Unreadable
-from factdesk.gateway.audit.library import Library
 from factdesk.gateway.audit.marks import with_marks
 from factdesk.gateway.audit.sentences import draft_sentences
 from tests.fuzz.inputs import FIGURES, WORDS, damaged, fuzz, pieces, prose, soup, unzipped, zipped

@@ -16,6 +16,7 @@ from tests.prose.endpoint import stand_in
 from tests.runtime_support import bench
 
 SOURCES = Path(__file__).with_name("sources")
+ONE_READER = {"llm_roles": {"checker": "none"}}  # the second has tests of its own
 
 
 def files_of(folder):
@@ -113,7 +114,7 @@ async def running(home, question, files, passages, respond, engine, settings=Non
     handlers = {} if passages is None else {"searcher": fixed.search, "verifier": fixed.verify}
     async with (
         stand_in(respond) as server,
-        bench(home, engine, handlers, **(server.settings | (settings or {}))) as desk,
+        bench(home, engine, handlers, **(server.settings | ONE_READER | (settings or {}))) as desk,
     ):
         if files:
             library = await desk.desk.libraries.create(desk.user, "library")

@@ -4,19 +4,17 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from factdesk.agents.evidence.assertions import asserts, is_advice
 from factdesk.agents.evidence.checker import Checker
-from factdesk.agents.evidence.judge import Judge
 from factdesk.agents.evidence.policy import has_expired
 from factdesk.agents.evidence.reasons import reason
-from factdesk.agents.evidence.statement import Ruling, Statement
+from factdesk.agents.evidence.second_reader import SecondReader
+from factdesk.agents.evidence.statement import Ruling
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Shelf
-from factdesk.agents.roles.fact_checker.prose import checked_heads, rulings_on
-from factdesk.agents.text.quantities import quantities
+from factdesk.agents.roles.fact_checker.statements import Ledger
+from factdesk.contracts.context import Context
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.frames import labels
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import digest_of
@@ -24,88 +22,86 @@ from factdesk.contracts.work import Checked, CheckRequest
 
 
 async def check(
-    request: CheckRequest, shelf: Shelf, models: Models, judge: Judge | None = None
+    request: CheckRequest, shelf: Shelf, models: Models, second: SecondReader | None = None
 ) -> Checked:
-    checker, today = Checker(models, judge), date.fromisoformat(request.today[:10])
-    heads = checked_heads(request.draft) | labels(request.draft)
-    sentences = [s for s in request.draft.sentences() if _needs_check(s) and s.id not in heads]
-    cited = {sentence.id: _citations(request, sentence) for sentence in sentences}
-    digests = {s.id: _digest(request, s, cited[s.id], checker.version, today) for s in sentences}
+    review = _Review(request, shelf, Checker(models, second))
+    sentences, version = review.ledger.to_check(), review.checker.version
+    digests = {sentence.id: review.digest(sentence) for sentence in sentences}
     verdicts = {
         v.sentence_id: v for v in request.earlier if v.checked == digests.get(v.sentence_id)
     }
-    changed = [sentence for sentence in sentences if sentence.id not in verdicts]
-
-    needed = dict.fromkeys(c.source_id for sentence in changed for c in cited[sentence.id])
-    sources = {id_: source for id_ in needed if (source := await _stored(request, shelf, id_))}
-    asked = [(s, _statement(request, s, cited[s.id], sources)) for s in changed]
-    rulings = await rulings_on(request, asked, checker, models, today)
-    for sentence, ruling in zip(changed, rulings, strict=True):
-        gone = [c.source_id for c in cited[sentence.id] if c.source_id not in sources]
-        if gone and sentence.kind == "claim":
-            why = reason("source_gone", request.draft.language, gone[0])
-            ruling = Ruling("unknown", why, incomplete=True)
-        span = ruling.spans[0] if ruling.spans else None
-        decided_by = [span] if span else [c for c in cited[sentence.id] if c.source_id in sources]
-        verdicts[sentence.id] = Verdict(
-            sentence.id,
-            ruling.verdict,
-            ruling.reason,
-            checker.version,
-            checked="" if ruling.incomplete else digests[sentence.id],
-            span=span,
-            source_version=sources[decided_by[0].source_id].card.version if decided_by else None,
-            beyond_use=ruling.beyond_use,
-        )
+    if second:
+        earlier = (v for v in request.earlier if v.checker == version)
+        second.distrusted |= any(v.second_reading == "distrusted" for v in earlier)
+    verdicts |= await review.verdicts([s for s in sentences if s.id not in verdicts])
+    if second and second.distrusted:
+        # What it helped in an earlier round does not count either.
+        helped = [s for s in sentences if verdicts[s.id].second_reading in ("agreed", "cleared")]
+        verdicts |= await review.verdicts(helped)
+        verdicts = {id_: replace(v, second_reading="distrusted") for id_, v in verdicts.items()}
     return Checked(tuple(verdicts[sentence.id] for sentence in sentences), models.used)
 
 
-def _needs_check(sentence: Sentence) -> bool:
-    """The Writer's label is not trusted: only advice that gives no figure goes unchecked."""
-    if sentence.kind == "claim":
-        return True
-    return bool(quantities(sentence.text)) if _is_advice(sentence) else asserts(sentence.text)
+class _Review:
+    def __init__(self, request: CheckRequest, shelf: Shelf, checker: Checker) -> None:
+        self.ledger, self.checker, self._shelf = Ledger(request), checker, shelf
+        self._language, self._today = request.draft.language, date.fromisoformat(request.today[:10])
+        self._cards = {card.id: card for card in request.sources}
+        self._stored: dict[str, Source] = {}
 
+    def digest(self, sentence: Sentence) -> str:
+        cited = self.ledger.citations(sentence)
+        ids = sorted({citation.source_id for citation in cited} & self._cards.keys())
+        cards = [(self._cards[id_], has_expired(self._cards[id_], self._today)) for id_ in ids]
+        said = (sentence.kind, sentence.text, bool(sentence.author), self._language)
+        return digest_of((said, cited, cards, self.checker.version))
 
-def _is_advice(sentence: Sentence) -> bool:
-    return sentence.kind == "judgement" and is_advice(sentence.text)
+    async def verdicts(self, sentences: list[Sentence]) -> dict[str, Verdict]:
+        cited = (c.source_id for sentence in sentences for c in self.ledger.citations(sentence))
+        for id_ in dict.fromkeys(cited):
+            await self._load(id_)
+        asked = [self.ledger.statements(sentence, self._stored) for sentence in sentences]
+        answers = iter(await self.checker.check([s for own in asked for s in own], self._today))
+        return {
+            sentence.id: self._verdict(sentence, [next(answers) for _ in own])
+            for sentence, own in zip(sentences, asked, strict=True)
+        }
 
+    async def _load(self, source_id: str) -> None:
+        """With the policy that the request gives it."""
+        try:
+            source = self._stored.get(source_id) or await self._shelf.source(source_id)
+        except NotFound:
+            return
+        policy = self._cards.get(source_id, source.card).policy
+        self._stored[source_id] = replace(source, card=replace(source.card, policy=policy))
 
-def _citations(request: CheckRequest, sentence: Sentence) -> tuple[Citation, ...]:
-    """A frame cites nothing, so it may rest on whatever the draft does."""
-    cites_all = sentence.kind == "frame" and not sentence.claim_ids
-    claims = (c for c in request.claims if cites_all or c.id in sentence.claim_ids)
-    return tuple(dict.fromkeys(citation for claim in claims for citation in claim.citations))
+    def _reread(self, cited: Citation) -> tuple[str, Context]:
+        source = self._stored[cited.source_id]
+        context = self.checker.comparison.reading(source).context_at(cited.start, cited.end)
+        return source.document.text[cited.start : cited.end], context
 
-
-def _digest(
-    request: CheckRequest,
-    sentence: Sentence,
-    cited: tuple[Citation, ...],
-    checker: str,
-    today: date,
-) -> str:
-    ids = {citation.source_id for citation in cited}
-    cards = [(card, has_expired(card, today)) for card in request.sources if card.id in ids]
-    return digest_of((sentence.kind, sentence.text, request.draft.language, cited, cards, checker))
-
-
-async def _stored(request: CheckRequest, shelf: Shelf, source_id: str) -> Source | None:
-    """With the policy that the request gives it."""
-    try:
-        source = await shelf.source(source_id)
-    except NotFound:
-        return None
-    policy = next((c.policy for c in request.sources if c.id == source_id), source.card.policy)
-    return replace(source, card=replace(source.card, policy=policy))
-
-
-def _statement(
-    request: CheckRequest,
-    sentence: Sentence,
-    cited: tuple[Citation, ...],
-    stored: dict[str, Source],
-) -> Statement:
-    ids = dict.fromkeys(citation.source_id for citation in cited)
-    sources = tuple(stored[id_] for id_ in ids if id_ in stored)
-    return Statement(sentence.text, sources, request.draft.language, cited, _is_advice(sentence))
+    def _verdict(self, sentence: Sentence, rulings: list[Ruling]) -> Verdict:
+        cited = self.ledger.citations(sentence)
+        gone = any(c.source_id not in self._stored for c in cited)
+        if gone and sentence.kind == "claim":
+            why = reason("source_gone", self._language)
+            ruling = Ruling("unknown", why, incomplete=True)
+        else:
+            ruling = self.ledger.ruling(sentence, rulings, self._reread)
+        decided_by = [c for c in (*ruling.spans, *cited) if c.source_id in self._stored]
+        return Verdict(
+            sentence.id,
+            ruling.verdict,
+            ruling.reason,
+            self.checker.version,
+            checked="" if ruling.incomplete else self.digest(sentence),
+            span=ruling.spans[0] if ruling.spans else None,
+            source_version=self._stored[decided_by[0].source_id].card.version
+            if decided_by
+            else None,
+            beyond_use=ruling.beyond_use,
+            basis=ruling.basis,
+            lacking=ruling.lacking,
+            second_reading=ruling.second_reading,
+        )

@@ -1,11 +1,13 @@
 """The FactChecker's ports."""
 
-from factdesk.agents.evidence.judge import judge_from
+from factdesk.agents.evidence.second_reader import SecondReaders
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Handler, Workplace
 from factdesk.agents.roles.fact_checker.check import check
 
 
 def build(place: Workplace) -> Handler:
-    judge = judge_from(place.settings)
-    return lambda request, _job: check(request, place.shelf, Models(place.engine), judge)
+    readers = SecondReaders(place.settings)
+    return lambda request, job: check(
+        request, place.shelf, Models(place.engine), readers.reader(request.model, job)
+    )

@@ -150,7 +150,11 @@ class Drafting:
                     brief.task, self._plan, outline, draft, verified, sources, findings
                 )
             ),
-            order_for(work.CheckRequest(draft, verified.claims, sources, brief.date, verdicts)),
+            order_for(
+                work.CheckRequest(
+                    draft, verified.claims, sources, brief.date, verdicts, brief.task.model
+                )
+            ),
         )
         steps: dict[Literal["review", "fact_check"], Step] = {"review": review, "fact_check": check}
         failed = {name: step for name, step in steps.items() if step.status != "done"}

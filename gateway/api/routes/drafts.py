@@ -11,7 +11,6 @@ from litestar.enums import RequestEncodingType
 from litestar.params import Body as Form
 from litestar.params import FromPath, FromQuery
 
-from factdesk.agents.evidence.judge import judge_from
 from factdesk.agents.models.client import Engine, Models
 from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.agents.runtime.stack import Stack
@@ -23,6 +22,7 @@ from factdesk.gateway.audit.draft import Audit, audit_draft
 from factdesk.gateway.exports.formats import FORMATS
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.manuscripts import import_manuscript
+from factdesk.gateway.services.second_reading import second_reader_for
 from factdesk.store.records import Record
 
 MAX_BODY_BYTES = MAX_FILE_BYTES + MEGABYTE
@@ -53,8 +53,8 @@ async def check_draft(
     format: FromQuery[Literal["json", "docx"]] = "json",
 ) -> Response[Audit | bytes]:
     sources = await desk.libraries.current_sources(user, library_id)
-    draft, judge = await data.file.read(), judge_from(desk.settings)
-    audit = await audit_draft(data.file.filename, draft, sources, Models(_engine(stack)), judge)
+    draft, second = await data.file.read(), await second_reader_for(desk, user, library_id)
+    audit = await audit_draft(data.file.filename, draft, sources, Models(_engine(stack)), second)
     if format == "json":
         return Response(audit)
     from factdesk.gateway.audit.word_copy import word_copy  # slow to import

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from factdesk.agents.evidence.parties import names
+from factdesk.agents.reading.context.subjects import subject_of
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words, language_of
@@ -30,8 +32,8 @@ class Library:
         matches = [
             (name, at) for name, at in self._names if name in text and _stands_in(name, text)
         ]
-        names = {name for name, _ in matches}
-        found = {at for name, at in matches if not any(name in n and name != n for n in names)}
+        spelt = {name for name, _ in matches}
+        found = {at for name, at in matches if not any(name in n and name != n for n in spelt)}
         exact = {at for at in found if _plain(self._sources[at].card.name) in text}
         sources = [self._sources[at] for at in sorted(exact or found)]
         dated = [source for source in sources if years & _years(source)]
@@ -42,8 +44,11 @@ class Library:
         return [(name, at) for at, each in enumerate(self._sources) for name in set(_names(each))]
 
     def likeliest(self, texts: Sequence[str]) -> list[list[Source]]:
-        """For each text, the sources whose best paragraph shares most with it."""
-        if len(self._sources) <= LIKELIEST:
+        """For each text, the sources whose best paragraph shares most with it.
+
+        Also those of each subject that it names.
+        """
+        if len(self._sources) <= LIKELIEST or not texts:
             return [list(self._sources) for _ in texts]
         wanted = [set(terms(text)) for text in texts]
         paragraphs, titles = self._index(set().union(*wanted))
@@ -52,14 +57,21 @@ class Library:
         for at, source in enumerate(self._sources):
             by_language[language_of(source.document.text[:5000])].append(at)
         chosen = []
-        for own in wanted:
+        for text, own in zip(texts, wanted, strict=True):
             best = _scores(own, paragraphs, titles, size)
-            tops = (
-                heapq.nlargest(LIKELIEST, ats, key=best.__getitem__) for ats in by_language.values()
-            )
-            ranked = sorted((at for top in tops for at in top), key=lambda at: -best[at])
+            named = [ats for subject, ats in self._subjects.items() if names(text, subject)]
+            groups = (*by_language.values(), *named)
+            tops = (heapq.nlargest(LIKELIEST, ats, key=best.__getitem__) for ats in groups)
+            ranked = sorted({at for top in tops for at in top}, key=lambda at: (-best[at], at))
             chosen.append([self._sources[at] for at in ranked])
         return chosen
+
+    @cached_property
+    def _subjects(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for at, source in enumerate(self._sources):
+            found[subject_of(source.card.name, source.document)].append(at)
+        return found
 
     def _index(self, wanted: set[str]) -> tuple[dict[str, list[tuple[int, int]]], list[set[str]]]:
         """Of the draft's terms only, so that it is small however large the library is."""

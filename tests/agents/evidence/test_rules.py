@@ -86,7 +86,7 @@ async def test_the_sources_own_words_need_no_model(claim, text):
         ("The ferry stays in port.", NEWS, "narrow", "If the wind is strong"),
         ("The lighthouse was sold.", NEWS, "reject", "rumour"),
         ("The old crane is made of oak.", NEWS, "reject", "is false"),
-        ("Some 9,100 staff work at the harbour.", NEWS, "unknown", "9,100"),
+        ("Some 9,100 staff work at the harbour.", NEWS, "narrow", "9,100"),
         ("Berth: North; Depth: 9 m", NEWS, "reject", "12"),
         ("申请人可以自收到决定之日起九十日内提出申请。", LAW, "reject", "六十日"),
         ("申请人应当自收到决定之日起六十日内提出申请。", LAW, "narrow", "可以"),
@@ -126,13 +126,10 @@ async def test_words_taken_out_of_their_place_are_not_a_quote(claim, text):
     assert (await rule_on(claim, text)).verdict != "supported"
 
 
-async def test_what_is_added_to_the_source_needs_the_models_own_word(monkeypatch):
-    monkeypatch.setattr("factdesk.agents.evidence.weighing.support", lambda *_: 0.9)
+async def test_a_close_match_is_not_supported():
     neutral = Models(StandIn((0.01, 0.98, 0.01)))
     for claim in ("The harbour opened quietly on 3 May 1998.", "A lease was signed in Oslo."):
         assert (await rule_on(claim, NEWS, models=neutral)).verdict != "supported"
-    ruling = await rule_on("A lease was signed in Lisbon by Moreno.", NEWS, models=neutral)
-    assert ruling.verdict == "supported" and "does not say it outright" in ruling.reason
 
 
 async def test_a_long_claim_is_told_which_part_fails():

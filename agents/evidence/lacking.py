@@ -1,0 +1,42 @@
+"""The words of a claim that its evidence does not have. A writer's additions are among them."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from factdesk.agents.evidence.evidence import Evidence
+from factdesk.agents.evidence.reading import root
+from factdesk.agents.evidence.wording import content_terms, without
+from factdesk.agents.text.normal import fold
+from factdesk.agents.text.terms import terms
+from factdesk.agents.text.words import words_in
+from factdesk.contracts.language import HAN
+
+_LATIN = re.compile(rf"[^\W\d_{HAN}]{{2,}}")
+_REPORTING = frozenset(terms("said says told noted according mentioned 表示 指出"))
+_HAN = re.compile(f"[{HAN}]")
+
+
+def lacking_words(evidence: Evidence) -> list[str]:
+    """Those that are not in its lines, nor in their context or the lines beside them."""
+    lines = [x for line in evidence.lines for x in (line, line.beside(-1), line.beside(1)) if x]
+    held = frozenset().union(*(line.terms | line.context_terms for line in lines))
+    return list(dict.fromkeys(_lacking(evidence, {root(term) for term in held}.__contains__)))
+
+
+def absent_words(evidence: Evidence) -> list[str]:
+    """Those that are nowhere in the sources of its lines."""
+    found = _lacking(evidence, lambda term: any(term in r.roots for r in evidence.readings))
+    return list(dict.fromkeys(found))
+
+
+def _lacking(evidence: Evidence, has: Callable[[str], bool]) -> Iterator[str]:
+    text, named = without(evidence.wanted.text, evidence.wanted.figures), evidence.parties.terms
+    named |= _REPORTING if evidence.parties.speakers else frozenset()
+    for word in _LATIN.findall(text):
+        if any(not has(root(term)) for term in content_terms(word) - named):
+            yield word
+    for each in words_in(text) if _HAN.search(text) else ():
+        pairs = set(terms(each.text)) - named
+        is_word = each.is_content and len(each.text) > 1 and _HAN.match(fold(each.text))
+        if is_word and pairs and not any(map(has, pairs)):
+            yield text[each.start : each.end]

@@ -1,0 +1,201 @@
+"""A language model reads what the entailment model has read, and nothing else.
+
+It may stop a sentence or clear a doubt, if the words that it gives for that are really there. It
+is never asked what code has decided. Each batch holds a false sentence: once it passes one, its
+word no longer helps any sentence.
+"""
+
+import asyncio
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from pydantic import BaseModel, ValidationError
+
+from factdesk.agents.evidence.plants import planted
+from factdesk.agents.evidence.reasons import reason, short
+from factdesk.agents.evidence.statement import Ruling, Statement
+from factdesk.agents.llm import prompts
+from factdesk.agents.llm.client import Chat, LlmRouter, Prompt
+from factdesk.agents.llm.connection import LlmConnection
+from factdesk.agents.llm.failures import BadReply, PromptTooLong
+from factdesk.agents.llm.replies import parse, plain, strict_schema, without_links
+from factdesk.agents.ports import Caller
+from factdesk.agents.settings import Settings
+from factdesk.agents.settings.language_models import Endpoint
+from factdesk.agents.text.normal import fold
+from factdesk.contracts.context import Context
+from factdesk.contracts.errors import BadInput, FactdeskError
+from factdesk.contracts.language import count_words
+from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.sources import Citation
+from factdesk.contracts.values import Language, digest_of
+
+BATCH = 8
+BATCHES_AT_ONCE = 4
+FEWEST_DECIDING_WORDS = 2  # to clear a doubt; "the" is in every passage
+LONGEST_REASON = 300
+
+
+class Opinion(BaseModel):
+    id: str
+    verdict: VerdictKind
+    words: str
+    reason: str = ""
+
+
+class Opinions(BaseModel):
+    verdicts: list[Opinion]
+
+
+@dataclass(frozen=True, eq=False)
+class _Item:
+    sentence: str
+    passages: tuple[tuple[Citation, Context], ...]
+
+    def shown(self, id_: str) -> dict[str, object]:
+        passages = [{"text": span.quote} | _about(context) for span, context in self.passages]
+        return {"id": id_, "sentence": self.sentence, "passages": passages}
+
+    def holder(self, words: str) -> Citation | None:
+        wanted = _letters(words)
+        return next((s for s, _ in self.passages if wanted and wanted in _letters(s.quote)), None)
+
+    def bears(self, opinion: Opinion) -> bool:
+        """Whether its deciding words are where they should be."""
+        if opinion.verdict == "supported":
+            enough = count_words(opinion.words) >= FEWEST_DECIDING_WORDS
+            return enough and bool(self.holder(opinion.words))
+        wanted = _letters(opinion.words)
+        return bool(self.holder(opinion.words) or (wanted and wanted in _letters(self.sentence)))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def _about(context: Context) -> dict[str, object]:
+    names = ("subject", "speaker", "years", "mood", "headings", "lead", "unit")
+    return {name: value for name in names if (value := getattr(context, name))}
+
+
+class SecondReaders:
+    """Gives each piece of work its second reader, if a language model is set up."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._router, own = LlmRouter(settings, "checker"), _own_endpoint(settings)
+        self._own = LlmConnection(own) if own else None
+
+    def reader(self, chosen: str | None, caller: Caller) -> "SecondReader | None":
+        own = Chat(self._own, "checker", caller) if self._own else None
+        chat = own or self._router.chat(chosen, caller)
+        return SecondReader(chat) if chat else None
+
+
+def _own_endpoint(settings: Settings) -> Endpoint | None:
+    if not settings.judge_url:
+        return None
+    try:
+        return Endpoint(url=settings.judge_url, model=settings.judge_model, key=settings.judge_key)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"judge_{fault['loc'][0]}"
+        raise BadInput(f"setting {name}: {fault['msg']}", code="bad_setting") from None
+
+
+class SecondReader:
+    def __init__(self, chat: Chat) -> None:
+        self._chat, self.model = chat, chat.model
+        self.distrusted = False
+        self._failure: FactdeskError | None = None  # after one, a long draft does not wait again
+        self._turns = asyncio.Semaphore(BATCHES_AT_ONCE)
+
+    async def review(
+        self,
+        statements: Sequence[Statement],
+        rulings: Sequence[Ruling],
+        context_of: Callable[[Citation], Context],
+    ) -> list[Ruling]:
+        items = {
+            at: _Item(statements[at].text, tuple((span, context_of(span)) for span in ruling.read))
+            for at, ruling in enumerate(rulings)
+            if ruling.read and not ruling.incomplete and ruling.verdict != "reject"
+        }
+        batches = []
+        for language in dict.fromkeys(statements[at].language for at in items):
+            own = [item for at, item in items.items() if statements[at].language == language]
+            batches += [
+                self._read(own[at : at + BATCH], language) for at in range(0, len(own), BATCH)
+            ]
+        opinions = {k: v for found in await asyncio.gather(*batches) for k, v in found.items()}
+        reviewed = list(rulings)
+        for at, item in items.items():
+            opinion, language = opinions.get(item), statements[at].language
+            reviewed[at] = self._weighed(rulings[at], item, opinion, language)
+        return reviewed
+
+    def _weighed(
+        self, local: Ruling, item: _Item, opinion: Opinion | None, language: Language
+    ) -> Ruling:
+        passed = local.verdict == "supported"
+        if opinion is None:
+            cause = self._failure or "it gave no deciding words that the passages have"
+            why = local.reason + reason("second_failed", language, cause)
+            return replace(local, reason=why, second_reading="failed", incomplete=passed)
+        words, holder = short(opinion.words), item.holder(opinion.words)
+        spans = tuple(dict.fromkeys(filter(None, (holder, *local.read))))
+        if opinion.verdict != "supported":
+            if not passed:
+                return local
+            said = without_links(plain(opinion.reason[:LONGEST_REASON]))
+            why = reason("second_stops", language, self.model, words, said)
+            stopped = Ruling(opinion.verdict, why, spans, lacking=local.lacking)
+            return replace(stopped, second_reading="stopped")
+        if self.distrusted:
+            return replace(local, second_reading="distrusted")
+        if passed:
+            why = local.reason + reason("second_agrees", language, self.model)
+            return replace(local, reason=why, basis="two_readers", second_reading="agreed")
+        why = reason("second_clears", language, self.model, words)
+        cleared = Ruling("supported", why, spans, basis="one_reader", lacking=local.lacking)
+        return replace(cleared, second_reading="cleared")
+
+    async def _read(self, batch: list[_Item], language: Language) -> dict[_Item, Opinion]:
+        try:
+            async with self._turns:
+                return {} if self._failure else await self._ask(batch, language)
+        except FactdeskError as error:
+            if isinstance(error, PromptTooLong) and len(batch) > 1:
+                half = len(batch) // 2
+                first = await self._read(batch[:half], language)
+                return first | await self._read(batch[half:], language)
+            self._failure = error
+            await self._chat.tell(f"{error}; the local reader's verdicts stand")
+            return {}
+
+    async def _ask(self, batch: list[_Item], language: Language) -> dict[_Item, Opinion]:
+        # Seeded by the batch, so that a step that is done again sends the same request.
+        chance = random.Random(digest_of([item.sentence for item in batch]))
+        passages = chance.choice(batch).passages
+        plant = _Item(planted([span.quote for span, _ in passages], chance), passages)
+        mixed = chance.sample([*batch, plant], len(batch) + 1)
+        named = {f"S{number}": item for number, item in enumerate(mixed, 1)}
+        prompt = Prompt(
+            prompts.fill("check", language=prompts.LANGUAGE_NAMES[language]),
+            prompts.material(sentences=[item.shown(id_) for id_, item in named.items()]),
+        )
+
+        def read(reply: str, last: bool) -> dict[_Item, Opinion]:
+            given = [(named[o.id], o) for o in parse(reply, Opinions).verdicts if o.id in named]
+            if any(item is plant and o.verdict == "supported" for item, o in given):
+                self.distrusted = True
+            if plant not in dict(given):
+                raise BadReply("it lacks the verdict on a sentence")
+            borne = {item: opinion for item, opinion in given if item.bears(opinion)}
+            lost = [id_ for id_, item in named.items() if item not in borne and item is not plant]
+            if lost and not last:
+                raise BadReply(f"the words for {', '.join(lost)} are missing or not copied exactly")
+            return borne
+
+        return await self._chat.ask(lambda _room: prompt, read, strict_schema(Opinions))

@@ -1,0 +1,131 @@
+"""The second reader, against a stand-in endpoint on loopback."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from factdesk.agents.evidence.plants import planted
+from factdesk.agents.evidence.second_reader import SecondReaders
+from factdesk.agents.models.client import Models
+from factdesk.agents.roles.fact_checker.check import check
+from factdesk.agents.settings import Settings
+from factdesk.contracts.draft import Sentence
+from factdesk.contracts.errors import BadInput
+from factdesk.gateway.audit.local_caller import LocalCaller
+from tests.agents.roles.test_fact_checker import GUIDE, Shelf, request_for
+from tests.checking.desk import StandIn, credulous, rule_on
+from tests.prose.endpoint import KEY, Refusal, stand_in
+
+CLAIM, TEXT = "Boats may tie up at the pier.", "Visiting vessels can tie up at the pier."
+FEE, RENEWAL = "You pay a fee to get a permit.", "A permit has a fee."
+
+
+def doubtful():
+    return Models(StandIn((0.05, 0.9, 0.05)))
+
+
+def reader(verdict="supported", words="tie up at the pier", real=(CLAIM,), fooled=False):
+    """Gives the real sentences this verdict, and stops the planted one unless it is fooled."""
+
+    def opinion(item):
+        if item["sentence"] in real or fooled:
+            return {"id": item["id"], "verdict": verdict, "words": words, "reason": "So it is."}
+        return {"id": item["id"], "verdict": "narrow", "words": item["sentence"], "reason": ""}
+
+    return lambda call: {"verdicts": [opinion(item) for item in call.material["sentences"]]}
+
+
+def second_at(server, tokens=100_000, chosen=None):
+    settings = Settings(llm_url=server.url, llm_model="m", llm_key=KEY)
+    return SecondReaders(settings).reader(chosen, LocalCaller(tokens))
+
+
+async def ask(respond, models, claim=CLAIM, **options):
+    async with stand_in(respond) as server:
+        second = second_at(server, **options)
+        return await rule_on(claim, TEXT, models=models, second=second), server.calls
+
+
+async def test_two_readers_who_agree_are_told_from_one():
+    ruling, (call,) = await ask(reader(), credulous())
+    assert (ruling.verdict, ruling.basis) == ("supported", "two_readers")
+    shown = call.material["sentences"]
+    assert len(shown) == 2 and all(item["passages"] == [{"text": TEXT}] for item in shown)
+    alone, calls = await ask(reader(), credulous(), chosen="none")
+    assert (alone.basis, calls) == ("one_reader", [])
+
+
+async def test_it_clears_a_doubt_only_with_words_that_the_source_has():
+    ruling, _ = await ask(reader(), doubtful())
+    assert (ruling.verdict, ruling.basis) == ("supported", "one_reader")
+    assert "tie up at the pier" in ruling.reason
+    for words in ("all boats are welcome", "the", ""):
+        ruling, _ = await ask(reader(words=words), doubtful())
+        assert ruling.verdict != "supported" and ruling.second_reading == "failed"
+
+
+async def test_it_stops_what_the_local_model_passed():
+    ruling, _ = await ask(reader("narrow", "Boats"), credulous())
+    assert (ruling.verdict, ruling.second_reading, ruling.basis) == ("narrow", "stopped", "")
+
+
+@pytest.mark.parametrize(("claim", "basis"), [("Some 500 vessels tie up.", ""), (TEXT, "quoted")])
+async def test_it_is_not_asked_what_code_has_decided(claim, basis):
+    ruling, calls = await ask(reader(real=(claim,)), credulous(), claim)
+    assert (ruling.basis, calls) == (basis, [])
+
+
+async def test_one_that_passes_a_planted_sentence_helps_nothing():
+    ruling, _ = await ask(reader(fooled=True), doubtful())
+    assert ruling.verdict != "supported" and ruling.second_reading == "distrusted"
+    ruling, _ = await ask(reader(fooled=True), credulous())
+    assert (ruling.verdict, ruling.basis) == ("supported", "one_reader")
+
+
+async def test_what_it_cleared_in_an_earlier_round_falls_with_it():
+    first, later = Sentence("a", "claim", FEE, ("c",)), Sentence("b", "claim", RENEWAL, ("c",))
+    async with stand_in(reader(words="permit fee", real=(FEE, RENEWAL))) as server:
+
+        async def verdicts(request):
+            return (await check(request, Shelf(GUIDE), doubtful(), second_at(server))).verdicts
+
+        cleared = await verdicts(request_for(first))
+        assert cleared[0].verdict == "supported"
+        server.respond = reader(words="permit fee", fooled=True)
+        caught = await verdicts(replace(request_for(first, later), earlier=cleared))
+        server.respond = reader(words="permit fee", real=(FEE, RENEWAL))
+        after = await verdicts(replace(request_for(later), earlier=caught[:1]))
+    assert {(v.verdict == "supported", v.second_reading) for v in (*caught, *after)} == {
+        (False, "distrusted")
+    }
+
+
+@pytest.mark.parametrize("reply", [Refusal(401, f"bad key {KEY}"), "no json", {"verdicts": []}])
+async def test_a_failure_leaves_the_local_verdict_and_says_so(reply):
+    ruling, _ = await ask(lambda _call: reply, credulous())
+    assert (ruling.verdict, ruling.basis, ruling.incomplete) == ("supported", "one_reader", True)
+    assert "second reader failed" in ruling.reason and KEY not in ruling.reason
+
+
+async def test_it_is_paid_from_the_budget():
+    ruling, calls = await ask(reader(), credulous(), tokens=100)
+    assert calls == [] and "budget" in ruling.reason
+
+
+@pytest.mark.parametrize("passage", ["The toll is 4 euros.", "全市建成服务站420个。", "逾3万人。"])
+def test_a_planted_sentence_is_never_the_passage(passage):
+    plants = {planted([passage], random.Random(seed)) for seed in range(30)}
+    assert len(plants) > 2 and passage not in plants and "逾7万人。" not in plants
+
+
+def test_settings():
+    caller = LocalCaller(0)
+    assert SecondReaders(Settings()).reader(None, caller) is None
+    own = Settings(judge_url="http://127.0.0.1/v1", judge_model="j")
+    assert SecondReaders(own).reader(None, caller).model == "j"
+    llms = {name: {"url": "http://127.0.0.1/v1", "model": name} for name in ("far", "near")}
+    kept_near = Settings(llms=llms, llm_roles={"writer": "near"})
+    assert SecondReaders(kept_near).reader(None, caller).model == "near"
+    with pytest.raises(BadInput, match="judge_model"):
+        SecondReaders(Settings(judge_url="http://127.0.0.1/v1"))
