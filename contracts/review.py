@@ -10,7 +10,7 @@ Severity = Literal["must_fix", "should_fix", "suggestion"]
 FindingKind = Literal["evidence", "structure", "wording", "ethics", "copyright"]
 VerdictKind = Literal["supported", "narrow", "reject", "unknown"]
 # What `supported` rests on: the source's own words, code's arithmetic, or one or two models.
-Basis = Literal["", "quoted", "worked_out", "one_reader", "two_readers"]
+VerdictBasis = Literal["", "quoted", "worked_out", "one_reader", "two_readers"]
 # What a language model made of a sentence. "distrusted": it passed a planted false one.
 SecondReading = Literal["", "agreed", "cleared", "stopped", "failed", "distrusted"]
 
@@ -41,6 +41,6 @@ class Verdict(Value, frozen=True):
     span: Citation | None = None  # the passage that decided it
     source_version: int | None = None
     beyond_use: bool = False  # no cited source may be used for this claim
-    basis: Basis = ""
+    basis: VerdictBasis = ""
     lacking: tuple[str, ...] = ()  # words of the sentence that its passages do not have
     second_reading: SecondReading = ""

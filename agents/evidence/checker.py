@@ -20,14 +20,14 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.language import language_of
-from factdesk.contracts.review import Basis
+from factdesk.contracts.review import VerdictBasis
 from factdesk.contracts.sources import Source
 
 VERSION = "factdesk-checker/2"  # raise it when a rule or a weight changes
 SHORT_CHARACTERS = 10_000
 MANY_LACKING = 3
 
-_WEAKEST_FIRST: tuple[Basis, ...] = ("one_reader", "worked_out", "quoted", "")
+_WEAKEST_FIRST: tuple[VerdictBasis, ...] = ("one_reader", "worked_out", "quoted", "")
 
 
 class Checker:

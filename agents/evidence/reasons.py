@@ -136,6 +136,11 @@ _REASONS = {
         "这是建议或判断，其中引用的数字有原文依据。",
         "This is advice or an outlook; the source bears out the figures that it relies on.",
     ),
+    "count_disputed": ("其中 {} 句，来源之间说法不一。", "The sources disagree on {} of them."),
+    "count_one_reader": (
+        "其中 {} 句仅由一个模型判定，请对照引文。",
+        "One model alone passed {} of them; read their quotes.",
+    ),
     "advice": ("这是建议，不陈述事实。", "This is advice, and states no fact."),
     # These are read by the entailment model.
     "in_year": ("{}年，", "In {}, "),

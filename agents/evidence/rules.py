@@ -64,7 +64,7 @@ def apply_rules(
     evidence = Evidence(wanted, gather(wanted, readings, own, matched, whole), own, parties)
     evidence = with_figures(evidence, bindings)
     # A line with other amounts is not what was copied, if another line has the claim's.
-    copies = [copy for copy in copies if not matched or copy.line in matched]
+    copies = [copy for copy in copies if not (matched and copy.edits) or copy.line in matched]
     objected = (
         objection(statement, copies[0])
         if copies

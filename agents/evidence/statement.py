@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from factdesk.contracts.review import Basis, SecondReading, VerdictKind
+from factdesk.contracts.review import SecondReading, VerdictBasis, VerdictKind
 from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import Language, Value
 
@@ -31,7 +31,7 @@ class Ruling(Value, frozen=True):
     spans: tuple[Citation, ...] = ()  # the one that decided it first
     beyond_use: bool = False
     incomplete: bool = False  # a model failed, so another try may end otherwise
-    basis: Basis = ""
+    basis: VerdictBasis = ""
     lacking: tuple[str, ...] = ()  # its words that the passages do not have
     # What the entailment model read. Where code decided this is empty, and nothing overrules it.
     read: tuple[Citation, ...] = ()

@@ -5,7 +5,10 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 
+from msgspec.structs import replace
+
 from factdesk.agents.evidence.checker import Checker
+from factdesk.agents.evidence.disputes import disputes
 from factdesk.agents.evidence.library import Library
 from factdesk.agents.evidence.policy import edition_name, speaks_of_old_text
 from factdesk.agents.evidence.reasons import reason, short
@@ -18,7 +21,7 @@ from factdesk.agents.reading.editions import Edition, successors
 from factdesk.contracts.documents import Document, Locator
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of
-from factdesk.contracts.review import Basis, SecondReading, VerdictKind
+from factdesk.contracts.review import SecondReading, VerdictBasis, VerdictKind
 from factdesk.contracts.sources import Citation, Source, SourceCard
 from factdesk.contracts.values import Language, Value
 from factdesk.gateway.audit.marks import MARK, Pointer, with_marks
@@ -34,7 +37,7 @@ class AuditedSentence(Value, frozen=True):
     quotes: tuple[Citation, ...]  # the one that decided it first
     cites: tuple[str, ...]  # ids of the sources that the draft cites for it
     locator: Locator  # in the draft
-    basis: Basis = ""
+    basis: VerdictBasis = ""
     lacking: tuple[str, ...] = ()  # its words that the passages do not have
     second_reading: SecondReading = ""
     against: tuple[Citation, ...] = ()  # passages that disagree with the one that supports it
@@ -64,19 +67,20 @@ async def audit_draft(
     draft, pointers = await _read(name, data)
     language, library = language_of(draft.text), Library(sources)
     sentences = await asyncio.to_thread(_to_check, draft, pointers, library)
-    uncited = [s for s in sentences if not s.cited and not s.absent]
-    likely = iter(await asyncio.to_thread(library.likeliest, [s.claim for s in uncited]))
+    likely = await asyncio.to_thread(library.likeliest, [s.claim for s in sentences])
     newer = await asyncio.to_thread(successors, [Edition(source) for source in sources])
     by_id = {source.card.id: source for source in sources}
     statements = [
-        _statement(s, s.cited if s.cited or s.absent else next(likely), language, newer, by_id)
-        for s in sentences
+        _statement(s, s.cited if s.cited or s.absent else near, language, newer, by_id)
+        for s, near in zip(sentences, likely, strict=True)
     ]
     checker = Checker(models, second)
     rulings = await checker.check(statements, datetime.now(UTC).astimezone().date())
     audited = tuple(
         _audited(*each, newer) for each in zip(sentences, statements, rulings, strict=True)
     )
+    in_force = [[source for source in near if source.card.id not in newer] for near in likely]
+    audited = await asyncio.to_thread(_with_disputes, audited, in_force, checker, by_id, language)
     quoted = (quote.source_id for s in audited for quote in (*s.quotes, *s.against))
     unchecked = any(map(may_hold_statements, draft.skipped))
     used = {*quoted, *(id_ for s in audited for ids in (s.cites, *s.superseded) for id_ in ids)}
@@ -150,3 +154,27 @@ def _audited(
         ruling.second_reading,
         superseded=tuple((id_, newer[id_]) for id_ in sorted(old)),
     )
+
+
+def _with_disputes(
+    audited: Sequence[AuditedSentence],
+    others: Sequence[Sequence[Source]],
+    checker: Checker,
+    by_id: Mapping[str, Source],
+    language: Language,
+) -> tuple[AuditedSentence, ...]:
+    """Also of sources that a sentence does not cite: a reader would want to know."""
+    read, found = checker.comparison.reading, []
+    for sentence, sources in zip(audited, others, strict=True):
+        quotes = sentence.quotes if sentence.verdict == "supported" else ()
+        own = [x for q in quotes for x in read(by_id[q.source_id]).lines_at(q.start, q.end)]
+        pairs = list(disputes(sentence.text, own, list(map(read, sources)))) if own else []
+        if not pairs:
+            found.append(sentence)
+            continue
+        against = tuple(other.cite() for line, other in pairs if line is pairs[0][0])
+        why = sentence.reason + reason("disputed", language, short(against[0].quote))
+        first = pairs[0][0]
+        ordered = sorted(quotes, key=lambda q: not first.start <= q.start < first.end)
+        found.append(replace(sentence, reason=why, quotes=tuple(ordered), against=against))
+    return tuple(found)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from factdesk.agents.evidence.reasons import reason
 from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.sources import Citation
 from factdesk.gateway.audit.draft import Audit, AuditedSentence
@@ -25,14 +26,18 @@ def printable(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
-def label(audit: Audit, verdict: VerdictKind) -> str:
-    return _CHINESE[verdict] if audit.language == "zh" else verdict
+def label(audit: Audit, sentence: AuditedSentence) -> str:
+    chinese = audit.language == "zh"
+    if sentence.against:
+        return "来源说法不一" if chinese else "disputed"
+    return _CHINESE[sentence.verdict] if chinese else sentence.verdict
 
 
 def grounds(audit: Audit, sentence: AuditedSentence) -> list[str]:
     """The reason, and then the quotes with their places."""
     names = {card.id: card.path or card.name for card in audit.sources}
-    quotes = [_quote(names[q.source_id], q, audit) for q in sentence.quotes[:MOST_QUOTES]]
+    shown = (*sentence.quotes[:MOST_QUOTES], *sentence.against[:MOST_QUOTES])
+    quotes = [_quote(names[q.source_id], q, audit) for q in shown]
     return [printable(line) for line in (sentence.reason, *quotes)]
 
 
@@ -47,7 +52,7 @@ def _quote(name: str, citation: Citation, audit: Audit) -> str:
 
 def lines_of(audit: Audit) -> Iterator[str]:
     for sentence in audit.sentences:
-        yield f"[{label(audit, sentence.verdict)}] {printable(sentence.text)}"
+        yield f"[{label(audit, sentence)}] {printable(sentence.text)}"
         yield from (f"    {line}" for line in grounds(audit, sentence))
         yield ""
     chinese, counts = audit.language == "zh", Counter(s.verdict for s in audit.sentences)
@@ -59,3 +64,9 @@ def lines_of(audit: Audit) -> Iterator[str]:
     else:
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _CHINESE)
         yield f"{len(audit.sentences)} checked: {tally}."
+    if disputed := sum(bool(sentence.against) for sentence in audit.sentences):
+        yield reason("count_disputed", audit.language, disputed)
+    if alone := sum(sentence.basis == "one_reader" for sentence in audit.sentences):
+        yield reason("count_one_reader", audit.language, alone)
+    if audit.notice:
+        yield audit.notice

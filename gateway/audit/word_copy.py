@@ -27,10 +27,10 @@ def word_copy(audit: Audit, data: bytes) -> bytes:
             document.add_paragraph(paragraph)
     body = _Body(document)
     for sentence in audit.sentences:
-        runs, exact = body.find(sentence.text, cut=sentence.verdict != "supported")
-        if sentence.verdict != "supported":
+        runs, exact = body.find(sentence.text, cut=sentence.needs_a_look)
+        if sentence.needs_a_look:
             why, *quotes = grounds(audit, sentence)
-            lines = [f"[{label(audit, sentence.verdict)}] {why}", *quotes]
+            lines = [f"[{label(audit, sentence)}] {why}", *quotes]
             about = [] if exact else [f"“{printable(sentence.text)}”"]
             document.add_comment(runs, "\n".join(about + lines), author="factdesk", initials="fd")
     saved = io.BytesIO()

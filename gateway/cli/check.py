@@ -99,15 +99,15 @@ async def _audit(
 ) -> int:
     import msgspec
 
-    from factdesk.agents.readers.folders import find_files, load
+    from factdesk.agents.readers.folders import load
     from factdesk.gateway.audit.draft import audit_draft
     from factdesk.gateway.audit.folder import read_sources
     from factdesk.gateway.audit.telling import lines_of, printable
     from factdesk.gateway.audit.word_copy import word_copy
+    from factdesk.gateway.services.folders import source_files
 
     # Among its sources, the draft or an earlier copy of it would support every word of itself.
-    own = {os.path.realpath(path) for path in (draft, *out)}  # noqa: ASYNC240
-    files = [f for f in find_files(docs) if os.path.realpath(f.path) not in own]  # noqa: ASYNC240
+    files, _ = source_files(docs, apart_from=[draft], outs=out)
     try:
         data = load(draft)
         sources, unread = await read_sources(files)

@@ -9,13 +9,13 @@ from typing import Annotated
 from pydantic import Field
 
 from factdesk.agents.models.client import Models
-from factdesk.agents.readers.folders import find_files
 from factdesk.agents.sources.papers.paper import Years
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.audit.draft import audit_draft
 from factdesk.gateway.audit.telling import MOST_QUOTES
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services import papers
+from factdesk.gateway.services.folders import source_files
 from factdesk.gateway.services.ingest import Offer, Outcome
 from factdesk.gateway.services.second_reading import second_reader_for
 
@@ -48,7 +48,7 @@ async def add_folder(caller: Caller, given: Folders) -> object:
     into a library, and return its library_id. The same paths always give the same library, brought
     up to date."""
     paths = await asyncio.to_thread(_absolute, given.paths)
-    files = await asyncio.to_thread(find_files, paths)
+    files, _ = await asyncio.to_thread(source_files, paths)
     if not files:
         raise BadInput(f"there is no file in {', '.join(given.paths)}", code="no_source")
     library_id, outcomes = await caller.desk.ingest.library_for(caller.user, paths), []

@@ -1,5 +1,6 @@
 """A record that starts from a text someone has already written. Its wording is kept."""
 
+import asyncio
 import re
 from collections.abc import Iterator
 
@@ -36,11 +37,13 @@ async def import_manuscript(
     audit = await audit_draft(name, data, sources, Models(engine), None)
     title = (document.about.title or name)[:200]
     task = Task(title, max_words=MAX_REPORT_WORDS, library_ids=library_ids, language=audit.language)
+    builder = _Builder(document, audit, user.name)
+    sections = await asyncio.to_thread(tuple, builder.sections())
     async with desk.db.write() as connection:
         task = await admitted(connection, user, task)
         record = await records.get(connection, await records.create(connection, user.id, task))
         scopes = tuple([await libraries.scope(connection, user.id, id_) for id_ in library_ids])
-        content = _content(record, scopes, _Builder(document, audit, user.name))
+        content = _content(record, scopes, builder, sections)
         await desk.runs.save(connection, record, content)
         return await records.get(connection, record.id)
 
@@ -128,9 +131,14 @@ def _claim(quote: Citation, superseded_by: str) -> Claim:
     return Claim(id_, (), quote.quote, (quote,), "unverified", 1.0, superseded_by)
 
 
-def _content(record: Record, scopes: tuple[LibraryScope, ...], builder: _Builder) -> Content:
+def _content(
+    record: Record,
+    scopes: tuple[LibraryScope, ...],
+    builder: _Builder,
+    sections: tuple[Section, ...],
+) -> Content:
     task = record.task
-    sections = tuple(replace(s, title=s.title or task.question) for s in builder.sections())
+    sections = tuple(replace(s, title=s.title or task.question) for s in sections)
     outlined = tuple(
         OutlineSection(s.id, s.title, "author", tuple(i for x in s.sentences for i in x.claim_ids))
         for s in sections

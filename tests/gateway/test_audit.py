@@ -13,6 +13,7 @@ from docx.oxml.ns import nsdecls, qn
 
 from factdesk.agents.models.client import Models
 from factdesk.gateway.audit.draft import audit_draft
+from factdesk.gateway.audit.telling import lines_of
 from factdesk.gateway.audit.word_copy import word_copy
 from tests.checking.desk import StandIn, source
 
@@ -74,6 +75,49 @@ async def test_the_right_document_is_found_in_a_large_library():
     )
     decided = [(s.verdict, s.quotes[0].source_id) for s in found.sentences]
     assert decided == [("supported", "212.md"), ("reject", "213.md")]
+
+
+async def test_a_superseded_rule_counts_only_for_a_sentence_that_means_it():
+    rest = "第二条 申请不收费。\n\n第三条 主管部门应当公开办理结果，接受社会监督。"
+    editions = [
+        source(f"---\ndate: {year}\n---\n# 示例条例\n\n第一条 {rule}\n\n{rest}", f"{year}.md")
+        for year, rule in ((2017, "申请人应当到窗口递交纸质材料。"), (2023, "全部业务在网上办理。"))
+    ]
+    old = "申请人应当到窗口递交纸质材料。"
+    found = await audit(
+        f"{old}\n\n根据《示例条例》（2017年），{old}\n\n申请不收费。", sources=editions
+    )
+    assert [s.verdict for s in found.sentences] == ["narrow", "supported", "supported"]
+    assert "已被取代" in found.sentences[0].reason
+    assert found.sentences[0].superseded == (("2017.md", "2023.md"),)
+    assert found.sentences[2].quotes[0].source_id == "2023.md"
+
+
+async def test_a_figure_that_another_source_disputes_is_told_with_both_sides():
+    sources = [
+        source(f"The Osprey bridge cost {cost} million pounds. It has two lanes.", f"{cost}.md")
+        for cost in (7.4, 9.1)
+    ]
+    found = await audit(
+        "The Osprey bridge cost 7.4 million pounds. It has two lanes.", sources=sources
+    )
+    cost, lanes = found.sentences
+    assert [quote.source_id for quote in cost.against] == ["9.1.md"] and not lanes.needs_a_look
+    assert not found.all_supported and "[disputed] The Osprey" in "\n".join(lines_of(found))
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "# Bridge to carry 40,000 cars",
+        "[1] The bridge has six lanes.",
+        "We recommend keeping the toll at 7 euros.",
+        "The bridge closed in May, so we recommend a ferry.",
+    ],
+)
+async def test_a_statement_does_not_escape_as_a_headline_a_reference_or_advice(draft):
+    (sentence,) = (await audit(draft)).sentences
+    assert sentence.verdict != "supported"
 
 
 def saved(document):

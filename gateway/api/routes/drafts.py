@@ -16,6 +16,7 @@ from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.agents.runtime.stack import Stack
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.people import User
+from factdesk.gateway.api.disconnects import stop_on_disconnect
 from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.shapes import typed
 from factdesk.gateway.audit.draft import Audit, audit_draft
@@ -41,6 +42,7 @@ Upload = Annotated[DraftFile, Form(media_type=RequestEncodingType.MULTI_PART)]
     summary="Audit a draft against this library, sentence by sentence",
     status_code=200,
     request_max_body_size=MAX_BODY_BYTES,
+    middleware=[stop_on_disconnect],
     responses=typed(Audit),
     opt=answers_in("application/json", FORMATS["docx"].media_type),
 )
@@ -67,6 +69,7 @@ async def check_draft(
     "/libraries/{library_id:str}/manuscripts",
     summary="Start a record from a manuscript that rests on this library; its wording is kept",
     request_max_body_size=MAX_BODY_BYTES,
+    middleware=[stop_on_disconnect],
 )
 async def create_from_manuscript(
     library_id: FromPath[str],
