@@ -47,7 +47,8 @@ _PROMULGATION = re.compile(r"[（(]\d{4}年[^（）()]{0,120}(?:公布|发布|�
 _SITE_NAME = re.compile(r" [|–—·] |[_|]")
 # What editors and templates call a file that nobody named.
 _NO_TITLE = re.compile(
-    r"(?:untitled|new|web)? ?(?:document|page|title|index|home|presentation|sheet|book)?[ \d-]*"
+    r"(?:untitled|unknown|new|web)? ?"
+    r"(?:document|page|title|index|home|presentation|sheet|book)?[ \d-]*"
     r"|(?:无标题|未命名|新建).{0,20}|首页|正文|标题|文档\d*|(?:文章|内容)?详情页?|.*\.(?:docx?|html?|pdf)",
     re.IGNORECASE,
 )
@@ -63,6 +64,13 @@ def is_imprint(line: str) -> bool:
 
 def mark_title(pieces: list[Piece], declared: str) -> None:
     """Where the format marks no title, the first line is one if it reads like one."""
+    if (
+        len(pieces) > 1
+        and _is_title(pieces[0])
+        and pieces[0].text == declared
+        and not _real(declared)
+    ):
+        pieces[0].kind = "contents"
     if any(_is_title(piece) for piece in pieces[:_FRONT_PIECES]):
         return
     lines = [piece for piece in pieces[:6] if not _stands_above_title(piece.text)]

@@ -90,6 +90,16 @@ def is_period(cell: Cell) -> bool:
     return len(cell.text) < 60 and bool(_NAMES_YEAR.search(cell.text))
 
 
+def are_periods(cells: Sequence[Cell]) -> bool:
+    """Bare figures are years only if there are several, close together: 1950, 2010 are amounts."""
+    if not cells or not all(map(is_period, cells)):
+        return False
+    if not all(cell.text.isdecimal() for cell in cells):
+        return True
+    years = sorted({int(cell.text) for cell in cells})
+    return len(years) > 1 and years[-1] - years[0] <= len(years)
+
+
 def is_placeholder(cell: Cell) -> bool:
     """A dash or "n/a", which stands where a figure would."""
     return bool(_NO_VALUE.fullmatch(cell.text))

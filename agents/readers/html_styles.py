@@ -10,13 +10,15 @@ from lxml.html import HtmlElement
 from factdesk.agents.readers.marks import Mark
 
 _MARK = "data-factdesk-mark"
+# Whatever a sheet says: common ones set <sup> on the baseline, and then shift it.
 _BY_TAG = {
-    **{tag: {"text-decoration": "line-through"} for tag in ("del", "s", "strike")},
-    "sup": {"vertical-align": "super"},
-    "sub": {"vertical-align": "sub"},
+    **dict.fromkeys(("del", "s", "strike"), Mark.STRUCK),
+    "sup": Mark.RAISED,
+    "sub": Mark.LOWERED,
 }
 _MATTERS = re.compile(
-    r"display|visibility|opacity|font-size|vertical-align|text-decoration|color", re.IGNORECASE
+    r"display|visibility|opacity|font-size|vertical-align|text-decoration|color|(?<!-)top",
+    re.IGNORECASE,
 )
 _POSITIONS = {"super": Mark.RAISED, "sub": Mark.LOWERED}
 _TAB = re.compile(r"tab|pane|collapse|accordion|until-found", re.IGNORECASE)
@@ -31,7 +33,8 @@ def mark_elements(page: HtmlElement, linked_sheets: Iterable[str] = ()) -> None:
     for element in page.iter():
         parent = element.getparent()
         mark = Mark.NONE if parent is None else mark_of(parent)
-        settings = dict(_BY_TAG.get(element.tag, {}))
+        mark |= _BY_TAG.get(element.tag, Mark.NONE)
+        settings: dict[str, str] = {}
         if element.get("hidden") is not None:
             settings["display"] = "none"
         own = list(_declarations(element.get("style", "")))
@@ -51,6 +54,12 @@ def mark_of(element: HtmlElement) -> Mark:
 
 def _mark_for(element: HtmlElement, settings: dict[str, str], *, is_ruled: bool) -> Mark:
     mark = _POSITIONS.get(settings.get("vertical-align", ""), Mark.NONE)
+    is_up = settings.get("vertical-align", "").endswith("top") or settings.get("top", "")[:1] == "-"
+    is_script = (
+        element.tag in ("span", "font") and len(element.text or "") <= 3 and not len(element)
+    )
+    if is_up and is_script and "font-size" in settings:
+        mark |= Mark.RAISED
     if "line-through" in settings.get("text-decoration", ""):
         mark |= Mark.STRUCK
     colour = settings.get("color")
@@ -95,10 +104,15 @@ def _from_sheets(page: HtmlElement, sheets: list[str]) -> dict[HtmlElement, list
         (rule.prelude, found)
         for sheet in sheets
         for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True)
-        if rule.type == "qualified-rule" and (found := list(_declarations(rule.content)))
+        # Matching "a ~ b" takes time by the square of an element's siblings.
+        if rule.type == "qualified-rule"
+        and "~" not in rule.prelude
+        and (found := list(_declarations(rule.content)))
     ]
     values = {value for _, found in rules for _, _, value in found}
-    if not re.search(r"none|hidden|line-through|super|sub|\b0(?:p[xt])?\b", " ".join(values)):
+    if not re.search(
+        r"none|hidden|line-through|super|sub|top|-\.?\d|\b0(?:p[xt])?\b", " ".join(values)
+    ):
         return {}
     matcher = cssselect2.Matcher()
     for prelude, found in rules:
@@ -109,8 +123,9 @@ def _from_sheets(page: HtmlElement, sheets: list[str]) -> dict[HtmlElement, list
         for selector in selectors:
             if selector.pseudo_element is None:
                 matcher.add_selector(selector, found)
-    return {
-        each.etree_element: [declaration for *_, found in matches for declaration in found]
-        for each in cssselect2.ElementWrapper.from_html_root(page).iter_subtree()
-        if (matches := matcher.match(each))
-    }
+    ruled = {}
+    for each in cssselect2.ElementWrapper.from_html_root(page).iter_subtree():
+        _ = each.ancestors  # cached from the top down, or a deep page overflows the stack
+        if matches := matcher.match(each):
+            ruled[each.etree_element] = [said for *_, found in matches for said in found]
+    return ruled

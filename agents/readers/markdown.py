@@ -100,7 +100,8 @@ def _pieces(tokens: list[Token], inline: Inline) -> Iterator[Piece]:
             continue
         elif opener.type in ("th_open", "td_open"):
             lines = inline.text(token.content).split("\n")
-            rows[-1].append(Cell.of(*lines, is_head=opener.type == "th_open"))
+            is_bold = token.content.startswith("**") and token.content.endswith("**")
+            rows[-1].append(Cell.of(*lines, is_head=opener.type == "th_open", is_bold=is_bold))
         elif opener.type == "heading_open" and not _is_ruled_off_prose(opener, token):
             title = re.sub(r"\{#[\w-]+\}$", "", inline.text(token.content))
             yield Piece((marker or "") + title, "heading", int(opener.tag[1]))

@@ -1,6 +1,7 @@
 """What each format's reader hands over: pieces of text in reading order, not yet placed."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -57,9 +58,12 @@ class Extract:
 
 
 def visible(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    """With each accent joined to its letter: macOS stores them apart, and a search would miss."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def clean(text: str) -> str:
     """One line, with single spaces and nothing that a reader cannot see."""
+    if text.isascii() and text.isprintable():  # most cells of a large table
+        return " ".join(text.split())
     return " ".join(_LIGATURE.sub(lambda found: _LIGATURES[found[0]], visible(text)).split())

@@ -6,6 +6,7 @@ from itertools import groupby
 from factdesk.agents.readers.cells import (
     Cell,
     Row,
+    are_periods,
     filled,
     is_amount,
     is_figure,
@@ -40,7 +41,7 @@ def _only_heads(row: Row) -> bool:
     """It has no label, or names periods, and so is never a row of data."""
     values = filled(row[1:])
     is_nameless = not row[0].text or is_unit(row[0].text)
-    return bool(values) and can_be_heads(row) and (is_nameless or all(map(is_period, values)))
+    return bool(values) and can_be_heads(row) and (is_nameless or are_periods(values))
 
 
 def head_depth(rows: list[Row]) -> int:
@@ -51,11 +52,12 @@ def head_depth(rows: list[Row]) -> int:
         marked += 1
     while marked > 1 and len(filled(rows[marked - 1])) == 1 and rows[marked - 1][0].text:
         marked -= 1  # the name of the first group
-    if not marked and not can_be_heads(rows[0]):
+    if not marked and not can_be_heads(rows[0]) and not _figures_head(rows[0], rows[1:6]):
         return 0
     depth = max(marked, 1)
     while depth < min(_MOST_HEAD_ROWS, len(rows) - 1) and (
-        _refines(*rows[depth - 1 : depth + 2]) or _heads_amounts(rows[depth], rows[depth + 1 :])
+        _refines(*rows[depth - 1 : depth + 2])
+        or _heads_amounts(rows[depth - 1], rows[depth], rows[depth + 1 :])
     ):
         depth += 1
     return depth
@@ -65,12 +67,28 @@ def can_be_heads(row: Row) -> bool:
     return not any(is_amount(cell) or columns(cell.text) > _LONGEST_HEAD for cell in filled(row))
 
 
-def _heads_amounts(row: Row, below: list[Row]) -> bool:
+def _figures_head(row: Row, below: list[Row]) -> bool:
+    """Figures are heads under an empty corner, or where they are of another sort: 0-14, 10%."""
+    values = [at for at, cell in enumerate(row) if at and cell.text]
+    if not row[0].text:
+        return len(values) > 1 and all(each[0].text for each in below)
+    return len(values) > 1 and all(
+        is_amount(each[at]) and _shape(each[at]) != _shape(row[at])
+        for each in below
+        for at in values
+    )
+
+
+def _shape(cell: Cell) -> str:
+    return re.sub(r"\d[\d,. ]*", "9", cell.text).lstrip("$€£¥-−+( ").rstrip(")")
+
+
+def _heads_amounts(upper: Row, row: Row, below: list[Row]) -> bool:
     """Words or years with no label, in columns that hold amounts further down."""
     places = [at for at, cell in enumerate(row) if at and cell.text]
     if not _only_heads(row) or any(is_placeholder(row[at]) for at in places):
         return False
-    if row[0].text and all(is_figure(row[at]) for at in places) and len(places) < 2:
+    if row[0].text and any(map(is_period, upper[1:])) and all(is_figure(row[at]) for at in places):
         return False
     return any(is_amount(each[at]) for each in below[:5] for at in places)
 

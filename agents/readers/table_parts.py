@@ -5,11 +5,11 @@ from itertools import pairwise
 from factdesk.agents.readers.cells import (
     Numbered,
     Row,
+    are_periods,
     filled,
     is_amount,
     is_bold,
     is_figure,
-    is_period,
     is_placeholder,
 )
 from factdesk.agents.readers.table_heads import can_be_heads
@@ -63,8 +63,9 @@ def stacked(rows: list[Numbered]) -> list[list[Numbered]]:
         gaps = [b[0] - a[0] - usual for a, b in pairwise(rows[last : at + 1])]
         is_repeat = [cell.text for cell in row] == [cell.text for cell in heads]
         below = [each for _, each in rows[at + 1 : at + 6] if _is_wide(each)]
+        above = [each for _, each in rows[max(last - 4, 0) : last + 1] if each is not heads]
         if (is_repeat and at - last > 1) or (
-            not is_repeat and below and _opens_table(rows[last][1], row, below, gaps)
+            not is_repeat and below and _opens_table(heads, above, row, below, gaps)
         ):
             # Lines above the first gap are notes to the table that ends.
             starts.append(last + 1 + next((n for n, gap in enumerate(gaps) if gap), 0))
@@ -80,23 +81,43 @@ def _is_wide(row: Row) -> bool:
     return len(cells) > 2 or (len(cells) == 2 and not is_unit(cells[0].text))
 
 
-def _opens_table(last: Row, row: Row, below: list[Row], gaps: list[int]) -> bool:
-    """`gaps` counts the empty rows above each line from the one after `last` down to `row`."""
-    amounts = [at for at, cell in enumerate(last) if at and is_amount(cell)]
+def _opens_table(heads: Row, above: list[Row], row: Row, below: list[Row], gaps: list[int]) -> bool:
+    """`gaps` counts the empty rows above each line, from the one after `above` down to `row`."""
+    amounts = [at for at, cell in enumerate(above[-1]) if at and is_amount(cell)]
     under = [row[at] for at in amounts if at < len(row) and row[at].text]
     if any(map(is_placeholder, under)):
         return False
     is_marked = is_bold(row) and not is_bold(below[0])
     if not amounts:
-        is_titled = len(gaps) > 1 and len(filled(row)) != len(filled(last))
-        return any(gaps) and (max(gaps) > 1 or is_marked or is_titled)
+        is_titled = len(gaps) > 1 and len(filled(row)) != len(filled(above[-1]))
+        is_other = is_marked or is_titled or _changes_sort(above, [row, *below])
+        return any(gaps) and (max(gaps) > 1 or is_other)
     over_figures = any(is_amount(cell) for each in below for cell in each[1:])
     if any(gaps):
-        has_own_width = len(row) <= amounts[0] and max(gaps) > 1
-        is_worded = bool(under) and not any(is_amount(cell) for cell in under)
-        return (is_worded and (over_figures or is_marked or max(gaps) > 1)) or has_own_width
-    if len(under) < len(amounts) and row[0].text:
+        if not under:
+            return len(row) <= amounts[0] and max(gaps) > 1
+        is_remark = under[0].text.islower() and not any(cell.text.islower() for cell in heads)
+        return not is_remark and (over_figures or is_marked or max(gaps) > 1)
+    if not over_figures or not under or (len(under) < len(amounts) and row[0].text):
         return False
-    # With no gap, a lone 2019 may be an amount.
-    are_periods = all(map(is_period, under)) and (len(under) > 1 or not all(map(is_figure, under)))
-    return bool(under) and over_figures and (are_periods or is_marked or not row[0].text)
+    if all(map(is_figure, under)):  # years, or amounts that look like years
+        return is_marked or (are_periods(under) and row[0].text in ("", heads[0].text))
+    are_names = len({cell.text for cell in under}) == len(under) > 1
+    return is_marked or are_names or are_periods(under) or not (row[0].text or heads[0].text)
+
+
+def _changes_sort(above: list[Row], below: list[Row]) -> bool:
+    """Whether the rows differ in width, or some column is of one sort above and another below."""
+
+    def sorts(rows: list[Row], at: int) -> set[tuple[bool, bool]]:
+        texts = (row[at].text for row in rows if at < len(row) and row[at].text)
+        return {(" " in text, any(map(str.isdigit, text))) for text in texts}
+
+    if len(above) < 2 or len(below) < 3:
+        return False
+    return any(
+        len(upper := sorts(above, at)) <= 1
+        and upper != (lower := sorts(below[1:], at))
+        and len(lower) <= 1
+        for at in range(max(len(above[-1]), len(below[0])))
+    )

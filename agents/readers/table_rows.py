@@ -1,6 +1,7 @@
 """A table of data becomes rows that can be quoted alone: each value stands beside its head."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -34,6 +35,8 @@ def data_rows(rows: list[Numbered], caption: str, unit: str = "") -> Iterator[Pi
     caption = " ".join(dict.fromkeys(filter(None, [caption, *_names_in(titles)])))
     repeats = [[cell.text for cell in row] for row in head_rows]  # at the top of each page
     body = [(number, row) for number, row in body if [cell.text for cell in row] not in repeats]
+    if heads[0] and width > 2:
+        body = _filled_down(body)
     is_chinese = language_of(" ".join([*heads, rows[0][1][0].text])) == "zh"
     used: set[int] = set()
     for part in _halves(heads, body):
@@ -87,6 +90,24 @@ def _names_in(titles: list[str]) -> list[str]:
         and not is_unit(title)
     ]
     return [name.rstrip(":：") for name in names[:1] + names[1:][-2:]]
+
+
+def _filled_down(body: list[Numbered]) -> list[Numbered]:
+    """A region that is named once, beside the first of its towns, holds for the others too."""
+    named = [row[0].text for _, row in body if row[0].text]
+    unnamed = [row for _, row in body if not row[0].text]
+    if (
+        len(unnamed) < max(2, len(body) / 3)
+        or not body[0][1][0].text
+        or len(set(named)) < len(named)
+        or any(not row[1].text or is_amount(row[1]) for row in unnamed)
+    ):
+        return body
+    rows, name = [], EMPTY
+    for number, row in body:
+        name = row[0] if row[0].text else name
+        rows.append((number, [name, *row[1:]]))
+    return rows
 
 
 def _halves(heads: list[str], body: list[Numbered]) -> list[slice]:
@@ -184,8 +205,10 @@ def _group_rows(rows: list[Row], heads: tuple[str, ...]) -> set[int]:
     labels = [row[0].text for at, row in enumerate(rows) if at not in lone and row[0].text]
     are_spaced = all(at + 1 not in lone for at in lone)
     is_regular = 0 in lone and len(lone) > 1 and all(at + 2 not in lone for at in lone)
-    repeat = len(lone) > 1 and len(set(labels)) < len(labels)
     totals = [label.lower() for label in labels if _TOTAL.match(label)]
-    if (are_spaced and is_regular) or (repeat and 0 in lone):
+    if are_spaced and is_regular:
         return lone
-    return {at for at in lone if any(rows[at][0].text.lower() in total for total in totals)}
+    counts = Counter(labels)
+    if all(counts[rows[at + 1][0].text] > 1 or at + 1 in lone for at in lone):
+        return {at for at in lone if rows[at][0].text not in counts}  # the same items under each
+    return {at for at in lone if any(rows[at][0].text.lower() in total for total in totals[:100])}

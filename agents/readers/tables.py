@@ -13,6 +13,7 @@ from factdesk.agents.readers.cells import (
     distinct,
     filled,
     is_bold,
+    is_figure,
     is_period,
     is_placeholder,
 )
@@ -23,6 +24,8 @@ from factdesk.agents.readers.table_rows import data_rows
 from factdesk.agents.readers.table_signs import with_signs_joined
 from factdesk.agents.readers.wrapping import join_lines
 from factdesk.contracts.language import language_of
+
+_ITEM_MARK = re.compile(r"[•●○◦▪■·*\ue000-\uf8ff]|\(\w{1,2}\)")
 
 
 def table_pieces(rows: Sequence[Row], caption: str = "") -> list[Piece]:
@@ -47,6 +50,8 @@ def _numbered(rows: Sequence[Row]) -> list[Numbered]:
 
 def _grid_pieces(numbered: list[Numbered], caption: str) -> list[Piece]:
     rows = [row for _, row in numbered]
+    if _is_list(rows):
+        return [Piece(" ".join(cell.text for cell in filled(row)), "list_item") for row in rows]
     if _is_form(rows) or _lists_particulars(rows):
         return list(_form_rows(numbered))
     if _is_layout(rows):
@@ -72,16 +77,41 @@ def _lists_particulars(rows: Sequence[Row]) -> bool:
         return False
     if all(is_bold(cells[::2]) and not any(c.is_bold for c in cells[1::2]) for cells in pairs):
         return True
-    if any(len(distinct(row)) > 2 for row in rows[:200]):
+    if len(rows) >= 40 or any(
+        len(distinct(row)) != len(pairs[0]) for row in rows if len(filled(row)) > 1
+    ):
         return False
-    head = pairs[0][1]
-    if is_period(head) or re.search("[(（%]", head.text):
+    if any(is_period(head) or re.search("[(（%]", head.text) for head in pairs[0][1::2]):
         return False
-    values = [value.text for _, value in pairs[1:] if not is_placeholder(value)]
+    if len({len(cells) for cells in pairs}) > 1:
+        return False
+    labels = [cell.text for cells in pairs for cell in cells[::2]]
+    are_labels = len(set(labels)) == len(labels) and not re.search(r"\d", "".join(labels))
+    sorts = [_sorts([cells[at] for cells in pairs[1:]]) for at in range(1, len(pairs[0]), 2)]
+    return "mixed" in sorts and "figures" not in sorts and (are_labels or len(sorts) == 1)
+
+
+def _sorts(values: list[Cell]) -> str:
+    values = [value for value in values if not is_placeholder(value)]
     sorts = Counter(
-        re.sub(r"[\d\s.,()$+−-]|s$", "", value) for value in values if re.match(r"\W?\d", value)
+        "date" if is_period(value) else re.sub(r"[\d\s.,()$+−-]|s$", "", value.text)
+        for value in values
+        if re.match(r"\W?\d", value.text)
     )
-    return bool(sorts) and 2 * max(sorts.values()) < len(values) and len(rows) < 40
+    if not sorts:
+        return "words"
+    most = max(sorts.values())
+    return "mixed" if 2 * most < len(values) or (most == 1 and len(values) > 1) else "figures"
+
+
+def _is_list(rows: Sequence[Row]) -> bool:
+    """A bullet or a note's mark in one cell, and its text in the next."""
+    return all(
+        len(cells := filled(row)) == 2
+        and _ITEM_MARK.fullmatch(cells[0].text)
+        and not is_figure(cells[1])
+        for row in rows
+    )
 
 
 def _is_layout(rows: list[Row]) -> bool:
@@ -156,6 +186,7 @@ def _form_row(row: Row, number: int) -> Iterator[Piece]:
         yield from cells[0].content
         return
     if len(cells) % 2 and is_label(cells[1].text):  # a group's name to the left of its pairs
+        yield Piece(cells[0].text, "contents", row=number)
         cells = cells[1:]
     elif len(cells) % 2:
         rest = [piece for cell in cells[-2:] for piece in cell.content]
@@ -166,6 +197,8 @@ def _form_row(row: Row, number: int) -> Iterator[Piece]:
         elif value.text:
             name = join_lines([piece.text for piece in label.content])
             yield from form_field(name, value.content, number)
+        else:  # a field that was left empty stays in the text, but asserts nothing
+            yield Piece(label.text, "contents", row=number)
 
 
 def form_field(label: str, value: Sequence[Piece], row: int | None = None) -> Iterator[Piece]:

@@ -41,6 +41,10 @@ def test_nuls_and_invisible_marks_do_no_harm():
     assert read("a.txt", data).text == f"Cargo rose by six per cent.{rest}"
 
 
+def test_accents_stored_apart_join_their_letters():
+    assert read("a.txt", "Cafe\u0301 Wharf").text == "Caf\u00e9 Wharf"
+
+
 def test_binary_data_is_refused():
     with pytest.raises(Unreadable) as refusal:
         read("a.txt", bytes(range(256)) * 20)

@@ -95,3 +95,19 @@ def test_a_form_shows_what_was_chosen():
         "<select><option>甲级<option selected>乙级</select><input value=搜索>"
     )
     assert read("a.docx", file).text == read("a.html", page).text == "☐同意☑不同意，乙级"
+
+
+def test_a_style_sheet_applies_to_a_page_of_unclosed_tags():
+    page = "<style>div div span {display:none}</style>" + "<div>" * 1500 + "Shown.<span>Not.</span>"
+    assert read("a.html", page).text == "Shown."
+
+
+@pytest.mark.parametrize(
+    "power",
+    [
+        "<style>sup {vertical-align: baseline} a {display: none}</style><sup>6</sup>",
+        '<span style="position: relative; top: -4pt; font-size: 70%">6</span>',
+    ],
+)
+def test_a_power_that_is_shifted_into_place(power):
+    assert read("a.html", f"<p>It holds 10{power} litres.").text == "It holds 10⁶ litres."

@@ -161,3 +161,43 @@ def test_a_lead_in_gives_its_unit_across_a_note():
 )
 def test_what_states_a_unit(line, unit):
     assert unit_in(line) == unit
+
+
+@pytest.mark.parametrize(
+    ("content", "last"),
+    [
+        ("Item,2023,2024\nSales,1950,2010\nCosts,700,800", "Item: Costs; 2023: 700; 2024: 800"),
+        ("Item,In,Out\nA,4,5\nB,2019,2020\nC,7,8", "Item: C; In: 7; Out: 8"),
+        (
+            "Year,Quarter,Sales\n2023,Q1,5\n,Q2,6\n2024,Q1,7\n,Q2,8",
+            "Year: 2024; Quarter: Q2; Sales: 8",
+        ),
+        ("Name,Town,Age\nAnn,A,5\nBob,B,6\nCy,C,7\n,D,8", "Town: D; Age: 8"),
+        ("Age,0-14,15-64\nNorth,10,60\nSouth,12,61", "Age: South; 0-14: 12; 15-64: 61"),
+        (",1,2\nA,5,6\nB,7,8", "B; 1: 7; 2: 8"),
+        ("Port,In,Out\nN,4,5\nTeam,Men,Women\nPilots,9,8", "Team: Pilots; Men: 9; Women: 8"),
+        ("Port,Tonnes\nNorth,4\n\nSouth,closed\nEast,5", "Port: East; Tonnes: 5"),
+        (
+            "Ship,Master\nA,I. Voss\nB,T. Reade\n\nWork,State\nPier,Done\nWall,Open",
+            "Work: Wall; State: Open",
+        ),
+        ("Ship,Master\nA,Voss\nB,Reade\n\nC,Holm\nD,Berg\nE,Lund", "Ship: E; Master: Lund"),
+        ("Ticket,Price\nAdult,90\nVisitors,\nAdult,140", "Visitors — Ticket: Adult; Price: 140"),
+        ("Name,Petrel\nBuilder,Brandt\nLength,42 m\nYear,2020\nCrew,12", "Crew: 12"),
+        ("船名,海燕,船厂,东湾\n船长,42米,船东,港务局\n船籍,青川,造价,1520万元", "造价：1520万元"),
+    ],
+)
+def test_heads_are_told_from_data_that_looks_like_them(content, last):
+    assert texts(read("a.csv", content))[-1] == last
+
+
+@pytest.mark.parametrize("gap", ["\t", "    "])
+def test_a_table_in_plain_text(gap):
+    table = "Port|Tonnes\nNorth|4200\nSouth|960".replace("|", gap)
+    document = read("a.txt", f"Cargo rose.\n{table}\nIt fell later.")
+    assert texts(document)[2:] == ["Port: South; Tonnes: 960", "It fell later."]
+
+
+def test_bullets_that_are_laid_out_as_a_table_are_a_list():
+    page = grid("html", [["•", "We sell ferries."], ["•", "We lease tugs."]])
+    assert texts(read("a.html", page), "list_item") == ["We sell ferries.", "We lease tugs."]
