@@ -10,6 +10,8 @@ from factdesk.agents.reading.library import terms_of
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms
 
+LEAST_RARITY = 0.1  # in a library of a few passages every word is common
+
 
 @dataclass(frozen=True)
 class Topic:
@@ -27,7 +29,9 @@ class Topic:
 async def topic_of(words: Iterable[str], keywords: Keywords) -> Topic:
     seen = {word: len(await keywords.rows_with(terms(word))) for word in words if terms(word)}
     # A word that is nowhere may be rare or only another way of putting it.
-    weights = {word: keywords.rarity(count or 3) ** 1.5 for word, count in seen.items()}
+    weights = {
+        word: max(keywords.rarity(count or 3), LEAST_RARITY) ** 1.5 for word, count in seen.items()
+    }
     total = sum(weights.values())
     unseen = frozenset(word for word, count in seen.items() if not count)
     return Topic({word: weight / total for word, weight in weights.items()}, unseen)
