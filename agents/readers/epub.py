@@ -48,7 +48,7 @@ def _book(package: Package) -> Extract:
             found = path_from(chapter, target)
             return decode(package.read(found)) if found in package else ""
 
-        pieces = chapter_pieces(source, sheet, marks)
+        pieces = chapter_pieces(source, marks, sheet)
         for piece in pieces if "nav" in items[place].get("properties", "").split() else ():
             piece.kind = "contents"
         result.pieces += pieces

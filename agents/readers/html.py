@@ -65,8 +65,13 @@ def from_text(source: str) -> Extract:
     return Extract(pieces, declared, scripted if has_scripts and not pieces else marks.skipped())
 
 
-def chapter_pieces(source: str, sheet_at: Callable[[str], str], marks: Marks) -> list[Piece]:
-    """For HTML that is all content, as in a book or inside Markdown."""
+def chapter_pieces(
+    source: str, marks: Marks, sheet_at: Callable[[str], str] = lambda _: ""
+) -> list[Piece]:
+    """For HTML that is all content, as in a book or inside Markdown.
+
+    `sheet_at` gives the style sheet that a link names.
+    """
     page = _parse(source)
     links = (link for link in page.iter("link") if link.get("rel") == "stylesheet")
     mark_elements(page, [sheet_at(link.get("href", "")) for link in links])

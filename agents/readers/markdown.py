@@ -136,6 +136,6 @@ def _html_block(source: str, inline: Inline) -> Iterator[Piece]:
     elif HTML_TAG.match(source.lstrip()):
         from factdesk.agents.readers.html import chapter_pieces
 
-        yield from chapter_pieces(source, lambda _: "", inline.marks)
+        yield from chapter_pieces(source, inline.marks)
     else:
         yield Piece(clean(source))

@@ -22,11 +22,12 @@ def document_of(passage: Retrieved, base_name: str) -> Document:
     """The knowledge base stands as the issuer, so that its passages never confirm each other."""
     if "<table" in passage.text:  # as RAGFlow returns every table
         from factdesk.agents.readers.assembly import assemble
-        from factdesk.agents.readers.html import fragment_pieces
+        from factdesk.agents.readers.html import chapter_pieces
+        from factdesk.agents.readers.marks import Marks
         from factdesk.agents.readers.pieces import Extract
 
         with suppress(Unreadable):
-            read = assemble(Extract(fragment_pieces(passage.text)))
+            read = assemble(Extract(chapter_pieces(passage.text, Marks())))
             return replace(read, about=About(issuer=base_name))
     return Document(passage.text, tuple(_blocks(passage.text)), About(issuer=base_name))
 
