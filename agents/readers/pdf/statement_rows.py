@@ -174,7 +174,10 @@ def _group(rows: list[_Row], across: list[float]) -> None:
         if not row.has_values:
             groups.append(_Group(row.label.rstrip(":：—– "), line))
             continue
-        if groups and is_sum and groups[-1].has_rows and not groups[-1].is_indented:
+        is_last = groups and (
+            not groups[-1].is_indented or _share(groups[-1].label, row.label) == 1
+        )
+        if is_last and is_sum and groups[-1].has_rows:
             groups.pop()
         for group in groups:
             group.has_rows = True
@@ -238,11 +241,15 @@ def _tell_apart(rows: list[_Row]) -> None:
         return
     for row in repeated:
         line = row.lines[0]
+        margin = min(
+            each.lines[0].left for each in rows if each.label and each.group in (row.group, "")
+        )
         for above in reversed(rows[: rows.index(row)]):
             first = above.lines[0]
             if above.group != row.group and above not in repeated:
                 break
-            is_outer = first.left < line.left - _INDENT or (first.bold and not line.bold)
+            is_outer = first.left < min(line.left - _INDENT, margin + _INDENT)
+            is_outer = is_outer or (first.bold and not line.bold)
             is_next = above is rows[rows.index(row) - 1] and row.label.startswith("%")
             if above in single and (is_outer or is_next):
                 row.group = " / ".join(filter(None, (row.group, above.label)))
@@ -259,14 +266,17 @@ def _carry_percent(rows: list[list[str]]) -> None:
     for at in range(1, len(rows[0])):
         column = [row for row in rows if re.search(r"\d", row[at])]
         bare: list[list[str]] = []
+        first = ""  # the percentage above them, which may be the first of what is summed
         for row in column:
             if _BARE.fullmatch(row[at]):
                 bare.append(row)
                 continue
             is_framed = column[0][at][-1] == "%" and len(bare) == len(column) - 2 > 1
-            if row[at][-1] == "%" and (is_framed or _sums([each[at] for each in bare], row[at])):
+            parts = [each[at] for each in bare]
+            is_summed = _sums(parts, row[at]) or (first and _sums([first, *parts], row[at]))
+            if row[at][-1] == "%" and (is_framed or is_summed):
                 _sign(bare, at, row[at])
-            bare = []
+            bare, first = [], row[at][:-1] if row[at][-1] == "%" else ""
         if is_all and len(bare) == len(column) - 1 and column[0] is signed[0]:
             _sign(bare, at, column[0][at])
 
@@ -279,7 +289,7 @@ def _sign(rows: list[list[str]], at: int, model: str) -> None:
 
 def _sums(parts: list[str], total: str) -> bool:
     cells = [*parts, total.replace("%", "")]
-    if len(parts) < 2 or not _BARE.fullmatch(cells[-1]):
+    if len(parts) < 2 or not all(map(_BARE.fullmatch, cells)):
         return False
     *values, whole = (float(cell.strip("-−()")) * (-1 if cell[0] in "-−(" else 1) for cell in cells)
     return abs(sum(values) - whole) < 0.15

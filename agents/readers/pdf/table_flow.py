@@ -126,8 +126,10 @@ class StatementFlow:
             unit = self._standing.unit if any(map(_ROUND_SUM.search, cells)) else ""
         rows = [(row.cells, row.group) for row in statement.rows]
         pieces = list(headed_rows(statement.heads, rows, caption, unit))
-        for piece in pieces:
+        for piece, row in zip(pieces, statement.rows, strict=True):
             piece.page, piece.ocr = page.number, page.ocr
+            if not any(row.cells[1:]):
+                piece.text, piece.kind, piece.cells = row.cells[0], "paragraph", None
         self._last = _Shown(statement, page.number, caption, unit, len(before) + len(pieces))
         return pieces
 
