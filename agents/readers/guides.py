@@ -29,6 +29,10 @@ _NAMED_GUIDE = re.compile("(?:办事|服务|办理|申请|申报|辦事|服務|�
 _NEEDS_ITS_LABEL = re.compile("法定|承诺|承諾|是否")
 _PHONE = re.compile(r"[（(]?\d[\d（）() 、，,/转-]{6,60}")
 _SERVICE_NAME = re.compile(r"(?:事项|服务|业务)名称[:：] ?([^；;。]{2,80}?)(?=$|[ ；;。])")
+_TIMED_SENTENCE = re.compile(
+    r"(?:^|(?<=。))[^。]{0,300}?[\d一二两三四五六七八九十] ?个?"
+    r"(?:工作日|自然日|[日天月]|小时)[^。]*。?"
+)
 _SCOPE = re.compile(r"[（(].{2,80}[）)]")  # （适用持股平台）, under a list's title
 _RANKS = (markers.FIRST_RANK, markers.SECOND_RANK, markers.NUMBERED)
 _UNNUMBERED = len(_RANKS)
@@ -49,7 +53,12 @@ class _Section:
     has_value: bool
 
     def entries(self, at: int, piece: Piece) -> Iterator[Entry]:
-        return (Entry(field, at, 0, len(piece.text)) for field in self.fields)
+        for field in self.fields:
+            if field == "time_limit" and len(self.fields) > 1:  # under 办理流程及时限
+                timed = _TIMED_SENTENCE.finditer(piece.text)
+                yield from (Entry(field, at, *each.span()) for each in timed)
+            else:
+                yield Entry(field, at, 0, len(piece.text))
 
 
 def mark_list_titles(pieces: list[Piece]) -> None:

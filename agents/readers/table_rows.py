@@ -103,7 +103,8 @@ def _filled_down(body: list[Numbered]) -> list[Numbered]:
         or any(not row[1].text or is_amount(row[1]) for row in unnamed)
     ):
         return body
-    rows, name = [], EMPTY
+    rows: list[Numbered] = []
+    name = EMPTY
     for number, row in body:
         name = row[0] if row[0].text else name
         rows.append((number, [name, *row[1:]]))

@@ -8,12 +8,18 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Shelf
 from factdesk.agents.reading.library import Library
 from factdesk.agents.reading.question import understand
-from factdesk.agents.reading.quoting import Wanted, widen
+from factdesk.agents.reading.quoting import Range, Wanted, widen
 from factdesk.agents.reading.scope import Scope, scope_of
 from factdesk.agents.roles.searcher.amendments import read_changes
 from factdesk.agents.roles.searcher.cells import read_figure
 from factdesk.agents.roles.searcher.facts import BACKGROUND, read_fact
-from factdesk.agents.roles.searcher.guides import field_ranges, fields_asked, guides_for, service_in
+from factdesk.agents.roles.searcher.guides import (
+    asks_for_all,
+    field_quotes,
+    fields_asked,
+    guides_for,
+    service_in,
+)
 from factdesk.agents.roles.searcher.lists import read_all
 from factdesk.agents.roles.searcher.quotes import Marks, Quotes
 from factdesk.agents.roles.searcher.reading import Reading
@@ -132,19 +138,24 @@ async def _read_guides(reading: Reading, *, whole: bool) -> bool:
     """True if guides have every field that is asked for, so that nothing need be added."""
     library, fit, asked = reading.library, reading.scope.fit, reading.need.text
     guides = {at: o for at, o in enumerate(library.origins) if o.guide and fit[at]}
-    if not guides or not (fields := fields_asked(asked)):
+    fields = fields_asked(asked)
+    if not guides or not (fields or asks_for_all(asked, guides.values(), is_briefing=whole)):
         return False
     own, missing = guides_for(asked, guides), set(fields)
     for document in own:
         source = (await library.open(document)).source
         guide = source.document.guide or {}
-        for field in dict.fromkeys([*fields, *(guide if whole else ())]):
-            if spans := guide.get(field):
-                ranges = field_ranges(source.document, spans, reading.quotes.max_words)
-                marks = Marks(spans[0].quote if field in fields and len(spans) == 1 else "")
-                relevance = 1 if field in fields else UNASKED_FIELD
-                await reading.quote_ranges(document, ranges, relevance, marks)
-                missing.discard(field)
+        quoted: list[Range] = []
+        for field in dict.fromkeys([*fields, *(guide if whole or not fields else ())]):
+            spans = guide.get(field, ())
+            is_asked = field in fields or (not fields and field != "other")
+            marks = Marks(spans[0].quote if field in fields and len(spans) == 1 else "")
+            for ranges in field_quotes(source.document, spans, reading.quotes.max_words, quoted):
+                await reading.quote_ranges(
+                    document, ranges, 1 if is_asked else UNASKED_FIELD, marks
+                )
+                quoted += ranges
+            missing -= {field} if spans else set()
     # Every guide has a fee and a time limit, and another service's are no answer.
     if service := service_in(asked):
         rows = [await library.keywords.rows_with([term]) for term in (() if own else service)]
