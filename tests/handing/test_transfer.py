@@ -20,7 +20,6 @@ from factdesk.gateway.exports.markdown import markdown_of
 from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services.changes import compare
-from factdesk.gateway.services.conversation import Conversation
 from factdesk.gateway.services.decisions import Resolve
 from factdesk.gateway.services.purging import Purging
 from factdesk.gateway.services.transfers import Transfers
@@ -67,7 +66,7 @@ async def lived_in(desk):
     await desk.drain()
     for said in ("bridge", "Keep it short."):
         kind = "question" if said == "bridge" else "wish"
-        await Conversation(desk.db, desk.desk.runs).say(desk.user, record.id, said, kind)
+        await desk.desk.conversation.say(desk.user, record.id, said, kind)
     await desk.drain()
     await accept(desk, record)
     return await desk.record(record.id)

@@ -227,3 +227,13 @@ async def test_the_quotes_of_one_article_share_a_paragraph():
         ("paragraph", 2),
         ("paragraph", 1),
     ]
+
+
+async def test_a_cell_gives_the_year_that_its_value_hides_unless_that_was_asked_for():
+    cells = ({"row": row, "column": "Cargo", "years": (2024,)} for row in ("North", "South"))
+    made = needs("Cargo in 2024?", *cells)
+    made.claim("Cargo was 5%.", answer="5%", context=Context(years=(2024,)))
+    made.claim("In 2023 cargo was 7%.", "q2", answer="7%", context=Context(years=(2023,)))
+    asked, other = (s for s in (await made.draft()).sentences() if s.kind == "claim")
+    assert other.attribution == asked.attribution + ", 2023"
+    assert other.text == "In 2023 cargo was 7%."

@@ -9,6 +9,7 @@ from factdesk.agents.roles.writer.attribution import attribution
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import GRID, Group, Layout, Note, Section, Sentence
 from factdesk.contracts.frames import CELL_FRAMES, FRAMES
+from factdesk.contracts.task import SubQuestion
 from factdesk.contracts.templates import Words
 from factdesk.contracts.values import one_line
 from factdesk.contracts.work import WriteRequest, Written
@@ -110,8 +111,7 @@ def grid(request: WriteRequest, withdrawn: Collection[str]) -> Section:
     for need in (need for need in request.plan.sub_questions if need.is_cell):
         group = groups.get(need.id, Group())
         if kept := [id_ for id_ in group.claim_ids if id_ not in withdrawn]:
-            quoted = quote(request, claims[kept[0]], always_attributed=True)
-            cell = replace(quoted, id=f"{section.id}-{need.id}-{kept[0]}")
+            cell = _cell(request, need, claims[kept[0]])
         else:
             notes: tuple[Note, ...] = (*group.notes, "withdrawn")
             note = next(note for note in notes if note in CELL_FRAMES)
@@ -129,6 +129,14 @@ def grid(request: WriteRequest, withdrawn: Collection[str]) -> Section:
     ids = tuple(tuple(each.id if each else "" for each in line) for line in table)
     sentences = tuple(each for line in table for each in line if each)
     return Section(section.id, section.title, sentences, (Layout("grid", rows=ids),))
+
+
+def _cell(request: WriteRequest, need: SubQuestion, claim: Claim) -> Sentence:
+    """A reader sees only its value, with the heads and the years that they asked for."""
+    seen = replace(claim, text=claim.answer or claim.text)
+    heads = " ".join((need.row, need.column, *map(str, need.years)))
+    quoted = quote(request, seen, always_attributed=True, under=heads)
+    return replace(quoted, id=f"{request.section.id}-{need.id}-{claim.id}", text=claim.text)
 
 
 def _mend(request: WriteRequest, previous: Section) -> Section:
