@@ -5,8 +5,10 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import get_args
 
 from factdesk.contracts.report import Report, ReportCitation, ReportSentence
+from factdesk.contracts.values import Language
 from factdesk.gateway.exports.manuscript import Manuscript, Text, flag_of
 from factdesk.gateway.exports.wording import Wording, unwrap
 from factdesk.gateway.render.grid import Cell, Grid, grid_of
@@ -36,6 +38,16 @@ def csv_of(report: Report) -> bytes:
     texts = ((_UNWRITABLE.sub("", text) for text in row) for row in rows)
     csv.writer(buffer).writerows(["'" * bool(_FORMULA.match(t)) + t for t in row] for row in texts)
     return buffer.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads Chinese
+
+
+def is_own_head(row: Sequence[str]) -> bool:
+    """Whether a CSV file that begins so was written by `csv_of`."""
+    questions, places = row[1 : len(row) // 2 + 1], list(row[len(row) // 2 + 1 :])
+    return any(
+        list(row) == _statement_heads(say)
+        or (places and places == [say("column_source_of", text=each) for each in questions])
+        for say in map(Wording, get_args(Language))
+    )
 
 
 def xlsx_of(report: Report) -> bytes:
@@ -97,9 +109,13 @@ def _places(report: Report, citations: Sequence[ReportCitation], say: Wording) -
     return "\n".join(dict.fromkeys(places))
 
 
-def _statements(report: Report, say: Wording) -> Iterator[list[str]]:
+def _statement_heads(say: Wording) -> list[str]:
     keys = ("under", "statement", "setting", "old", "source", "check")
-    yield [say(f"column_{key}") for key in keys]
+    return [say(f"column_{key}") for key in keys]
+
+
+def _statements(report: Report, say: Wording) -> Iterator[list[str]]:
+    yield _statement_heads(say)
     for section in report.sections:
         texts = {sentence.id: sentence.text for sentence in section.sentences}
         under: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """The files in a user's folders that count as sources: never one that factdesk itself wrote."""
 
+import csv
 import re
 import zipfile
 import zlib
@@ -9,6 +10,7 @@ from pathlib import Path
 from factdesk.agents.readers.folders import FoundFile, find_files, load
 from factdesk.agents.readers.formats import SUFFIXES
 from factdesk.contracts.errors import BadInput, Unreadable
+from factdesk.gateway.render.spreadsheets import is_own_head
 
 MEMBER_BYTES = 1_000_000
 
@@ -51,12 +53,15 @@ def is_export(path: Path) -> bool:
     try:
         if suffix in _IN_TEXT:
             return bool(_IN_TEXT[suffix].search(load(path).decode(errors="replace")))
-        if suffix not in (".docx", ".zip") or not path.is_file():
+        if suffix == ".csv":
+            first_line = load(path).partition(b"\n")[0].decode("utf-8-sig", "replace")
+            return is_own_head(next(csv.reader([first_line]), []))
+        if suffix not in (".docx", ".xlsx", ".zip") or not path.is_file():
             return False
         with zipfile.ZipFile(path) as archive:
             return any(
                 _IN_MEMBER[name] in archive.open(name).read(MEMBER_BYTES)
                 for name in _IN_MEMBER.keys() & archive.namelist()
             )
-    except (Unreadable, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except (Unreadable, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, csv.Error):
         return False  # its reader will name the fault

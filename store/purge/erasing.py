@@ -42,11 +42,11 @@ async def documents_for_good(
         await _blank(connection, each, words)
     await removal.drop_unused_texts(connection, digests)
     await forget_packs(connection, record_ids, digests)
-    resealed = []
+    resealed, document_ids = [], [each.target.id for each in doomed]
     for record_id in record_ids:
-        resealed += await redact(connection, record_id, source_ids, words)
+        resealed += await redact(connection, record_id, source_ids, document_ids, words)
     await maps.erase(connection, source_ids, words)
-    await memory.erase(connection, [each.target.id for each in doomed], record_ids, words)
+    await memory.erase(connection, document_ids, record_ids, words)
     await _clear_caches(connection)
     return resealed
 

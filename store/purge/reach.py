@@ -91,9 +91,10 @@ async def record_and_versions(connection: AsyncConnection, record_id: str) -> li
 async def records_holding(connection: AsyncConnection, doomed: Sequence[Doomed]) -> list[str]:
     """Those that found, cited, chose or named one of them. An answer counts as its record."""
     ids = [card.id for each in doomed for card in each.cards]
+    ids += [each.target.id for each in doomed]  # a grid has a row for a document, cited or not
     item = work_items.c
     holders = (
-        (select(records.c.id), (records.c.task, records.c.held)),
+        (select(records.c.id), (records.c.task, records.c.plan, records.c.held)),
         (select(packages.c.record_id), (packages.c.content,)),
         (select(messages.c.record_id), (messages.c.message,)),
         (select(runs.c.record_id), (runs.c.brief, runs.c.revision)),

@@ -13,7 +13,8 @@ from factdesk.contracts.events import StatusEvent
 from factdesk.contracts.gate import rule
 from factdesk.contracts.orders import Turn
 from factdesk.contracts.package import Content, Package, seal
-from factdesk.contracts.task import Task
+from factdesk.contracts.task import Plan, Task
+from factdesk.contracts.values import one_line
 from factdesk.store import packages, tables
 from factdesk.store.gathering.tables import errands
 from factdesk.store.purge.content import MARKS, Marks, Redaction
@@ -30,7 +31,11 @@ _REMOVED_EVENT = StatusEvent("running", "this event was removed by a purge")
 
 
 async def redact(
-    connection: AsyncConnection, record_id: str, purged: Collection[str], words: Words
+    connection: AsyncConnection,
+    record_id: str,
+    purged: Collection[str],
+    document_ids: Collection[str],
+    words: Words,
 ) -> list[Resealed]:
     """None of its runs may be live."""
     family = with_answers(record_id)
@@ -43,7 +48,17 @@ async def redact(
     contents = [*held.values(), *(p.content for each in versions.values() for p in each)]
     first = next(row for row in rows if row.id == record_id)
     marks = MARKS[msgspec.json.decode(first.task, type=Task).report_language]
-    mask = _mask_for(rows, [Redaction(content, purged) for content in contents], words, marks)
+    plans = [msgspec.json.decode(row.plan, type=Plan) for row in rows if row.plan]
+    heads = {
+        head
+        for plan in (*plans, *(content.inputs.plan for content in contents))
+        for need in plan.sub_questions
+        if need.row and any(id_ in document_ids for id_ in need.document_ids)
+        for head in (need.row, one_line(need.row))
+    }
+    mask = _mask_for(
+        rows, [Redaction(content, purged) for content in contents], words, marks, heads
+    )
 
     resealed = []
     for row in rows:
@@ -66,16 +81,22 @@ async def redact(
 
 
 def _mask_for(
-    rows: Collection[Row[Any]], redactions: Collection[Redaction], words: Words, marks: Marks
+    rows: Collection[Row[Any]],
+    redactions: Collection[Redaction],
+    words: Words,
+    marks: Marks,
+    heads: set[str],
 ) -> Mask:
     asked = [json.loads(stored) for row in rows for stored in (row.task, row.plan) if stored]
+    own = chain(strings_in(asked), (text for each in redactions for text in each.own()))
     return Mask(
         words,
         marks.short,
         removed=(text for each in redactions for text in each.removed()),
         # The marks of an earlier purge stay as they are.
         kept=chain(marks, (text for each in redactions for text in each.kept())),
-        own=chain(strings_in(asked), (text for each in redactions for text in each.own())),
+        own=(text for text in own if text not in heads),
+        heads=heads,
     )
 
 

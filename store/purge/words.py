@@ -51,7 +51,8 @@ class Mask:
 
     `removed` is what it had drawn from the document, in any wording. `kept` is what its other
     sources say, which stays even where the document said the same. `own` is its owner's wording,
-    which stays unless it plainly quotes the document: at length, or a whole statement.
+    which stays unless it plainly quotes the document: at length, or a whole statement. `heads`
+    name it in a grid, and go however short they are.
     """
 
     def __init__(
@@ -61,6 +62,7 @@ class Mask:
         removed: Iterable[str] = (),
         kept: Iterable[str] = (),
         own: Iterable[str] = (),
+        heads: Iterable[str] = (),
     ) -> None:
         removed = set(removed)
         self._words, self._mark = words, mark
@@ -72,7 +74,7 @@ class Mask:
         said = "\n".join(_spaced(token.text for token in _tokens(text)) for text in spared)
         phrases = _phrases(chain(removed, words.names))
         self._phrases = _by_first_token(each for each in phrases if _spaced(each) not in said)
-        self._names = words.names - spared
+        self._names, self._heads = words.names - spared, set(heads)
         self._masked: dict[str, str] = {}  # a record's versions repeat nearly all their text
 
     def text(self, text: str) -> str:
@@ -86,6 +88,7 @@ class Mask:
         match value:
             case str() if key not in _SIGNATURES:
                 named = key == "subject" and value in self._names  # a file of a one-word name
+                named |= key in ("row", "text", "title") and value in self._heads
                 return self._mark if named else self.text(value)
             case dict():
                 return {name: self.json(each, name) for name, each in value.items()}

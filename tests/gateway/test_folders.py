@@ -4,9 +4,10 @@ import pytest
 
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.cli.running import sources_in
-from tests.keeping.conftest import author, factdesk, office
+from tests.gateway.rights.reading import ran
+from tests.keeping.conftest import admin, author, factdesk, office
 
-__all__ = ["author", "factdesk", "office"]
+__all__ = ["admin", "author", "factdesk", "office"]
 
 MEMO = "# Memo\n\nChecksum (SHA-256): `" + "a" * 64 + "`, says factdesk."
 
@@ -31,7 +32,8 @@ async def test_an_out_that_is_a_source_is_refused(factdesk, folder):
 async def test_an_export_is_a_source_only_if_it_is_named(author, folder, language, capsys):
     path = f"/records/{(await author.finished(language=language)).id}"
     exports = {
-        f"report.{ending}": f"{path}/export?format={ending}" for ending in ("md", "docx", "json")
+        f"report.{ending}": f"{path}/export?format={ending}"
+        for ending in ("md", "docx", "json", "xlsx", "csv")
     }
     exports |= {"bundle.zip": f"{path}/export?format=bundle", "pack.zip": f"{path}/pack"}
     exports["map.md"] = f"/maps/{path.rpartition('/')[2]}/export?format=md"
@@ -44,3 +46,24 @@ async def test_an_export_is_a_source_only_if_it_is_named(author, folder, languag
     assert "report.docx is factdesk's own export" in capsys.readouterr().err
     assert [file.name for file in sources_in([folder], [report])] == ["memo.md"]
     assert [file.name for file in sources_in([folder, report])] == ["memo.md", "report.md"]
+
+
+async def test_a_grid_is_known_as_an_export_and_a_purge_takes_its_row_head(
+    office, admin, author, folder
+):
+    files = {"bridge-xylocarp.md": "The bridge is stone.", "quokka.md": "Nothing answers."}
+    library_id, documents = await author.library(files)
+    record_id = await author.draft("Works", library_ids=[library_id], columns=["bridge"])
+    cell = {"text": "bridge", "column": "bridge"}
+    cells = [
+        cell | {"id": f"q{n}", "row": each["name"], "document_ids": [each["document_id"]]}
+        for n, each in enumerate(documents)
+    ]
+    await author.do("PUT", f"/records/{record_id}/plan", {"sub_questions": cells})
+    await ran(author, f"/records/{record_id}/run")
+    grid = (await author.ask("GET", f"/records/{record_id}/export?format=csv")).content
+    (folder / "grid.csv").write_bytes(grid)
+    assert b"quokka.md" in grid and [file.name for file in sources_in([folder])] == ["memo.md"]
+
+    await admin.do("POST", f"/documents/{documents[1]['id']}/purge", {"reason": "Asked."})
+    assert b"quokka" not in office.on_disk() and b"xylocarp" in office.on_disk()
