@@ -3,6 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from factdesk.contracts import work
+from factdesk.contracts.claims import Claim, Coverage
 from tests.gateway.rights.reading import edited, ran
 from tests.keeping.conftest import author, office
 from tests.runtime.scripted import FILES, stated
@@ -68,3 +70,29 @@ async def test_a_refresh_keeps_an_answer_that_was_also_found_for_the_changed_par
     await author.upload(record.task.library_ids[0], BRICKS)
     await ran(author, f"/records/{record.id}/refresh")
     assert BRIDGE in await stated(bench, record)
+
+
+async def test_a_refresh_keeps_an_unchanged_answer_that_its_search_misses(office, author):
+    bench, search = office.bench, office.bench.handlers["searcher"]
+    record = await author.planned(FILES | {"tunnel-2.md": "The tunnel is long."})
+
+    async def misses_the_tiles(request, job):
+        found = await search(request, job)
+        candidates = tuple(each for each in found.candidates if each.text != TUNNEL)
+        cited = {each.citations[0].source_id for each in candidates}
+        return work.Found(candidates, tuple(card for card in found.sources if card.id in cited))
+
+    async def verify_each_alone(request, job):
+        claims = (
+            Claim(c.id, (c.sub_question_id,), c.text, c.citations, "unverified", 0.9)
+            for c in request.candidates
+        )
+        coverage = (Coverage(part.id, "answered") for part in request.plan.sub_questions)
+        return work.Verified(tuple(claims), (), tuple(coverage))
+
+    bench.handlers["verifier"] = verify_each_alone
+    await ran(author, f"/records/{record.id}/run")
+    bench.handlers["searcher"] = misses_the_tiles
+    await author.upload(record.task.library_ids[0], {"tunnel-2.md": "The tunnel is short."})
+    await ran(author, f"/records/{record.id}/refresh")
+    assert set(await stated(bench, record)) == {BRIDGE, TUNNEL, "The tunnel is short."}

@@ -1,7 +1,9 @@
 import json
 import shutil
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import docx
 import psutil
@@ -127,5 +129,8 @@ def test_a_stack_started_by_one_command_outlasts_it_for_another_and_then_ends(tm
     assert second.returncode == 0, said
     assert "Kittiwake" in report
     wait_for(lambda: not alive(family), "the stack to end")
+    alone = shutil.copy(next(tmp_path.rglob("factdesk.db")), tmp_path / "without its log.db")
+    with closing(sqlite3.connect(alone)) as raw:
+        assert raw.execute("select count(*) from records").fetchone() == (2,)
     assert "refused" not in (tmp_path / "guard.log").read_text()
     first.communicate()
