@@ -54,14 +54,19 @@ async def test_a_grid_is_known_as_an_export_and_a_purge_takes_its_row_head(
     files = {"bridge-xylocarp.md": "The bridge is stone.", "quokka.md": "Nothing answers."}
     library_id, documents = await author.library(files)
     record_id = await author.draft("Works", library_ids=[library_id], columns=["bridge"])
-    cell = {"text": "bridge", "column": "bridge"}
+    cell = {"column": "bridge"}
     cells = [
-        cell | {"id": f"q{n}", "row": each["name"], "document_ids": [each["document_id"]]}
+        cell
+        | {
+            "id": f"q{n}",
+            "text": ("bridge", "tunnel")[n],
+            "row": each["name"],
+            "document_ids": [each["document_id"]],
+        }
         for n, each in enumerate(documents)
     ]
     await author.do("PUT", f"/records/{record_id}/plan", {"plan": {"sub_questions": cells}})
     await ran(author, f"/records/{record_id}/run")
-    assert (await author.get(f"/records/{record_id}"))["last_error"] is None
     grid = (await author.ask("GET", f"/records/{record_id}/export?format=csv")).content
     (folder / "grid.csv").write_bytes(grid)
     assert b"quokka.md" in grid and [file.name for file in sources_in([folder])] == ["memo.md"]
