@@ -37,6 +37,7 @@ class Entry(Value, frozen=True):
     fingerprint: str
     error: str | None
     card: SourceCard | None
+    skipped: str | None = None  # the parts of that version that were not read
 
     @property
     def is_withdrawn(self) -> bool:
@@ -192,6 +193,7 @@ async def entries(
             documents.c.fingerprint,
             documents.c.error,
             sources.c.card,
+            sources.c.skipped,
         )
         .select_from(documents.outerjoin(sources, _CURRENT_SOURCE))
         .where(documents.c.library_id == library_id)
@@ -200,8 +202,10 @@ async def entries(
     if names is not None:
         query = query.where(documents.c.name.in_(names))
     return {
-        name: Entry(id_, name, mark, error, card and msgspec.json.decode(card, type=SourceCard))
-        for id_, name, mark, error, card in await connection.execute(query)
+        name: Entry(
+            id_, name, mark, error, card and msgspec.json.decode(card, type=SourceCard), skipped
+        )
+        for id_, name, mark, error, card, skipped in await connection.execute(query)
     }
 
 

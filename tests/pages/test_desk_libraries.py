@@ -34,6 +34,12 @@ async def test_a_library_lists_failures_first_with_their_cause(site, monkeypatch
     assert (await admin.patch(f"/api/v1{path}", json={"name": " "})).status_code == 400
 
 
+async def test_a_library_tells_what_was_left_out_of_a_file(site):
+    library = await site.bench.library({"fees.md": "The fee is ~~50~~ 80 euros."})
+    page = await opened(await site.signed_in(**{"Accept-Language": "zh"}), f"/libraries/{library}")
+    assert "部分内容未能读取：带删除线的文字（1处）" in page.text_content()
+
+
 async def test_a_library_is_hidden_until_it_is_shared_and_then_only_read(site):
     bench, other = site.bench, await site.signed_in("other")
     library = await bench.library({})
