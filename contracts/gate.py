@@ -1,10 +1,11 @@
 """The gate: a pure function from a package and people's decisions to a review state."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, get_args
 
 from msgspec.structs import replace
 
+from factdesk.contracts.claims import Claim
 from factdesk.contracts.decisions import Decision, signature_on
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.item_keys import item_key
@@ -116,8 +117,9 @@ def _items(content: Content, changed: Collection[str]) -> Iterator[OpenItem]:
 
 def _sentence_items(content: Content, changed: Collection[str]) -> Iterator[OpenItem]:
     verdicts = {verdict.sentence_id: verdict for verdict in content.verdicts}
+    claims = {claim.id: claim for claim in content.ledger}
     for sentence in content.outputs.draft.sentences():
-        cited = citations_of(sentence, content)
+        cited = _cited(sentence, claims)
         verdict = verdicts.get(sentence.id)
         if sentence.kind == "claim" and (not cited or (verdict and verdict.beyond_use)):
             reason = verdict.reason if verdict else ""
@@ -150,6 +152,9 @@ def _item(
 
 def citations_of(sentence: Sentence, content: Content) -> tuple[Citation, ...]:
     """Sentences name claims; only code turns those into citations."""
-    claims = {claim.id: claim for claim in content.ledger}
+    return _cited(sentence, {claim.id: claim for claim in content.ledger})
+
+
+def _cited(sentence: Sentence, claims: Mapping[str, Claim]) -> tuple[Citation, ...]:
     cited = (c for id_ in sentence.claim_ids if id_ in claims for c in claims[id_].citations)
     return tuple(dict.fromkeys(cited))
