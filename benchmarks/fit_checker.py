@@ -53,7 +53,7 @@ async def read(case: Case, models: Models) -> Read:
     parts = []
     for question in (step for step in steps if isinstance(step, Question)):
         scores = await models.entail("entail_en", pairs_for(question))
-        parts.append((features_of(question.evidence, scores[0]), ceiling(question, scores)))
+        parts.append((features_of(question, scores[0]), ceiling(question, scores)))
     return Read(case, False, parts)
 
 

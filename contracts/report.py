@@ -8,7 +8,7 @@ from factdesk.contracts.decisions import Action
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.gate import ItemKind, ReviewState
 from factdesk.contracts.package import LibraryScope
-from factdesk.contracts.review import VerdictKind
+from factdesk.contracts.review import VerdictBasis, VerdictKind
 from factdesk.contracts.sources import Grade
 from factdesk.contracts.task import Way
 from factdesk.contracts.values import Language, Value
@@ -67,6 +67,8 @@ class ReportSentence(Value, frozen=True):
     part: str = ""  # of its source, in a survey or a list
     corrects: str = ""  # the words of the question that it shows to be wrong
     amendment: ReportAmendment | None = None
+    verdict_basis: VerdictBasis = ""  # what `supported` rests on
+    lacking: tuple[str, ...] = ()  # its words that its passages do not have
 
 
 class ReportPoint(Value, frozen=True):
@@ -218,3 +220,8 @@ class Report(Value, frozen=True):
     def sentences(self) -> Iterator[ReportSentence]:
         for section in self.sections:
             yield from section.sentences
+
+    @property
+    def on_one_reader(self) -> int:
+        """How many sentences one model alone has passed."""
+        return len({s.text for s in self.sentences() if s.verdict_basis == "one_reader"})

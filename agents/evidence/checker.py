@@ -54,7 +54,11 @@ class Checker:
             for each, bar_ in zip(statements, bars, strict=True)
         ]
         rulings = await self._check_content(usable)
-        doubted = [at for at, r in enumerate(rulings) if bars[at] and r.verdict != "supported"]
+        doubted = [
+            at
+            for at, r in enumerate(rulings)
+            if bars[at] and (r.verdict != "supported" or (r.read and statements[at].superseded))
+        ]
         with_barred = [at for at in doubted if usable[at].sources]
         again = await self._check_content([statements[at] for at in with_barred])
         regardless = dict(zip(with_barred, again, strict=True))
@@ -189,12 +193,14 @@ def _counted(statement: Statement, rulings: list[Ruling], claimed: int) -> Rulin
 
 
 def _barred(without: Ruling, regardless: Ruling | None, bars: dict[str, Ruling]) -> Ruling:
-    """The ruling when the usable sources, if there are any, do not support a statement."""
+    """The ruling when the usable sources, if there are any, do not quote or support a statement."""
     if regardless is None:
         return next(iter(bars.values()))
     needed = [span for span in regardless.spans if span.source_id in bars]
     if regardless.verdict != "supported" or not needed:
         return without
+    if without.verdict == "supported" and regardless.basis != "quoted":
+        return without  # but the very words of a repealed rule are told, whatever a model thinks
     barred = replace(bars[needed[0].source_id], spans=tuple(needed), beyond_use=False)
     if without.verdict != "reject":
         return barred

@@ -27,6 +27,7 @@ SAME_THING = 0.55
 CLEARLY_SWAPPED = 0.5
 CLEARLY_OTHER = 0.5
 CLEARLY_ELSEWHERE = 1.5
+ALIKE_COUNTS = 12  # times as large
 
 _FISCAL = re.compile(r"fiscal|\bFY|财年", re.IGNORECASE)
 _NOT_SCALED = re.compile(r"per (?:\w+ )?share|\bEPS\b|每股")
@@ -188,6 +189,11 @@ def _match(claimed: Claimed, stated: Sequence[Stated], by_words: bool) -> Stated
 def _may_rival(claimed: Claimed, stated: Stated) -> bool:
     figure, value = claimed.figure, stated.values[0]
     alike = comparable(value, figure) or {value.unit, figure.unit} == {"%", "point"}
+    if (
+        not figure.unit
+        and not 1 / ALIKE_COUNTS <= value.value / (figure.value or 1) <= ALIKE_COUNTS
+    ):
+        alike = alike and value.scale != figure.scale  # an age is no count of prizes
     return alike and not (
         claimed.is_given_by(stated) or agree(value, figure) or claimed.mismatch(stated)
     )

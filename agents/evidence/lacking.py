@@ -12,7 +12,13 @@ from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import HAN
 
 _LATIN = re.compile(rf"[^\W\d_{HAN}]{{2,}}")
-_REPORTING = frozenset(terms("said says told noted according mentioned 表示 指出"))
+# Verbs of reporting and light verbs, which a paraphrase brings without adding a fact.
+_ADD_NOTHING = frozenset(
+    terms(
+        """said says told noted according mentioned stated described passage article text make made
+        take took get got give gave become became use come came go went 表示 指出"""
+    )
+)
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -31,7 +37,7 @@ def absent_words(evidence: Evidence) -> list[str]:
 
 def _lacking(evidence: Evidence, has: Callable[[str], bool]) -> Iterator[str]:
     text, named = without(evidence.wanted.text, evidence.wanted.figures), evidence.parties.terms
-    named |= _REPORTING if evidence.parties.speakers else frozenset()
+    named |= _ADD_NOTHING
     for word in _LATIN.findall(text):
         if any(not has(root(term)) for term in content_terms(word) - named):
             yield word

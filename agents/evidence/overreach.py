@@ -51,8 +51,8 @@ def overreach(statement: Statement, evidence: Evidence) -> Ruling | None:
         # Of conditions that are alternatives, a claim may give one.
         is_other = each.kind == "condition" and cue("condition", text) and "或" in best.text[:start]
         if each.end <= start and not (is_other or _is_kept(each.kind, said, evidence, best)):
-            key = "drops_view" if each.kind == "denial" else f"drops_{each.kind}"
-            return Ruling("narrow", reason(key, language, short(said)), (best.cite(),))
+            why = reason(f"drops_{each.kind}", language, short(said))
+            return Ruling("narrow", why, (best.cite(),))
     is_plan = best.context_of(start, end).mood == "plan"
     if is_plan and mood_of_words(text) == "result" and not looks_ahead(text):
         why = reason("drops_plan", language, short(best.text[start:end]))
@@ -70,9 +70,11 @@ def _is_stronger(claim: str, stated: str) -> bool:
 def _is_kept(kind: Kind, said: str, evidence: Evidence, line: Line) -> bool:
     """Other kinds matter too seldom to stop a paraphrase for: they are left to the model."""
     text = evidence.wanted.text
-    if kind in ("view", "denial"):
+    if kind == "denial":
+        return bool(cue("denial", text)) or " true" in said
+    if kind == "view":
         spoken = line.context.speaker in evidence.parties.speakers
-        return spoken or attributes(text) or bool(cue("denial", text))
+        return spoken or attributes(text)
     if kind not in ("condition", "scope") or _ALLOWS_EXCEPTIONS.search(text.lower()):
         return True
     words, limits = content_terms(said), list(filter(is_measure, quantities(said)))

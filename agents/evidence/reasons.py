@@ -23,6 +23,11 @@ _REASONS = {
         "用原文中的数字重新计算，结果不一致。",
         "This does not work out from the source's figures.",
     ),
+    "adds": ("与原文相近，但有所添加。", "This is close to the source, but adds to it."),
+    "by_shared_words": (
+        "原文有这些词语，但未明确这样表述，请对照引文。",
+        "The source has these words, though it does not say this outright; read the quote.",
+    ),
     "lacks": ("原文中没有这些词：{}。", " The source does not have these words: {}."),
     "follows_from_several": ("可由多个来源共同得出。", "This follows from the sources together."),
     "all_parts": ("各部分均有原文依据。", "The source bears out each part."),
@@ -42,6 +47,10 @@ _REASONS = {
     "denied": (
         "原文提到这一说法，但予以否认或存疑（“{}”）。",
         "The source has these words, but denies or doubts them (“{}”).",
+    ),
+    "drops_denial": (
+        "原文对此予以否认或存疑：“{}”。",
+        "The source denies or doubts this: “{}”.",
     ),
     "drops_view": (
         "这在原文中是某一方的看法，此处略去了：“{}”。",

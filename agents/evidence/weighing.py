@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from factdesk.agents.evidence.lacking import lacking_words
+from factdesk.agents.evidence.lacking import absent_words, lacking_words
 from factdesk.agents.evidence.mix import absent_names, plain_chance, support
 from factdesk.agents.evidence.parts import least_covered
 from factdesk.agents.evidence.reasons import reason, short
@@ -22,6 +22,9 @@ from factdesk.contracts.values import Language
 SUPPORTED = 0.5
 CONTRADICTED = 0.7
 MOST_WORDS_SHOWN = 8
+ADDED_WORDS = 3
+LONG_CLAIM_TERMS = 12
+LONG_SOURCE_WORDS = 80
 
 # A place or a person that a claim brings in, unlike the "American" of "an American author".
 _INVOLVED = re.compile(r"\b(?:in|at|by|from|to|with|near|for) (?:the )?([A-Z][a-z]+)\b")
@@ -66,15 +69,42 @@ def unchecked(language: Language, error: FactdeskError) -> Ruling:
 def _chance(question: Question, scores: list[Entailment], model: str) -> float:
     if not question.evidence.same_language:
         return scores[0].entails
-    return min(support(question, scores[0], model), ceiling(question, scores))
+    mixed = support(question, scores[0], model) if is_loose(question) else 1
+    return min(mixed, ceiling(question, scores))
+
+
+def is_loose(question: Question) -> bool:
+    """Whether its evidence is bare text, the only kind for which shared words were shown to help.
+
+    A report or a transcript says nearly the same of many things, and a cited passage is where the
+    words were taken from. There a close match proves nothing.
+    """
+    readings = question.evidence.readings
+    structured = any(r.title or r.contexts.subject or r.speakers for r in readings)
+    return not (structured or question.statement.only_cited)
 
 
 def ceiling(question: Question, scores: list[Entailment]) -> float:
     """Shared words prove nothing about a changed or added one: there the model must agree."""
     whole, *clauses = scores
+    if adds_words(question) or whole.contradicts >= CONTRADICTED:
+        return 0
     involved = set(_INVOLVED.findall(question.statement.text))
     altered = question.alters_copy or involved.intersection(absent_names(question.evidence))
-    return min([plain_chance(whole) if altered else 1, *map(plain_chance, clauses)])
+    strict = altered or not is_loose(question)
+    return min([plain_chance(whole) if strict else 1, *map(plain_chance, clauses)])
+
+
+def adds_words(question: Question) -> bool:
+    """Entailment models overlook an addition to a long sentence. Words new to the source show it.
+
+    A short claim, or one on a line or two of evidence, is a paraphrase more often than not.
+    """
+    evidence = question.evidence
+    if use_for(question) != "entail_en" or len(evidence.wanted.words) < LONG_CLAIM_TERMS:
+        return False
+    is_long = sum(reading.words for reading in evidence.readings) >= LONG_SOURCE_WORDS
+    return is_long and len(absent_words(evidence)) >= ADDED_WORDS
 
 
 def _verdict(question: Question, scores: list[Entailment], chance: float) -> Ruling:
@@ -82,6 +112,7 @@ def _verdict(question: Question, scores: list[Entailment], chance: float) -> Rul
     related = bears_on(evidence)
     if chance >= SUPPORTED and (related or all(r.is_short for r in evidence.readings)):
         key = "follows" if len(evidence.readings) == 1 else "follows_from_several"
+        key = key if plain_chance(scores[0]) >= SUPPORTED else "by_shared_words"
         why = reason("worked_out" if evidence.sums else key, language)
         return Ruling("supported", why, evidence.spans, basis="one_reader")
     if not related:
@@ -89,6 +120,8 @@ def _verdict(question: Question, scores: list[Entailment], chance: float) -> Rul
     # These models also call a passage on another matter a contradiction.
     if max(each.contradicts for each in scores) >= CONTRADICTED:
         return Ruling("reject", reason("contradicted", language), evidence.spans)
+    if plain_chance(scores[0]) >= SUPPORTED and adds_words(question):
+        return Ruling("narrow", reason("adds", language), evidence.spans)
     held = set(terms(question.premise))
     covered = evidence.same_language and share_held(evidence.wanted, held) >= SAME_MATTER
     if covered and (part := least_covered(question.statement.text, held)):

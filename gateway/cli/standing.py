@@ -17,6 +17,8 @@ def standing_lines(dossier: "Dossier") -> Iterator[str]:
     yield f"{record_id}, revision {package.version} ({package.digest[:12]}): {ruling.state}"
     for item in ruling.open_items:
         yield f"  {item.key}  {one_line(describe(item, package.content.outputs.draft.language))}"
+    if alone := sum(verdict.basis == "one_reader" for verdict in package.content.verdicts):
+        yield f"Sentences that rest on one machine reader alone: {alone}."
     if ruling.accepted:
         yield f"Accepted by {ruling.accepted.person} at {ruling.accepted.time}."
     elif back := ruling.returned:

@@ -111,6 +111,11 @@ def _checks(content: Content, sentences: Sequence[ReportSentence], say: Wording)
         yield say(f"limit_{check}_failed")
     if doubtful := {s.text for s in sentences if s.verdict not in (None, "supported")}:
         yield say("limit_unsupported", count=len(doubtful))
+    second_readings = Counter(verdict.second_reading for verdict in content.verdicts)
+    if second_readings["distrusted"]:
+        yield say("limit_second_distrusted")
+    if second_readings["failed"]:
+        yield say("limit_second_failed", count=second_readings["failed"])
     if content.unknowns.cap_hit:
         yield say("limit_cap_hit")
 

@@ -248,6 +248,8 @@ class _View:
             quoted=is_claim and _is_quoted(sentence.text, cited),
             basis="chosen" if sentence.id in self.chosen_in else basis,
             verdict_reason=verdict.reason if verdict else "",
+            verdict_basis=verdict.basis if verdict else "",
+            lacking=verdict.lacking if verdict else (),
             overridden_by=self.kept_by.get(sentence.id),
             superseded_by=next((c.superseded_by for c in claims if c.superseded_by), None),
             conflict_id=self.chosen_in.get(sentence.id, contested),

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.claims import Coverage, Shortfall
@@ -35,6 +36,15 @@ def test_a_clean_report_on_official_text_has_one_limitation_and_casts_no_doubt()
 )
 def test_each_gap_is_told_once(expected):
     assert sum(expected in line for line in told(sample())) == 1
+
+
+@pytest.mark.parametrize(
+    ("reading", "expected"), [("distrusted", "planted false"), ("failed", "local model's alone")]
+)
+def test_what_became_of_the_second_reader_is_told(reading, expected):
+    builder = sample()
+    builder.verdicts[0] = replace(builder.verdicts[0], second_reading=reading)
+    assert sum(expected in line for line in told(builder)) == 1
 
 
 def test_a_report_that_rewords_does_not_say_that_it_quotes():

@@ -178,6 +178,7 @@ class Sheet:
         claims = [s for s in self.sentences.values() if s.kind == "claim"]
         counted = Counter(self._doubt(claim) or "supported" for claim in claims)
         counted.update(claim.basis for claim in claims if claim.basis)
+        counted.update(claim.verdict_basis for claim in claims if claim.verdict_basis)
         counted["claims"] = len(claims)
         return counted
 
