@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from factdesk.agents.text.normal import fold
-from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantities import Quantity, in_unit, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import base_unit
 from factdesk.contracts.calculations import Calculation, Term
@@ -40,9 +39,10 @@ def worded(calculation: Calculation) -> tuple[str, str]:
     total = math.fsum(operand.value for operand in operands)
     if not second and calculation.operation in ("growth", "share", "ratio"):
         raise BadInput("there is no dividing by zero")
+    points = "个百分点" if chinese else " pp"
     match calculation.operation:
         case "difference":
-            formula, result = " − ".join(shown), _amount(first - second, operands, points=True)
+            formula, result = " − ".join(shown), _amount(first - second, operands, points=points)
         case "sum":
             formula, result = " + ".join(shown), _amount(total, operands)
         case "average":
@@ -129,9 +129,7 @@ def _read(term: Term) -> _Operand:
 
 def _table_scale(unit: str) -> float:
     """1000 for "in thousands", 10,000 for 万元."""
-    words = [word.removesuffix("s") for word in fold(unit).replace(":", " ").strip("()").split()]
-    ones = (q.value for word in words for q in quantities(f"1 {word.rstrip(',')}"))
-    return next((value for value in ones if value > 1), 1.0)
+    return in_unit(Quantity(1, "", 0, 1), unit).value
 
 
 def _signed(figure: str) -> str:
@@ -143,15 +141,17 @@ def _signed(figure: str) -> str:
 
 
 def _amount(
-    value: float, operands: list[_Operand], *, points: bool = False, more_decimals: int = 0
+    value: float, operands: list[_Operand], *, points: str = "", more_decimals: int = 0
 ) -> str:
     """In the finest unit that an operand is written in, or the first one's where tables say it."""
     finest = min(operands, key=lambda operand: operand.scale) if operands[0].after else operands[0]
-    decimals = max(each.decimals + (each.scale < finest.scale) * 3 for each in operands)
+    decimals = max(
+        each.decimals - round(math.log10(each.scale / finest.scale)) for each in operands
+    )
     number = _number(value / finest.scale, decimals + more_decimals)
     if more_decimals and "." in number:
         number = number.rstrip("0").rstrip(".")
-    after = " pp" if points and finest.unit == "%" else finest.after
+    after = points if points and finest.unit == "%" else finest.after
     sign = "−" if number.startswith("−") else ""
     if language_of(after) == "zh":
         number = number.replace(",", "")

@@ -61,6 +61,8 @@ def _around(lines: Sequence[Line], own: np.ndarray) -> np.ndarray:
     for members in sections.values():
         for start in range(0, len(members), 500):  # in slices, to bound the matrix
             some, near = members[start : start + 500], members[max(start - 100, 0) : start + 600]
-            closeness = np.exp(-(((places[some, None] - places[None, near]) / REACH_WORDS) ** 2))
+            # What follows a mention is more often about it than what goes before.
+            distances = places[some, None] - places[None, near]
+            closeness = np.exp(-((distances / np.where(distances > 0, 1, 0.4) / REACH_WORDS) ** 2))
             around[some] = closeness @ own[near] ** 2 / (closeness.sum(axis=1) + 2)
     return around

@@ -25,6 +25,7 @@ COMPARE, REQUEST, VAGUE, MEASURING, APPENDIX, PROBLEMS = (
     _pattern(_LISTS["words"][name])
     for name in ("compare", "request", "vague", "measuring", "appendix", "problems")
 )
+DECISION, COURTESY = (_pattern(_LISTS["words"][name]) for name in ("decision", "courtesy"))
 OPERATIONS: dict[Arithmetic, re.Pattern[str]] = {
     name: _pattern(entries) for name, entries in _LISTS["operation"].items()
 }

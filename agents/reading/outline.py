@@ -9,12 +9,18 @@ from itertools import accumulate, groupby, pairwise
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Opened, Spot
 from factdesk.agents.text.normal import fold
+from factdesk.agents.text.words import Word, words_in
 from factdesk.contracts.context import Context
 from factdesk.contracts.language import count_words
 
 DEPTH = 2
 WINDOW_WORDS = 250  # compared on each side of a possible shift
 SHORTEST_PART_WORDS = 300
+
+_FILLERS = frozenset(
+    """think going very really just also some those them than then into could because being make
+    sure need know like said quite more other things actually well""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -87,3 +93,39 @@ def _by_topic(part: Part, pieces: int) -> list[Part]:
 def _cosine(one: dict[str, float], other: dict[str, float]) -> float:
     shared = sum(weight * other.get(term, 0) for term, weight in one.items())
     return shared / (math.hypot(*one.values()) * math.hypot(*other.values()) or 1)
+
+
+def key_phrases(parts: Sequence[Part]) -> list[str]:
+    """For each part, the run of words that it keeps returning to; empty if there is none."""
+    names = {
+        word for part in parts for line in part.lines for word in fold(line.context.speaker).split()
+    }
+    counts = [
+        Counter(p for line in part.lines for p in _phrases(line.text, names)) for part in parts
+    ]
+    spread = Counter(fold(phrase) for own in counts for phrase in own)
+    chosen: list[str] = []
+    for own in counts:
+        scores = {
+            phrase: (count - 1)
+            * math.sqrt(len(phrase))
+            * math.log((len(parts) + 1) / spread[fold(phrase)])
+            for phrase, count in own.items()
+            if count > 1 and phrase not in chosen
+        }
+        chosen.append(max(scores, key=scores.__getitem__, default=""))
+    return [phrase[:1].upper() + phrase[1:] for phrase in chosen]
+
+
+def _phrases(text: str, names: set[str]) -> set[str]:
+    """Two or three content words in a row."""
+    found, run = set(), list[Word]()
+    for word in words_in(text):
+        is_vague = cues.VAGUE.fullmatch(word.text) or cues.COURTESY.fullmatch(word.text)
+        is_plain = word.tag == "eng" and (len(word.text) < 4 or word.text in _FILLERS)
+        if not word.is_content or is_vague or is_plain or word.text in names:
+            run = []
+            continue
+        run = [*run[-2:], word] if run and word.start - run[-1].end <= 1 else [word]
+        found |= {text[first.start : word.end] for first in run[:-1]}
+    return found

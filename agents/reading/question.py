@@ -161,7 +161,9 @@ def _of_editions(
     )
     starts = [*(p.start for p in places), *(text.find(str(year)) for year in years), name.start]
     start = min(each for each in starts if each >= 0)
-    return replace(name, documents=own, text=name.text if own else text[start : name.end])
+    return replace(
+        name, documents=own, text=name.text if own else text[start : name.end].strip("《》")
+    )
 
 
 def _way(question: Question, own: str, origins: Sequence[Origin]) -> Way:

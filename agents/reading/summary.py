@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
+from factdesk.agents.reading import cues
 from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.outline import Line, Part
 from factdesk.agents.reading.quoting import leans_back
+from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import count_words
 
 Range = tuple[int, int]
@@ -19,8 +22,13 @@ SHORTEST_WORDS = 5
 EASY_WORDS = 28  # a longer sentence must say more to earn its place
 WORTH = 0.04  # of the best piece's score; below it, the room is better left empty
 OPENING_SHARE = 0.15
+ASKER = 0.2  # of whose sentences are questions
 MOST_PIECES = 4_000  # that are weighed against each other
 
+# Speech that leans on what was just said.
+_LOOSE = re.compile(
+    r"^(?:[^:]{1,40}: )?(?:and|but|well|yes|no|just|again|also|or)\b|\byou(?:r|'ve)?\b"
+)
 _SEMICOLON = re.compile(r"[^；]+；?")
 
 
@@ -40,37 +48,47 @@ class Piece:
         return self.line.spot
 
 
+class _Talk(NamedTuple):
+    names: set[str]  # by which the speakers address each other
+    askers: set[str]
+
+
 def summary_of(
     parts: Sequence[Part], words: float, bearing: Mapping[Spot, float] | None = None
 ) -> list[Piece]:
     """Weightiest first. With `bearing`, only what bears on a topic, from 0 to 1, is taken."""
-    opening = _opening_parts(parts)
+    opening, talk = _opening_parts(parts), _talk_of(parts)
     pieces = [
         piece
         for at, part in enumerate(parts)
-        for piece in _pieces(part, at, at in opening)
+        for piece in _pieces(part, at, at in opening, talk)
         if bearing is None or bearing.get(piece.spot)
     ]
     pieces = sorted(pieces, key=lambda piece: -piece.prior)[:MOST_PIECES]
-    weights = _term_weights(pieces, len(parts))
+    weights, novelty = _term_weights(pieces, len(parts)), dict[str, float]()
     costs = {piece: _cost(piece) for piece in pieces}
     sizes = dict.fromkeys((piece.part for piece in pieces), 0.0)
     for piece in pieces:
         sizes[piece.part] += (costs[piece] + 1) * (bearing[piece.spot] ** 4 if bearing else 1)
-    roots = {at: size ** (0.8 if bearing else 0.4) for at, size in sizes.items()}
+    roots = {at: size**0.45 for at, size in sizes.items()}
     for at in opening.intersection(roots) if bearing is None else ():
         roots[at] *= 1 + 3 / (1 + sum(other < at for other in opening)) ** 0.7
     shares = {at: words * root / sum(roots.values()) for at, root in roots.items()}
     own_terms = {piece: terms_of(piece.text) for piece in pieces}
-    usual = sorted(
-        sum(weights[term] for term in own_terms[piece]) / max(costs[piece], EASY_WORDS / 2)
-        for piece in pieces
-    )[len(pieces) * 9 // 10 :][:1]
+
+    def density(piece: Piece) -> float:
+        own = (weights[piece.part, term] * novelty.get(term, 1) for term in own_terms[piece])
+        return sum(own) / max(costs[piece], 0.7 * EASY_WORDS)
+
+    # Each part is measured by its own best, so that a quiet one is heard too.
+    usual = dict.fromkeys(shares, 0.0)
+    for piece in pieces:
+        usual[piece.part] = max(usual[piece.part], density(piece))
 
     def score(piece: Piece) -> float:
-        new = sum(weights[term] for term in own_terms[piece])
-        content = new / max(costs[piece], EASY_WORDS / 2) / (usual[0] or 1)
-        content = 1.0 if piece.speaks_for_itself else (0.3 + content) / 1.3
+        content = (
+            1.0 if piece.speaks_for_itself else 0.2 + density(piece) / (usual[piece.part] or 1)
+        )
         crowding = 1 + (spent[piece.part] / shares[piece.part]) ** 2
         length = math.pow(max(costs[piece] / EASY_WORDS, 1), 0.7)
         on_topic = bearing[piece.spot] ** 2 if bearing else 1
@@ -94,7 +112,7 @@ def summary_of(
             said.add(piece.text)
             spent[piece.part] += costs[piece]
             for term in own_terms[piece]:
-                weights[term] *= 0.25
+                novelty[term] = novelty.get(term, 1) * 0.3
             left = words - sum(spent.values())
             waiting = {each: value for each, value in waiting.items() if costs[each] <= left}
     return chosen
@@ -120,20 +138,45 @@ def _opening_parts(parts: Sequence[Part]) -> set[int]:
     return opening
 
 
-def _term_weights(pieces: Sequence[Piece], parts: int) -> dict[str, float]:
-    """A word counts for being said often, and more where only some parts say it."""
-    counts = Counter(term for piece in pieces for term in terms_of(piece.text))
-    spread = Counter(term for _, term in {(p.part, t) for p in pieces for t in terms_of(p.text)})
+def _term_weights(pieces: Sequence[Piece], parts: int) -> dict[tuple[int, str], float]:
+    """A word counts in a part for being said often there, and more where few other parts say it."""
+    counts = Counter((piece.part, term) for piece in pieces for term in terms_of(piece.text))
+    spread = Counter(term for _, term in counts)
 
-    def weight(term: str) -> float:
+    def weight(count: int, term: str) -> float:
         # Short words are mostly those that any text has: "think", "going", 们.
         substance = min(max(len(term) - 3, 0) / 3, 1) if term.isascii() else float(len(term) > 1)
-        return substance * math.log1p(counts[term] - 0.7) * math.log(1.5 + parts / spread[term])
+        return substance * math.log1p(count - 0.7) * math.log(1.5 + parts / spread[term])
 
-    return {term: weight(term) for term in counts}
+    return {(part, term): weight(count, term) for (part, term), count in counts.items()}
 
 
-def _pieces(part: Part, at: int, opens: bool) -> Iterator[Piece]:
+def _of_talk(line: Line, talk: _Talk) -> float:
+    """In a meeting, answers and decisions outweigh the asking and the running of it."""
+    folded = fold(line.text)
+    if cues.COURTESY.search(folded) or not talk.names.isdisjoint(
+        line.text.split(": ", 1)[-1].replace(",", " ").split()
+    ):
+        return 0.15
+    if line.text.endswith("—") or line.text.startswith(("—", "[")):  # broken off
+        return 0.05
+    is_loose = "—" in line.text or _LOOSE.search(folded)
+    return (
+        (1 + bool(cues.DECISION.search(folded)) / 2)
+        * (0.5 if line.context.speaker in talk.askers else 1)
+        / (1 + bool(is_loose) / 2)
+    )
+
+
+def _talk_of(parts: Sequence[Part]) -> _Talk:
+    lines = [line for part in parts for line in part.lines if line.context.speaker]
+    said = Counter(line.context.speaker for line in lines)
+    asked = Counter(line.context.speaker for line in lines if line.text.endswith(("?", "？")))
+    askers = {speaker for speaker, count in asked.items() if count > ASKER * said[speaker]}
+    return _Talk({speaker.split()[0] for speaker in said}, askers)
+
+
+def _pieces(part: Part, at: int, opens: bool, talk: _Talk) -> Iterator[Piece]:
     figures_before = provisions = 0.0
     sizes = Counter(line.spot.row for line in part.lines)
     for number, line in enumerate(part.lines):
@@ -150,6 +193,8 @@ def _pieces(part: Part, at: int, opens: bool) -> Iterator[Piece]:
                 prior = _of_provision(line, sizes[line.spot.row], provisions)
             elif line.is_heading and number == 0 and len(part.headings) > 1:
                 prior = 2.0
+            elif line.context.speaker and len(talk.names) > 1:
+                prior = _of_talk(line, talk) * (0.6 + 0.2 * bool(figures))
             elif origin.language != "zh":
                 prior = 0.6 + 0.2 * bool(figures)
             elif figures:
@@ -157,8 +202,21 @@ def _pieces(part: Part, at: int, opens: bool) -> Iterator[Piece]:
                 prior = 0.6 + (0.5 + opens) * math.sqrt(figures) / (1 + figures_before / 10)
                 figures_before += 1
             else:
-                prior = 0.25 + 0.15 * line.is_heading
+                # With no figure, a review's sentence about "us" is rhetoric.
+                is_rhetoric = (
+                    "我们" in text
+                    and line.context.mood != "plan"
+                    and not cues.PROBLEMS.search(text)
+                )
+                prior = (
+                    0.02
+                    if is_rhetoric or cues.COURTESY.search(text)
+                    else 0.25 + 0.15 * line.is_heading
+                )
             prior += 0.4 * (origin.language == "zh" and "“" in text)  # it names a programme
+            prior += 0.4 * bool(
+                cues.DECISION.search(text) and not (origin.law or line.context.speaker)
+            )
             if text.endswith(("?", "？", "！")) or (text.endswith(("：", ":")) and not origin.law):
                 prior *= 0.4
             elif leans_back(text):

@@ -31,7 +31,7 @@ _ASKS: dict[Kind, re.Pattern[str]] = {
         r"|(?:what|which) (?:year|date|day|decade|century)|birth ?date|date of"
     ),
     "number": re.compile(
-        r"多少|多[大长高远快小重深]|第几|几[个次倍成家人]|比[例重率]|占比|增速|上限|金额|规模"
+        r"多少|多[大长高远快小重深]|第几|几[个次倍成家人]|比[例重率]|占比|增速|上限|金额|规模|(?:数量|[量额率数])\W*$"
         r"|how (?:many|much|far|fast|big|large|old|tall|high)|what (?:percent|amount|share)"
         r"|population"
     ),

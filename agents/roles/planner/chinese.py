@@ -7,7 +7,10 @@ from factdesk.agents.text.asking import ASKING_ZH
 MAX_SUBJECT_CHARACTERS = 16
 
 # 没说犯了什么错 asks nothing.
-_ASKS = re.compile(rf"^(?![^，]*(?<!有)没(?!有)[^，]*什么)[^，]*?(?:{ASKING_ZH})")
+_ASKS = re.compile(
+    r"^(?![^，]*(?:(?<!有)没(?!有)[^，]*什么|不知|不清楚|无法确定))"
+    rf"[^，]*?(?:{ASKING_ZH})"
+)
 _SENTENCE = re.compile(r"(?:《[^《》]{1,80}》|“[^“”]{1,80}”|[^？?。；;！!\n])+[？?。；;！!\n]*")
 _NUMBERING = re.compile(r"^\s*(?:[（(]?\d{1,2}[）).、](?!\d)|[（(]?[一二三四五六七八九][）)、])\s*")
 _LINK = re.compile(r"^(?:另外|此外|还有|以及|同时|那么|其次)[，,]?")

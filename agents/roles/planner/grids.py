@@ -21,6 +21,7 @@ SAME_INDICATOR = 0.72
 
 _JOINED = re.compile(r"[\s、，,]*(?:以及|[和与及跟]|and|with|vs\.?|versus)?\s*")
 _BETWEEN_ASPECTS = re.compile(r"、|以及|(?<![共总缓饱温调中柔])和(?![平谐解睦])|[与及]|,| and ")
+_MEASURE_OF = re.compile(rf"^(?:{cues.MEASURING.pattern})?的")
 _ASKED_OF_EACH = ("分别", "各", "respectively")
 _ENDINGS = {"number": "是多少？", "duration": "是多久？", "date": "是什么时候？", None: ""}
 
@@ -91,6 +92,9 @@ def _aspects(question: Question) -> list[str]:
     clauses = [question.aspect[slice(*span)] for span in cues.spans_of(question.text, CLAUSE)]
     found = []
     for piece in _BETWEEN_ASPECTS.split(max(clauses, key=lambda c: len(c.strip()), default="")):
+        if language_of(piece) == "zh":  # the thing asked for comes last: 安排了多大规模的专项债
+            chunks = [chunk for chunk in piece.split() if understand(chunk).topic]
+            piece = _MEASURE_OF.sub("", chunks[-1]) if chunks else ""
         part = replace(understand(piece), way="fact")
         plain = cues.without(part.folded, cues.spans_of(part.folded, cues.MEASURING))
         if any(plain[word.start : word.end].strip() for word in part.topic):

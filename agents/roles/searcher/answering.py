@@ -9,17 +9,27 @@ from factdesk.agents.reading.library import Opened, Spot, terms_of
 from factdesk.agents.reading.links import names_asked
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.search import Hit, reranker_for
-from factdesk.agents.text.asking import holds
+from factdesk.agents.text.asking import ASKING, holds
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
+from factdesk.agents.text.words import words_in
 
-Bearing = Literal["answers", "related", "none"]
+Bearing = Literal["answers", "partly", "related", "none"]
 
-HITS_HEARD = 3
-USUAL_MEANING = 0.5  # stands in for the cosine of a statement that has no vector yet
+HITS_HEARD = 5
+USUAL_MEANING = 0.6  # stands in for the cosine of a statement that has no vector yet
 SIMPLE_QUESTION_WORDS = 9  # of content
+CASE_WORDS = 5
+LONG_DOCUMENT = 20  # passages
+
+# The strength at which a statement answers. docs/finding.md says how they were chosen.
+ECHOED = {"rerank_en": 7.0, "rerank_multi": 5.5}  # a short text repeats the question's own names
+IN_CONTEXT = 1.0  # a long one leaves them to its title, and a law has words of its own
+OF_A_CASE = -2.5  # no rule has the words of someone's own story
+SURE = 3.0  # below it, a need is only partly answered
 
 _DESCRIBES = re.compile(r"\w+ \w+,? (?:who|whose|which|that|where) \w+ \w")
+_WHO = re.compile(r"谁|哪位")
 
 
 def is_involved(query: Query) -> bool:
@@ -28,26 +38,82 @@ def is_involved(query: Query) -> bool:
     return len(question.topic) >= SIMPLE_QUESTION_WORDS or bool(_DESCRIBES.search(question.text))
 
 
-def evidence(query: Query, hit: Hit) -> float:
-    """Above 0 where the statement is more likely to be on the question's subject than not."""
+def is_case(query: Query, hit: Hit) -> bool:
+    """Someone's own situation, put to a law."""
+    question = query.question
+    is_told = len(question.topic) >= CASE_WORDS or "，" in question.text
+    return bool(hit.spot.origin.law) and (is_involved(query) or (is_told and not question.kind))
+
+
+def strength(query: Query, hit: Hit) -> float:
+    """How surely it answers, in the reranker's logits."""
+    unseen = sum(query.topic.weights[word] for word in query.topic.unseen)
+    meaning = USUAL_MEANING if hit.meaning is None else hit.meaning
+    return hit.logit + 8 * meaning - 4 * unseen * (not query.foreign[hit.spot.row])
+
+
+def is_on_subject(query: Query, hit: Hit) -> bool:
+    """It shares the question's words or names, or its meaning."""
     # A capital that only opens the question makes no name.
     names = [name for name in names_asked(query) if " " in name or not query.text.startswith(name)]
-    is_foreign = bool(query.foreign[hit.spot.row])
-    nameless = bool(names) and not hit.named and not is_foreign
+    nameless = bool(names) and not hit.named and not query.foreign[hit.spot.row]
     if reranker_for(query, [hit.spot]) == "rerank_en":
-        unseen = sum(query.topic.weights[word] for word in query.topic.unseen)
-        return 1 + hit.logit + 10 * hit.covered - 6 * unseen + 2 * hit.titled - 4 * nameless
-    meaning = USUAL_MEANING if hit.meaning is None else hit.meaning
-    # Another language can share no words.
-    words = 0.5 if is_foreign else hit.covered
-    return -5 + hit.logit / 2 + 10 * meaning + 3 * words + 2.5 * hit.titled - nameless
+        return strength(query, hit) + 10 * hit.covered + 2 * hit.titled - 4 * nameless > 3
+    return strength(query, hit) + 3 * hit.covered + 2 * hit.titled - 2 * nameless > IN_CONTEXT
 
 
 async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
-    best = hits[:HITS_HEARD]
-    if not any(evidence(query, hit) > 0 for hit in best):
+    heard = hits[:HITS_HEARD]
+    if heard and is_case(query, heard[0]):
+        best = max(strength(query, hit) for hit in heard)
+        return "answers" if best > SURE else "partly" if best > OF_A_CASE else "none"
+    if not (heard := [hit for hit in heard if is_on_subject(query, hit)]):
         return "none"
-    return "answers"
+    asks_outright = query.question.kind or ASKING.search(query.question.folded)
+    if is_involved(query) or not asks_outright:
+        return "answers"
+    able = [hit for hit in heard if await _has_what_is_asked(query, hit)]
+    margins = [strength(query, hit) - _needed(query, hit) for hit in able]
+    if max(margins, default=-1) < 0:
+        return "related"
+    return "answers" if max(strength(query, hit) for hit in able) > SURE else "partly"
+
+
+def _needed(query: Query, hit: Hit) -> float:
+    spot = hit.spot
+    is_long = spot.origin.law or query.library.sizes[spot.document] > LONG_DOCUMENT
+    in_context = is_long or query.scope.used or query.foreign[spot.row] or spot.origin.guide
+    return IN_CONTEXT if in_context else ECHOED[reranker_for(query, [spot])]
+
+
+async def _has_what_is_asked(query: Query, hit: Hit) -> bool:
+    """A date for "when", a new name for 谁, and the year and the names that the question has."""
+    question, spot = query.question, hit.spot
+    passage = (await query.library.spots([spot.row]))[spot.row]
+    if question.kind and not any(
+        holds(question.kind, _without_years(each.statement.in_full, question.years))
+        for each in passage[max(spot.at - 1, 0) : spot.at + 2]
+    ):
+        return False
+    if query.language != "zh" or query.foreign[spot.row] or spot.origin.law:
+        return True
+    said = words_in(spot.statement.in_full)
+    if _WHO.search(question.folded) and not any(
+        (word.is_name or word.tag == "eng") and word.text not in question.folded for word in said
+    ):
+        return False
+    years = (await query.library.context(spot)).years
+    if question.years and years and not set(question.years) & set(years):
+        return False
+    names = {word.text for word in question.topic if word.is_name}
+    return not names & query.topic.unseen or hit.logit > 2 * SURE
+
+
+def _without_years(text: str, years: tuple[int, ...]) -> str:
+    """The year that was asked about is no answer."""
+    for year in years:
+        text = text.replace(f"{year}年", " ").replace(str(year), " ")
+    return text
 
 
 def answer_in(query: Query, spot: Spot, opened: Opened) -> str:

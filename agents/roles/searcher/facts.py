@@ -4,13 +4,21 @@ import math
 from collections import Counter
 
 from factdesk.agents.readers.about import is_imprint
-from factdesk.agents.reading.chains import follow
+from factdesk.agents.reading.chains import Ending, follow
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.links import names_asked
 from factdesk.agents.reading.query import Query, rest_of
 from factdesk.agents.reading.search import Hit, search
 from factdesk.agents.reading.versions import counterparts
-from factdesk.agents.roles.searcher.answering import answer_in, bearing_of, evidence, is_involved
+from factdesk.agents.roles.searcher.answering import (
+    LONG_DOCUMENT,
+    SURE,
+    answer_in,
+    bearing_of,
+    is_case,
+    is_involved,
+    is_on_subject,
+)
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
@@ -55,10 +63,14 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
         # Under an indicator's name, a neighbour would be read as that indicator.
         hits = [hit for hit in hits if hit.kind and query.topic.is_in(hit.spot.statement.in_full)]
     bearing = await bearing_of(query, hits)
-    if bearing != "answers":
-        await offer_related(reading, query, hits if bearing == "related" else [])
+    if bearing == "none":
         return False
-    spots = (await _chosen(reading, query, hits))[:most]
+    chained = await _chained(reading, query, hits)
+    if bearing == "related" and not (chained and chained[0].logit > SURE):
+        await offer_related(reading, query, hits)
+        return False
+    reading.is_partial = bearing == "partly"
+    spots = _chosen(reading, query, hits, chained)[:most]
     sure = 0.3 + 0.7 / (1 + math.exp(-max(hit.logit for hit in hits) / 3))
     wrong = false_premise(query, [hit.spot for hit in hits])
     for at, spot in enumerate(dict.fromkeys([*([wrong.spot] if wrong else []), *spots])):
@@ -77,7 +89,7 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
 
 
 async def offer_related(reading: Reading, query: Query, hits: list[Hit]) -> None:
-    for hit in [hit for hit in hits if evidence(query, hit) > 0][:MOST_RELATED]:
+    for hit in [hit for hit in hits if is_on_subject(query, hit)][:MOST_RELATED]:
         await reading.quote(hit.spot, BACKGROUND, Marks(related=True))
 
 
@@ -89,12 +101,32 @@ def _can_answer(query: Query, spot: Spot) -> bool:
     return count_words(text) >= 3 or any(mark in text for mark in ":：。")
 
 
-async def _chosen(reading: Reading, query: Query, hits: list[Hit]) -> list[Spot]:
+async def _chained(reading: Reading, query: Query, hits: list[Hit]) -> list[Ending]:
+    """Only where no one passage holds the question, and its names can lead to others."""
     best = hits[0]
+    if not names_asked(query) or _is_long(query, best) or query.foreign[best.spot.row]:
+        return []
+    if best.covered >= (COVERED if is_involved(query) else 0.65) or _readings(query, hits):
+        return []
+    endings = await follow(query, hits, reading.width // 2)
+    return [end for end in endings if endings[0].score - end.score < MARGIN and end.logit > -9]
+
+
+def _is_long(query: Query, hit: Hit) -> bool:
+    return bool(hit.spot.origin.law) or query.library.sizes[hit.spot.document] > LONG_DOCUMENT
+
+
+def _chosen(reading: Reading, query: Query, hits: list[Hit], chained: list[Ending]) -> list[Spot]:
+    best, question = hits[0], query.question
     if readings := _readings(query, hits):
         return _distinct(readings)[:MOST_OTHERS]
-    is_long = best.spot.origin.law or reading.library.sizes[best.spot.document] > 20
-    if is_open(query.question.text) or (is_long and not query.question.kind) or is_involved(query):
+    if is_case(query, best) or (_is_long(query, best) and best.logit < SURE and not question.kind):
+        likely = _varied(hits, 2 * WIDE_MARGIN, crowding=MARGIN)
+    elif (
+        is_open(question.text)
+        or is_involved(query)
+        or (_is_long(query, best) and not question.kind)
+    ):
         likely = _varied(hits, WIDE_MARGIN)
     else:
         # The surer the best is, the less room for other passages. Its neighbours complete it.
@@ -102,16 +134,11 @@ async def _chosen(reading: Reading, query: Query, hits: list[Hit]) -> list[Spot]
         near = [
             h for h in hits if best.score - h.score < margin + 2 * (h.spot.row == best.spot.row)
         ]
-        likely = _distinct([hit.spot for hit in near])[: None if is_long else MOST_FOR_A_FACT]
-    names_lead_on = names_asked(query) and not (is_long or query.foreign[best.spot.row])
-    if not names_lead_on or best.covered >= (COVERED if is_involved(query) else 0.65):
+        likely = _distinct([hit.spot for hit in near])[:MOST_FOR_A_FACT]
+    if not chained:
         return likely
-    endings = await follow(query, hits, reading.width // 2)
-    endings = [end for end in endings if endings[0].score - end.score < MARGIN and end.logit > -9]
-    if not endings:
-        return likely
-    reading.queries += endings[0].chain.names
-    first, ends = endings[0], [ending.spot for ending in endings[1:MOST_FOR_A_FACT]]
+    first, ends = chained[0], [ending.spot for ending in chained[1:MOST_FOR_A_FACT]]
+    reading.queries += first.chain.names
     # The best direct statement either answers or names what the question starts from.
     return _distinct(
         [best.spot, *first.chain.steps, first.spot, *ends[:1], *likely[1:2], *ends[1:]]

@@ -24,7 +24,7 @@ async def read_all(reading: Reading) -> bool:
     best = max(shares.values(), default=0)
     ranks = {hit.spot: hit.score - hits[0].score for hit in hits}
     qualifying = list(shares)
-    if best < 0.5 and bearing != "answers":
+    if best < 0.5 and bearing == "related":
         await offer_related(reading, query, hits)
         return False
     if query.topic.unseen:

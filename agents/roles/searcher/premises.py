@@ -15,6 +15,7 @@ from factdesk.agents.text.words import Word
 STATEMENTS_HEARD = 4
 SAME_MATTER = 0.6  # of the words beside the figure must stand in the statement
 
+_DURATIONS = {"day", "week", "month", "year"}
 _WHY = ("为什么", "为何", "why")
 
 
@@ -35,13 +36,18 @@ def false_premise(query: Query, spots: Sequence[Spot]) -> Premise | None:
             for spot in spots[:STATEMENTS_HEARD]
             if sum(words <= spot.terms for words in wanted) >= max(SAME_MATTER * len(wanted), 1)
             for figure in quantities(spot.statement.text)
-            if is_measure(figure) and comparable(figure, taken) and figure.unit
+            if figure.unit and _is_alike(figure, taken)
         ]
         if stated and not any(agree(figure, taken) for _, figure in stated):
             spot, figure = stated[0]
             right = spot.statement.text[slice(*figure.span)]
             return Premise(question.text[end - taken.end + taken.start : end], right, spot)
     return None
+
+
+def _is_alike(one: Quantity, other: Quantity) -> bool:
+    """Sixty days is not six months, though no number of days is exactly a month."""
+    return comparable(one, other) or {one.unit, other.unit} <= _DURATIONS
 
 
 def without_premises(question: Question) -> str:

@@ -25,7 +25,7 @@ from factdesk.agents.roles.searcher.quotes import Marks, Quotes
 from factdesk.agents.roles.searcher.reading import Reading
 from factdesk.agents.roles.searcher.settling import about_itself
 from factdesk.agents.roles.searcher.sums import read_sum
-from factdesk.agents.roles.searcher.surveys import read_survey
+from factdesk.agents.roles.searcher.surveys import is_talk, read_survey
 from factdesk.agents.templates import template_of
 from factdesk.contracts.claims import Coverage, Shortfall
 from factdesk.contracts.task import SubQuestion
@@ -83,7 +83,8 @@ async def _read(
         return reading, False
     if need.is_cell:
         return reading, bool(await read_figure(reading)) or await read_fact(reading, most=1)
-    match question.way:
+    asks_openly = question.way == "fact" and not question.kind
+    match "survey" if asks_openly and await is_talk(reading) else question.way:
         case "changes":
             return reading, await read_changes(reading)
         case "survey":

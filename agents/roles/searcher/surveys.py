@@ -7,22 +7,25 @@ from itertools import groupby
 from factdesk.agents.readers.about import is_imprint
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.bearing import bearing_of as topic_bearing
-from factdesk.agents.reading.library import Opened, Spot
-from factdesk.agents.reading.outline import Line, Part, lines_of, parts_of
+from factdesk.agents.reading.library import Opened, Spot, terms_of
+from factdesk.agents.reading.outline import Line, Part, key_phrases, lines_of, parts_of
+from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.quoting import Range, block_at
 from factdesk.agents.reading.search import Hit, search
 from factdesk.agents.reading.summary import Piece, summary_of
-from factdesk.agents.roles.searcher.answering import bearing_of, evidence
+from factdesk.agents.roles.searcher.answering import LONG_DOCUMENT, is_on_subject
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading, governed
 from factdesk.agents.text.normal import fold
+from factdesk.agents.text.terms import terms
 from factdesk.contracts.documents import Span
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import PROBLEMS
 
-WORDS_A_PART = 28  # of the summary, where parts are told by topic
+WORDS_A_PART = 45  # of the summary, where parts are told by topic
 WORDS_A_DOCUMENT = 60  # the least that is worth saying of one
 HEADING_WORDS = (5, 30)  # a sub-heading of this length states a point, and is quoted as one
+IN_ONE_PASSAGE = 0.2  # of the topic, for a document that was plainly meant
 SHORTCOMINGS_A_PASSAGE = 3
 
 
@@ -33,10 +36,7 @@ async def read_survey(reading: Reading) -> bool:
     query = await reading.query(question.topic_text) if question.topic else None
     if query:
         hits = await search(query, reading.width)
-        if await bearing_of(query, hits) == "none":
-            return False
-        on_subject = [hit.spot.document for hit in hits if evidence(query, hit) > 0]
-        documents = list(dict.fromkeys(on_subject))
+        documents = await _on_topic(query, hits)
     most = max(int(reading.words // WORDS_A_DOCUMENT), 1)
     read: dict[int, list[Line]] = {}
     for document in documents:
@@ -45,6 +45,15 @@ async def read_survey(reading: Reading) -> bool:
     reading.is_partial = len(read) == most < len(documents)
     everything = [line for lines in read.values() for line in lines]
     bearing = topic_bearing(query, everything, hits) if query else None
+    # "What did Ann Lee say about…" asks for her words alone.
+    named = {
+        line.context.speaker
+        for line in everything
+        if _is_named(line.context.speaker, question.text)
+    }
+    if bearing and named:
+        hers = [line for line in everything if line.context.speaker in named]
+        bearing = topic_bearing(query, hers, hits) if query else None
     if bearing:
         bearing |= {
             n.spot: bearing[n.spot] / 2 for n in everything if n.is_appended and n.spot in bearing
@@ -62,6 +71,40 @@ async def read_survey(reading: Reading) -> bool:
     return any(weights.values())
 
 
+async def _on_topic(query: Query, hits: list[Hit]) -> list[int]:
+    """The documents that speak of it. A summary may name a topic in words that no sentence has."""
+    passages = await query.library.spots(hit.spot.row for hit in hits)
+    is_wish = bool(cues.SURVEY.search(query.question.folded))
+    is_one = (
+        len(query.scope.documents) == 1
+        and query.library.sizes[query.scope.documents[0]] > LONG_DOCUMENT
+    )
+
+    def speaks(hit: Hit) -> bool:
+        around = [
+            hit.spot.origin.label,
+            hit.spot.heading,
+            *(s.statement.text for s in passages[hit.spot.row]),
+        ]
+        share = query.topic.share(" ".join(around))
+        if is_wish or is_one:
+            return is_on_subject(query, hit) or (is_one and share >= IN_ONE_PASSAGE)
+        return is_on_subject(query, hit) and (share > 0.8 or bool(query.foreign[hit.spot.row]))
+
+    return list(dict.fromkeys(hit.spot.document for hit in hits if speaks(hit)))
+
+
+async def is_talk(reading: Reading) -> bool:
+    """In a transcript the answer is a turn or more, and the best match is often the question."""
+    documents = reading.scope.documents
+    if len(documents) > 1:
+        return False
+    spots = await reading.library.read(documents[0])
+    some = [await reading.library.context(spot) for spot in spots[:: len(spots) // 10 + 1]]
+    speakers = [context.speaker for context in some if context.speaker]
+    return len(speakers) > 0.8 * len(some) and len(set(speakers)) > 1
+
+
 async def _admitted(reading: Reading, document: int) -> list[Line]:
     opened = await reading.library.open(document)
     return [
@@ -71,6 +114,11 @@ async def _admitted(reading: Reading, document: int) -> list[Line]:
         if not (line.spot.statement.start < 400 and is_imprint(line.text))
         if reading.scope.question.topic or not line.is_appended
     ]
+
+
+def _is_named(speaker: str, question: str) -> bool:
+    name = terms(speaker)[:2]
+    return bool(name) and set(name) <= terms_of(question)
 
 
 def _fits_mood(reading: Reading, line: Line) -> bool:
@@ -104,7 +152,9 @@ async def _summarise(
     one_of_several: bool,
 ) -> None:
     opened = await reading.library.open(document)
-    parts = parts_of(lines, 1 if bearing is not None else int(words // WORDS_A_PART))
+    parts = parts_of(lines, max(int(words // WORDS_A_PART), 12 * (bearing is not None)))
+    is_untitled = bearing is None and len(parts) > 2 and not any(part.headings for part in parts)
+    phrases = key_phrases(parts) if is_untitled else [""] * len(parts)
     headings = {at: span for at, part in enumerate(parts) if (span := _heading(part, opened))}
     pieces = summary_of(parts, words, bearing)
     text = opened.source.document.text
@@ -117,7 +167,9 @@ async def _summarise(
         pieces.pop()
     for group, ranges in groups:
         first = group[0]
-        part = first.line.context.headings[0] if first.line.context.headings else ""
+        part = (
+            first.line.context.headings[0] if first.line.context.headings else phrases[first.part]
+        )
         if one_of_several:
             part = opened.contexts.subject or opened.source.card.title
         relevance = 0.995 ** min(ranks[piece] for piece in group)
