@@ -93,9 +93,12 @@ def with_statements(
 
 
 def allowing_statements(outline: Outline, draft: Draft) -> Outline:
-    """An outline names all that a section may cite, so also what an editor has put there."""
+    """An outline names all that a section may cite, so also what a person's section holds
+    and what an editor has put into any."""
     cited = {
-        section.id: [id_ for s in section.sentences if s.settles for id_ in s.claim_ids]
+        section.id: dict.fromkeys(
+            id_ for s in section.sentences if s.settles or section.edited for id_ in s.claim_ids
+        )
         for section in draft.sections
     }
     sections = (

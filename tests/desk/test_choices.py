@@ -88,6 +88,27 @@ async def test_a_refresh_clears_a_choice_whose_source_was_corrected(desk):
     assert await state(desk, record) == READY
 
 
+async def test_a_lapsed_choice_makes_way_in_a_section_that_its_author_has_edited(desk):
+    record = await finished(desk, DISPUTED)
+    await choose(desk, record, WOOD)
+    await edit(desk, record, Edit("rename_section", "answer", "In short"))
+    await change(desk, record, {"bridge-2.md": STEEL})
+    [(question, [told]), _] = await answers(desk, record)
+    assert question == "bridge" and "disagree" in told
+    await choose(desk, record, STEEL)
+    library_id = record.task.library_ids[0]
+    [rival] = (
+        e for e in await desk.desk.libraries.documents(desk.user, library_id) if "-2" in e.name
+    )
+    await desk.desk.libraries.withdraw(desk.user, library_id, rival.document_id)
+    await change(desk, record, {})
+    assert await answers(desk, record) == [("bridge", [BRIDGE]), ("tunnel", [TUNNEL])]
+    assert ((await desk.report(record)).sections[0].title, await state(desk, record)) == (
+        "In short",
+        READY,
+    )
+
+
 async def test_a_choice_outlasts_a_refresh_and_a_rerun_of_its_section(desk):
     record = await finished(desk, DISPUTED)
     await choose(desk, record, WOOD)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from factdesk.agents.roles.supervisor.choices import filled, vacancies
 from factdesk.agents.roles.supervisor.evidence import Evidence, cited_source_ids
 from factdesk.agents.roles.supervisor.replay import Replay, result_of
 from factdesk.agents.roles.supervisor.revising import kept_sections, merge_outline, on_offer
@@ -64,6 +65,7 @@ class Drafting:
         self._revision = revision
         self._kept = kept_sections(revision) if revision else {}
         self._written: dict[work.WriteRequest, Section] = {}
+        self._vacant: dict[str, OutlineSection] = {}
         self._reworks = 0
 
     def rounds(self) -> Iterator[Round]:
@@ -89,6 +91,7 @@ class Drafting:
         request = work.OutlineRequest(task, self._plan, offered, self._evidence.sources, structural)
         fresh = self._replay.one(request, work.Outlined).outline
         words = task.words_for(self._plan)
+        self._vacant = dict(vacancies(revision, fresh, verified)) if revision else {}
         return merge_outline(revision, fresh, verified, words) if revision else fresh
 
     def _write(self, outline: Outline, last: Round | None) -> Draft:
@@ -100,6 +103,9 @@ class Drafting:
         for assignment, step in zip(needed, steps, strict=True):
             self._written[assignment] = result_of(step, work.Written).section
         sections = self._kept | {id_: self._written[a] for id_, a in assignments.items()}
+        for sentence_id, wanted in self._vacant.items():
+            written = self._replay.one(self._assignment(wanted), work.Written).section
+            sections[wanted.id] = filled(sections[wanted.id], sentence_id, written)
         in_order = tuple(sections[section.id] for section in outline.sections)
         withdrawn = self._revision.base.outputs.draft.withdrawn if self._revision else ()
         draft = Draft(outline.title, self._brief.task.report_language, in_order, withdrawn)

@@ -68,7 +68,7 @@ async def test_from_a_library_to_a_signed_file(office):
         return reports.export_report(parameters=its | {"format": format})
 
     assert b"was accepted by editor" in await export("md")
-    assert (await export("json")).accepted.person == "editor"
+    assert (await export("json")).model_dump()["accepted"]["person"] == "editor"
     assert "word/document.xml" in zipfile.ZipFile(io.BytesIO(await export("docx"))).namelist()
     with zipfile.ZipFile(io.BytesIO(await export("bundle"))) as bundle:
         assert json.loads(bundle.read("report.json"))["digest"] == report.digest
