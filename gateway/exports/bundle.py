@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from factdesk.contracts.citing import only_cited
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.package import Package
@@ -15,6 +16,7 @@ from factdesk.contracts.sources import Source
 from factdesk.gateway.exports.bundle_format import (
     DECISIONS,
     FORMAT,
+    FORMAT_WITH_WITHHELD,
     KIND,
     MANIFEST,
     PACKAGE,
@@ -43,18 +45,21 @@ def bundle_of(
         DECISIONS: json_of(list(decisions)),
     }
     texts = {source.card.id: source.document.text for source in sources}
-    cards = package.content.inputs.sources
+    # Earlier releases left in a package the sources that its report had ceased to cite.
+    cards = only_cited(package.content).inputs.sources
+    withheld = [card.id for card in package.content.inputs.sources if card not in cards]
     for card in cards:
         if card.id not in texts:
             raise NotFound(f"the snapshot of {card.name} is missing, so no bundle can be made")
         files[snapshot_path(card.digest)] = texts[card.id].encode()
     manifest = {
         "kind": KIND,
-        "format": FORMAT,
+        "format": FORMAT_WITH_WITHHELD if withheld else FORMAT,
         "package_digest": package.digest,
         "sources": [{"id": c.id, "name": c.name, "file": snapshot_path(c.digest)} for c in cards],
         "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     }
+    manifest |= {"withheld": withheld} if withheld else {}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in {MANIFEST: json_of(manifest), **files}.items():

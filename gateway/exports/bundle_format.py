@@ -9,6 +9,7 @@ from factdesk.contracts.values import Value
 KIND = "factdesk-evidence-bundle"
 # Raised only when an older `verify` would misjudge a bundle. Added files and fields do not.
 FORMAT = 1
+FORMAT_WITH_WITHHELD = 2  # of a bundle that leaves out a snapshot
 MANIFEST = "manifest.json"
 PACKAGE = "package.json"
 REPORT = "report.json"
@@ -29,6 +30,7 @@ class Header(Value, frozen=True):
 class Manifest(Value, frozen=True):
     package_digest: str
     files: dict[str, str]  # SHA-256 of every other file
+    withheld: tuple[str, ...] = ()  # ids of sources that the package lists and nothing cites
 
 
 class Locator(Value, frozen=True):

@@ -65,7 +65,8 @@ class _Bundle:
             return Verification(tuple(self.problems))
         digest = package_digest(package.version, package.parent, stored["content"])
         self.check_digest(digest, package, manifest, expected_digest)
-        quotes = self.check_snapshots(package.content)
+        withheld = set(manifest.withheld if manifest else ()) - _relied_on(package.content)
+        quotes = self.check_snapshots(package.content, withheld)
         report = self.typed(bf.REPORT, self.json(bf.REPORT), bf.Report)
         decisions = self.typed(bf.DECISIONS, self.json(bf.DECISIONS), list[bf.Decision])
         markdown = self.text(bf.READABLE_REPORT)
@@ -84,7 +85,7 @@ class _Bundle:
             title=draft.title,
             version=package.version,
             digest=digest,
-            snapshots=len(package.content.inputs.sources),
+            snapshots=sum(card.id not in withheld for card in package.content.inputs.sources),
             quotes=quotes,
             sentences=sum(len(section.sentences) for section in draft.sections),
             accepted=report.accepted if report and not self.problems else None,
@@ -92,7 +93,7 @@ class _Bundle:
 
     def check_header(self) -> None:
         header = self.typed(bf.MANIFEST, self.json(bf.MANIFEST), bf.Header)
-        if header and header.kind == bf.KIND and header.format > bf.FORMAT:
+        if header and header.kind == bf.KIND and header.format > bf.FORMAT_WITH_WITHHELD:
             raise Unreadable(
                 f"its format ({header.format}) is newer than this factdesk; upgrade it"
             )
@@ -112,15 +113,15 @@ class _Bundle:
         if expected and expected.lower() != digest:
             self.found(bf.PACKAGE, f"is not the expected package: its digest is {digest}")
 
-    def check_snapshots(self, content: bf.Content) -> int:
+    def check_snapshots(self, content: bf.Content, withheld: set[str]) -> int:
         """Reads one snapshot at a time. Returns how many distinct quotes there are."""
         cited: dict[str, set[tuple[int, int, str]]] = {}
-        for c in _citations(content):
+        for c in (c for c in _citations(content) if c.source_id not in withheld):
             cited.setdefault(c.source_id, set()).add((c.start, c.end, c.quote))
         if unlisted := cited.keys() - {card.id for card in content.inputs.sources}:
             self.found(bf.PACKAGE, f"cites sources it does not list: {', '.join(sorted(unlisted))}")
         copies: dict[str, list[bf.Card]] = {}
-        for card in content.inputs.sources:
+        for card in (card for card in content.inputs.sources if card.id not in withheld):
             copies.setdefault(card.digest, []).append(card)
         for digest, cards in copies.items():
             file = bf.snapshot_path(digest)
@@ -198,6 +199,14 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(fields := dict(pairs)) < len(pairs):
         raise ValueError("an object has the same key twice")
     return fields
+
+
+def _relied_on(content: bf.Content) -> set[str]:
+    """The sources of what the report states, whose snapshots no manifest can excuse."""
+    sections = content.outputs.draft.sections
+    stated = {id_ for section in sections for s in section.sentences for id_ in s.claim_ids}
+    ledger = tuple(claim for claim in content.ledger if claim.id in stated)
+    return {c.source_id for c in _citations(msgspec.structs.replace(content, ledger=ledger))}
 
 
 def _citations(content: bf.Content) -> Iterator[bf.Citation]:

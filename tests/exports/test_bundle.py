@@ -274,7 +274,7 @@ def test_packing_that_cannot_be_bounded_is_refused(bundle):
 
 
 def test_a_newer_format_asks_for_an_upgrade(bundle):
-    bundle.edit("manifest.json", lambda manifest: manifest.update(format=2))
+    bundle.edit("manifest.json", lambda manifest: manifest.update(format=3))
     with pytest.raises(Unreadable, match="upgrade"):
         verify_bundle(bundle.pack())
 

@@ -1,5 +1,8 @@
 """Nobody is shown a version of a source that they were not given."""
 
+import json
+import zipfile
+
 import pytest
 
 from factdesk.gateway.exports.verification import verify_bundle
@@ -185,3 +188,29 @@ async def test_a_file_that_is_no_longer_cited_leaves_only_with_its_owner_or_sign
     for whole in ("pack", "origin/pack"):
         refusal = await newcomer.refused("GET", f"/records/{imported['id']}/{whole}")
         assert refusal == (403, "source_withheld")
+
+
+async def test_the_bundle_of_an_earlier_releases_package_leaves_out_an_uncited_file(
+    author, monkeypatch, tmp_path
+):
+    for module in ("gateway.services.runs", "agents.runtime.transitions"):
+        monkeypatch.setattr(f"factdesk.{module}.only_cited", lambda content: content)
+    path = f"/records/{(await author.finished({'bridge.md': SECRET, **TUNNEL})).id}"
+    report = await author.get(f"{path}/report")
+    [gone] = [s for part in report["sections"] for s in part["sentences"] if s["text"] == SECRET]
+    await edited(author, path, {"op": "delete_sentence", "id": gone["id"]})
+    file = tmp_path / "b.zip"
+    file.write_bytes((await author.ask("GET", f"{path}/export?format=bundle")).content)
+    with zipfile.ZipFile(file) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    [snapshot] = [name for name in files if name.startswith("sources/")]
+    assert b"tiles" in files[snapshot] and verify_bundle(file).problems == ()
+
+    manifest = json.loads(files["manifest.json"])
+    assert (manifest["format"], manifest["withheld"]) == (2, [gone["citations"][0]["source_id"]])
+    manifest["withheld"] = [source["id"] for source in report["sources"]]
+    del manifest["files"][snapshot], files[snapshot]
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in (files | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+    assert [problem.what for problem in verify_bundle(file).problems] == ["is missing"]
