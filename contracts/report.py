@@ -65,6 +65,7 @@ class ReportSentence(Value, frozen=True):
     setting: str = ""  # the rest of it: the article, whose, who speaks, which year, a plan
     answer: str = ""  # the words of `text` that were asked for; in a grid, the cell's value
     part: str = ""  # of its source, in a survey or a list
+    heading: str = ""  # the source's own, where the quote opens with it
     corrects: str = ""  # the words of the question that it shows to be wrong
     amendment: ReportAmendment | None = None
     verdict_basis: VerdictBasis = ""  # what `supported` rests on

@@ -41,6 +41,7 @@ from factdesk.gateway.render.needs import needs_of, note_on
 
 ITEM_COLUMNS = 120
 ITEM_LINES = 4
+LONGEST_NUMBER = 5  # characters, as in （十一）
 WEAKEST_FIRST: tuple[Standing, ...] = ("disputed", "unverified", "confirmed")
 
 
@@ -274,6 +275,7 @@ class _View:
             setting=sentence.attribution.removeprefix(name).lstrip(",， "),
             answer=claim.answer if self._answers(claim) else "",
             part=heading_of(claim),
+            heading=_opening_heading(claim),
             corrects=claim.corrects if sentence.verdict == "supported" else "",
             amendment=self.amendment(claim.amendment) if claim.amendment else None,
         )
@@ -347,6 +349,12 @@ class _View:
         superseded |= {s.citations[0].source_id for s in sides if s.superseded and s.citations}
         for id_ in dict.fromkeys(ids):
             yield _source(self.cards[id_], id_ in superseded)
+
+
+def _opening_heading(claim: Claim) -> str:
+    """In a survey. Its number or a dash may stand before it."""
+    headings = claim.context.headings if claim.part else ()
+    return next((h for h in headings if 0 <= claim.text.find(h) <= LONGEST_NUMBER), "")
 
 
 def _layouts(section: Section) -> Iterator[Layout]:

@@ -87,7 +87,11 @@ def _runs(
 ) -> Iterator[list[ReportSentence]]:
     def source(id_: str) -> str:
         s = sentences.get(id_)
-        return s.attributed_to if s and s.quoted and not (s.amendment or s.corrects) else ""
+        return (
+            s.attributed_to
+            if s and (s.quoted or s.derived) and not (s.amendment or s.corrects)
+            else ""
+        )
 
     ids = (
         id_

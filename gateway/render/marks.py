@@ -1,4 +1,4 @@
-"""Which words of a text stand out: those that were asked for, and those that differ."""
+"""Which words of a text stand out: what was asked for, a heading, and what differs."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
 
 def emphasised(text: str, sentence: ReportSentence) -> Pieces:
     """`text` is the sentence as it is set out. A result closes its sum."""
-    answer = " ".join(sentence.answer.split())
+    answer = " ".join((sentence.answer or sentence.heading).split())
     if not answer or answer == text or answer not in text:
         return [(text, False)]
     before, _, after = text.rpartition(answer) if sentence.derived else _around(text, answer)

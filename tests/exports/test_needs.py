@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from factdesk.contracts.claims import Amendment, Candidate, Coverage
+from factdesk.contracts.context import Context
 from factdesk.contracts.draft import Layout
 from factdesk.contracts.task import Plan, SubQuestion
 from factdesk.gateway.exports.formats import export
@@ -227,3 +228,11 @@ def test_the_limitations_count_what_the_searcher_had_no_room_for():
 
 def test_the_width_of_a_mark_is_no_change():
     assert differences("如下:甲", "如下：甲") == ([("如下:甲", False)], [("如下：甲", False)])
+
+
+def test_a_heading_that_opens_a_quote_in_a_survey_stands_out():
+    b, text = Builder("怎么样？"), "——经济回升向好。生产总值增长5.2%。"
+    context = Context(headings=("回顾", "经济回升向好"))
+    cited = b.cite(b.source("a.md", text), text)
+    b.section("要点", paragraph(b.claim(cited, part="回顾", context=context)))
+    assert "“——**经济回升向好**。生产" in markdown(b)

@@ -42,6 +42,7 @@ def records(server):
         (["research", "Why?", "--mode", "fast"], "'fast'"),
         (["research", "Why?", "--docs", EXAMPLES, "--template", "poem"], "no template"),
         (["research", "Why?", "--web"], "FACTDESK_SEARXNG_URL"),
+        (["research", "T", "--docs", EXAMPLES, *(f"--column=Q{n}?" for n in range(21))], "20 col"),
         (["reserch"], "reserch"),
     ],
 )

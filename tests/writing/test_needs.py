@@ -73,14 +73,14 @@ def premise(**task):
 
 async def test_a_survey_is_one_document_under_its_parts_in_the_sources_order():
     assert page(await survey(mode="deep").draft()) == [
-        *("# Main points", "## Ferries", "1. Ferries ran on time.", "1. Two boats were bought."),
-        *("## Freight", "1. Cargo fell.", "1. A crane was sold."),
+        *("# Main points", "## Ferries", "Ferries ran on time.", "Two boats were bought."),
+        *("## Freight", "Cargo fell.", "A crane was sold."),
     ]
 
 
 async def test_a_survey_spends_its_words_by_relevance_and_single_quotes_get_no_headings():
     assert page(await survey(max_words=7).draft()) == [
-        *("# Main points", "1. Two boats were bought.", "1. Cargo fell.")
+        *("# Main points", "Two boats were bought.", "Cargo fell.")
     ]
 
 
@@ -89,7 +89,7 @@ async def test_a_part_that_loses_its_quotes_goes_while_the_survey_has_others():
     (section,) = (await made.outline()).sections
     doubted = tuple(Verdict(f"{section.id}-{id_}", "reject", "", "") for id_ in ("c1", "c2"))
     mended = await made.write(section, previous=await made.write(section), verdicts=doubted)
-    assert [block.title for block in mended.blocks] == ["Freight"]
+    assert [block.title for block in mended.blocks] == ["Freight", ""]
     assert [sentence.kind for sentence in mended.sentences] == ["claim", "claim"]
 
 
@@ -237,3 +237,18 @@ async def test_a_cell_gives_the_year_that_its_value_hides_unless_that_was_asked_
     asked, other = (s for s in (await made.draft()).sentences() if s.kind == "claim")
     assert other.attribution == asked.attribution + ", 2023"
     assert other.text == "In 2023 cargo was 7%."
+
+
+async def test_a_run_of_plans_has_one_setting_and_a_paragraph_for_each_heading():
+    made = needs("明年怎么干？", {"way": "survey"})
+    report = card(name="2025年报告.md", official=True)
+    for text, heading in [
+        ("抓消费。", "抓消费"),
+        ("增长5%。", "抓消费"),
+        ("2025年抓投资。", "抓投资"),
+    ]:
+        context = Context("全国", years=(2025,), mood="plan", headings=("任务", heading))
+        made.claim(text, source=report, part="任务", context=context)
+    (section,) = (await made.draft()).sections
+    assert {s.attribution for s in section.sentences} == {"根据《2025年报告》，2025年计划"}
+    assert [len(block.sentence_ids) for block in section.blocks] == [2, 1]

@@ -3,9 +3,11 @@
 import re
 from pathlib import PurePosixPath
 
+from factdesk.agents.reading.context import names_subject
 from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
+from factdesk.agents.text.places import NATION
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
@@ -30,14 +32,22 @@ _SPEAKER = Words("{}发言", "{}")
 
 
 def attribution(
-    claim: Claim, card: SourceCard, language: Language, *, always: bool = False, under: str = ""
+    claim: Claim,
+    card: SourceCard,
+    language: Language,
+    *,
+    always: bool = False,
+    under: str = "",
+    in_run: bool = False,
 ) -> str:
     """The source, then the quote's setting. `under` is a heading that the reader sees above it.
 
-    Empty for what independent sources confirm and needs no setting, unless `always`.
+    Empty for what independent sources confirm and needs no setting, unless `always`. `in_run`:
+    readers see a setting only where it changes, so it must not come and go with the wording.
     """
     source = source_name(claim, card, language)
-    setting = _setting(claim, card, language, shown=f"{source} {under}")
+    period = _period(claim, card, language, under, in_run=in_run)
+    setting = _setting(claim, card, language, f"{source} {under}", period)
     named = card.about.official or claim.is_outdated or always or card.retracted
     if claim.standing == "confirmed" and not (named or setting):
         return ""
@@ -66,23 +76,25 @@ def source_name(claim: Claim, card: SourceCard, language: Language) -> str:
     return f"{opening}“{title}”" + (f" ({', '.join(details)})" if details else "")
 
 
-def _setting(claim: Claim, card: SourceCard, language: Language, shown: str) -> list[str]:
+def _setting(
+    claim: Claim, card: SourceCard, language: Language, shown: str, period: str
+) -> list[str]:
     """What the quote leaves to its document, and neither it nor the words before it say."""
     context, articles = claim.context, _articles(claim)
     said = fold(f"{shown} {card.about.title} {claim.text}")
+    is_nations = context.subject == NATION and card.about.official
+    is_named = is_nations or not context.subject or names_subject(said, context.subject)
 
-    def unsaid(text: str, words: Words | None = None) -> str:
-        if fold(text.strip()) in said:
-            return ""
-        return words.of(language).format(_clip(text)) if words else _clip(text)
+    def unsaid(text: str, words: Words) -> str:
+        return "" if fold(text.strip()) in said else words.of(language).format(_clip(text))
 
     setting = [
         "、".join(articles) if language == "zh" else " and ".join(map(_in_english, articles)),
         "" if articles else _UNDER.of(language).format(h) if (h := _dating_heading(claim)) else "",
-        "" if articles else unsaid(context.subject),
+        "" if articles or is_named else _clip(context.subject),
         # A name inside a quote may be that of someone who is spoken to.
         "" if claim.text.startswith(context.speaker) else _spoken_by(context.speaker, language),
-        _period(claim, card, language, shown),
+        period,
         # What leads into results or plans says no more than their year and mood do.
         unsaid(context.lead.rstrip("：:"), _LEAD) if context.mood in ("", "rule") else "",
         unsaid(context.unit, _UNIT),
@@ -94,17 +106,21 @@ def _spoken_by(speaker: str, language: Language) -> str:
     return _SPEAKER.of(language).format(_clip(speaker))
 
 
-def _period(claim: Claim, card: SourceCard, language: Language, shown: str) -> str:
+def _period(
+    claim: Claim, card: SourceCard, language: Language, heading: str, *, in_run: bool
+) -> str:
     """A target reads like a result, and last year's figure like one of the document's own year."""
     context = claim.context
     if context.mood in ("rule", "view") or context.speaker or claim.amendment or claim.calculation:
         return ""
     has_figure = any(map(is_measure, quantities(claim.text)))
-    is_target = context.mood == "plan" and has_figure
+    is_target = context.mood == "plan" and (has_figure or in_run)
     own_years = _YEAR.findall(f"{card.title} {card.name} {card.about.date}")
-    years = [] if _YEAR.search(claim.text) else [str(year) for year in context.years]
-    heading = shown.removeprefix(source_name(claim, card, language))
-    if all(year in heading or (year in own_years and not has_figure) for year in years):
+    is_dated = _YEAR.search(claim.text) and not (in_run and is_target)
+    years = [] if is_dated else [str(year) for year in context.years]
+    if all(
+        year in heading or (year in own_years and not (has_figure or is_target)) for year in years
+    ):
         years = []
     span = _YEARS.of(language).format("–".join(dict.fromkeys(years[:1] + years[-1:])))
     if is_target:

@@ -36,14 +36,17 @@ def compose(request: WriteRequest, withdrawn: Collection[str]) -> Section:
     for group in groups:
         kept = [claims[id_] for id_ in group.claim_ids if id_ not in withdrawn]
         # A run of quotes names its source once, so none of them may go without.
-        always = group.sub_question_id in whole
-        quotes = [quote(request, c, always_attributed=always, under=group.title) for c in kept]
+        in_run = group.sub_question_id in whole
+        quotes = [
+            quote(request, c, always_attributed=in_run, under=group.title, in_run=in_run)
+            for c in kept
+        ]
         lost = group.claim_ids and group.sub_question_id not in answered
         notes: tuple[Note, ...] = ("withdrawn", *group.notes) if lost else group.notes
         told = (frame(request, group, note) for note in notes)
         frames = [each for each in told if each.id not in sentences]
         sentences.update((each.id, each) for each in (*quotes, *frames))
-        laid_out = [*_blocks(quotes, kept, numbered=section.numbered, in_passages=always)]
+        laid_out = [*_blocks(quotes, kept, numbered=section.numbered, in_passages=in_run)]
         laid_out += [Layout("paragraph", tuple(each.id for each in frames))] if frames else []
         blocks += titled(group.title, laid_out)
     if section.for_author:
@@ -64,10 +67,10 @@ def _blocks(
     quotes: Sequence[Sentence], claims: Sequence[Claim], *, numbered: bool, in_passages: bool
 ) -> Iterator[Layout]:
     ids = tuple(each.id for each in quotes)
-    passages = [_passage(claim) if in_passages else claim.id for claim in claims]
+    passages = [_passage(claim) if in_passages else ("", claim.id) for claim in claims]
     if any(claim.amendment for claim in claims):
         yield Layout("list", ids)
-    elif ids and numbered and all(isinstance(passage, str) for passage in passages):
+    elif ids and numbered:
         yield Layout("list", ids, numbered=True)
     else:
         # Quotes from different places would read as one passage if they shared a paragraph.
@@ -75,21 +78,32 @@ def _blocks(
             yield Layout("paragraph", tuple(id_ for _, id_ in same))
 
 
-def _passage(claim: Claim) -> str | tuple[str, str]:
-    """The article or the speaker that it shares with its neighbours; else its own id."""
-    first = claim.citations[0]
-    whose = first.locator.article or claim.context.speaker
-    return (first.source_id, whose) if whose else claim.id
+def _passage(claim: Claim) -> tuple[str, str]:
+    """What it may share with its neighbours: an article, a speaker or a lower heading."""
+    first, context = claim.citations[0], claim.context
+    within = (
+        context.headings[context.headings.index(claim.part) + 1 :]
+        if claim.part in context.headings
+        else ()
+    )
+    return first.source_id, first.locator.article or context.speaker or next(iter(within), claim.id)
 
 
 def quote(
-    request: WriteRequest, claim: Claim, *, always_attributed: bool = False, under: str = ""
+    request: WriteRequest,
+    claim: Claim,
+    *,
+    always_attributed: bool = False,
+    under: str = "",
+    in_run: bool = False,
 ) -> Sentence:
     quoted_from = claim.citations[0].source_id if claim.citations else None
     card = next((card for card in request.sources if card.id == quoted_from), None)
     language = request.task.report_language
     whose = (
-        attribution(claim, card, language, always=always_attributed, under=under) if card else ""
+        attribution(claim, card, language, always=always_attributed, under=under, in_run=in_run)
+        if card
+        else ""
     )
     return Sentence(f"{request.section.id}-{claim.id}", "claim", claim.text, (claim.id,), whose)
 

@@ -71,6 +71,7 @@ class Sheet:
                 sentence,
                 self._doubt(sentence),
                 pieces=emphasised(set_out(sentence), sentence),
+                mark="strong" if sentence.answer else "b",
             )
         for conflict in self.report.conflicts:
             for side in self.sides(conflict):
