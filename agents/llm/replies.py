@@ -2,10 +2,10 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import json_repair
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from factdesk.agents.llm.completions import Schema
 from factdesk.agents.llm.failures import BadReply
@@ -30,6 +30,15 @@ _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,2000}\)")
 _MARK = r"[EP]?\d{1,3}(?:\s*[,，、;–-]\s*[EP]?\d{1,3}){0,20}"
 _NUMBER_MARK = re.compile(rf" ?(?:[\[【]\^?{_MARK}[\]】]|[(（](?=E){_MARK}[)）])")
 _EMPHASIS = re.compile(r"\*\*|`|^(?:#{1,6}|[-*•]|\d{1,2}[.)]) ")
+
+
+def _as_ids(value: object) -> object:
+    """Models write one id without its list, an id as a number, and nothing as null."""
+    listed = [] if value is None else [value] if isinstance(value, str | int) else value
+    return [str(e) if isinstance(e, int) else e for e in listed] if type(listed) is list else listed
+
+
+Ids = Annotated[list[str], BeforeValidator(_as_ids)]
 
 
 def without_thinking(text: str) -> str:

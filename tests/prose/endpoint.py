@@ -34,9 +34,10 @@ class Call:
 
     @property
     def step(self):
-        """plan, section, table, revise, plain or unsourced."""
+        """plan, outline, section, table, revise, plain or unsourced."""
         openings = {
             "You plan": "plan",
+            "You outline": "outline",
             "You write": "section",
             "You fill": "table",
             "You revise": "revise",

@@ -36,7 +36,18 @@ class Erratic:
             raise BadReply("it was empty")
         actions = ["narrow", "narrow", "remove", "verify", "object"]
         reply = {
-            "paragraphs": [{"part": pick(["P1", "P2", "P9"]), "sentences": [f]} for f in facts],
+            "paragraphs": [
+                {"heading": pick(["", "Seats", f["text"]]), "sentences": [f]} for f in facts
+            ],
+            "sections": [
+                {
+                    "slot": pick(shown["slots"])["key"],
+                    "kind": pick(["prose", "prose", "comparison_table", "time_table"]),
+                    "evidence": [entry["id"] for entry in shown["evidence"] if pick([True, False])],
+                    "words": pick([0, 5, 50, 5000]),
+                }
+                for _ in range(self.chance.randrange(6) if "slots" in shown else 0)
+            ],
             "skip": [entry["id"] for entry in shown["evidence"] if pick([True, False])],
             "cells": [
                 f | {"subject": f["text"].split()[1], "aspect": pick(["2024", "Seats", "Room"])}
@@ -82,7 +93,7 @@ async def test_the_word_limit_holds_and_no_failed_sentence_outlasts_the_last_rou
         made.claim(f"The {boat} had {20 + at} seats in 2024.", chance.choice(["q1", "q2"]))
     plan = Plan(made.plan.sub_questions, research_type=chance.choice(["comparison", "trend"]))
     asked = OutlineRequest(made.task, plan, made.verified, made.sources)
-    outlined = await prose_outline(asked, made)
+    outlined = await prose_outline(asked, made, Erratic(chance))
     enforce("planner", asked, outlined)
 
     claims, rounds = {claim.id: claim for claim in made.claims}, [set(), set(), set()]

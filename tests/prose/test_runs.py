@@ -55,11 +55,14 @@ def cell(subject, aspect, text, about="carried"):
     return {"subject": subject, "aspect": aspect, "text": text, "evidence": about}
 
 
-class Model:
-    """Answers by section title; without a script, it writes nothing."""
+SLOTS = {"Short answer": "answer", "Indicators": "findings"}
 
-    def __init__(self, sections=None, research_type="concept", revise=None, parts=(QUESTION,)):
-        self.sections, self.type, self.parts = sections or {}, research_type, parts
+
+class Model:
+    """Outlines the sections that it has a script for, and writes each from that."""
+
+    def __init__(self, sections=None, revise=None, parts=(QUESTION,), **outline):
+        self.sections, self.parts, self.outline = sections or {}, parts, outline
         self.revise = revise or {"action": "remove"}
 
     def __call__(self, call):
@@ -67,20 +70,31 @@ class Model:
             return self.sections.get("plain", "No.")
         material = call.material
         if call.step == "plan":
-            return {"research_type": self.type, "sub_questions": [{"text": p} for p in self.parts]}
+            return {"research_type": "concept", "sub_questions": [{"text": p} for p in self.parts]}
         if call.step == "revise":
             return {"revisions": [{"id": f["id"]} | self.revise for f in material["faults"]]}
-        script = self.sections.get(material["section"], self.sections.get("*", []))
+
+        def ids(about):
+            return [e["id"] for e in material["evidence"] if about in e["text"]]
+
+        if call.step == "outline":
+            planned = (self._planned(title, ids) for title in self.sections if title != "plain")
+            return {"sections": list(planned)} | self.outline
+        script = self.sections.get(material["section"], [])
         if not isinstance(script, list):
-            return script
-        shown = material["evidence"]
-        cited = [
-            each | {"evidence": [e["id"] for e in shown if each["evidence"] in e["text"]] or "E99"}
-            for each in script
-        ]
-        if call.step == "table":
-            return {"cells": cited}
-        return {"paragraphs": [{"part": s.pop("part", "P1"), "sentences": [s]} for s in cited]}
+            return script(ids) if callable(script) else script
+        cited = [each | {"evidence": ids(each["evidence"]) or "E99"} for each in script]
+        return {"cells": cited} if call.step == "table" else {"paragraphs": [{"sentences": cited}]}
+
+    def _planned(self, title, ids):
+        own = {"Short answer": ids("carried"), "Other key findings": ids("Fog") + ids("room")}
+        return {
+            "slot": SLOTS.get(title, "findings"),
+            "topic": title,
+            "kind": "time_table" if title == "Indicators" else "prose",
+            "evidence": own.get(title, ids("")),
+            "words": 100,
+        }
 
 
 def faithful(findings=(), **options):
@@ -105,7 +119,7 @@ async def test_prose_is_attributed_streamed_checked_and_paid_for(run):
     done = await run(faithful(), guidance="Stress reliability.")
     assert done.report.review_state == "ready_for_human_review"
     assert done.texts("answer") == [GOOD_ANSWER]
-    assert done.texts("findings") == [GOOD_FINDING, ROOM]  # what it left out is quoted
+    assert done.texts("findings") == [GOOD_FINDING]  # what it left out stays out
     assert "According to “Annual Report 2024”, in 2024, 2.4 million" in done.markdown
     assert any("worded by the language model stand-in" in line for line in done.report.limitations)
     assert all("Stress reliability." in call.user for call in done.server.calls)
@@ -117,7 +131,7 @@ async def test_prose_is_attributed_streamed_checked_and_paid_for(run):
         ("section_checked", None),
     ]
     assert told[0][1]["text"] == GOOD_ANSWER + "\n"
-    assert [call.role for call in done.usage.model_calls] == ["planner", "writer", "writer"]
+    assert [call.role for call in done.usage.model_calls] == ["planner"] * 2 + ["writer"] * 2
     spent = done.usage.prompt_tokens + done.usage.completion_tokens
     assert done.usage.meters["tokens"].used == spent > 0
 
@@ -181,7 +195,9 @@ LIES = [
 async def test_a_model_that_lies_in_every_reply_yields_the_quoted_report(run, tmp_path):
     cells = [cell("Passengers", "2024", "9.9 million"), cell("Passengers", "2023", "2.4 million")]
     parts = ["Why did the Neverport ferries sink in 1999?", "The company is bankrupt."]
-    done = await run(Model({"*": LIES, "Indicators": cells}, "trend", parts=parts))
+    sections = {"Short answer": LIES, "Indicators": cells, "The company is bankrupt": LIES}
+    sections["Key findings"] = LIES
+    done = await run(Model(sections, parts=parts))
     assert done.report.review_state == "ready_for_human_review"
     assert [s.text for s in done.report.sentences() if s.kind != "frame"] == [CARRIED, FOG, ROOM]
     shown = done.markdown + export("json", done.dossier).decode()
@@ -190,23 +206,109 @@ async def test_a_model_that_lies_in_every_reply_yields_the_quoted_report(run, tm
     assert "split by rules" in shown and "too many of its sentences failed" in shown
 
 
-async def test_a_model_caught_in_half_of_what_it_says_keeps_nothing(run):
-    caught = [say(f"Fog {DOUBTED} brought about {n} cancellations.", "Fog") for n in ("the", "112")]
-    slipped = "Neverport ferries carried unwilling passengers."
-    sections = {
-        "Short answer": [say(slipped, "carried")],
-        "Other key findings": [*caught, say(f"The Kittiwake {DOUBTED} has bicycles.", "room")],
-        "Recommendation": [say("Passengers should avoid the ferries.", "Fog", "judgement")],
-    }
-    done = await run(Model(sections, "decision"))
+async def test_false_alarms_cost_their_own_sentences_alone(run):
+    caught = [
+        say(f"Fog {DOUBTED} brought about {n} cancellations.", "Fog") for n in ("the", "some")
+    ]
+    done = await run(faithful([*caught, say(f"The Kittiwake {DOUBTED} has bicycles.", "room")]))
     assert done.report.review_state == "ready_for_human_review"
-    assert [s.text for s in done.report.sentences()] == [CARRIED, FOG, ROOM]
-    closed = [f for f in done.content.findings if f.check == "unreliable_model"]
-    assert {(f.section_id, f.closed, f.owner, f.scope) for f in closed} == {
-        ("answer", True, "writer", "section"),
-        ("advice", True, "writer", "section"),
+    assert (done.texts("answer"), done.texts("findings")) == ([GOOD_ANSWER], [GOOD_FINDING])
+
+
+async def test_a_model_caught_in_most_of_its_figures_keeps_nothing(run):
+    caught = [
+        say(f"Fog {DOUBTED} {v} 112 cancellations.", "Fog") for v in ("led to", "made", "cost")
+    ]
+    sections = {
+        "Short answer": [say("Neverport ferries carried unwilling passengers.", "carried")],
+        "Other key findings": [*caught, say("The Kittiwake has no room for bicycles.", "room")],
+        "Advice": [say("Passengers should avoid the ferries.", "Fog", "judgement")],
     }
+    done = await run(Model(sections))
+    assert done.report.review_state == "ready_for_human_review"
+    assert [s.text for s in done.report.sentences() if s.kind != "frame"] == [CARRIED, FOG, ROOM]
+    closed = [f for f in done.content.findings if f.check == "unreliable_model"]
+    assert {(f.closed, f.owner, f.scope) for f in closed} == {(True, "writer", "section")}
     assert all(f.closes_on and f.closed_on for f in closed)
+
+
+def paragraphs(*each, **more):
+    """Each is a heading, a sentence and the words of its passage."""
+    return lambda ids: (
+        more
+        | {
+            "paragraphs": [
+                {"heading": heading, "sentences": [say(text, ids(about))]}
+                for heading, text, about in each
+            ]
+        }
+    )
+
+
+ROOMY = "The Kittiwake can take 240 passengers."
+
+
+@pytest.mark.parametrize("doubt", ["", f" {DOUBTED}"])
+async def test_a_heading_that_states_a_point_is_checked_and_shown_once(run, doubt):
+    point, sub = f"Fog{doubt} caused most cancellations", f"The Kittiwake{doubt} has room"
+    written = paragraphs(("Fog", GOOD_FINDING, "Fog"), (sub, ROOMY, "room"), heading=point)
+    done = await run(faithful(sections={"Other key findings": written}))
+    assert done.report.review_state == "ready_for_human_review"
+    section = done.report.sections[1]
+    headings = [section.title, *(block.title for block in section.blocks)]
+    assert headings == (["Other key findings", "", ""] if doubt else [point, "Fog", sub])
+    assert done.texts("findings") == [GOOD_FINDING, ROOMY]
+    assert done.markdown.count(point) == (not doubt)
+
+
+async def test_what_the_model_skips_is_never_printed_as_the_answer(run):
+    skips = {name: lambda ids: {"paragraphs": [], "skip": ids("")} for name in faithful().sections}
+    for model in (Model(skips), Model(unanswered=["q1"])):
+        done = await run(model)
+        assert not [s for s in done.report.sentences() if s.kind == "claim"]
+        assert "judged that none answers this" in done.markdown and CARRIED not in done.markdown
+        assert [item.kind for item in done.report.open_items] == ["no_claims"]
+
+
+async def test_a_lone_source_is_named_once_a_paragraph_even_if_its_first_sentence_goes(run):
+    first = say(f"Fog {DOUBTED} brought about cancellations.", "Fog")
+    findings = [first, say(GOOD_FINDING, "Fog"), say(ROOMY, "room")]
+    done = await run(faithful(sections={"Other key findings": findings}))
+    assert [bool(s.attribution) for s in done.section("findings").sentences] == [True, False]
+
+
+async def test_a_shorter_outline_is_kept_to(run):
+    model = faithful([say(ROOMY, "room"), say("Cancellations numbered 112 in 2024.", "Fog")])
+    planned = model._planned
+    model._planned = lambda title, ids: planned(title, ids) | {"words": 20}
+    done = await run(model, guidance="Shorter.")
+    assert done.texts("findings") == [GOOD_FINDING, ROOMY]
+
+
+async def test_a_speech_runs_from_its_greeting_to_its_thanks(run):
+    slots = ("opening", "assessment", "risks", "next", "closing")
+
+    def speaker(call):
+        if call.step == "outline":
+            own = [
+                {"slot": s, "evidence": ["E1"] * (s == "assessment"), "words": 40} for s in slots
+            ]
+            return {"sections": own}
+        if call.step != "section":
+            return faithful()(call)
+        is_answer = call.material.get("section") == "Overall assessment"
+        said = (
+            say(GOOD_ANSWER, "E1")
+            if is_answer
+            else say("We should carry more passengers.", "E1", "judgement")
+        )
+        lie = say("The harbour master was arrested.", [], "link")
+        return {"paragraphs": [{"sentences": [lie, said]}]}
+
+    done = await run(speaker, {"q1": [CARRIED, FOG]}, template="speech_draft")
+    texts = [s.text for s in done.report.sentences()]
+    assert (texts[0], texts[-1]) == ("Colleagues,", "Thank you.")
+    assert not [w for w in ("For the author", "## Opening", "arrested") if w in done.markdown]
 
 
 def trend(*cells):
@@ -219,20 +321,20 @@ def trend(*cells):
             cell("Cancellations", "2024", "112", "Fog"),
             *cells,
         ],
-        "Outlook": [say(GOOD_ADVICE, "Fog", "judgement", part="P2")],
+        "Outlook": [say(GOOD_ADVICE, "Fog", "judgement")],
     }
-    return faithful(sections=sections, research_type="trend")
+    return faithful(sections=sections)
 
 
 async def test_a_trend_has_a_table_a_chart_a_derived_figure_and_an_outlook(run, tmp_path):
     done = await run(trend(cell(f"Cancellations {DOUBTED} hidden", "2024", "112", "Fog")))
     assert done.report.review_state == "ready_for_human_review"
-    assert [s.id for s in done.report.sections] == ["answer", "indicators", "findings", "outlook"]
+    assert [s.id for s in done.report.sections][:3] == ["answer", "findings", "indicators"]
     assert (
         "|  | 2023 | 2024 |\n| --- | --- | --- |\n| Passengers on ferries | 2.1 m" in done.markdown
     )
     assert "| Cancellations | — | 112†" in done.markdown and DOUBTED not in done.markdown
-    (chart,) = [b for b in done.report.sections[1].blocks if b.kind == "chart"]
+    (chart,) = [b for b in done.report.sections[2].blocks if b.kind == "chart"]
     assert [(p.label, p.value) for p in chart.points] == [("2023", 2.1e6), ("2024", 2.4e6)]
 
     derived = next(s for s in done.report.sentences() if s.derived)
@@ -243,7 +345,7 @@ async def test_a_trend_has_a_table_a_chart_a_derived_figure_and_an_outlook(run, 
     (judgement,) = done.report.sections[3].sentences
     stated = {s.id: s.text for s in done.report.sentences() if s.kind == "claim"}
     assert judgement.kind == "judgement" and "112" in stated[judgement.rests_on[0]]
-    assert f"### Middle term\n\n{GOOD_ADVICE}[2] (judgement)" in done.markdown.replace("[1]", "[2]")
+    assert f"{GOOD_ADVICE}[2] (judgement)" in done.markdown.replace("[1]", "[2]")
 
     with zipfile.ZipFile(io.BytesIO(export("docx", done.dossier))) as word:
         assert "2400000" in word.read("word/charts/chart1.xml").decode()
@@ -269,13 +371,13 @@ async def test_a_chart_never_shows_a_figure_that_failed(run):
     model.sections["Indicators"][1]["text"] = f"2.1 million, {DOUBTED}"
     done = await run(model, settings={"rework_rounds": 0})
     assert done.report.review_state == "needs_human_decision"
-    assert [block.kind for block in done.report.sections[1].blocks] == ["table"]
+    assert [block.kind for block in done.report.sections[2].blocks] == ["table"]
 
 
 @pytest.mark.parametrize("limit", [30, 110])
 async def test_prose_tables_and_sides_together_keep_within_max_words(run, limit):
     model = trend()
-    model.sections["Other key findings"] = model.sections["Key findings"] = [
+    model.sections["Other key findings"] = [
         say(f"Fog was behind most cancellations in 2024{', most of them' * n}.", "Fog")
         for n in range(6)
     ]
@@ -290,7 +392,6 @@ async def test_the_model_cannot_take_a_side_or_fill_a_gap(run):
     answer = [
         say(GOOD_ANSWER, "carried"),
         say("Ferries carried 2.1 million passengers in 2023.", "carried"),
-        say("The Neverport ferries carried passengers and crew.", "carried", part="P2"),
         say(COST, "room"),
     ]
     model = faithful(sections={"Short answer": answer}, parts=parts)
@@ -298,19 +399,13 @@ async def test_the_model_cannot_take_a_side_or_fill_a_gap(run):
     assert not any("15.2" in call.user for call in done.server.calls)
     assert COST not in done.texts("answer")
     assert [side.text for side in done.report.conflicts[0].sides] == [COST, OTHER_COST]
-    assert f"### {parts[1]}\n\nGap: no answer" in done.markdown
+    assert f"{parts[1][:-1]}: Gap: no answer" in done.markdown
 
 
 async def test_a_judgement_on_what_the_report_does_not_state_is_removed(run):
-    model = faithful(research_type="decision")
-    model.sections["Other key findings"] = {
-        "paragraphs": [{"sentences": [{"text": GOOD_FINDING, "evidence": "E1"}]}],
-        "skip": ["E2"],
-    }
-    model.sections["Recommendation"] = [say("Cyclists should book early.", "room", "judgement")]
-    done = await run(model)
+    done = await run(faithful([say("Cyclists should book early.", "room", "judgement")]))
     assert done.report.review_state == "ready_for_human_review"
-    assert "Cyclists" not in done.markdown and "For the author" in done.markdown
+    assert "Cyclists" not in done.markdown
     (finding,) = [f for f in done.content.findings if f.check == "unfounded_judgement"]
     assert (finding.closed, finding.closed_on) == (True, "The sentence is gone.")
 
@@ -354,7 +449,7 @@ async def test_sections_are_written_at_the_same_time(run):
     model, waiting = trend(), asyncio.Barrier(4)
 
     async def together(call):
-        if call.step != "plan":
+        if call.step in ("section", "table"):
             await asyncio.wait_for(waiting.wait(), 60)
         return model(call)
 

@@ -208,7 +208,7 @@ async def test_a_stored_template_with_cues_still_works():
 async def test_no_shape_loses_a_claim_or_must_be_fixed_with_or_without_a_model(shape, template):
     made = shape(template=template)
     request = OutlineRequest(made.task, made.plan, made.verified, made.sources)
-    for outline in (await made.outline(), (await prose_outline(request, made)).outline):
+    for outline in (await made.outline(), (await prose_outline(request, made, None)).outline):
         draft = await made.draft(outline)
         assert {s.text for s in draft.sentences()} >= {claim.text for claim in made.claims}
         assert [f for f in await made.review(outline, draft) if f.severity == "must_fix"] == []

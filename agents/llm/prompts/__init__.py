@@ -1,6 +1,7 @@
 """The prompts: one text file each, with `$names` that only code fills. Material goes in as JSON."""
 
 import json
+from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -22,7 +23,12 @@ def fill(name: str, /, **values: object) -> str:
 
 def wishes(task: Task) -> dict[str, str]:
     names = ("topic", "goal", "scope", "audience", "guidance")
-    return {name: value for name in names if (value := getattr(task, name))}
+    said = {name: value for name in names if (value := getattr(task, name))}
+    return said | ({"chapter_contract": quoted(asdict(task.chapter))} if task.chapter else {})
+
+
+def genre(task: Task) -> str:
+    return fill("genre_own" if task.template_source else f"genre_{task.template}")
 
 
 def material(**fields: object) -> str:

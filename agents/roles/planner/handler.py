@@ -24,8 +24,9 @@ def build(place: Workplace) -> Handler:
     async def handle(request: PlanRequest | OutlineRequest, job: Job) -> Planned | Outlined:
         task = request.task
         if isinstance(request, OutlineRequest):
-            in_prose = settings.endpoint_for("writer", task.model)
-            return await (prose_outline if in_prose else outline)(request, place.shelf)
+            if settings.endpoint_for("writer", task.model):
+                return await prose_outline(request, place.shelf, models.chat(task.model, job))
+            return await outline(request, place.shelf)
         chat, day = models.chat(task.model, job), date.fromisoformat(today())
         if chat and has_sources(task):
             planned = await propose(request, chat, day, settings.plan_seconds, index)

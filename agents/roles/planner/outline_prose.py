@@ -1,240 +1,243 @@
-"""The outline for a language model: the quote-mode one, with what to write and in how many words.
+"""The outline of a document that a language model writes.
 
-Each section keeps its own claims and the words to quote them, so it can always fall back to quotes.
+The model groups the evidence and says what each section is to show. Code keeps what must be told
+in any case: corrections, grids, gaps and disputes. Each section keeps claims of its own and the
+words to quote them, so it can always fall back to quotes.
 """
 
-import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from factdesk.agents.llm.client import Chat
+from factdesk.agents.llm.failures import ModelFailed
 from factdesk.agents.ports import Shelf
 from factdesk.agents.roles.planner.outline import outline
+from factdesk.agents.roles.planner.outline_proposal import Offer, Part, propose_parts
 from factdesk.agents.templates import template_of
-from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import TABLE_FORMS, Form, Group, Outline, OutlineSection
+from factdesk.contracts.draft import (
+    CORRECTION,
+    GRID,
+    Form,
+    Group,
+    Note,
+    Outline,
+    OutlineSection,
+)
 from factdesk.contracts.language import count_words
-from factdesk.contracts.task import Plan, ResearchType
-from factdesk.contracts.templates import BY_MOOD, Holds, TemplateSection, Words
-from factdesk.contracts.values import Language
+from factdesk.contracts.task import SubQuestion
+from factdesk.contracts.templates import Holds, Words
+from factdesk.contracts.values import short_id
 from factdesk.contracts.work import Outlined, OutlineRequest
 
-# Of `max_words`, for evidence. The rest is for what prose says a second time.
-EVIDENCE_SHARE = 0.85
-EVIDENCE_SHARE_WITH_TABLE = 0.65
-SMALLEST_TABLE_WORDS = 30
+OFFERED_FOR_A_WORD = 4  # prose is shorter than its sources, so it is offered more than it can quote
+FEWEST_TO_ARRANGE = 3
+OPEN_POINTS = "open-points"
 
-_FORMS: dict[Holds, Form] = {
-    "answer": "answer",
-    "findings": "findings",
-    "whole": "findings",
-    "parts": "findings",
-    "results": "findings",
-    "problems": "opinion",
-    "plans": "opinion",
-    "cued": "opinion",
-    "cautions": "opinion",
-    "nothing": "opinion",
-}
-_CALL_ON_SPARE_WORDS: dict[Form, float] = {
-    "overview": 4,
-    "indicators": 4,
-    "answer": 2,
-    "findings": 1,
-    "opinion": 1,
-}
-
-
-@dataclass(frozen=True)
-class _Addition:
-    form: Form
-    title: Words
-    for_author: Words  # shown if the model does not fill it
-    headings: tuple[Words, ...] = (Words("", ""),)
-
-    def section(self, language: Language) -> OutlineSection:
-        return OutlineSection(
-            id=self.form,
-            title=self.title.of(language),
-            purpose=self.form,
-            groups=tuple(Group(heading.of(language)) for heading in self.headings),
-            for_author=self.for_author.of(language),
-            form=self.form,
-        )
-
-
-_OVERVIEW = _Addition(
-    "overview",
-    Words("对比一览", "Overview"),
-    Words("依据所引材料，列表对比各选项。", "From the evidence, set the options side by side."),
+_OPEN_POINTS = Words("未能回答或有待核实的问题", "Open points")
+_TABLE = Words("依据所引材料列表。", "From the evidence, set this out as a table.")
+_QUOTED: tuple[Holds, ...] = ("guide", "earlier")  # these are wanted word for word
+# In prose, footnotes tell the reader what an answer rests on and where it is.
+_NOT_TOLD: tuple[Note, ...] = (
+    *("answered_above", "answered_below", "too_long"),
+    *("official", "confirmed", "single_source", "several_sources"),
 )
-_INDICATORS = _Addition(
-    "indicators",
-    Words("主要指标", "Indicators"),
-    Words(
-        "依据所引材料，按时间列出主要指标。", "From the evidence, list the main figures by date."
-    ),
-)
-_OUTLOOK = _Addition(
-    "outlook",
-    Words("展望", "Outlook"),
-    Words("分短期、中期和长期作出展望。", "Give the short, middle and long outlook."),
-    (Words("短期", "Short term"), Words("中期", "Middle term"), Words("长期", "Long term")),
-)
-_ADVISE = Words("分情形给出建议。", "Say what to do in each situation that a reader may be in.")
-_ADDITIONS: dict[ResearchType, tuple[_Addition, ...]] = {
-    "concept": (),
-    "comparison": (
-        _OVERVIEW,
-        _Addition("advice", Words("分场景建议", "Advice by scenario"), _ADVISE),
-    ),
-    "trend": (_INDICATORS, _OUTLOOK),
-    "technical": (_Addition("advice", Words("实践建议", "Advice for practice"), _ADVISE),),
-    "market": (_INDICATORS, _OUTLOOK),
-    "decision": (_Addition("advice", Words("决策建议", "Recommendation"), _ADVISE),),
-}
 
 
-async def prose_outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
+async def prose_outline(request: OutlineRequest, shelf: Shelf, chat: Chat | None) -> Outlined:
     task, template = request.task, template_of(request.task)
-    if task.columns:
-        return await outline(request, shelf)
-    # A template with places for judgement has said what its sections are.
-    fixed = any(slot.for_author for slot in template.sections)
-    additions = () if fixed else _ADDITIONS[request.plan.research_type]
-    if any(need.is_cell for need in request.plan.sub_questions):  # the grid is its table
-        additions = tuple(a for a in additions if a.form not in TABLE_FORMS)
-    base = await _leaving_room(request, shelf, any(a.form in TABLE_FORMS for a in additions))
-
-    ledger = {claim.id: claim for claim in request.verified.claims}
-    placed = [ledger[id_] for section in base.sections for id_ in section.claim_ids]
-    current = [claim for claim in placed if not claim.is_outdated]
-    if not current:
+    base = (await outline(request, shelf)).outline
+    slots = {slot.key: slot for slot in template.form(task.mode)}
+    purposes = {section.purpose for section in base.sections} - {CORRECTION, GRID}
+    offered = _offered(request, base)
+    if task.columns or not offered or not slots.keys() >= purposes:  # as for a service guide
         return Outlined(base)
+    fixed = [
+        s for s in base.sections if s.purpose not in slots or slots[s.purpose].holds in _QUOTED
+    ]
     shown = {id_ for section in base.sections for id_ in section.conflict_ids}
-    sides = {s.text for c in request.verified.conflicts if c.id in shown for s in c.sides}
-    spare = task.word_budget - sum(map(count_words, sides | {claim.text for claim in placed}))
+    quoted = {side.text for c in request.verified.conflicts if c.id in shown for side in c.sides}
+    quoted |= {c.text for c in request.verified.claims if any(c.id in s.claim_ids for s in fixed)}
+    words = min(task.words_for(request.plan) - sum(map(count_words, quoted)), task.word_budget)
+    open_slots = [slot for slot in slots.values() if slot.holds not in (*_QUOTED, "strength")]
+    offer = Offer(request, offered, open_slots, fixed, max(words, 0))
 
-    purposes = {section.purpose for section in base.sections}
-    forms = (template.form(task.mode), template.form(task.mode, guide=True))
-    slots = {s.key: s for s in max(forms, key=lambda f: len(purposes & {s.key for s in f}))}
-    regrouped = _by_question(base.sections, slots, request.plan, placed, task.report_language)
-    sections = [replace(s, form=_form_of(s, slots, request.plan)) for s in regrouped]
-    added = [a.section(task.report_language) for a in additions if _suits(a, current, spare)]
-    sections = _merged(sections, added)
-    return Outlined(replace(base, sections=tuple(_briefed(sections, placed, max(spare, 0)))))
+    if chat is None or (len(offered) < FEWEST_TO_ARRANGE and task.template == "report"):
+        return Outlined(_as_laid_out(base, offer))
+    try:
+        parts, unanswered = await propose_parts(offer, chat)
+    except ModelFailed as failure:
+        await chat.tell(f"{failure}; keeping the template's outline")
+        return Outlined(_as_laid_out(base, offer))
+    written = list(_sections(offer, _with_what_is_owed(parts, offer, unanswered)))
+    sections = _in_order(written, fixed, _open_points(base, offer, unanswered))
+    used = {claim.id for claim in offered}
+    left_out = tuple(id_ for id_ in base.left_out if id_ not in used)
+    return Outlined(replace(base, sections=sections, left_out=left_out))
 
 
-async def _leaving_room(request: OutlineRequest, shelf: Shelf, has_table: bool) -> Outline:
-    """Room for prose never costs a sub-question its answer, or a conflict its place."""
-    if any(need.is_cell for need in request.plan.sub_questions):  # a lower limit would cut it
-        return (await outline(request, shelf)).outline
-    share = EVIDENCE_SHARE_WITH_TABLE if has_table else EVIDENCE_SHARE
-    task = dataclasses.replace(
-        request.task, max_words=max(int(request.task.word_budget * share), 1)
+def _offered(request: OutlineRequest, base: Outline) -> list[Claim]:
+    """In the sources' order. Disputed and superseded text is only ever quoted."""
+    placed = {id_ for section in base.sections for id_ in section.claim_ids}
+    usable = [
+        claim
+        for claim in request.verified.claims
+        if not claim.is_outdated and (claim.id in placed or not claim.conflict_id)
+    ]
+    left, chosen = OFFERED_FOR_A_WORD * float(request.task.word_budget), []
+    for claim in sorted(usable, key=lambda c: (c.id not in placed, -c.relevance)):
+        if (left := left - count_words(claim.text)) >= 0 or claim.id in placed:
+            chosen.append(claim)
+    sources = list(dict.fromkeys(claim.citations[0].source_id for claim in chosen))
+    return sorted(
+        chosen, key=lambda c: (sources.index(c.citations[0].source_id), c.citations[0].start)
     )
-    lean = (await outline(replace(request, task=task), shelf)).outline
-    shown = {id_ for section in lean.sections for id_ in section.conflict_ids}
-    claims = request.verified.claims
-    answerable = {part for c in claims for part in c.sub_question_ids}
-    answered = {part for c in claims if c.id not in lean.left_out for part in c.sub_question_ids}
-    if answered == answerable and len(shown) == len(request.verified.conflicts):
-        return lean
-    return (await outline(request, shelf)).outline
 
 
-def _by_question(
-    sections: Sequence[OutlineSection],
-    slots: Mapping[str, TemplateSection],
-    plan: Plan,
-    claims: Sequence[Claim],
-    language: Language,
-) -> Iterator[OutlineSection]:
-    """One place for each sub-question: quotes can be split by rank, but an argument cannot."""
-    holds = {s.id: slots[s.purpose].holds if s.purpose in slots else "whole" for s in sections}
-    elsewhere = (s for s in sections if holds[s.id] in ("whole", *BY_MOOD))
-    housed = {group.sub_question_id for section in elsewhere for group in section.groups}
-    bodies = [s for s in sections if holds[s.id] in ("findings", "parts")]
-    housed -= {group.sub_question_id for section in bodies for group in section.groups}
-    answered = {id_ for claim in claims for id_ in claim.sub_question_ids} - housed
-    answerable = [part for part in plan.sub_questions if part.id in answered]
-    per_part = next((slot for slot in slots.values() if slot.holds == "parts"), None)
-    groups = [group for section in bodies for group in section.groups]
-    owned = {
-        part.id: tuple(c for g in groups if g.sub_question_id == part.id for c in g.claim_ids)
-        for part in answerable
+def _as_laid_out(base: Outline, offer: Offer) -> Outline:
+    """The sections of quote mode, each to be written in its share of the words."""
+    slots, claims = {s.key: s for s in offer.slots}, {claim.id: claim for claim in offer.claims}
+    own = {
+        s.id: [claims[id_] for id_ in s.claim_ids if id_ in claims]
+        for s in base.sections
+        if s.purpose in slots
     }
-    for section in sections:
-        if section not in bodies:
-            yield section
-        elif not per_part:
-            titled = any(group.title for group in groups)
-            every = (Group(p.text if titled else "", p.id, owned[p.id]) for p in answerable)
-            yield replace(section, groups=tuple(every))
-        elif any(slots[body.purpose].required for body in bodies):
-            yield section
-        elif section is bodies[0]:
-            for part in (part for part in answerable if owned[part.id]):
-                yield OutlineSection(
-                    id=f"{per_part.key}-{part.id}",
-                    title=per_part.title.of(language).replace("{question}", part.text),
-                    purpose=per_part.key,
-                    claim_ids=owned[part.id],
-                    groups=(Group("", part.id, owned[part.id]),),
-                    numbered=section.numbered,
-                )
+    words = {id_: sum(count_words(claim.text) for claim in held) for id_, held in own.items()}
+    stretch = max(offer.words / (sum(words.values()) or 1), 1)
 
-
-def _form_of(section: OutlineSection, slots: Mapping[str, TemplateSection], plan: Plan) -> Form:
-    """Cells, lists, changes, a guide's fields and superseded text are wanted word for word."""
-    exact = {need.id for need in plan.sub_questions if need.way in ("all", "changes")}
-    slot = slots.get(section.purpose)
-    if not slot or (slot.holds == "whole" and section.groups[0].sub_question_id in exact):
-        return ""
-    return "opinion" if slot.holds == "answer" and slot.for_author else _FORMS.get(slot.holds, "")
-
-
-def _suits(addition: _Addition, claims: Sequence[Claim], spare: float) -> bool:
-    if addition.form not in TABLE_FORMS:
-        return True
-    figures = sum(q.unit not in ("date", "ordinal") for c in claims for q in quantities(c.text))
-    enough = figures if addition.form == "indicators" else len(claims)
-    return enough > 1 and spare >= SMALLEST_TABLE_WORDS
-
-
-def _merged(sections: list[OutlineSection], added: list[OutlineSection]) -> list[OutlineSection]:
-    """A table follows the short answer; advice and outlook follow the findings."""
-    end = max((at + 1 for at, section in enumerate(sections) if section.form), default=1)
-    tables = [section for section in added if section.form in TABLE_FORMS]
-    closing = [section for section in added if section.form not in TABLE_FORMS]
-    return [*sections[:1], *tables, *sections[1:end], *closing, *sections[end:]]
-
-
-def _briefed(
-    sections: list[OutlineSection], placed: list[Claim], spare: float
-) -> Iterator[OutlineSection]:
-    calls = sum(_CALL_ON_SPARE_WORDS.get(section.form, 0) for section in sections) or 1
-    for section in sections:
-        if not section.form:
-            yield section
-            continue
-        parts = {group.sub_question_id for group in section.groups}
-        # Findings see only their own sub-questions, so that nothing else can make them stale.
-        seen = [
-            claim.id
-            for claim in placed
-            if not claim.superseded_by
-            and (section.form != "findings" or parts.intersection(claim.sub_question_ids))
-        ]
-        own = sum(count_words(claim.text) for claim in placed if claim.id in section.claim_ids)
-        groups = section.groups
-        if not groups or (section.form == "opinion" and all(g.notes for g in groups)):
-            groups = (Group(), *groups)
-        yield replace(
+    def for_model(section: OutlineSection) -> OutlineSection:
+        return replace(
             section,
-            claim_ids=tuple(dict.fromkeys((*section.claim_ids, *seen))),
-            groups=groups,
-            words=own + int(spare * _CALL_ON_SPARE_WORDS.get(section.form, 0) / calls),
+            form=_form_of(Part(slots[section.purpose], "", own[section.id])),
+            words=stretch * words[section.id],
+            beside=tuple(other.title for other in base.sections if other is not section),
         )
+
+    return replace(
+        base, sections=tuple(for_model(s) if own.get(s.id) else s for s in base.sections)
+    )
+
+
+def _with_what_is_owed(
+    parts: list[Part], offer: Offer, unanswered: Sequence[SubQuestion]
+) -> list[Part]:
+    """Each need that has an answer, and each section that the template requires."""
+    request, order = offer.request, [slot.key for slot in offer.slots]
+    used = {id_ for s in offer.fixed for id_ in s.claim_ids}
+    used |= {claim.id for part in parts for claim in part.claims}
+    for need in (need for need in request.plan.sub_questions if need not in unanswered):
+        own = [claim for claim in offer.claims if need.id in claim.sub_question_ids]
+        if own and used.isdisjoint(claim.id for claim in own):
+            best = max(own, key=lambda claim: claim.relevance)
+            used.add(best.id)
+            if prose := [part for part in parts if part.claims and not part.table]:
+                prose[-1].claims.append(best)
+            else:
+                parts.append(Part(offer.body_slot, offer.title_of(offer.body_slot, [best]), [best]))
+    for slot in (slot for slot in offer.slots if slot.required and slot.for_author):
+        if all(part.slot != slot for part in parts):
+            later = (order.index(part.slot.key) > order.index(slot.key) for part in parts)
+            at = next((at for at, is_later in enumerate(later) if is_later), len(parts))
+            parts.insert(at, Part(slot, offer.title_of(slot, []), []))
+    return parts
+
+
+def _sections(offer: Offer, parts: Sequence[Part]) -> Iterator[OutlineSection]:
+    task, language = offer.request.task, offer.request.task.report_language
+    used = list({claim.id: claim for part in parts for claim in part.claims}.values())
+    wanted = [part.words or sum(count_words(c.text) for c in part.claims) for part in parts]
+    # The model's own lengths hold, as after "shorter". Without them, all of the room is shared.
+    asked = offer.words if not any(part.words for part in parts) else min(sum(wanted), offer.words)
+    ids: set[str] = set()
+    quotable = {claim.text for claim in used}
+    for part, share in zip(parts, wanted, strict=True):
+        slot, words = part.slot, asked * share / (sum(wanted) or 1)
+        id_ = part.table or (slot.key if offer.is_title_of(slot, part.title) else "")
+        if not id_ or id_ in ids:
+            id_ = short_id(f"{slot.key}-", part.title, len(ids))
+        ids.add(id_)
+        groups = list(_groups(part, parts, words, quotable))
+        title, for_author = part.title, _TABLE if part.table else slot.for_author
+        if not (for_author or any(group.claim_ids for group in groups)):
+            groups.append(Group(notes=("see_other_sections",)))
+        if task.template == "speech_draft" and slot.holds == "nothing":  # nobody reads these out
+            title, is_opening = "", slot == offer.slots[0]
+            said = Group(notes=("greeting" if is_opening else "thanks",))
+            groups = [said, *groups] if is_opening else [*groups, said]
+        yield OutlineSection(
+            id_,
+            title,
+            slot.key,
+            # A section of advice, or a summary, rests on what the others state.
+            claim_ids=tuple(claim.id for claim in part.claims or used),
+            groups=tuple(groups) or (Group(),),
+            for_author=for_author.of(language) if for_author else "",
+            form=_form_of(part),
+            words=words,
+            point=part.point,
+            beside=tuple(other.point or other.title for other in parts if other is not part),
+        )
+
+
+def _form_of(part: Part) -> Form:
+    if part.table:
+        return part.table
+    if part.slot.holds == "answer":
+        return "answer"
+    return "opinion" if part.slot.for_author or not part.claims else "findings"
+
+
+def _groups(part: Part, parts: Sequence[Part], words: float, quotable: set[str]) -> Iterator[Group]:
+    """What the section quotes if the model fails. A group names a need that only it can answer."""
+    own: dict[str, list[str]] = {}
+    others = [c for other in parts if other is not part and not other.table for c in other.claims]
+    for claim in () if part.table else sorted(part.claims, key=lambda claim: -claim.relevance):
+        need = claim.sub_question_ids[0]
+        held = own.setdefault("" if any(need in c.sub_question_ids for c in others) else need, [])
+        if claim.text in quotable and count_words(claim.text) <= words:
+            words -= count_words(claim.text)
+            quotable.remove(claim.text)
+            held.append(claim.id)
+    in_order = [claim.id for claim in part.claims]
+    return (Group("", n, tuple(sorted(ids, key=in_order.index))) for n, ids in own.items())
+
+
+def _open_points(base: Outline, offer: Offer, unanswered: Sequence[SubQuestion]) -> OutlineSection:
+    needs = {need.id: need.text for need in offer.request.plan.sub_questions}
+    told = {
+        (group.sub_question_id, note): group.about
+        for section in base.sections
+        if section not in offer.fixed
+        for group in section.groups
+        for note in group.notes
+        if note not in _NOT_TOLD
+    }
+    told |= {(need.id, "no_answer"): "" for need in unanswered}
+    groups = (
+        Group("", need, notes=(note,), about=about or (needs.get(need, "") * (len(needs) > 1)))
+        for (need, note), about in told.items()
+    )
+    title = _OPEN_POINTS.of(offer.request.task.report_language)
+    conflict_ids = (id_ for s in base.sections if s not in offer.fixed for id_ in s.conflict_ids)
+    return OutlineSection(OPEN_POINTS, title, OPEN_POINTS, (), tuple(conflict_ids), tuple(groups))
+
+
+def _in_order(
+    written: list[OutlineSection],
+    fixed: Sequence[OutlineSection],
+    open_points: OutlineSection,
+) -> tuple[OutlineSection, ...]:
+    """A correction, then the answer, then the grid that it sums up."""
+    lead = next((at + 1 for at, s in enumerate(written) if s.form == "answer"), 0)
+    sections = [
+        *(s for s in fixed if s.purpose == CORRECTION),
+        *written[:lead],
+        *(s for s in fixed if s.purpose == GRID),
+        *written[lead:],
+        *(s for s in fixed if s.purpose not in (CORRECTION, GRID)),
+    ]
+    if open_points.groups or not sections:
+        return (*sections, open_points)
+    first = replace(sections[0], conflict_ids=sections[0].conflict_ids + open_points.conflict_ids)
+    return (first, *sections[1:])

@@ -221,9 +221,9 @@ UNRELIABLE_MODEL = Fault(
     "wording",
     "must_fix",
     Words(
-        "语言模型所写的{offered}句中有{stopped}句未通过核查，其余各句也不可采信。",
-        "{stopped} of the language model's {offered} sentences failed the checks, so the rest "
-        "cannot be relied on.",
+        "语言模型所写的{offered}句含数字的陈述中有{stopped}句未通过核查，其余各句也不可采信。",
+        "{stopped} of the language model's {offered} sentences with figures failed the checks, so "
+        "the rest cannot be relied on.",
     ),
     Words("这一部分改用来源原文。", "Put the sources' own words in this section."),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from factdesk.agents.roles.reviewer import faults
-from factdesk.contracts.reliance import is_unreliable, stopped
+from factdesk.contracts.reliance import figure_record, is_unreliable
 from factdesk.contracts.review import Finding
 from factdesk.contracts.work import ReviewRequest
 
@@ -25,11 +25,12 @@ def unreliable_model(request: ReviewRequest) -> Iterator[Finding]:
     # What a person has edited is theirs to answer for.
     if not is_unreliable(draft.sections) or any(s.author for s in draft.sentences()):
         return
+    stopped, kept = figure_record(draft.sections)
     for section in draft.sections:
         if section.offered and not section.setback:
             yield faults.UNRELIABLE_MODEL.found(
                 draft.language,
                 section_id=section.id,
-                stopped=str(stopped(draft.sections)),
-                offered=str(sum(each.offered for each in draft.sections)),
+                stopped=str(stopped),
+                offered=str(stopped + kept),
             )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from factdesk.agents.roles.reviewer import faults
 from factdesk.agents.templates import template_of
 from factdesk.contracts.claims import Claim, Conflict
+from factdesk.contracts.frames import FRAMES
 from factdesk.contracts.language import count_words
 from factdesk.contracts.review import Finding
 from factdesk.contracts.task import PROBLEMS
@@ -25,7 +26,9 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     used = withdrawn | cited | {c for s in request.outline.sections if s.form for c in s.claim_ids}
     spent = stated | {claim.text for claim in request.verified.claims if claim.id in used}
     room = request.task.words_for(request.plan) - sum(map(count_words, spent))
-    disputed = {conflict.sub_question_id for conflict in _shown(request)}
+    passed_over = FRAMES["no_answer"].of(language)
+    settled = {s.sub_question_id for s in draft.sentences() if s.text == passed_over}
+    settled |= {conflict.sub_question_id for conflict in _shown(request)}
     answers: dict[str, list[Claim]] = {}
     for claim in request.verified.claims:
         for part_id in claim.sub_question_ids:
@@ -35,7 +38,7 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     emptied = found - answers.keys() - told if draft.withdrawn else set()
     for part in request.plan.sub_questions:
         claims = answers.get(part.id, [])
-        if part.id in disputed or any(c.id in cited or c.text in stated for c in claims):
+        if part.id in settled or any(c.id in cited or c.text in stated for c in claims):
             continue
         usable = {claim.id: claim for claim in claims if claim.id not in withdrawn}
         home = next((s.id for s in request.outline.sections if usable.keys() & s.claim_ids), "")

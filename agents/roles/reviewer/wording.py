@@ -62,7 +62,9 @@ def repetition(request: ReviewRequest) -> Iterator[Finding]:
 
 
 def unattributed(request: ReviewRequest) -> Iterator[Finding]:
-    for each in statements(request):
+    # A model's prose has footnotes, and names a lone unofficial source once a paragraph.
+    in_prose = {s.id for s in request.draft.sections if s.model and not s.setback}
+    for each in (each for each in statements(request) if each.section_id not in in_prose):
         alone = each.superseded or any(claim.standing != "confirmed" for claim in each.claims)
         if alone and each.card and not (each.sentence.attribution or each.sentence.author):
             yield each.has(faults.UNATTRIBUTED)

@@ -1,38 +1,35 @@
-"""Changes to a section that keep its layout: a sentence gives way to the source's own words."""
+"""Changes to a model's section that touch one sentence and leave the rest as it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from factdesk.agents.roles.writer.attribution import short_attribution
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.tables import tidied
-from factdesk.agents.roles.writer.write import quote, without_the_rest
-from factdesk.contracts.draft import RESTATING_FORMS, TABLE_FORMS, Layout, Section, Sentence
-from factdesk.contracts.language import count_words
+from factdesk.agents.roles.writer.write import frame, quote
+from factdesk.contracts.claims import Claim
+from factdesk.contracts.draft import TABLE_FORMS, Group, Layout, Section, Sentence
+from factdesk.contracts.language import count_words, language_of
+
+LONGEST_STAND_IN = 2  # times the length of the sentence whose place it takes
 
 
 def is_quote(sentence: Sentence, material: Material) -> bool:
     return any(material.claims[id_].text == sentence.text for id_ in sentence.claim_ids)
 
 
-def own_words(
-    sentence: Sentence, section: Section, material: Material, *, borrow: bool = False
-) -> list[Sentence]:
-    """Quotes for the section's own claims that no other sentence states.
-
-    With `borrow`, a section that may restate others also quotes theirs, if its words allow.
-    """
+def own_words(sentence: Sentence, section: Section, material: Material) -> list[Sentence]:
+    """The passage behind a stopped sentence, where it can stand in the prose in its place."""
     if sentence.kind != "claim" or sentence.derivation or is_quote(sentence, material):
         return []
-    outlined = material.request.section
-    others = (s for s in section.sentences if s.kind == "claim" and not s.derivation)
-    stated = {id_ for other in others if other.id != sentence.id for id_ in other.claim_ids}
-    owed = [c for c in sentence.claim_ids if c not in stated and c not in section.withdrawn]
-    quotes = [quote(material.request, material.claims[id_]) for id_ in owed]
-    more = sum(count_words(each.text) for each in quotes) - count_words(sentence.text)
-    if borrow and outlined.form in RESTATING_FORMS and _words(section) + more <= outlined.words:
-        return quotes[:1] if outlined.form in TABLE_FORMS else quotes
-    return [each for each in quotes if each.claim_ids[0] in material.own]
+    claim, *more = (material.claims[id_] for id_ in sentence.claim_ids)
+    others = (s for s in section.sentences if s.kind == "claim" and s.id != sentence.id)
+    said = claim.text in material.reserved or any(claim.id in s.claim_ids for s in others)
+    fits = count_words(claim.text) <= LONGEST_STAND_IN * count_words(sentence.text)
+    if more or said or not fits or language_of(claim.text) != material.language:
+        return []
+    return [quote(material.request, claim)]
 
 
 def substituted(
@@ -41,46 +38,112 @@ def substituted(
     """A table's cell takes at most one sentence."""
     taken = {key for s in section.sentences if s.id != old.id for key in (s.id, s.text)}
     new = [sentence for sentence in new if not taken & {sentence.id, sentence.text}]
-    if not new:
-        rest = {s.id: s for s in section.sentences if s.id != old.id}
-        return tidied(without_the_rest(material.request, section, rest))
 
-    def swap(ids: Sequence[str]) -> tuple[str, ...]:
-        return tuple(i for id_ in ids for i in ([s.id for s in new] if id_ == old.id else [id_]))
+    def swap(ids: Sequence[str], gap: Sequence[str] = ()) -> tuple[str, ...]:
+        put = [sentence.id for sentence in new] or gap
+        return tuple(each for id_ in ids for each in (put if id_ == old.id else [id_]))
 
-    blocks = tuple(
-        replace(block, sentence_ids=swap(block.sentence_ids), rows=tuple(map(swap, block.rows)))
-        for block in section.blocks
-    )
+    blocks = [
+        replace(b, sentence_ids=swap(b.sentence_ids), rows=tuple(swap(r, [""]) for r in b.rows))
+        for b in section.blocks
+    ]
     sentences = tuple(each for s in section.sentences for each in (new if s == old else [s]))
+    return tidied(replace(section, sentences=sentences, blocks=tuple(_not_empty(blocks))))
+
+
+def _not_empty(blocks: Sequence[Layout]) -> Iterator[Layout]:
+    title = ""
+    for block in blocks:
+        title = block.title or title
+        if block.sentence_ids or block.rows or block.text:
+            yield replace(block, title=title)
+            title = ""
+
+
+def retitled(
+    section: Section, old: Sentence, title: str, new: Sequence[Sentence], material: Material
+) -> Section:
+    """With no `title`, the outline's comes back, or the section goes without sub-headings."""
+    sentences = (*new, *(s for s in section.sentences if s != old))
+    if section.title == old.text:
+        section = replace(section, title=title or material.request.section.title)
+    blocks = section.blocks
+    if any(block.title == old.text for block in blocks):
+        # Without its own heading, a paragraph would read as part of the one before.
+        titles = (title and (title if b.title == old.text else b.title) for b in blocks)
+        blocks = tuple(replace(b, title=t) for b, t in zip(blocks, titles, strict=True))
     return tidied(replace(section, sentences=sentences, blocks=blocks))
 
 
+def with_answer(section: Section, need_id: str, material: Material) -> Section:
+    """The best passage on a need that the model left out without skipping it."""
+    own = (c for c in material.offered if need_id in c.sub_question_ids)
+    usable = [c for c in own if c.id not in section.withdrawn and c.text not in material.reserved]
+    room = material.request.section.words
+    if not (usable := [claim for claim in usable if count_words(claim.text) <= room]):
+        lost = (c.id for c in material.offered if need_id in c.sub_question_ids)
+        return replace(section, withdrawn=tuple(dict.fromkeys((*section.withdrawn, *lost))))
+    added = quote(material.request, max(usable, key=lambda claim: claim.relevance))
+    if added.id in by_id(section) or material.request.section.form in TABLE_FORMS:
+        return section
+    blocks = (*section.blocks, Layout("paragraph", (added.id,)))
+    return replace(section, sentences=(*section.sentences, added), blocks=blocks)
+
+
 def finished(section: Section, material: Material) -> Section:
-    """Within its share of `max_words`, and with the author's place if the model did not take it."""
+    """Within its share of `max_words`, attributed, and never empty."""
     outlined = material.request.section
     while _words(section) > outlined.words:
-        written = (s for s in reversed(section.sentences) if s.kind == "claim" and not s.author)
-        if not (last := next((s for s in written if not _is_own_quote(s, material)), None)):
+        facts = [s for s in section.sentences if s.kind == "claim" and not s.author]
+        if not (cut := [s for s in facts if not is_quote(s, material)] or facts):
             break
-        section = substituted(section, last, own_words(last, section, material), material)
+        section = substituted(section, cut[-1], (), material)
     place = Layout("placeholder", text=outlined.for_author)
     blocks = tuple(block for block in section.blocks if block != place)
-    judged = any(sentence.kind == "judgement" for sentence in section.sentences)
-    filled = bool(section.sentences) if outlined.form in TABLE_FORMS else judged
-    return replace(
-        section, blocks=blocks if filled or not outlined.for_author else (*blocks, place)
-    )
+    if outlined.for_author and not any(sentence.claim_ids for sentence in section.sentences):
+        blocks = (*blocks, place)
+    elif not blocks:
+        told = frame(material.request, Group(), "withdrawn")
+        section, blocks = replace(section, sentences=(told,)), (Layout("paragraph", (told.id,)),)
+    return _attributed(replace(section, blocks=blocks), material)
 
 
 def by_id(section: Section) -> Mapping[str, Sentence]:
     return {sentence.id: sentence for sentence in section.sentences}
 
 
-def _is_own_quote(sentence: Sentence, material: Material) -> bool:
-    return any(
-        c in material.own and material.claims[c].text == sentence.text for c in sentence.claim_ids
-    )
+def _attributed(section: Section, material: Material) -> Section:
+    """Footnotes name the sources. A lone unofficial one is also named, once a paragraph."""
+    sentences = dict(by_id(section))
+    for block in (block for block in section.blocks if block.kind in ("paragraph", "list")):
+        named: set[str] = set()
+        for sentence in (sentences[id_] for id_ in block.sentence_ids):
+            if sentence.kind != "claim" or sentence.author or sentence.derivation:
+                continue
+            claims = [material.claims[id_] for id_ in sentence.claim_ids]
+            leads = [lead for c in claims if (lead := _lead(c, material)) and lead not in named]
+            named.update(leads)
+            if not is_quote(sentence, material):
+                whose = _joined(list(dict.fromkeys(leads)), material)
+            else:  # it may need its setting, which prose would have spelled out
+                whose = quote(material.request, claims[0]).attribution
+            sentences[sentence.id] = replace(sentence, attribution=whose)
+    return replace(section, sentences=tuple(sentences.values()))
+
+
+def _lead(claim: Claim, material: Material) -> str:
+    card = material.cards[claim.citations[0].source_id]
+    stands = card.about.official or claim.standing == "confirmed"
+    if stands and not (card.retracted or card.abstract_only):
+        return ""
+    return short_attribution(claim, card, material.language)
+
+
+def _joined(leads: Sequence[str], material: Material) -> str:
+    first, *others = leads or [""]
+    if material.language == "zh":
+        return "、".join([first, *(o.removeprefix("根").removeprefix("据") for o in others)])
+    return " and ".join([first, *(other.removeprefix("According to ") for other in others)])
 
 
 def _words(section: Section) -> float:

@@ -6,27 +6,24 @@ from collections.abc import Iterable, Sequence
 
 from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Prompt, tokens_in
+from factdesk.agents.llm.passages import described
 from factdesk.agents.roles.writer.write import groups_of
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import RESTATING_FORMS, TABLE_FORMS, Group, Note
+from factdesk.contracts.draft import RESTATING_FORMS, TABLE_FORMS, Form, Note
 from factdesk.contracts.values import Language
 from factdesk.contracts.work import WriteRequest
 
-LONGEST_LABEL = 120  # characters of a title or a heading
-POINTERS: tuple[Note, ...] = ("answered_above", "answered_below")  # needless once it is answered
-LEAVE_OPEN: tuple[Note, ...] = (*POINTERS, "partly_disputed")
+AIM = 0.85  # of a section's words: models overshoot, and what is over the limit is cut
+# Needless in prose.
+POINTERS: tuple[Note, ...] = ("answered_above", "answered_below", "see_other_sections")
 
+_TASKS: dict[Form, Form] = {"advice": "opinion", "outlook": "opinion"}  # in stored outlines
 _NUMBER = re.compile(r"\W{0,2}[Ee]?(\d{1,4})\W{0,2}")
 
 
 def length(words: float, language: Language) -> str:
     whole = math.floor(words)
     return f"{2 * whole} Chinese characters" if language == "zh" else f"{whole} words"
-
-
-def is_open(group: Group) -> bool:
-    """A gap or a dispute is told by code alone."""
-    return all(note in LEAVE_OPEN for note in group.notes) or bool(group.claim_ids)
 
 
 class Material:
@@ -55,30 +52,37 @@ class Material:
             return None
         return [self.offered[number - 1] for number in dict.fromkeys(numbers)]
 
+    @property
+    def may_retitle(self) -> bool:
+        """Not the answer, a part that has no heading, or a heading that a person chose."""
+        task, section = self.request.task, self.request.section
+        chosen = task.template_source or task.approve_outline
+        return bool(section.title) and section.form != "answer" and not chosen
+
     def setting(self, claim: Claim) -> str:
         """What a passage leaves to its document: whose it is, and about what."""
-        citation = claim.citations[0]
-        card = self.cards[citation.source_id]
-        labels = (card.title, card.about.issuer, *citation.locator.headings)
-        return " › ".join(dict.fromkeys(label[:LONGEST_LABEL] for label in labels if label))
+        said = described(claim, self.cards[claim.citations[0].source_id])
+        return " › ".join(v for name, v in said.items() if name not in ("text", "mood", "change"))
 
     def instructions(self, name: str, **values: object) -> str:
         rules = prompts.fill("evidence", language=prompts.LANGUAGE_NAMES[self.language])
         return prompts.fill(name, evidence=rules, **values)
 
     def entry(self, claim: Claim) -> dict[str, str]:
-        """Without its document's date, which a model would take for that of its figures."""
-        return {"id": self.keys[claim.id], "text": claim.text, "from": self.setting(claim)}
+        card = self.cards[claim.citations[0].source_id]
+        return {"id": self.keys[claim.id]} | described(claim, card)
 
     def prompt(self, room: int) -> Prompt:
-        """With as much evidence as fits `room`. Own claims that do not fit are quoted instead."""
+        """With as much evidence as fits `room`."""
         section = self.request.section
         instructions = self.instructions(
             "table" if section.form in TABLE_FORMS else "section",
-            task=prompts.fill(f"task_{section.form}"),
-            length=length(section.words, self.language),
+            task=prompts.fill(f"task_{_TASKS.get(section.form, section.form)}"),
+            genre=prompts.genre(self.request.task),
+            heading=prompts.fill("retitle" if self.may_retitle else "keep_title"),
+            length=length(AIM * section.words, self.language),
         )
-        left = room - Prompt(instructions, self._with(self.offered, entries=False)).tokens
+        left = room - Prompt(instructions, self._with(())).tokens - len("evidence")
         shown = []
         for claim in self.offered:
             if (cost := tokens_in(prompts.material(**self.entry(claim))) + 1) < left:
@@ -89,7 +93,7 @@ class Material:
         return Prompt(instructions, self._with(shown), self._plainer(shown) if facts_only else None)
 
     def _plainer(self, shown: Sequence[Claim]) -> Prompt:
-        parts = {group.sub_question_id for group in self.groups if is_open(group)}
+        parts = {part for claim in shown for part in claim.sub_question_ids}
         asked = (part.text for part in self.request.plan.sub_questions if part.id in parts)
         return Prompt(
             prompts.fill("plain", language=prompts.LANGUAGE_NAMES[self.language]),
@@ -100,24 +104,14 @@ class Material:
             ),
         )
 
-    def _with(self, shown: Sequence[Claim], *, entries: bool = True) -> str:
+    def _with(self, shown: Sequence[Claim]) -> str:
         task, section = self.request.task, self.request.section
-        parts = [self._part(at, group, shown) for at, group in enumerate(self.groups, 1)]
         return prompts.material(
             question=task.question,
             wishes=prompts.wishes(task),
             section=section.title,
-            brief=section.for_author if section.form == "opinion" else "",
-            parts=[] if section.form in TABLE_FORMS else parts,
-            evidence=[self.entry(claim) for claim in shown] if entries else [{}],
+            point=section.point,
+            brief=section.for_author,
+            other_sections=section.beside,
+            evidence=[self.entry(claim) for claim in shown],
         )
-
-    def _part(self, number: int, group: Group, shown: Sequence[Claim]) -> dict[str, object]:
-        asked = {part.id: part.text for part in self.request.plan.sub_questions}
-        part: dict[str, object] = {
-            "id": f"P{number}",
-            "about": group.title or asked.get(group.sub_question_id, ""),
-            "cover": [self.keys[claim.id] for claim in shown if claim.id in group.claim_ids],
-            "note": ", ".join(n.replace("_", " ") for n in group.notes if n not in POINTERS),
-        }
-        return {name: value for name, value in part.items() if value}

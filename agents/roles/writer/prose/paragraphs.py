@@ -1,20 +1,22 @@
-"""Lays a model's paragraphs out under the outline's headings, with quotes for what it left out."""
+"""Lays a model's paragraphs out. What it passed over stays out."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from factdesk.agents.evidence.wording import content_terms
+from msgspec.structs import replace
+
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.llm.replies import parse
-from factdesk.agents.roles.writer.prose.material import POINTERS, Material, is_open
+from factdesk.agents.roles.writer.prose.material import POINTERS, Material
 from factdesk.agents.roles.writer.prose.sentences import Sieve, sentence_text
 from factdesk.agents.roles.writer.prose.shapes import Offered, Paragraph, Prose
-from factdesk.agents.roles.writer.write import frame, quote, titled
+from factdesk.agents.roles.writer.write import frame
 from factdesk.agents.text.sentences import sentences
-from factdesk.contracts.draft import Layout, Section, Sentence
+from factdesk.agents.text.terms import terms
+from factdesk.contracts.claims import Claim
+from factdesk.contracts.draft import Group, Layout, Section, Sentence
 
-MOST_SENTENCES = 60
-MOST_JUDGEMENTS = 8
+MOST_SENTENCES = 80
 
 _KEY = re.compile(r"\bE\d{1,3}\b")
 
@@ -36,84 +38,102 @@ def read_prose(reply: str, material: Material, *, last: bool) -> Prose:
 
 
 def _nearest(text: str, material: Material) -> list[str]:
-    words = content_terms(text)
-    shared = {claim.id: len(words & content_terms(claim.text)) for claim in material.offered}
+    words = set(terms(text))
+    shared = {claim.id: len(words.intersection(terms(claim.text))) for claim in material.offered}
     best = max(shared, key=shared.__getitem__)
     return [material.keys[best]] if shared[best] else []
 
 
 def lay_out(prose: Prose, sieve: Sieve) -> Section:
-    material = sieve.material
-    request, outlined = material.request, material.request.section
-    written = _sifted(prose, sieve)
-    stated = {c for _, each in written for s in each if s.kind == "claim" for c in s.claim_ids}
-    skipped = {claim.id for key in prose.skip for claim in material.cited([key]) or ()}
-
-    kept: list[Sentence] = []
+    material, outlined = sieve.material, sieve.material.request.section
+    written = list(_sifted(prose, sieve))
+    kept = [sentence for _, run in written for sentence in run]
+    stated = _cited(kept, material)
     blocks: list[Layout] = []
-    for at, group in enumerate(material.groups):
-        runs = [each for home, each in written if home == at]
-        notes = [note for note in group.notes if not (runs and note in POINTERS)]
-        # A model may pass over a passage, but not over the answer, nor leave a heading bare.
-        firm = group.claim_ids if outlined.form == "answer" else group.claim_ids[: not runs]
-        owed = [c for c in group.claim_ids if c not in stated and (c in firm or c not in skipped)]
-        facts = [[s for s in run if s.kind == "claim"] for run in runs]
-        facts += [[quote(request, material.claims[id_])] for id_ in owed]
-        facts.append([frame(request, group, note) for note in notes])
-        judgements = [s for run in runs for s in run if s.kind == "judgement"]
-        kept += [*(sentence for run in facts for sentence in run), *judgements]
-        blocks += titled(group.title, _blocks(facts, judgements))
-    return Section(outlined.id, outlined.title, tuple(kept), tuple(blocks))
+    for at, (paragraph, run) in enumerate(written):
+        under = _cited(_under_heading(written[at:]), material)
+        title, checked = sieve.heading(paragraph.heading, under)
+        kept += checked
+        ids, listed = tuple(s.id for s in run), paragraph.as_list and len(run) > 1
+        blocks.append(Layout("list" if listed else "paragraph", ids, title))
+        blocks += _code(paragraph, stated, material)
+    if sum(bool(p.heading) for p, _ in written) > sum(bool(block.title) for block in blocks):
+        # Without its own heading, a paragraph would read as part of the one before.
+        blocks = [replace(block, title="") for block in blocks]
+    title, checked = sieve.heading(prose.heading if material.may_retitle else "", stated)
+
+    skipped = [c for key in prose.skip for c in material.cited([key]) or () if c not in stated]
+    opening, closing = _remarks(material, skipped, wrote=bool(written))
+    return Section(
+        outlined.id,
+        title or outlined.title,
+        tuple(dict.fromkeys((*checked, *opening, *kept, *closing))),
+        (*_alone(opening), *blocks, *_alone(closing)),
+        withdrawn=tuple(dict.fromkeys(claim.id for claim in skipped)),
+    )
 
 
-def _blocks(
-    facts: Sequence[Sequence[Sentence]], judgements: Sequence[Sentence]
-) -> Iterator[Layout]:
-    """Judgements stand apart, so that nobody reads one as the next fact."""
-    yield from (Layout("paragraph", tuple(s.id for s in run)) for run in facts if run)
-    if judgements:
-        yield Layout(
-            "list" if len(judgements) > 1 else "paragraph", tuple(s.id for s in judgements)
-        )
-
-
-def _sifted(prose: Prose, sieve: Sieve) -> list[tuple[int, list[Sentence]]]:
-    """Each paragraph that has something left, with the index of its group."""
-    material = sieve.material
-    seen = material.reserved
-    written: list[tuple[int, list[Sentence]]] = []
-    judgements = 0
+def _sifted(prose: Prose, sieve: Sieve) -> Iterator[tuple[Paragraph, list[Sentence]]]:
+    """Each paragraph that has more than links left. One that has not hands its heading on."""
+    seen, heading = sieve.material.reserved, ""
     for paragraph in prose.paragraphs:
-        runs: dict[int, list[Sentence]] = {}
+        run, heading = [], paragraph.heading or heading
         for offered in paragraph.sentences[: max(MOST_SENTENCES - sieve.offered, 0)]:
-            for sentence in _sentences(offered, sieve):
-                home = _home(paragraph.part, sentence, material)
-                judgements += sentence.kind == "judgement"
-                too_many = sentence.kind == "judgement" and judgements > MOST_JUDGEMENTS
-                if home is not None and sentence.text not in seen and not too_many:
+            for sentence in filter(None, _sentences(offered, sieve)):
+                if sentence.text not in seen:
                     seen.add(sentence.text)
-                    runs.setdefault(home, []).append(sentence)
-        written += runs.items()
-    return written
+                    run.append(sentence)
+        if any(sentence.claim_ids for sentence in run):
+            yield paragraph.model_copy(update={"heading": heading}), run
+            heading = ""
 
 
-def _sentences(offered: Offered, sieve: Sieve) -> list[Sentence]:
+def _sentences(offered: Offered, sieve: Sieve) -> list[Sentence | None]:
     text, cited = sentence_text(offered.text), sieve.material.cited(offered.evidence) or []
     if offered.kind == "judgement":
-        return list(filter(None, [sieve.judgement(text, cited)]))
-    if not (fact := sieve.fact(text, cited)):
-        return []
-    derived = sieve.derived(offered.calculate, cited) if offered.calculate else None
-    return [fact, derived] if derived else [fact]
+        return [sieve.judgement(text, cited)]
+    if offered.kind == "link" and not cited:
+        return [sieve.link(text)]
+    fact = sieve.fact(text, cited)
+    return [fact, sieve.derived(offered.calculate, cited) if fact and offered.calculate else None]
 
 
-def _home(part: str, sentence: Sentence, material: Material) -> int | None:
-    """The part that the model names, else the one that its evidence is about."""
-    open_ = {f"P{at + 1}": at for at, group in enumerate(material.groups) if is_open(group)}
-    about = {id_ for c in sentence.claim_ids for id_ in material.claims[c].sub_question_ids}
-    fitting = (at for at in open_.values() if material.groups[at].sub_question_id in (*about, ""))
-    cited = set(sentence.claim_ids)
-    nearest = min(
-        fitting, key=lambda at: cited.isdisjoint(material.groups[at].claim_ids), default=None
-    )
-    return open_.get(part.strip().upper(), nearest)
+def _under_heading(rest: Sequence[tuple[Paragraph, list[Sentence]]]) -> list[Sentence]:
+    end = next((at for at, (p, _) in enumerate(rest) if at and p.heading), len(rest))
+    return [sentence for _, run in rest[:end] for sentence in run]
+
+
+def _cited(run: Sequence[Sentence], material: Material) -> list[Claim]:
+    return [material.claims[id_] for id_ in dict.fromkeys(c for s in run for c in s.claim_ids)]
+
+
+def _code(paragraph: Paragraph, stated: Sequence[Claim], material: Material) -> Iterator[Layout]:
+    """The source's own text, from a source that the section cites."""
+    sources = {claim.citations[0].source_id for claim in stated}
+    for claim in material.cited([paragraph.code]) or ():
+        if claim.citations[0].source_id in sources:
+            yield Layout("code", text=claim.citations[0].quote)
+
+
+def _remarks(
+    material: Material, skipped: Sequence[Claim], *, wrote: bool
+) -> tuple[list[Sentence], list[Sentence]]:
+    """What code says before the prose, and after it."""
+    request = material.request
+    needs = {need.id: need.text for need in request.plan.sub_questions}
+    groups = [replace(g, about=g.about or g.title) for g in material.groups if g.notes]
+    for need in filter(None, dict.fromkeys(group.sub_question_id for group in material.groups)):
+        own = [claim for claim in material.offered if need in claim.sub_question_ids]
+        if own and all(claim in skipped for claim in own):
+            about = needs.get(need, "") if len(needs) > 1 else ""
+            groups.append(Group("", need, notes=("no_answer",), about=about))
+    says_more = any(note not in POINTERS for group in groups for note in group.notes)
+    if not (wrote or says_more or request.section.for_author):
+        groups.append(Group(notes=("no_answer",)))
+    told = [(note, frame(request, group, note)) for group in groups for note in group.notes]
+    told = [(note, sentence) for note, sentence in told if note not in POINTERS]
+    return [s for n, s in told if n == "greeting"], [s for n, s in told if n != "greeting"]
+
+
+def _alone(run: Sequence[Sentence]) -> Iterator[Layout]:
+    return (Layout("paragraph", (sentence.id,)) for sentence in run)

@@ -16,7 +16,9 @@ from factdesk.agents.roles.writer.prose.editing import (
     finished,
     is_quote,
     own_words,
+    retitled,
     substituted,
+    with_answer,
 )
 from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
 from factdesk.agents.roles.writer.prose.material import Material
@@ -25,7 +27,6 @@ from factdesk.agents.roles.writer.prose.shapes import Revision, Revisions
 from factdesk.agents.roles.writer.prose.tables import reworded_cell
 from factdesk.agents.roles.writer.write import compose
 from factdesk.contracts.draft import Cause, Change, Layout, Section, Sentence
-from factdesk.contracts.reliance import is_unreliable
 from factdesk.contracts.templates import Words
 from factdesk.contracts.work import WriteRequest
 
@@ -34,7 +35,6 @@ TO_VERIFY = Words(
     "TODO(verify): a statement that the sources do not show was taken out here. Its wording is in "
     "this section's changes in the package; find a source for it or leave it out.",
 )
-_WHOLE_SECTION = ("unanswered", "missing_section")
 _UNWANTED = ("out_of_scope", "repetition", "unfounded_judgement")
 
 
@@ -50,11 +50,10 @@ class _Fault:
 async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> Section:
     material = Material(request)
     faults = _faults(material, previous)
-    checks = {finding.check for finding in request.findings if not finding.closed}
-    unreliable = is_unreliable([previous], also_stopped=sum(f.cause == "check" for f in faults))
+    found = [finding for finding in request.findings if not finding.closed]
     edited = any(sentence.author for sentence in previous.sentences)  # a person's words stay
-    if not edited and (unreliable or checks & {"unreliable_model", *_WHOLE_SECTION}):
-        return _as_quotes(material, previous, faults, unreliable or "unreliable_model" in checks)
+    if not edited and any(finding.check == "unreliable_model" for finding in found):
+        return _as_quotes(material, previous, faults)
 
     rewordable = [fault for fault in faults if fault.rewordable]
     revisions: dict[_Fault, Revision] = {}
@@ -62,11 +61,14 @@ async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> S
         try:
             revisions = await _revise(material, rewordable, chat)
         except ModelFailed as failure:
-            await chat.tell(f"{failure}; putting the sources' words in place of what failed")
+            await chat.tell(f"{failure}; what failed is taken out")
     section = previous
     for fault in faults:
         section = _apply(section, fault, revisions.get(fault), material)
-    return finished(section, material)
+    for finding in (finding for finding in found if finding.check == "unanswered"):
+        section = with_answer(section, finding.sub_question_id, material)
+    is_lost = material.own and faults and not any(s.kind == "claim" for s in section.sentences)
+    return _as_quotes(material, previous, faults) if is_lost else finished(section, material)
 
 
 def _faults(material: Material, section: Section) -> list[_Fault]:
@@ -76,8 +78,9 @@ def _faults(material: Material, section: Section) -> list[_Fault]:
     def note(id_: str, cause: Cause, reason: str, *, reword: bool, withdraw: bool = False) -> None:
         if (sentence := sentences.get(id_)) and not sentence.author and id_ not in faults:
             quoted = is_quote(sentence, material)
-            worded = sentence.kind == "claim" and not (quoted or sentence.derivation)
-            cause = "other" if cause == "check" and (quoted or withdraw) else cause
+            worded = bool(sentence.claim_ids) and not (quoted or sentence.derivation)
+            counts = not (quoted or withdraw or sentence.kind == "frame")
+            cause = "other" if cause == "check" and not counts else cause
             faults[id_] = _Fault(sentence, cause, reason, reword and worded, withdraw or quoted)
 
     for v in request.verdicts:
@@ -91,16 +94,13 @@ def _faults(material: Material, section: Section) -> list[_Fault]:
     return list(faults.values())
 
 
-def _as_quotes(
-    material: Material, previous: Section, faults: list[_Fault], unreliable: bool
-) -> Section:
-    """What the checker let through from a model that it mostly stopped is not kept either."""
+def _as_quotes(material: Material, previous: Section, faults: list[_Fault]) -> Section:
     lost = (id_ for fault in faults if fault.withdraw for id_ in fault.sentence.claim_ids)
     changes = (Change(f.sentence.id, f.sentence.text, "removed", f.cause, f.reason) for f in faults)
     return replace(
         compose(material.request, tuple(dict.fromkeys((*previous.withdrawn, *lost)))),
         model=previous.model,
-        setback="unreliable" if unreliable else "bad_reply",
+        setback="unreliable",
         offered=previous.offered,
         changes=(*previous.changes, *changes),
     )
@@ -141,11 +141,21 @@ def _apply(
     old, wanted = fault.sentence, revision.action if revision else ""
     said = (revision and revision.text) or ""
     sieve, narrowed = Sieve(material), None
+    cited = (revision and material.cited(revision.evidence)) or [
+        material.claims[id_] for id_ in old.claim_ids
+    ]
+    if old.is_heading:
+        title, checked = sieve.heading(said if wanted == "narrow" else "", cited)
+        if title == old.text:
+            title, checked = "", []
+        change = Change(old.id, old.text, "narrowed" if title else "removed", "other", fault.reason)
+        section = retitled(section, old, title, checked, material)
+        return replace(section, changes=(*section.changes, replace(change, after=title)))
     text = reworded_cell(section, old, said) or sentence_text(said)
     if wanted == "narrow" and text != old.text and text not in material.reserved:
-        narrowed = sieve.fact(text, [material.claims[id_] for id_ in old.claim_ids])
-    quotes = own_words(old, section, material, borrow=fault.cause != "review")
-    new = [narrowed] if narrowed else [] if fault.withdraw else quotes
+        narrowed = (sieve.fact if old.kind == "claim" else sieve.judgement)(text, cited)
+    unwanted = fault.withdraw or fault.cause == "review" or wanted == "remove"
+    new = [narrowed] if narrowed else [] if unwanted else own_words(old, section, material)
     change = Change(
         old.id,
         old.text,

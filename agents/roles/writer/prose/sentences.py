@@ -1,12 +1,14 @@
-"""From what a model offers to sentences of the draft. Code writes ids, attributions and sums."""
+"""From what a model offers to sentences of the draft. Code writes ids and sums."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from factdesk.agents.evidence.assertions import asserts
 from factdesk.agents.evidence.derivation import derive
-from factdesk.agents.llm.replies import plain, without_links
-from factdesk.agents.roles.writer.attribution import short_attribution
+from factdesk.agents.llm import prompts
+from factdesk.agents.llm.headings import heading_text, is_label
+from factdesk.agents.llm.replies import links_in, plain, without_links
 from factdesk.agents.roles.writer.prose.guards import (
     LONGEST_CHARACTERS,
     fact_fault,
@@ -16,13 +18,15 @@ from factdesk.agents.roles.writer.prose.guards import (
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.shapes import Calculation
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import Change, Derivation, Operand, Sentence
+from factdesk.contracts.draft import HEADING, Change, Derivation, Operand, Sentence
 from factdesk.contracts.errors import BadInput
-from factdesk.contracts.language import language_of
+from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.values import short_id
 
+LONGEST_FRAME_WORDS = 25
+
 _WRAPPED = re.compile('["“]([^"“”]*)["”]')
-_STOPS = tuple('.!?。！？”"')
+_STOPS = tuple('.!?。！？”":：')
 
 
 def sentence_text(text: str) -> str:
@@ -32,6 +36,10 @@ def sentence_text(text: str) -> str:
     if not text or text.endswith(_STOPS):
         return text
     return text + ("。" if language_of(text) == "zh" else ".")
+
+
+def _can_frame(text: str) -> bool:
+    return 0 < count_words(text) <= LONGEST_FRAME_WORDS and not links_in(text)
 
 
 @dataclass
@@ -50,13 +58,31 @@ class Sieve:
         if not self._passes(text, fault):
             return None
         ids = tuple(claim.id for claim in cited)
-        return Sentence(self.id_for(text, ids), "claim", text, ids, self._whose(cited))
+        return Sentence(self.id_for(text, ids), "claim", text, ids)
 
     def judgement(self, text: str, cited: Sequence[Claim]) -> Sentence | None:
         if not self._passes(text, judgement_fault(text, cited, self.material)):
             return None
         ids = tuple(claim.id for claim in cited)
         return Sentence(self.id_for(text, ids), "judgement", text, ids)
+
+    def link(self, text: str) -> Sentence | None:
+        """One that says anything of the subject has no evidence, and is not missed."""
+        if not _can_frame(text) or asserts(text):
+            return None
+        return Sentence(self.id_for(text), "frame", text)
+
+    def heading(self, text: str, cited: Sequence[Claim]) -> tuple[str, list[Sentence]]:
+        """Empty if it cannot stand. Unless it only names a subject, with a frame to be checked."""
+        text, material = heading_text(plain(text[:LONGEST_CHARACTERS])), self.material
+        if not (cited and _can_frame(text)):
+            return "", []
+        names = [prompts.fill("headings"), material.request.task.question]
+        names += (f"{claim.text} | {material.setting(claim)}" for claim in cited)
+        if is_label(text, " | ".join(names)):
+            return text, []
+        id_ = short_id(material.request.section.id + HEADING, text)
+        return text, [Sentence(id_, "frame", text, tuple(claim.id for claim in cited))]
 
     def derived(self, wanted: Calculation, cited: Sequence[Claim]) -> Sentence | None:
         """A sum that cannot be done costs nothing but itself."""
@@ -86,12 +112,3 @@ class Sieve:
             said = without_links(text)[:LONGEST_CHARACTERS]
             self.refused.append(Change("", said, "removed", "guard", fault))
         return not fault
-
-    def _whose(self, cited: Sequence[Claim]) -> str:
-        """Names each source that alone, or officially, stands behind a part of the sentence."""
-        cards, language = self.material.cards, self.material.language
-        leads = (short_attribution(c, cards[c.citations[0].source_id], language) for c in cited)
-        first, *others = [*dict.fromkeys(filter(None, leads))] or [""]
-        if language == "zh":
-            return "、".join([first, *(o.removeprefix("根").removeprefix("据") for o in others)])
-        return " and ".join([first, *(other.removeprefix("According to ") for other in others)])

@@ -2,17 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from factdesk.agents.llm.replies import Ids
 from factdesk.contracts.draft import Operation
 
-
-def _as_list(value: object) -> object:
-    """Models write one id without its list, and nothing as null."""
-    return [] if value is None else [value] if isinstance(value, str | int) else value
-
-
-Ids = Annotated[list[str], BeforeValidator(_as_list)]
+Text = Annotated[str, BeforeValidator(lambda value: value or "")]  # models write nothing as null
 
 
 class _Shape(BaseModel):
@@ -25,18 +20,21 @@ class Calculation(_Shape):
 
 
 class Offered(_Shape):
-    kind: Literal["fact", "judgement"] = "fact"
+    kind: Literal["fact", "judgement", "link"] = "fact"
     text: str
     evidence: Ids = []
     calculate: Calculation | None = None
 
 
 class Paragraph(_Shape):
-    part: str = ""
+    heading: Text = ""
+    as_list: bool = Field(False, alias="list")
+    code: Text = ""
     sentences: list[Offered]
 
 
 class Prose(_Shape):
+    heading: Text = ""
     paragraphs: list[Paragraph]
     skip: Ids = []
 
@@ -56,6 +54,7 @@ class Revision(_Shape):
     id: str
     action: Literal["narrow", "remove", "verify", "object"]
     text: str | None = None
+    evidence: Ids = []
 
 
 class Revisions(_Shape):

@@ -77,7 +77,10 @@ def tidied(section: Section) -> Section:
         elif block.kind != "chart":
             blocks.append(block)
     placed = {id_ for b in blocks for ids in (b.sentence_ids, *b.rows) for id_ in ids}
-    kept = tuple(sentence for sentence in section.sentences if sentence.id in placed)
+    titles = {section.title, *(block.title for block in blocks)}
+    kept = tuple(
+        s for s in section.sentences if s.id in placed or (s.is_heading and s.text in titles)
+    )
     return replace(section, sentences=kept, blocks=tuple(blocks))
 
 

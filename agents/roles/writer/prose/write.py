@@ -8,7 +8,7 @@ from factdesk.agents.llm.replies import parse, strict_schema
 from factdesk.agents.ports import Job
 from factdesk.agents.roles.writer.prose import paragraphs, tables
 from factdesk.agents.roles.writer.prose.editing import finished
-from factdesk.agents.roles.writer.prose.material import Material, is_open
+from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.rework import mend
 from factdesk.agents.roles.writer.prose.sentences import Sieve
 from factdesk.agents.roles.writer.prose.shapes import Prose, Table
@@ -19,7 +19,7 @@ from factdesk.contracts.draft import TABLE_FORMS, Section
 from factdesk.contracts.reliance import has_sources, is_unreliable
 from factdesk.contracts.work import WriteRequest, Written
 
-ASK_AGAIN_ABOVE = 1 / 3  # of its sentences refused
+ASK_AGAIN_ABOVE = 1 / 2  # of its sentences refused
 FAULTS_TOLD = 4
 
 
@@ -54,8 +54,7 @@ def _is_unsourced(request: WriteRequest) -> bool:
 
 def _is_for_model(request: WriteRequest) -> bool:
     section = request.section
-    has_evidence = any(not claim.superseded_by for claim in request.claims)
-    return bool(section.form) and has_evidence and any(map(is_open, section.groups))
+    return bool(section.form) and any(not claim.is_outdated for claim in request.claims)
 
 
 def _with_history(section: Section, old: Section) -> Section:
@@ -89,11 +88,12 @@ class _Attempt:
         else:
             section = paragraphs.lay_out(paragraphs.read_prose(reply, material, last=last), sieve)
         section = self.with_record(section)
-        if material.own and not sieve.offered:
+        if not (sieve.offered or section.withdrawn or material.request.section.for_author):
             raise BadReply("it has no sentence")
         too_many = len(sieve.faults) > ASK_AGAIN_ABOVE * sieve.offered
-        if is_unreliable([section]) if last else too_many:
+        is_lost = sieve.faults and not any(s.claim_ids for s in section.sentences)
+        if is_lost or (is_unreliable([section]) if last else too_many):
             reasons = list(dict.fromkeys(fault.reason for fault in sieve.faults))[:FAULTS_TOLD]
             told = f"{len(sieve.faults)} of its {sieve.offered} sentences were refused"
             raise BadReply(f"{told} ({'; '.join(reasons)})", "unreliable")
-        return finished(section, material)
+        return finished(tables.tidied(section), material)
