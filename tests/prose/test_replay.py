@@ -13,6 +13,23 @@ REPLIES = Path(__file__).with_name("replies")
 MOST_STOPPED = 0.15
 
 
+def outline_of(recording, slots):
+    """One section for each that was recorded, with the passages that it cites."""
+    keys = {slot["title"]: slot["key"] for slot in slots}
+    return {
+        "sections": [
+            {
+                "slot": keys.get(title, ""),
+                "point": title,
+                "kind": "comparison_table" if "cells" in reply else "prose",
+                "evidence": sorted(set(re.findall(r"\bE\d+\b", json.dumps(reply)))),
+                "words": 280,
+            }
+            for title, reply in recording["sections"].items()
+        ]
+    }
+
+
 def replaying(recording):
     """Evidence is numbered afresh in each prompt, so the recording's ids are translated."""
 
@@ -25,7 +42,10 @@ def replaying(recording):
             narrowed = [{"id": id_, "action": "narrow", "text": t} for id_, t in answers if t]
             return {"revisions": narrowed}
         ids = {entry["text"]: entry["id"] for entry in call.material["evidence"]}
-        reply = json.dumps(recording["sections"][call.material["section"]], ensure_ascii=False)
+        if call.step == "outline":
+            reply = json.dumps(outline_of(recording, call.material["slots"]), ensure_ascii=False)
+        else:
+            reply = json.dumps(recording["sections"][call.material["point"]], ensure_ascii=False)
         return re.sub(r"\bE\d+\b", lambda id_: ids.get(recording["evidence"][id_[0]], "E0"), reply)
 
     return respond
