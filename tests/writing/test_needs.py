@@ -252,3 +252,10 @@ async def test_a_run_of_plans_has_one_setting_and_a_paragraph_for_each_heading()
     (section,) = (await made.draft()).sections
     assert {s.attribution for s in section.sentences} == {"根据《2025年报告》，2025年计划"}
     assert [len(block.sentence_ids) for block in section.blocks] == [2, 1]
+
+
+async def test_a_briefing_with_one_result_keeps_a_place_for_its_conclusions():
+    made = briefing()
+    del made.claims[1:4]
+    conclusions = next(s for s in (await made.draft()).sections if s.title == "核心结论")
+    assert [block.kind for block in conclusions.blocks] == ["placeholder"]

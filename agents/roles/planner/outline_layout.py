@@ -17,6 +17,10 @@ from factdesk.contracts.templates import BY_MOOD, Holds, TemplateSection, Words
 from factdesk.contracts.values import Language
 
 _ANSWER = Words("简要回答", "Short answer")
+_SUM_UP = Words(
+    "依据下文所引材料，用一两句话给出结论。",
+    "From the evidence below, conclude in a sentence or two.",
+)
 _CORRECTION = Words("先作更正", "A correction first")
 _GRID = Words("对比一览", "Side by side")
 _ASKED_GRID = Words("各文件的回答", "Answers by document")
@@ -47,6 +51,8 @@ def lay_out(
     for slot in form:
         if slot is body and cells:
             sections.append(_section(GRID, (_ASKED_GRID if asked else _GRID).of(language), cells))
+        if slot.holds == "answer" and dealer.spoken and not (dealt[slot.key] or slot.for_author):
+            slot = replace(slot, for_author=_SUM_UP)  # a briefing is never without its conclusions
         led = answered or cells or correction
         heading = ((slot.title_after_answer if led else None) or slot.title).of(language)
         sections += (
