@@ -23,6 +23,7 @@ SHORTLIST = 30
 WINDOW_WORDS = SHORT_WORDS
 LONGEST_EXCERPT_WORDS = 80
 OF_STRANGERS = 5  # lines about other parties, kept to say whose a figure really is
+SAYS_ENOUGH = 3  # words, besides names
 CORE = 0.85  # of the words that a line shares with a claim
 NEAR_BONUS = 1.5
 REPEATED = 0.2  # what a word is worth when another line has it already
@@ -144,7 +145,8 @@ class Evidence:
 def shortlist(wanted: Wanted, readings: list[Reading], parties: Parties) -> list[Line]:
     """The lines that share most with the claim, the best first."""
     weights = rarity(set(terms(wanted.text)), readings)
-    weights |= {term: weights[term] / 10 for term in weights.keys() & parties.speaker_terms}
+    if len(wanted.terms - parties.speaker_terms) >= SAYS_ENOUGH:  # a label opens every turn
+        weights |= {term: weights[term] / 10 for term in weights.keys() & parties.speaker_terms}
     scores: Counter[Line] = Counter()
     for reading in readings:
         found: dict[Line, float] = {}
@@ -186,9 +188,11 @@ def gather(
     related = {
         x: sum(needs.get(need, 0) for need in held) / (total or 1) for x, held in holds.items()
     }
-    chosen = sorted(dict.fromkeys(needed), key=lambda line: -related.get(line, 0))
+    chosen = list(dict.fromkeys(needed))
+    if len({line.reading for line in chosen}) == 1:  # otherwise in the order of the claim
+        chosen.sort(key=lambda line: -related.get(line, 0))
     for line in chosen:
-        held = holds.pop(line, set()) | line.context_terms | _years_of(line, wanted)
+        held = holds.pop(line, set()) | line.context_terms
         needs = {need: weight for need, weight in needs.items() if need not in held}
 
     def gain(line: Line) -> float:

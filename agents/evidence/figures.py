@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from factdesk.agents.evidence.parties import Parties
 from factdesk.agents.evidence.qualifiers import qualifiers
 from factdesk.agents.evidence.reading import Line
-from factdesk.agents.evidence.slots import Bearing, Slot, slots, weight
+from factdesk.agents.evidence.slots import FAR, Bearing, Slot, slots, weight
 from factdesk.agents.evidence.wording import looks_ahead
 from factdesk.agents.reading.context.moods import mood_of_words
 from factdesk.agents.text.dating import dated_figures
@@ -66,7 +66,9 @@ class Stated:
 
     @cached_property
     def words(self) -> Bearing:
-        return self.slot.words | dict.fromkeys(self.line.context_terms, 1)
+        """A title covers things that its parts tell apart, such as a quarter and the year."""
+        titled = dict.fromkeys(self.line.reading.title_terms, FAR)
+        return titled | self.slot.words | dict.fromkeys(self.line.context_terms, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,4 +224,4 @@ def _fits_better(
     if rival.line is match.line and for_rival and not for_match and own <= claimed.words.keys():
         return True  # it is the rival's very clause: 新增公园4个、总数14个 is not 新增公园14个
     margin = CLEARLY_OTHER if rival.line is match.line else CLEARLY_ELSEWHERE
-    return for_rival >= margin + 2 * for_match and claimed.share(rival) >= SAME_THING
+    return for_rival >= margin + 2 * for_match and claimed.share(rival) >= 2 * RELATED

@@ -25,7 +25,7 @@ _HAN = re.compile(f"[{HAN}]")
 def lacking_words(evidence: Evidence) -> list[str]:
     """Those that are not in its lines, nor in their context or the lines beside them."""
     lines = [x for line in evidence.lines for x in (line, line.beside(-1), line.beside(1)) if x]
-    held = frozenset().union(*(line.terms | line.context_terms for line in lines))
+    held = frozenset().union(*(x.terms | x.context_terms | x.reading.title_terms for x in lines))
     return list(dict.fromkeys(_lacking(evidence, {root(term) for term in held}.__contains__)))
 
 

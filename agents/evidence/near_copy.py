@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from factdesk.agents.evidence.qualifiers import Kind, attributes, kinds_of
+from factdesk.agents.evidence.qualifiers import Kind, attributes, cue, kinds_of
 from factdesk.agents.evidence.reading import LABEL, Line
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
@@ -204,6 +204,7 @@ def _kinds_said(copy: NearCopy) -> set[Kind]:
     """The qualifiers that it may have put in words of its own."""
     added = " ".join(copy.sides(edit)[1] for edit in copy.edits)
     said = set(kinds_of(added)) | ({"setting"} if quantities(added) else set())
+    said |= {"condition"} if cue("condition", copy.text) and "或" in copy.line.text else set()
     said |= {"view", "speaker"} if attributes(copy.text) else set()
     return said | ({"plan"} if looks_ahead(copy.text) else set())
 

@@ -29,6 +29,8 @@ _LEAVES_NONE_OUT = re.compile(
 _MAY = re.compile(r"\b(?:may|might|could)\b|可以|可能|有权")
 _HEDGED = re.compile(r"\b(?:may|might|can|could|possibl[ey]|likely|allow\w*)\b|[可能或]|有权")
 _MUST = re.compile(r"\b(?:must|shall|required to|obliged to|ha(?:s|ve) to)\b|应当|须|一律")
+_WAIVES = re.compile(r"(?:[不未]经|[无不][需须必]经?)(\w\w)")
+_CHINESE_NO = re.compile("[不未无没免勿]")
 _WILL = re.compile(r"\bwill\b|必[将然定]|一定会")
 
 
@@ -43,6 +45,8 @@ def overreach(statement: Statement, evidence: Evidence) -> Ruling | None:
         return None
     if (universal := _UNIVERSAL.search(text)) and not _LEAVES_NONE_OUT.search(best.text):
         return Ruling("narrow", reason("wider", language, universal[0]), (best.cite(),))
+    if _negates(text, best.text):
+        return Ruling("narrow", reason("negation", language, short(best.text)), (best.cite(),))
     if _is_stronger(text, best.text[start:end]):
         why = reason("modality", language, short(best.text[start:end]))
         return Ruling("narrow", why, (best.cite(),))
@@ -58,6 +62,15 @@ def overreach(statement: Statement, evidence: Evidence) -> Ruling | None:
         why = reason("drops_plan", language, short(best.text[start:end]))
         return Ruling("narrow", why, (best.cite(),))
     return None
+
+
+def _negates(claim: str, stated: str) -> bool:
+    """Whether it has 不经批准 where the line has 经…批准. A model overlooks one character."""
+    for found in _WAIVES.finditer(claim):
+        places = [each.start() for each in re.finditer(found[1], stated)]
+        if places and not any(_CHINESE_NO.search(stated, max(at - 12, 0), at) for at in places):
+            return True
+    return False
 
 
 def _is_stronger(claim: str, stated: str) -> bool:

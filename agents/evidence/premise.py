@@ -14,7 +14,7 @@ from factdesk.agents.text.clauses import clause_spans
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words, language_of
 
-SHORT_CHINESE_WORDS = 20
+SHORT_CHINESE_WORDS = 14
 
 Span = tuple[int, int]
 

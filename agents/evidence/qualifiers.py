@@ -102,6 +102,7 @@ def qualifiers(sentence: str, start: int, end: int) -> list[Qualifier]:
         anew = _BEGINS_ANEW.search(sentence, last - 1) if before else None
         apart = bool(re.search("[;；]", between) or (anew and anew.start() < start))
         leads_in = before and last <= colon and not re.search("[;；]", sentence[:colon])
+        leads_in = leads_in and (last == colon or not clause.isascii())
         for kind in kinds_of(clause, leads_in=leads_in and last == colon):
             if not (leads_in or _matters(kind, clause, has_figure)):
                 continue
@@ -146,6 +147,8 @@ def _matters(kind: Kind, clause: str, has_figure: bool) -> bool:
 
 def _looks_back(clause: str, kind: Kind) -> bool:
     """Chinese puts a speaker or a condition before what it governs; only exceptions follow."""
+    if kind == "condition" and clause.isascii():
+        return bool(_EXCEPTS.search(" ".join(fold(clause).split()[:3]).removeprefix("because if")))
     return clause.isascii() or kind == "denial" or bool(_EXCEPTS.search(fold(clause)))
 
 

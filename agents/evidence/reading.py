@@ -87,7 +87,7 @@ class Line:
     def context_terms(self) -> frozenset[str]:
         context = self.context
         said = "\n".join((context.subject, context.speaker, *context.headings, context.lead))
-        return frozenset(label_terms(said, quantities(said))) | self.reading.title_terms
+        return frozenset(label_terms(said, quantities(said)))
 
     @cached_property
     def lead(self) -> "Line | None":

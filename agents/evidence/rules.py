@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import permutations
 
 from factdesk.agents.evidence.assertions import reports_a_run
-from factdesk.agents.evidence.evidence import Evidence, Wanted, gather
+from factdesk.agents.evidence.evidence import SAYS_ENOUGH, Evidence, Wanted, gather
 from factdesk.agents.evidence.figures import Binding, bind, claimed_figures, stated_figures
 from factdesk.agents.evidence.near_copy import is_same, near_copies, objection, objection_to_pieces
 from factdesk.agents.evidence.overreach import overreach
@@ -103,7 +103,7 @@ def _of_another(statement: Statement, evidence: Evidence, best: Line) -> Ruling 
     wanted = wanted - evidence.parties.terms
     held = frozenset().union(*(line.terms for line in evidence.lines[:2]))
     theirs, own = (len(wanted & each) / (len(wanted) or 1) for each in (best.terms, held))
-    if stranger and theirs >= SAME_MATTER and own < theirs / 2:
+    if stranger and len(wanted) >= SAYS_ENOUGH and theirs >= SAME_MATTER and own < theirs / 2:
         return Ruling("narrow", reason("other_party", statement.language, stranger), (best.cite(),))
     return None
 

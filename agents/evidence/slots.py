@@ -79,7 +79,8 @@ def slots(text: str, figures: Sequence[Quantity], *, row: bool = False) -> list[
 def _is_amount(figure: Quantity, text: str) -> bool:
     """A rank is one; the number of a quarter or an article is part of a name."""
     is_rank = text[figure.start] == "第" and not _NUMBERS_A_PART.match(text, figure.end)
-    return is_measure(figure) or is_rank
+    names_a_period = text[figure.end : figure.end + 6].lower() == " ended"
+    return (is_measure(figure) and not names_a_period) or is_rank
 
 
 def _within(figures: Sequence[Quantity], start: int, end: int, shift: int = 0) -> list[Quantity]:
