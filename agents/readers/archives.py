@@ -7,12 +7,15 @@ from factdesk.agents.readers.decoding import decode
 from factdesk.agents.readers.folders import is_litter
 from factdesk.agents.readers.limits import check_enclosed
 from factdesk.agents.readers.pieces import Extract
+from factdesk.contracts.errors import Unreadable
 
 _UTF8_NAMES = 0x800
 
 
 def extract(data: bytes) -> Extract:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if _is_bundle(archive):  # left among the sources, a report would confirm itself
+            raise Unreadable("an evidence bundle is no source", code="unsupported_type")
         members = [member for member in archive.infolist() if not member.is_dir()]
         check_enclosed(len(members))
         named = sorted(zip(_names(members), members, strict=True), key=lambda each: each[0])
@@ -24,6 +27,11 @@ def extract(data: bytes) -> Extract:
                 if not any(map(is_litter, name.split("/")))
             ],
         )
+
+
+def _is_bundle(archive: zipfile.ZipFile) -> bool:
+    has_manifest = "manifest.json" in archive.NameToInfo
+    return has_manifest and b"factdesk-evidence-bundle" in archive.read("manifest.json")
 
 
 def _names(members: list[zipfile.ZipInfo]) -> list[str]:

@@ -68,6 +68,7 @@ _CHINESE = {
     r"save the page as PDF": "请将网页另存为 PDF",
     r"the book is protected against copying \(DRM\)": "电子书设有版权保护（DRM）",
     r"the file holds more than the limit of (\S+) files": "所含文件超过{}个的上限",
+    r"an evidence bundle is no source": "证据包不能作为来源",
     r"unpack it": "请先解压",
 }
 _PAGES = re.compile(r"pages? ([\d, –-]+): (.*)")

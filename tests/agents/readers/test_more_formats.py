@@ -4,6 +4,7 @@ import pytest
 
 from factdesk.agents.readers import limits
 from factdesk.contracts.errors import Unreadable
+from factdesk.gateway.exports.bundle_format import KIND, MANIFEST
 from tests.agents.readers.files import epub, zipped
 from tests.reading.samples import block_with, read, texts, word
 
@@ -104,6 +105,11 @@ def test_the_limits_hold_for_all_the_files_together(monkeypatch):
     large, many = zipped({"a.txt": "Cargo rose. " * 500}), zipped(dict.fromkeys("abc", "x"))
     assert code_of("a.zip", zipped({"a.zip": large, "b.zip": large})) == "unpacks_too_large"
     assert code_of("a.zip", zipped({"a.zip": many, "b.zip": many})) == "too_many_files"
+
+
+def test_a_report_s_own_bundle_is_no_source():
+    bundle = zipped({MANIFEST: f'{{"kind": "{KIND}"}}', "report.md": "Fares rose."})
+    assert code_of("report.zip", bundle) == "unsupported_type"
 
 
 def test_archives_nest_only_so_deep():
