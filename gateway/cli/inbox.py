@@ -16,6 +16,7 @@ def command(limit: int) -> None:
     for record in waiting:
         names = {card.id: card.name for card in record.sources}
         click.echo(f"{record.record_id}  {record.review_state}  {record.title}")
+        click.echo(f"  by {record.author}, {record.updated_at}")
         for item in record.items:
             click.echo(f"  {item.key}  {one_line(item.description)}")
             for number, side in enumerate(item.sides, 1):

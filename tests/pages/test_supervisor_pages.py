@@ -124,7 +124,7 @@ async def test_a_failed_review_says_how_to_go_on_and_a_stopped_one_what_is_kept(
         await reviews.move(connection, review_id, ["queued"], "failed", f"no model {HOSTILE}")
     address = f"/supervisor/reviews/{review_id}"
     failed = await text_of(user, address)
-    assert f'<p lang="en">no model {HOSTILE}</p>' in failed and f"{review_id}/resume" in failed
+    assert f"<p>no model {HOSTILE}</p>" in failed and f"{review_id}/resume" in failed
     assert "Change the time-out" in failed and "Not called" not in failed
 
     await call(user, "POST", f"{address}/cancel")
