@@ -172,7 +172,8 @@ def _group(rows: list[_Row], across: list[float]) -> None:
                 del groups[shared.index(max(shared)) + 1 :]
         row.group = " / ".join(group.label for group in groups)
         if not row.has_values:
-            groups.append(_Group(row.label.rstrip(":：—– "), line))
+            if is_apart or not _is_like_its_neighbours(rows[max(at - 1, 0) : at + 2]):
+                groups.append(_Group(row.label.rstrip(":：—– "), line))
             continue
         is_last = groups and (
             not groups[-1].is_indented or _share(groups[-1].label, row.label) == 1
@@ -181,6 +182,19 @@ def _group(rows: list[_Row], across: list[float]) -> None:
             groups.pop()
         for group in groups:
             group.has_rows = True
+
+
+def _is_like_its_neighbours(rows: list[_Row]) -> bool:
+    """The middle one of three rows is then an item that has no figures this time."""
+    lines = [row.lines[0] for row in rows]
+    return (
+        len(rows) == 3
+        and rows[0].has_values
+        and rows[2].has_values
+        and not rows[1].label.endswith((":", "："))
+        and len({(round(line.left), line.bold, line.runs[0].italic) for line in lines}) == 1
+        and not _YEAR.search(rows[1].label)
+    )
 
 
 def _is_titled(rows: list[_Row]) -> bool:

@@ -160,8 +160,8 @@ def _start(lines: list[TableLine], free: int, at: int, columns: list[Column]) ->
     edge = columns[0][0]
     first = at
     while first > max(free, at - _MOST_LINES_BETWEEN) and not _has_heads(lines[first - 1], columns):
-        above = lines[first - 1]
-        if _is_prose(above, columns) or lines[first].step_from(above) > _WIDEST_STEP:
+        line = lines[first - 1]
+        if _is_prose(line, columns) or lines[first].step_from(line) > _WIDEST_STEP:
             break
         first -= 1
     if (

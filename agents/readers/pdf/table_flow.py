@@ -121,11 +121,15 @@ class StatementFlow:
             ):
                 unit = unit or last.unit
             caption = caption or (last.caption if is_alike else "")
-        if self._standing and not unit and not any(map(unit_in, statement.heads)):
-            cells = (cell for row in statement.rows for cell in row.cells[1:])
-            unit = self._standing.unit if any(map(_ROUND_SUM.search, cells)) else ""
         rows = [(row.cells, row.group) for row in statement.rows]
-        pieces = list(headed_rows(statement.heads, rows, caption, unit))
+        pieces = headed_rows(statement.heads, rows, caption, unit)
+        if self._standing and not unit and not any(map(unit_in, statement.heads)):
+            # Rows above the first sum of money count something else, such as shares.
+            sums = (at for at, row in enumerate(rows) if any(map(_ROUND_SUM.search, row[0][1:])))
+            if (first := next(sums, None)) is not None:
+                pieces[first:] = headed_rows(statement.heads, rows, caption, self._standing.unit)[
+                    first:
+                ]
         for piece, row in zip(pieces, statement.rows, strict=True):
             piece.page, piece.ocr = page.number, page.ocr
             if not any(row.cells[1:]):

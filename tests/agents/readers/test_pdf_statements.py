@@ -92,6 +92,16 @@ def test_a_head_with_no_figures_is_not_its_neighbours():
     assert texts(read("a.pdf", pdf(draw)))[0] == "Notes; Total: 403; Level 2: 403"
 
 
+def test_an_item_with_no_figures_is_no_group():
+    def draw(canvas):
+        row(canvas, 120, "", "2025", "2024", font=BOLD)
+        row(canvas, 135, "Increases", "17", "64")
+        row(canvas, 150, "Decreases")
+        row(canvas, 165, "Settlements", "(9)", "(4)")
+
+    assert texts(read("a.pdf", pdf(draw)))[1:] == ["Decreases", "Settlements; 2025: (9); 2024: (4)"]
+
+
 def test_rows_between_balances_say_which():
     def draw(canvas):
         row(canvas, 120, "", "Shares", "Amount", font=BOLD)
