@@ -119,6 +119,8 @@ class Shortfall(Value, frozen=True):
         "left_out",
         "plan_by_rules",
         "local_only",
+        "read_by_rules",
+        "passages_only",
     ]
     subject: str  # the file, the service or the sub-question; for a count, the number
     detail: str = ""

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -44,8 +44,9 @@ def tokens_in(text: str) -> int:
     return math.ceil(narrow / 3.3) + len(text) - narrow
 
 
-def _prompt_tokens(messages: list[Message]) -> int:
-    return sum(tokens_in(message["content"]) + MESSAGE_TOKENS for message in messages)
+def _prompt_tokens(messages: list[Message], functions: Sequence[Schema] = ()) -> int:
+    tools = tokens_in(prompts.quoted(functions)) if functions else 0
+    return tools + sum(tokens_in(message["content"]) + MESSAGE_TOKENS for message in messages)
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,11 @@ class Prompt:
     material: str  # JSON, so that nothing in it can pass for an instruction
     plainer: "Prompt | None" = None  # the last try, for a model that cannot write the JSON
     whole_documents: bool = False  # rather than passages selected for a question
+    functions: tuple[Schema, ...] = ()  # tools, for a server that has tool calls
 
     @property
     def tokens(self) -> int:
-        return _prompt_tokens(self.messages())
+        return _prompt_tokens(self.messages(), self.functions)
 
     def messages(self, problem: str = "") -> list[Message]:
         again = "\n\n" + prompts.fill("again", problem=problem) if problem else ""
@@ -65,6 +67,10 @@ class Prompt:
             {"role": "system", "content": self.instructions},
             {"role": "user", "content": self.material + again},
         ]
+
+
+def _room(window: int, reply_tokens: int) -> int:
+    return window - min(reply_tokens, window // 3)
 
 
 def _smaller(window: int, prompt: Prompt, told: int | None) -> int:
@@ -102,6 +108,11 @@ class Chat:
     def reads_whole_documents(self) -> bool:
         return self._endpoint.reads_whole_documents
 
+    @property
+    def room(self) -> int:
+        """The tokens that a prompt may take."""
+        return _room(self._endpoint.context_tokens, self._endpoint.reply_tokens)
+
     async def ask(
         self,
         prompt_for: Callable[[int], Prompt],
@@ -117,22 +128,24 @@ class Chat:
         window, limit = self._endpoint.context_tokens, self._endpoint.reply_tokens
         problem, formless, tries, shrinks = "", False, 0, 0
         while True:
-            room = window - min(limit, window // 3)
+            room = _room(window, limit)
             prompt = prompt_for(room)
             if prompt.tokens > room:
                 raise PromptTooLong(f"the prompt does not fit a window of {window:,} tokens")
             messages = prompt.messages(problem)
             if prompt.plainer and formless and tries == TRIES - 1:
                 messages, schema = prompt.plainer.messages(), None
-            allowed = min(limit, max(window - _prompt_tokens(messages), SMALLEST_REPLY))
-            request = Request(messages, allowed, schema, prompt.whole_documents)
+            allowed = min(
+                limit, max(window - _prompt_tokens(messages, prompt.functions), SMALLEST_REPLY)
+            )
+            request = Request(messages, allowed, schema, prompt.whole_documents, prompt.functions)
             try:
                 reply = await self._patiently(request, listen)
                 tries += 1
                 if reply.finish == "length":
                     limit *= 2
                     raise BadReply("it was cut off, so write less", "cut_off")
-                if not (text := without_thinking(reply.text)):
+                if not (text := reply.calls_as_json() or without_thinking(reply.text)):
                     raise BadReply("it was empty")
                 return read(text, tries == TRIES)
             except PromptTooLong as overflow:
@@ -168,7 +181,7 @@ class Chat:
     async def _paid(self, request: Request, listener: Listener | None) -> Completion:
         await check_disclosure(self._endpoint, self._caller, whole=request.whole_documents)
         budget, limit = self._caller.budget, request.limit
-        estimate = _prompt_tokens(request.messages)
+        estimate = _prompt_tokens(request.messages, request.functions)
         affordable = await budget.left("tokens") - estimate
         call_id = None
         if affordable >= min(limit, SMALLEST_REPLY):
@@ -196,7 +209,10 @@ class Chat:
 
     def _account(self, received: Completion, estimate: int, ending: str) -> ModelCall:
         counted = received.usage
-        prompt, completion = estimate, tokens_in(received.text + received.thinking)
+        prompt, completion = (
+            estimate,
+            tokens_in(received.text + received.thinking + received.calls_as_json()),
+        )
         if received.turned_away:
             prompt = 0
         elif counted:

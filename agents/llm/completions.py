@@ -1,7 +1,8 @@
 """A request to a chat endpoint, and its reply as it arrives."""
 
+import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -23,6 +24,16 @@ class Request:
     limit: int  # of the reply, in tokens
     schema: Schema | None = None
     whole_documents: bool = False
+    functions: tuple[Schema, ...] = ()
+
+
+class _Function(Value, frozen=True):
+    name: str | None = None
+    arguments: str | dict[str, Any] | None = None
+
+
+class _ToolCall(Value, frozen=True):
+    function: _Function = _Function()
 
 
 class _Delta(Value, frozen=True):
@@ -30,6 +41,7 @@ class _Delta(Value, frozen=True):
     reasoning_content: str | None = None
     reasoning: str | None = None
     refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(Value, frozen=True):
@@ -56,12 +68,19 @@ class Completion:
     thinking: str = ""
     refusal: str = ""
     finish: str = ""
+    calls: list[tuple[str, str]] = field(default_factory=list)  # names and JSON arguments
     usage: TokenCount | None = None
     turned_away: bool = False  # the server did no work, so nothing is owed
 
     @property
     def size(self) -> int:
-        return len(self.text) + len(self.thinking) + len(self.refusal)
+        called = sum(len(name) + len(arguments) for name, arguments in self.calls)
+        return len(self.text) + len(self.thinking) + len(self.refusal) + called
+
+    def calls_as_json(self) -> str:
+        """As a server without tool calls is asked to write them. Empty if there are none."""
+        calls = (f'{{"name": {json.dumps(n)}, "arguments": {a or "{}"}}}' for n, a in self.calls)
+        return f'{{"calls": [{", ".join(calls)}]}}' if self.calls else ""
 
     def add(self, data: object) -> bool:
         """Takes one chunk, or a whole reply. False if it brought nothing, as a keep-alive."""
@@ -79,10 +98,18 @@ class Completion:
             self.text += (said.content or "").encode(errors="ignore").decode()
             self.thinking += said.reasoning_content or said.reasoning or ""
             self.refusal += said.refusal or ""
+            for call in said.tool_calls or ():
+                self._add_call(call.function)
             self.finish = choice.finish_reason or self.finish
         if self.size > LONGEST_TEXT:
             raise ModelFailed("bad_reply", "the reply is too long")
         return self.size > before
+
+    def _add_call(self, piece: _Function) -> None:
+        """A name opens a call. Not every server numbers the pieces of its arguments."""
+        more = json.dumps(piece.arguments) if isinstance(piece.arguments, dict) else piece.arguments
+        name, arguments = (piece.name, "") if piece.name or not self.calls else self.calls.pop()
+        self.calls.append((name or "", arguments + (more or "").encode(errors="ignore").decode()))
 
 
 def _is_credible(usage: TokenCount) -> bool:

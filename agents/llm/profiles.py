@@ -16,6 +16,7 @@ class Profile:
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     json: Literal["json_schema", "json_object", ""] = "json_schema"
     temperature: bool = True
+    tools: bool = True
     stream_usage: bool = True
     stream: bool = True
 
@@ -30,6 +31,8 @@ class Profile:
             if self.json == "json_schema":
                 wanted = {"name": "reply", "schema": request.schema, "strict": True}
                 body["response_format"]["json_schema"] = wanted
+        if request.functions and self.tools:
+            body["tools"] = [{"type": "function", "function": f} for f in request.functions]
         return body
 
     def after(self, refusal: str) -> Self | None:
@@ -38,12 +41,13 @@ class Profile:
         named = {
             "max_completion_tokens": replace(self, limit_field="max_completion_tokens"),
             "temperature": replace(self, temperature=False),
+            "tool": replace(self, tools=False),
             "stream_options": replace(self, stream_usage=False),
             "stream": replace(self, stream=self.stream and "stream_options" in said),
         }
         plainer_json = replace(self, json="json_object" if self.json == "json_schema" else "")
         named |= dict.fromkeys(("response_format", "json", "schema"), plainer_json)
-        plainest = replace(self, json="", temperature=False, stream_usage=False)
+        plainest = replace(self, json="", temperature=False, tools=False, stream_usage=False)
         steps = [*(step for word, step in named.items() if word in said), plainest]
         return next((step for step in steps if step != self), None)
 

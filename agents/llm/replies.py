@@ -69,7 +69,7 @@ def parse(text: str, shape: type[Shape]) -> Shape:
         try:
             return shape.model_validate(_encodable(decoder.raw_decode(text, start)[0]))
         except ValidationError as error:
-            problem = _first(error) if start == starts[0] else problem
+            problem = first_problem(error) if start == starts[0] else problem
         except (ValueError, RecursionError):
             problem = "its JSON is not well formed" if start == starts[0] else problem
     body = text[starts[0] : text.rfind("}") + 1] if starts else ""
@@ -78,7 +78,7 @@ def parse(text: str, shape: type[Shape]) -> Shape:
         try:
             return shape.model_validate(_encodable(json_repair.loads(body)))
         except ValidationError as error:
-            problem = _first(error)
+            problem = first_problem(error)
         except (ValueError, RecursionError):
             problem = "its JSON cannot be repaired"
     raise BadReply(problem)
@@ -90,7 +90,7 @@ def _encodable(value: object) -> object:
     return json.loads(written.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 
 
-def _first(error: ValidationError) -> str:
+def first_problem(error: ValidationError) -> str:
     first = error.errors()[0]
     return f"{'.'.join(map(str, first['loc'])) or 'the object'}: {first['msg']}"
 

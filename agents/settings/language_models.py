@@ -10,7 +10,7 @@ from factdesk.agents.settings.forms import base_url
 from factdesk.contracts.errors import BadInput, SetupNeeded
 from factdesk.contracts.network import is_local
 
-ModelRole = Literal["planner", "writer", "checker"]
+ModelRole = Literal["planner", "searcher", "writer", "checker"]
 
 NO_MODEL = "none"
 DEFAULT_ENDPOINT = "default"  # the one that FACTDESK_LLM_URL describes
@@ -102,6 +102,7 @@ class LanguageModelSettings(BaseModel):
             if name != NO_MODEL and name not in self.research_endpoints:
                 raise _bad(f"llm_roles.{role}: no model for research is named {name!r}")
         if "writer" in self.llm_roles:  # the passages go to no other model than that one unasked
+            self.llm_roles.setdefault("searcher", self.llm_roles["writer"])
             self.llm_roles.setdefault("checker", self.llm_roles["writer"])
         return self
 

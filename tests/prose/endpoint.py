@@ -34,9 +34,10 @@ class Call:
 
     @property
     def step(self):
-        """plan, outline, section, table, revise, plain or unsourced."""
+        """plan, search, outline, section, table, revise, plain or unsourced."""
         openings = {
             "You plan": "plan",
+            "You read": "search",
             "You outline": "outline",
             "You write": "section",
             "You fill": "table",

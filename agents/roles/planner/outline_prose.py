@@ -151,13 +151,17 @@ def _sections(offer: Offer, parts: Sequence[Part]) -> Iterator[OutlineSection]:
     asked = offer.words if not any(part.words for part in parts) else min(sum(wanted), offer.words)
     ids: set[str] = set()
     quotable = {claim.text for claim in used}
+    by_code = [c for c in offer.claims if any(c.id in s.claim_ids for s in offer.fixed)]
     for part, share in zip(parts, wanted, strict=True):
         slot, words = part.slot, asked * share / (sum(wanted) or 1)
         id_ = part.table or (slot.key if offer.is_title_of(slot, part.title) else "")
         if not id_ or id_ in ids:
             id_ = short_id(f"{slot.key}-", part.title, len(ids))
         ids.add(id_)
-        groups = list(_groups(part, parts, words, quotable))
+        beside = (
+            c for other in parts if other is not part and not other.table for c in other.claims
+        )
+        groups = list(_groups(part, [*beside, *by_code], words, quotable))
         title, for_author = part.title, _TABLE if part.table else slot.for_author
         if not (for_author or any(group.claim_ids for group in groups)):
             groups.append(Group(notes=("see_other_sections",)))
@@ -188,10 +192,11 @@ def _form_of(part: Part) -> Form:
     return "opinion" if part.slot.for_author or not part.claims else "findings"
 
 
-def _groups(part: Part, parts: Sequence[Part], words: float, quotable: set[str]) -> Iterator[Group]:
+def _groups(
+    part: Part, others: Sequence[Claim], words: float, quotable: set[str]
+) -> Iterator[Group]:
     """What the section quotes if the model fails. A group names a need that only it can answer."""
     own: dict[str, list[str]] = {}
-    others = [c for other in parts if other is not part and not other.table for c in other.claims]
     for claim in () if part.table else sorted(part.claims, key=lambda claim: -claim.relevance):
         need = claim.sub_question_ids[0]
         held = own.setdefault("" if any(need in c.sub_question_ids for c in others) else need, [])

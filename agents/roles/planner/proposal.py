@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from functools import partial
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -14,6 +16,7 @@ from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.failures import BadReply, ModelFailed
 from factdesk.agents.llm.replies import links_in, parse, plain, strict_schema, without_links
 from factdesk.agents.roles.planner.angles import research_type, with_angles
+from factdesk.agents.roles.planner.contents import contents_of
 from factdesk.agents.roles.planner.plan import plan
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import agree, quantities
@@ -43,6 +46,7 @@ _ASSUMES = re.compile(
 
 class _Part(BaseModel):
     text: str
+    way: Literal["fact", "all", "survey"] = "fact"
     queries: list[str] = []
 
 
@@ -66,7 +70,7 @@ async def propose(
 ) -> Planned:
     """Gives way to the rules if the model fails or takes longer than `seconds`."""
     task, asked = request.task, (await plan(request, index)).plan.sub_questions
-    if task.after or any(map(_comes_from_documents, asked)):
+    if any(map(_comes_from_documents, asked)):
         return await plan_by_rules(request, today, index)
     fewest, most = PARTS[task.mode]
     most = max(most, len(asked))
@@ -78,8 +82,14 @@ async def propose(
         breadth=BREADTH[task.mode],
         language=prompts.LANGUAGE_NAMES[task.report_language],
     )
-    shown = prompts.material(question=task.question, wishes=prompts.wishes(task))
-    prompt = Prompt(instructions, shown)
+    contents = await contents_of(task, index)
+
+    def prompt_for(room: int) -> Prompt:
+        shown = partial(
+            prompts.material, question=task.question, after=task.after, wishes=prompts.wishes(task)
+        )
+        prompt = Prompt(instructions, shown(documents=contents))
+        return prompt if prompt.tokens <= room else Prompt(instructions, shown())
 
     def read(reply: str, _last: bool) -> Plan:
         proposal = parse(reply, _Proposal)
@@ -94,7 +104,7 @@ async def propose(
 
     try:
         async with asyncio.timeout(seconds):
-            proposed = await chat.ask(lambda _: prompt, read, strict_schema(_Proposal))
+            proposed = await chat.ask(prompt_for, read, strict_schema(_Proposal))
         return Planned(proposed, models=(chat.model,))
     except TimeoutError:
         failure = ModelFailed("slow", f"no plan in {seconds:g} s")
@@ -106,8 +116,8 @@ async def propose(
 
 
 def _comes_from_documents(need: SubQuestion) -> bool:
-    """A model that sees only the question cannot better a grid, a comparison or an outline."""
-    is_whole = need.way == "survey" and not need.aspect
+    """Code does better at a grid, a comparison of editions, a sum or a year's review."""
+    is_whole = need.way == "survey" and (not need.aspect or bool(need.mood))
     return need.is_cell or is_whole or need.way in ("changes", "compute")
 
 
@@ -115,6 +125,7 @@ def _parts(
     proposal: _Proposal, task: Task, asked: tuple[SubQuestion, ...], fewest: int, most: int
 ) -> tuple[SubQuestion, ...]:
     offered = {plain(part.text): part.queries for part in proposal.sub_questions[: 2 * most]}
+    ways = {plain(part.text): part.way for part in proposal.sub_questions}
     faults = {text: fault for text in offered if (fault := next(_faults(text, task), ""))}
     kept = [text for text in offered if text not in faults][:most]
     if len(kept) < fewest:
@@ -130,13 +141,15 @@ def _parts(
             raise BadReply("its sub-questions leave out a part of the question")
         queries[nearest].append(own.text)
     return tuple(
-        SubQuestion(f"q{at}", text, tuple(q for q in dict.fromkeys(queries[text]) if q != text))
+        SubQuestion(
+            f"q{at}", text, tuple(q for q in dict.fromkeys(queries[text]) if q != text), ways[text]
+        )
         for at, text in enumerate(kept, 1)
     )
 
 
 def _faults(text: str, task: Task) -> Iterator[str]:
-    given = " ".join((task.question, *prompts.wishes(task).values()))
+    given = " ".join((task.question, task.after, *prompts.wishes(task).values()))
     known, figures = set(terms(given)), quantities(given)
     if count_words(text) > max(LONGEST_PART_WORDS, count_words(task.question)):
         yield "is too long"

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.roles.searcher.agent_search import ModelSearch, further_search
+from factdesk.agents.roles.searcher.agent_steps import Steps
 from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.reliance import goes_outside
 from factdesk.contracts.work import Found, SearchRequest
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
-    index = SearchIndex(place.db)
+    index, router = SearchIndex(place.db), LlmRouter(place.settings, "searcher")
 
     @cache
     def gatherer() -> "Gatherer":
@@ -30,20 +33,29 @@ def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
 
     async def handle(request: SearchRequest, job: Job) -> Found:
         task, part, models = request.task, request.sub_question, Models(place.engine)
+        chat = None if request.settle else router.chat(task.model, job)
+        reader = chat and ModelSearch(index, models, Steps(chat, place.db, job))
         # A conflict is settled from what its own sources say of themselves, which are all stored.
         if request.settle or not goes_outside(task):
-            return await search(request, index, place.shelf, models)
-        gathered = await gatherer().gather(request, job)
+            found = await search(request, index, place.shelf, models)
+            return await reader.read(request, found) if reader else found
+        gathered = [await gatherer().gather(request, job)]
+
+        async def search_web(query: str) -> None:
+            gathered.append(await gatherer().gather(further_search(request, query), job))
+
         wider = replace(
             request,
-            task=dataclasses.replace(task, library_ids=(*task.library_ids, gathered.library_id)),
-            sub_question=dataclasses.replace(part, queries=part.queries + gathered.wordings),
+            task=task.changed(library_ids=(*task.library_ids, gathered[0].library_id)),
+            sub_question=dataclasses.replace(part, queries=part.queries + gathered[0].wordings),
         )
         found = await search(wider, index, place.shelf, models)
+        if reader:
+            found = await reader.read(wider, found, search_web)
         return replace(
             found,
-            queries=tuple(dict.fromkeys(found.queries + gathered.queries)),
-            shortfalls=gathered.shortfalls + found.shortfalls,
+            queries=tuple(dict.fromkeys(q for each in (found, *gathered) for q in each.queries)),
+            shortfalls=(*(s for each in gathered for s in each.shortfalls), *found.shortfalls),
         )
 
     return handle
