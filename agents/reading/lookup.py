@@ -12,6 +12,7 @@ from factdesk.agents.reading.library import terms_of
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.question import years_in
 from factdesk.agents.reading.topic import says
+from factdesk.agents.text.terms import terms
 from factdesk.agents.text.words import folded_in_place, words_in
 
 PASSAGES = 40
@@ -49,13 +50,19 @@ async def look_up(query: Query, wanted: str, *, by_meaning: bool = False) -> lis
     library, asked = query.library, label_terms(wanted)
     known = {term: query.weights[term] for term in asked if term in query.weights}
     weights = {term: weight / sum(known.values()) for term, weight in known.items()}
-    rows = best_rows(await library.keywords.scores(weights) * query.fit, PASSAGES)
+    scores = await library.keywords.scores(weights) * query.fit
+    rows = best_rows(scores * (scores >= scores.max() / 2), PASSAGES)
     said = terms_of(query.question.text) | asked
     matches = [_match(figure, weights, said) for figure in await figures_in(query, rows)]
     matches.sort(key=lambda match: (-round(match.likeness, 1), match.figure.span))
     if not by_meaning or (matches and matches[0].likeness >= SAME and matches[0].recall >= 0.95):
         return [match for match in matches if match.likeness >= ENOUGH]
     return await _by_meaning(query, wanted, matches, weights)
+
+
+async def is_sources_term(query: Query, wanted: str) -> bool:
+    """Whether any document calls an indicator so. One that has another name then means another."""
+    return bool(len(await query.library.keywords.rows_with(terms(bare_label(wanted) or wanted))))
 
 
 async def figures_in(query: Query, rows: Iterable[int]) -> list[Figure]:
@@ -102,19 +109,17 @@ async def _by_meaning(
         for match, cosine in zip(labelled, vectors[1:] @ vectors[0], strict=True)
     ]
     first = {figure.span for figure in opening}
-    # 制造业投资 is close to 技改投资 and is not it. Only one word can be put in other words.
-    words = [
-        word.text
-        for word in words_in(wanted)
-        if word.is_content and label_terms(word.text) <= label_terms(wanted)
-    ]
-    kept = [
-        match
-        for match in compared
-        if (
-            all(says(match.figure.label, word) for word in words if not word.isascii())
-            and (match.likeness >= ENOUGH / 2 or match.meaning >= SAME_MEANING)
-        )
-        or (len(words) == 1 and match.meaning >= SAME_MEANING)
-    ]
+    asked = label_terms(wanted)
+    words = [w.text for w in words_in(wanted) if w.is_content and label_terms(w.text) <= asked]
+    kept = [match for match in compared if await _is_the_same(query, words, match)]
     return sorted(kept, key=lambda m: -m.meaning - m.likeness / 2 - 0.15 * (m.figure.span in first))
+
+
+async def _is_the_same(query: Query, words: list[str], match: Match) -> bool:
+    """制造业投资 is close to 技改投资, and 进出口 to 利用外资, and neither is the other."""
+    label, is_close = match.figure.label, match.meaning >= SAME_MEANING
+    if all(says(label, word) for word in words if not word.isascii()):
+        return is_close or match.likeness >= ENOUGH / 2
+    # One word is another name for a label if some document runs the two together: 外贸进出口.
+    together = terms(words[0] + label[:2]) if len(words) == 1 else []
+    return is_close and bool(len(await query.library.keywords.rows_with(together)))

@@ -39,7 +39,10 @@ class Scope:
             return True
         if {question.mood, context.mood} == {"result", "plan"}:
             return False
-        if not question.years or not context.years or set(question.years) & set(context.years):
+        if not question.years or not context.years:
+            return True
+        is_span = len(context.years) > 2 and spot.origin.language == "zh"  # five years' total
+        if set(question.years) & set(context.years) and not is_span:
             return True
         return any(str(year) in spot.terms for year in question.years)
 

@@ -15,6 +15,7 @@ MOST_NAMES = 5
 PASSAGES_A_NAME = 2
 PASSAGES_A_PLACE = 3  # for each place on the shortlist, since context rules many of them out
 SUBJECT_CHARACTERS = 60
+UNRELATED = 0.2  # the cosine below which a statement with no word in common is not read
 
 
 @dataclass
@@ -47,6 +48,7 @@ async def search(query: Query, width: int) -> list[Hit]:
     keyword /= keyword.max() or 1
     about = await _about_its_names(query, keyword)
     pool = sorted(await _pool(query, keyword, about, width), key=lambda hit: -hit.match)
+    pool = [hit for hit in pool if hit.covered or (hit.meaning or 0) > UNRELATED]
     # Keywords cannot speak for another language, so its statements get places of their own.
     foreign = [hit for hit in pool if query.foreign[hit.spot.row]]
     foreign.sort(key=lambda hit: -(hit.meaning or 0) - hit.words / 2)

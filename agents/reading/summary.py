@@ -98,7 +98,7 @@ def summary_of(
     spent = dict.fromkeys(shares, 0.0)
     said: set[str] = set()
     waiting = {piece: score(piece) for piece in pieces}
-    least = WORTH * max(waiting.values(), default=0)
+    least = (WORTH if bearing else 2 * WORTH) * max(waiting.values(), default=0)
     while waiting:
         # Scores only fall, so a piece that still leads after it is weighed again is the best.
         piece = max(waiting, key=waiting.__getitem__)

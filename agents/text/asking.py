@@ -13,7 +13,7 @@ ASKING_ZH = (
     r"|能不能|要不要|可不可以|是不是|啥"
 )
 ASKING = re.compile(
-    rf"什么时候|什么地方|多长时间|{ASKING_ZH}|请问"
+    rf"[是有为]?(?:什么时候|什么地方|多长时间|{ASKING_ZH})|请问"
     r"|\bhow (?:many|much|long)\b|\b(?:what|which) year\b"
     r"|\b(?:what|when|where|who|whom|whose|which|how|why)\b"
 )
@@ -39,7 +39,7 @@ _ASKS: dict[Kind, re.Pattern[str]] = {
 _HOLDS: dict[Kind, re.Pattern[str]] = {
     "duration": re.compile(
         rf"(?<![\d第月])(?!(?:19|20)\d\d ?年){_NUMERAL} ?个?(?:工作日|日|天|月|年|周|小时|分钟)"
-        r"|\b(?:day|week|month|year|hour|minute)s?\b"
+        r"|每[年月周日天]|\b(?:day|week|month|year|hour|minute)s?\b"
     ),
     "date": re.compile(
         rf"(?<!\d)(?:1\d|20)\d\d(?!\d)|{_MONTH}|century|\b(?:bc|ad)\b"
@@ -48,7 +48,7 @@ _HOLDS: dict[Kind, re.Pattern[str]] = {
     "number": re.compile(
         r"(?<![\d.a-z])(?!(?:19|20)\d\d(?![\d,.]| ?[万亿元人家个]))\d|百分之|千分之|万分之"
         r"|(?<!第)(?:[二两三四五六七八九十百千]|一(?=[倍年万]))[十百千万亿]*"
-        r"[元倍人名个日年家次件项成]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve"
+        r"(?:[元倍人名个日年家次件项成岁]|周岁)|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve"
         r"|twenty|hundred|thousand|million|billion|half)\b"
     ),
 }

@@ -48,7 +48,7 @@ def _clauses(sentence: str) -> list[str]:
     clauses: list[str] = []
     scene: list[str] = []
     for clause in re.split(r"，|,(?!\d)", sentence):
-        if not _ASKS.search(clause):
+        if not (_ASKS.search(clause) or (clause.startswith(("比较", "对比")) and not clauses)):
             scene.append(clause)
         elif clauses and not scene and _GOES_ON.match(clause):
             clauses[-1] += f"，{clause}"

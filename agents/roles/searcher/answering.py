@@ -1,14 +1,16 @@
 """Whether a statement answers a question, is only on its subject, or is neither."""
 
 import re
+from dataclasses import replace
 from typing import Literal
 
-from factdesk.agents.reading.figures import figures_of, measures_in
+from factdesk.agents.reading.figures import bare_label, figures_of, measures_in
 from factdesk.agents.reading.keywords import held
 from factdesk.agents.reading.library import Opened, Spot, terms_of
 from factdesk.agents.reading.links import names_asked
+from factdesk.agents.reading.lookup import SAME, label_terms
 from factdesk.agents.reading.query import Query
-from factdesk.agents.reading.search import Hit, reranker_for
+from factdesk.agents.reading.search import Hit, as_read, reranker_for
 from factdesk.agents.text.asking import ASKING, holds
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
@@ -29,6 +31,7 @@ OF_A_CASE = -2.5  # no rule has the words of someone's own story
 SURE = 3.0  # below it, a need is only partly answered
 
 _DESCRIBES = re.compile(r"\w+ \w+,? (?:who|whose|which|that|where) \w+ \w")
+_ADVICE = re.compile(r"，|怎么办|^如何")
 _WHO = re.compile(r"谁|哪位")
 
 
@@ -41,8 +44,8 @@ def is_involved(query: Query) -> bool:
 def is_case(query: Query, hit: Hit) -> bool:
     """Someone's own situation, put to a law."""
     question = query.question
-    is_told = len(question.topic) >= CASE_WORDS or "，" in question.text
-    return bool(hit.spot.origin.law) and (is_involved(query) or (is_told and not question.kind))
+    is_told = len(question.topic) >= CASE_WORDS or _ADVICE.search(question.text)
+    return bool(hit.spot.origin.law) and (is_involved(query) or bool(is_told and not question.kind))
 
 
 def strength(query: Query, hit: Hit) -> float:
@@ -73,23 +76,48 @@ async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
     if is_involved(query) or not asks_outright:
         return "answers"
     able = [hit for hit in heard if await _has_what_is_asked(query, hit)]
-    margins = [strength(query, hit) - _needed(query, hit) for hit in able]
-    if max(margins, default=-1) < 0:
-        return "related"
-    return "answers" if max(strength(query, hit) for hit in able) > SURE else "partly"
+    best = max((strength(query, hit) for hit in able), default=0)
+    if not any(strength(query, hit) >= _needed(query, hit) for hit in able):
+        # A sentence may owe its subject to the one before, so the reranker reads the two.
+        again = await _with_the_one_before(query, able[:2])
+        if not any(strength(query, hit) >= _needed(query, hit) + 1 for hit in again):
+            return "related"
+    return "answers" if best > SURE else "partly"
+
+
+async def _with_the_one_before(query: Query, hits: list[Hit]) -> list[Hit]:
+    later = [hit for hit in hits if hit.spot.at]
+    passages = await query.library.spots(hit.spot.row for hit in later)
+    pairs = [
+        (
+            query.text,
+            f"{await as_read(query, passages[spot.row][spot.at - 1])} {spot.statement.text}",
+        )
+        for spot in (hit.spot for hit in later)
+    ]
+    logits = await query.models.rerank(reranker_for(query, [hit.spot for hit in hits]), pairs)
+    return [replace(hit, logit=logit) for hit, logit in zip(later, logits, strict=True)]
 
 
 def _needed(query: Query, hit: Hit) -> float:
     spot = hit.spot
     is_long = spot.origin.law or query.library.sizes[spot.document] > LONG_DOCUMENT
     in_context = is_long or query.scope.used or query.foreign[spot.row] or spot.origin.guide
-    return IN_CONTEXT if in_context else ECHOED[reranker_for(query, [spot])]
+    if in_context:
+        return IN_CONTEXT
+    # An answer to "what" has no telltale form, and the rerankers are slow to credit it.
+    is_formless = not (query.question.kind or _WHO.search(query.question.folded))
+    if is_formless and (query.language == "zh" or hit.named):
+        return SURE
+    return ECHOED[reranker_for(query, [spot])]
 
 
 async def _has_what_is_asked(query: Query, hit: Hit) -> bool:
     """A date for "when", a new name for 谁, and the year and the names that the question has."""
     question, spot = query.question, hit.spot
     passage = (await query.library.spots([spot.row]))[spot.row]
+    if hit.logit > 2 * SURE and not question.years:
+        return True
     if question.kind and not any(
         holds(question.kind, _without_years(each.statement.in_full, question.years))
         for each in passage[max(spot.at - 1, 0) : spot.at + 2]
@@ -106,7 +134,7 @@ async def _has_what_is_asked(query: Query, hit: Hit) -> bool:
     if question.years and years and not set(question.years) & set(years):
         return False
     names = {word.text for word in question.topic if word.is_name}
-    return not names & query.topic.unseen or hit.logit > 2 * SURE
+    return not names & query.topic.unseen
 
 
 def _without_years(text: str, years: tuple[int, ...]) -> str:
@@ -114,6 +142,15 @@ def _without_years(text: str, years: tuple[int, ...]) -> str:
     for year in years:
         text = text.replace(f"{year}年", " ").replace(str(year), " ")
     return text
+
+
+def gives_the_figure(query: Query, spot: Spot, opened: Opened) -> bool:
+    """It has a figure labelled just as the question asks: 生产总值, and not 单位生产总值能耗."""
+    asked = label_terms(bare_label(query.question.topic_text))
+    labels = (
+        label_terms(f.label) for f in figures_of(spot, opened) if f.is_labelled and not f.head
+    )
+    return any(2 * len(asked & own) >= SAME * (len(asked) + len(own)) for own in labels)
 
 
 def answer_in(query: Query, spot: Spot, opened: Opened) -> str:

@@ -7,6 +7,7 @@ from factdesk.agents.readers.about import is_imprint
 from factdesk.agents.reading.chains import Ending, follow
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.links import names_asked
+from factdesk.agents.reading.lookup import is_sources_term
 from factdesk.agents.reading.query import Query, rest_of
 from factdesk.agents.reading.search import Hit, search
 from factdesk.agents.reading.versions import counterparts
@@ -15,9 +16,11 @@ from factdesk.agents.roles.searcher.answering import (
     SURE,
     answer_in,
     bearing_of,
+    gives_the_figure,
     is_case,
     is_involved,
     is_on_subject,
+    strength,
 )
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
 from factdesk.agents.roles.searcher.quotes import Marks
@@ -58,10 +61,16 @@ _ABOUT_A_TEXT |= {
 async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     """Whether anything answers."""
     query = await reading.query(rest_of(reading.scope, without_premises(reading.scope.question)))
-    hits = [hit for hit in await search(query, reading.width) if _can_answer(query, hit.spot)]
-    if reading.need.is_cell and not reading.need.document_ids and query.question.kind:
-        # Under an indicator's name, a neighbour would be read as that indicator.
-        hits = [hit for hit in hits if hit.kind and query.topic.is_in(hit.spot.statement.in_full)]
+    hits = await search(query, reading.width)
+    if hits and is_case(query, hits[0]) and not reading.need.is_cell:
+        hits = await search(query, 2 * reading.width)  # its words point to no one rule
+    hits = [hit for hit in hits if _can_answer(query, hit.spot)]
+    if (
+        is_indicator := reading.need.is_cell
+        and not reading.need.document_ids
+        and query.question.kind
+    ):
+        hits = await _of_that_indicator(query, hits)
     bearing = await bearing_of(query, hits)
     if bearing == "none":
         return False
@@ -70,7 +79,11 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
         await offer_related(reading, query, hits)
         return False
     reading.is_partial = bearing == "partly"
-    spots = _chosen(reading, query, hits, chained)[:most]
+    spots = _chosen(reading, query, hits, chained)
+    if query.question.kind == "number" and query.language == "zh" and _is_long(query, hits[0]):
+        heard = [(h.spot, await reading.library.open(h.spot.document)) for h in hits[:MOST_OTHERS]]
+        spots = [spot for spot, opened in heard if gives_the_figure(query, spot, opened)] or spots
+    spots = spots[:most]
     sure = 0.3 + 0.7 / (1 + math.exp(-max(hit.logit for hit in hits) / 3))
     wrong = false_premise(query, [hit.spot for hit in hits])
     for at, spot in enumerate(dict.fromkeys([*([wrong.spot] if wrong else []), *spots])):
@@ -78,6 +91,8 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
             break
         opened = await reading.library.open(spot.document)
         marks = Marks(answer_in(query, spot, opened) if not at or query.question.kind else "")
+        if is_indicator and query.language == "zh" and not query.topic.is_in(marks.answer):
+            marks = Marks(_clause_with(spot.statement.text, marks.answer))
         if wrong and spot == wrong.spot:
             marks = Marks(wrong.right, corrects=wrong.wrong)
         await reading.quote(spot, sure * 0.93**at, marks)
@@ -86,6 +101,25 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     for spot in [*await counterparts(query, spots), *runners_up]:
         await reading.quote(spot, BACKGROUND, Marks(reserve=True))
     return True
+
+
+async def _of_that_indicator(query: Query, hits: list[Hit]) -> list[Hit]:
+    """Under an indicator's name, a neighbour would be read as that indicator."""
+    is_their_word = await is_sources_term(query, query.question.topic_text)
+    return [
+        hit
+        for hit in hits
+        if hit.kind
+        if query.topic.is_in(hit.spot.statement.in_full)
+        or (not is_their_word and strength(query, hit) > SURE)
+    ]
+
+
+def _clause_with(text: str, words: str) -> str:
+    """So that a cell says what its figure is of."""
+    at = text.find(words) if words else -1
+    start = max(text.rfind(mark, 0, at) for mark in "，；：") + 1
+    return text[start : at + len(words)] if at >= 0 else ""
 
 
 async def offer_related(reading: Reading, query: Query, hits: list[Hit]) -> None:
@@ -159,7 +193,7 @@ def _readings(query: Query, hits: list[Hit]) -> list[Spot]:
     rivals = rivals or [hit for hit in about if hits[0].score - hit.score < WIDE_MARGIN]
     if len({hit.spot.origin.title or hit.spot.document for hit in rivals}) < 2:
         return []
-    return _varied(about, 2 * WIDE_MARGIN, crowding=WIDE_MARGIN)
+    return _varied(about, 3 * WIDE_MARGIN, crowding=MARGIN)
 
 
 def _varied(hits: list[Hit], margin: float, crowding: float = 1.0) -> list[Spot]:

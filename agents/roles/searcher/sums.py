@@ -16,7 +16,7 @@ from factdesk.agents.reading.scope import scope_of
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
 from factdesk.agents.text.asking import ASKING
-from factdesk.agents.text.words import folded_in_place
+from factdesk.agents.text.words import folded_in_place, words_in
 from factdesk.contracts.calculations import Arithmetic, Calculation, Term
 from factdesk.contracts.claims import Candidate
 from factdesk.contracts.errors import BadInput
@@ -184,7 +184,16 @@ def _amount(figure: Figure, question: Question) -> Figure:
     wants_rate = any(word in question.text for word in ("增速", "率", "rate"))
     measures = [] if figure.head else measures_in(figure.value)
     fitting = [each for each in measures if (each.unit == "%") == wants_rate]
-    return replace(figure, written=figure.value[slice(*fitting[0].span)]) if fitting else figure
+    if not fitting:
+        return figure
+    # 突破9万亿元 is not 9万亿元, and a sum with it is not exact.
+    start, end = fitting[0].span
+    words = words_in(figure.value)
+    if fitting[0].bound != "exact" or figure.value.startswith("迈上"):
+        after = next((word.end for word in words if word.start == end and word.tag in "fm"), end)
+        before = max((word.start for word in words if word.end == start), default=start)
+        start, end = (start, after) if after > end else (before, end)
+    return replace(figure, written=figure.value[start:end])
 
 
 async def _work_out(

@@ -125,7 +125,7 @@ def _fits_mood(reading: Reading, line: Line) -> bool:
     """A survey of a year's results does not take what is merely not known to be something else."""
     question, context = reading.scope.question, line.context
     if line.spot.origin.place and not line.spot.origin.law and (question.years or question.mood):
-        return bool(context.years or context.mood) and len(context.years) < 3
+        return bool(context.years if question.years else context.mood)
     return True
 
 
