@@ -2,8 +2,9 @@
 
 from factdesk.agents.readers.page_request import Quoted, quotes_on
 from tests.agents.readers.test_pdf_statements import income
-from tests.pages.desk_support import opened
+from tests.pages.desk_support import HOSTILE, opened
 from tests.reading.samples import block_with, pdf, read, write
+from tests.runtime.scripted import FILES, finished
 
 
 async def test_a_row_of_a_pdf_is_shown_in_its_table_and_on_its_page(site):
@@ -18,6 +19,20 @@ async def test_a_row_of_a_pdf_is_shown_in_its_table_and_on_its_page(site):
     assert (await admin.get(picture)).headers["content-type"] == "image/png"
     [download] = page.xpath("//a[@download]/@href")
     assert (await admin.get(download)).content == data
+
+
+async def test_a_sentences_evidence_has_its_table_and_file(site):
+    files = {
+        **FILES,
+        "bridge.csv": f"Part,Tons\n{HOSTILE.replace(',', '').replace(chr(34), '')},12\nPier,30\n",
+    }
+    del files["bridge.md"]
+    record = await finished(site.bench, files)
+    report = await site.bench.report(record)
+    [key] = [s.id for part in report.sections for s in part.sentences if "Pier" in s.text]
+    panel = await opened(await site.signed_in(), f"/research/{record.id}/sentence?key={key}")
+    assert panel.xpath("//th/text()") == ["Part", "Tons"] and panel.xpath("//td/*") == []
+    assert len(panel.xpath("//a[@download]")) == 1
 
 
 def test_a_repeated_sentence_is_marked_where_it_was_cited():

@@ -127,9 +127,8 @@ class StatementFlow:
             # Rows above the first sum of money count something else, such as shares.
             sums = (at for at, row in enumerate(rows) if any(map(_ROUND_SUM.search, row[0][1:])))
             if (first := next(sums, None)) is not None:
-                pieces[first:] = headed_rows(statement.heads, rows, caption, self._standing.unit)[
-                    first:
-                ]
+                unit = self._standing.unit
+                pieces[first:] = headed_rows(statement.heads, rows, caption, unit)[first:]
         for piece, row in zip(pieces, statement.rows, strict=True):
             piece.page, piece.ocr = page.number, page.ocr
             if not any(row.cells[1:]):
