@@ -27,6 +27,7 @@ from factdesk.agents.ports import Shelf
 from factdesk.agents.roles.planner.plan import plan
 from factdesk.agents.roles.planner.selection import select
 from factdesk.agents.roles.searcher.search import search
+from factdesk.agents.roles.supervisor.evidence import share_of
 from factdesk.agents.roles.verifier import disputes
 from factdesk.agents.roles.verifier.verify import verify
 from factdesk.agents.settings import Settings
@@ -41,7 +42,8 @@ from text import recall
 
 Case = dict[str, Any]
 
-CONFLICT_SETS = ("qacc", "ramdocs")
+FITTED_SETS = ("qacc", "ramdocs")
+CONFLICT_SETS = (*FITTED_SETS, "rgb_zh")  # RGB is for measuring only
 QUESTION_SETS = (
     "ramdocs_multi",
     "hotpotqa",
@@ -76,14 +78,16 @@ def as_files(documents: list[Case]) -> dict[str, bytes]:
 
 async def searched(case: Case, words: int, library: Library, models: Models) -> Run:
     task = Task(case["question"], max_words=words, library_ids=(library.id,))
-    planned = (await plan(PlanRequest(task))).plan
-    found = [
-        await search(SearchRequest(task, part), library.index, library.shelf, models)
-        for part in planned.sub_questions
-    ]
+    planned = (await plan(PlanRequest(task), library.index)).plan
+    needs, found = planned.sub_questions, []
+    for need in needs:
+        asking = SearchRequest(task, need, parts=len(needs), words=share_of(need, planned, task))
+        found.append(await search(asking, library.index, library.shelf, models))
     cards = {card.id: card for each in found for card in each.sources}
     candidates = tuple(candidate for each in found for candidate in each.candidates)
-    return Run(case, VerifyRequest(task, planned, candidates, tuple(cards.values())), library.shelf)
+    told = tuple(coverage for each in found for coverage in each.coverage)
+    request = VerifyRequest(task, planned, candidates, tuple(cards.values()), told)
+    return Run(case, request, library.shelf)
 
 
 async def runs(name: str, folder: Path, models: Models, limit: int | None) -> AsyncIterator[Run]:
@@ -189,7 +193,7 @@ async def main() -> None:
                     show_if_wrong(*results[-1])
             marks = figures(results) | ({"cpu_seconds": median(seconds)} if options.time else {})
             print(f"{name:16}", *(f"{k} {v:.3f}" for k, v in marks.items()), sep="  ", flush=True)
-            if name in CONFLICT_SETS:
+            if name in FITTED_SETS:
                 labelled.append([run for run, _ in results])
         if options.folds and labelled:
             marks = await cross_validated(labelled, remembering)

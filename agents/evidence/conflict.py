@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import rjieba
+
 from factdesk.agents.evidence.conflict_facts import (
     CHANGE,
     Fact,
@@ -17,11 +19,13 @@ from factdesk.agents.evidence.conflict_facts import (
     Words,
     content_words,
     size_of,
+    without_hearsay,
 )
 from factdesk.agents.evidence.conflict_force import opposed, without_force
 from factdesk.agents.evidence.conflict_scope import (
     named_apart,
     names_of,
+    qualified_apart,
     same_mood,
     same_part_of_year,
     same_period,
@@ -150,11 +154,25 @@ def _clash(one: Fact, other: Fact, alike: float) -> Clash | None:
     same_words = first == second and one.frame - second == other.frame - first
     is_plain = same_words and (size_of(first) >= ENOUGH_WORDS or one.is_condition)
     is_plain &= len(leads) == 1 or one.context.mood == "plan"  # targets are introduced in any words
+    if not same_words and _measures_another_thing(one, other):
+        return None
     # A model cannot tell whose table it is, or which of one text's many subjects is meant.
     beyond_model = (
         one.said.is_row or other.said.is_row or one.said.source_id == other.said.source_id != ""
     )
     return None if beyond_model and not is_plain else Clash(one, other, likeness, is_plain)
+
+
+def _measures_another_thing(one: Fact, other: Fact) -> bool:
+    """全长 and 总长度 share a character. The model takes 主跨 for either, and that shares none."""
+    if not one.figure or not one.said.language == other.said.language == "zh":
+        return False
+    clauses = [fact.said.text[fact.clause[0] : fact.start] for fact in (one, other)]
+    if qualified_apart(*clauses):
+        return True
+    words = [rjieba.cut(clause) for clause in clauses]
+    last = [next(filter(None, map(content_words, reversed(each))), frozenset()) for each in words]
+    return all(last) and last[0].isdisjoint(other.aspect) and last[1].isdisjoint(one.aspect)
 
 
 def _stands_alone(one: Fact, other: Fact) -> bool:
@@ -211,7 +229,7 @@ def _same_scope(one: Fact, other: Fact) -> bool:
     if not dated and not (
         same_period(one.context, other.context)
         and same_mood(one.context, other.context)
-        and same_part_of_year(one.said, other.said)
+        and same_part_of_year(one.said, one.start, other.said, other.start)
     ):
         return False
     shared = term_set(one.said.text[slice(*one.clause)]) & term_set(
@@ -277,6 +295,7 @@ def _trial(own: Fact, theirs: Fact) -> Pair:
             without_force(text[start:end]),
         )
     else:
-        stated, claimed = said.text, text[start : theirs.start] + own.text + text[theirs.end : end]
+        stated = without_hearsay(said.text)
+        claimed = text[start : theirs.start] + own.text + text[theirs.end : end]
     setting = (said.title or said.context.subject, said.preceding, said.context.lead)
     return "\n".join(filter(None, (*setting, stated))), claimed.strip(" ,，；;、")

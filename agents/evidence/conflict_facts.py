@@ -128,6 +128,13 @@ class Fact:
         return self.said.context_of(self.start, self.end)
 
 
+def without_hearsay(sentence: str) -> str:
+    """The entailment model doubts whatever follows 据介绍 or "according to"."""
+    cut = _CLAUSE_END.search(sentence)
+    is_hearsay = cut and _HEARSAY.match(sentence, 0, cut.end()) and cut.end() < len(sentence)
+    return sentence[cut.end() :].lstrip() if cut and is_hearsay else sentence
+
+
 def is_row_at(document: Document, start: int) -> bool:
     at = bisect_right(document.blocks, start, key=lambda block: block.start) - 1
     return at >= 0 and document.blocks[at].kind == "table_row"

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 import rjieba
 
-from factdesk.agents.evidence.conflict_facts import Said
+from factdesk.agents.evidence.conflict_facts import Said, content_words
 from factdesk.agents.reading.context import names_subject, same_subject
 from factdesk.agents.reading.context.subjects import kind_of_subject, places_in
 from factdesk.agents.reading.overlap import term_set
@@ -16,7 +17,7 @@ from factdesk.contracts.context import Context
 
 _KIND_OF_RULE = re.compile("(?:管理|实施|暂行)*(?:法|条例|办法|规定|细则)$")
 _PART_OF_YEAR = re.compile(
-    r"[上下]半年|前?[一二三四两1-4]季度|\d+(?:[-—至]\d+)?月份?(?!\d)|前\d+个?月"
+    r"[上下]半年|前?[一二三四两1-4]季度|\d+(?:[-—至]\d+)?月份?(?![\d底末])|前\d+个?月"
     r"|\bq[1-4]\b|\b(?:first|second|third|fourth)[ -](?:quarter|half)\b"
     r"|\b\w+ (?:months|weeks) ended\b"
 )
@@ -44,8 +45,28 @@ def same_period(one: Context, other: Context) -> bool:
     return not (one.years and other.years) or one.years == other.years
 
 
-def same_part_of_year(one: Said, other: Said) -> bool:
-    return _part_of_year(one) == _part_of_year(other)
+def same_part_of_year(one: Said, here: int, other: Said, there: int) -> bool:
+    """At one place in each: a quarter is not its year."""
+    return _part_of_year(one, here) == _part_of_year(other, there)
+
+
+def qualified_apart(one: str, other: str) -> bool:
+    """As 常住人口 in `one` and 户籍人口 in `other`, which never says 常住."""
+    theirs = {word: modifier for modifier, word in _compounds(other)}
+    return any(
+        word in theirs and set(modifier).isdisjoint(other) and set(theirs[word]).isdisjoint(one)
+        for modifier, word in _compounds(one)
+    )
+
+
+def _compounds(text: str) -> list[tuple[str, str]]:
+    """The dictionary has 常住人口 as one word, so a word of four characters is read as two."""
+    words = [
+        half if tag[0] in "nvblj" and content_words(half) else ""
+        for word, tag in rjieba.tag(text)
+        for half in ((word[:2], word[2:]) if len(word) == 4 else (word,))
+    ]
+    return [(a, b) for a, b in pairwise(words) if len(a) > 1 and len(b) > 1]
 
 
 def same_mood(one: Context, other: Context) -> bool:
@@ -110,8 +131,10 @@ def _has_own_place(said: Said, beside: Said) -> bool:
     return any(not names_subject(known, place) for place in places)
 
 
-def _part_of_year(said: Said) -> set[str]:
-    for text in (said.text, *reversed(said.context.headings)):
+def _part_of_year(said: Said, at: int) -> list[str]:
+    """The last one named up to the end of the clause, or else in a heading."""
+    end = next((f.clause[1] for f in said.facts if f.start <= at < f.clause[1]), len(said.text))
+    for text in (said.text[:end], *reversed(said.context.headings)):
         if found := _PART_OF_YEAR.findall(fold(text)):
-            return set(found)
-    return set()
+            return found[-1:]
+    return []

@@ -28,7 +28,7 @@ from factdesk.agents.reading.context.subjects import (
     FRONT_CHARACTERS,
     MAX_TITLE_CHARACTERS,
     file_title,
-    has_articles,
+    is_law,
     subject_of,
     subject_of_heading,
 )
@@ -241,7 +241,7 @@ def _dating(name: str, document: Document) -> tuple[Calendar, Frame]:
     about = document.about
     written = int(about.date[:4]) if about.date[:4].isdigit() else None
     month = int(about.date[5:7]) if about.date[5:7].isdigit() else 0
-    if has_articles(document):
+    if is_law(document):
         return Calendar(written, month), Frame(mood="rule")
     years = _named_years(name, document)
     title = about.title[:MAX_TITLE_CHARACTERS]

@@ -53,10 +53,16 @@ def has_articles(document: Document) -> bool:
     return len({block.locator.article for block in document.blocks} - {""}) >= MIN_ARTICLES
 
 
+def is_law(document: Document) -> bool:
+    """Some official rules number their parts 一、二、 and have no articles."""
+    named = re.search("(?:法|条例|规定|细则)(?:[(（].{1,12})?$", document.about.title)
+    return has_articles(document) or bool(named and document.about.official)
+
+
 def subject_of(name: str, document: Document) -> str:
     about, text = document.about, document.text
     titles = [about.title[:MAX_TITLE_CHARACTERS], file_title(name, document)]
-    if has_articles(document) and any(titles):
+    if is_law(document) and any(titles):
         return _NOT_THE_NAME.sub("", titles[0] or titles[1]).strip(" _-")
     if registrant := _REGISTRANT.search(text[:FRONT_CHARACTERS]):
         return _company_in(registrant[1], last=True) or registrant[1].strip()

@@ -1,8 +1,10 @@
 """Whether another passage says what a claim says."""
 
+from collections import Counter, defaultdict
+
+from factdesk.agents.evidence.conflict_force import opposed
 from factdesk.agents.models.client import Models
-from factdesk.agents.reading.overlap import likeness, share, telling_tokens, term_set
-from factdesk.agents.roles.verifier.clauses import clauses, force_of, opposed
+from factdesk.agents.reading.overlap import dice, likeness, share, telling_tokens, term_set
 from factdesk.agents.roles.verifier.independence import independent, relays
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.scope import same_setting
@@ -12,6 +14,8 @@ from factdesk.contracts.language import language_of
 OVERLAP = 0.5  # the share of a claim's terms that a passage needs to be put to the model
 ENTAILED = 0.8  # a wrong "confirmed" costs more than a missed one
 NEARLY_THE_SAME = 0.8  # the likeness of an old provision and its unchanged successor
+MOST_HOLDERS = 50  # of one term, so that the cost stays near linear
+MOST_LIKELY = 12
 MOST_TRIALS = 6  # in one run
 
 
@@ -21,9 +25,16 @@ async def corroboration(
     """For each claim that has one, a passage from an independent source that bears it out."""
     found: dict[Passage, Passage] = {}
     trials = 0
+    holders = defaultdict(list)
+    for passage in passages if len({p.source_id for p in passages}) > 1 else ():
+        for term in passage.terms:
+            holders[term].append(passage)
     for claim in claims:
         wanted = term_set(claim.text)
-        likely = [p for p in passages if share(wanted, p.terms) >= OVERLAP]
+        shared = Counter(p for term in sorted(wanted) for p in holders[term][:MOST_HOLDERS])
+        likely = [
+            p for p, _ in shared.most_common(MOST_LIKELY) if share(wanted, p.terms) >= OVERLAP
+        ]
         for other in sorted(likely, key=lambda p: -likeness(claim.text, p.text)):
             if not _could_confirm(other, claim):
                 continue
@@ -50,7 +61,8 @@ def restates(old: Passage, current: Passage) -> bool:
 def _could_confirm(other: Passage, claim: Passage) -> bool:
     if other.source_id == claim.source_id or other.successor or claim.successor:
         return False
-    stated = [*other.figures, *quantities(other.setting)]
+    years = " ".join(f"{year}年" for year in other.said.context.years)
+    stated = [*other.figures, *quantities(f"{other.setting}\n{years}")]
     if not all(any(implies(f, figure) for f in stated) for figure in claim.figures):
         return False
     if _opposite_force(claim, other) or not same_setting(claim, other):
@@ -62,11 +74,10 @@ def _could_confirm(other: Passage, claim: Passage) -> bool:
 
 def _opposite_force(one: Passage, other: Passage) -> bool:
     """Whether a clause of one has, in the clause most like it, 可以 for 应当 or a no for a yes."""
-    theirs = [other.text[start:end] for start, end in clauses(other.text)]
-    for start, end in clauses(one.text):
-        clause = one.text[start:end]
-        closeness, nearest = max((likeness(clause, each), each) for each in theirs)
-        if closeness >= OVERLAP and opposed(force_of(clause), force_of(nearest)):
+    theirs = [(fact.aspect, fact.force) for fact in other.said.facts if fact.force]
+    for fact in one.said.facts if theirs else ():
+        aspect, force = max(theirs, key=lambda each: dice(each[0], fact.aspect))
+        if fact.force and dice(aspect, fact.aspect) >= OVERLAP and opposed(fact.force, force):
             return True
     return False
 
@@ -83,6 +94,6 @@ def _in_their_figures(claim: Passage, other: Passage) -> str:
 
 async def _entails(other: Passage, claimed: str, models: Models) -> bool:
     use = "entail_en" if language_of(claimed) == other.language == "en" else "entail_multi"
-    premise = "\n".join(filter(None, (other.title, other.lead, other.text)))
+    premise = "\n".join(filter(None, (other.title, other.said.preceding, other.text)))
     (said,) = await models.entail(use, [(premise, claimed)])
     return said.entails >= ENTAILED

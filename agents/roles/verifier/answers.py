@@ -1,16 +1,18 @@
 """What one passage answers, and whether two answers are the same."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from factdesk.agents.evidence.conflict_facts import Said
+from factdesk.agents.evidence.conflict_force import Force, opposed
 from factdesk.agents.reading.overlap import plain, term_set, tokens
 from factdesk.agents.roles.verifier.asked import Asked
-from factdesk.agents.roles.verifier.clauses import Force, opposed
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.text.quantities import Quantity, agree, comparable, implies
 from factdesk.agents.text.terms import terms
+from factdesk.contracts.context import Context
 
 SAME_WORD = 0.8  # of the letters: Sidney and Sydney, Iltutmish and Iltumish
 MOST_PLAIN_WORDS = 2
@@ -33,6 +35,34 @@ class Answer:
     @property
     def text(self) -> str:
         return self.passage.text[self.start : self.end]
+
+    @cached_property
+    def context(self) -> Context:
+        return self.passage.said.context_of(self.start, self.end)
+
+    @property
+    def is_date(self) -> bool:
+        return bool(self.figures) and self.figures[0].unit == "date"
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether it is of the kind asked for, and in the clause nearest to the question."""
+        asked, text = self.asked, self.passage.text
+        if asked.kind in ("date", "figure") and asked.language == "en" == self.passage.language:
+            return bool(self.figures) and asked.could_be(self.figures[0])
+        if asked.kind == "yes_no":
+            rivals = [fact for fact in self.passage.said.facts if fact.force or not self.force]
+        elif asked.kind in ("date", "figure", "thing") and self.figures:
+            facts = self.passage.said.facts
+            rivals = [fact for fact in facts if fact.figure and asked.could_be(fact.figure)]
+        else:
+            return False
+        focus = {fact.start: asked.focus_in(text[slice(*fact.clause)]) for fact in rivals}
+        return self.start in focus and focus[self.start] == max(focus.values())
+
+    @cached_property
+    def said_without_it(self) -> Said:
+        return replace(self.passage.said, text=self.rest, context_at=None)
 
     @cached_property
     def words(self) -> list[str]:

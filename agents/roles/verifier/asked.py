@@ -4,16 +4,20 @@ import re
 from functools import cached_property
 from typing import Literal
 
+import rjieba
+
 from factdesk.agents.reading.overlap import term_set
 from factdesk.agents.text.asking import ASKING_ZH, is_open, kind_asked
+from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.normal import fold
-from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
+from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import base_unit
 from factdesk.contracts.language import language_of
+from factdesk.contracts.task import Way
 
 # An open question has many right answers, so two sources may give different ones.
-Kind = Literal["date", "figure", "person", "thing", "yes_no", "open"]
+Kind = Literal["date", "figure", "person", "place", "thing", "yes_no", "open"]
 
 FOCUS_DECAY = 0.6  # what a term counts for, against the next one nearer the question word
 
@@ -40,30 +44,36 @@ _ONLY_ONE = re.compile(
 _THE_PAST = re.compile(
     r"修[订改正]前|旧[法版规]|原[法规]|新旧|变化|\b(?:changed?|previous|earlier|older|former)\b"
 )
-_MONEY = ("CNY", "USD", "EUR", "GBP", "JPY", "HKD")
 _TIME = ("second", "month", "working day")
+_ASKS_MONEY = re.compile(
+    r"多少钱|多少[万亿]?元|金额|票价|费用|how much .*(?:cost|pay|paid|spen[dt])"
+)
 _UNITS_ASKED = {
-    re.compile(
-        r"多少钱|多少[万亿]?元|金额|票价|费用|how much .*(?:cost|pay|paid|spen[dt])"
-    ): _MONEY,
     re.compile(r"百分之|比[例重率]|占比|增速|增长率|what percent"): ("%",),
     re.compile(r"多久|多长时间|期限|时限|(?:多少|几)个?(?:天|工作日|小时)|time limit"): _TIME,
-    re.compile(r"多[高深宽远]\W*$|多少(?:米|公里)|how (?:tall|deep|wide|far)\b"): (
-        "m",
-        "foot",
-        "mile",
-    ),
+    re.compile(r"多[高深宽远]\W*$|多少(?:米|公里)|how (?:tall|deep|wide|far)\b"): ("m",),
 }
+_PLACE = re.compile(r"哪[里裡儿]|何[处地]|(?:什么|哪一?[个座])(?:地方|城市|国家|省|地区)")
+# A question word, with the measure word and the noun that an answer takes the place of too.
+_SLOT = re.compile(
+    rf"什么时[候间]|几月几[日号]|多长时间|哪一?[年天]|哪一?[个位家座支所部款种本条名届场]|{ASKING_ZH}"
+)
 
 
 class Asked:
-    def __init__(self, question: str) -> None:
+    def __init__(self, question: str, way: Way = "fact") -> None:
         self.text = question
+        self.way = way
         self.language = language_of(question)
         self.terms = term_set(question)
         self.figures = quantities(question)
         self._folded = fold(question)
-        self.kind = self._kind()
+        self.years = {
+            date_parts(f)[0] for f in self.figures if f.unit == "date" and f.step == 1
+        } - {0}
+        self.is_question = bool(_SLOT.search(self._folded)) or self.language == "en"
+        self.kind = self._kind() if way == "fact" else "open"
+        self.has_one_answer = self.kind not in ("open", "yes_no")
         # "The first" and "the most" have one answer, whatever year each source speaks of.
         self.only_one = bool(_ONLY_ONE.search(self._folded))
 
@@ -78,7 +88,12 @@ class Asked:
             return "yes_no"
         if _PERSON.search(self._folded):
             return "person"
-        return "open" if is_open(self.text) else "thing"
+        if not self.is_question and self._folded.rstrip("?").endswith(("时间", "日期")):
+            return "date"
+        if _PLACE.search(self._folded):
+            return "place"
+        # 2022年金穗文学奖得主 asks as much as it would with a question word.
+        return "open" if is_open(self.text + "是什么" * (not self.is_question)) else "thing"
 
     def is_about(self, date: str) -> bool:
         """Whether it asks for the older text of that date, or for what has changed."""
@@ -96,10 +111,27 @@ class Asked:
         if figure.unit == "date":
             return self.kind != "figure"
         hints = [units for asks, units in _UNITS_ASKED.items() if asks.search(self._folded)]
-        return not hints or any(measure in units for units in hints)
+        money = bool(_ASKS_MONEY.search(self._folded))
+        if hints or money:
+            return any(measure in units for units in hints) or (money and is_money(figure.unit))
+        return True
 
     @cached_property
-    def _focus(self) -> dict[str, float]:
+    def around_slot(self) -> tuple[str, str]:
+        """A Chinese question before and after the words that its answer would replace."""
+        text = self._folded.rstrip("?。 呢呀")
+        slot = _SLOT.search(text)
+        if not slot:
+            return f"{text.removesuffix('是')}是", ""
+        after = text[slot.end() :]
+        for word, tag in rjieba.tag(after)[:1] if slot[0] not in "谁誰" else ():
+            counted = self.kind == "figure" and (len(after) <= 4 or tag in ("m", "q"))
+            if counted or (tag.startswith("n") and self.kind != "figure" and slot[0][0] in "哪什"):
+                after = "" if counted and len(after) <= 4 else after[len(word) :]
+        return text[: slot.start()], after
+
+    @cached_property
+    def focus(self) -> dict[str, float]:
         """In 青川大桥总投资多少, what is asked about is 总投资, more than 青川大桥."""
         word = re.search(ASKING_ZH, self._folded)
         if not word:
@@ -109,4 +141,4 @@ class Asked:
         return {term: FOCUS_DECAY**far for far, term in sorted(near, reverse=True)}
 
     def focus_in(self, clause: str) -> float:
-        return sum(self._focus.get(term, 0) for term in sorted(term_set(clause)))
+        return sum(self.focus.get(term, 0) for term in sorted(term_set(clause)))

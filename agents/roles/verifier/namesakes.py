@@ -1,7 +1,7 @@
 """Tells apart the things that share the name in a question."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 
 from factdesk.agents.reading.editions import OPENING_CHARACTERS
@@ -31,7 +31,7 @@ class Namesakes:
     def __init__(self, asked: Asked, passages: list[Passage]) -> None:
         self._asked = asked
         self._passages = passages
-        self._marks = {passage: self._marks_of(passage) for passage in passages}
+        self._marks = cache(self._marks_of)
 
     def may_be(self, one: Answer, other: Answer) -> bool:
         """Whether the two may each be right, of different bearers of the name."""
@@ -46,7 +46,7 @@ class Namesakes:
             return True  # the answer is what tells them apart: "Low Tide (Corvid album)"
         if _apart(term_set(_subject(first)), term_set(_subject(second))):
             return True
-        marks = (self._marks[first] - answers, self._marks[second] - answers)
+        marks = (self._marks(first) - answers, self._marks(second) - answers)
         if shared >= RELATED or marks[0] & _known(second) or marks[1] & _known(first):
             return False
         return self._is_ambiguous
@@ -60,7 +60,7 @@ class Namesakes:
         )
 
     def _differ(self, one: Passage, other: Passage, but: frozenset[str] = frozenset()) -> bool:
-        return _apart(self._marks[one] - but, self._marks[other] - but)
+        return _apart(self._marks(one) - but, self._marks(other) - but)
 
     def _marks_of(self, passage: Passage) -> frozenset[str]:
         """The words that its source sets beside the name to say which bearer it means."""

@@ -3,14 +3,14 @@
 import re
 from functools import cached_property
 
+from factdesk.agents.evidence.conflict_facts import Said, is_row_at, sentence_before
 from factdesk.agents.reading.editions import Edition
 from factdesk.agents.reading.overlap import plain, term_set
-from factdesk.agents.text.quantities import Quantity, quantities
-from factdesk.agents.text.sentences import sentence_spans
+from factdesk.agents.text.quantities import Quantity
 from factdesk.contracts.claims import Candidate
+from factdesk.contracts.context import Context
 from factdesk.contracts.language import language_of
 
-LEAD_CHARACTERS = 200
 NEAR_CHARACTERS = 600
 
 _NO_TITLE = re.compile(r"[\w-]+(?:\.[\w-]+)+", re.ASCII)  # a host or a file name
@@ -42,18 +42,42 @@ class Passage:
         return "" if _NO_TITLE.fullmatch(title) else title
 
     @cached_property
-    def lead(self) -> str:
-        """The sentence before it in its paragraph, which often names its subject."""
-        start, text = self.candidate.citations[0].start, self.edition.text
-        earliest = max(0, start - LEAD_CHARACTERS)
-        spans = sentence_spans(text, max(earliest, text.rfind("\n", earliest, start) + 1), start)
-        return _undated(text[slice(*spans[-1])]) if spans else ""
+    def said(self) -> Said:
+        """Its quotes may lie apart in their source, as a list's lead-in and one item do."""
+        citations, document = self.candidate.citations, self.edition.document
+        places = [(self.text.find(_undated(c.quote)), c) for c in citations]
+
+        def context_at(start: int, end: int) -> Context:
+            at, cited = max(
+                (each for each in places if 0 <= each[0] <= start),
+                key=lambda each: each[0],
+                default=(-1, citations[-1]),
+            )
+            shift = cited.end - len(_undated(cited.quote)) - at
+            span = (
+                (start + shift, min(end + shift, cited.end))
+                if at >= 0
+                else (cited.start, cited.end)
+            )
+            return self.edition.contexts.at(*span)
+
+        last = citations[-1]
+        return Said(
+            self.text,
+            self.edition.contexts.at(last.end - len(_undated(last.quote)), last.end),
+            self.source_id,
+            self.title,
+            _undated(sentence_before(document.text, citations[0].start)),
+            is_row_at(document, last.start),
+            context_at,
+        )
 
     @cached_property
     def setting(self) -> str:
-        """Its title, headings and lead."""
-        headings = self.candidate.citations[-1].locator.headings
-        return "\n".join(filter(None, (self.title, *headings, self.lead)))
+        """Its title, subject, headings and the sentence before it."""
+        context = self.said.context
+        words = (self.title, context.subject, *context.headings, self.said.preceding)
+        return "\n".join(filter(None, words))
 
     @cached_property
     def surroundings(self) -> str:
@@ -67,9 +91,9 @@ class Passage:
         """Its own, and those of its setting."""
         return term_set(self.text) | term_set(self.setting)
 
-    @cached_property
+    @property
     def figures(self) -> list[Quantity]:
-        return quantities(self.text)
+        return self.said.figures
 
 
 def holds(candidate: Candidate, editions: dict[str, Edition]) -> bool:

@@ -1,6 +1,7 @@
 """The Verifier: from the Searcher's candidates to claims, conflicts and coverage."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -12,10 +13,11 @@ from factdesk.agents.roles.verifier.agreement import corroboration, restates
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.conflicts import conflict_of
 from factdesk.agents.roles.verifier.coverage import coverage_of
-from factdesk.agents.roles.verifier.disputes import disputes_among
+from factdesk.agents.roles.verifier.disputes import Dispute, disputes_across_needs, disputes_among
 from factdesk.agents.roles.verifier.passages import Passage, holds
 from factdesk.agents.roles.verifier.scope import same_setting
 from factdesk.contracts.claims import Claim, Conflict, Shortfall, Standing
+from factdesk.contracts.task import Plan
 from factdesk.contracts.values import Language, short_id
 from factdesk.contracts.work import Verified, VerifyRequest
 
@@ -41,21 +43,18 @@ async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verifi
     passages = await _passages(request, shelf)
     made = [p for p in passages if p.candidate.amendment or p.candidate.calculation]
     related = tuple(p.candidate for p in _once_each(passages) if p.candidate.related)
-    passages = [p for p in passages if not (p in made or p.candidate.related)]
+    apart = set(made)
+    passages = [p for p in passages if not (p in apart or p.candidate.related)]
     cells = {need.id for need in request.plan.sub_questions if need.is_cell}
     entries = _entries(passages, Asked(request.task.question), cells)
     conflicts: dict[str, Conflict] = {}
     contested: dict[str, str] = {}  # each text that gives a disputed answer, and the conflict's id
-    for part in request.plan.sub_questions:
-        asked = Asked(part.text)
-        own = [p for p in passages if p.candidate.sub_question_id == part.id]
-        claimed = [e.quoted for e in entries if any(p in own for p in e.found)]
-        for dispute in await disputes_among(asked, _once_each(own), models) if claimed else ():
-            conflict = conflict_of(dispute, part.id, request.task)
-            conflicts.setdefault(conflict.id, conflict)
-            if conflict.needs_person:
-                texts = (a.passage.candidate.text for side in dispute.sides for a in side)
-                contested |= dict.fromkeys(texts, conflict.id)
+    async for need, dispute in _disputes(request.plan, passages, models):
+        conflict = conflict_of(dispute, need, request.task)
+        conflicts.setdefault(conflict.id, conflict)
+        if conflict.needs_person:
+            texts = (a.passage.candidate.text for side in dispute.sides for a in side)
+            contested = dict.fromkeys(texts, conflict.id) | contested
     undisputed = [e.quoted for e in entries if e.quoted.candidate.text not in contested]
     confirming = await corroboration(undisputed, _once_each(passages), models)
     linked = [_linked(conflict, entries) for conflict in conflicts.values()]
@@ -73,22 +72,42 @@ async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verifi
     return Verified(claims, tuple(linked), coverage, models.used, unused, related)
 
 
+async def _disputes(
+    plan: Plan, passages: list[Passage], models: Models
+) -> AsyncIterator[tuple[str, Dispute]]:
+    """Those within each need, and then between what different needs found. Each with its need."""
+    found = defaultdict(list)
+    for passage in passages:
+        found[passage.candidate.sub_question_id].append(passage)
+    disputed: set[str] = set()
+    for need in plan.sub_questions:
+        if all(passage.candidate.reserve for passage in found[need.id]):
+            continue
+        for dispute in await disputes_among(
+            Asked(need.text, need.way), _once_each(found[need.id]), models
+        ):
+            disputed.update(answer.passage.text for side in dispute.sides for answer in side)
+            yield need.id, dispute
+    stated = [p for p in _once_each(passages) if not (p.candidate.reserve or p.text in disputed)]
+    for dispute in disputes_across_needs(stated) if len(found) > 1 else ():
+        yield dispute.sides[0][0].passage.candidate.sub_question_id, dispute
+
+
 def _without_echoes(
     entries: list[_Entry], confirming: Mapping[Passage, Passage], conflicts: list[Conflict]
 ) -> list[_Entry]:
     """A passage that confirms an earlier claim's figures, and has no others, is cited there."""
     sides = {side.claim_id for conflict in conflicts for side in conflict.sides}
     kept: list[_Entry] = []
+    confirmed_by: dict[Passage | None, list[_Entry]] = defaultdict(list)
     for entry in entries:
-        figures = _figures(entry.quoted)
         echoes = (
-            confirming.get(first.quoted) == entry.quoted
-            and _figures(first.quoted) == figures
-            and first.parts >= entry.parts
-            for first in kept
+            first.parts >= entry.parts and _figures(first.quoted) == _figures(entry.quoted) != set()
+            for first in confirmed_by[entry.quoted]
         )
-        if entry.id in sides or not (figures and any(echoes)):
+        if entry.id in sides or not any(echoes):
             kept.append(entry)
+            confirmed_by[confirming.get(entry.quoted)].append(entry)
     return kept
 
 
@@ -136,14 +155,17 @@ def _once_each(passages: list[Passage]) -> list[Passage]:
 
 def _entries(passages: list[Passage], asked: Asked, cells: set[str]) -> list[_Entry]:
     entries: list[_Entry] = []
+    worded: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
     for passage in passages:
         if passage.candidate.reserve:
             continue
         quoted = _current_form(passage, passages, asked)
         cell = passage.candidate.answer * (passage.candidate.sub_question_id in cells)
-        entry = next((e for e in entries if e.cell == cell and _one_claim(e.quoted, quoted)), None)
+        alike = worded[quoted.plain, cell]
+        entry = next((each for each in alike if _one_claim(each.quoted, quoted)), None)
         if entry is None:
             entries.append(entry := _Entry(quoted, cell=cell))
+            alike.append(entry)
         entry.found.append(passage)
     return entries
 
@@ -160,7 +182,7 @@ def _one_claim(one: Passage, other: Passage) -> bool:
     """Two provinces can report in the same words, and those are two facts."""
     if one.plain != other.plain or one.successor != other.successor:
         return False
-    return one.source_id == other.source_id or same_setting(one, other)
+    return same_setting(one, other)
 
 
 def _linked(conflict: Conflict, entries: list[_Entry]) -> Conflict:
