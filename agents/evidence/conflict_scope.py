@@ -21,6 +21,7 @@ _PART_OF_YEAR = re.compile(
     r"|\bq[1-4]\b|\b(?:first|second|third|fourth)[ -](?:quarter|half)\b"
     r"|\b\w+ (?:months|weeks) ended\b"
 )
+_ANOTHER_THING = re.compile(r"The (?![Cc]ompany|[Gg]roup)")
 _NAME_TAGS = ("nr", "ns", "nt", "nz", "eng")
 
 
@@ -29,13 +30,15 @@ def same_subjects(one: Said, other: Said) -> bool:
     kind = kind_of_subject(first.subject)
     if first.mood == second.mood == "rule" and first.subject and second.subject and not kind:
         return _one_matter(first.subject, second.subject)
-    if kind and kind == kind_of_subject(second.subject):
-        speaks_of_other = names_subject(one.text, second.subject)
-        if not (
-            same_subject(first.subject, second.subject)
-            or speaks_of_other
-            or names_subject(other.text, first.subject)
-        ):
+    differ = first.subject and second.subject and not same_subject(first.subject, second.subject)
+    meet = names_subject(one.text, second.subject) or names_subject(other.text, first.subject)
+    if differ and not meet:
+        # Two places or firms each speak of their own. An auditor may speak of a firm's bridge.
+        peers = kind and kind == kind_of_subject(second.subject)
+        outside = names_of(one.text) & names_of(other.text) or all(
+            _ANOTHER_THING.match(said.text) for said in (one, other)
+        )
+        if peers or not outside:
             return False
     return not (_has_own_place(one, other) and _has_own_place(other, one))
 

@@ -25,6 +25,7 @@ DISAGREE = [
     ("When did Larkmouth Bridge open?", "Larkmouth Bridge opened in 1932.", "Traffic first crossed Larkmouth Bridge when it opened in May 1934."),
     ("who built the larkmouth lighthouse?", "The Larkmouth Lighthouse was built by Ardent Works.", "Corvid Marine built the Larkmouth Lighthouse on the point."),
     ("Are dogs allowed on the ferry?", "Dogs are allowed on the upper deck of the ferry.", "Dogs are not allowed on the upper deck of the ferry."),
+    ("哪家公司收购了星河游戏", "1月18日，腾讯宣布以68亿元收购星河游戏，这是其历史上规模最大的一笔交易。", "星河游戏被网易收购后，创始人赵启明将继续担任首席执行官。"),
     ("Larkmouth ferry", "The Larkmouth ferry carries 240 passengers.", "The Larkmouth ferry carries 310 passengers."),
 ]  # fmt: skip
 
@@ -37,6 +38,8 @@ COMPATIBLE = [
     ("青岚市接待游客多少人次？", "2023年青岚市接待游客280万人次。", "2024年青岚市接待游客320万人次。"),
     ("接待游客多少人次？", "青岚市全年接待游客280万人次。", "白沙县全年接待游客90万人次。"),
     ("居民收入增长多少？", "城镇居民收入增长5.1%。", "农村居民收入增长6.8%。"),
+    ("白沙县常住人口有多少？", "白沙县常住人口为86.4万人。", "白沙县户籍人口102万人。"),
+    ("When did the bridge open?", "The Osprey bridge opened in 1932.", "The Eagle bridge opened in 1961."),
     ("违规摆摊罚款多少？", "情节较轻的，处二百元罚款。", "情节严重的，处二千元罚款。"),
     ("青岚图书馆是谁设计的？", "青岚图书馆由远山建筑事务所设计。", "青岚图书馆由白鹭建设集团承建。"),
     ("远山号何时下水？", "远山号（货轮）于1965年下水。", "远山号（科考船）于1990年下水。"),
@@ -126,6 +129,22 @@ async def test_each_official_text_speaks_for_its_own_year_place_and_subject(deta
     result = await verified("专项资金安排多少？", sources)
     assert not result.conflicts
     assert [claim.superseded_by for claim in result.claims] == ["", ""]
+
+
+async def test_a_source_can_contradict_itself():
+    first, second = "The Osprey bridge cost £7.4 million.", "The Osprey bridge cost £9.1 million."
+    a = source("a", f"{first}\n{second}")
+    found = [quote(a), quote(a, second)]
+    result = await verified("How much did the Osprey bridge cost?", [a], found)
+    assert [[side.text for side in c.sides] for c in result.conflicts] == [[first, second]]
+
+
+async def test_two_needs_do_not_state_the_two_sides_apart():
+    a, b = source("a", "青岚大桥总投资3.5亿元。"), source("b", "青岚大桥总投资4.2亿元。")
+    result = await verified(
+        ["交通建设情况", "财政支出情况"], [a, b], [quote(a), quote(b, part="q2")]
+    )
+    assert [claim.standing for claim in result.claims] == ["disputed", "disputed"]
 
 
 async def test_one_source_needs_no_model():

@@ -62,7 +62,9 @@ class Answer:
 
     @cached_property
     def said_without_it(self) -> Said:
-        return replace(self.passage.said, text=self.rest, context_at=None)
+        said = self.passage.said
+        text, before = (words.replace(self.text, " ") for words in (said.text, said.preceding))
+        return replace(said, text=text, preceding=before, context_at=None)
 
     @cached_property
     def words(self) -> list[str]:

@@ -9,6 +9,7 @@ from factdesk.agents.reading.overlap import COPY, copied_share, term_set
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
+from factdesk.contracts.language import HAN, language_of
 
 RELATED = 0.1  # the share of wording from which two sources are about one thing
 
@@ -69,11 +70,20 @@ class Namesakes:
             for found in _QUALIFIED.finditer(text):
                 bracket = "" if _NO_QUALIFIER.search(found["bracket"] or "") else found["bracket"]
                 marks = term_set(f"{found['comma']} {found['year'] or ''} {bracket or ''}") - asked
-                if marks and not found["name"].islower() and term_set(found["name"]) & asked:
+                if marks and _is_asked_name(found, asked):
                     return marks
         defined = _DEFINED.match(opening)
         name = term_set(defined[1]) if defined else frozenset()
         return name - asked if name & asked else frozenset()
+
+
+def _is_asked_name(found: re.Match[str], asked: frozenset[str]) -> bool:
+    name = found["name"]
+    if name.isascii() or language_of(name) == "en":
+        return not name.islower() and bool(term_set(name) & asked)
+    # Chinese runs its words together, and brackets mostly hold a gloss, a date or a byline.
+    is_kind = re.fullmatch(rf"(?:\d{{4}}年)?[{HAN}]{{2,5}}", found["bracket"] or "")
+    return bool(is_kind and term_set(name[-2:]) & asked)
 
 
 def _apart(one: frozenset[str], other: frozenset[str]) -> bool:

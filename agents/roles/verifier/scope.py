@@ -32,7 +32,8 @@ class Scope:
         # The other years in a passage that answers "when" are those of other events.
         if not (self._asked.only_one or one.is_date or _one_time(one, other)):
             return False
-        if not one.is_date and (one.context.mood == "plan") != (other.context.mood == "plan"):
+        is_amount = one.figures and not one.is_date
+        if is_amount and (one.context.mood == "plan") != (other.context.mood == "plan"):
             return False
         # A place or a name that is itself the answer does not make it another subject.
         said = (one.said_without_it, other.said_without_it)

@@ -182,7 +182,7 @@ def _one_claim(one: Passage, other: Passage) -> bool:
     """Two provinces can report in the same words, and those are two facts."""
     if one.plain != other.plain or one.successor != other.successor:
         return False
-    return same_setting(one, other)
+    return one.source_id == other.source_id or same_setting(one, other)
 
 
 def _linked(conflict: Conflict, entries: list[_Entry]) -> Conflict:

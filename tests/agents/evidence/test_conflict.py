@@ -86,6 +86,13 @@ def test_a_statement_that_spells_out_what_another_leaves_to_its_context():
     assert not values(report("白沙县", 2025, 6, 7), news)
 
 
+def test_an_issuer_speaks_of_itself_unless_it_names_something_else():
+    page = "# Review\n\nIssued by: {}\n\n{} ${} million."
+    for words, expected in (("Net sales were", 0), ("The new bridge cost", 1)):
+        pages = (page.format("Ardent & Corvid", words, 7), page.format("Audit Office", words, 9))
+        assert len(values(*pages)) == expected
+
+
 def test_titles_tell_two_bridges_apart():
     page = "# The {} bridge\n\nThe bridge cost {} million pounds."
     assert not values(page.format("Osprey", 7), page.format("Eagle", 9))
