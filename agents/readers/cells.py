@@ -12,7 +12,7 @@ from factdesk.agents.readers.table_units import is_unit
 _UNIT = "[a-zA-Z€]{1,3}|[万亿元个人天日]{1,2}"
 _FIGURE = re.compile(
     rf"(?:[A-Z]{{1,3}}(?=[$€£¥]))?[-+−–(（<>≤≥$€£¥￥₹ ]*"
-    rf"\.?\d[\d\s.,:/%‰()（）~～–—$-]*(?:{_UNIT})?[)*⁰¹²³⁴-⁹]*"
+    rf"\.?\d(?:[\d\s.,:/%‰()（）~～–—$-]|[BM](?= [–/-]))*(?:{_UNIT})?[)*⁰¹²³⁴-⁹]*"
 )
 _YEAR = r"(?:19|20)\d\d"
 _DATE = re.compile(

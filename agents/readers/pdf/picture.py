@@ -1,6 +1,7 @@
 """A page as a picture, with quotes marked where its text can be found."""
 
 import io
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -97,16 +98,23 @@ def _matches(quote: str, page: str, occurrence: int) -> Iterator[tuple[int, int]
     if found >= 0:
         yield found, found + len(quote)
         return
-    start = near = 0
+    places = [
+        [found.span() for found in re.finditer(re.escape(part), page)]
+        for part in _parts(quote, page)
+    ]
+    if places:  # a part may stand in several places; the rarest shows which is meant
+        anchor = min(places, key=len)[0][0]
+        yield from (min(spans, key=lambda span: abs(span[0] - anchor)) for spans in places)
+
+
+def _parts(quote: str, page: str) -> Iterator[str]:
+    least = min(_LEAST_MATCH, max(columns(quote) // 3, 4))
+    start = 0
     while start < len(quote):
         end = start
         while end < len(quote) and quote[start : end + 1] in page:
             end += 1
-        part = quote[start:end]
-        if columns(part) < _LEAST_MATCH:
-            start += 1
-            continue
-        at = page.find(part, near)
-        at = at if at >= 0 else page.rfind(part)
-        start, near = end, at + len(part)
-        yield at, near
+        is_long = columns(quote[start:end]) >= least
+        if is_long:
+            yield quote[start:end]
+        start = end if is_long else start + 1

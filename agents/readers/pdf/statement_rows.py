@@ -214,7 +214,9 @@ def _is_empty_item(rows: list[_Row], at: int) -> bool:
     above, line = rows[at - 1], rows[at].lines[0]
     first = above.lines[0]
     is_outer = first.left < line.left - _INDENT or (first.bold and not line.bold)
-    is_summed = any(above.label.lower() in row.label.lower() for row in rows[at:] if row.has_values)
+    is_summed = any(
+        above.label.lower() in row.label[1:].lower() for row in rows[at:] if row.has_values
+    )
     return not (above.has_values or at == 1 or is_outer or is_summed or above.label[-1:] in ":：")
 
 
@@ -244,10 +246,9 @@ def _tell_apart(rows: list[_Row]) -> None:
     if not repeated:
         return
     single = [row for row in rows if row.label and row not in repeated]
-    dated = [row for row in single if _YEAR.search(row.label)]
-    stems = Counter(row.label[:6] for row in dated)
-    balances = [row for row in dated if stems[row.label[:6]] > 1]
-    if balances:
+    dated = [row for row in rows if _YEAR.search(row.label)]
+    balances = [row for row in dated if row.label[:6] == dated[0].label[:6]]
+    if len(balances) > 1:
         for opening, closing in pairwise(balances):
             for row in rows[rows.index(opening) + 1 : rows.index(closing)]:
                 period = " → ".join(each.label.rstrip(":") for each in (opening, closing))
@@ -277,6 +278,9 @@ def _carry_percent(rows: list[list[str]]) -> None:
         return
     values = [cell for cell in signed[0][1:] if cell]
     is_all = len(signed) == 1 and len(values) > 2 and all(cell[-1] == "%" for cell in values)
+    is_most = signed[0] is rows[0] and signed[-1] is rows[-1] and len(signed) > len(rows) / 3
+    cells = "".join(cell for row in rows for cell in row[1:])
+    is_most = is_most and len(signed) > 4 and not re.search("[$€£¥￥,]", cells)
     for at in range(1, len(rows[0])):
         column = [row for row in rows if re.search(r"\d", row[at])]
         bare: list[list[str]] = []
@@ -288,7 +292,7 @@ def _carry_percent(rows: list[list[str]]) -> None:
             is_framed = column[0][at][-1] == "%" and len(bare) == len(column) - 2 > 1
             parts = [each[at] for each in bare]
             is_summed = _sums(parts, row[at]) or (first and _sums([first, *parts], row[at]))
-            if row[at][-1] == "%" and (is_framed or is_summed):
+            if row[at][-1] == "%" and (is_framed or is_summed or is_most):
                 _sign(bare, at, row[at])
             bare, first = [], row[at][:-1] if row[at][-1] == "%" else ""
         if is_all and len(bare) == len(column) - 1 and column[0] is signed[0]:

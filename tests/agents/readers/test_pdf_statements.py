@@ -190,3 +190,13 @@ def test_rows_within_one_ruled_band_stay_apart():
         "线路：北线；车型：柴油；票价：12元",
         "线路：北线；车型：电动；票价：9元",
     ]
+
+
+def test_ranges_under_a_gap_in_a_grid_are_no_new_heads():
+    def draw(canvas):
+        grid(("Guidance", "August", "July"), ("Sales", "$8.2B – $8.4B", "$9.1B – $9.3B"))(canvas)
+        grid(("Margin", "$1.2B – $1.4B", "$2B – $3B"), ("Shares", "2,557", "2,630"), top=255)(
+            canvas
+        )
+
+    assert texts(read("a.pdf", pdf(draw)))[-1] == "Guidance: Shares; August: 2,557; July: 2,630"
