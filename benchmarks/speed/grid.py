@@ -38,6 +38,17 @@ def profile(number: int) -> tuple[str, str, list[str]]:
     return name, text, [people, year, length, stalls, budget]
 
 
+def cells_right(report: dict, profiles: list) -> int:
+    section = report["sections"][0]
+    sentences = {sentence["id"]: sentence for sentence in section["sentences"]}
+    rows = {sentences[head]["text"]: cells for head, *cells in section["blocks"][0]["rows"][1:]}
+    return sum(
+        figure in (cell["answer"] or cell["text"]) if figure else cell["kind"] == "frame"
+        for name, _, figures in profiles
+        for figure, cell in zip(figures, map(sentences.get, rows[name]), strict=True)
+    )
+
+
 async def measure() -> None:
     profiles = [profile(number) for number in range(DOCUMENTS)]
     async with serving() as (server, driver):
@@ -49,14 +60,7 @@ async def measure() -> None:
         told = [kind async for _, kind, _ in driver.events(record_id, run_id)]
         seconds, spent = time.monotonic() - started, cpu_seconds(server) - spent
         report = await driver.call("GET", f"/records/{record_id}/report")
-    section = report["sections"][0]
-    sentences = {sentence["id"]: sentence for sentence in section["sentences"]}
-    rows = {sentences[head]["text"]: cells for head, *cells in section["blocks"][0]["rows"][1:]}
-    right = sum(
-        figure in (cell["answer"] or cell["text"]) if figure else cell["kind"] == "frame"
-        for name, _, figures in profiles
-        for figure, cell in zip(figures, map(sentences.get, rows[name]), strict=True)
-    )
+    right = cells_right(report, profiles)
     print(
         f"{right} of {DOCUMENTS * len(COLUMNS)} cells right; {told.count('plan')} progress events"
     )
