@@ -247,7 +247,9 @@ def _tell_apart(rows: list[_Row]) -> None:
         return
     single = [row for row in rows if row.label and row not in repeated]
     dated = [row for row in rows if _YEAR.search(row.label)]
-    balances = [row for row in dated if row.label[:6] == dated[0].label[:6]]
+    stems = [row.label[:6] for row in dated]
+    stem = max(stems, key=stems.count, default="")
+    balances = [row for row in dated if row.label[:6] == stem]
     if len(balances) > 1:
         for opening, closing in pairwise(balances):
             for row in rows[rows.index(opening) + 1 : rows.index(closing)]:
