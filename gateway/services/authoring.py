@@ -15,6 +15,7 @@ from factdesk.contracts.package import Content, Outputs
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, one_line
 from factdesk.gateway.services.access import own_record
+from factdesk.gateway.services.corrected import recited
 from factdesk.gateway.services.passages import citation_in
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.runs import Runs
@@ -59,14 +60,16 @@ class Authoring:
         async with self._db.write() as connection:
             record = await records.visible(connection, user, record_id, lock=True)
             record = await self._runs.without_check(connection, record)
-            package = (await dossier_of(connection, record)).package
-            if not await packages.has_same_text(connection, package, digest):
+            dossier = await dossier_of(connection, record)
+            if not await packages.has_same_text(connection, dossier.package, digest):
                 raise WrongState("the text has changed since you read it", code="stale_digest")
-            bench = Workbench(package.content, user.name)
+            bench = Workbench(dossier.to_revise, user.name)
             for edit in edits:
-                cited = (
-                    None if edit.cite is None else await _cite(connection, user, bench, edit.cite)
-                )
+                cited = None
+                if edit.cite is not None:
+                    cited = await _cite(connection, user, bench, edit.cite)
+                elif edit.op == "edit_sentence" and edit.text:
+                    cited = await recited(connection, user, dossier, bench, edit.id)
                 bench.apply(edit, cited)
             run_id = await self._runs.save(connection, record, bench.content())
             return await saved(connection, record_id, run_id)

@@ -6,12 +6,14 @@ from datetime import date
 
 from factdesk.contracts import settling
 from factdesk.contracts.decisions import PACKAGE_ACTIONS, Action, Decision
+from factdesk.contracts.editing import Edit, Workbench
 from factdesk.contracts.errors import BadInput, Forbidden, WrongState
 from factdesk.contracts.gate import OpenItem, ReviewState, Ruling
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
 from factdesk.gateway.services.access import require_idle
+from factdesk.gateway.services.corrected import recited
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.reruns import section_revision
 from factdesk.gateway.services.runs import Runs
@@ -80,6 +82,11 @@ class Decisions:
                 raise WrongState("that is not the newest revision's digest", code="stale_digest")
             item = _allowed(resolve, ruling, dossier.decisions[-1] if dossier.decisions else None)
             edited = _edited(content, ruling, item, resolve, user.name)
+            if edited and item and item.sentence_id and resolve.action == "rewrite":
+                bench = Workbench(edited, user.name)
+                if cited := await recited(connection, user, dossier, bench, item.sentence_id):
+                    bench.apply(Edit("edit_sentence", item.sentence_id), cited)
+                    edited = bench.content()
             decision = _decision(user, resolve, item, content)
             await packages.decide(connection, package, user, decision)
             run_id = None

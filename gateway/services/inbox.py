@@ -1,5 +1,7 @@
 """What waits for an editor, with all that is needed to decide it."""
 
+from collections.abc import Iterable
+
 from factdesk.contracts import settling
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import Forbidden
@@ -10,6 +12,7 @@ from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Value
 from factdesk.gateway.exports.formats import Dossier
 from factdesk.gateway.exports.report import describe
+from factdesk.gateway.services.corrected import as_they_read_now
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.store import overview, records
 from factdesk.store.database import Database
@@ -69,6 +72,12 @@ class Inbox:
             return [
                 _waiting(r, await dossier_of(connection, r), names[r.owner_id]) for r in found
             ], more
+
+    async def corrections(self, user: User, outdated: Iterable[Citation]) -> dict[Citation, str]:
+        """What each quote's source says now, as far as the user may read it."""
+        async with self._db.read() as connection:
+            found = await as_they_read_now(connection, user, outdated)
+        return {old: new.quote for old, (new, _) in found.items()}
 
 
 def _waiting(record: Record, dossier: Dossier, author: str) -> Waiting:

@@ -11,7 +11,8 @@ from factdesk.store.records import Record
 
 
 def is_deletable(record: Record) -> bool:
-    return record.status == "failed" or (record.status != "running" and not record.package_version)
+    unreported = record.status not in ("running", "completed") and not record.package_version
+    return unreported or record.status == "failed"
 
 
 class Shelving:

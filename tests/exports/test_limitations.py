@@ -125,7 +125,7 @@ def test_a_chinese_report_gives_the_readers_causes_in_chinese(name, data, expect
     assert expected in told(Builder("期限是多久？"), shortfalls=(shortfall,))[1]
 
 
-def test_a_cause_with_no_translation_is_kept():
+def test_a_cause_with_no_translation_is_not_shown_in_english():
     shortfall = Shortfall("file_partly_read", "a.pdf", "pages 2, 5-7: damaged; a new cause")
     lines = told(Builder("期限是多久？"), shortfalls=(shortfall,))
-    assert "a.pdf（第2、5-7页：已损坏；a new cause）" in lines[1]
+    assert "a.pdf（第2、5-7页：已损坏；技术原因）" in lines[1]

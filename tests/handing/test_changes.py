@@ -116,7 +116,7 @@ async def test_two_package_versions(desk, office):
     assert (compared["before"]["version"], compared["after"]["version"]) == (1, 2)
     assert [c["kinds"] for c in compared["changes"]] == [["reworded", "source_changed"]]
     back = await client.get(path, params={"version": 1, "against_version": 2, "format": "md"})
-    assert "  - Before: The bridge is made of steel." in back.text
+    assert "  - Before: The bridge is made of stone." in back.text  # from older to newer
     assert problem(await client.get(path, params={"against_version": 9}))[0] == 404
     assert problem(await stranger.get(path)) == (404, "not_found")
 

@@ -108,13 +108,15 @@ async def test_archiving_touches_one_record_and_can_be_undone(office, author, ed
     assert await author.refused("POST", path) == (409, "already_running")
 
 
-async def test_only_drafts_planned_and_failed_records_are_deleted(office, author, editor, stranger):
+async def test_only_failed_records_and_those_with_no_report_are_deleted(
+    office, author, editor, stranger
+):
     outcomes = {}
     for status in ("draft", "clarifying", "planned", "running", "cancelled", "completed", "failed"):
         path = f"/records/{await put(office, author, status, status=status)}"
         assert (await editor.refused("DELETE", path))[0] == 403
         assert (await stranger.refused("DELETE", path))[0] == 404
         outcomes[status] = (await author.ask("DELETE", path)).status_code
-    assert {s for s, code in outcomes.items() if code == 204} == {"draft", "planned", "failed"}
+    assert {s for s, code in outcomes.items() if code == 409} == {"running", "completed"}
     assert set(outcomes.values()) == {204, 409}
-    assert set(await author.titles()) == {"clarifying", "running", "cancelled", "completed"}
+    assert set(await author.titles()) == {"running", "completed"}

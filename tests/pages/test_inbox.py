@@ -7,6 +7,7 @@ from factdesk.contracts.decisions import Action, ItemAction
 from factdesk.contracts.editing import Edit
 from factdesk.contracts.gate import ItemKind
 from factdesk.gateway.pages.phrasebook import phrases
+from tests.desk.acts import claims, decide, edit, state
 from tests.runtime.scripted import FILES, finished
 
 DISPUTED = FILES | {"bridge-survey.txt": "The bridge is made of <b>steel</b>."}
@@ -74,3 +75,21 @@ def test_every_kind_of_item_and_decision_has_its_words():
     wanted |= {f"inbox.{part}.{a}" for a in get_args(ItemAction) for part in ("action", "effect")}
     wanted |= {f"report.decided.{action}" for action in get_args(Action)}
     assert wanted - set(phrases("zh")) == set()
+
+
+async def test_a_corrected_source_is_shown_as_it_reads_now_and_bears_the_right_wording_out(site):
+    desk, steel = site.bench, "The bridge is made of steel."
+    record = await finished(desk)
+    await desk.upload(record.task.library_ids[0], {"bridge.md": f"Notes come first. {steel}"})
+    owner, editor = await site.signed_in(), await site.signed_in("editor", "editor")
+    own, others = [(await each.get(f"/inbox/{record.id}")).text for each in (owner, editor)]
+    assert "The source said, before it changed" in own and f"“{steel}”" in own
+    assert "steel" not in others and "not open to you" in others  # the library is private
+
+    await decide(desk, record, "rewrite", text=steel)
+    shut = "The tunnel is lined with brick."
+    await desk.upload(record.task.library_ids[0], {"tunnel.md": shut})
+    await edit(desk, record, Edit("edit_sentence", (await claims(desk, record))[1].id, shut))
+    found = [(s.citations[0].quote, s.verdict) for s in await claims(desk, record)]
+    assert found == [(steel, "supported"), (shut, "supported")]
+    assert await state(desk, record) == "ready_for_human_review"

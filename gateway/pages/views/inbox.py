@@ -13,6 +13,7 @@ from factdesk.contracts.errors import Forbidden
 from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.package import Execution
 from factdesk.contracts.people import User
+from factdesk.contracts.sources import Citation
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report import live_values
 from factdesk.gateway.pages.views.report_evidence import (
@@ -107,6 +108,9 @@ async def review_page(
     quotes: list[Quote] = [c for m in matters for line in m.lines for c in line.citations]
     documents = await readable(desk, user, quotes + [c for m in matters for c in m.decisive])
 
+    outdated = (Citation(c.source_id, c.start, c.end, c.quote) for c in quotes)
+    now = await Inbox(desk.db).corrections(user, (c for c in outdated if c.source_id in changed))
+
     def excerpts(cited: tuple[Quote, ...]) -> list[Excerpt]:
         return list(excerpts_of(cited, documents, CONTEXT_CHARACTERS))
 
@@ -116,6 +120,7 @@ async def review_page(
         sheet=reading.sheet,
         matters=matters,
         excerpts=excerpts,
+        says_now={(old.source_id, old.start): new for old, new in now.items()},
         keys=KEYS,
         **await live_values(screen, desk, user, record),
     )
