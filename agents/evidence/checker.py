@@ -8,7 +8,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from factdesk.agents.evidence.advice import facts_in
-from factdesk.agents.evidence.comparison import Comparison
+from factdesk.agents.evidence.comparison import Comparison, Step
 from factdesk.agents.evidence.policy import bar
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.rules import Question
@@ -126,9 +126,9 @@ class Checker:
             for statement, parts in zip(statements, prepared, strict=True)
         ]
 
-    async def prepare(self, statement: Statement) -> list[tuple[str, Ruling | Question]]:
+    async def prepare(self, statement: Statement) -> list[Step]:
         """Each part of the statement, settled by the rules or put as a question to the model."""
-        steps = []
+        steps: list[Step] = []
         for fact in facts_in(statement.text, statement.voice):
             part = dataclasses.replace(statement, text=fact.text)
             if fact.only_figures:

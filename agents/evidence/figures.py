@@ -112,6 +112,8 @@ class Claimed:
         if figure.value < 0 and stated.line.text.endswith("(", 0, stated.slot.figure.start):
             figure = replace(figure, value=-figure.value)
         values = stated.values
+        if values[0].bound == "at_most" and figure.bound == "about":
+            return False  # a ceiling is no estimate
         if values[0].value < 0 < figure.value and stated.line.block.kind == "table_row":
             values = [replace(value, value=-value.value) for value in values]
         return any(implies(value, figure) for value in values)

@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator
 from factdesk.agents.evidence.evidence import Evidence
 from factdesk.agents.evidence.reading import root
 from factdesk.agents.evidence.wording import content_terms, without
+from factdesk.agents.text.clauses import clause_spans
 from factdesk.agents.text.normal import fold
+from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import HAN
+
+NEARLY_ALL = 0.75
 
 _LATIN = re.compile(rf"[^\W\d_{HAN}]{{2,}}")
 # Verbs of reporting and light verbs, which a paraphrase brings without adding a fact.
@@ -33,6 +37,19 @@ def absent_words(evidence: Evidence) -> list[str]:
     """Those that are nowhere in the sources of its lines."""
     found = _lacking(evidence, lambda term: any(term in r.roots for r in evidence.readings))
     return list(dict.fromkeys(found))
+
+
+def has_new_clause(evidence: Evidence) -> bool:
+    """Whether a Chinese claim has a clause of several words, nearly all of which are lacking."""
+    text, lacking = evidence.wanted.text, set(lacking_words(evidence))
+    for start, end in clause_spans(text):
+        words = [
+            text[start:end][w.start : w.end] for w in words_in(text[start:end]) if w.is_content
+        ]
+        new = sum(word in lacking for word in words)
+        if new >= 2 and new >= NEARLY_ALL * len(words) and not quantities(text[start:end]):
+            return True
+    return False
 
 
 def _lacking(evidence: Evidence, has: Callable[[str], bool]) -> Iterator[str]:

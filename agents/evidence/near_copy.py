@@ -203,10 +203,14 @@ def objection(statement: Statement, copy: NearCopy) -> Ruling | None:
 def _kinds_said(copy: NearCopy) -> set[Kind]:
     """The qualifiers that it may have put in words of its own."""
     added = " ".join(copy.sides(edit)[1] for edit in copy.edits)
-    said = set(kinds_of(added)) | ({"setting"} if quantities(added) else set())
-    said |= {"condition"} if cue("condition", copy.text) and "或" in copy.line.text else set()
-    said |= {"view", "speaker"} if attributes(copy.text) else set()
-    return said | ({"plan"} if looks_ahead(copy.text) else set())
+    said: dict[Kind, object] = {
+        "setting": quantities(added),
+        "condition": cue("condition", copy.text) and "或" in copy.line.text,
+        "view": attributes(copy.text),
+        "speaker": attributes(copy.text),
+        "plan": looks_ahead(copy.text),
+    }
+    return {*kinds_of(added), *(kind for kind in said if said[kind])}
 
 
 def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:

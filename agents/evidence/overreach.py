@@ -39,14 +39,14 @@ def overreach(statement: Statement, evidence: Evidence) -> Ruling | None:
     after = best.beside(1)
     if after and (denied := denial_after(after.text)) and not cue("denial", text):
         return Ruling("unknown", reason("denied", language, denied), (best.cite(), after.cite()))
+    if _negates(text, best.text):
+        return Ruling("narrow", reason("negation", language, short(best.text)), (best.cite(),))
     start, end = evidence.core(best)
     words = evidence.wanted.terms - evidence.parties.terms
     if len(words & content_terms(best.text[start:end])) < RESTATES * len(words):
         return None
     if (universal := _UNIVERSAL.search(text)) and not _LEAVES_NONE_OUT.search(best.text):
         return Ruling("narrow", reason("wider", language, universal[0]), (best.cite(),))
-    if _negates(text, best.text):
-        return Ruling("narrow", reason("negation", language, short(best.text)), (best.cite(),))
     if _is_stronger(text, best.text[start:end]):
         why = reason("modality", language, short(best.text[start:end]))
         return Ruling("narrow", why, (best.cite(),))

@@ -16,6 +16,11 @@ from factdesk.contracts.language import count_words, language_of
 
 SHORT_CHINESE_WORDS = 14
 
+_REPORTED = re.compile(
+    r"According to [^,]{3,40}, |(?:[A-Z][\w.'’-]* ){1,5}"
+    r"(?:said|told the \w+|noted|stated|explained|pointed out|mentioned) that "
+)
+
 Span = tuple[int, int]
 
 
@@ -33,6 +38,16 @@ def premise_of(evidence: Evidence) -> str:
     pieces += [reason(f"sum_{each.way}", language, f.written) for f, each in evidence.sums.items()]
     *earlier, last = filter(None, pieces)
     return " ".join([*map(_closed, earlier), last])
+
+
+def hypothesis_of(evidence: Evidence) -> str:
+    """Code has seen who speaks, so "X told the committee that" is put as the premise puts it."""
+    text, speakers = evidence.wanted.text, {line.context.speaker for line in evidence.lines}
+    reported = _REPORTED.match(text)
+    if not reported or speakers != set(evidence.parties.speakers) or len(speakers) != 1:
+        return text
+    is_theirs = evidence.parties.speaker_terms.intersection(terms(reported[0]))
+    return reason("by_speaker", "en", *speakers) + text[reported.end() :] if is_theirs else text
 
 
 def _opening(line: Line, evidence: Evidence) -> str:
@@ -56,8 +71,9 @@ def _headings(lines: list[Line], openings: list[str], evidence: Evidence) -> lis
     lacking = set(terms(evidence.wanted.text)).difference(*held)
     above = [lines[0].reading.title]
     for line in lines:
-        above += [*line.block.locator.headings, line.block.locator.article]
-    least = 2 if any(openings) else 1
+        headings = line.context.headings if any(openings) else line.block.locator.headings
+        above += [*headings, line.block.locator.article]
+    least = 2 if any(openings) and lines[0].reading.language == "zh" else 1
     wanted = (text for text in dict.fromkeys(above) if len(lacking & set(terms(text))) >= least)
     return [text[:200] for text in wanted]
 
@@ -75,7 +91,8 @@ def _excerpt(line: Line, evidence: Evidence) -> str:
     same = sorted(
         (b.match.slot.figure.span, b.claimed.written)
         for b in evidence.bindings
-        if b.match and b.match.line is line and _is_respelled(b.match.written, b.claimed.written)
+        if b.match and b.match.line is line
+        if line.block.kind == "table_row" or _is_respelled(b.match.written, b.claimed.written)
         if b.match.slot.figure.bound == b.claimed.figure.bound or b.claimed.figure.bound == "about"
     )
     pieces = []

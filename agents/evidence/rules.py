@@ -198,6 +198,7 @@ def bears_on(evidence: Evidence) -> bool:
     if not evidence.same_language or any(binding.match for binding in evidence.bindings):
         return True
     wanted = evidence.wanted.words - evidence.parties.terms
+    wanted = wanted if len(wanted) >= SAYS_ENOUGH else evidence.wanted.words
     held = frozenset().union(*(line.terms for line in evidence.lines))
     return len(wanted & held) >= BEARS_ON * len(wanted)
 

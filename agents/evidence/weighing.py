@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from factdesk.agents.evidence.lacking import absent_words, lacking_words
+from factdesk.agents.evidence.lacking import absent_words, has_new_clause, lacking_words
 from factdesk.agents.evidence.mix import absent_names, plain_chance, support
 from factdesk.agents.evidence.parts import least_covered
+from factdesk.agents.evidence.premise import hypothesis_of
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.rules import SAME_MATTER, Question, bears_on, share_held
 from factdesk.agents.evidence.statement import Ruling
@@ -38,8 +39,10 @@ def use_for(question: Question) -> str:
 
 
 def pairs_for(question: Question) -> list[Pair]:
-    whole = (question.premise, question.statement.text)
-    apart = [pair for pair in question.changed_clauses if pair[1] != whole[1].strip()]
+    whole = (question.premise, hypothesis_of(question.evidence))
+    apart = [
+        pair for pair in question.changed_clauses if pair[1] != question.statement.text.strip()
+    ]
     return [(simplified(premise), simplified(claim)) for premise, claim in (whole, *apart)]
 
 
@@ -101,10 +104,15 @@ def adds_words(question: Question) -> bool:
     A short claim, or one on a line or two of evidence, is a paraphrase more often than not.
     """
     evidence = question.evidence
-    if use_for(question) != "entail_en" or len(evidence.wanted.words) < LONG_CLAIM_TERMS:
-        return False
     is_long = sum(reading.words for reading in evidence.readings) >= LONG_SOURCE_WORDS
-    return is_long and len(absent_words(evidence)) >= ADDED_WORDS
+    if not (is_long and evidence.same_language):
+        return False
+    if use_for(question) != "entail_en":  # a long Chinese text has nearly every word somewhere
+        return not is_loose(question) and has_new_clause(evidence)
+    return (
+        len(evidence.wanted.words) >= LONG_CLAIM_TERMS
+        and len(absent_words(evidence)) >= ADDED_WORDS
+    )
 
 
 def _verdict(question: Question, scores: list[Entailment], chance: float) -> Ruling:

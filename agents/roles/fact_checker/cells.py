@@ -26,7 +26,7 @@ def checked_heads(draft: Draft) -> set[str]:
 
 def cell_sentences(draft: Draft) -> dict[str, str]:
     """By the id of each cell."""
-    found = {}
+    found: dict[str, str] = {}
     for section in draft.sections:
         texts = {sentence.id: sentence.text for sentence in section.sentences}
         cells = (cell for block in section.blocks for cell in cells_of(block.rows, texts))

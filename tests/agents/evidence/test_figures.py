@@ -117,3 +117,19 @@ async def test_the_words_that_the_source_lacks_are_named():
     neutral = Models(StandIn((0.1, 0.89, 0.01)))
     ruling = await rule_on("Southfield opened 9 luxury shops.", RELEASE, models=neutral)
     assert ruling.lacking == ("luxury",) and "luxury" in ruling.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        ("2024年江苏蔬菜产量增长3.4%，并远销欧美市场。", REPORTS[0]),
+        ("可以不经批准延长十日。", "经本机关的负责人批准，可以延长十日。"),
+        (
+            "A failing kitchen must be closed by the inspector.",
+            "An inspector may close a failing kitchen.",
+        ),
+        ("任何申请人都可以在网上领取许可证。", "申请人可以在网上领取许可证。"),
+    ],
+)
+async def test_a_small_addition_is_stopped_though_the_model_overlooks_it(claim, text):
+    assert (await rule_on(claim, text, models=credulous())).verdict == "narrow"
