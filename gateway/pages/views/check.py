@@ -39,7 +39,7 @@ async def checked(
     user: NamedDependency[User],
 ) -> Html:
     """The API's own audit, shown on the draft. Nothing is stored."""
-    audit: Audit = (await drafts.check.fn(library_id, data, desk, stack, user)).content
+    audit: Audit = (await drafts.check_draft.fn(library_id, data, desk, stack, user)).content
     sentences = [sentence.text for sentence in audit.sentences]
     return screen.render(
         "desk/checked.html",
