@@ -45,12 +45,11 @@ class Query:
     def question(self) -> Question:
         return self.scope.question
 
-    @property
-    def waiting(self) -> int:
-        """How many documents in another language cannot be searched until they have vectors."""
+    def waiting(self, *, foreign: bool) -> int:
+        """How many documents have no vectors yet. In another language, they cannot be searched."""
         unembedded = ~self.likeness.embedded if self.likeness else True
-        documents = self.library.collection.layout.documents
-        return len(np.unique(documents[self.foreign & (self.fit > 0) & unembedded]))
+        wanted = (self.fit > 0) & unembedded & (self.foreign if foreign else True)
+        return len(np.unique(self.library.collection.layout.documents[wanted]))
 
 
 async def prepare(scope: Scope, library: Library, models: Models, text: str = "") -> Query:

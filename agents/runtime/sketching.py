@@ -45,6 +45,8 @@ async def with_earlier(
 
 async def _sketch(db: Database, item: WorkItem, result: Result) -> list[MapEvent]:
     match item.request, result:
+        case work.SearchRequest(task=task), _ if task.columns:
+            return []  # a map for each of a grid's rows would cost more than reading it
         case work.SearchRequest(task=task, sub_question=part, parts=parts), work.Found() as found:
             # While searches are still coming in, the cards are enough: no text is read.
             cards = progress.cards_used(found)[:MOST_SOURCES]

@@ -2,22 +2,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise, product
 
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.figures import figures_of
 from factdesk.agents.reading.library import Library
-from factdesk.agents.reading.lookup import label_terms
 from factdesk.agents.reading.naming import Name
 from factdesk.agents.reading.question import CLAUSE, Question, understand
-from factdesk.agents.reading.scope import scope_of
+from factdesk.agents.roles.planner.indicators import shared_indicators
 from factdesk.contracts.language import language_of
 from factdesk.contracts.task import SubQuestion, Task
-
-MOST_SHARED = 10  # indicators, where the question names none
-FIGURES_HEARD = 120  # of each subject; a document gives its main ones first
-SAME_INDICATOR = 0.72
 
 _JOINED = re.compile(r"[\s、，,]*(?:以及|[和与及跟]|and|with|vs\.?|versus)?\s*")
 _BETWEEN_ASPECTS = re.compile(r"、|以及|(?<![共总缓饱温调中柔])和(?![平谐解睦])|[与及]|,| and ")
@@ -72,7 +66,7 @@ async def of_question(question: Question, library: Library | None) -> list[SubQu
     told = [found.group() for found in cues.SURVEY.finditer(question.folded)]
     is_survey = question.way == "survey" and any(not cue.startswith("情况") for cue in told)
     if not aspects and library and not (is_survey and not compares):
-        aspects = await _shared(question, subjects, library)
+        aspects = await shared_indicators(question, subjects, library)
     elif is_survey:
         aspects = []
     if not aspects:
@@ -141,50 +135,3 @@ def _cells(
     # The longer side runs down the page.
     turned = [replace(cell, row=cell.column, column=cell.row) for cell in cells]
     return sorted(turned, key=lambda cell: aspects.index(cell.row))
-
-
-@dataclass
-class _Indicator:
-    labels: dict[int, str]  # by subject
-    places: list[int]
-    terms: frozenset[str]
-
-
-async def _shared(question: Question, subjects: list[Name], library: Library) -> list[str]:
-    """The indicators that most subjects report, those that they report first before the rest."""
-    if len(subjects) > 1:
-        sides = [replace(question, names=(name,)) for name in subjects]
-    else:
-        sides = [replace(question, dates=(date,)) for date in question.dates]
-    indicators: list[_Indicator] = []
-    for side, asked in enumerate(sides):
-        asked = asked if asked.moods else replace(asked, moods=("result",))
-        for place, label in enumerate(await _labels(asked, library)):
-            terms = label_terms(label)
-            same = max(indicators, key=lambda each: _likeness(each.terms, terms), default=None)
-            if not same or _likeness(same.terms, terms) < SAME_INDICATOR:
-                indicators.append(_Indicator({side: label}, [place], terms))
-            elif side not in same.labels:
-                same.labels[side] = label
-                same.places.append(place)
-    shared = [each for each in indicators if len(each.labels) > 1]
-    shared.sort(key=lambda each: sorted(each.places)[0] + sorted(each.places)[1] / 4)
-    return [min(each.labels.values(), key=len) for each in shared[:MOST_SHARED]]
-
-
-async def _labels(question: Question, library: Library) -> list[str]:
-    scope, labels = await scope_of(question, library), dict[str, None]()
-    is_lacking = any(not name.documents for name in question.names)
-    for document in [] if is_lacking else scope.documents[:3]:
-        opened = await library.open(document)
-        for spot in await library.read(document):
-            if len(labels) >= FIGURES_HEARD:
-                break
-            for figure in (f for f in figures_of(spot, opened) if f.is_labelled):
-                if scope.admits(spot, opened.contexts.at(*figure.span)):
-                    labels[figure.label] = None
-    return list(labels)
-
-
-def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)

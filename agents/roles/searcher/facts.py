@@ -72,6 +72,8 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     ):
         hits = await _of_that_indicator(query, hits)
     bearing = await bearing_of(query, hits)
+    if bearing == "partly" and reading.need.is_cell:  # a cell has no room to say "partly"
+        bearing = "related"
     if bearing == "none":
         return False
     chained = await _chained(reading, query, hits)
@@ -190,7 +192,9 @@ def _readings(query: Query, hits: list[Hit]) -> list[Spot]:
     about = [hit for hit in about if hit.kind] or about
     # One document about it, and others that only mention it, leave no doubt what is meant.
     rivals = [hit for hit in about if hit.titled == 1]
-    rivals = rivals or [hit for hit in about if hits[0].score - hit.score < WIDE_MARGIN]
+    rivals = rivals or [
+        h for h in about if not h.spot.origin.title and hits[0].score - h.score < WIDE_MARGIN
+    ]
     if len({hit.spot.origin.title or hit.spot.document for hit in rivals}) < 2:
         return []
     return _varied(about, 3 * WIDE_MARGIN, crowding=MARGIN)

@@ -29,6 +29,7 @@ class Reading:
     width: int  # how many statements the reranker may read
     queries: list[str]  # what was really searched for
     waiting: int = 0  # documents in another language that could not be searched yet
+    by_words_alone: int = 0  # documents in which an answer in other words would be missed
     gap: Gap = ""
     missing: str = ""
     found: int = 0  # qualifying passages, also those that there is no room for
@@ -36,7 +37,8 @@ class Reading:
 
     async def query(self, text: str = "") -> Query:
         query = await prepare(self.scope, self.library, self.models, text)
-        self.waiting = max(self.waiting, query.waiting)
+        self.waiting = max(self.waiting, query.waiting(foreign=True))
+        self.by_words_alone = max(self.by_words_alone, query.waiting(foreign=False))
         return query
 
     async def quote(

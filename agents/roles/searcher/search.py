@@ -47,7 +47,7 @@ async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, model
         needs = request.needs if len(library) else ()
         done = [await _read(request, need, library, models) for need in needs]
     readings = [reading for reading, _ in done]
-    waiting = max((reading.waiting for reading in readings), default=0)
+    waiting = max((r.waiting if answered else r.by_words_alone for r, answered in done), default=0)
     cards = {card.id: card for reading in readings for card in reading.quotes.sources()}
     return Found(
         tuple(candidate for reading in readings for candidate in reading.quotes.candidates()),

@@ -1,0 +1,152 @@
+"""What a summary can be made of, and what each piece is worth by its kind and its place."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.figures import amounts_in
+from factdesk.agents.reading.library import Spot
+from factdesk.agents.reading.outline import Line, Part
+from factdesk.agents.reading.quoting import Range, leans_back
+from factdesk.agents.text.normal import fold
+from factdesk.contracts.language import count_words
+
+SHORTEST_WORDS = 5
+OPENING_SHARE = 0.15
+ASKER = 0.2  # of whose sentences are questions
+
+# Speech that leans on what was just said.
+_LOOSE = re.compile(
+    r"^(?:[^:]{1,40}: )?(?:and|but|well|yes|no|just|again|also|or)\b|\byou(?:r|'ve)?\b"
+)
+_SEMICOLON = re.compile(r"[^；]+；?")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A statement, or one of the clauses that semicolons part."""
+
+    line: Line
+    part: int
+    span: Range
+    text: str
+    prior: float  # by what it is and where it stands, before its words are weighed
+    speaks_for_itself: bool  # a heading, or Chinese figures: its words need no weighing
+
+    @property
+    def spot(self) -> Spot:
+        return self.line.spot
+
+
+class _Talk(NamedTuple):
+    names: set[str]  # by which the speakers address each other
+    askers: set[str]
+
+
+def pieces_of(parts: Sequence[Part], opening: set[int]) -> list[Piece]:
+    talk = _talk_of(parts)
+    return [
+        each for at, part in enumerate(parts) for each in _pieces(part, at, at in opening, talk)
+    ]
+
+
+def opening_parts(parts: Sequence[Part]) -> set[int]:
+    """A document, and a section that has sub-parts, sums itself up first with its main figures."""
+    numbered = list(enumerate(parts))
+    sections = [list(run) for _, run in groupby(numbered, key=lambda each: each[1].headings[:1])]
+    if not any(part.headings for part in parts):
+        return set()
+    opening = set()
+    for section in [each for each in sections if len(each) > 2] or [numbered]:
+        room = OPENING_SHARE * sum(part.words for _, part in section)
+        for at, part in section:
+            if room > 0 and sum(amounts_in(line.text) for line in part.lines) >= 2:
+                opening.add(at)
+            room -= part.words
+    return opening
+
+
+def _of_talk(line: Line, talk: _Talk) -> float:
+    """In a meeting, answers and decisions outweigh the asking and the running of it."""
+    folded, words = fold(line.text), line.text.split(": ", 1)[-1].replace(",", " ").split()
+    if line.text.endswith("—") or line.text.startswith(("—", "[")):  # broken off
+        return 0.02
+    if cues.COURTESY.search(folded) or not talk.names.isdisjoint(words):
+        return 0.1
+    prior = 0.9 if cues.DECISION.search(folded) else 0.6
+    prior *= 0.5 if line.context.speaker in talk.askers else 1
+    return prior * (0.65 if "—" in line.text or _LOOSE.search(folded) else 1)
+
+
+def _talk_of(parts: Sequence[Part]) -> _Talk:
+    lines = [line for part in parts for line in part.lines if line.context.speaker]
+    said = Counter(line.context.speaker for line in lines)
+    asked = Counter(line.context.speaker for line in lines if line.text.endswith(("?", "？")))
+    askers = {speaker for speaker, count in asked.items() if count > ASKER * said[speaker]}
+    return _Talk({speaker.split()[0] for speaker in said}, askers)
+
+
+def _pieces(part: Part, at: int, opens: bool, talk: _Talk) -> Iterator[Piece]:
+    figures_before = provisions = 0
+    sizes = Counter(line.spot.row for line in part.lines)
+    for number, line in enumerate(part.lines):
+        origin = line.spot.origin
+        provisions += line.spot.at == 0
+        for span, text in _clauses(line):
+            figures = 0 if origin.law else min(amounts_in(text), 3)
+            if count_words(text) < SHORTEST_WORDS and not (figures or line.is_heading):
+                continue
+            is_main_point = line.is_heading and number == 0 and len(part.headings) > 1
+            if origin.law:
+                prior = _of_provision(line, sizes[line.spot.row], provisions)
+            elif line.context.speaker and len(talk.names) > 1:
+                prior = _of_talk(line, talk) * (1.3 if figures else 1)
+            elif is_main_point:
+                prior = 2.0
+            elif figures:
+                # A writer gives the figures that matter most first.
+                prior = 0.6 + (0.5 + opens) * math.sqrt(figures) / (1 + figures_before / 10)
+                figures_before += 1
+            else:
+                prior = _without_figures(line, text)
+            prior += 0.4 * (origin.language == "zh" and "“" in text and prior > 0.1)  # a programme
+            if text.endswith(("?", "？", "！", "：", ":")):
+                prior *= 0.4
+            elif leans_back(text):
+                prior *= 0.6
+            is_plain = is_main_point or bool(figures and origin.language == "zh")
+            yield Piece(line, at, span, text, prior, is_plain)
+
+
+def _clauses(line: Line) -> list[tuple[Range, str]]:
+    """A provision is never cut: its clauses qualify each other."""
+    start, origin = line.spot.statement.start, line.spot.origin
+    if origin.language != "zh" or origin.law:
+        return [(line.spot.span, line.text)]
+    found = _SEMICOLON.finditer(line.text)
+    return [((start + each.start(), start + each.end()), each.group()) for each in found]
+
+
+def _without_figures(line: Line, text: str) -> float:
+    folded = fold(text)
+    if cues.DECISION.search(folded):
+        return 0.9
+    if line.spot.origin.language != "zh":
+        return 0.6
+    # A review's sentence about "us" is rhetoric, unless it admits a fault.
+    is_of_us = "我们" in text and line.context.mood != "plan" and not cues.PROBLEMS.search(folded)
+    return 0.02 if is_of_us or cues.COURTESY.search(folded) else 0.4 if line.is_heading else 0.25
+
+
+def _of_provision(line: Line, statements: int, place: float) -> float:
+    """A chapter opens with its main rule, and a rule that matters is spelled out at length."""
+    if line.context.mood != "rule" or line.text.endswith(("：", ":")):
+        return 0
+    opens = line.spot.at == 0 or (line.spot.at == 1 and bool(line.spot.statement.lead))
+    refers = "条" in line.text[8:].replace("条件", "").replace("条例", "")
+    return (1 if opens else 0.4) * (1 + math.log2(statements) / 4) / (1 + place / 12) / (1 + refers)
