@@ -89,6 +89,7 @@ PLAN = Context(subject="乌有", years=(2025,), mood="plan")
         ("2024年生产总值增长5%。", RESULT, ""),
         ("生产总值增长5%左右。", PLAN, "，2025年计划"),
         ("大力提振消费。", PLAN, ""),
+        ("1873", Context(years=(1873,)), ""),
         ("一是稳住经济。", Context(mood="result", lead="主要做了以下工作："), ""),
         ("生产总值增长6%。", Context(subject="子虚县", years=(2024,)), "，子虚县，2024年"),
         ("收入：310", Context(unit="万元"), "，单位：万元"),

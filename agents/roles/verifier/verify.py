@@ -1,7 +1,7 @@
 """The Verifier: from the Searcher's candidates to claims, conflicts and coverage."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -40,6 +40,38 @@ class _Entry:
 
 
 async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verified:
+    if not request.task.columns:
+        return await _verify(request, shelf, models)
+    # Each row asks one document about itself, so another's answer neither confirms nor denies it.
+    rows = [await _verify(row, shelf, models) for row in _rows(request)]
+    return Verified(
+        claims=tuple(claim for row in rows for claim in row.claims),
+        conflicts=tuple(conflict for row in rows for conflict in row.conflicts),
+        coverage=tuple(each for row in rows for each in row.coverage),
+        models=models.used,
+        related=tuple(each for row in rows for each in row.related),
+    )
+
+
+def _rows(request: VerifyRequest) -> Iterator[VerifyRequest]:
+    row_of = {need.id: need.row for need in request.plan.sub_questions}
+    needs, candidates, coverage = defaultdict(list), defaultdict(list), defaultdict(list)
+    for need in request.plan.sub_questions:
+        needs[need.row].append(need)
+    for candidate in request.candidates:
+        candidates[row_of.get(candidate.sub_question_id)].append(candidate)
+    for each in request.coverage:
+        coverage[row_of.get(each.sub_question_id)].append(each)
+    cards = {card.id: card for card in request.sources}
+    for row, own in needs.items():
+        cited = dict.fromkeys(c.source_id for each in candidates[row] for c in each.citations)
+        sources = tuple(cards[id_] for id_ in cited)
+        yield VerifyRequest(
+            request.task, Plan(tuple(own)), tuple(candidates[row]), sources, tuple(coverage[row])
+        )
+
+
+async def _verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verified:
     passages = await _passages(request, shelf)
     made = [p for p in passages if p.candidate.amendment or p.candidate.calculation]
     related = tuple(p.candidate for p in _once_each(passages) if p.candidate.related)

@@ -116,7 +116,8 @@ def _period(
     has_figure = any(map(is_measure, quantities(claim.text)))
     is_target = context.mood == "plan" and (has_figure or in_run)
     own_years = _YEAR.findall(f"{card.title} {card.name} {card.about.date}")
-    is_dated = _YEAR.search(claim.text) and not (in_run and is_target)
+    has_year = _YEAR.search(claim.text) or any(str(year) in claim.text for year in context.years)
+    is_dated = has_year and not (in_run and is_target)
     years = [] if is_dated else [str(year) for year in context.years]
     if all(
         year in heading or (year in own_years and not (has_figure or is_target)) for year in years
