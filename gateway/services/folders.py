@@ -37,7 +37,7 @@ def source_files(
     """
     named, written = {path.resolve() for path in paths}, {out.resolve() for out in outs}
     own = written | {path.resolve() for path in apart_from}
-    files, exports = [], []
+    files, exports = list[FoundFile](), list[FoundFile]()
     for file in find_files(paths):
         real = file.path.resolve()
         is_ours = real not in named and is_export(real)

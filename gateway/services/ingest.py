@@ -79,9 +79,7 @@ class Ingest:
         once = [offer for offer in offers if first[_tidy(offer.name)] is offer]
         taken = {each.name: each async for each in self._take(library_id, once, mirror=False)}
         names = (_tidy(offer.name) for offer in offers)
-        return [
-            taken.pop(name, None) or Outcome(None, name, None, NAME_TWICE, "") for name in names
-        ]
+        return [taken.pop(name, Outcome(None, name, None, NAME_TWICE, "")) for name in names]
 
     async def library_for(self, user: User, paths: Sequence[Path]) -> str:
         """The same paths always give the same library."""
