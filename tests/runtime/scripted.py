@@ -26,7 +26,7 @@ def searcher(desk):
             held = [await sources.get(connection, id_) for id_ in set().union(*ids)]
         found, cards = [], []
         for source in sorted(held, key=lambda source: (source.card.path, source.card.digest)):
-            if source.card.name.startswith(request.sub_question.text):
+            if source.card.name.startswith(request.sub_question.text.lower()):
                 text = source.document.text.strip()
                 quote = Citation(source.card.id, 0, len(text), text)
                 part = request.sub_question.id

@@ -26,6 +26,7 @@ async def test_a_version_made_after_unsharing_is_not_reached(office, author, str
     await sharing(author, library_id)
     path = await researched(stranger, materials=[{"source_id": first["id"]}])
     report = await stranger.get(f"{path}/report")
+    assert [source["id"] for source in report["sources"]] == [first["id"]]
     cite = [{"source_id": first["id"], "start": 0, "end": len(OPEN)}]
     edit = {"op": "add_sentence", "section_id": report["sections"][0]["id"], "text": OPEN}
     await edited(stranger, path, edit | {"cite": cite})

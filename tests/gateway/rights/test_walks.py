@@ -21,7 +21,7 @@ from tests.gateway.rights.reading import words_of
 STEPS = 30
 LOOKS = 4  # at random addresses, after each step
 NAMES = ("bridge.md", "bridge-2.md", "tunnel.md")
-ASKED = "bridge? tunnel?"
+ASKED = "What is the bridge made of? What is the tunnel made of?"
 QUERIES = {"export": ("?format=bundle", "?format=bundle&version=1", "?format=md")}
 LISTS = ("/basket", "/maps", "/records", "/inbox", "/story-graph/search", "/supervisor/suggestions")
 
