@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from factdesk.agents.evidence.conflict_facts import Said
+from factdesk.agents.evidence.conflict_facts import Said, content_words
 from factdesk.agents.evidence.conflict_force import Force, opposed
-from factdesk.agents.reading.overlap import plain, term_set, tokens
+from factdesk.agents.reading.overlap import likeness, plain, share, term_set, tokens
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.text.quantities import Quantity, agree, comparable, implies
@@ -16,6 +16,8 @@ from factdesk.contracts.context import Context
 
 SAME_WORD = 0.8  # of the letters: Sidney and Sydney, Iltutmish and Iltumish
 MOST_PLAIN_WORDS = 2
+ALIKE = 0.5  # of two sentences, apart from their answers
+ASKED_SHARE = 0.6  # of the words of a date's clause, that the question has too
 
 _RANGE = re.compile(r"\s?(?:[-–—~～至到]|to|and)\s?")
 
@@ -30,6 +32,7 @@ class Answer:
     end: int
     figures: tuple[Quantity, ...] = ()  # where the answer is a figure or a date
     sureness: float = 0.0
+    sort: str = ""  # of a Chinese answer in words: a name, a title, Latin letters, a common noun
     force: Force | None = None  # where the answer is a yes, a no, a may or a must
 
     @property
@@ -58,7 +61,15 @@ class Answer:
         else:
             return False
         focus = {fact.start: asked.focus_in(text[slice(*fact.clause)]) for fact in rivals}
+        if self.is_date and not self._dates_what_is_asked():
+            return False
         return self.start in focus and focus[self.start] == max(focus.values())
+
+    def _dates_what_is_asked(self) -> bool:
+        """北京时间5月3日 dates the news, whatever the news is of."""
+        wanted = content_words(" ".join(self.asked.around_slot))
+        own = (fact.aspect for fact in self.passage.said.facts if fact.start == self.start)
+        return any(share(aspect, wanted) >= ASKED_SHARE and aspect for aspect in own)
 
     @cached_property
     def said_without_it(self) -> Said:
@@ -90,6 +101,10 @@ def same(one: Answer, other: Answer) -> bool:
     if one.figures and other.figures:
         first, second = one.figures[0], other.figures[0]
         return agree(first, second) or _within(first, other) or _within(second, one)
+    if one.sort == other.sort == "name":  # a foreign name is written in several ways
+        first_name, second_name = sorted((one.text, other.text), key=len)
+        if len(first_name) > 2 and share(set(first_name), set(second_name)) >= 2 / 3:
+            return True
     shorter, longer = sorted((one.words, other.words), key=len)
     shared = sum(any(_same_word(a, b) for b in longer) for a in shorter)
     if shared >= min(2, len(shorter)):
@@ -103,6 +118,12 @@ def rival(one: Answer, other: Answer) -> bool:
     if one.force or other.force:
         return bool(one.force and other.force and opposed(one.force, other.force))
     if bool(one.figures) != bool(other.figures):
+        return False
+    # The tagger takes many a firm for a common noun, but two common nouns are seldom rivals.
+    sorts = {one.sort, other.sort}
+    if sorts == {"noun"} and likeness(one.rest, other.rest) < ALIKE:
+        return False
+    if len(sorts) > 1 and sorts != {"name", "noun"}:
         return False
     if one.figures:
         first, second = one.figures[0], other.figures[0]
@@ -119,7 +140,12 @@ def mentions(passage: Passage, answer: Answer) -> bool:
         wanted = answer.figures[0]
         return any(comparable(f, wanted) and implies(f, wanted) for f in passage.figures)
     if answer.passage.language == "zh":
-        return set(answer.words) <= term_set(passage.text)
+        # Its paragraph may give a name in full, or a team beside its player.
+        parts = [part for part in re.split("[·•]", answer.text) if len(part) > 1]
+        near = passage.surroundings if answer.sort else ""
+        return set(answer.words) <= term_set(passage.text) or any(
+            part in near for part in parts[-1:]
+        )
     own = (word for word in tokens(answer.text) if term_set(word) - answer.asked.terms)
     return all(f" {word} " in passage.plain for word in own)
 

@@ -14,7 +14,7 @@ from factdesk.agents.evidence.conflict import (
 from factdesk.agents.evidence.conflict_facts import Fact, Said
 from factdesk.agents.models.client import Models
 from factdesk.agents.reading.overlap import likeness, share
-from factdesk.agents.roles.verifier.answers import Answer, mentions, rival, same
+from factdesk.agents.roles.verifier.answers import ALIKE, Answer, mentions, rival, same
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.reading import read_answers
@@ -25,7 +25,6 @@ SURE = 3.0  # the logit by which an answer must beat "no answer" to raise a conf
 POSSIBLE = -5.0  # enough for a figure of the kind asked for, or where two sentences are alike
 FURTHER = 0.0  # enough to be shown beside a conflict that others have raised
 ON_TOPIC = 0.3  # the share of the question's terms that a reserve's source must have
-ALIKE = 0.5  # of two sentences, apart from their answers
 
 MOST_READ = 12  # passages, for one need
 MOST_TRIALS = 3  # clashes put to the entailment model, for one need

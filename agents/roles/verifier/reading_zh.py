@@ -30,7 +30,7 @@ SENTENCE_GAP = 20  # characters that the end of a sentence counts for
 BESIDE_SLOT = 0.4  # for standing by the word that the question word stands by
 REPEATED = 0.1  # for each other source that has it, up to three
 OF_ANOTHER_KIND = 0.6  # what is left to a common noun, or to a place where a person is asked for
-MOST_PROPOSED = 2  # from one passage
+MOST_PROPOSED = 3  # from one passage
 ENTAILED = 0.9
 ENTAILED_AMOUNT = 0.6  # the model is less sure of figures, and rules have checked what they measure
 
@@ -92,16 +92,19 @@ def _possible(asked: Asked, passage: Passage) -> Iterator[Answer]:
     for quoted in _QUOTED.finditer(text):
         if fold(quoted[0][1:-1]) not in question:
             weight = 1.0 if asked.kind == "thing" else OF_ANOTHER_KIND
-            yield Answer(asked, passage, quoted.start() + 1, quoted.end() - 1, sureness=weight)
+            yield Answer(asked, passage, quoted.start() + 1, quoted.end() - 1, (), weight, "title")
     for start, end, tags in _names(passage, question):
         if "、" in (text[start - 1 : start], text[end : end + 1]):
             continue  # one of several is no rival to another
         is_name = any(tag.startswith(_PROPER) for tag in tags)
         fits = any(tag.startswith(_TAG_ASKED.get(asked.kind, _PROPER)) for tag in tags)
         weight = 1.0 if fits else OF_ANOTHER_KIND ** (1 if is_name else 2)
-        answer = Answer(asked, passage, start, end, sureness=weight)
+        sort = "latin" if text[start:end].isascii() else "name" if is_name else "noun"
+        answer = Answer(asked, passage, start, end, (), weight, sort)
+        # The model finds it true that a fair was held "in a country".
         repeats_question = 2 * sum(c in question for c in fold(answer.text)) > end - start
-        if end - start > 1 and answer.words and (is_name or not repeats_question):
+        may_be_noun = asked.kind == "thing" and not repeats_question
+        if end - start > 1 and answer.words and (is_name or may_be_noun):
             yield answer
 
 
