@@ -196,6 +196,8 @@ class Runs:
             scopes.append(await libraries.scope(connection, record.owner_id, library_id))
             shortfalls += await libraries.shortfalls(connection, library_id)
         scopes += [selection.library] if selection.library else []
+        if not revision:  # its libraries may have grown since the task was admitted
+            task.validate_grid(sum(scope.documents for scope in scopes))
         task = task.changed(
             library_ids=tuple(scope.id for scope in scopes),
             guidance=(revision and revision.guidance) or record.task.guidance,

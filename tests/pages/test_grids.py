@@ -62,7 +62,10 @@ async def test_a_grid_that_cannot_be_made_is_refused_before_there_is_a_record(si
         reply = await owner.post("/api/v1/records", json={"task": asked | change})
         assert (reply.status_code, reply.json()["code"]) == (400, code)
     assert (await owner.get("/api/v1/records")).json()["items"] == []
-    assert (await owner.post("/api/v1/records", json={"task": asked})).status_code == 201
+    record = (await owner.post("/api/v1/records", json={"task": asked})).json()
+    await site.bench.upload(library_id, {"pier.md": "A pier.", "dam.md": "A dam."})
+    reply = await owner.post(f"/api/v1/records/{record['id']}/run", json={})
+    assert (reply.status_code, reply.json()["code"]) == (400, "grid_too_large")
 
 
 def test_a_grids_progress_is_told_by_rows():
