@@ -70,7 +70,7 @@ class Ledger:
         if sentence.author:
             return [self._as_authored(asked, sentence, claims)]
         # A model may not pass on words that it does not cite. A person may have read on.
-        only_cited = sentence.kind == "claim"
+        only_cited = sentence.kind == "claim" or sentence.is_heading
         return [dataclasses.replace(asked, voice=_voice(sentence), only_cited=only_cited)]
 
     def ruling(
