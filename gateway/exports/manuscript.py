@@ -474,5 +474,5 @@ def _alike(one: ReportSentence, other: ReportSentence) -> bool:
     sound = all(s.kind == "claim" and s.verdict == "supported" for s in (one, other))
     if other.derived:
         return sound and one.basis == other.basis
-    same = (one.attribution, one.basis) == (other.attribution, other.basis)
+    same = one.basis == other.basis and other.attribution in ("", one.attribution)
     return sound and same and not (one.quoted or other.quoted)

@@ -8,6 +8,8 @@ from factdesk.contracts.report import Report, ReportPassage, ReportSentence, Rep
 from factdesk.gateway.exports.wording import unwrap
 
 _WORD = re.compile(r"[A-Za-z]+")
+# A capital in mid-sentence, or a first word with another capital after it.
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|^[A-Z][a-z]+(?= [A-Z][a-z])")
 _OPENINGS = """the a an in on at by for from of over under after before between during since each
 both all most some no there when if with about only"""
 
@@ -38,6 +40,8 @@ def common_words(report: Report) -> set[str]:
     own = (s for s in report.sentences() if all(language_of(c.quote) == "en" for c in s.citations))
     first = (word for sentence in own for word in _WORD.findall(sentence.text)[:1])
     names = in_sources.union(*(_WORD.findall(f"{s.title} {s.issuer}") for s in report.sources))
+    said = (sentence.text for sentence in report.sentences())
+    names.update(word for text in said for word in _NAME.findall(text))
     return common | {word.lower() for word in first if word not in names}
 
 

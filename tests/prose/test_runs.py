@@ -277,6 +277,12 @@ async def test_a_lone_source_is_named_once_a_paragraph_even_if_its_first_sentenc
     assert [bool(s.attribution) for s in done.section("findings").sentences] == [True, False]
 
 
+async def test_a_paragraph_of_prose_names_its_source_and_its_standing_once(run):
+    done = await run(faithful([say(ROOMY, "room")]))
+    (paragraph,) = [line for line in done.markdown.splitlines() if ROOMY in line]
+    assert (paragraph.count("According to"), paragraph.count("(single source)")) == (1, 1)
+
+
 async def test_a_shorter_outline_is_kept_to(run):
     model = faithful([say(ROOMY, "room"), say("Cancellations numbered 112 in 2024.", "Fog")])
     planned = model._planned
@@ -306,7 +312,8 @@ async def test_a_speech_runs_from_its_greeting_to_its_thanks(run):
         return {"paragraphs": [{"sentences": [lie, said]}]}
 
     done = await run(speaker, {"q1": [CARRIED, FOG]}, template="speech_draft")
-    texts = [s.text for s in done.report.sentences()]
+    spoken = (part for part in done.report.sections if part.id != "open-points")
+    texts = [s.text for part in spoken for s in part.sentences]
     assert (texts[0], texts[-1]) == ("Colleagues,", "Thank you.")
     assert not [w for w in ("For the author", "## Opening", "arrested") if w in done.markdown]
 

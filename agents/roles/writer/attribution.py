@@ -130,11 +130,10 @@ def _period(
 
 
 def short_attribution(claim: Claim, card: SourceCard, language: Language) -> str:
-    """For prose, which names a source many times: its issuer, where that says enough."""
-    whole, issuer = attribution(claim, card, language), _clip(card.about.issuer)
-    exact = card.about.official or claim.is_outdated or whole != source_name(claim, card, language)
-    if not whole or not issuer or exact or card.abstract_only or card.retracted:
-        return whole
+    """For prose, which spells out its own setting: the issuer, where that says enough."""
+    issuer, exact = _clip(card.about.issuer), card.about.official or claim.is_outdated
+    if not issuer or exact or card.abstract_only or card.retracted:
+        return source_name(claim, card, language)
     year = card.about.date[:4]
     if language == "zh":
         return f"据{issuer}" + (f"（{year}年）" if year else "")

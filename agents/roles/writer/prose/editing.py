@@ -123,6 +123,8 @@ def _attributed(section: Section, material: Material) -> Section:
             claims = [material.claims[id_] for id_ in sentence.claim_ids]
             leads = [lead for c in claims if (lead := _lead(c, material)) and lead not in named]
             named.update(leads)
+            if any(_names_speaker(sentence, claim) for claim in claims):
+                leads = []
             if not is_quote(sentence, material):
                 whose = _joined(list(dict.fromkeys(leads)), material)
             else:  # it may need its setting, which prose would have spelled out
@@ -137,6 +139,13 @@ def _lead(claim: Claim, material: Material) -> str:
     if stands and not (card.retracted or card.abstract_only):
         return ""
     return short_attribution(claim, card, material.language)
+
+
+def _names_speaker(sentence: Sentence, claim: Claim) -> bool:
+    """A sentence such as "Williams said…" has told the reader whose word it is."""
+    return any(
+        name in sentence.text for name in claim.context.speaker.split() if not name.isupper()
+    )
 
 
 def _joined(leads: Sequence[str], material: Material) -> str:

@@ -76,10 +76,12 @@ def lay_out(prose: Prose, sieve: Sieve) -> Section:
 def _sifted(prose: Prose, sieve: Sieve) -> Iterator[tuple[Paragraph, list[Sentence]]]:
     """Each paragraph that has more than links left. One that has not hands its heading on."""
     seen, heading = sieve.material.reserved, ""
+    facts = (each for p in prose.paragraphs for each in p.sentences if each.kind == "fact")
+    stated = {c.id for each in facts for c in sieve.material.cited(each.evidence) or ()}
     for paragraph in prose.paragraphs:
         run, heading = [], paragraph.heading or heading
         for offered in paragraph.sentences[: max(MOST_SENTENCES - sieve.offered, 0)]:
-            for sentence in filter(None, _sentences(offered, sieve)):
+            for sentence in filter(None, _sentences(offered, sieve, stated)):
                 if sentence.text not in seen:
                     seen.add(sentence.text)
                     run.append(sentence)
@@ -88,9 +90,12 @@ def _sifted(prose: Prose, sieve: Sieve) -> Iterator[tuple[Paragraph, list[Senten
             heading = ""
 
 
-def _sentences(offered: Offered, sieve: Sieve) -> list[Sentence | None]:
+def _sentences(offered: Offered, sieve: Sieve, stated: set[str]) -> list[Sentence | None]:
     text, cited = sentence_text(offered.text), sieve.material.cited(offered.evidence) or []
-    if offered.kind == "judgement":
+    # A call to act that repeats the source's plan is that plan's statement, and is checked as one.
+    own = sieve.material.own
+    plans = [c.context.mood == "plan" and c.id in own and c.id not in stated for c in cited]
+    if offered.kind == "judgement" and not (plans and all(plans)):
         return [sieve.judgement(text, cited)]
     if offered.kind == "link" and not cited:
         return [sieve.link(text)]

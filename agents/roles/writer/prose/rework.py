@@ -67,7 +67,8 @@ async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> S
         section = _apply(section, fault, revisions.get(fault), material)
     for finding in (finding for finding in found if finding.check == "unanswered"):
         section = with_answer(section, finding.sub_question_id, material)
-    is_lost = material.own and faults and not any(s.kind == "claim" for s in section.sentences)
+    had_facts = material.own and any(fault.sentence.kind == "claim" for fault in faults)
+    is_lost = had_facts and not any(s.kind == "claim" for s in section.sentences)
     return _as_quotes(material, previous, faults) if is_lost else finished(section, material)
 
 
