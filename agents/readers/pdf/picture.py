@@ -114,7 +114,9 @@ def _parts(quote: str, page: str) -> Iterator[str]:
         end = start
         while end < len(quote) and quote[start : end + 1] in page:
             end += 1
-        is_long = columns(quote[start:end]) >= least
+        is_long = columns(quote[start:end]) >= (
+            min(least, 5) if quote[start:end].isdigit() else least
+        )
         if is_long:
             yield quote[start:end]
         start = end if is_long else start + 1

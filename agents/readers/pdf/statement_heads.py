@@ -14,6 +14,7 @@ from factdesk.agents.readers.pdf.figures import (
     overlap,
 )
 from factdesk.agents.readers.pdf.geometry import Rule, Run, joined
+from factdesk.agents.readers.table_units import is_unit
 from factdesk.agents.readers.wrapping import join_lines
 
 _HEAD_GAP = 0.4  # ems; heads fill their columns more than figures do
@@ -89,6 +90,8 @@ def _text(stack: list[_Head]) -> str:
 
 def _is_stub(entry: Entry, line: TableLine, columns: list[Column]) -> bool:
     edge = columns[0][0]
+    if sum(overlap(entry.place, each) > 0 for each in columns) > 1 and is_unit(entry.text):
+        return len(line.entries) == 1  # centred under the heads, it is the whole table's
     return entry.right < edge - 2.5 * line.size or entry.middle < edge - 6 * line.size
 
 

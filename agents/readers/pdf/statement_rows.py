@@ -266,6 +266,8 @@ def _tell_apart(rows: list[_Row]) -> None:
             if above.group != row.group and above not in repeated:
                 break
             is_outer = first.left < min(line.left - _INDENT, margin + _INDENT)
+            if first.bold and first.left > line.left + _INDENT:
+                break  # the sum of the rows above it
             is_outer = is_outer or (first.bold and not line.bold)
             is_next = above is rows[rows.index(row) - 1] and row.label.startswith("%")
             if above in single and (is_outer or is_next):

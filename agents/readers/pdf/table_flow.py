@@ -13,10 +13,12 @@ from factdesk.agents.readers.table_context import CAPTION, LONGEST_CAPTION
 from factdesk.agents.readers.table_rows import headed_rows
 from factdesk.agents.readers.table_units import is_unit, unit_in
 from factdesk.agents.readers.tables import table_pieces
+from factdesk.agents.readers.wrapping import columns
 from factdesk.agents.text.sentences import sentence_spans
 
 _LONGEST_TITLE = 130
 _LONGEST_PERIOD = 4  # a year alone names no table
+_LONGEST_HEAD = 60
 _TITLE_LINES = 3
 _SIGN = re.compile("[$€£¥￥%]")
 _AMOUNT = re.compile(r"[$€£¥￥]|\d+[.,]\d")
@@ -42,12 +44,21 @@ def grid_pieces(parts: list[Part]) -> list[Piece]:
     for page, table in parts:
         rows += _with_merged_cells(rows, table.rows)
         pages += [page] * len(table.rows)
+    if _is_definitions(rows):
+        for term, _ in rows:
+            term.is_head = True
     pieces = table_pieces(rows) if rows else []
     row = 1
     for piece in pieces:
         row = piece.row or row
         piece.page, piece.ocr = pages[row - 1].number, pages[row - 1].ocr
     return pieces
+
+
+def _is_definitions(rows: list[list[Cell]]) -> bool:
+    """Two columns whose first row is in plain type and too long for heads."""
+    are_pairs = bool(rows) and all(len(row) == 2 and row[0].text for row in rows)
+    return are_pairs and not rows[0][1].is_bold and columns(rows[0][1].text) > _LONGEST_HEAD
 
 
 def _with_merged_cells(above: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cell]]:

@@ -200,3 +200,28 @@ def test_ranges_under_a_gap_in_a_grid_are_no_new_heads():
         )
 
     assert texts(read("a.pdf", pdf(draw)))[-1] == "Guidance: Shares; August: 2,557; July: 2,630"
+
+
+def test_a_sum_does_not_head_the_rows_below_it_and_a_centred_unit_is_the_tables():
+    def draw(canvas):
+        row(canvas, 120, "", "2025", "2024", "2023", font=BOLD)
+        centred(canvas, 385, 132, "(in millions, except price per share)", font="Helvetica")
+        row(canvas, 146, "Bonds", "4.5", "3.5", "2.5")
+        row(canvas, 160, "Current securities", "4.5", "3.5", "2.5", indent=6, font=BOLD)
+        row(canvas, 174, "Bonds", "23.0", "27.0", "29.0")
+
+    (table,) = read("a.pdf", pdf(draw)).tables
+    assert (table.heads[1:], table.unit[:11]) == (("2025", "2024", "2023"), "in millions")
+    assert [each.group for each in table.rows] == ["", "", ""]
+
+
+def test_a_grid_of_definitions_has_no_heads():
+    meaning = "The yearly value of the berths that are let, with the cranes on them"
+
+    def draw(canvas):
+        for top, term, text in ((215, "Quay income", meaning), (235, "Port income", "All of it")):
+            write(canvas, 80, top, term)
+            write(canvas, 180, top, text)
+        canvas.grid([72, 172, 540], [642, 622, 602])
+
+    assert texts(read("a.pdf", pdf(draw))) == [f"Quay income: {meaning}", "Port income: All of it"]
