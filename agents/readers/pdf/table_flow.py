@@ -144,6 +144,10 @@ class StatementFlow:
             piece.page, piece.ocr = page.number, page.ocr
             if not any(row.cells[1:]):
                 piece.text, piece.kind, piece.cells = row.cells[0], "paragraph", None
+        filled = [row.cells for row in statement.rows if any(row.cells[1:])]
+        unused = (h for at, h in enumerate(statement.heads) if not any(row[at] for row in filled))
+        if text := "; ".join(filter(None, unused)):  # they stay in the text, but assert nothing
+            pieces.append(Piece(text, "contents", page=page.number, ocr=page.ocr))
         self._last = _Shown(statement, page.number, caption, unit, len(before) + len(pieces))
         return pieces
 

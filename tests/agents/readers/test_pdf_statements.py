@@ -1,5 +1,12 @@
 """Tables of figures with no grid, laid out as accountants do."""
 
+import random
+
+import pytest
+
+from factdesk.agents.readers.pdf.flow import pieces_of
+from factdesk.agents.readers.pdf.geometry import Page, Rule, Run
+from factdesk.agents.readers.pdf.ruled import lift_tables
 from tests.reading.samples import CHINESE_FONT, block_with, pdf, read, texts, write
 
 BOLD = "Helvetica-Bold"
@@ -225,3 +232,46 @@ def test_a_grid_of_definitions_has_no_heads():
         canvas.grid([72, 172, 540], [642, 622, 602])
 
     assert texts(read("a.pdf", pdf(draw))) == [f"Quay income: {meaning}", "Port income: All of it"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_layout_breaks_the_reader_or_loses_an_amount(seed):
+    chance = random.Random(seed)
+    words = [
+        "",
+        "",
+        "$",
+        "%",
+        "—",
+        "2024",
+        "(2)",
+        "Total",
+        "Net sales:",
+        "合计",
+        "(In millions)",
+        "a",
+    ]
+    for _ in range(60):
+        runs, amounts, base = [], [], 150.0
+        for _ in range(chance.randint(1, 12)):
+            base += chance.choice([5, 11, 14, 14, 30])
+            for right in (130, *RIGHTS):
+                text = chance.choice(words)
+                if chance.random() < 0.4:
+                    amounts.append(text := f"{len(amounts) + 1},{chance.randint(100, 999)}")
+                left, bold = right - 5 * len(text), chance.random() < 0.2
+                runs += [Run(text, left, right, base, 9, bold)] if text else []
+        rules = [
+            Rule(y, chance.choice([60, 280]), 540) for y in range(153, 400, chance.choice([14, 99]))
+        ]
+        page = Page(1, 595, 842, runs, rules)
+        lift_tables(page)
+        said = " ".join(
+            " ".join(
+                [each.text, each.cells.group, each.cells.table.caption]
+                if each.cells
+                else [each.text]
+            )
+            for each in pieces_of([page])
+        )
+        assert [each for each in amounts if each not in said] == []
