@@ -14,7 +14,7 @@ from factdesk.agents.sources.papers.arxiv import Arxiv
 from factdesk.agents.sources.papers.openalex import OpenAlex
 from factdesk.agents.sources.papers.paper import Paper, Years
 from factdesk.agents.sources.papers.semantic_scholar import SemanticScholar
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.results import Result
 from factdesk.agents.sources.web.searxng import Searxng
 from factdesk.agents.sources.web.serper import Serper
@@ -99,7 +99,7 @@ def recorded(name, status=200):
 async def test_a_failure_is_never_taken_for_no_results(name, said, words, is_passing):
     fault, _ = await call(name, said)
     assert isinstance(fault, Fault) and words in str(fault)
-    assert isinstance(fault, Passing) is is_passing
+    assert isinstance(fault, TransientFault) is is_passing
 
 
 @pytest.mark.parametrize("name", CALLS)

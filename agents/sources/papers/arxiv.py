@@ -6,7 +6,7 @@ from itertools import combinations
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, tidied
 from factdesk.agents.sources.web import replies
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.services import Call, Service
 from factdesk.contracts.values import one_line
@@ -90,5 +90,5 @@ def _read(reply: Reply, skipped: int) -> tuple[Paper, ...]:
     if not total.isdecimal() or len(total) > 18:
         raise Fault("bad_reply")
     if not papers and int(total) > skipped:
-        raise Passing("arxiv_empty_page")
+        raise TransientFault("arxiv_empty_page")
     return tuple(paper for paper in papers if paper.title)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.sources.papers.paper import Paper, Years, tidied
 from factdesk.agents.sources.web import replies
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.services import Call, Service
 from factdesk.contracts.values import one_line
@@ -96,7 +96,7 @@ class OpenAlex:
             raise Fault("bad_key" if self.service.key else "key_needed", setting=KEY_SETTING)
         if reply.status == 429:
             code = "rate_limited" if self.service.key else "rate_limited_keyless"
-            raise Passing(code, wait=replies.retry_after(reply), setting=KEY_SETTING)
+            raise TransientFault(code, wait=replies.retry_after(reply), setting=KEY_SETTING)
         return replies.json_of(reply)
 
 

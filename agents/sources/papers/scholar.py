@@ -9,7 +9,7 @@ import msgspec
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.sources.papers.paper import Paper
 from factdesk.agents.sources.papers.services import clients_of
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.services import Call, Service, send
 from factdesk.contracts.values import digest_of
 from factdesk.store.database import Database
@@ -67,7 +67,7 @@ class Scholar:
         pause = 0.0
         try:
             papers = await send(call, self._call_seconds)
-        except Passing as fault:
+        except TransientFault as fault:
             pause = min(fault.wait or 0, LONGEST_HOLD_OFF_SECONDS)
             raise
         finally:
@@ -93,4 +93,7 @@ class Scholar:
 
 def _is_about_one_call(fault: Fault) -> bool:
     """Such as a 404 for one paper's references, which says nothing of the next paper's."""
-    return not isinstance(fault, Passing) and fault.code in ("references_hidden", "service_status")
+    return not isinstance(fault, TransientFault) and fault.code in (
+        "references_hidden",
+        "service_status",
+    )

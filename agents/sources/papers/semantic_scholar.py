@@ -6,7 +6,7 @@ from typing import Any
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.sources.papers.paper import Paper, Years, tidied
 from factdesk.agents.sources.web import replies
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.services import Call, Service
 
@@ -68,7 +68,7 @@ class SemanticScholar:
                 raise Fault("bad_key" if self.service.key else "key_needed", setting=KEY_SETTING)
             if reply.status == 429 and not self.service.key:
                 wait = replies.retry_after(reply)
-                raise Passing("rate_limited_keyless", wait=wait, setting=KEY_SETTING)
+                raise TransientFault("rate_limited_keyless", wait=wait, setting=KEY_SETTING)
             papers = map(_paper, listed(replies.json_of(reply)))
             return tuple(paper for paper in papers if paper.keys)
 

@@ -19,7 +19,7 @@ class Fault(FactdeskError):
         return say(self.code, language, **self._values)
 
 
-class Passing(Fault):
+class TransientFault(Fault):
     """The same call may work after a wait."""
 
     def __init__(self, code: str, *, wait: float | None = None, **values: object) -> None:

@@ -14,7 +14,7 @@ import httpcore
 import httpx
 
 from factdesk.agents.sources.web.addresses import Address, AllowList, literal
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import basic_credentials
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -78,7 +78,7 @@ class Guard(httpcore.AsyncNetworkBackend):
         except OSError:
             found = []
         if not found:
-            raise Passing("unknown_host")
+            raise TransientFault("unknown_host")
         # IPv4 first: a machine with a broken IPv6 route would wait at every page.
         return sorted(dict.fromkeys(found), key=lambda address: address.version)
 

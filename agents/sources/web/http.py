@@ -17,7 +17,7 @@ from urllib.parse import quote
 import httpcore
 import httpx
 
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.urls import parse
 
 AGENT = "factdesk"
@@ -88,7 +88,7 @@ async def exchange(
                 caps = Caps(caps.seconds, ERROR_BODY_BYTES, cut=True)
             return Reply(response.status, await _body(response, said, caps), said)
     except (TimeoutError, httpcore.TimeoutException):
-        raise Passing("timeout", seconds=caps.seconds) from None
+        raise TransientFault("timeout", seconds=caps.seconds) from None
     except UnicodeError:  # a host name that TLS cannot carry
         raise Fault("bad_url") from None
     except httpcore.ProxyError:
@@ -96,9 +96,9 @@ async def exchange(
     except httpcore.ConnectError as error:
         if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in error.args):
             raise Fault("bad_certificate") from None
-        raise Passing("unreachable") from None
+        raise TransientFault("unreachable") from None
     except (httpcore.NetworkError, httpcore.ProtocolError, OSError, zlib.error):
-        raise Passing("broken_off") from None
+        raise TransientFault("broken_off") from None
 
 
 async def _body(response: httpcore.Response, headers: Mapping[str, str], caps: Caps) -> bytes:
@@ -121,7 +121,7 @@ async def _body(response: httpcore.Response, headers: Mapping[str, str], caps: C
                 return bytes(body[: caps.size])
             raise too_large
     if unpacker and received and not unpacker.eof:
-        raise Passing("broken_off")
+        raise TransientFault("broken_off")
     return bytes(body)
 
 

@@ -5,7 +5,7 @@ import time
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.contracts.values import one_line
 
@@ -70,11 +70,11 @@ def as_reason(said: str) -> str:
 def refusal(reply: Reply) -> Fault:
     """What a status means where the service has no meaning of its own for it."""
     if reply.status == 429:
-        return Passing("rate_limited", wait=retry_after(reply))
+        return TransientFault("rate_limited", wait=retry_after(reply))
     reason = reason_of(reply)
     if reply.status == 408 or reply.status >= 500:
         wait = retry_after(reply)
-        return Passing("service_status", wait=wait, status=reply.status, reason=reason)
+        return TransientFault("service_status", wait=wait, status=reply.status, reason=reason)
     return Fault("service_status", status=reply.status, reason=reason)
 
 

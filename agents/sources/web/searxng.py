@@ -3,7 +3,7 @@
 from factdesk.agents.readers.dates import leading_date
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.sources.web import replies
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.results import MAX_QUERY_CHARACTERS, Result, results_of
 from factdesk.agents.sources.web.services import Call, Service
@@ -36,7 +36,7 @@ def _read(reply: Reply) -> tuple[Result, ...]:
     listed = replies.required_items(body, "results")
     if not listed and (down := replies.items(body, "unresponsive_engines")):
         names = (str(pair[0] if isinstance(pair, list) and pair else pair) for pair in down)
-        raise Passing("searxng_engines", engines=replies.text(", ".join(names))[:200])
+        raise TransientFault("searxng_engines", engines=replies.text(", ".join(names))[:200])
     return results_of(
         (
             replies.text(each, "url"),

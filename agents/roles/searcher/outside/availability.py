@@ -10,7 +10,7 @@ from factdesk.agents.sources.knowledge_bases.retrieval import retrieve
 from factdesk.agents.sources.papers.paper import Years
 from factdesk.agents.sources.papers.services import CLIENTS
 from factdesk.agents.sources.web.engines import engines_of
-from factdesk.agents.sources.web.faults import Fault, Passing, say
+from factdesk.agents.sources.web.faults import Fault, TransientFault, say
 from factdesk.agents.sources.web.searxng import Searxng
 from factdesk.agents.sources.web.serper import Serper
 from factdesk.agents.sources.web.services import Call, send
@@ -94,6 +94,6 @@ async def _state(listed: _Listed, settings: OutsideSourceSettings, reach: bool) 
             reachable = True
         except Fault as fault:
             reachable, mend = False, str(fault)
-            if isinstance(fault, Passing) and ";" not in mend:
+            if isinstance(fault, TransientFault) and ";" not in mend:
                 mend += f"; check that it is running, and that {listed.setting} is right"
     return Availability(listed.kind, listed.call.service.name, listed.set_up, reachable, mend)

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from factdesk.agents.roles.searcher.outside.outing import Outcome, Outing, encoded
-from factdesk.agents.sources.web.faults import Fault, Passing
+from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.services import Call, Service, send
 from factdesk.contracts.usage import Meter
 from factdesk.contracts.values import digest_of
@@ -76,7 +76,7 @@ async def _persist(outing: Outing, call: Call[T]) -> tuple[T, ...]:
         try:
             async with _turn(outing.db, call.service, seconds):
                 return await send(call, seconds)
-        except Passing as fault:
+        except TransientFault as fault:
             wait = FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) if fault.wait is None else fault.wait
             if attempt == ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
                 raise
@@ -94,7 +94,7 @@ async def _turn(db: Database, service: Service, seconds: float) -> AsyncIterator
     asked_to_wait = 0.0
     try:
         yield
-    except Passing as fault:
+    except TransientFault as fault:
         asked_to_wait = min(fault.wait or 0, LONGEST_WAIT_SECONDS)
         raise
     finally:
