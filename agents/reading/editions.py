@@ -176,10 +176,14 @@ def histories(sources: Iterable[Source | Edition]) -> list[History]:
             groups |= {edition.card.id: first for edition in second}
     found = []
     for group in {id(group): group for group in groups.values() if len(group) > 1}.values():
-        ordered = sorted(group, key=cmp_to_key(lambda a, b: _follows(a, b) - _follows(b, a)))
+        ordered = sorted(group, key=cmp_to_key(_order))
         standing = [e for e in ordered if e.in_force and e.card.id not in newest]
         found.append(History(tuple(ordered), standing[0] if len(standing) == 1 else None))
     return found
+
+
+def _order(one: Edition, other: Edition) -> int:
+    return _follows(one, other) - _follows(other, one)
 
 
 def _follows(new: Edition, old: Edition) -> bool:

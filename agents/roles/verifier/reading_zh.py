@@ -135,8 +135,8 @@ def _names(passage: Passage, question: str) -> Iterator[tuple[int, int, list[str
     before = ""
     for word, tag in rjieba.tag(text):
         start, at = at, at + len(word)
-        joins = before and tag in ("x", "m", "ng", "j") and _SHORT_WORD.fullmatch(word + "a")
-        joins = joins and (word.isascii() or len(word) == 1)
+        is_piece = (word.isascii() or len(word) == 1) and _SHORT_WORD.fullmatch(f"{word}a")
+        joins = before and is_piece and tag in ("x", "m", "ng", "j")
         is_noun = tag.startswith(("n", "eng", "j")) or (tag == "x" and word.isalpha())
         known = len(word) > 1 and fold(word) in question
         if not (is_noun or joins) or known or any(a < at and start < b for a, b in taken):
