@@ -82,6 +82,7 @@ class Notice:
 class Table:
     rows: tuple[tuple[Line, ...], ...]  # the head row first, all of one length
     shares: tuple[float, ...] = ()  # of the width; none: by what the columns hold
+    notes_follow: bool = False  # as footnotes, they would leave room for a few rows a page
 
 
 @dataclass(frozen=True)
@@ -264,7 +265,7 @@ class Manuscript:
 
     def _grid(self, block: ReportBlock) -> Iterator[Element]:
         grid = grid_of(block, self.sentences, self.say)
-        yield Table(tuple(tuple(map(self._grid_cell, row)) for row in grid.rows))
+        yield Table(tuple(tuple(map(self._grid_cell, row)) for row in grid.rows), notes_follow=True)
         if grid.note:
             yield Paragraph((Text(grid.note),), "small")
 

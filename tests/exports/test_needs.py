@@ -2,7 +2,6 @@
 
 import csv
 import io
-import zipfile
 
 import docx
 import openpyxl
@@ -138,8 +137,10 @@ def test_a_cell_shows_its_value_and_its_reference_the_whole_quote():
     assert "1. north.md, p. 3. It reads: “Cargo was 5 t in all.”" in text
     (block,) = report.sections[0].blocks
     assert (block.kind, block.grid) == ("table", True)
-    notes = zipfile.ZipFile(io.BytesIO(export("docx", grid().dossier()))).read("word/footnotes.xml")
-    assert "Cargo was 5 t in all." in notes.decode()
+    word = docx.Document(io.BytesIO(export("docx", grid().dossier())))
+    assert word.tables[0].cell(1, 1).text == "5 t[n1]"
+    notes = [each.text for each in word.paragraphs if each.style.name == "Table Note"]
+    assert notes == ["[n1] north.md, p. 3. It reads: “Cargo was 5 t in all.”"]
 
 
 def test_the_banner_counts_the_gaps_before_and_after_signing():

@@ -141,6 +141,7 @@ def _shared_styles(d: Design) -> Iterator[str]:
     yield _paragraph("Fine Print", fine, _colour(GREY) + _size(8), custom=True)
     note = _spacing(12.5, after=1)
     yield _paragraph("footnote text", note, _font(SONG) + _size(9))
+    yield _paragraph("Table Note", note, _font(SONG) + _size(9), custom=True)
     yield _paragraph("header", _align("right"), _colour(GREY) + _size(9))
     yield (
         '<w:style w:type="paragraph" w:customStyle="1" w:styleId="AuthorPlaceholder">'

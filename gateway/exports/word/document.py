@@ -49,6 +49,7 @@ RUN_STYLES = {
     "old": "Old Wording",
     "new": "New Wording",
 }
+_WORD = re.compile(r"[A-Za-z]+")
 WORDS_KEPT_TOGETHER = 80  # Word cuts off a row that may not split and is taller than the page
 UPRIGHT_COLUMNS = 5  # a grid with more turns the page
 SIDES_WIDTHS = {"zh": (15, 55, 30), "en": (19, 51, 30)}
@@ -74,6 +75,7 @@ class _Writer:
         self.shell = Shell(report, self.design)
         self.document = self.shell.document
         self.closing = False
+        self.table_notes: dict[ms.Mark, int] | None = None  # while a grid is being set
         self.last: Paragraph | None = None  # none just after a table
         self.places: dict[str, dict[str, None]] = {source.id: {} for source in report.sources}
 
@@ -111,6 +113,8 @@ class _Writer:
                 self.set(line, self.add, "Review Notice")
                 for item in items:
                     self.plain("Review Notice", f"• {item}")
+            case ms.Table(rows, notes_follow=True):
+                self.table_with_notes(rows)
             case ms.Table(rows, shares):
                 self.table(rows, shares or _widths(rows))
             case ms.Chart(caption, points):
@@ -148,7 +152,7 @@ class _Writer:
         paragraph = add(style)
         for part in line:
             if isinstance(part, ms.Mark):
-                self.footnote(paragraph, part)
+                (self.footnote if self.table_notes is None else self.table_note)(paragraph, part)
                 continue
             for index, text in enumerate(part.text.split("\n")):
                 paragraph = add(then or style) if index else paragraph
@@ -165,15 +169,27 @@ class _Writer:
             run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
 
     def footnote(self, paragraph: Paragraph, mark: ms.Mark) -> None:
+        self.run(self.shell.footnote(paragraph), " " + self.cite(mark))
+
+    def table_note(self, paragraph: Paragraph, mark: ms.Mark) -> None:
+        assert self.table_notes is not None
+        number = self.table_notes.setdefault(mark, len(self.table_notes) + 1)
+        self.run(paragraph, self.say("table_note", number=number), "footnote reference")
+
+    def cite(self, mark: ms.Mark) -> str:
+        say, texts = self.say, []
         for note in mark.notes:
             self.places[note.source.id][note.place] = None
-        say = self.say
-        texts = (
-            t
-            for n in mark.notes
-            for t in (note_text(n, say) + quote_text(n, say), link_of(n.source))
-        )
-        self.run(self.shell.footnote(paragraph), " " + " ".join(filter(None, texts)))
+            texts += [note_text(note, say) + quote_text(note, say), link_of(note.source)]
+        return " ".join(filter(None, texts))
+
+    def table_with_notes(self, rows: Sequence[Sequence[ms.Line]]) -> None:
+        notes: dict[ms.Mark, int] = {}
+        self.table_notes = notes
+        self.table(rows, _widths(rows))
+        self.table_notes = None
+        for mark, number in notes.items():
+            self.plain("Table Note", f"{self.say('table_note', number=number)} {self.cite(mark)}")
 
     def references(self) -> None:
         say = self.say
@@ -235,5 +251,7 @@ def _text_of(line: Iterable[ms.Text | ms.Mark]) -> str:
 
 def _widths(rows: Sequence[Sequence[ms.Line]]) -> list[float]:
     """By the square root of each column's longest cell, so that short columns stay legible."""
-    columns = zip(*rows, strict=True)
-    return [(2 + max(count_words(_text_of(cell)) for cell in cells)) ** 0.5 for cells in columns]
+    columns = ([_text_of(cell) for cell in cells] for cells in zip(*rows, strict=True))
+    # A word cannot be broken, so a long one counts for more.
+    longest = (max(max(count_words(t), *map(len, _WORD.findall(t)), 0) for t in c) for c in columns)
+    return [(2 + size) ** 0.5 for size in longest]
