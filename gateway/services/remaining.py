@@ -26,7 +26,7 @@ async def require_sources(
         is_gone = bool(ids) and ids <= await libraries.of_deleted(connection, ids)
     if is_gone:
         raise WrongState(
-            "the sources of this text have been deleted, so it stays as it is; edit it, or start "
-            "a new record on other sources",
+            "the sources of this text are deleted or no longer shared, so it stays as it is; "
+            "edit it, or start a new record on other sources",
             code="sources_gone",
         )

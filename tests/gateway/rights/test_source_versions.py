@@ -24,7 +24,8 @@ async def sharing(person, library_id, method="PUT"):
 async def test_a_version_made_after_unsharing_is_not_reached(office, author, stranger, way):
     library_id, [first] = await author.library({"bridge.md": OPEN})
     await sharing(author, library_id)
-    path = await researched(stranger, materials=[{"source_id": first["id"]}])
+    own = [(await stranger.library(TUNNEL))[0]]  # or a run would be refused for want of sources
+    path = await researched(stranger, materials=[{"source_id": first["id"]}], library_ids=own)
     report = await stranger.get(f"{path}/report")
     assert [source["id"] for source in report["sources"]] == [first["id"]]
     cite = [{"source_id": first["id"], "start": 0, "end": len(OPEN)}]
@@ -69,8 +70,9 @@ async def test_materials_follow_the_newest_version_while_it_is_shared(author, st
 async def test_what_was_indexed_while_it_was_shared_is_searched_no_more(office, author, stranger):
     library_id, [vault] = await author.library({"vault.md": SECRET})
     await sharing(author, library_id)
-    path = await researched(stranger, materials=[{"source_id": vault["id"]}])
-    [selection] = (await stranger.get(f"{path}/report"))["scope"]["libraries"]
+    own = [(await stranger.library(TUNNEL))[0]]
+    path = await researched(stranger, materials=[{"source_id": vault["id"]}], library_ids=own)
+    [_, selection] = (await stranger.get(f"{path}/report"))["scope"]["libraries"]
     await sharing(author, library_id, "DELETE")
     task = {"question": "vault", "library_ids": [selection["id"]]}
     assert (await stranger.refused("POST", "/records", {"task": task}))[0] == 404

@@ -292,11 +292,24 @@ class Walk:
                     chosen["text"]
                 }
 
+    async def close_everything(self):
+        """All sharing ends, the files are replaced in private, and the first records run again."""
+        for library_id in list(self.owners["library_id"]):
+            await self.share("DELETE", library_id)
+            await self.upload(library_id, NAMES[0])
+            await self.upload(library_id, NAMES[1])
+        for record_id, owner in list(self.owners["record_id"].items())[: len(self.people)]:
+            await self.call(owner, "POST", f"/records/{record_id}/run", {})
+        await self.given.update()
+        await self.office.bench.drain()
+        await self.given.update()
+
     async def end(self):
         await self.office.bench.drain()
         await self.given.update()
         for record_id, owner in self.owners["record_id"].items():
             await self.check_signature(owner, f"/records/{record_id}")
+        await self.close_everything()
         for address in self.addresses():
             await self.look(self.dice.choice(self.people), address)
 
