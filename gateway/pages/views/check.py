@@ -9,6 +9,7 @@ from litestar.params import FromPath, FromQuery
 
 from factdesk.agents.runtime.stack import Stack
 from factdesk.contracts.people import User
+from factdesk.gateway.api.disconnects import stop_on_disconnect
 from factdesk.gateway.api.routes import drafts
 from factdesk.gateway.audit.draft import Audit
 from factdesk.gateway.exports.causes import cause_in
@@ -29,7 +30,12 @@ async def check(
     return screen.render("desk/check.html", libraries=libraries, chosen=library)
 
 
-@post("/check/{library_id:str}", status_code=200, request_max_body_size=drafts.MAX_BODY_BYTES)
+@post(
+    "/check/{library_id:str}",
+    status_code=200,
+    request_max_body_size=drafts.MAX_BODY_BYTES,
+    middleware=[stop_on_disconnect],
+)
 async def checked(
     library_id: FromPath[str],
     data: drafts.Upload,
