@@ -207,6 +207,8 @@ def _fits_better(
     claimed: Claimed, match: Stated, rival: Stated, matches: dict[Claimed, Stated | None]
 ) -> bool:
     """Another source's figure is a conflict between sources, and no fault of the claim."""
+    if claimed.figure.unit == "point" and rival.values[0].unit == "%":
+        return False  # points are always a change, so no level can stand in for them
     if claimed.share(rival) >= max(SAME_THING, 2.5 * claimed.share(match)):
         return not any(other.is_given_by(rival) for other in matches)
     if rival.line.reading is not match.line.reading:

@@ -101,6 +101,13 @@ async def test_a_figure_of_something_else_is_stopped_by_code(claim, verdict, tol
     assert told in ruling.reason
 
 
+async def test_points_are_told_from_per_cent():
+    text = "The jobless rate fell from 8% to 6%, a drop of 2 percentage points."
+    for figure, verdict in (("two", "supported"), ("6", "reject")):
+        claim = f"The jobless rate fell by {figure} percentage points."
+        assert (await rule_on(claim, text, models=credulous())).verdict == verdict
+
+
 async def test_the_model_is_told_what_the_passage_leaves_to_context():
     engine = StandIn((0.99, 0.005, 0.005))
     await rule_on("2024年江苏蔬菜产量增长3.4%。", *REPORTS, models=Models(engine))
