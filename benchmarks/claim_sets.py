@@ -1,11 +1,21 @@
-"""The labelled claims that the checker is fitted and measured on."""
+"""The labelled claims that the checker is fitted and measured on.
 
+Measures the shipped checker as the scorer does, in this process. Model outputs are kept on disk.
+
+    python -m benchmarks.claim_sets
+"""
+
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
-from factdesk.gateway.audit.claims import ClaimRow
+from benchmarks.remembering import RememberingEngine
+from factdesk.agents.models.client import Models
+from factdesk.agents.settings import Settings
+from factdesk.gateway.audit.claims import ClaimRow, check_rows
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SETS = ("wice", "scifact", "fm2", "cfever", "ocnli")
@@ -41,3 +51,16 @@ def accuracy(asked: Sequence[Case], supported: Sequence[bool]) -> tuple[float, f
         for truth in (True, False)
     )
     return (hit + 1 - false) / 2, false
+
+
+async def main() -> None:
+    models = Models(RememberingEngine(Settings()))
+    for name in (*SETS, "faithbench", "overreach"):
+        asked = cases("claims", name)
+        checked = check_rows([case.row for case in asked], models, None, date.min)
+        right, false = accuracy(asked, [r.verdict == "supported" async for _, r in checked])
+        print(f"{name:10} accuracy {right:.3f}  false support {false:.3f}")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -16,6 +16,7 @@ from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.verbatim import hangs_on_negation, left_out
 from factdesk.agents.evidence.wording import MODALS, content_terms, is_name, looks_ahead
 from factdesk.agents.text.clauses import CLAUSE_END, clause_around
+from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, comparable, implies, quantities
 from factdesk.agents.text.terms import terms
@@ -217,6 +218,9 @@ def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
     """With other words changed too, an amount in the same place may be of another thing."""
     wrong = [pair for pair in copy.figures if not implies(*pair)]
     wrong = [(s, c) for s, c in wrong if not copy.edits or s.unit == c.unit == "date"]
+    if any(is_measure(claimed) for _, claimed in copy.figures):
+        # Of a line with a figure for each of several dates, it may give any.
+        wrong = [(s, c) for s, c in wrong if is_measure(c) or not _has(copy.line, c)]
     # A year added to a day may come from elsewhere in the source, which a later step looks at.
     wrong = [(s, c) for s, c in wrong if not (s.unit == "date" and implies(c, s))]
     # Another figure for another date is no contradiction, and nor is a finer one.
@@ -228,6 +232,10 @@ def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
             reason("differs", statement.language, *written),
             (copy.line.cite(),),
         )
+
+
+def _has(line: Line, figure: Quantity) -> bool:
+    return any(implies(stated, figure) for stated in line.figures)
 
 
 def _changed_words(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
