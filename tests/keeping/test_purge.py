@@ -230,7 +230,7 @@ async def test_a_purge_knows_every_table(office):
     reached = """basket decisions documents errands events imports libraries messages packages
         outside_replies records runs search_passages search_sources search_terms sources texts
         work_items maps memory_corrections memory_items memory_snapshots memory_suggestions
-        originals original_parts"""
+        originals original_parts replies"""
     wordless = """allowances connections deleted_runs disabled_users groups library_shares
         local_only_libraries
         memberships meters model_calls outbox purged_sources record_sources
