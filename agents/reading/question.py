@@ -176,9 +176,10 @@ def _way(question: Question, own: str, origins: Sequence[Origin]) -> Way:
     several = len(question.years) > 1 or sum(name.kind != "title" for name in question.names) > 1
     if question.operation and (several or question.operation in ("average", "share", "ratio")):
         return "compute"
-    # 上海的科技创新 and "Ferry safety" ask nothing, and so ask for what there is.
+    # 上海的科技创新 asks nothing of its documents, and so asks for what they have.
     is_topic = not (question.kind or ASKING.search(own) or "?" in own)
-    return "survey" if is_topic else "fact"
+    is_of_documents = any(name.documents and name.kind != "owner" for name in question.names)
+    return "survey" if is_topic and is_of_documents and len(question.topic) < 6 else "fact"
 
 
 def _is_about_editions(question: Question, own: str, origins: Sequence[Origin]) -> bool:

@@ -20,7 +20,7 @@ Bearing = Literal["answers", "partly", "related", "none"]
 
 HITS_HEARD = 5
 USUAL_MEANING = 0.6  # stands in for the cosine of a statement that has no vector yet
-SIMPLE_QUESTION_WORDS = 9  # of content
+SIMPLE_QUESTION_WORDS = 8  # of content
 CASE_WORDS = 5
 LONG_DOCUMENT = 20  # passages
 
@@ -66,13 +66,13 @@ def is_on_subject(query: Query, hit: Hit) -> bool:
 
 
 async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
-    heard = hits[:HITS_HEARD]
+    question, heard = query.question, hits[:HITS_HEARD]
     if heard and is_case(query, heard[0]):
         best = max(strength(query, hit) for hit in heard)
         return "answers" if best > SURE else "partly" if best > OF_A_CASE else "none"
     if not (heard := [hit for hit in heard if is_on_subject(query, hit)]):
         return "none"
-    asks_outright = query.question.kind or ASKING.search(query.question.folded)
+    asks_outright = question.kind or question.years or ASKING.search(question.folded)
     if is_involved(query) or not asks_outright:
         return "answers"
     able = [hit for hit in heard if await _has_what_is_asked(query, hit)]
@@ -106,7 +106,8 @@ def _needed(query: Query, hit: Hit) -> float:
     if in_context:
         return IN_CONTEXT
     # An answer to "what" has no telltale form, and the rerankers are slow to credit it.
-    is_formless = not (query.question.kind or _WHO.search(query.question.folded))
+    question = query.question
+    is_formless = not (question.kind or question.years or _WHO.search(question.folded))
     if is_formless and (query.language == "zh" or hit.named):
         return SURE
     return ECHOED[reranker_for(query, [spot])]

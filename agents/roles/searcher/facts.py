@@ -38,7 +38,7 @@ IMPRINT_CHARACTERS = 400
 # How far behind the best score a statement may be.
 MARGIN = 2.5
 WIDE_MARGIN = 5.0  # where a question has many answers, or a name has several readings
-COVERED = 0.9  # a passage with this share of the question leaves nothing to follow up
+COVERED = 0.97  # a passage with this share of the question leaves nothing to follow up
 REPEATED = 0.8  # a statement with this share of its terms in one already chosen adds nothing
 BESIDE_A_NAME = 3  # the most words that a question about a name has beside it
 
@@ -142,10 +142,14 @@ async def _chained(reading: Reading, query: Query, hits: list[Hit]) -> list[Endi
     best = hits[0]
     if not names_asked(query) or _is_long(query, best) or query.foreign[best.spot.row]:
         return []
-    if best.covered >= (COVERED if is_involved(query) else 0.65) or _readings(query, hits):
+    is_long = len(query.question.topic) > BESIDE_A_NAME + 2 or is_involved(query)
+    is_covered = best.covered >= (COVERED if is_long and query.language == "en" else 0.65)
+    if (is_covered and (best.kind or not query.question.kind)) or _readings(query, hits):
         return []
     endings = await follow(query, hits, reading.width // 2)
-    return [end for end in endings if endings[0].score - end.score < MARGIN and end.logit > -9]
+    return [
+        end for end in endings if endings[0].score - end.score < 1.5 * MARGIN and end.logit > -9
+    ]
 
 
 def _is_long(query: Query, hit: Hit) -> bool:
@@ -176,9 +180,8 @@ def _chosen(reading: Reading, query: Query, hits: list[Hit], chained: list[Endin
     first, ends = chained[0], [ending.spot for ending in chained[1:MOST_FOR_A_FACT]]
     reading.queries += first.chain.names
     # The best direct statement either answers or names what the question starts from.
-    return _distinct(
-        [best.spot, *first.chain.steps, first.spot, *ends[:1], *likely[1:2], *ends[1:]]
-    )
+    steps = [best.spot, *first.chain.steps, first.spot]
+    return _distinct([*steps, *ends[:1], *likely[1:2], *ends[1:], *likely[2:4]])
 
 
 def _readings(query: Query, hits: list[Hit]) -> list[Spot]:
