@@ -31,6 +31,10 @@ OPERATIONS: dict[Arithmetic, re.Pattern[str]] = {
 }
 
 
+def is_appended(headings: Iterable[str]) -> bool:
+    return any(APPENDIX.search(heading.lower()) for heading in headings)
+
+
 def spans_of(text: str, *patterns: re.Pattern[str]) -> list[tuple[int, int]]:
     return [found.span() for pattern in patterns for found in pattern.finditer(text)]
 

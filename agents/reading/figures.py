@@ -43,7 +43,8 @@ def figures_of(spot: Spot, opened: Opened) -> list[Figure]:
     if found := row_at(spot, opened):
         return list(_in_row(spot, *found, opened))
     if spot.origin.language == "zh":
-        return list(_in_clauses(spot, opened))
+        is_gloss = cues.is_appended(opened.contexts.at(*spot.span).headings)
+        return [] if is_gloss else list(_in_clauses(spot, opened))
     return list(_in_prose(spot))
 
 

@@ -20,7 +20,7 @@ PASSAGES_BY_MEANING = 8
 LABELS_COMPARED = 48
 SAME = 0.8  # a label that matches this well needs no model
 ENOUGH = 0.55
-SAME_MEANING = 0.72  # the cosine at which two labels are taken for one: GDP and 生产总值
+SAME_MEANING = 0.72  # the cosine at which two labels are taken for one: 利用外资 and 实际使用外资
 
 
 @dataclass(frozen=True)
@@ -111,15 +111,11 @@ async def _by_meaning(
     first = {figure.span for figure in opening}
     asked = label_terms(wanted)
     words = [w.text for w in words_in(wanted) if w.is_content and label_terms(w.text) <= asked]
-    kept = [match for match in compared if await _is_the_same(query, words, match)]
+    kept = [match for match in compared if _is_the_same(words, match)]
     return sorted(kept, key=lambda m: -m.meaning - m.likeness / 2 - 0.15 * (m.figure.span in first))
 
 
-async def _is_the_same(query: Query, words: list[str], match: Match) -> bool:
+def _is_the_same(words: list[str], match: Match) -> bool:
     """制造业投资 is close to 技改投资, and 进出口 to 利用外资, and neither is the other."""
-    label, is_close = match.figure.label, match.meaning >= SAME_MEANING
-    if all(says(label, word) for word in words if not word.isascii()):
-        return is_close or match.likeness >= ENOUGH / 2
-    # One word is another name for a label if some document runs the two together: 外贸进出口.
-    together = terms(words[0] + label[:2]) if len(words) == 1 else []
-    return is_close and bool(len(await query.library.keywords.rows_with(together)))
+    has_each = all(says(match.figure.label, word) for word in words)
+    return has_each and (match.meaning >= SAME_MEANING or match.likeness >= ENOUGH / 2)

@@ -37,7 +37,7 @@ class Line:
 
     @property
     def is_appended(self) -> bool:
-        return any(cues.APPENDIX.search(fold(heading)) for heading in self.context.headings)
+        return cues.is_appended(self.context.headings)
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,11 @@ class Question:
         chosen = ([word for word in words if _within(word, spans)] for spans in (quoted, wishes))
         return tuple(next(filter(None, chosen), words))
 
+    @property
+    def asks_for_problems(self) -> bool:
+        words = [word.text for word in self.topic if word.text not in ("存在", "面临", "face")]
+        return bool(words) and all(map(cues.PROBLEMS.fullmatch, words))
+
     @cached_property
     def topic_text(self) -> str:
         """Its topic as the question words it."""
@@ -107,6 +112,10 @@ def understand(text: str, origins: Sequence[Origin] = ()) -> Question:
     own = cues.without(folded, titles)  # a title's words are no cue
     years = [each for each in years_in(text) if own[slice(*each[1])].strip()]
     editions = {year for year, span in years if _tells_edition(folded, span, names, origins)}
+    # The reports of several years are not editions of one text: each has its own year's figures.
+    laws = any(origins[each].law for name in names for each in name.documents)
+    if len(years) > 1 and not (laws or cues.EDITIONS.search(own)):
+        editions = set()
     moods: dict[Mood, re.Pattern[str]] = {"result": cues.RESULT, "plan": cues.PLAN}
     question = Question(
         text,
@@ -170,6 +179,8 @@ def _way(question: Question, own: str, origins: Sequence[Origin]) -> Way:
     if cues.CHANGES.search(own) and _is_about_editions(question, own, origins):
         return "changes"
     if cues.SURVEY.search(own) and not question.kind:
+        return "survey"
+    if question.names and question.asks_for_problems:
         return "survey"
     if cues.ALL.search(own) and not question.kind:
         return "all"

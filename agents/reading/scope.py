@@ -25,6 +25,7 @@ class Scope:
     fit: Weights  # for each document: 1 if asked for, 0 if ruled out
     used: tuple[Name, ...]  # the names that have chosen the documents, and need no searching for
     other_editions: dict[int, list[int]]  # by document, unless the question chose an edition
+    is_given: bool = False  # its documents were given with the question, as a grid's row is
 
     @property
     def documents(self) -> list[int]:
@@ -59,7 +60,7 @@ async def scope_of(question: Question, library: Library, only: Collection[int] =
     if only:
         fit[[each not in only for each in range(len(fit))]] = 0
         own = tuple(name for name in question.names if name.documents & set(only))
-        return Scope(question, fit, own, {})
+        return Scope(question, fit, own, {}, is_given=True)
     used = _by_place(question, library, fit)
     for kind in ("title", "owner"):
         names = [name for name in question.names if name.kind == kind]

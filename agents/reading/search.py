@@ -7,7 +7,7 @@ from factdesk.agents.reading.keywords import best_rows, held
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.links import names_asked, pointed_to
 from factdesk.agents.reading.query import Query
-from factdesk.agents.text.asking import holds
+from factdesk.agents.text.asking import asks_for_list, holds
 from factdesk.agents.text.names import names_in
 from factdesk.store.search.index import Weights
 
@@ -25,7 +25,7 @@ class Hit:
     words: float  # the share of the question's terms that it holds
     covered: float  # the same, of its passage
     meaning: float | None  # the cosine of the two embeddings; None until it has a vector
-    kind: bool  # it holds a date, a duration or a number, where one is asked for
+    kind: bool  # it holds a date, a duration or a number, or opens a list, as is asked for
     named: float  # how rare the question's rarest name in its passage is
     titled: float  # how like a name in the question its title is
     fit: float
@@ -110,7 +110,7 @@ async def _pool(query: Query, keyword: Weights, about: list[int], width: int) ->
     if likeness := query.likeness:
         rows += best_rows(likeness.best * query.fit, width)
         rows += best_rows(likeness.best * query.fit * query.foreign, width // 2)
-    kind = query.question.kind
+    kind, wants_list = query.question.kind, asks_for_list(query.question.text)
     return [
         Hit(
             spot,
@@ -118,7 +118,9 @@ async def _pool(query: Query, keyword: Weights, about: list[int], width: int) ->
             words=held(query.weights, spot.terms | terms_of(spot.origin.label)),
             covered=float(covered[row]),
             meaning=likeness.of(row, spot.at) if likeness and likeness.embedded[row] else None,
-            kind=bool(kind and holds(kind, spot.statement.in_full)),
+            kind=holds(kind, spot.statement.in_full)
+            if kind
+            else wants_list and spot.statement.text.endswith((":", "：")),
             named=float(named[row]),
             titled=float(titled[row]),
             fit=float(query.fit[row]),

@@ -13,6 +13,10 @@ _PROVINCES = {
     "云南": "滇云", "西藏": "藏", "陕西": "陕", "甘肃": "甘陇", "青海": "青", "宁夏": "宁",
     "新疆": "新",
 }  # fmt: skip
+_IN_ENGLISH = """beijing,tianjin,hebei,shanxi,inner mongolia,liaoning,jilin,heilongjiang,shanghai
+jiangsu,zhejiang,anhui,fujian,jiangxi,shandong,henan,hubei,hunan,guangdong,guangxi,hainan,chongqing
+sichuan,guizhou,yunnan,tibet,shaanxi,gansu,qinghai,ningxia,xinjiang"""
+IN_ENGLISH = dict(zip(_IN_ENGLISH.replace("\n", ",").split(","), _PROVINCES, strict=True))
 _SHORT = {letter: name for name, letters in _PROVINCES.items() for letter in letters}
 
 PROVINCE = f"(?:{'|'.join(_PROVINCES)})(?:省|市|(?:壮族|回族|维吾尔)?自治区)?"

@@ -39,7 +39,15 @@ def split(question: str) -> list[str]:
         sentence = _NUMBERING.sub("", found.strip())
         scene.append(sentence.rstrip("？?。；;！!"))
         if sentence.endswith(("？", "?")) or any(map(_ASKS.search, sentence.split("，"))):
-            asked += [f"{clause}？" for clause in _clauses(_LINK.sub("", "，".join(scene)))]
+            if (
+                asked
+                and "，" in asked[-1]
+                and len(scene) == 1
+                and sentence.startswith(("能", "可以", "还"))
+            ):
+                asked[-1] += sentence  # more about the case that was just told
+            else:
+                asked += [f"{clause}？" for clause in _clauses(_LINK.sub("", "，".join(scene)))]
             scene = []
     return [*asked, *filter(None, ["，".join(scene)])]
 

@@ -6,18 +6,21 @@ from dataclasses import replace
 from itertools import pairwise, product
 
 from factdesk.agents.reading import cues
+from factdesk.agents.reading.formulas import formal_names
 from factdesk.agents.reading.library import Library
 from factdesk.agents.reading.naming import Name
 from factdesk.agents.reading.question import CLAUSE, Question, understand
 from factdesk.agents.roles.planner.indicators import shared_indicators
+from factdesk.agents.text.words import folded_in_place
 from factdesk.contracts.language import language_of
 from factdesk.contracts.task import SubQuestion, Task
 
 _JOINED = re.compile(r"[\s、，,]*(?:以及|[和与及跟]|and|with|vs\.?|versus)?\s*")
 _BETWEEN_ASPECTS = re.compile(r"、|以及|(?<![共总缓饱温调中柔])和(?![平谐解睦])|[与及]|,| and ")
+_DIFFER = re.compile(r"不同|区别|差[异别]|异同|\bdiffer")
 _MEASURE_OF = re.compile(rf"^(?:{cues.MEASURING.pattern})?的")
 _ASKED_OF_EACH = ("分别", "各", "respectively")
-_ENDINGS = {"number": "是多少？", "duration": "是多久？", "date": "是什么时候？", None: ""}
+_ENDINGS = {"number": "是多少？", "duration": "是多久？", "date": "是什么时候？"}
 
 
 def of_documents(task: Task, library: Library) -> list[SubQuestion]:
@@ -52,7 +55,9 @@ def subjects_of(question: Question) -> list[Name]:
 async def of_question(question: Question, library: Library | None) -> list[SubQuestion]:
     """None, where it asks of one subject and one year, or asks for a sum."""
     subjects, years = subjects_of(question), question.years
-    compares = bool(cues.COMPARE.search(question.folded))
+    if len(subjects) == 1 and len(years) > 1 and subjects[0].kind == "title":
+        subjects = []  # each year has its own document of that title
+    compares = bool(cues.COMPARE.search(question.folded) or _DIFFER.search(question.folded))
     of_each = any(word in question.folded for word in _ASKED_OF_EACH)
     is_sum = question.way == "compute" and not of_each and len(subjects) < 3
     is_plain = question.kind == "number" or question.text.lower().startswith("what w")
@@ -62,7 +67,11 @@ async def of_question(question: Question, library: Library | None) -> list[SubQu
     )
     if not is_several or is_sum or question.way == "changes":
         return []
+    question = replace(question, text=_DIFFER.sub(lambda found: " " * len(found[0]), question.text))
     aspects = _aspects(question)
+    of_laws = bool(library and any(library.origins[d].law for n in subjects for d in n.documents))
+    if of_laws and not question.kind:  # what each says at length does not fit a cell
+        return [_survey(question, name) for name in subjects]
     told = [found.group() for found in cues.SURVEY.finditer(question.folded)]
     is_survey = question.way == "survey" and any(not cue.startswith("情况") for cue in told)
     if not aspects and library and not (is_survey and not compares):
@@ -71,7 +80,7 @@ async def of_question(question: Question, library: Library | None) -> list[SubQu
         aspects = []
     if not aspects:
         return [_survey(question, name) for name in subjects] if len(subjects) > 1 else []
-    return _cells(question, subjects, aspects, library)
+    return _cells(question, subjects, aspects)
 
 
 def _is_span(question: Question) -> bool:
@@ -86,6 +95,10 @@ def _aspects(question: Question) -> list[str]:
     clauses = [question.aspect[slice(*span)] for span in cues.spans_of(question.text, CLAUSE)]
     found = []
     for piece in _BETWEEN_ASPECTS.split(max(clauses, key=lambda c: len(c.strip()), default="")):
+        named = [span for span, _ in formal_names(folded_in_place(piece))]
+        if named and not understand(cues.without(piece, named)).topic:
+            found.append(piece[slice(*named[0])])  # 经济增长 is vague only word by word
+            continue
         if language_of(piece) == "zh":  # the thing asked for comes last: 安排了多大规模的专项债
             chunks = [chunk for chunk in piece.split() if understand(chunk).topic]
             piece = _MEASURE_OF.sub("", chunks[-1]) if chunks else ""
@@ -99,18 +112,20 @@ def _aspects(question: Question) -> list[str]:
 def _survey(question: Question, name: Name) -> SubQuestion:
     chinese = language_of(question.text) == "zh"
     years = [f"{year}年" if chinese else str(year) for year in question.years]
-    text = ("" if chinese else " ").join(filter(None, [name.text, *years, question.topic_text]))
+    subject = f"{name.text}：" if chinese and name.kind == "title" else name.text
+    text = (
+        ("" if chinese else " ")
+        .join(filter(None, [subject, *years, question.topic_text]))
+        .rstrip("：")
+    )
     return SubQuestion(
         "", text, (), "survey", name.text, question.topic_text, question.years, question.mood
     )
 
 
-def _cells(
-    question: Question, subjects: list[Name], aspects: list[str], library: Library | None
-) -> list[SubQuestion]:
+def _cells(question: Question, subjects: list[Name], aspects: list[str]) -> list[SubQuestion]:
     chinese = language_of(question.text) == "zh"
-    laws = library and any(library.origins[d].law for name in subjects for d in name.documents)
-    kind = question.kind or (None if laws else "number")
+    kind = question.kind or "number"
     target = "目标" if question.mood == "plan" else ""
     cells = []
     for subject, year, aspect in product(

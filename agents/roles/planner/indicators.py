@@ -11,6 +11,7 @@ from factdesk.agents.reading.scope import scope_of
 
 MOST_SHARED = 10  # indicators, where the question names none
 FIGURES_HEARD = 120  # of each subject; a document gives its main ones first
+MOST_DOCUMENTS = 8
 SAME_INDICATOR = 0.72
 
 
@@ -48,7 +49,7 @@ async def shared_indicators(
 async def _labels(question: Question, library: Library) -> list[str]:
     scope, labels = await scope_of(question, library), dict[str, None]()
     is_lacking = any(not name.documents for name in question.names)
-    for document in [] if is_lacking else scope.documents[:3]:
+    for document in [] if is_lacking else scope.documents[:MOST_DOCUMENTS]:
         opened = await library.open(document)
         for spot in await library.read(document):
             if len(labels) >= FIGURES_HEARD:

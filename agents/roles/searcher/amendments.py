@@ -110,6 +110,8 @@ async def _readable(reading: Reading, editions: list[int], changes: list[Change]
 async def _on_topic(reading: Reading, changes: list[Change]) -> list[Change]:
     query = await reading.query(reading.scope.question.topic_text)
     texts = [" ".join(span.quote for span in (*c.new, *c.old)) for c in changes]
+    if saying := [c for c, text in zip(changes, texts, strict=True) if query.text in text]:
+        return saying  # the editions have the very phrase
     own = np.array([query.topic.share(text) for text in texts])
     headed = np.array([query.topic.share(" ".join(change.headings)) for change in changes])
     bearing = own + headed

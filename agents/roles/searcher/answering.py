@@ -52,7 +52,8 @@ def strength(query: Query, hit: Hit) -> float:
     """How surely it answers, in the reranker's logits."""
     unseen = sum(query.topic.weights[word] for word in query.topic.unseen)
     meaning = USUAL_MEANING if hit.meaning is None else hit.meaning
-    return hit.logit + 8 * meaning - 4 * unseen * (not query.foreign[hit.spot.row])
+    is_telling = not (query.foreign[hit.spot.row] or query.scope.is_given)
+    return hit.logit + 8 * meaning - 4 * unseen * is_telling
 
 
 def is_on_subject(query: Query, hit: Hit) -> bool:
@@ -102,7 +103,8 @@ async def _with_the_one_before(query: Query, hits: list[Hit]) -> list[Hit]:
 def _needed(query: Query, hit: Hit) -> float:
     spot = hit.spot
     is_long = spot.origin.law or query.library.sizes[spot.document] > LONG_DOCUMENT
-    in_context = is_long or query.scope.used or query.foreign[spot.row] or spot.origin.guide
+    is_chosen = query.scope.used or query.scope.is_given
+    in_context = is_long or is_chosen or query.foreign[spot.row] or spot.origin.guide
     if in_context:
         return IN_CONTEXT
     # An answer to "what" has no telltale form, and the rerankers are slow to credit it.

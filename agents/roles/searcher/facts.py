@@ -64,6 +64,7 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     hits = await search(query, reading.width)
     if hits and is_case(query, hits[0]) and not reading.need.is_cell:
         hits = await search(query, 2 * reading.width)  # its words point to no one rule
+        hits = [hit for hit in hits if hit.spot.origin.law]
     hits = [hit for hit in hits if _can_answer(query, hit.spot)]
     if (
         is_indicator := reading.need.is_cell
@@ -74,26 +75,26 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     bearing = await bearing_of(query, hits)
     if bearing == "partly" and reading.need.is_cell:  # a cell has no room to say "partly"
         bearing = "related"
-    if bearing == "none":
-        return False
-    chained = await _chained(reading, query, hits)
-    if bearing == "related" and not (chained and chained[0].logit > SURE):
-        await offer_related(reading, query, hits)
-        return False
-    reading.is_partial = bearing == "partly"
-    spots = _chosen(reading, query, hits, chained)
-    if query.question.kind == "number" and query.language == "zh" and _is_long(query, hits[0]):
-        heard = [(h.spot, await reading.library.open(h.spot.document)) for h in hits[:MOST_OTHERS]]
-        spots = [spot for spot, opened in heard if gives_the_figure(query, spot, opened)] or spots
-    spots = spots[:most]
-    sure = 0.3 + 0.7 / (1 + math.exp(-max(hit.logit for hit in hits) / 3))
     wrong = false_premise(query, [hit.spot for hit in hits])
+    chained = await _chained(reading, query, hits) if bearing != "none" else []
+    answers = bearing in ("answers", "partly") or bool(chained and chained[0].logit > SURE)
+    if not (answers or wrong):
+        await offer_related(reading, query, hits if bearing == "related" else [])
+        return False
+    exact = await _with_that_figure(query, hits) if answers else []
+    spots = (exact or (_chosen(reading, query, hits, chained) if answers else []))[:most]
+    reading.is_partial = not exact and (bearing == "partly" or not answers)
+    sure = 0.3 + 0.7 / (1 + math.exp(-max(hit.logit for hit in hits) / 3))
     for at, spot in enumerate(dict.fromkeys([*([wrong.spot] if wrong else []), *spots])):
         if at and reading.quotes.words >= reading.words:
             break
         opened = await reading.library.open(spot.document)
         marks = Marks(answer_in(query, spot, opened) if not at or query.question.kind else "")
-        if is_indicator and query.language == "zh" and not query.topic.is_in(marks.answer):
+        if (
+            is_indicator == "number"
+            and query.language == "zh"
+            and not query.topic.is_in(marks.answer)
+        ):
             marks = Marks(_clause_with(spot.statement.text, marks.answer))
         if wrong and spot == wrong.spot:
             marks = Marks(wrong.right, corrects=wrong.wrong)
@@ -103,6 +104,15 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     for spot in [*await counterparts(query, spots), *runners_up]:
         await reading.quote(spot, BACKGROUND, Marks(reserve=True))
     return True
+
+
+async def _with_that_figure(query: Query, hits: list[Hit]) -> list[Spot]:
+    if not (
+        query.question.kind == "number" and query.language == "zh" and _is_long(query, hits[0])
+    ):
+        return []
+    heard = [(hit.spot, await query.library.open(hit.spot.document)) for hit in hits[:MOST_OTHERS]]
+    return [spot for spot, opened in heard if gives_the_figure(query, spot, opened)]
 
 
 async def _of_that_indicator(query: Query, hits: list[Hit]) -> list[Hit]:
@@ -134,7 +144,7 @@ def _can_answer(query: Query, spot: Spot) -> bool:
     text = spot.statement.in_full
     if spot.statement.start < IMPRINT_CHARACTERS and is_imprint(text):
         return bool(_ABOUT_A_TEXT & terms_of(query.question.text))
-    return count_words(text) >= 3 or any(mark in text for mark in ":：。")
+    return count_words(text) >= 3 or any(mark in text.rstrip(":：") for mark in ":：。")
 
 
 async def _chained(reading: Reading, query: Query, hits: list[Hit]) -> list[Ending]:
@@ -167,7 +177,9 @@ def _chosen(reading: Reading, query: Query, hits: list[Hit], chained: list[Endin
         or is_involved(query)
         or (_is_long(query, best) and not question.kind)
     ):
-        likely = _varied(hits, WIDE_MARGIN)
+        likely = _varied(
+            hits, WIDE_MARGIN - (not is_open(question.text)) * min(max(best.logit, 0), 7) / 3
+        )
     else:
         # The surer the best is, the less room for other passages. Its neighbours complete it.
         margin = MARGIN - min(max(best.logit, 0), 7) / 4

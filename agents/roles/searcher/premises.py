@@ -71,6 +71,6 @@ def _taken_for_granted(
         for taken in filter(is_measure, quantities(question.text[start:end])):
             first, last = start + taken.start, start + taken.end
             matter = [w for w in question.topic if start <= w.start and w.end <= first]
-            if len(matter) > 1 and matter[-1].tag == "v":
+            if len(matter) > 1 and not matter[-1].tag.startswith("n"):
                 first = matter.pop().start
             yield taken, matter, (first, last)

@@ -6,8 +6,9 @@ import numpy as np
 
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Shelf
+from factdesk.agents.reading.formulas import formal_names
 from factdesk.agents.reading.library import Library
-from factdesk.agents.reading.question import understand
+from factdesk.agents.reading.question import Question, understand
 from factdesk.agents.reading.quoting import Range, Wanted, widen
 from factdesk.agents.reading.scope import Scope, scope_of
 from factdesk.agents.roles.searcher.amendments import read_changes
@@ -27,6 +28,7 @@ from factdesk.agents.roles.searcher.settling import about_itself
 from factdesk.agents.roles.searcher.sums import read_sum
 from factdesk.agents.roles.searcher.surveys import is_talk, read_survey
 from factdesk.agents.templates import template_of
+from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Coverage, Shortfall
 from factdesk.contracts.task import SubQuestion
 from factdesk.contracts.work import Found, SearchRequest
@@ -34,6 +36,7 @@ from factdesk.store.search.index import SearchIndex
 
 MAX_QUERIES = 8
 MAX_QUOTE_WORDS = 300
+LONG_FILING = 60  # passages
 UNASKED_FIELD = 0.5
 # How many statements the reranker reads.
 WIDTH = {"cell": 8, "part": 16, "quick": 24, "deep": 40, "again": 80}
@@ -93,8 +96,9 @@ async def _read(
             answered = await read_all(reading)
         case _:
             answered = await read_sum(reading) or bool(await read_figure(reading))
-            # A long document gives one label to many rows, and explains them in its prose.
-            if not answered or library.sizes[reading.scope.documents[0]] > 60:
+            # A filing gives one label to many rows, and explains them in its prose.
+            is_long = library.sizes[reading.scope.documents[0]] > LONG_FILING
+            if not answered or (is_long and question.text.isascii()):
                 answered = await read_fact(reading) or answered
     scope = reading.scope
     for text in list(dict.fromkeys(need.queries))[: MAX_QUERIES - 1]:
@@ -110,6 +114,8 @@ async def _read(
 async def _scope(need: SubQuestion, text: str, library: Library) -> Scope:
     """The plan has the last word on how a need is read, where it says more than its words do."""
     question = understand(text, library.origins)
+    if question.kind == "number" or question.text.isascii():
+        question = understand(await _in_formal_words(question, library), library.origins)
     if need.way != "fact" or need.is_cell or text != need.text:
         question = replace(question, way=need.way)
     if need.mood:
@@ -120,6 +126,18 @@ async def _scope(need: SubQuestion, text: str, library: Library) -> Scope:
     if need.document_ids and not only:
         scope.fit[:] = 0
     return scope
+
+
+async def _in_formal_words(question: Question, library: Library) -> str:
+    """GDP becomes 生产总值 where that is how the documents put it."""
+    text = question.text
+    for (start, end), formal in reversed(formal_names(question.folded)):
+        theirs, ours = [
+            await library.keywords.rows_with(terms(w)) for w in (formal, text[start:end])
+        ]
+        if len(theirs) > len(ours) / 3:
+            text = text[:start] + formal + text[end:]
+    return text
 
 
 def _coverage(reading: Reading, answered: bool) -> Coverage:

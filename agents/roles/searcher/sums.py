@@ -183,7 +183,11 @@ def _amount(figure: Figure, question: Question) -> Figure:
     """Of "grew 5.7%, to 64697亿元", the rate only if a rate is asked for."""
     wants_rate = any(word in question.text for word in ("增速", "率", "rate"))
     measures = [] if figure.head else measures_in(figure.value)
-    fitting = [each for each in measures if (each.unit == "%") == wants_rate]
+    fitting = [
+        each
+        for each in measures
+        if (each.unit == "%") == wants_rate and "百分点" not in figure.value[slice(*each.span)]
+    ]
     if not fitting:
         return figure
     # 突破9万亿元 is not 9万亿元, and a sum with it is not exact.

@@ -33,7 +33,11 @@ async def read_survey(reading: Reading) -> bool:
     question = reading.scope.question
     hits: list[Hit] = []
     documents = reading.scope.documents
-    query = await reading.query(question.topic_text) if question.topic else None
+    query = (
+        await reading.query(question.topic_text)
+        if question.topic and not question.asks_for_problems
+        else None
+    )
     if query:
         hits = await search(query, reading.width)
         documents = await _on_topic(query, hits)
@@ -58,7 +62,7 @@ async def read_survey(reading: Reading) -> bool:
         bearing |= {
             n.spot: bearing[n.spot] / 2 for n in everything if n.is_appended and n.spot in bearing
         }
-    if reading.need.aspect == PROBLEMS:
+    if reading.need.aspect == PROBLEMS or question.asks_for_problems:
         bearing = _shortcomings(everything, bearing)
     weights = {
         document: max(bearing.get(line.spot, 0) for line in lines) if bearing is not None else 1

@@ -203,3 +203,24 @@ async def test_a_year_goes_on_only_to_a_question_that_its_documents_answer(ask):
 async def test_a_follow_up_is_resolved_and_searches_for_nothing_else(ask, question, answer):
     text = said(await ask(question, after="湖南2021年的生产总值是多少？"))
     assert answer in text and "4600亿元" not in text
+
+
+async def test_a_wrong_figure_is_corrected_though_the_rest_has_no_answer(ask):
+    ((_, candidates, _),) = await ask("湖南2021年的城镇新增就业高达200万人，原因是什么？")
+    assert (candidates[0].corrects, candidates[0].answer) == ("200万人", "75万人")
+
+
+async def test_an_everyday_name_finds_the_indicator_and_a_place_may_be_named_in_english(ask):
+    assert "4600亿元" in said(await ask("湖南2021年的GDP是多少？"))
+    text = said(await ask("What were Hubei's main achievements in 2021?"))
+    assert "5000亿元" in text and "4600亿元" not in text
+
+
+async def test_a_cell_is_answered_in_other_words_than_its_column(ask, library):
+    await library.add(
+        {"alwick.md": "# Alwick\n\nAlwick has a population of 52,494. It has a mill."}
+    )
+    read = await ask(
+        "Towns", columns=("How many people live in the town?", "How long is the pier?")
+    )
+    assert [cells(read)[key] for key in cells(read) if key[0] == "Alwick"] == [["52,494"], []]
