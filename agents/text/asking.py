@@ -40,6 +40,7 @@ _HOLDS: dict[Kind, re.Pattern[str]] = {
     "duration": re.compile(
         rf"(?<![\d第月])(?!(?:19|20)\d\d ?年){_NUMERAL} ?个?(?:工作日|日|天|月|年|周|小时|分钟)"
         r"|每[年月周日天]|\b(?:day|week|month|year|hour|minute)s?\b"
+        r"|\d ?(?:k?m|(?:kilo)?met(?:re|er)s?|miles?|feet|ft)\b"  # "how long" asks for lengths too
     ),
     "date": re.compile(
         rf"(?<!\d)(?:1\d|20)\d\d(?!\d)|{_MONTH}|century|\b(?:bc|ad)\b"

@@ -78,6 +78,11 @@ async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
         return "answers"
     able = [hit for hit in heard if await _has_what_is_asked(query, hit)]
     best = max((strength(query, hit) for hit in able), default=0)
+    if query.scope.is_given and able:
+        # Its words are all there, or it is put in wholly other ones. Half of them make a neighbour.
+        share = query.topic.share(able[0].spot.statement.in_full)
+        is_plain = share > 0.99 or (not share and strength(query, able[0]) > IN_CONTEXT)
+        return "answers" if best > SURE or (is_plain and able[0].kind) else "related"
     if not any(strength(query, hit) >= _needed(query, hit) for hit in able):
         # A sentence may owe its subject to the one before, so the reranker reads the two.
         again = await _with_the_one_before(query, able[:2])

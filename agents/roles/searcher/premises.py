@@ -36,7 +36,8 @@ def false_premise(query: Query, spots: Sequence[Spot]) -> Premise | None:
             for spot in spots[:STATEMENTS_HEARD]
             if sum(words <= spot.terms for words in wanted) >= max(SAME_MATTER * len(wanted), 1)
             for figure in quantities(spot.statement.text)
-            if figure.unit and _is_alike(figure, taken)
+            if _is_alike(figure, taken)
+            if figure.unit or spot.statement.text[figure.end - 1] == question.text[end - 1] > "9"
         ]
         if stated and not any(agree(figure, taken) for _, figure in stated):
             spot, figure = stated[0]
@@ -71,6 +72,8 @@ def _taken_for_granted(
         for taken in filter(is_measure, quantities(question.text[start:end])):
             first, last = start + taken.start, start + taken.end
             matter = [w for w in question.topic if start <= w.start and w.end <= first]
-            if len(matter) > 1 and not matter[-1].tag.startswith("n"):
+            if len(matter) > 1 and (
+                matter[-1].tag == "v" or cues.MEASURING.search(matter[-1].text)
+            ):
                 first = matter.pop().start
             yield taken, matter, (first, last)
