@@ -117,7 +117,11 @@ async def _read_in_english(
 def _read_as_rivals(one: Answer, other: Answer, scope: Scope) -> bool:
     sure = min(one.sureness, other.sureness) >= SURE
     alike = likeness(one.rest, other.rest) >= ALIKE
-    is_clear = alike or bool(one.figures) or (sure and one.is_short and other.is_short)
+    # Two runners-up that differ in other words are mostly two near misses.
+    reported = not (one.passage.candidate.reserve and other.passage.candidate.reserve)
+    is_clear = alike or (
+        reported and (bool(one.figures) or (sure and one.is_short and other.is_short))
+    )
     return is_clear and _contest(one, other, scope)
 
 
