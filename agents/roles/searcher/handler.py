@@ -52,9 +52,10 @@ def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
         found = await search(wider, index, place.shelf, models)
         if reader:
             found = await reader.read(wider, found, search_web)
+        sent = (query for each in gathered for query in each.queries)
         return replace(
             found,
-            queries=tuple(dict.fromkeys(q for each in (found, *gathered) for q in each.queries)),
+            queries=tuple(dict.fromkeys((*found.queries, *sent))),
             shortfalls=(*(s for each in gathered for s in each.shortfalls), *found.shortfalls),
         )
 
