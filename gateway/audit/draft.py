@@ -1,6 +1,7 @@
 """Audits a draft, sentence by sentence."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
@@ -68,7 +69,8 @@ async def audit_draft(
     language, library = language_of(draft.text), Library(sources)
     sentences = await asyncio.to_thread(_to_check, draft, pointers, library)
     likely = await asyncio.to_thread(library.likeliest, [s.claim for s in sentences])
-    newer = await asyncio.to_thread(successors, [Edition(source) for source in sources])
+    read = {s.card.id for own in (*likely, *(each.cited for each in sentences)) for s in own}
+    newer = await asyncio.to_thread(_successors, sources, read)
     by_id = {source.card.id: source for source in sources}
     statements = [
         _statement(s, s.cited if s.cited or s.absent else near, language, newer, by_id)
@@ -112,6 +114,22 @@ def _to_check(draft: Document, pointers: list[Pointer], library: Library) -> lis
     if len(found) > MOST_SENTENCES:
         raise BadInput(f"the draft has more than {MOST_SENTENCES:,} sentences; split it")
     return found
+
+
+def _successors(sources: Sequence[Source], read: set[str]) -> dict[str, str]:
+    """Editions are compared pair by pair, so only those that could replace one that is read."""
+    editions = [Edition(source) for source in sources]
+    names = [{e.title, e.file_title, e.card.document_id} - {""} for e in editions]
+    uses = Counter(name for own in names for name in own)
+    any_repeals = any(edition.repeals for edition in editions)
+    return successors(
+        [
+            edition
+            for edition, own in zip(editions, names, strict=True)
+            if any(uses[name] > 1 for name in own)
+            or (any_repeals and (edition.repeals or edition.card.id in read))
+        ]
+    )
 
 
 def _statement(
