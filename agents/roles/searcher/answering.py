@@ -38,7 +38,9 @@ _WHO = re.compile(r"谁|哪位")
 def is_involved(query: Query) -> bool:
     """It tells a case or describes what it could name, so no one sentence will echo it."""
     question = query.question
-    return len(question.topic) >= SIMPLE_QUESTION_WORDS or bool(_DESCRIBES.search(question.text))
+    links = question.text.count(" of") + question.text.count("'s ")  # the wife of the author of…
+    describes = _DESCRIBES.search(question.text) or (links > 1 and names_asked(query))
+    return len(question.topic) >= SIMPLE_QUESTION_WORDS or bool(describes)
 
 
 def is_case(query: Query, hit: Hit) -> bool:
@@ -72,7 +74,8 @@ async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
         best = max(strength(query, hit) for hit in heard)
         return "answers" if best > SURE else "partly" if best > OF_A_CASE else "none"
     if not (heard := [hit for hit in heard if is_on_subject(query, hit)]):
-        return "none"
+        # The document on a name that it starts from may share nothing else with it.
+        return "partly" if is_involved(query) and any(hit.titled == 1 for hit in hits) else "none"
     asks_outright = question.kind or question.years or ASKING.search(question.folded)
     if is_involved(query) or not asks_outright:
         return "answers"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from factdesk.agents.reading import embed_next
 from factdesk.agents.roles.planner.plan import plan
 from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import Task
@@ -216,10 +217,12 @@ async def test_an_everyday_name_finds_the_indicator_and_a_place_may_be_named_in_
     assert "5000亿元" in text and "4600亿元" not in text
 
 
-async def test_a_cell_is_answered_in_other_words_than_its_column(ask, library):
+async def test_a_cell_is_answered_in_other_words_than_its_column(ask, library, models):
     await library.add(
         {"alwick.md": "# Alwick\n\nAlwick has a population of 52,494. It has a mill."}
     )
+    while await embed_next(library.db, models):
+        pass
     read = await ask(
         "Towns", columns=("How many people live in the town?", "How long is the pier?")
     )
