@@ -25,6 +25,7 @@ MAX_TERMS = 96
 CHARACTER_WEIGHT = 0.6  # of a single Chinese character, against a pair
 
 _CHARACTER = re.compile(f"[{HAN}]")
+_BEFORE_A_YEAR = re.compile(r"\b(?:(?:as of|for|from|in|during|based on) )?(?:fy ?|fiscal )(?=\d)")
 _GAP = re.compile(rf"^[\s，,：:的中里对给在]+|(?<=[{HAN}，]) +| +(?=[{HAN}，？?])| (?= )")
 
 
@@ -74,8 +75,9 @@ def rest_of(scope: Scope, text: str) -> str:
     """Left in, 广东 and 2024年 would favour whichever sentence happens to repeat them."""
     question = scope.question
     spans = [(name.start, name.end) for name in scope.used]
-    if question.editions or any(name.kind == "place" for name in scope.used):
+    if question.editions or scope.used:
         spans += [span for _, span in years_in(question.text)]
+        spans += cues.spans_of(question.folded, _BEFORE_A_YEAR)
     if question.editions or scope.other_editions or cues.OLDER.search(question.folded):
         spans += cues.spans_of(question.folded, cues.EDITIONS)
     spans += cues.spans_of(question.folded, cues.REQUEST)

@@ -44,10 +44,14 @@ def is_involved(query: Query) -> bool:
 
 
 def is_case(query: Query, hit: Hit) -> bool:
-    """Someone's own situation, put to a law."""
-    question = query.question
+    """Someone's own situation, put to a law; or an analyst's judgement, asked of a filing."""
+    question, spot = query.question, hit.spot
     is_told = len(question.topic) >= CASE_WORDS or _ADVICE.search(question.text)
-    return bool(hit.spot.origin.law) and (is_involved(query) or bool(is_told and not question.kind))
+    if spot.origin.law:
+        return is_involved(query) or bool(is_told and not question.kind)
+    owners = [name for name in query.scope.used if name.kind == "owner"]
+    is_filing = query.library.sizes[spot.document] > LONG_DOCUMENT and bool(owners)
+    return is_filing and not question.kind and not query.scope.is_given
 
 
 def strength(query: Query, hit: Hit) -> float:
@@ -60,6 +64,8 @@ def strength(query: Query, hit: Hit) -> float:
 
 def is_on_subject(query: Query, hit: Hit) -> bool:
     """It shares the question's words or names, or its meaning."""
+    if query.scope.is_given and strength(query, hit) > IN_CONTEXT:
+        return True
     # A capital that only opens the question makes no name.
     names = [name for name in names_asked(query) if " " in name or not query.text.startswith(name)]
     nameless = bool(names) and not hit.named and not query.foreign[hit.spot.row]
@@ -72,7 +78,10 @@ async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
     question, heard = query.question, hits[:HITS_HEARD]
     if heard and is_case(query, heard[0]):
         best = max(strength(query, hit) for hit in heard)
-        return "answers" if best > SURE else "partly" if best > OF_A_CASE else "none"
+        is_close = (
+            best + 4 * max(hit.covered for hit in heard) * (query.language == "en") > OF_A_CASE
+        )
+        return "answers" if best > SURE else "partly" if is_close else "none"
     if not (heard := [hit for hit in heard if is_on_subject(query, hit)]):
         # The document on a name that it starts from may share nothing else with it.
         return "partly" if is_involved(query) and any(hit.titled == 1 for hit in hits) else "none"

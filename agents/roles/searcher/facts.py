@@ -63,8 +63,9 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     query = await reading.query(rest_of(reading.scope, without_premises(reading.scope.question)))
     hits = await search(query, reading.width)
     if hits and is_case(query, hits[0]) and not reading.need.is_cell:
+        is_of_law = bool(hits[0].spot.origin.law)
         hits = await search(query, 2 * reading.width)  # its words point to no one rule
-        hits = [hit for hit in hits if hit.spot.origin.law]
+        hits = [hit for hit in hits if bool(hit.spot.origin.law) == is_of_law]
     hits = [hit for hit in hits if _can_answer(query, hit.spot)]
     if (
         is_indicator := reading.need.is_cell

@@ -77,6 +77,9 @@ async def _by_formula(reading: Reading, formula: Formula) -> bool:
         )
         for year in years * bool(asked or not question.years)
     ]
+    for side in [] if any(done) else filter(None, sides):  # half of it is still worth having
+        figure = next(iter(side.values()))
+        await reading.quote_ranges(figure.spot.document, [figure.span], 0.5)
     return any(done)
 
 
