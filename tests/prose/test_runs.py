@@ -215,6 +215,12 @@ async def test_false_alarms_cost_their_own_sentences_alone(run):
     assert (done.texts("answer"), done.texts("findings")) == ([GOOD_ANSWER], [GOOD_FINDING])
 
 
+async def test_a_section_whose_only_fact_fails_is_quoted_whole(run):
+    lie = say(f"Fog {DOUBTED} brought about the cancellations.", "Fog")
+    done = await run(faithful(sections={"Other key findings": [lie]}))
+    assert (done.texts("answer"), done.texts("findings")) == ([GOOD_ANSWER], [FOG, ROOM])
+
+
 async def test_a_model_caught_in_most_of_its_figures_keeps_nothing(run):
     caught = [
         say(f"Fog {DOUBTED} {v} 112 cancellations.", "Fog") for v in ("led to", "made", "cost")

@@ -65,11 +65,14 @@ async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> S
     section = previous
     for fault in faults:
         section = _apply(section, fault, revisions.get(fault), material)
+    had_facts = material.own and any(fault.sentence.kind == "claim" for fault in faults)
+    stand_ins = {change.after for change in section.changes if change.action == "quoted"}
+    left = (s for s in section.sentences if s.kind == "claim" and s.text not in stand_ins)
+    if had_facts and not edited and not any(left):
+        return _as_quotes(material, previous, faults)
     for finding in (finding for finding in found if finding.check == "unanswered"):
         section = with_answer(section, finding.sub_question_id, material)
-    had_facts = material.own and any(fault.sentence.kind == "claim" for fault in faults)
-    is_lost = had_facts and not any(s.kind == "claim" for s in section.sentences)
-    return _as_quotes(material, previous, faults) if is_lost else finished(section, material)
+    return finished(section, material)
 
 
 def _faults(material: Material, section: Section) -> list[_Fault]:
