@@ -21,7 +21,8 @@ def summary_of(
     opening = opening_parts(parts)
     pieces = [p for p in pieces_of(parts, opening) if bearing is None or bearing.get(p.spot)]
     pieces = sorted(pieces, key=lambda piece: -piece.prior)[:MOST_PIECES]
-    weights, novelty = _term_weights(pieces, len(parts)), dict[str, float]()
+    weights = _term_weights(pieces, len(parts))
+    novelty: dict[str, float] = {}
     costs = {piece: _cost(piece) for piece in pieces}
     sizes = dict.fromkeys((piece.part for piece in pieces), 0.0)
     for piece in pieces:
@@ -34,7 +35,7 @@ def summary_of(
 
     def density(piece: Piece) -> float:
         own = (weights[piece.part, term] * novelty.get(term, 1) for term in own_terms[piece])
-        return sum(own) / max(costs[piece], 0.7 * EASY_WORDS)
+        return math.fsum(own) / max(costs[piece], 0.7 * EASY_WORDS)
 
     # Each part is measured by its own best, so that a quiet one is heard too.
     usual = dict.fromkeys(shares, 0.0)

@@ -34,7 +34,8 @@ _SUBJECT_END = re.compile(
 
 def split(question: str) -> list[str]:
     """A sentence that only sets the scene goes with the question that it leads to."""
-    asked, scene = [], []
+    asked: list[str] = []
+    scene: list[str] = []
     for found in _SENTENCE.findall(question):
         sentence = _NUMBERING.sub("", found.strip())
         scene.append(sentence.rstrip("？?。；;！!"))
