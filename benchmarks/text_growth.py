@@ -8,6 +8,7 @@ takes 4 times the CPU time and quadratic code 16 times. Exits with 1 if any took
 """
 
 import asyncio
+import gc
 import importlib
 import inspect
 import pkgutil
@@ -107,6 +108,7 @@ def seconds(work: Work, piece: str, length: int) -> float:
 
 def main(wanted: str = "") -> int:
     signal.signal(signal.SIGVTALRM, _too_slow)
+    gc.disable()  # one full collection takes as long as a short subject does
     chosen = {name: work for name, work in subjects().items() if wanted in name}
     faults = 0
     for name, work in chosen.items():
