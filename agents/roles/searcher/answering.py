@@ -27,6 +27,7 @@ LONG_DOCUMENT = 20  # passages
 # The strength at which a statement answers. docs/finding.md says how they were chosen.
 ECHOED = {"rerank_en": 7.0, "rerank_multi": 5.5}  # a short text repeats the question's own names
 IN_CONTEXT = 1.0  # a long one leaves them to its title, and a law has words of its own
+IN_OTHER_WORDS = 0.0  # in the one document of a grid's row, with no word in common
 OF_A_CASE = -2.5  # no rule has the words of someone's own story
 SURE = 3.0  # below it, a need is only partly answered
 
@@ -64,7 +65,7 @@ def strength(query: Query, hit: Hit) -> float:
 
 def is_on_subject(query: Query, hit: Hit) -> bool:
     """It shares the question's words or names, or its meaning."""
-    if query.scope.is_given and strength(query, hit) > IN_CONTEXT:
+    if query.scope.is_given and strength(query, hit) > IN_OTHER_WORDS:
         return True
     # A capital that only opens the question makes no name.
     names = [name for name in names_asked(query) if " " in name or not query.text.startswith(name)]
@@ -93,7 +94,7 @@ async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
     if query.scope.is_given and able:
         # Its words are all there, or it is put in wholly other ones. Half of them make a neighbour.
         share = query.topic.share(able[0].spot.statement.in_full)
-        is_plain = share > 0.99 or (not share and strength(query, able[0]) > IN_CONTEXT)
+        is_plain = share > 0.99 or (not share and strength(query, able[0]) > IN_OTHER_WORDS)
         return "answers" if best > SURE or (is_plain and able[0].kind) else "related"
     if not any(strength(query, hit) >= _needed(query, hit) for hit in able):
         # A sentence may owe its subject to the one before, so the reranker reads the two.
