@@ -6,7 +6,7 @@ namespace: factdesk
 images:
   - name: factdesk
     newName: registry.example/factdesk # where you pushed the image
-    newTag: 0.2.0
+    newTag: 0.3.0
 
 resources:
   - kubernetes/namespace.yaml
