@@ -220,7 +220,9 @@ def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
     wrong = [(s, c) for s, c in wrong if not copy.edits or s.unit == c.unit == "date"]
     if any(is_measure(claimed) for _, claimed in copy.figures):
         # Of a line with a figure for each of several dates, it may give any.
-        wrong = [(s, c) for s, c in wrong if is_measure(c) or not _has(copy.line, c)]
+        wrong = [
+            (s, c) for s, c in wrong if is_measure(s) or is_measure(c) or not _has(copy.line, c)
+        ]
     # A year added to a day may come from elsewhere in the source, which a later step looks at.
     wrong = [(s, c) for s, c in wrong if not (s.unit == "date" and implies(c, s))]
     # Another figure for another date is no contradiction, and nor is a finer one.
