@@ -4,12 +4,13 @@ import io
 import re
 import warnings
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import openpyxl
 from openpyxl.cell.rich_text import CellRichText
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
@@ -25,8 +26,13 @@ from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 _NEVER_CALCULATED = re.compile(
     rb'<c r="[A-Z]+\d+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
+_CONDITIONAL = re.compile(rb'<conditionalFormatting [^>]*?sqref="([^"]*)"')
+_COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+)\]", re.I)
 _POSITIONS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
 _LAST_COLUMN = 16_384
+_MOST_PAINTED = 1000
+
+_Bounds = tuple[int | None, int | None, int | None, int | None]  # left, top, right, bottom
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +40,8 @@ class _Style:
     number_format: str | None
     mark: Mark
     is_bold: bool
+    is_white: bool = False  # its font
+    is_on_white: bool = False
 
 
 def extract(data: bytes) -> Extract:
@@ -81,13 +89,16 @@ class _Reader:
         parser = WorkSheetParser(
             io.BytesIO(markup), source._shared_strings, data_only=True, rich_text=True
         )
+        painted = self._painted(source, markup)
         for number, cells in parser.parse():
             if _is_hidden(parser.row_dimensions.pop(str(number), {}), "ht"):
                 sheet.hidden_rows.add(number - 1)
             for cell in cells:
                 if cell["value"] is not None:
-                    made = self._cell(cell["value"], self._style(cell["style_id"] or 0))
-                    sheet.put(number - 1, cell["column"] - 1, made)
+                    style = self._style(cell["style_id"] or 0)
+                    if style.is_white and _is_within(number, cell["column"], painted):
+                        style = replace(style, is_on_white=False)
+                    sheet.put(number - 1, cell["column"] - 1, self._cell(cell["value"], style))
         for columns in parser.column_dimensions.values():
             if _is_hidden(columns, "width"):
                 last = min(int(columns["max"]), _LAST_COLUMN)
@@ -96,6 +107,16 @@ class _Reader:
             left, top, right, bottom = range_boundaries(merged.ref)
             sheet.merged.append((range(top - 1, bottom), range(left - 1, right)))
         return sheet
+
+    def _painted(self, source: Any, markup: bytes) -> list[_Bounds]:
+        """Where a table's style or a conditional format may lay a colour behind white text."""
+        ranges = [each for found in _CONDITIONAL.findall(markup) for each in found.decode().split()]
+        archive, listing = self._book._archive, get_rels_path(source._worksheet_path)
+        if b"tablePart" in markup and listing in archive.namelist():
+            for link in get_dependents(archive, listing):
+                if link.Type.endswith("/table") and link.target in archive.namelist():
+                    ranges.append(Package(archive).xml(link.target).get("ref", "A1"))
+        return [range_boundaries(each) for each in ranges[:_MOST_PAINTED]]
 
     def _style_of(self, index: int) -> _Style:
         book = self._book
@@ -108,32 +129,56 @@ class _Reader:
         else:
             number_format = BUILTIN_FORMATS.get(code) or EAST_ASIAN_FORMATS.get(code)
         font, fill = book._fonts[style.fontId], book._fills[style.fillId]
-        is_solid = getattr(fill, "patternType", None) == "solid"
+        pattern = getattr(fill, "patternType", "gradient")
+        is_solid = pattern == "solid"
+        is_on_white = pattern is None or (is_solid and _is_white(fill.fgColor))
         is_unseen = number_format == ";;;" or (is_solid and font.color == fill.fgColor)
         mark = _mark_of(font) | (Mark.HIDDEN if is_unseen else Mark.NONE)
-        return _Style(None if is_unseen else number_format, mark, bool(font.b))
+        shown_as = None if is_unseen else number_format
+        # A number format's colour takes the place of the font's.
+        is_white = _is_white(font.color) and not _COLOUR.search(number_format or "")
+        return _Style(shown_as, mark, bool(font.b), is_white, is_on_white)
 
     def _cell(self, value: Any, style: _Style) -> Cell:
+        def hidden(is_white: bool) -> Mark:
+            return Mark.HIDDEN if is_white and style.is_on_white else Mark.NONE
+
         runs: list[MarkedText]
+        mark = style.mark | hidden(style.is_white)
         if isinstance(value, CellRichText):
             unseen = style.mark & Mark.HIDDEN
             runs = [
-                (run, style.mark)
+                (run, mark)
                 if isinstance(run, str)
-                else (run.text, _mark_of(run.font) | unseen)
+                else (run.text, _mark_of(run.font) | unseen | hidden(_is_white(run.font.color)))
                 for run in value
             ]
         elif isinstance(value, bool | str):
-            runs = [(value if isinstance(value, str) else str(value).upper(), style.mark)]
+            runs = [(value if isinstance(value, str) else str(value).upper(), mark)]
         else:
             number = value if isinstance(value, int | float) else to_excel(value, self._book.epoch)
             is_1904 = self._book.epoch == CALENDAR_MAC_1904
-            runs = [(shown_number(number, style.number_format, date1904=is_1904), style.mark)]
+            runs = [(shown_number(number, style.number_format, date1904=is_1904), mark)]
         return marked_cell(runs, self._marks, is_bold=style.is_bold)
 
 
 def _mark_of(font: Any) -> Mark:
     return _POSITIONS.get(font.vertAlign, Mark.NONE) | (Mark.STRUCK if font.strike else Mark.NONE)
+
+
+def _is_white(colour: Any) -> bool:
+    if colour is None or colour.tint < 0:
+        return False
+    if colour.type == "rgb":
+        return str(colour.rgb)[-6:].upper() == "FFFFFF"
+    return (colour.type, colour.value) in (("theme", 0), ("indexed", 1), ("indexed", 9))
+
+
+def _is_within(row: int, column: int, ranges: list[_Bounds]) -> bool:
+    return any(
+        (left or 1) <= column <= (right or column) and (top or 1) <= row <= (bottom or row)
+        for left, top, right, bottom in ranges
+    )
 
 
 def _is_hidden(attributes: dict[str, str], size: str) -> bool:

@@ -14,6 +14,7 @@ from factdesk.agents.readers.pieces import Extract
 from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 
 _POSITIONS = {1: Mark.RAISED, 2: Mark.LOWERED}
+_WHITE = (255, 255, 255)
 
 
 def extract(data: bytes) -> Extract:
@@ -65,13 +66,17 @@ def _cell(book: Any, cell: Any, fonts: list[tuple[int, int]], marks: Marks) -> C
         text = str(cell.value)
     else:
         text = shown_number(cell.value, number_format, date1904=bool(book.datemode))
+    fill = style.background
+    paper = {0: _WHITE, 1: book.colour_map.get(fill.pattern_colour_index)}.get(fill.fill_pattern)
     runs = [
-        (text[start:end], _mark_of(book.font_list[font]) | unseen)
+        (text[start:end], _mark_of(book, book.font_list[font], paper) | unseen)
         for (start, font), (end, _) in pairwise([(0, style.font_index), *fonts, (len(text), 0)])
     ]
     return marked_cell(runs, marks, is_bold=book.font_list[style.font_index].weight >= 700)
 
 
-def _mark_of(font: Any) -> Mark:
+def _mark_of(book: Any, font: Any, paper: tuple[int, int, int] | None) -> Mark:
     struck = Mark.STRUCK if font.struck_out else Mark.NONE
-    return _POSITIONS.get(font.escapement, Mark.NONE) | struck
+    is_unseen = paper and book.colour_map.get(font.colour_index) == paper
+    unseen = Mark.HIDDEN if is_unseen else Mark.NONE
+    return _POSITIONS.get(font.escapement, Mark.NONE) | struck | unseen

@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 from factdesk.agents.readers.cells import Cell
 from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.marks import Mark, MarkedText, Marks
+from factdesk.agents.readers.number_formats import signed
 from factdesk.agents.readers.packages import Package, local_name
 from factdesk.agents.readers.pieces import Extract
 from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
@@ -97,6 +98,8 @@ class _Reader:
         if "date-value" in said and "月" not in shown and shown.count("/") + shown.count("-") > 1:
             day = said["date-value"].replace("T", " ").removesuffix(" 00:00:00")
             runs = [(day, _mark_of(settings))]  # year first, as in other spreadsheets
+        elif said.get("value", "").startswith("-"):
+            runs = [(signed(-1, text), mark) for text, mark in runs]
         return marked_cell(runs, self.marks, is_bold=settings.get("font-weight") == "bold")
 
     def _runs(self, element: Element, around: dict[str, str]) -> Iterator[MarkedText]:
@@ -112,7 +115,11 @@ def _mark_of(settings: dict[str, str]) -> Mark:
     mark = Mark.NONE
     if settings.get("text-line-through-style", "none") != "none":
         mark |= Mark.STRUCK
-    if settings.get("cell-protect") == "hidden-and-protected":
+    ink, paper = settings.get("color", "").lower(), settings.get("background-color", "").lower()
+    is_unseen = ink == ("#ffffff" if paper in ("", "transparent") else paper)
+    # Either setting puts other colours in the place of these.
+    is_unseen &= settings.get("use-window-font-color") != "true" and "condition" not in settings
+    if is_unseen or settings.get("cell-protect") == "hidden-and-protected":
         mark |= Mark.HIDDEN
     position = settings.get("text-position", "0%")
     if position.startswith(("sub", "-")):

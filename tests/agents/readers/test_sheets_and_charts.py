@@ -5,6 +5,8 @@ import openpyxl
 import pptx
 import pytest
 import xlwt
+from openpyxl.styles import Color, Font, PatternFill
+from openpyxl.worksheet.table import Table
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
@@ -32,6 +34,13 @@ def xls_cell(value, number_format):
         (123456789, r'0\.00,,"亿元"', "1.23亿元"),
         (2500000, '[>=1000000]0.0,,"M";0', "2.5M"),
         (-1234, "#,##0_);[Red](#,##0)", "(1,234)"),
+        (-312, "#,##0;[Red]#,##0", "-312"),
+        (312, "#,##0;[Red]#,##0", "312"),
+        (-312.5, '"$"0.00;[Red]"$"0.00', "-$312.50"),
+        (-0.06, '0%;[Red]0%" (net)"', "-6% (net)"),
+        (-312, '"$"0;-"$"0', "-$312"),
+        (-312, "0;0-", "312-"),
+        (-0.2, "0;[Red]0", "0"),
         (1.5625, "[h]:mm", "37:30"),
         (0.0625, "mm:ss", "30:00"),
         (45000, "yyyy", "2023"),
@@ -46,6 +55,59 @@ def xls_cell(value, number_format):
 )
 def test_a_number_reads_as_its_format_shows_it(cell, value, number_format, shown):
     assert cell(value, number_format).text == shown
+
+
+@pytest.mark.parametrize(("shown", "text"), [("312", "-312"), ("(312)", "(312)"), ("-312", "-312")])
+def test_a_negative_number_keeps_its_sign_in_ods(shown, text):
+    row = ods_row([shown]).replace("<table:table-cell>", '<table:table-cell office:value="-312">')
+    assert read("a.ods", ods(row)).text == text
+
+
+def white_in_xlsx(colour="FFFFFF"):
+    book = openpyxl.Workbook()
+    for row, text in enumerate(("Fares rise.", "Fares fall."), 1):
+        book.active.cell(row, 1, text).font = Font(color=colour)
+    book.active["A1"].fill = PatternFill("solid", fgColor="000080")
+    return read("a.xlsx", saved(book))
+
+
+def white_by_theme():
+    return white_in_xlsx(Color(theme=0))
+
+
+def white_in_xls():
+    book = xlwt.Workbook()
+    sheet, white = book.add_sheet("S"), "font: colour white;"
+    sheet.write(0, 0, "Fares rise.", xlwt.easyxf(white + "pattern: pattern solid, fore_colour 18"))
+    sheet.write(1, 0, "Fares fall.", xlwt.easyxf(white))
+    return read("a.xls", saved(book))
+
+
+def white_in_ods():
+    styles = rows = ""
+    for name, paper, text in (("a", "#000080", "Fares rise."), ("b", "transparent", "Fares fall.")):
+        styles += f'<style name="{name}"><p color="#ffffff" background-color="{paper}"/></style>'
+        cell = f'<table:table-cell table:style-name="{name}">'
+        rows += ods_row([text]).replace("<table:table-cell>", cell)
+    return read("a.ods", ods(rows, styles))
+
+
+@pytest.mark.parametrize("make", [white_in_xlsx, white_by_theme, white_in_xls, white_in_ods])
+def test_white_text_is_left_out_and_told_unless_its_cell_is_filled(make):
+    document = make()
+    assert (document.text, document.skipped) == ("Fares rise.", ("hidden text (1 place)",))
+
+
+def test_white_heads_on_the_colour_of_a_table_style_are_read():
+    book = openpyxl.Workbook()
+    for row in (["Route", "Fare"], ["North", 7]):
+        book.active.append(row)
+    book.active["D9"] = "Fares fall."
+    for place in ("A1", "B1", "D9"):
+        book.active[place].font = Font(color=Color(theme=0))
+    book.active.add_table(Table(displayName="Fares", ref="A1:B2"))
+    document = read("a.xlsx", saved(book))
+    assert "Fare: 7" in document.text and document.skipped == ("hidden text (1 place)",)
 
 
 def test_a_date_format_that_chinese_excel_names_by_number():
