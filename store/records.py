@@ -16,7 +16,7 @@ from factdesk.contracts.states import LIVE_RUN, RecordStatus, RunStatus
 from factdesk.contracts.summary import status_phrase
 from factdesk.contracts.task import Boundary, Clarification, Plan, Task
 from factdesk.contracts.values import Value, one_line, shortened
-from factdesk.store import locks
+from factdesk.store import locks, rights
 from factdesk.store.tables import records, runs
 from factdesk.store.users import may_see_records_of
 from factdesk.store.values import iso_time, new_id, to_json
@@ -168,7 +168,10 @@ async def visible(
     query = RECORDS.where(may_see_records_of(user, records.c.owner_id))
     if lock:
         await hold(connection, record_id)
-    return await _one(connection, query, record_id)
+    record = await _one(connection, query, record_id)
+    if await rights.answer_is_withheld(connection, user, record_id):
+        raise NotFound(f"there is no record {record_id}")
+    return record
 
 
 async def hold(connection: AsyncConnection, record_id: str) -> None:

@@ -20,6 +20,7 @@ def may_read(
     since an earlier one may hold what the owner has taken out.
 
     `or_cited` adds the very version that a record which the user may see rests on, and no other.
+    The answer to a follow-up opens nothing to anyone but its owner.
     """
     version = sources.alias()
     in_library = (
@@ -33,6 +34,7 @@ def may_read(
         exists()
         .where(record_sources.c.source_id == source_id, records.c.id == record_sources.c.record_id)
         .where(may_see_records_of(user, records.c.owner_id))
+        .where(or_(records.c.kind != "answer", records.c.owner_id == user.id))
         .correlate_except(record_sources, records)
     )
     return in_library | cited if or_cited else in_library
@@ -49,6 +51,22 @@ async def withheld(
             await connection.scalars(query.where(sources.c.id.in_(ids[at:][:IDS_AT_ONCE])))
         )
     return found
+
+
+async def answer_is_withheld(connection: AsyncConnection, user: User, record_id: str) -> bool:
+    """Whether it is another's answer to a follow-up, and may repeat what the user may not read.
+
+    Until it is written nobody knows what it cites, so only an admin, who may ask, follows its run.
+    """
+    answer = select(records.c.package_version).where(
+        records.c.id == record_id, records.c.kind == "answer", records.c.owner_id != user.id
+    )
+    if (found := (await connection.execute(answer)).first()) is None:
+        return False
+    if found.package_version is None:
+        return user.role != "admin"
+    cited = select(record_sources.c.source_id).where(record_sources.c.record_id == record_id)
+    return bool(await withheld(connection, user, list(await connection.scalars(cited))))
 
 
 async def closed_libraries(

@@ -20,7 +20,7 @@ from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.records import admitted
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.runs import Runs
-from factdesk.store import conversations, records, removal
+from factdesk.store import conversations, records, removal, rights
 from factdesk.store.conversations import Message, MessageKind
 from factdesk.store.database import Database
 from factdesk.store.local_only import Reads
@@ -43,6 +43,7 @@ class Exchange(Value, frozen=True):
     status: RecordStatus | None  # of the answer; a wish has none
     error: str | None
     answer: Report | None
+    withheld: bool = False  # the answer cites a source that this reader may not open
 
 
 class Background(Value, frozen=True):
@@ -131,6 +132,9 @@ class Conversation:
                     continue
                 answer, report = await records.get(connection, message.answer_record_id), None
                 if answer.package_version:
+                    if await rights.answer_is_withheld(connection, user, answer.id):
+                        exchanges.append(Exchange(message, answer.status, None, None, True))
+                        continue
                     dossier = await dossier_of(connection, answer)
                     report = report_of(dossier.package, dossier.ruling, dossier.decisions)
                 exchanges.append(Exchange(message, answer.status, answer.last_error, report))

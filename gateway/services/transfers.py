@@ -22,7 +22,7 @@ from factdesk.gateway.transfer import adopting
 from factdesk.gateway.transfer.adopting import Arrival
 from factdesk.gateway.transfer.opening import Pack
 from factdesk.gateway.transfer.packing import Packer
-from factdesk.store import libraries, records, sources, transfers, versions
+from factdesk.store import libraries, records, rights, sources, transfers, versions
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
@@ -38,7 +38,8 @@ class Transfers:
             if record.status == "running":
                 raise WrongState("this record is running", code="already_running")
             for id_ in (record_id, *await transfers.follow_ups(connection, record_id)):
-                await packer.add_record(connection, id_)
+                if not await rights.answer_is_withheld(connection, user, id_):
+                    await packer.add_record(connection, id_)
             await require_snapshots(connection, user, record, packer.source_ids)
             if came_in := await transfers.kept_pack(connection, record_id):
                 _require_importer(user, record)

@@ -16,7 +16,7 @@ from factdesk.contracts.memory.findings import Found, Holders, Part, Piece, Snap
 from factdesk.contracts.package import Package
 from factdesk.contracts.settlements import as_decided, settlements
 from factdesk.gateway.services.memory.assignment import Assignment
-from factdesk.store import conversations, outdated, packages, records
+from factdesk.store import conversations, outdated, packages, records, rights
 from factdesk.store.memory import material
 from factdesk.store.memory.material import Sealed, Seen, Sibling
 
@@ -167,7 +167,8 @@ class _Reading:
                 asked = await records.get(self._connection, message.answer_record_id)
                 if asked.status == "running":
                     continue
-                if asked.package_version:
+                closed = await rights.answer_is_withheld(self._connection, self._job.user, asked.id)
+                if asked.package_version and not closed:
                     package = await packages.get(self._connection, asked.id, asked.package_version)
                     answer = package.content
             done += 1

@@ -50,10 +50,15 @@ class Given:
         for owner_id, marks in held.items():
             assert marks <= self.marks[owner_id], "a run stored what was never given"
 
+        in_reports = await rows(
+            "select owner_id, source_id from record_sources join records on id = record_id"
+            " where kind = 'research'"
+        )
         for user in (person.user for person in self.people):
             for owner_id in held:
                 if owner_id == user.id or (user.may_decide and groups[owner_id] & groups[user.id]):
-                    ids = {source_id for owner, source_id in cited if owner == owner_id}
+                    opened = cited if owner_id == user.id else in_reports
+                    ids = {source_id for owner, source_id in opened if owner == owner_id}
                     self.readable[user.id] |= ids
                     quoted = {mark for mark in held[owner_id] if mark.startswith("q")}
                     self.marks[user.id].update(quoted, *(texts[id_] for id_ in ids))
