@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from factdesk.contracts.errors import BadInput, Unreadable
+from factdesk.gateway.cli.written import require_unedited, write_export
 
 if TYPE_CHECKING:
     from factdesk.agents.evidence.second_reader import SecondReader
@@ -61,6 +62,7 @@ def _check_target(target: Path, draft: Path) -> None:
         raise BadInput(f"--out {target}: there is no folder {target.parent}")
     if os.path.realpath(target) == os.path.realpath(draft):
         raise BadInput(f"--out {target} would overwrite the draft")
+    require_unedited(target)
 
 
 async def _check_claims(path: Path, models: "Models", second: "SecondReader | None") -> int:
@@ -132,6 +134,6 @@ async def _audit(
 
 def _write(target: Path, content: bytes) -> None:
     try:
-        target.write_bytes(content)
+        write_export(target, content)
     except OSError as error:
         raise BadInput(f"cannot write {target}: {error.strerror or error}") from error

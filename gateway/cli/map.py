@@ -12,6 +12,7 @@ from factdesk.contracts.maps.wording import say
 from factdesk.contracts.values import one_line
 from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.options import docs_option
+from factdesk.gateway.cli.written import write_export
 from factdesk.gateway.exports.mermaid import MAP_FILES, MapFormat, export_map
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def export(map_id: str, view: View | None, format_: MapFormat | None, out: Path 
         click.echo(text.removesuffix("\n"))
         return
     try:
-        out.write_text(text, encoding="utf-8")
+        write_export(out, text.encode())
     except OSError as error:
         raise BadInput(f"cannot write {out}: {error.strerror}") from None
     click.echo(f"Wrote {out}", err=True)

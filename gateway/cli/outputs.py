@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from factdesk.contracts.errors import BadInput, FactdeskError
+from factdesk.gateway.cli.written import require_unedited, write_export
 
 if TYPE_CHECKING:
     from factdesk.gateway.exports.formats import Dossier
@@ -34,6 +35,7 @@ def check_outs(outs: Sequence[Path]) -> None:
             raise BadInput(f"cannot write {out}: there is no folder {out.parent}")
         if not os.access(out if out.exists() else out.parent, os.W_OK):
             raise BadInput(f"cannot write {out}: permission denied")
+        require_unedited(out)
 
 
 def write_outs(dossier: "Dossier", outs: Sequence[Path]) -> None:
@@ -43,7 +45,7 @@ def write_outs(dossier: "Dossier", outs: Sequence[Path]) -> None:
         click.echo(export("md", dossier).decode(), nl=False)
     for out in outs:
         try:
-            out.write_bytes(export(format_for(out), dossier))
+            write_export(out, export(format_for(out), dossier))
         except OSError as error:
             record_id = dossier.package.content.identity.record_id
             raise FactdeskError(

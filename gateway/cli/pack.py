@@ -6,6 +6,7 @@ import click
 
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.cli.local import at_desk
+from factdesk.gateway.cli.written import write_export
 
 
 @click.command("pack")
@@ -26,7 +27,7 @@ def command(record_id: str, out: Path | None) -> None:
     data = at_desk(lambda desk, user: Transfers(desk.db, desk.runs).pack(user, record_id))
     out = out or Path(f"{record_id}-pack.zip")
     try:
-        out.write_bytes(data)
+        write_export(out, data)
     except OSError as error:
         raise BadInput(f"cannot write {out}: {error.strerror}") from None
     click.echo(out)

@@ -1,5 +1,6 @@
 """An export in a folder of sources is never read unasked, and no source is written over."""
 
+import docx
 import pytest
 
 from factdesk.contracts.errors import BadInput
@@ -26,6 +27,23 @@ async def test_an_out_that_is_a_source_is_refused(factdesk, folder):
     (link := folder.parent / "link.md").symlink_to(memo)
     with pytest.raises(BadInput, match="would overwrite"):
         sources_in([folder], [link])
+
+
+@pytest.mark.parametrize("name", ["report.md", "report.docx"])
+async def test_an_export_is_replaced_only_until_it_is_edited(factdesk, author, folder, name):
+    record_id, out = (await author.finished()).id, folder / name
+    for _ in range(2):
+        await factdesk("export", record_id, "--out", str(out))
+    if name.endswith(".md"):
+        out.write_text(out.read_text() + "My own words.")
+    else:
+        document = docx.Document(str(out))
+        document.add_paragraph("My own words.")
+        document.save(str(out))
+    edited = out.read_bytes()
+    for command in (["export", record_id], ["research", "Why?", "--docs", str(folder)]):
+        assert "has been edited" in await factdesk(*command, "--out", str(out), status=2)
+    assert out.read_bytes() == edited
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
