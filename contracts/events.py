@@ -45,6 +45,7 @@ class SourceEvent(_Event, frozen=True, tag="source"):
     url: str | None = None
     grade: Grade | None = None
     error: str | None = None
+    partly_read: bool = False  # it is searched, and `error` names only the parts left out
 
 
 class HandoffEvent(_Event, frozen=True, tag="handoff"):

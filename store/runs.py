@@ -71,7 +71,10 @@ async def begin(
     opening: list[Event] = [StatusEvent("queued")]
     if brief.plan:
         opening.append(plan_event(brief.plan, set()))
-    opening += [SourceEvent(s.subject, error=s.detail) for s in brief.shortfalls]
+    opening += [
+        SourceEvent(s.subject, error=s.detail, partly_read=s.kind == "file_partly_read")
+        for s in brief.shortfalls
+    ]
     await events.append(connection, brief.run_id, opening)
     await call_supervisor(connection, brief.run_id)
 

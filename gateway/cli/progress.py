@@ -57,6 +57,8 @@ class Progress:
                 for part in parts:
                     if part.state == "searched":
                         self._once(part.id, f"  {done} of {total}  {part.text}")
+            case SourceEvent(name=name, error=str(error), partly_read=True):
+                self._once(name, f"  read {name} without {error}")
             case SourceEvent(name=name, error=str(error)):
                 self._once(name, f"  could not use {name}: {error}")
             case StatusEvent(message=message) if message:

@@ -53,6 +53,7 @@ class Progress(Value, frozen=True):
     parts: tuple[Part, ...]
     sources: tuple[told.SourceEvent, ...]
     failures: tuple[told.SourceEvent, ...]
+    partly_read: tuple[told.SourceEvent, ...]
     sections: tuple[DraftSection, ...]
     message: str  # a retry or a wait, until the run gets further
 
@@ -135,7 +136,8 @@ def progress_of(run: Run, happened: Iterable[told.Event]) -> Progress:
         step=step,
         parts=tuple(Part(id_, text, states.get(id_, "waiting")) for id_, text in asked.items()),
         sources=tuple(source for source in sources.values() if source.error is None),
-        failures=tuple(source for source in sources.values() if source.error is not None),
+        failures=tuple(s for s in sources.values() if s.error is not None and not s.partly_read),
+        partly_read=tuple(source for source in sources.values() if source.partly_read),
         sections=tuple(_section(delta, verdicts) for delta in texts.values() if delta),
         message=message,
     )

@@ -44,6 +44,26 @@ async def test_the_panel_names_a_failed_page_by_its_site_and_explains_the_grades
     assert "C Other sites and files" in words_of(page)
 
 
+async def test_a_file_that_was_read_in_part_is_not_called_unused(site):
+    page = "<p>The bridge is made of stone.</p><p><s>It is made of steel.</s></p>"
+    record = await finished(site.bench, {"bridge.html": page})
+    said = words_of(await (await site.signed_in()).get(f"/research/{record.id}/live"))
+    assert "1 read in part" in said and "bridge.html Read without: struck-out text" in said
+    assert "could not be used" not in said and "Not used" not in said
+
+
+async def test_an_editor_is_told_why_an_answer_is_not_shown(site):
+    bench = site.bench
+    record = await finished(bench, {"bridge.md": FILES["bridge.md"]})
+    await bench.upload(record.task.library_ids[0], {"tunnel.md": "The tunnel hides a quokka."})
+    await bench.desk.conversation.say(bench.user, record.id, "tunnel", "question")
+    await bench.drain()
+    address = f"/research/{record.id}/conversation"
+    assert "quokka" in words_of(await (await site.signed_in()).get(address))
+    said = words_of(await (await site.signed_in("editor", "editor")).get(address))
+    assert "not shared with you" in said and "quokka" not in said
+
+
 async def test_a_delay_shows_outside_the_fold_and_a_stopped_draft_promises_no_check(site):
     bench, owner = site.bench, await site.signed_in()
     record = await started(bench)
