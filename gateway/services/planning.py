@@ -7,13 +7,14 @@ from factdesk.agents.roles.planner.chapter import with_contract
 from factdesk.agents.roles.planner.clarify import open_questions, with_answers
 from factdesk.agents.settings.language_models import NO_MODEL
 from factdesk.agents.settings.live import LiveSettings
-from factdesk.contracts.errors import BadInput, NotFound, WrongState
+from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.task import MAX_GRID_CELLS, MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
 from factdesk.contracts.work import PlanRequest
 from factdesk.gateway.services.access import own_record, require_idle
+from factdesk.gateway.services.remaining import require_shared
 from factdesk.gateway.services.runs import Runs
-from factdesk.store import records, rights
+from factdesk.store import records
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.search.index import SearchIndex
@@ -70,9 +71,7 @@ class Planning:
             fallback = await plan_by_rules(run.brief.task, SearchIndex(self._db))
         async with self._db.write() as connection:
             if fallback:  # it has read the libraries, whose sharing may have ended meanwhile
-                searched = run.brief.task.library_ids
-                if closed := await rights.closed_libraries(connection, record.owner_id, searched):
-                    raise NotFound(f"there is no library {min(closed)}")
+                await require_shared(connection, record.owner_id, run.brief.task.library_ids)
                 await records.set_plan(connection, record_id, fallback)
             return await records.get(connection, record_id)
 

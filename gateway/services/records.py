@@ -13,6 +13,7 @@ from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Mode, Tas
 from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.materials import MAX_MATERIALS, source_for
 from factdesk.gateway.services.planning import plan_by_rules
+from factdesk.gateway.services.remaining import require_shared
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.store import conversations, libraries, materials, records, templates
 from factdesk.store.database import Database
@@ -82,6 +83,7 @@ class Records:
         """The next version: the same task and plan, with the wishes of the conversation."""
         async with self._db.write() as connection:
             old = await own_record(connection, user, record_id)
+            await require_shared(connection, old.owner_id, old.task.library_ids)
             said = await conversations.of_record(connection, record_id)
             wishes = [old.task.guidance, *(m.text for m in said if m.kind == "wish"), feedback]
             guidance = "\n".join(dict.fromkeys(filter(None, wishes)))[-MAX_QUESTION_CHARACTERS:]
@@ -104,6 +106,7 @@ class Records:
         """A draft that asks what the section was about, of the same sources."""
         async with self._db.write() as connection:
             old = await own_record(connection, user, record_id)
+            await require_shared(connection, old.owner_id, old.task.library_ids)
             content = (await dossier_of(connection, old)).package.content
             parts = content.parts_of(section_id)
             if parts is None:

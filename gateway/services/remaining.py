@@ -1,13 +1,27 @@
 """Whether anything is left for a report to be researched again from."""
 
+from collections.abc import Collection
+
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.draft import claims_cited
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.reliance import has_sources
-from factdesk.store import libraries
+from factdesk.store import libraries, rights
 from factdesk.store.records import Record
+
+
+async def require_shared(
+    connection: AsyncConnection, owner_id: str, library_ids: Collection[str]
+) -> None:
+    """For a record's own libraries, which were its owner's to read when it was made."""
+    if closed := await rights.closed_libraries(connection, owner_id, library_ids):
+        raise WrongState(
+            f"the library {min(closed)} is no longer shared with this record's owner, so nothing "
+            "was changed; ask for it to be shared again, or start a new record on other sources",
+            code="library_unshared",
+        )
 
 
 async def require_sources(

@@ -23,7 +23,7 @@ from factdesk.gateway.services.access import own_record, require_idle
 from factdesk.gateway.services.feed import EventFeed
 from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.materials import Selection, prepare_selection
-from factdesk.gateway.services.remaining import require_sources
+from factdesk.gateway.services.remaining import require_shared, require_sources
 from factdesk.store import allowances, libraries, packages, records, runs, usage, work_items
 from factdesk.store.database import Database
 from factdesk.store.fleet import queues
@@ -187,6 +187,7 @@ class Runs:
         if revision and not revision.search:
             inputs = revision.base.inputs
             return replace(brief, task=inputs.task, libraries=inputs.libraries)
+        await require_shared(connection, record.owner_id, record.task.library_ids)
         task = revision.base.inputs.task if revision else record.task
         scopes, shortfalls = [], [*selection.shortfalls, *await _of_planning(connection, record)]
         for library_id in record.task.library_ids:

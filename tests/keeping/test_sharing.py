@@ -77,5 +77,12 @@ async def test_members_read_a_shared_library_and_only_its_owner_changes_it(
     await office.bench.drain()
     await author.do("DELETE", f"{path}/groups/team")
     assert "made of stone" in (await stranger.ask("GET", f"/records/{record_id}/export")).text
-    assert (await stranger.refused("POST", f"/records/{record_id}/run", {}))[0] == 404
+    path, count = f"/records/{record_id}", "select count(*) from records"
+    section = (await stranger.get(f"{path}/report"))["sections"][0]["id"]
+    await author.upload(library_id, {"bridge.md": "The bridge is made of steel."})
+    before = await office.rows(count)
+    for way in ("run", "refresh", f"sections/{section}/rerun", "regenerate", "messages"):
+        body = {"text": "Is the bridge old?"} if way == "messages" else {}
+        assert await stranger.refused("POST", f"{path}/{way}", body) == (409, "library_unshared")
+    assert await office.rows(count) == before
     assert (await stranger.get("/libraries"))["items"] == []
