@@ -109,6 +109,13 @@ class References:
 Element = Heading | Paragraph | Items | Notice | Table | Chart | Sides | Code | References
 
 
+def standing_of(report: Report) -> Literal["draft", "accepted", "stale"]:
+    """Only a changed source opens an item in a report that has been accepted."""
+    if not report.accepted:
+        return "draft"
+    return "stale" if report.open_items else "accepted"
+
+
 class Manuscript:
     def __init__(self, report: Report) -> None:
         self.report = report
@@ -190,8 +197,10 @@ class Manuscript:
         gaps = "" if found_nothing and len(report.needs) == 1 else gaps_told(report, say)
         unfilled = [gaps, say("placeholders", count=places) if places else ""]
         # A list follows its colon.
-        text = say.join("space", [*unfilled, text] if items else [text, *unfilled])
-        mark = Text(say("accepted" if signed else "draft"), "strong")
+        parts = [*unfilled, text] if items else [text, *unfilled]
+        standing = standing_of(report)
+        text = say.join("space", [say("stale_since") if standing == "stale" else "", *parts])
+        mark = Text(say(standing), "strong")
         return Notice((mark, Text(say("colon") + text)), items)
 
     def _open_items(self) -> tuple[str, ...]:

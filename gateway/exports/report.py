@@ -107,7 +107,7 @@ def describe(item: OpenItem, language: Language) -> str:
     say = Wording(language)
     if item.kind == "check_missing":
         return say("item_check_missing" if item.text else "item_review_missing", text=_q(item.text))
-    if item.kind == "conflict":
+    if item.kind == "conflict" or item.conflict_id:
         text = _sides(item.text.splitlines(), say)
     elif item.kind in ("must_fix", "for_person"):
         text = without_stop(item.text)

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from factdesk.contracts.draft import Layout
+from factdesk.contracts.gate import rule
 from factdesk.gateway.exports.formats import export
 from tests.exports.sample import AWKWARD, Builder, everywhere, paragraph, sample, saying, signed
 
@@ -126,3 +129,15 @@ def test_a_quoted_article_is_set_out_as_the_law_sets_it():
     b.section("回答", paragraph(b.claim(*cited, text=text, attribution="根据《条例》第九条")))
     expected = "根据《条例》第九条：“有下列情形的，可以申诉：  \n（一）撤销；……  \n（三）调整。”[1]"
     assert expected in markdown(b.dossier())
+
+
+def test_a_signed_report_that_went_stale_says_so_first_and_keeps_the_sides_apart():
+    b = saying("The fare is $5.")
+    other = b.source("b.md", "The fare is $7.")
+    b.conflict(b.cite("src1", "The fare is $5."), b.cite(other, "The fare is $7."))
+    dossier = signed(b.dossier())
+    text = markdown(replace(dossier, ruling=rule(dossier.package, dossier.decisions, {other})))
+    assert "**Out of date**: A source has changed since this report was accepted." in text
+    assert "**Accepted**" not in text and "was accepted by editor" in text
+    [item] = [line for line in text.splitlines() if "since it was cited" in line]
+    assert item.count("“") == 2

@@ -20,6 +20,7 @@ from docx.shared import Mm, Pt
 from docx.text.paragraph import Paragraph
 
 from factdesk.contracts.report import Report
+from factdesk.gateway.exports.manuscript import standing_of
 from factdesk.gateway.exports.word.design import PAGE_MM, Design, font_table, numbering, styles
 from factdesk.gateway.exports.wording import Wording, clip
 
@@ -127,7 +128,7 @@ class Shell:
         properties.language = "zh-CN" if report.language == "zh" else "en-GB"
         properties.identifier = report.digest
         properties.version = str(report.version)
-        properties.content_status = say("accepted" if report.accepted else "draft")
+        properties.content_status = say(standing_of(report))
         day = datetime.fromisoformat(report.date).replace(tzinfo=UTC)
         properties.created = properties.modified = day
 
