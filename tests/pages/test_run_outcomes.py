@@ -54,8 +54,11 @@ async def test_a_file_that_was_read_in_part_is_not_called_unused(site):
 
 async def test_an_editor_is_told_why_an_answer_is_not_shown(site):
     bench = site.bench
-    record = await finished(bench, {"bridge.md": FILES["bridge.md"]})
-    await bench.upload(record.task.library_ids[0], {"tunnel.md": "The tunnel hides a quokka."})
+    library_id = await bench.library({"bridge.md": FILES["bridge.md"]})
+    record = await bench.desk.records.create(bench.user, Task("bridge", library_ids=(library_id,)))
+    await bench.desk.runs.start(bench.user, record.id)
+    await bench.drain()
+    await bench.upload(library_id, {"tunnel.md": "The tunnel hides a quokka."})
     await bench.desk.conversation.say(bench.user, record.id, "tunnel", "question")
     await bench.drain()
     address = f"/research/{record.id}/conversation"
