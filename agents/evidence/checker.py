@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.evidence.advice import facts_in
 from factdesk.agents.evidence.comparison import Comparison, Step
-from factdesk.agents.evidence.policy import bar
+from factdesk.agents.evidence.policy import bar, gives_old_and_new
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.rules import Question
 from factdesk.agents.evidence.scopes import of_all_sources
@@ -63,7 +63,7 @@ class Checker:
         again = await self._check_content([statements[at] for at in with_barred])
         regardless = dict(zip(with_barred, again, strict=True))
         for at in doubted:
-            rulings[at] = _barred(rulings[at], regardless.get(at), bars[at])
+            rulings[at] = _barred(statements[at].text, rulings[at], regardless.get(at), bars[at])
         rulings = [_in_its_article(*pair) for pair in zip(statements, rulings, strict=True)]
         if self._second:
             rulings = await self._second.review(statements, rulings, self.comparison.context_of)
@@ -192,13 +192,20 @@ def _counted(statement: Statement, rulings: list[Ruling], claimed: int) -> Rulin
     return Ruling("narrow", why, tuple(ruling.spans[0] for ruling in bearing))
 
 
-def _barred(without: Ruling, regardless: Ruling | None, bars: dict[str, Ruling]) -> Ruling:
+def _barred(
+    text: str, without: Ruling, regardless: Ruling | None, bars: dict[str, Ruling]
+) -> Ruling:
     """The ruling when the usable sources, if there are any, do not quote or support a statement."""
     if regardless is None:
         return next(iter(bars.values()))
     needed = [span for span in regardless.spans if span.source_id in bars]
     if regardless.verdict != "supported" or not needed:
         return without
+    standing = (bars[span.source_id] for span in needed)
+    only_superseded = all(each.verdict == "narrow" and not each.beyond_use for each in standing)
+    in_force = [span for span in regardless.spans if span not in needed]
+    if only_superseded and gives_old_and_new(text, needed, in_force):
+        return regardless
     if without.verdict == "supported" and regardless.basis != "quoted":
         return without  # but the very words of a repealed rule are told, whatever a model thinks
     barred = replace(bars[needed[0].source_id], spans=tuple(needed), beyond_use=False)

@@ -27,14 +27,14 @@ _NAME_TAGS = ("nr", "ns", "nt", "nz", "eng")
 
 def same_subjects(one: Said, other: Said) -> bool:
     first, second = one.context, other.context
-    kind = kind_of_subject(first.subject)
+    kind = kind_of_subject(first.subject, one.title)
     if first.mood == second.mood == "rule" and first.subject and second.subject and not kind:
         return _one_matter(first.subject, second.subject)
     differ = first.subject and second.subject and not same_subject(first.subject, second.subject)
     meet = names_subject(one.text, second.subject) or names_subject(other.text, first.subject)
     if differ and not meet:
         # Two places or firms each speak of their own. An auditor may speak of a firm's bridge.
-        peers = kind and kind == kind_of_subject(second.subject)
+        peers = kind and kind == kind_of_subject(second.subject, other.title)
         outside = names_of(one.text) & names_of(other.text) or all(
             _ANOTHER_THING.match(said.text) for said in (one, other)
         )

@@ -156,6 +156,7 @@ def stated_figures(lines: Sequence[Line]) -> list[Stated]:
 def bind(claimed: Sequence[Claimed], stated: Sequence[Stated], *, by_words: bool) -> list[Binding]:
     """Without `by_words`, as across languages, any figure of the right value will do."""
     matches = {each: _match(each, stated, by_words) for each in claimed}
+    matches |= {each: _paired(each, claimed, stated) for each in claimed if not matches[each]}
     bindings = []
     for each, match in matches.items():
         rivals = [s for s in stated if by_words and _may_rival(each, s)]
@@ -188,6 +189,22 @@ def _match(claimed: Claimed, stated: Sequence[Stated], by_words: bool) -> Stated
     only_meets = not implies(best.values[0], replace(claimed.figure, bound="about"))
     least = SAME_THING if only_meets and claimed.figure.bound != "exact" else RELATED
     return best if best.line.reading.is_short or claimed.share(best) >= least else None
+
+
+def _paired(claimed: Claimed, all_: Sequence[Claimed], stated: Sequence[Stated]) -> Stated | None:
+    """Two figures that share a clause on both sides are no chance, whatever the words."""
+
+    def giving(each: Claimed) -> list[Stated]:
+        exact = each.figure.bound in ("exact", "about")
+        return [s for s in stated if exact and each.is_given_by(s) and not each.mismatch(s)]
+
+    beside = (c for c in all_ if c is not claimed and c.slot.clause == claimed.slot.clause)
+    partners = [s for other in beside for s in giving(other)]
+    for own in giving(claimed) if partners else ():
+        place = (own.line, own.slot.clause)
+        if any(s is not own and (s.line, s.slot.clause) == place for s in partners):
+            return own
+    return None
 
 
 def _may_rival(claimed: Claimed, stated: Stated) -> bool:

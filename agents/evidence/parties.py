@@ -10,6 +10,7 @@ from functools import cached_property
 
 from factdesk.agents.evidence.reading import Line, Reading
 from factdesk.agents.reading.context import names_subject, same_subject
+from factdesk.agents.reading.context.subjects import kind_of_subject
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.places import NATION, provinces_in
 from factdesk.agents.text.terms import terms
@@ -82,7 +83,8 @@ def _is_about(line: Line, party: str) -> bool:
         return True
     if party == NATION:  # a sentence may say 全国 of a province that it does not name
         return bool(_THE_NATION.search(line.text))
-    if party.isascii():  # English names a thing once, and then says "the company"
+    # English names a thing once, and then says "the company". But a firm says that of itself.
+    if party.isascii() and kind_of_subject(line.context.subject, line.reading.title) != "company":
         return names_subject(line.reading.source.document.text, party)
     before = line.beside(-1)
     around = (line.text, *line.context.headings, line.context.lead, before.text if before else "")

@@ -8,9 +8,11 @@ from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms
 from factdesk.agents.models.client import Models
+from factdesk.agents.text.dating import is_measure
+from factdesk.agents.text.quantities import comparable, implies, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import language_of
-from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.sources import Citation, SourceCard
 
 IS_ABOUT = 0.5
 
@@ -20,10 +22,13 @@ _AS_IT_WAS = re.compile(
     re.IGNORECASE,
 )
 _AS_IT_IS = re.compile(r"现行|目前|\b(?:current\w*|now|today|in force)\b", re.IGNORECASE)
+_FROM = re.compile(r"(?:[由从原]|\bfrom\b)[^\d，,；;到至]{0,24}$", re.IGNORECASE)
+_RANGE = re.compile(r"\b(?:rang|var[yi])\w*|不等", re.IGNORECASE)
 
 
 def edition_name(card: SourceCard) -> str:
-    return f"{card.title} {card.about.version or card.about.date[:4]}".strip()
+    edition = card.about.version or card.about.date[:4]
+    return card.title if edition in card.title else f"{card.title} {edition}"
 
 
 def speaks_of_old_text(text: str, card: SourceCard) -> bool:
@@ -31,6 +36,20 @@ def speaks_of_old_text(text: str, card: SourceCard) -> bool:
     year = card.about.date[:4] or "".join(re.findall(r"(?:19|20)\d\d", card.name)[:1])
     dated = year and year in text and not _AS_IT_IS.search(text)
     return bool(dated or _AS_IT_WAS.search(text))
+
+
+def gives_old_and_new(text: str, old: Sequence[Citation], new: Sequence[Citation]) -> bool:
+    """Whether each figure from an old edition is the "from" of a change to one now in force."""
+    before, now = ([f for span in spans for f in quantities(span.quote)] for spans in (old, new))
+    figures = [figure for figure in quantities(text) if is_measure(figure)]
+    current = [f for f in figures if any(implies(stated, f) for stated in now)]
+    former = [f for f in figures if f not in current and any(implies(s, f) for s in before)]
+    return (
+        bool(former)
+        and not _RANGE.search(text)
+        and all(_FROM.search(text, 0, figure.start) for figure in former)
+        and all(any(comparable(figure, other) for other in current) for figure in former)
+    )
 
 
 def has_expired(card: SourceCard, today: date) -> bool:
@@ -43,15 +62,15 @@ async def bar(statement: Statement, card: SourceCard, today: date, models: Model
     policy, language = card.policy, statement.language
     if has_expired(card, today):
         return Ruling("unknown", reason("expired", language, card.title, policy.expires))
-    if card.id in statement.superseded and not speaks_of_old_text(statement.text, card):
-        old, new = edition_name(card), statement.superseded[card.id]
-        return Ruling("narrow", reason("superseded", language, old, new))
     if limit := await _subject_of(statement.text, policy.limits, models):
         return Ruling("narrow", reason("limited", language, card.title, limit), beyond_use=True)
     if policy.allowed_use and not await _subject_of(statement.text, policy.allowed_use, models):
         allowed = ("、" if language == "zh" else ", ").join(policy.allowed_use)
         why = reason("not_allowed", language, card.title, allowed)
         return Ruling("narrow", why, beyond_use=True)
+    if card.id in statement.superseded and not speaks_of_old_text(statement.text, card):
+        old, new = edition_name(card), statement.superseded[card.id]
+        return Ruling("narrow", reason("superseded", language, old, new))
     return None
 
 

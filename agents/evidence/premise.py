@@ -1,7 +1,7 @@
 """What the entailment model is given to read: the passages, with what they leave to context."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from factdesk.agents.evidence.evidence import LONGEST_EXCERPT_WORDS, Evidence
@@ -24,13 +24,17 @@ _REPORTED = re.compile(
 Span = tuple[int, int]
 
 
-def premise_of(evidence: Evidence) -> str:
+def premise_of(evidence: Evidence, superseded: Collection[str] = ()) -> str:
     pieces = []
+    is_old = {r: r.source.card.id in superseded for r in evidence.readings}
     in_order = sorted(evidence.lines, key=lambda x: (evidence.readings.index(x.reading), x.start))
-    for _, group in groupby(in_order, key=lambda line: line.reading):
+    for reading, group in groupby(in_order, key=lambda line: line.reading):
         lines, said = list(group), ""
         openings = [_opening(line, evidence) for line in lines]
         pieces += _headings(lines, openings, evidence)
+        if len(set(is_old.values())) > 1:  # or two editions would read as a contradiction
+            when = reason("formerly" if is_old[reading] else "now", reading.language)
+            openings = [when + opening for opening in openings]
         for line, opening in zip(lines, openings, strict=True):
             pieces.append(("" if opening == said else opening) + _excerpt(line, evidence))
             said = opening

@@ -72,6 +72,10 @@ _REASONS = {
         "这在原文中是目标或预计，不是已有的结果：“{}”。",
         "In the source this is a target or a forecast, not a result: “{}”.",
     ),
+    "undecided": (
+        "这在原文中是建议或个人发言，不是已作出的决定：“{}”。",
+        "In the source this is a proposal or one speaker's word, not a decision: “{}”.",
+    ),
     "drops_condition": (
         "原文附有条件或例外，此处略去了：“{}”。",
         "The source has a condition or exception that is left out: “{}”.",
@@ -101,6 +105,10 @@ _REASONS = {
     ),
     "disputed": ("但另有来源说法不同：“{}”。", " But another passage disagrees: “{}”."),
     "missing": ("相关原文中没有“{}”。", "The source does not give “{}” for this."),
+    "elsewhere": (
+        "原文有“{}”，但看不出说的是这件事，请对照引文。",
+        "The source has “{}”, but does not plainly give it for this; read the quote.",
+    ),
     "too_long": (
         "句子过长（超过 {} 个字符），未核对，请拆分。",
         "This is too long to check (over {} characters); split it.",
@@ -155,6 +163,8 @@ _REASONS = {
     "in_year": ("{}年，", "In {}, "),
     "of_subject": ("{}：", "{}: "),
     "by_speaker": ("{}说：", "{} said: "),
+    "formerly": ("原来，", "Formerly: "),
+    "now": ("现在改为：", "This was changed to: "),
     "as_plan": ("目标是", "the plan is: "),
     "sum_rise": ("即增长了{0}，高出{0}。", "That is a rise of {0}, or {0} more."),
     "sum_fall": ("即下降了{0}，低{0}。", "That is a fall of {0}, or {0} less."),

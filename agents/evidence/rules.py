@@ -14,6 +14,7 @@ from factdesk.agents.evidence.near_copy import is_same, near_copies, objection, 
 from factdesk.agents.evidence.overreach import overreach
 from factdesk.agents.evidence.parties import Parties
 from factdesk.agents.evidence.premise import premise_of
+from factdesk.agents.evidence.proposals import undecided
 from factdesk.agents.evidence.reading import Line, Reading
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
@@ -43,7 +44,7 @@ class Question:
 
     @cached_property
     def premise(self) -> str:
-        return premise_of(self.evidence)
+        return premise_of(self.evidence, self.statement.superseded)
 
 
 def apply_rules(
@@ -119,7 +120,7 @@ def settle(statement: Statement, evidence: Evidence) -> Ruling | None:
     for name in chinese_names(statement.text) if evidence.same_language else ():
         if not any(all(map(reading.has, terms(name))) for reading in evidence.readings):
             return _missing(statement, evidence, name)
-    return overreach(statement, evidence)
+    return overreach(statement, evidence) or undecided(statement, evidence)
 
 
 def figure_faults(statement: Statement, evidence: Evidence) -> Iterator[Ruling]:
@@ -138,6 +139,8 @@ def figure_faults(statement: Statement, evidence: Evidence) -> Iterator[Ruling]:
         elif near_miss and mismatch:
             why = reason(mismatch[0], language, short(mismatch[1]))
             yield Ruling("narrow", why, (near_miss.line.cite(),))
+        elif bears_on(evidence) and any(map(claimed.is_given_by, stated_figures(evidence.lines))):
+            yield Ruling("narrow", reason("elsewhere", language, claimed.written), evidence.spans)
         else:
             yield _missing(statement, evidence, claimed.written)
 

@@ -37,6 +37,10 @@ _ASSEMBLY = re.compile(
 )
 _DECREE = re.compile(rf"(?:中华人民共和国)?({_NAME}{{2,24}}?)令 ?第 ?\d{{1,4}} ?号")
 _ON_BEHALF = re.compile(rf"我代表({_NAME}{{0,14}}?(?:国务院|人民政府|政府|人民法院|人民检察院))")
+_GOVERNMENT_REPORT = re.compile(
+    rf"(?:\d{{4}}年)?((?:(?![读看关]){_NAME}){{1,3}}[省市县区州旗]|{_NAME}{{2,9}}自治[区州县旗])"
+    r"(?:\d{4}年)?(?:人民)?政府工作报告"
+)
 _STATUTE = re.compile(r"中[华華]人民共和[国國].{1,40}(?:法|法典|条例|條例)(?:[（(].{1,12}[）)])?")
 
 
@@ -98,10 +102,11 @@ def _enacting_body(event: str) -> str:
 
 
 def _work_report(title: str, front: list[str]) -> About | None:
-    """From "2025年1月20日在四川省第十四届人民代表大会…上" and "我代表省人民政府"."""
+    """From "2025年1月20日在四川省第十四届人民代表大会…上" and "我代表省人民政府", or the title."""
     speaker = next(filter(None, map(_ON_BEHALF.search, front)), None)
     if "工作报告" not in title or not speaker:
-        return None
+        own = _GOVERNMENT_REPORT.fullmatch(title)
+        return About(issuer=f"{own[1]}人民政府", official=True) if own else None
     issuer, date, place = speaker[1], "", ""
     for line in front[:6]:
         when, rest = leading_date(line.lstrip("—–-－─（( "))

@@ -7,7 +7,12 @@ from itertools import pairwise, takewhile
 from factdesk.agents.text.quantities import Quantity, date_parts, quantities
 from factdesk.agents.text.sentences import sentence_spans
 
-_CLAUSE_END = re.compile(r"[,，](?!\d{3}\b)|[;；：]|: | (?:against|compared|while|whereas) ")
+# In "£412m (2023: £381m)", the bracket is a clause of its own, and its year goes no further.
+COMPARATIVE = r"[(（](?:FY ?)?\d{4}年?[:：][^()（）]{1,60}[)）]"
+_CLAUSE_END = re.compile(
+    rf"(?={COMPARATIVE})|{COMPARATIVE}"
+    r"|[,，](?!\d{3}\b)|[;；：]|: | (?:against|compared|while|whereas) "
+)
 # The figure after one of these belongs to another time than the sentence's.
 _ELSEWHEN = re.compile(
     r"\b(?:from|than|previous\w*|earlier|before|last year|since|by)\b"

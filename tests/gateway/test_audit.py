@@ -15,7 +15,7 @@ from factdesk.agents.models.client import Models
 from factdesk.gateway.audit.draft import audit_draft
 from factdesk.gateway.audit.telling import lines_of
 from factdesk.gateway.audit.word_copy import word_copy
-from tests.checking.desk import StandIn, source
+from tests.checking.desk import StandIn, credulous, source
 
 TEXTS = {
     "north.md": "---\nauthor: Ann Lee\ndate: 2020\n---\n# North Bridge Study\n\n"
@@ -232,3 +232,20 @@ def test_bad_usage_exits_2_with_one_line(run, arguments, cause):
     done = run(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr and done.stderr.count("\n") == 1
+
+
+async def test_a_change_from_the_old_value_to_the_new_draws_on_both_editions():
+    rest = "第二条 申请不收费。\n\n第三条 主管部门应当公开办理结果，接受社会监督。"
+    editions = [
+        source(
+            f"---\ndate: {year}\n---\n# 示例条例\n\n第一条 伙食补助为每天{sum_}元。\n\n{rest}",
+            f"{year}.md",
+        )
+        for year, sum_ in ((2017, 80), (2023, 100))
+    ]
+    draft = (
+        "伙食补助由每天80元提高到100元。\n\n伙食补助由每天100元调整为80元。\n\n伙食补助为每天80元。"
+    )
+    found = await audit_draft("draft.md", draft.encode(), editions, credulous(), None)
+    assert [s.verdict == "supported" for s in found.sentences] == [True, False, False]
+    assert {quote.source_id for quote in found.sentences[0].quotes} == {"2017.md", "2023.md"}

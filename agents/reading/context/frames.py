@@ -8,18 +8,21 @@ from itertools import pairwise
 from factdesk.agents.reading.context.moods import mood_of_heading, mood_of_words
 from factdesk.agents.reading.context.outline import without_numbering
 from factdesk.agents.reading.context.periods import Calendar, Mention, Years, mentions, years_in
+from factdesk.agents.text.dating import COMPARATIVE
 from factdesk.contracts.context import Mood
 from factdesk.contracts.language import language_of
 
 OPENING_MONTHS = 3  # a text written by then has no results of its own year to report
 
 _CLAUSE_END = re.compile(
-    r"[，；;]|,(?! ?\d)"
+    rf"(?={COMPARATIVE})|{COMPARATIVE}|[，；;]|,(?! ?\d)"
     r"|(?= (?:compared (?:to|with)|versus|against|(?:up|down) from|while|whereas) )"
     r"|(?<=\d{4})(?= (?:and|to) [$£€\d])(?! \w+ \d{4}\b)"
 )
 _CELL_END = re.compile("[;；]")
-_COMPARES = re.compile(r"\s*(?:compared|versus|against|(?:up |down )?from|[比较]|而)")
+_COMPARES = re.compile(
+    rf"\s*(?:compared|versus|against|(?:up |down )?from|[比较]|而|{COMPARATIVE})"
+)
 _YEAR_BEFORE = re.compile(
     r"上年(?:同期)?[的为是]|\b(?:a year (?:ago|earlier)|(?:prior|previous)[ -]year|year before)\b"
 )

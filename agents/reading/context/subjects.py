@@ -32,6 +32,21 @@ _COMPANY = re.compile(
     r"|Co|CO|AG|GmbH|N\.V|S\.A)\b(?:\.?,? (?:Inc|INC|Ltd|LTD)\b)?"
 )
 _REGISTRANT = re.compile(r"([^\n]{2,80}?)\s*\(Exact name of registrant", re.IGNORECASE)
+_PERIODIC = (
+    r"(?i:(?:annual|interim|quarterly|financial|(?:half|full)[ -]year(?:ly)?|[QH][1-4]"
+    r"|(?:first|second|third|fourth)[ -]quarter)(?: \d{4})? (?:\w+ )?"
+    r"(?:report|results|review|accounts|statements)(?: (?:and|&) accounts)?)"
+)
+_YEAR = r"(?:FY ?)?\d{4}(?:[/–-]\d\d(?:\d\d)?)?"
+_BARE_NAME = (
+    r"(?!(?:The|Our|Group|Company|Draft|FY\d*)\b)[A-Z][\w&.-]*(?: (?:[A-Z][\w&.-]*|&)){0,4}?"
+)
+# A firm's own account of a period is headed by its name, with or without "Ltd".
+_OWN_REPORT = re.compile(
+    rf"(?:The )?({_BARE_NAME})(?:['’]s)?[ :,|–—-]+(?:{_YEAR} )?{_PERIODIC}(?:[ ,:(].*)?"
+    rf"|(?:{_YEAR} )?{_PERIODIC}(?: {_YEAR})?(?: of |: | [|–—-] )({_BARE_NAME})"
+    rf"|({_NAME}{{2,12}}?)[ ：]?\d{{4}} ?年?(?:半?年?度报告|半?年报|第?[一二三四]季度报告)(?:摘要)?"
+)
 _CENTRAL = re.compile(r"(?:\d{4}年度?)?(?:中华人民共和国|国务院|国家统计局|全国|中国)")
 _OWN_LEVEL = re.compile("[全我本]([省市县区州镇])(?!场)")
 _OWN_COMPANY = re.compile(r"\b(?:[Ww]e|[Tt]he (?:Company|Group))\b|本公司")
@@ -71,7 +86,8 @@ def subject_of(name: str, document: Document) -> str:
             return named
     if about.official and any(map(_CENTRAL.match, (about.issuer, *titles))):
         return NATION
-    return about.issuer or _own_company(titles, text) or _own_place(titles, text)
+    named = about.issuer or _own_company(titles, text) or _own_place(titles, text)
+    return named or next(filter(None, map(_reporter, titles)), "")
 
 
 def subject_of_heading(heading: str) -> str:
@@ -82,11 +98,13 @@ def subject_of_heading(heading: str) -> str:
     return heading
 
 
-def kind_of_subject(subject: str) -> Literal["place", "company", ""]:
+def kind_of_subject(subject: str, title: str = "") -> Literal["place", "company", ""]:
     """A place or a company speaks of itself. Any other issuer may speak of anything."""
     if _COMPANY.fullmatch(subject):
         return "company"
-    return "place" if subject == NATION or _PLACE.fullmatch(subject) else ""
+    if subject == NATION or _PLACE.fullmatch(subject):
+        return "place"
+    return "company" if same_subject(_reporter(title), subject) else ""
 
 
 def places_in(text: str) -> list[str]:
@@ -114,6 +132,11 @@ def names_subject(text: str, subject: str) -> bool:
 
 def _short(subject: str) -> str:
     return _FORM.sub("", fold(subject).strip())
+
+
+def _reporter(title: str) -> str:
+    found = _OWN_REPORT.fullmatch(title[:MAX_TITLE_CHARACTERS])
+    return next(filter(None, found.groups())) if found else ""
 
 
 def _company_in(label: str, last: bool = False) -> str:

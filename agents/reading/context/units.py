@@ -15,6 +15,7 @@ _NOTE = re.compile(
     r"|(?<=\()(?:Thousands|Millions|Billions)(?: of [a-z]+)?(?:, except [^)\n;]{1,60})?(?=\))"
     r"|(?:\b(?:USD|EUR|GBP|RMB) ?|US\$|[$£€])(?:['’]?000s?|m|bn| ?million)\b(?![,.]?\d))"
 )
+_IN_LABEL = re.compile(r"[(（]([十百千万亿]*(?:[美欧港]?元|[人户吨亩]次?))[)）]")
 
 
 def units_of_rows(document: Document) -> dict[int, str]:
@@ -30,5 +31,9 @@ def units_of_rows(document: Document) -> dict[int, str]:
         if note := _NOTE.search(document.text, block.start, block.end):
             unit, used = note["zh"] or note["en"], False
         if is_row:
-            units[block.start], used = kept.get(block.start, unit), True
+            # 生产总值（亿元） gives the unit of its own row, unless other cells have theirs.
+            own = _IN_LABEL.findall(document.text, block.start, block.end)
+            label = re.split("[;；]", document.text[block.start : block.end])[0]
+            is_own = len(own) == 1 and _IN_LABEL.search(label)
+            units[block.start], used = own[0] if is_own else kept.get(block.start, unit), True
     return units

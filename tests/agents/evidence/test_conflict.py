@@ -118,3 +118,15 @@ def test_four_provinces_work_reports_hold_no_conflict():
     said = [each for path in paths for each in statements(path.name, path.read_bytes())]
     assert len(said) > 1000
     assert clashes_among(said) == []
+
+
+@pytest.mark.parametrize(
+    "title", ["{} Annual Report 2024", "{}: 2024 full-year results", "Annual Report 2024 - {}"]
+)
+def test_two_firms_own_reports_do_not_conflict(title):
+    def page(firm, profit):
+        return f"# {title.format(firm)}\n\nThe operating profit was £{profit} million."
+
+    assert not values(page("Alder Freight plc", 29), page("Corvid Haulage", 3))
+    assert not values(page("Alder Freight", 29), page("Corvid Haulage", 3))
+    assert values(page("Corvid Haulage Ltd", 29), page("Corvid Haulage", 3))

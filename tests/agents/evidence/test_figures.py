@@ -140,3 +140,48 @@ async def test_the_words_that_the_source_lacks_are_named():
 )
 async def test_a_small_addition_is_stopped_though_the_model_overlooks_it(claim, text):
     assert (await rule_on(claim, text, models=credulous())).verdict == "narrow"
+
+
+FIRMS = (
+    "# Alder Freight plc Annual Report 2024\n\nPublished 12 March 2025\n\n"
+    "Revenue rose 8% to £412 million (2023: £381 million) and profit was £29 million. "
+    "We employed 3,150 people. Talks with Corvid Haulage ended.\n\n"
+    + "Drivers were trained at every depot. "
+    * 30,
+    "# Corvid Haulage Annual Report 2024\n\nThe company employed 640 people.",
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "told"),
+    [
+        ("Alder Freight's sales grew by 8% to £412 million.", "supported", "sales"),
+        ("Alder Freight's prices climbed 8%.", "unknown", "8%"),
+        ("Alder Freight's revenue was £412 million in 2024.", "supported", ""),
+        ("Alder Freight's revenue was £381 million in 2023.", "supported", ""),
+        ("Alder Freight's profit was £29 million in 2024.", "supported", ""),
+        ("Alder Freight's revenue was £412 million in 2023.", "reject", "£381 million"),
+        ("Corvid Haulage employed 3,150 people.", "reject", "640"),
+    ],
+)
+async def test_figures_of_annual_reports(claim, verdict, told):
+    ruling = await rule_on(claim, *FIRMS, models=credulous())
+    assert ruling.verdict == verdict and told in ruling.reason, ruling.reason
+
+
+async def test_a_row_may_give_its_own_unit():
+    table = "| 指标 | 2023年 | 2024年 |\n|---|---|---|\n| 生产总值（亿元） | 93.5 | 98.2 |"
+    for said, verdict in (
+        ("98.2亿元", "supported"),
+        ("93.5亿元", "reject"),
+        ("98.2万元", "reject"),
+    ):
+        ruling = await rule_on(f"2024年生产总值为{said}。", table, models=credulous())
+        assert ruling.verdict == verdict, ruling.reason
+
+
+async def test_a_reason_does_not_deny_a_figure_that_its_quote_has():
+    text = f"Revenue rose 8%; the depots in Leeds and Bristol opened.\n\n{FIRMS[0]}"
+    claim = "Depots opened in Leeds and Bristol; separately, average wages climbed 8%."
+    ruling = await rule_on(claim, text, models=credulous())
+    assert ruling.verdict == "narrow" and "The source has “8%”" in ruling.reason

@@ -157,10 +157,27 @@ def test_an_earnings_release():
         ("中华人民共和国渔港法（2020年修订）", "第一条 保护渔港。\n\n第二条 建设渔港。", "渔港法"),
         ("Harbour review", "Issued by: Neverport Audit Office\n\nIt is late.", "Neverport Audit Office"),
         ("A quieter crossing", "The ferry is new.", ""),
+        ("Corvid Haulage Annual Report 2024", "It had 640 staff.", "Corvid Haulage"),
+        ("青禾物流2024年年度报告", "员工640人。", "青禾物流"),
+        ("Annual Report 2024", "It had 640 staff.", ""),
     ],
 )  # fmt: skip
 def test_whose_document_it_is(title, text, subject):
     assert Read(f"# {title}\n\n{text}").contexts.subject == subject
+
+
+@pytest.mark.parametrize(
+    ("title", "issuer"),
+    [
+        ("白沙县2025年政府工作报告", "白沙县人民政府"),
+        ("2025年青岚市政府工作报告", "青岚市人民政府"),
+        ("白沙县2025年政府工作报告解读", ""),
+        ("一图读懂白沙县政府工作报告", ""),
+    ],
+)
+def test_a_governments_own_report_is_official(title, issuer):
+    about = Read(f"# {title}\n\n全年接待游客90万人次。").document.about
+    assert (about.issuer, about.official) == (issuer, bool(issuer))
 
 
 def test_a_part_can_have_a_subject_of_its_own():
