@@ -177,7 +177,8 @@ async def test_a_text_draft_gets_a_word_copy_too():
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("FACTDESK_HOME", str(tmp_path_factory.mktemp("home")))
     for name, text in TEXTS.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
 
