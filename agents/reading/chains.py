@@ -88,7 +88,7 @@ async def _extend(query: Query, chain: Chain) -> list[Chain]:
         own = RARITY * rarity + TITLED * titled
         which[own > strength] = at
         strength = np.maximum(strength, own)
-    promise = (strength + GAIN * await keywords.scores(rest)) * (strength > 0) * (query.fit > 0)
+    promise = (strength + GAIN * await keywords.scores(rest)) * (strength > 0)
     promise[list(chain.rows)] = 0
     longer, links = [], list(mentions.items())
     for end in best_rows(promise.astype(np.float32), BRANCHES):

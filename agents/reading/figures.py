@@ -10,7 +10,7 @@ from factdesk.agents.reading.library import Opened, Spot
 from factdesk.agents.reading.question import years_in
 from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.dating import dated_figures, is_measure
-from factdesk.agents.text.quantities import Quantity, quantities
+from factdesk.agents.text.quantities import Quantity, in_unit, quantities
 from factdesk.agents.text.units import base_unit
 from factdesk.agents.text.words import folded_in_place, words_in
 from factdesk.contracts.documents import Table, TableRow
@@ -19,9 +19,11 @@ LONGEST_LABEL = 24  # characters; more is a sentence that happens to hold a numb
 
 _CLAUSE = re.compile(r"[^，；。：]+")
 _NUMBER = re.compile(r"[-−–(]?[^\d\s(]{0,3} ?\(?\d[\d,]*(?:\.\d+)?\)? ?[^\d\s]{0,4}")
+_ONE = Quantity(1, "", 0, 1)
+_UNIT = re.compile(r"[（(]([^（）()]{1,20})[）)]$")
 _TAIL = re.compile(rf"(?:{cues.MEASURING.pattern}| )+$")
 _OPENING = re.compile(
-    r"^(?:——|[一二三四五六七八九十]是|预计|全[省市县区国年]|去年|今年|\d{4}年的?|其中|的)+"
+    r"^(?:——|[一二三四五六七八九十]是|预计|全[省市县区国年]|实现|去年|今年|\d{4}年的?|其中|的)+"
 )
 
 
@@ -82,16 +84,16 @@ def _in_row(spot: Spot, table: Table, row: TableRow, opened: Opened) -> Iterator
     numbers = [bool(_NUMBER.fullmatch(cell)) for cell in row.cells]
     label = " ".join(c for at, c in enumerate(row.cells) if c and not (at and numbers[at]))
     label = row.cells[0] if sum(numbers) > 1 else label
-    around = " ".join(filter(None, [table.caption, row.group]))
+    around, unit = " ".join(filter(None, [table.caption, row.group])), table.unit
+    if (own := _UNIT.search(label)) and in_unit(_ONE, own[1]) != _ONE:
+        label, unit = label[: own.start()].strip(), own[1]  # 地区生产总值（亿元）
     for head, cell, is_number in list(zip(table.heads, row.cells, numbers, strict=False))[1:]:
         if is_number:
             dated = (years_in(text) for text in (head, label, row.group))
             years = tuple(year for year, _ in next(filter(None, dated), ()))
             years = years or opened.contexts.at(row.start, row.end).years[:1]
             span = row.start, row.end
-            yield Figure(
-                spot, label or row.group, cell, cell, span, years, head, around, table.unit
-            )
+            yield Figure(spot, label or row.group, cell, cell, span, years, head, around, unit)
 
 
 def _in_clauses(spot: Spot, opened: Opened) -> Iterator[Figure]:

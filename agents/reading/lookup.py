@@ -50,7 +50,7 @@ async def look_up(query: Query, wanted: str, *, by_meaning: bool = False) -> lis
     library, asked = query.library, label_terms(wanted)
     known = {term: query.weights[term] for term in asked if term in query.weights}
     weights = {term: weight / sum(known.values()) for term, weight in known.items()}
-    scores = await library.keywords.scores(weights) * query.fit
+    scores = await library.keywords.scores(weights) * (query.fit == query.fit.max())
     rows = best_rows(scores * (scores >= scores.max() / 2), PASSAGES)
     said = terms_of(query.question.text) | asked
     matches = [_match(figure, weights, said) for figure in await figures_in(query, rows)]
@@ -91,7 +91,11 @@ async def _by_meaning(
     query: Query, wanted: str, matches: list[Match], weights: dict[str, float]
 ) -> list[Match]:
     """A report gives its main figures first, so those are compared even with no word in common."""
-    rows = best_rows(query.likeness.best * query.fit, PASSAGES_BY_MEANING) if query.likeness else []
+    rows = (
+        best_rows(query.likeness.best * (query.fit == query.fit.max()), PASSAGES_BY_MEANING)
+        if query.likeness
+        else []
+    )
     opening: list[Figure] = []
     for row in np.flatnonzero(query.fit == query.fit.max()).tolist():
         if len(opening) < LABELS_COMPARED // 3:

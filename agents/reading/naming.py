@@ -83,14 +83,15 @@ def _titles(question: str, asked: str, origins: Sequence[Origin]) -> Iterator[Na
         for form in _forms(origin):
             if (at := asked.find(form)) >= 0 and _is_whole(asked, at, at + len(form)):
                 spans[at, at + len(form)].add(document)
-    for marked in _MARKED.finditer(asked):
-        short = short_title(marked[1])
-        own = {at for at, origin in enumerate(origins) if short and short in fold(origin.label)}
-        spans[marked.span()] |= own
+    named = [marked.span() for marked in _MARKED.finditer(asked)]
     for ending in _LAW.finditer(asked):
         start = _start_of_noun(question, ending.end())
-        if ending.end() - start > len(ending.group()) + 1:
-            spans.setdefault((start, ending.end()), set())
+        named += [(start, ending.end())] * (ending.end() - start > len(ending.group()) + 1)
+    for span in named:  # people shorten a title by its opening: 差旅费管理办法
+        short = short_title(asked[slice(*span)])
+        spans[span] |= {
+            at for at, each in enumerate(origins) if short and short in fold(each.label)
+        }
     for (start, end), documents in spans.items():
         yield Name(question[start:end].strip("《》"), start, end, "title", frozenset(documents))
 

@@ -104,6 +104,8 @@ def _pieces(part: Part, at: int, opens: bool, talk: _Talk) -> Iterator[Piece]:
             is_main_point = line.is_heading and number == 0 and len(part.headings) > 1
             if origin.law:
                 prior = _of_provision(line, sizes[line.spot.row], provisions)
+            elif any(cues.DECISION.search(fold(heading)) for heading in part.headings[-1:]):
+                prior = 2.0
             elif line.context.speaker and len(talk.names) > 1:
                 prior = _of_talk(line, talk) * (1.3 if figures else 1)
             elif is_main_point:
@@ -134,7 +136,7 @@ def _clauses(line: Line) -> list[tuple[Range, str]]:
 
 def _without_figures(line: Line, text: str) -> float:
     folded = fold(text)
-    if cues.DECISION.search(folded):
+    if cues.DECISION.search(folded) or len(cues.PROBLEMS.findall(folded)) > 1:
         return 0.9
     if line.spot.origin.language != "zh":
         return 0.6

@@ -15,7 +15,7 @@ from factdesk.agents.reading.scope import Scope
 from factdesk.agents.reading.topic import Topic, topic_of
 from factdesk.agents.text.asking import ASKING
 from factdesk.agents.text.normal import fold
-from factdesk.agents.text.terms import search_terms
+from factdesk.agents.text.terms import search_terms, terms
 from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import HAN, language_of
 from factdesk.contracts.values import Language
@@ -26,6 +26,7 @@ CHARACTER_WEIGHT = 0.6  # of a single Chinese character, against a pair
 
 _CHARACTER = re.compile(f"[{HAN}]")
 _BEFORE_A_YEAR = re.compile(r"\b(?:(?:as of|for|from|in|during|based on) )?(?:fy ?|fiscal )(?=\d)")
+_LINK = re.compile(r" (?:of|in|for|at|during) ")
 _GAP = re.compile(rf"^[\s，,：:的中里对给在]+|(?<=[{HAN}，]) +| +(?=[{HAN}，？?])| (?= )")
 
 
@@ -68,6 +69,12 @@ async def prepare(scope: Scope, library: Library, models: Models, text: str = ""
     language, documents = language_of(scope.question.text), collection.layout.documents
     foreign = np.array([origin.language != language for origin in library.origins])[documents]
     fit = scope.fit[documents]
+    if owners := scope.owners:
+        # Another's document answers only where it speaks of them. Its own revenue is not theirs.
+        speaks = fit == 1
+        for name in owners:
+            speaks[await library.keywords.rows_with(terms(name.text))] = True
+        fit = fit * speaks
     return Query(library, models, scope, text, language, weights, topic, likeness, fit, foreign)
 
 
@@ -80,6 +87,9 @@ def rest_of(scope: Scope, text: str) -> str:
         spans += cues.spans_of(question.folded, _BEFORE_A_YEAR)
     if question.editions or scope.other_editions or cues.OLDER.search(question.folded):
         spans += cues.spans_of(question.folded, cues.EDITIONS)
+    # "the revenue of Alder in 2024" must not leave "of in" behind.
+    starts = {start for start, _ in spans}
+    spans += [found.span() for found in _LINK.finditer(question.folded) if found.end() in starts]
     spans += cues.spans_of(question.folded, cues.REQUEST)
     rest = _GAP.sub("", cues.without(text, spans)) if spans else text
     return rest if sum(map(str.isalnum, rest)) >= 2 else question.text

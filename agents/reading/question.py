@@ -185,7 +185,11 @@ def _way(question: Question, own: str, origins: Sequence[Origin]) -> Way:
     if cues.ALL.search(own) and not question.kind:
         return "all"
     several = len(question.years) > 1 or sum(name.kind != "title" for name in question.names) > 1
-    if question.operation and (several or question.operation in ("average", "share", "ratio")):
+    if question.operation and (
+        several
+        or question.operation in ("average", "share", "ratio")
+        or (question.operation == "sum" and "、" in own)
+    ):
         return "compute"
     # 上海的科技创新 asks nothing of its documents, and so asks for what they have.
     is_topic = not (question.kind or ASKING.search(own) or "?" in own)
@@ -204,4 +208,4 @@ def _is_about_editions(question: Question, own: str, origins: Sequence[Origin]) 
     opens = re.match(r"what(?: has|'s| is)? (?:changed|new)", own)
     is_of_several = sum(name.kind != "title" for name in question.names) > 1
     about = opens or question.lacking or len(named) > 1 or not has_topic
-    return bool(about) and not question.dates and not is_of_several
+    return bool(opens) or (bool(about) and not question.dates and not is_of_several)

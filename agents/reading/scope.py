@@ -16,7 +16,8 @@ from factdesk.contracts.context import Context
 from factdesk.store.search.index import Weights
 
 UNNAMED = 0.6  # what is left of the score of a document that is neither asked for nor ruled out
-LONG_DOCUMENT = 8  # passages. A long document seldom repeats its own name, as a short note does
+INDICATOR_WORDS = 2  # "What was its operating profit?" asks for a figure without saying so
+OWN_DOCUMENT = 3  # passages. A report seldom repeats its owner's name, as a short note does
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,18 @@ class Scope:
         """Those that fit best."""
         best = np.flatnonzero((self.fit == self.fit.max(initial=0)) & (self.fit > 0))
         return [int(each) for each in best]
+
+    @property
+    def owners(self) -> list[Name]:
+        """The companies or people whose own documents it has put first."""
+        names = [name for name in self.question.names if name.kind != "place"]
+        is_narrowed = bool((self.fit < 1).any())
+        return [
+            n for n in names if is_narrowed and any(self.fit[each] == 1 for each in n.documents)
+        ]
+
+    def is_named(self, document: int) -> bool:
+        return self.is_given or any(document in n.documents for n in (*self.used, *self.owners))
 
     def admits(self, spot: Spot, context: Context) -> bool:
         """A target is no result, and another year's figure no answer, however well they match."""
@@ -49,10 +62,11 @@ class Scope:
 
     def _is_strict(self, spot: Spot) -> bool:
         """A year may only describe a thing ("the 1920 games"), or be a company's own fiscal one."""
-        is_chosen = any(spot.document in name.documents for name in self.used)
+        is_chosen = self.is_named(spot.document)
         if spot.origin.language == "zh":
             return is_chosen or bool(spot.origin.place) or self.question.way == "survey"
-        return is_chosen and self.question.kind == "number"
+        is_indicator = not self.question.kind and len(self.question.topic) <= INDICATOR_WORDS
+        return is_chosen and (self.question.kind == "number" or is_indicator)
 
 
 async def scope_of(question: Question, library: Library, only: Collection[int] = ()) -> Scope:
@@ -93,7 +107,7 @@ async def _by_name(
     reads_whole = question.way in ("survey", "all", "changes")
 
     def steers(document: int) -> bool:
-        is_long = library.sizes[document] >= LONG_DOCUMENT or bool(library.origins[document].law)
+        is_long = library.sizes[document] >= OWN_DOCUMENT or bool(library.origins[document].law)
         return fit[document] > 0 and (reads_whole or is_long)
 
     names = [name for name in names if any(map(steers, name.documents))]
@@ -108,7 +122,13 @@ async def _by_name(
             speaking[library.collection.layout.documents[rows]] = True
     fit[others] *= UNNAMED * speaking[others]
     is_alone = not fit[others].any()
-    return [name for name in names if is_alone or not name.text.isascii()]
+    # Of two names in English, what one did to the other is the question, so both stay in it.
+    is_spent = reads_whole or len({name.documents for name in names}) == 1
+    return [
+        name
+        for name in names
+        if not name.text.isascii() or (is_spent and (is_alone or name.kind == "owner"))
+    ]
 
 
 def _by_edition(question: Question, library: Library, fit: Weights) -> dict[int, list[int]]:

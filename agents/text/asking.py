@@ -50,7 +50,7 @@ _HOLDS: dict[Kind, re.Pattern[str]] = {
         r"(?<![\d.a-z])(?!(?:19|20)\d\d(?![\d,.]| ?[万亿元人家个]))\d|百分之|千分之|万分之"
         r"|(?<!第)(?:[二两三四五六七八九十百千]|一(?=[倍年万]))[十百千万亿]*"
         r"(?:[元倍人名个日年家次件项成岁]|周岁)|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve"
-        r"|twenty|hundred|thousand|million|billion|half)\b"
+        r"|twenty|hundred|thousand|million|billion|half(?! of \d))\b"
     ),
 }
 _ARTICLE_NUMBER = re.compile(r"第[一二三四五六七八九十百零\d]+[条款项章]")

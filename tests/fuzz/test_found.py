@@ -32,9 +32,9 @@ def test_an_archive_with_a_nameless_file_is_called_damaged(tmp_path):
 
 @pytest.mark.parametrize("end", ["}]}]}", ",}]}]}"], ids=["well formed", "repaired"])
 def test_half_a_surrogate_pair_in_a_models_reply_is_dropped_and_a_whole_one_kept(end):
-    reply = r'{"paragraphs": [{"part": "P1\ud800", "sentences": [{"text": "A \ud83d\ude00"' + end
+    reply = r'{"paragraphs": [{"heading": "P1\ud800", "sentences": [{"text": "A \ud83d\ude00"' + end
     (paragraph,) = parse(reply, Prose).paragraphs
-    assert (paragraph.part, paragraph.sentences[0].text) == ("P1", "A 😀")
+    assert (paragraph.heading, paragraph.sentences[0].text) == ("P1", "A 😀")
 
 
 @pytest.mark.parametrize("count", [-1, 10**30])

@@ -58,8 +58,10 @@ def opening_of(question: Question) -> int:
 async def _is_at_home(own: Question, before: Question, library: Library) -> bool | None:
     """Whether the documents that were named speak of it as well as any do. None: no telling."""
     documents = list(frozenset().union(*(name.documents for name in before.names)))
-    if not documents or not own.topic:
+    if not documents:
         return None
+    if not own.topic:  # 2025年有什么打算
+        return True
     weights = await weigh(own.topic_text, library.keywords)
     shares = await library.keywords.shares(weights)
     there = shares[np.isin(library.collection.layout.documents, documents)].max()

@@ -2,21 +2,29 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.formulas import formal_names
 from factdesk.agents.reading.library import Library
-from factdesk.agents.reading.naming import Name
+from factdesk.agents.reading.naming import Name, names_of
 from factdesk.agents.reading.question import CLAUSE, Question, understand
 from factdesk.agents.roles.planner.indicators import shared_indicators
+from factdesk.agents.text.places import NATION
 from factdesk.agents.text.words import folded_in_place
 from factdesk.contracts.language import language_of
+from factdesk.contracts.passages import Origin
 from factdesk.contracts.task import SubQuestion, Task
 
 _JOINED = re.compile(r"[\s、，,]*(?:以及|[和与及跟]|and|with|vs\.?|versus)?\s*")
 _BETWEEN_ASPECTS = re.compile(r"、|以及|(?<![共总缓饱温调中柔])和(?![平谐解睦])|[与及]|,| and ")
+MOST_SUBJECTS = 40
+
+_WHICH_IS_MOST = re.compile(
+    r"哪[个一]个?(?:省份?|城?市|县|区|地方)的?([^，？]+?)最[高低多少大小快慢]"
+)
 _DIFFER = re.compile(r"不同|区别|差[异别]|异同|\bdiffer")
 _MEASURE_OF = re.compile(rf"^(?:{cues.MEASURING.pattern})?的")
 _ASKED_OF_EACH = ("分别", "各", "respectively")
@@ -37,6 +45,15 @@ def of_documents(task: Task, library: Library) -> list[SubQuestion]:
         for _, head, id_ in sorted(rows)
         for column in (" ".join(column.split()) for column in task.columns)
     ]
+
+
+def with_its_subjects(text: str, origins: Sequence[Origin]) -> str:
+    """哪个县…最高 is answered by each county's figure, side by side."""
+    places = list(dict.fromkeys(o.place for o in origins if o.place not in ("", NATION)))
+    found = _WHICH_IS_MOST.search(text)
+    if not found or not 1 < len(places) <= MOST_SUBJECTS or names_of(text, origins):
+        return text
+    return f"{'、'.join(places)}{found[1]}分别是多少？"
 
 
 def subjects_of(question: Question) -> list[Name]:

@@ -78,7 +78,7 @@ async def _asked(task: Task, library: Library | None) -> list[str]:
 
 async def _needs(text: str, task: Task, library: Library | None) -> list[SubQuestion]:
     origins = library.origins if library else []
-    question = understand(text, origins)
+    question = understand(grids.with_its_subjects(text, origins), origins)
     if cells := await grids.of_question(question, library):
         return cells
     is_addressed = task.template in ADDRESSED and question.way in ("survey", "fact")

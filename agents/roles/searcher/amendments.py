@@ -13,6 +13,7 @@ from factdesk.agents.reading.editions import histories
 from factdesk.agents.reading.library import Opened
 from factdesk.agents.reading.naming import short_title
 from factdesk.agents.reading.quoting import cite
+from factdesk.agents.reading.topic import says
 from factdesk.agents.roles.searcher.reading import Reading
 from factdesk.contracts.claims import Amendment, Candidate
 from factdesk.contracts.documents import Span
@@ -32,13 +33,18 @@ async def read_changes(reading: Reading) -> bool:
         names = [name.text for name in reading.scope.question.names if name.kind == "title"]
         titles = [reading.library.origins[each].title for each in reading.scope.documents]
         reading.gap = "one_edition"
-        reading.missing = next(iter(names), titles[0] if len(titles) == 1 else "")
+        reading.missing = next(
+            iter(names), titles[0] if len(titles) == 1 and not reading.scope.question.topic else ""
+        )
         return False
     old, new = [await reading.library.open(document) for document in editions]
     changes = await asyncio.to_thread(changes_between, old.source.document, new.source.document)
     changes = await _readable(reading, editions, changes)
-    if changes and reading.scope.question.topic:
-        changes = await _on_topic(reading, changes)
+    label = reading.library.origins[editions[1]].label
+    if changes and (topic := [w for w in reading.scope.question.topic if not says(label, w.text)]):
+        whole = len(topic) == len(reading.scope.question.topic)
+        words = reading.scope.question.topic_text if whole else " ".join(w.text for w in topic)
+        changes = await _on_topic(reading, changes, words)
     changes = [_shortened(change) for change in changes]
     changes.sort(key=lambda c: -c.weight / math.sqrt(max(_words(c.new or c.old), SHORT_WORDS)))
     reading.found, spent = len(changes), 0.0
@@ -107,8 +113,8 @@ async def _readable(reading: Reading, editions: list[int], changes: list[Change]
     return [change for change in changes if within(change.old, old) and within(change.new, new)]
 
 
-async def _on_topic(reading: Reading, changes: list[Change]) -> list[Change]:
-    query = await reading.query(reading.scope.question.topic_text)
+async def _on_topic(reading: Reading, changes: list[Change], topic: str) -> list[Change]:
+    query = await reading.query(topic)
     texts = [" ".join(span.quote for span in (*c.new, *c.old)) for c in changes]
     if saying := [c for c, text in zip(changes, texts, strict=True) if query.text in text]:
         return saying  # the editions have the very phrase

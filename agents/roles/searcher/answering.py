@@ -11,7 +11,9 @@ from factdesk.agents.reading.links import names_asked
 from factdesk.agents.reading.lookup import SAME, label_terms
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.search import Hit, as_read, reranker_for
+from factdesk.agents.reading.topic import says
 from factdesk.agents.text.asking import ASKING, holds
+from factdesk.agents.text.dating import dated_figures
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.words import words_in
@@ -33,6 +35,7 @@ SURE = 3.0  # below it, a need is only partly answered
 
 _DESCRIBES = re.compile(r"\w+ \w+,? (?:who|whose|which|that|where) \w+ \w")
 _ADVICE = re.compile(r"，|怎么办|^如何")
+_RATE = re.compile(r"percent|%|rate|share|margin|gr[eo]w|率|增速|增长|比[例重]")
 _WHO = re.compile(r"谁|哪位")
 
 
@@ -65,7 +68,7 @@ def strength(query: Query, hit: Hit) -> float:
 
 def is_on_subject(query: Query, hit: Hit) -> bool:
     """It shares the question's words or names, or its meaning."""
-    if query.scope.is_given and strength(query, hit) > IN_OTHER_WORDS:
+    if query.scope.is_given and strength(query, hit) > OF_A_CASE:
         return True
     # A capital that only opens the question makes no name.
     names = [name for name in names_asked(query) if " " in name or not query.text.startswith(name)]
@@ -92,10 +95,14 @@ async def bearing_of(query: Query, hits: list[Hit]) -> Bearing:
     able = [hit for hit in heard if await _has_what_is_asked(query, hit)]
     best = max((strength(query, hit) for hit in able), default=0)
     if query.scope.is_given and able:
-        # Its words are all there, or it is put in wholly other ones. Half of them make a neighbour.
-        share = query.topic.share(able[0].spot.statement.in_full)
-        is_plain = share > 0.99 or (not share and strength(query, able[0]) > IN_OTHER_WORDS)
-        return "answers" if best > SURE or (is_plain and able[0].kind) else "related"
+        # Most of its words are there, or it is put in wholly other ones. A few make a neighbour.
+        share, first = query.topic.share(able[0].spot.statement.in_full), strength(query, able[0])
+        is_plain = (share >= 0.5 and first > OF_A_CASE) or (not share and first > IN_OTHER_WORDS)
+        return (
+            "answers"
+            if best > SURE or (is_plain and (able[0].kind or not question.kind))
+            else "related"
+        )
     if not any(strength(query, hit) >= _needed(query, hit) for hit in able):
         # A sentence may owe its subject to the one before, so the reranker reads the two.
         again = await _with_the_one_before(query, able[:2])
@@ -121,7 +128,7 @@ async def _with_the_one_before(query: Query, hits: list[Hit]) -> list[Hit]:
 def _needed(query: Query, hit: Hit) -> float:
     spot = hit.spot
     is_long = spot.origin.law or query.library.sizes[spot.document] > LONG_DOCUMENT
-    is_chosen = query.scope.used or query.scope.is_given
+    is_chosen = query.scope.used or query.scope.is_named(spot.document)
     in_context = is_long or is_chosen or query.foreign[spot.row] or spot.origin.guide
     if in_context:
         return IN_CONTEXT
@@ -144,7 +151,20 @@ async def _has_what_is_asked(query: Query, hit: Hit) -> bool:
         for each in passage[max(spot.at - 1, 0) : spot.at + 2]
     ):
         return False
-    if query.language != "zh" or query.foreign[spot.row] or spot.origin.law:
+    if query.foreign[spot.row] or spot.origin.law:
+        return True
+    if question.kind and not query.scope.is_given and hit.logit < SURE:
+        # The figure must stand with something of what is asked, beside the name.
+        own = " ".join(
+            each.statement.in_full for each in passage[max(spot.at - 1, 0) : spot.at + 1]
+        )
+        names = terms_of(" ".join(names_asked(query)))
+        asked = [word for word in query.topic.weights if not terms_of(word) <= names]
+        if not hit.kind or (
+            asked and not any(says(f"{spot.heading} {own}", word) for word in asked)
+        ):
+            return False
+    if query.language != "zh":
         return True
     said = words_in(spot.statement.in_full)
     if _WHO.search(question.folded) and not any(
@@ -199,6 +219,15 @@ def answer_in(query: Query, spot: Spot, opened: Opened) -> str:
         if (each.value, each.unit) not in asked and holds(kind, text[slice(*each.span)])
         if (each.unit == "date") == (kind == "date")
     ]
+
+    if kind == "number":  # "rose 8% to £412 million (2023: £381 million)"
+        years = {each.span: year for each, year in dated_figures(text)}
+        wanted = query.question.years
+        fitting = [
+            q for q in fitting if not wanted or years.get(q.span) in (None, *wanted)
+        ] or fitting
+        is_rate = _RATE.search(query.question.folded)
+        fitting = [each for each in fitting if (each.unit == "%") == bool(is_rate)] or fitting
 
     def nearness(start: int, end: int) -> float:
         return held(query.weights, set(terms(text[max(start - 30, 0) : end + 15])))

@@ -37,6 +37,6 @@ async def read_figure(reading: Reading) -> Match | None:
     is_plain = figure.head or (best.likeness >= SAME and best.precision >= SAME)
     answer = figure.value if is_plain else opened.source.document.text[slice(*figure.span)]
     await reading.quote_ranges(
-        figure.spot.document, [figure.span], 1.0, Marks(answer.strip()), figure.span
+        figure.spot.document, [figure.span], 1.0, Marks(answer.strip()), figure.span, figure
     )
     return best

@@ -67,11 +67,7 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
         hits = await search(query, 2 * reading.width)  # its words point to no one rule
         hits = [hit for hit in hits if bool(hit.spot.origin.law) == is_of_law]
     hits = [hit for hit in hits if _can_answer(query, hit.spot)]
-    if (
-        is_indicator := reading.need.is_cell
-        and not reading.need.document_ids
-        and query.question.kind
-    ):
+    if is_indicator := reading.need.is_cell and not query.scope.is_given and query.question.kind:
         hits = await _of_that_indicator(query, hits)
     bearing = await bearing_of(query, hits)
     if bearing == "partly" and reading.need.is_cell:  # a cell has no room to say "partly"
@@ -109,7 +105,10 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
 
 async def _with_that_figure(query: Query, hits: list[Hit]) -> list[Spot]:
     if not (
-        query.question.kind == "number" and query.language == "zh" and _is_long(query, hits[0])
+        query.question.kind == "number"
+        and query.language == "zh"
+        and hits
+        and hits[0].spot.origin.place
     ):
         return []
     heard = [(hit.spot, await query.library.open(hit.spot.document)) for hit in hits[:MOST_OTHERS]]

@@ -4,6 +4,7 @@ from factdesk.agents.reading.keywords import best_rows
 from factdesk.agents.reading.library import Spot
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.search import search
+from factdesk.agents.reading.topic import says
 from factdesk.agents.roles.searcher.answering import bearing_of
 from factdesk.agents.roles.searcher.facts import offer_related
 from factdesk.agents.roles.searcher.quotes import Marks
@@ -27,9 +28,9 @@ async def read_all(reading: Reading) -> bool:
     if best < 0.5 and bearing == "related":
         await offer_related(reading, query, hits)
         return False
-    if query.topic.unseen:
-        # The sources have other words for some of it, which only the models can tell.
-        qualifying += [spot for spot, rank in ranks.items() if rank > -NEAR]
+    if query.topic.unseen or len(query.topic.weights) > 2:
+        # The sources may have other words for some of it, which only the models can tell.
+        qualifying += [s for s, rank in ranks.items() if rank > -NEAR * (1 + _lists_it(query, s))]
 
     def weight(spot: Spot) -> float:
         return 4 * shares.get(spot, 0) + ranks.get(spot, -2 * NEAR) / 2 + 2 * _opens_list(spot)
@@ -52,6 +53,12 @@ async def read_all(reading: Reading) -> bool:
 def _opens_list(spot: Spot) -> bool:
     """The source has then done the listing itself."""
     return spot.statement.text.endswith((":", "："))
+
+
+def _lists_it(query: Query, spot: Spot) -> bool:
+    """It opens a list, and has all of the topic but a word."""
+    lacking = [word for word in query.topic.weights if not says(spot.statement.text, word)]
+    return _opens_list(spot) and len(lacking) <= 1
 
 
 async def _shares(query: Query) -> dict[Spot, float]:

@@ -70,6 +70,10 @@ class Quotes:
         self._made.append(candidate)
         self._cards |= {source.card.id: source.card for source in sources}
 
+    def unmark(self) -> None:
+        for quote in self._quotes:
+            quote.marks = quote.marks._replace(answer="")
+
     @property
     def words(self) -> float:
         return sum(count_words(each.text) for each in self.candidates() if not each.reserve)

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
 from factdesk.agents.evidence.qualifiers import qualifiers
 from factdesk.agents.models.client import Models
+from factdesk.agents.reading.figures import Figure
 from factdesk.agents.reading.library import Library, Opened, Spot, terms_of
 from factdesk.agents.reading.query import Query, prepare
 from factdesk.agents.reading.quoting import Range, Wanted, block_at, widen
@@ -64,9 +67,12 @@ class Reading:
         relevance: float,
         marks: Marks = PLAIN,
         main: Range | None = None,
+        figure: Figure | None = None,
     ) -> None:
         opened = await self.library.open(document)
         context = opened.contexts.at(*(main or ranges[-1]))
+        if figure and figure.head:  # of a row's years, the one of this cell
+            context = replace(context, years=figure.years, unit=figure.unit or context.unit)
         self.quotes.add(opened.source, governed(opened, ranges), relevance, marks, context)
 
 

@@ -89,17 +89,34 @@ async def _read(
     asks_openly = question.way == "fact" and not question.kind
     match "survey" if asks_openly and await is_talk(reading) else question.way:
         case "changes":
-            return reading, await read_changes(reading)
+            if (
+                (answered := await read_changes(reading))
+                or reading.missing
+                or reading.gap == "unchanged"
+            ):
+                return reading, answered
+            # "What changed in revenue?" names no document, and may be answered by one.
+            answered = bool(question.topic) and (
+                await read_sum(reading) or await read_fact(reading)
+            )
         case "survey":
             answered = await read_survey(reading)
         case "all":
             answered = await read_all(reading)
         case _:
-            answered = await read_sum(reading) or bool(await read_figure(reading))
+            is_summed = await read_sum(reading)
+            answered = is_summed or bool(await read_figure(reading))
             # A filing gives one label to many rows, and explains them in its prose.
             is_long = library.sizes[reading.scope.documents[0]] > LONG_FILING
             if not answered or (is_long and question.text.isascii()):
                 answered = await read_fact(reading) or answered
+            if (
+                question.way == "compute"
+                and question.operation in ("sum", "difference")
+                and not is_summed
+            ):
+                reading.quotes.unmark()  # an operand in bold would pass for the result
+                reading.is_partial = True
     scope = reading.scope
     for text in list(dict.fromkeys(need.queries))[: MAX_QUERIES - 1]:
         if question.way == "fact" or not answered:
@@ -113,29 +130,44 @@ async def _read(
 
 async def _scope(need: SubQuestion, text: str, library: Library) -> Scope:
     """The plan has the last word on how a need is read, where it says more than its words do."""
-    question = understand(text, library.origins)
-    if question.kind == "number" or question.text.isascii():
-        question = understand(await _in_formal_words(question, library), library.origins)
-    if need.way != "fact" or need.is_cell or text != need.text:
+    scope = await _as_planned(need, understand(text, library.origins), text == need.text, library)
+    if (formal := await _in_formal_words(scope, library)) == text:
+        return scope
+    return await _as_planned(need, understand(formal, library.origins), text == need.text, library)
+
+
+async def _as_planned(
+    need: SubQuestion, question: Question, is_own: bool, library: Library
+) -> Scope:
+    if need.way != "fact" or need.is_cell or not is_own:
         question = replace(question, way=need.way)
+    if need.is_cell and not need.document_ids:  # a comparison's cells are figures
+        question = replace(question, kind=question.kind or "number")
     if need.mood:
         question = replace(question, moods=(need.mood,))
     ids = library.collection.layout.document_ids
-    only = [at for at, id_ in enumerate(ids) if id_ in need.document_ids]
+    only = {at for at, id_ in enumerate(ids) if id_ in need.document_ids}
+    if need.is_cell and not need.document_ids:  # a company's cell comes from its own documents
+        only = {each for n in question.names if n.kind == "owner" for each in n.documents}
     scope = await scope_of(question, library, only)
     if need.document_ids and not only:
         scope.fit[:] = 0
     return scope
 
 
-async def _in_formal_words(question: Question, library: Library) -> str:
-    """GDP becomes 生产总值 where that is how the documents put it."""
+async def _in_formal_words(scope: Scope, library: Library) -> str:
+    """GDP becomes 生产总值 where that is how the documents in scope put it."""
+    question, documents = scope.question, library.collection.layout.documents
+
+    async def count(words: str) -> int:
+        rows = await library.keywords.rows_with(terms(words))
+        return int((scope.fit[documents[rows]] > 0).sum())
+
     text = question.text
-    for (start, end), formal in reversed(formal_names(question.folded)):
-        theirs, ours = [
-            await library.keywords.rows_with(terms(w)) for w in (formal, text[start:end])
-        ]
-        if len(theirs) > len(ours) / 3:
+    asks_figure = question.kind == "number" or text.isascii()
+    for (start, end), formal in reversed(formal_names(question.folded) * asks_figure):
+        theirs, ours = await count(formal), await count(text[start:end])
+        if theirs and (not ours or (not formal.isascii() and theirs > ours / 3)):
             text = text[:start] + formal + text[end:]
     return text
 

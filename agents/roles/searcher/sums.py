@@ -1,5 +1,6 @@
 """Reads for a calculation: finds the operands, and has code do the arithmetic."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
@@ -7,15 +8,18 @@ from factdesk.agents.evidence.calculation import worded
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.figures import Figure, measures_in
 from factdesk.agents.reading.formulas import Formula, formula_in
+from factdesk.agents.reading.keywords import best_rows
 from factdesk.agents.reading.library import terms_of
 from factdesk.agents.reading.lookup import SAME, Match, look_up
-from factdesk.agents.reading.query import prepare
+from factdesk.agents.reading.query import prepare, weigh
 from factdesk.agents.reading.question import Question, understand
 from factdesk.agents.reading.quoting import cite
 from factdesk.agents.reading.scope import scope_of
+from factdesk.agents.reading.topic import topic_of
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
 from factdesk.agents.text.asking import ASKING
+from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.words import folded_in_place, words_in
 from factdesk.contracts.calculations import Arithmetic, Calculation, Term
 from factdesk.contracts.claims import Candidate
@@ -23,6 +27,8 @@ from factdesk.contracts.errors import BadInput
 from factdesk.contracts.values import short_id
 
 Operands = list[tuple[Figure, str]]  # each with what tells it from the others
+
+OF_AN_ITEM = 0.6  # of its words must stand in the statement
 
 _OVER = ("占", " of ", " to ", " over ", "与", "是")  # between a part and its whole
 _AND = (" and ", "和", "与", "、")
@@ -40,6 +46,8 @@ async def read_sum(reading: Reading) -> bool:
     if not operands and operation not in ("share", "ratio"):
         operands = await _of_years(reading, wanted, operation)
         label = _label(operands, wanted)
+    if not operands and operation == "sum" and "、" in question.text:
+        operands, label = await _of_items(reading, wanted), "合计"
     if not operands:
         operands = await _of_labels(reading, wanted, operation)
         label = " ".join(map(str, operands[0][0].years)) if operands else ""
@@ -172,6 +180,30 @@ async def _of_labels(reading: Reading, question: Question, operation: Arithmetic
         if is_pair and figures[0].years == figures[1].years and likeness > best[0]:
             best = likeness, found
     return best[1]
+
+
+async def _of_items(reading: Reading, question: Question) -> Operands:
+    """A sum of money for each thing of a list, from the one statement that speaks of it."""
+    query, library, found = await reading.query(), reading.library, []
+    for item in re.split("[、和及]", question.aspect):
+        topic = await topic_of((word.text for word in understand(item).topic), library.keywords)
+        scores = await library.keywords.scores(await weigh(item, library.keywords))
+        rows = await library.spots(best_rows(scores * (query.fit == query.fit.max()), 5))
+        spots = [
+            spot
+            for own in rows.values()
+            for spot in own
+            if topic.share(spot.statement.text) >= OF_AN_ITEM
+            if query.scope.admits(spot, await library.context(spot))
+        ]
+        sums = [(s, m) for s in spots for m in measures_in(s.statement.text) if is_money(m.unit)]
+        if len(sums) != 1:
+            return []
+        spot, text = sums[0][0], sums[0][0].statement.text
+        of = max((w for w in topic.weights if w in text), key=topic.weights.__getitem__, default="")
+        written = text[slice(*sums[0][1].span)]
+        found.append((Figure(spot, of, written, written, spot.span, ()), of))
+    return found if len({figure.spot for figure, _ in found}) == len(found) else []
 
 
 def _in_years(matches: list[Match], years: tuple[int, ...]) -> list[Figure]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from factdesk.agents.readers.about import is_imprint
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.bearing import bearing_of as topic_bearing
+from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Opened, Spot, terms_of
 from factdesk.agents.reading.outline import Line, Part, key_phrases, lines_of, parts_of
 from factdesk.agents.reading.pieces import Piece
@@ -27,6 +28,8 @@ WORDS_A_PART = 45  # of the summary, where parts are told by topic
 WORDS_A_DOCUMENT = 60  # the least that is worth saying of one
 HEADING_WORDS = (5, 30)  # a sub-heading of this length states a point, and is quoted as one
 IN_ONE_PASSAGE = 0.2  # of the topic, for a document that was plainly meant
+BYLINE_CHARACTERS = 400
+IN_ITS_TITLE = 0.55  # of the topic, and the whole document is on it
 SHORTCOMINGS_A_PASSAGE = 3
 
 
@@ -39,6 +42,10 @@ async def read_survey(reading: Reading) -> bool:
         if question.topic and not question.asks_for_problems
         else None
     )
+    origins = reading.library.origins
+    titled = [d for d in documents if query and query.topic.share(origins[d].label) >= IN_ITS_TITLE]
+    if titled and not any(origins[each].law for each in titled):
+        documents, query = titled, None
     if query:
         hits = await search(query, reading.width)
         documents = await _on_topic(query, hits)
@@ -115,10 +122,17 @@ async def _admitted(reading: Reading, document: int) -> list[Line]:
     return [
         line
         for line in lines_of(await reading.library.read(document), opened)
-        if reading.scope.admits(line.spot, line.context) and _fits_mood(reading, line)
-        if not (line.spot.statement.start < 400 and is_imprint(line.text))
+        if _fits_mood(reading, line)
+        if not _is_byline(line)
         if reading.scope.question.topic or not line.is_appended
     ]
+
+
+def _is_byline(line: Line) -> bool:
+    """The date, the place and who was there, above the text."""
+    is_early = line.spot.statement.start < BYLINE_CHARACTERS and not line.context.headings
+    is_sentence = line.text.rstrip("”\"'").endswith(tuple("。.！!？?；;"))
+    return is_early and (is_imprint(line.text) or not (is_sentence or amounts_in(line.text)))
 
 
 def _is_named(speaker: str, question: str) -> bool:
@@ -129,9 +143,18 @@ def _is_named(speaker: str, question: str) -> bool:
 def _fits_mood(reading: Reading, line: Line) -> bool:
     """A survey of a year's results does not take what is merely not known to be something else."""
     question, context = reading.scope.question, line.context
-    if line.spot.origin.place and not line.spot.origin.law and (question.years or question.mood):
-        return bool(context.years if question.years else context.mood)
-    return True
+    is_decided = any(cues.DECISION.search(fold(heading)) for heading in context.headings)
+    if is_decided and question.mood:  # what a meeting has resolved is still to be done
+        return question.mood == "plan"
+    if not reading.scope.admits(line.spot, context):
+        return False
+    origin = line.spot.origin
+    if origin.law or origin.language != "zh":
+        return True
+    if origin.place and question.years and not context.speaker:
+        return bool(context.years)
+    # What one speaker would like is nobody's plan.
+    return question.mood != "plan" or (context.mood == "plan" and not context.speaker)
 
 
 def _shortcomings(lines: Sequence[Line], bearing: dict[Spot, float] | None) -> dict[Spot, float]:
