@@ -66,16 +66,19 @@ def answer(call) -> dict:
     if call.step == "plan":
         parts = re.findall(r"[^?\s][^?]*\?", call.material["question"])
         return {"research_type": "concept", "sub_questions": [{"text": text} for text in parts]}
-    if call.step != "section":
+    if call.step == "search":
+        asked = set(re.findall("Bridge|Tunnel", call.material["need"]))
+        parts = (part for document in call.material["read"] for part in document["parts"])
+        lines = (line for part in parts for line in part["lines"].items())
+        passages = [{"first": number} for number, text in lines if asked & set(text.split())]
+        return {"calls": [{"name": "answer", "arguments": {"passages": passages}}]}
+    if call.step not in ("outline", "section"):
         return {}
     texts = {entry["id"]: entry["text"] for entry in call.material["evidence"]}
-
-    def paragraph(part):
-        cover = part.get("cover", ())
-        copies = [{"kind": "fact", "text": texts[id_], "evidence": [id_]} for id_ in cover]
-        return {"part": part["id"], "sentences": copies}
-
-    return {"paragraphs": [paragraph(part) for part in call.material["parts"]], "skip": []}
+    if call.step == "outline":
+        return {"sections": [{"slot": "answer", "evidence": list(texts), "words": 100}]}
+    copies = [{"text": text, "evidence": [id_]} for id_, text in texts.items()]
+    return {"paragraphs": [{"sentences": copies}]}
 
 
 def counted(messages: list[dict], reply: str) -> dict[str, int]:

@@ -73,7 +73,8 @@ async def test_on_standard_streams_it_reads_a_folder_and_joins_the_server(served
         assert "absolute" in await refusal(client, "add_folder", paths=["docs"])
         library_id = (await use(client, "add_folder", paths=[str(tmp_path)]))["library_id"]
         record_id = await researched(client, "When did the Senn Bridge open?", library_id)
-        assert BRIDGE in (await use(client, "read_report", record_id=record_id))["markdown"]
+        report = await use(client, "read_report", record_id=record_id)
+        assert BRIDGE in report["markdown"].replace("**", "")
     assert served.admin.stated(record_id) == [BRIDGE]
 
 

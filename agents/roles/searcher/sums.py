@@ -31,6 +31,7 @@ Operands = list[tuple[Figure, str]]  # each with what tells it from the others
 OF_AN_ITEM = 0.6  # of its words must stand in the statement
 
 _OVER = ("占", " of ", " to ", " over ", "与", "是")  # between a part and its whole
+_BETWEEN_ITEMS = re.compile("[、和及]")
 _AND = (" and ", "和", "与", "、")
 
 
@@ -46,7 +47,7 @@ async def read_sum(reading: Reading) -> bool:
     if not operands and operation not in ("share", "ratio"):
         operands = await _of_years(reading, wanted, operation)
         label = _label(operands, wanted)
-    if not operands and operation == "sum" and "、" in question.text:
+    if not operands and operation == "sum" and _BETWEEN_ITEMS.search(question.aspect):
         operands, label = await _of_items(reading, wanted), "合计"
     if not operands:
         operands = await _of_labels(reading, wanted, operation)
@@ -185,7 +186,7 @@ async def _of_labels(reading: Reading, question: Question, operation: Arithmetic
 async def _of_items(reading: Reading, question: Question) -> Operands:
     """A sum of money for each thing of a list, from the one statement that speaks of it."""
     query, library, found = await reading.query(), reading.library, []
-    for item in re.split("[、和及]", question.aspect):
+    for item in _BETWEEN_ITEMS.split(question.aspect):
         topic = await topic_of((word.text for word in understand(item).topic), library.keywords)
         scores = await library.keywords.scores(await weigh(item, library.keywords))
         rows = await library.spots(best_rows(scores * (query.fit == query.fit.max()), 5))

@@ -227,3 +227,62 @@ async def test_a_cell_is_answered_in_other_words_than_its_column(ask, library, m
         "Towns", columns=("How many people live in the town?", "How long is the pier?")
     )
     assert [cells(read)[key] for key in cells(read) if key[0] == "Alwick"] == [["52,494"], []]
+
+
+def firm(name, results, more=""):
+    return f"""# {name} plc Annual Report 2024
+
+## Results
+
+{results} Operating profit fell to £9 million.
+
+## Risks
+
+Our two largest customers account for 38% of revenue. {more}
+
+## Outlook
+
+We are targeting revenue of £900 million in 2025. Chief executive pay is under review.
+"""
+
+
+FIRMS = {
+    "osier.md": firm("Osier Carriers", "Revenue rose 8% to £212 million (2023: £196 million)."),
+    "tarn.md": firm("Tarn Lines", "Turnover was £140 million.", "Osier Carriers is a rival."),
+}
+
+
+async def test_a_short_report_answers_for_its_owner_and_not_with_a_target(ask, library):
+    await library.add(FIRMS)
+    ((_, candidates, _),) = await ask("What was Osier's revenue in 2024?")
+    assert "£212 million" in candidates[0].text
+    assert not any("£900 million" in each.text for each in candidates)
+    assert cells(await ask("Compare Osier and Tarn on 2024 revenue")) == {
+        ("Osier", "revenue"): ["£212 million"],
+        ("Tarn", "revenue"): ["£140 million"],
+    }
+
+
+async def test_a_figure_that_its_report_lacks_is_a_gap_and_not_another_figure(ask, library):
+    await library.add(FIRMS)
+    ((_, _, coverage),) = await ask("How much did Osier Carriers spend on fuel in 2024?")
+    assert coverage.state == "unanswered"
+
+
+async def test_amounts_that_are_listed_are_added_across_units(ask, library):
+    spent = "投入1.5亿元新建体育馆。投入6000万元完成图书馆扩建。"
+    await library.add({"河北.md": report("河北", 4000, 80, spent)})
+    ((_, candidates, _),) = await ask("河北2021年在新建体育馆和图书馆扩建上一共投入了多少钱？")
+    assert candidates[0].answer == "21000万元"
+
+
+async def test_editions_are_found_by_the_end_of_their_title(ask, library):
+    def rules(year, amount):
+        return (
+            f"# 乌有县机关培训费管理办法（{year}年版）\n\n第一条 本办法适用于县级机关。\n\n"
+            f"第二条 培训费为每人每天{amount}元。\n\n第三条 本办法由县财政局负责解释。\n"
+        )
+
+    await library.add({"培训2019.md": rules(2019, 300), "培训2024.md": rules(2024, 450)})
+    text = said(await ask("培训费管理办法2024年版与2019年版相比有哪些变化？"))
+    assert "450元" in text and "负责解释" not in text
