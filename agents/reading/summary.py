@@ -46,9 +46,9 @@ def summary_of(
         content = (
             1.0 if piece.speaks_for_itself else 0.2 + density(piece) / (usual[piece.part] or 1)
         )
-        crowding = 1 + (spent[piece.part] / shares[piece.part]) ** 2
+        crowding = 1 + math.pow(spent[piece.part] / shares[piece.part], 2)
         length = math.pow(max(costs[piece] / EASY_WORDS, 1), 0.7)
-        on_topic = bearing[piece.spot] ** 2 if bearing else 1
+        on_topic = math.pow(bearing[piece.spot], 2) if bearing else 1
         return piece.prior * content * on_topic / crowding / length
 
     chosen: list[Piece] = []

@@ -10,6 +10,7 @@ from factdesk.agents.reading.library import Opened, Spot, terms_of
 from factdesk.agents.reading.links import names_asked
 from factdesk.agents.reading.lookup import SAME, label_terms
 from factdesk.agents.reading.query import Query
+from factdesk.agents.reading.scope import INDICATOR_WORDS
 from factdesk.agents.reading.search import Hit, as_read, reranker_for
 from factdesk.agents.reading.topic import says
 from factdesk.agents.text.asking import ASKING, holds
@@ -36,6 +37,7 @@ SURE = 3.0  # below it, a need is only partly answered
 _DESCRIBES = re.compile(r"\w+ \w+,? (?:who|whose|which|that|where) \w+ \w")
 _ADVICE = re.compile(r"，|怎么办|^如何")
 _RATE = re.compile(r"percent|%|rate|share|margin|gr[eo]w|率|增速|增长|比[例重]")
+_BASE = re.compile(r"(?:%|\bper ?cent) of (?:(?:the|our|its|total) )*\w+")
 _WHO = re.compile(r"谁|哪位")
 
 
@@ -64,6 +66,19 @@ def strength(query: Query, hit: Hit) -> float:
     meaning = USUAL_MEANING if hit.meaning is None else hit.meaning
     is_telling = not (query.foreign[hit.spot.row] or query.scope.is_given)
     return hit.logit + 8 * meaning - 4 * unseen * is_telling
+
+
+def without_bases(text: str) -> str:
+    """“38% of revenue” does not tell the revenue."""
+    return _BASE.sub("%", text)
+
+
+def is_only_a_base(query: Query, spot: Spot) -> bool:
+    text, topic = spot.statement.in_full, query.topic
+    if query.language != "en" or _RATE.search(query.question.folded):
+        return False
+    is_indicator = len(query.question.topic) <= INDICATOR_WORDS
+    return is_indicator and topic.is_in(text) and not topic.share(without_bases(text))
 
 
 def is_on_subject(query: Query, hit: Hit) -> bool:
@@ -174,8 +189,7 @@ async def _has_what_is_asked(query: Query, hit: Hit) -> bool:
     years = (await query.library.context(spot)).years
     if question.years and years and not set(question.years) & set(years):
         return False
-    names = {word.text for word in question.topic if word.is_name}
-    return not names & query.topic.unseen
+    return not any(word.is_name and word.text in query.topic.unseen for word in question.topic)
 
 
 def _without_years(text: str, years: tuple[int, ...]) -> str:
@@ -221,10 +235,10 @@ def answer_in(query: Query, spot: Spot, opened: Opened) -> str:
     ]
 
     if kind == "number":  # "rose 8% to £412 million (2023: £381 million)"
-        years = {each.span: year for each, year in dated_figures(text)}
+        dated = {each.span: year for each, year in dated_figures(text)}
         wanted = query.question.years
         fitting = [
-            q for q in fitting if not wanted or years.get(q.span) in (None, *wanted)
+            q for q in fitting if not wanted or dated.get(q.span) in (None, *wanted)
         ] or fitting
         is_rate = _RATE.search(query.question.folded)
         fitting = [each for each in fitting if (each.unit == "%") == bool(is_rate)] or fitting

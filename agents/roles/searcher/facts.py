@@ -20,6 +20,7 @@ from factdesk.agents.roles.searcher.answering import (
     is_case,
     is_involved,
     is_on_subject,
+    is_only_a_base,
     strength,
 )
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
@@ -144,6 +145,8 @@ def _can_answer(query: Query, spot: Spot) -> bool:
     text = spot.statement.in_full
     if spot.statement.start < IMPRINT_CHARACTERS and is_imprint(text):
         return bool(_ABOUT_A_TEXT & terms_of(query.question.text))
+    if is_only_a_base(query, spot):
+        return False
     return count_words(text) >= 3 or any(mark in text.rstrip(":：") for mark in ":：。")
 
 

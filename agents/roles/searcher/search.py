@@ -7,11 +7,12 @@ import numpy as np
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import Shelf
 from factdesk.agents.reading.formulas import formal_names
-from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.library import Library, terms_of
 from factdesk.agents.reading.question import Question, understand
 from factdesk.agents.reading.quoting import Range, Wanted, widen
 from factdesk.agents.reading.scope import Scope, scope_of
 from factdesk.agents.roles.searcher.amendments import read_changes
+from factdesk.agents.roles.searcher.answering import without_bases
 from factdesk.agents.roles.searcher.cells import read_figure
 from factdesk.agents.roles.searcher.facts import BACKGROUND, read_fact
 from factdesk.agents.roles.searcher.guides import (
@@ -36,6 +37,7 @@ from factdesk.store.search.index import SearchIndex
 
 MAX_QUERIES = 8
 MAX_QUOTE_WORDS = 300
+FEW_MENTIONS = 5
 LONG_FILING = 60  # passages
 UNASKED_FIELD = 0.5
 # How many statements the reranker reads.
@@ -161,7 +163,18 @@ async def _in_formal_words(scope: Scope, library: Library) -> str:
 
     async def count(words: str) -> int:
         rows = await library.keywords.rows_with(terms(words))
-        return int((scope.fit[documents[rows]] > 0).sum())
+        rows = rows[scope.fit[documents[rows]] > 0]
+        if not words.isascii() or len(rows) > FEW_MENTIONS:
+            return len(rows)
+        # A report that says "turnover" may still have a target for revenue, or a share of it.
+        spots = [spot for own in (await library.spots(map(int, rows))).values() for spot in own]
+        return sum(
+            [
+                scope.admits(spot, await library.context(spot))
+                for spot in spots
+                if terms_of(words) <= terms_of(without_bases(spot.statement.in_full))
+            ]
+        )
 
     text = question.text
     asks_figure = question.kind == "number" or text.isascii()
