@@ -81,6 +81,9 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
         return False
     exact = await _with_that_figure(query, hits) if answers else []
     spots = (exact or (_chosen(reading, query, hits, chained) if answers else []))[:most]
+    if wrong and wrong.spot.origin.law and not answers:
+        # The rule that corrects the premise is the one asked about, and so are its like.
+        spots = [hit.spot for hit in hits[:MOST_FOR_A_FACT] if hit.covered >= hits[0].covered]
     reading.is_partial = not exact and (bearing == "partly" or not answers)
     sure = 0.3 + 0.7 / (1 + math.exp(-max(hit.logit for hit in hits) / 3))
     for at, spot in enumerate(dict.fromkeys([*([wrong.spot] if wrong else []), *spots])):

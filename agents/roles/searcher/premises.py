@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.query import Query
@@ -39,7 +41,7 @@ def false_premise(query: Query, spots: Sequence[Spot]) -> Premise | None:
             if _is_alike(figure, taken)
             if figure.unit or spot.statement.text[figure.end - 1] == question.text[end - 1] > "9"
         ]
-        if stated and not any(agree(figure, taken) for _, figure in stated):
+        if stated and not any(_is_same(figure, taken) for _, figure in stated):
             spot, figure = stated[0]
             right = spot.statement.text[slice(*figure.span)]
             return Premise(question.text[end - taken.end + taken.start : end], right, spot)
@@ -49,6 +51,13 @@ def false_premise(query: Query, spots: Sequence[Spot]) -> Premise | None:
 def _is_alike(one: Quantity, other: Quantity) -> bool:
     """Sixty days is not six months, though no number of days is exactly a month."""
     return comparable(one, other) or {one.unit, other.unit} <= _DURATIONS
+
+
+def _is_same(stated: Quantity, taken: Quantity) -> bool:
+    """Six months lies within "at most a year", but is not that time limit."""
+    if stated.unit in _DURATIONS:  # two limits agree only if they are equal
+        stated, taken = replace(stated, bound="at_most"), replace(taken, bound="at_most")
+    return agree(stated, taken)
 
 
 def without_premises(question: Question) -> str:

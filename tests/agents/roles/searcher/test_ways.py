@@ -286,3 +286,11 @@ async def test_editions_are_found_by_the_end_of_their_title(ask, library):
     await library.add({"培训2019.md": rules(2019, 300), "培训2024.md": rules(2024, 450)})
     text = said(await ask("培训费管理办法2024年版与2019年版相比有哪些变化？"))
     assert "450元" in text and "负责解释" not in text
+
+
+async def test_a_wrong_time_limit_is_corrected_though_it_lies_within_another(ask, library):
+    longest = "\n第六条 经馆长批准的，借阅期限最长不得超过一年。\n"
+    await library.add({"新.md": law(2020, "三十", longest)})
+    ((_, candidates, _),) = await ask("图书借阅条例把借阅期限延长到六个月了，从什么时候起算？")
+    assert candidates[0].corrects == "六个月"
+    assert any("三十日" in each.text for each in candidates)
