@@ -47,7 +47,7 @@ async def test_a_signed_revision_names_its_signer_after_a_source_has_changed(des
     await decide(desk, record, "remove")
     texts.append(await exported(desk, record, tmp_path, version=1))
     for text in texts:
-        assert f"was accepted by {desk.user.name}" in text and "a source has changed" in text
+        assert f"was accepted by {desk.user.name}" in text and "A source has changed" in text
         assert "not accepted" not in text
     assert (await desk.report(record)).accepted is None
 
