@@ -127,8 +127,13 @@ async def _by_name(
     return [
         name
         for name in names
-        if not name.text.isascii() or (is_spent and (is_alone or name.kind == "owner"))
+        if not name.text.isascii() or (is_spent and (is_alone or _heads(name, library)))
     ]
+
+
+def _heads(name: Name, library: Library) -> bool:
+    """A firm's report opens with its name. "A crossing to Gull Island" only mentions one."""
+    return all(library.origins[each].label.startswith(name.text) for each in name.documents)
 
 
 def _by_edition(question: Question, library: Library, fit: Weights) -> dict[int, list[int]]:

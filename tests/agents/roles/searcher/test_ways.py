@@ -294,3 +294,10 @@ async def test_a_wrong_time_limit_is_corrected_though_it_lies_within_another(ask
     ((_, candidates, _),) = await ask("图书借阅条例把借阅期限延长到六个月了，从什么时候起算？")
     assert candidates[0].corrects == "六个月"
     assert any("三十日" in each.text for each in candidates)
+
+
+async def test_a_name_in_one_title_is_still_searched_for_in_other_documents(ask, library):
+    parts = "\n\n".join(f"## Part {n}\n\nThe crossing is quiet on day {n}." for n in range(4))
+    fares = "Route,Adult fare (dollars)\nHeron Rock,4.50\nLantern Point,2.80\n"
+    await library.add({"news.md": f"# A trip to Heron Rock\n\n{parts}", "fares.csv": fares})
+    assert "4.50" in said(await ask("What is the adult fare to Heron Rock?"))
