@@ -35,7 +35,6 @@ from tests.finding.library import Library
 from tests.shared_data import DATA
 
 sys.path.append(str(DATA.parent / "scoring"))
-from text import recall
 
 Case = dict[str, Any]
 
@@ -125,6 +124,8 @@ async def report(task: Task, library: Library, models: Models) -> list[tuple[str
 
 
 async def measure(name: str, folder: Path, engine: CountingEngine, options: Any) -> None:
+    from text import recall  # the shared scorer's, which tests that import this file may lack
+
     _, corpus, budget = SETS[name]
     models = Models(engine)
     async with Library.open(folder / f"{corpus}.db") as library:
