@@ -50,7 +50,7 @@ async def look_up(query: Query, wanted: str, *, by_meaning: bool = False) -> lis
     library, asked = query.library, label_terms(wanted)
     known = {term: query.weights[term] for term in asked if term in query.weights}
     weights = {term: weight / sum(known.values()) for term, weight in known.items()}
-    scores = await library.keywords.scores(weights) * (query.fit == query.fit.max())
+    scores = await library.keywords.scores(weights) * query.fits_best
     rows = best_rows(scores * (scores >= scores.max() / 2), PASSAGES)
     said = terms_of(query.question.text) | asked
     matches = [_match(figure, weights, said) for figure in await figures_in(query, rows)]
@@ -92,12 +92,12 @@ async def _by_meaning(
 ) -> list[Match]:
     """A report gives its main figures first, so those are compared even with no word in common."""
     rows = (
-        best_rows(query.likeness.best * (query.fit == query.fit.max()), PASSAGES_BY_MEANING)
+        best_rows(query.likeness.best * query.fits_best, PASSAGES_BY_MEANING)
         if query.likeness
         else []
     )
     opening: list[Figure] = []
-    for row in np.flatnonzero(query.fit == query.fit.max()).tolist():
+    for row in np.flatnonzero(query.fits_best).tolist():
         if len(opening) < LABELS_COMPARED // 3:
             opening += await figures_in(query, [row])
     more = (

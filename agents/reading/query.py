@@ -47,6 +47,11 @@ class Query:
     def question(self) -> Question:
         return self.scope.question
 
+    @property
+    def fits_best(self) -> NDArray[np.bool_]:
+        """For each passage, whether no other fits better."""
+        return np.asarray(self.fit == self.fit.max())
+
     def waiting(self, *, foreign: bool) -> int:
         """How many documents have no vectors yet. In another language, they cannot be searched."""
         unembedded = ~self.likeness.embedded if self.likeness else True

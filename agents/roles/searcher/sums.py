@@ -189,7 +189,7 @@ async def _of_items(reading: Reading, question: Question) -> Operands:
     for item in _BETWEEN_ITEMS.split(question.aspect):
         topic = await topic_of((word.text for word in understand(item).topic), library.keywords)
         scores = await library.keywords.scores(await weigh(item, library.keywords))
-        rows = await library.spots(best_rows(scores * (query.fit == query.fit.max()), 5))
+        rows = await library.spots(best_rows(scores * query.fits_best, 5))
         spots = [
             spot
             for own in rows.values()
