@@ -61,6 +61,7 @@ class Quotes:
             joined = quote.ranges | set(ranges)
             if count_words(cite(source, list(joined))[0]) <= self.max_words:
                 quote.ranges = joined
+                self._quotes = [each for each in self._quotes if not _repeats(each, quote)]
                 return
         self._quotes.append(_Quote(source, set(ranges), relevance, marks, context))
         self._cards[source.card.id] = source.card
@@ -102,6 +103,14 @@ class Quotes:
 
     def sources(self) -> tuple[SourceCard, ...]:
         return tuple(self._cards.values())
+
+
+def _repeats(quote: _Quote, grown: _Quote) -> bool:
+    """A quote that has grown may now hold one that stood apart from it."""
+    if quote is grown or quote.source.card.id != grown.source.card.id:
+        return False
+    is_alike = quote.marks == grown.marks and quote.relevance <= grown.relevance
+    return is_alike and all(_within(r, grown.ranges) for r in _body(quote.source, quote.ranges))
 
 
 def _body(source: Source, ranges: Iterable[Range]) -> list[Range]:

@@ -4,6 +4,7 @@ import pytest
 
 from factdesk.agents.reading import embed_next
 from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.searcher.quotes import Quotes
 from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest, SearchRequest
@@ -301,3 +302,15 @@ async def test_a_name_in_one_title_is_still_searched_for_in_other_documents(ask,
     fares = "Route,Adult fare (dollars)\nHeron Rock,4.50\nLantern Point,2.80\n"
     await library.add({"news.md": f"# A trip to Heron Rock\n\n{parts}", "fares.csv": fares})
     assert "4.50" in said(await ask("What is the adult fare to Heron Rock?"))
+
+
+async def test_a_quote_that_grows_over_another_does_not_repeat_it(ask, library):
+    ((_, candidates, _),) = await ask("湖南2021年的GDP是多少？")
+    source = await library.shelf.source(candidates[0].citations[0].source_id)
+    first, second = "城镇新增就业75万人。", "技改投资增长12%。"
+    start = source.document.text.index(first + second)
+    middle, end = start + len(first), start + len(first + second)
+    quotes = Quotes("q1", 100)
+    for relevance, span in ((1, (start, middle)), (0.9, (middle, end)), (0.8, (start, end))):
+        quotes.add(source, [span], relevance)
+    assert [each.text for each in quotes.candidates()] == [first + second]
