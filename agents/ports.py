@@ -13,7 +13,7 @@ from factdesk.contracts.usage import Meter, ModelCall
 from factdesk.store.database import Database
 
 
-class Shelf(Protocol):
+class SourceLoader(Protocol):
     async def source(self, source_id: str) -> Source:
         """The stored snapshot. Raises NotFound."""
 
@@ -69,10 +69,10 @@ Handler = Callable[[Any, Job], Awaitable[Result]]
 
 
 @dataclass(frozen=True)
-class Workplace:
+class RoleContext:
     """What a role's `handler.build` chooses its ports from, once for each actor."""
 
     settings: Settings
     db: Database
-    shelf: Shelf
+    loader: SourceLoader
     engine: Engine

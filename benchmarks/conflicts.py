@@ -23,7 +23,7 @@ from unittest.mock import patch
 from benchmarks.remembering import RememberingEngine
 from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
-from factdesk.agents.ports import Shelf
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.planner.plan import plan
 from factdesk.agents.roles.planner.selection import select
 from factdesk.agents.roles.searcher.search import search
@@ -34,7 +34,7 @@ from factdesk.agents.settings import Settings
 from factdesk.contracts.claims import Conflict
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest, SearchRequest, VerifyRequest
-from tests.finding.library import Library
+from tests.agents.reading.library import Library
 from tests.shared_data import DATA
 
 sys.path.append(str(DATA.parent / "scoring"))
@@ -62,7 +62,7 @@ MOST_FALSE_ALARMS = 0.25
 class Run:
     case: Case
     request: VerifyRequest
-    shelf: Shelf
+    loader: SourceLoader
 
 
 Results = list[tuple[Run, list[Conflict]]]
@@ -82,12 +82,12 @@ async def searched(case: Case, words: int, library: Library, models: Models) -> 
     needs, found = planned.sub_questions, []
     for need in needs:
         asking = SearchRequest(task, need, parts=len(needs), words=share_of(need, planned, task))
-        found.append(await search(asking, library.index, library.shelf, models))
+        found.append(await search(asking, library.index, library.loader, models))
     cards = {card.id: card for each in found for card in each.sources}
     candidates = tuple(candidate for each in found for candidate in each.candidates)
     told = tuple(coverage for each in found for coverage in each.coverage)
     request = VerifyRequest(task, planned, candidates, tuple(cards.values()), told)
-    return Run(case, request, library.shelf)
+    return Run(case, request, library.loader)
 
 
 async def runs(name: str, folder: Path, models: Models, limit: int | None) -> AsyncIterator[Run]:
@@ -109,7 +109,7 @@ async def runs(name: str, folder: Path, models: Models, limit: int | None) -> As
 
 async def shown(run: Run, models: Models) -> list[Conflict]:
     """The conflicts that reach the report."""
-    verified = await verify(run.request, run.shelf, models)
+    verified = await verify(run.request, run.loader, models)
     chosen = select(run.request.task, run.request.plan, verified).conflict_ids
     return [conflict for conflict in verified.conflicts if conflict.id in chosen]
 

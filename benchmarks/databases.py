@@ -24,7 +24,7 @@ from factdesk.contracts.work import SearchRequest
 from factdesk.store import schema
 from factdesk.store.copying import backups
 from factdesk.store.database import Database
-from tests.finding.library import Library
+from tests.agents.reading.library import Library
 from tests.postgres import Postgres
 
 DOCUMENTS = 1_000
@@ -48,7 +48,7 @@ def timed(what: str) -> Iterator[None]:
 
 async def found(library: Library, question: str) -> list[str]:
     request = SearchRequest(Task(question, library_ids=(library.id,)), SubQuestion("q1", question))
-    result = await search(request, library.index, library.shelf, Models(InstantEngine()))
+    result = await search(request, library.index, library.loader, Models(InstantEngine()))
     return [candidate.text for candidate in result.candidates]
 
 

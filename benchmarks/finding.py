@@ -31,7 +31,7 @@ from factdesk.contracts.claims import Claim, Side
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import SubQuestion, Task
 from factdesk.contracts.work import PlanRequest, SearchRequest, VerifyRequest
-from tests.finding.library import Library
+from tests.agents.reading.library import Library
 from tests.shared_data import DATA
 
 sys.path.append(str(DATA.parent / "scoring"))
@@ -101,12 +101,12 @@ async def stated_by(
     found = []
     for need in needs:
         request = SearchRequest(task, need, parts=len(needs), words=share_of(need, planned, task))
-        found.append(await search(request, library.index, library.shelf, models))
+        found.append(await search(request, library.index, library.loader, models))
     cards = {card.id: card for each in found for card in each.sources}
     candidates = tuple(candidate for each in found for candidate in each.candidates)
     told = tuple(coverage for each in found for coverage in each.coverage)
     request = VerifyRequest(task, planned, candidates, tuple(cards.values()), told)
-    verified = await verify(request, library.shelf, models)
+    verified = await verify(request, library.loader, models)
     chosen = select(task, planned, verified)
     claims = {claim.id: claim for claim in verified.claims}
     sides = [s for c in verified.conflicts if c.id in chosen.conflict_ids for s in c.sides]
@@ -118,7 +118,7 @@ async def report(task: Task, library: Library, models: Models) -> list[tuple[str
     """Each statement of the report, with the names of the files that it cites."""
     stated = []
     for item in (await stated_by(task, library, models))[1]:
-        sources = [await library.shelf.source(cited.source_id) for cited in item.citations]
+        sources = [await library.loader.source(cited.source_id) for cited in item.citations]
         stated.append((item.text, {source.card.name.removesuffix(".md") for source in sources}))
     return stated
 

@@ -1,4 +1,4 @@
-"""Fits the English weights of `agents/evidence/mix.py`, and measures the checker.
+"""Fits the English weights of `agents/evidence/support_score.py`, and measures the checker.
 
 `claims-extra` holds only 15 true WiCE claims and 12 refuted SciFact ones, so the English sets of
 `claims` are fitted on too, and their figures are cross-validated. Nothing is fitted for Chinese.
@@ -20,9 +20,9 @@ import numpy as np
 from benchmarks.claim_sets import SETS, Case, accuracy, cases
 from benchmarks.remembering import RememberingEngine
 from factdesk.agents.evidence.checker import Checker
-from factdesk.agents.evidence.mix import WEIGHTS, Features, features_of, mixed
 from factdesk.agents.evidence.rules import Question
-from factdesk.agents.evidence.weighing import SUPPORTED, ceiling, pairs_for
+from factdesk.agents.evidence.support_score import WEIGHTS, Features, features_of, mixed
+from factdesk.agents.evidence.verdicts import SUPPORTED, ceiling, pairs_for
 from factdesk.agents.models.client import Models
 from factdesk.agents.settings import Settings
 from factdesk.gateway.audit.claims import check_rows

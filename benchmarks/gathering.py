@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 from factdesk.agents.settings import Settings
-from tests.gathering.desk import WordEngine, broken_citations, outside
-from tests.gathering.stand_ins import Web, fence
+from tests.agents.sources.stand_ins import Web, fence
+from tests.agents.sources.support import WordEngine, broken_citations, outside
 from tests.shared_data import DATA
 
 PARTS = 6

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.survey import survey
 from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.maps.model import Item
@@ -38,7 +38,7 @@ def half_of(text: str) -> str:
 
 
 def items(sources: Sequence[Source], language: Language) -> Iterator[str]:
-    atlas = survey(Canvas("Map", language), sources).atlas()
+    atlas = survey(MapBuilder("Map", language), sources).atlas()
     labels = {node.id: node.label for node in atlas.graph.nodes}
 
     def told(what: str, item: Item) -> str:

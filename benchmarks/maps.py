@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.survey import sketch, survey
 from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.sources import Source, SourceCard
@@ -18,12 +18,14 @@ REPEATS = 3
 CITED = 6  # about as many sources as a quick report cites
 
 
-def measure(name: str, draw: Callable[[Canvas, list[Source]], object], read: list[Source]) -> None:
+def measure(
+    name: str, draw: Callable[[MapBuilder, list[Source]], object], read: list[Source]
+) -> None:
     seconds = []
     for _ in range(REPEATS):
-        canvas, started = Canvas("Map", "zh"), time.process_time()
-        draw(canvas, read)
-        graph = canvas.atlas().graph
+        builder, started = MapBuilder("Map", "zh"), time.process_time()
+        draw(builder, read)
+        graph = builder.atlas().graph
         seconds.append(time.process_time() - started)
     characters = sum(len(source.document.text) for source in read)
     print(

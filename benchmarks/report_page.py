@@ -27,7 +27,7 @@ from factdesk.contracts.editing import Edit, Quoted
 from factdesk.gateway.api.app import build_app
 from factdesk.gateway.api.auth import SESSION_COOKIE
 from factdesk.gateway.server import listen, url_of
-from tests.runtime.scripted import finished, scripted_bench
+from tests.agents.runtime.scripted import finished, scripted_bench
 
 CLAIMS_A_SOURCE = 10
 SENTENCES = {

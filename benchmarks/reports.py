@@ -21,7 +21,7 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.reading import embed_next
 from factdesk.agents.settings import Settings
 from factdesk.contracts.task import Task
-from tests.finding.library import Library
+from tests.agents.reading.library import Library
 from tests.shared_data import DATA
 
 sys.path.append(str(DATA.parent / "scoring"))

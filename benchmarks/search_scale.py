@@ -23,7 +23,7 @@ from factdesk.agents.reading import embed_next
 from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import SubQuestion, Task
 from factdesk.contracts.work import SearchRequest
-from tests.finding.library import Library
+from tests.agents.reading.library import Library
 
 SIZES = (1_000, 10_000)
 QUESTIONS = 15
@@ -74,7 +74,7 @@ async def measure(size: int, path: Path) -> None:
             task = Task(question, library_ids=(library.id,))
             request = SearchRequest(task, SubQuestion("q1", question))
             start = time.process_time()
-            await search(request, library.index, library.shelf, models)
+            await search(request, library.index, library.loader, models)
             seconds.append(time.process_time() - start)
     print(
         f"{size:6} documents: read, stored and indexed in {indexing:.1f} s; a search of several "

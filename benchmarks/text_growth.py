@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from factdesk.agents import text as text_package
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.survey import survey
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.reading import passages_of
@@ -68,7 +68,7 @@ def _indexed(name: str) -> Work:
 
 def _mapped(text: str) -> object:
     source = Source(SourceCard("src", "a.md", "", ""), read_document("a.md", text.encode()))
-    return survey(Canvas("Map", "en"), [source])
+    return survey(MapBuilder("Map", "en"), [source])
 
 
 def _planned(text: str) -> object:

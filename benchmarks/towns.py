@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.prose.endpoint import Reply
+from tests.agents.roles.writer.prose.endpoint import Reply
 
 SYLLABLES = ("al", "bre", "cor", "dun", "el", "fen", "gar", "hol", "is", "kel", "lor", "mar")
 NAME = re.compile(r"[A-Z][a-z]+wick")

@@ -48,7 +48,7 @@ class Edit:
     cite: tuple[Quoted, ...] | None = None  # replaces what the sentence cites
 
 
-class Workbench:
+class Editor:
     """Takes edits one after another; `content` is then what must be reviewed and checked."""
 
     def __init__(self, content: Content, author: str) -> None:

@@ -10,7 +10,7 @@ from factdesk.contracts.states import Role
 
 
 @dataclass(frozen=True)
-class Duty:
+class RoleStep:
     """One step that a role may take."""
 
     step: str
@@ -24,7 +24,7 @@ class Duty:
 class RoleContract:
     id: Role
     objective: str
-    duties: tuple[Duty, ...]
+    duties: tuple[RoleStep, ...]
     forbidden: tuple[str, ...]
     stops: str
     hands_to: Role | None = "supervisor"
@@ -36,8 +36,10 @@ _CONTRACTS = (
         "planner",
         "Split the task into sub-questions, and lay the verified claims out as an outline",
         (
-            Duty("plan", work.PlanRequest, work.Planned, acceptance.plan_has_parts),
-            Duty("outline", work.OutlineRequest, work.Outlined, acceptance.outline_adds_nothing),
+            RoleStep("plan", work.PlanRequest, work.Planned, acceptance.plan_has_parts),
+            RoleStep(
+                "outline", work.OutlineRequest, work.Outlined, acceptance.outline_adds_nothing
+            ),
         ),
         forbidden=("add facts",),
         stops="when every part of the question has a place",
@@ -45,35 +47,39 @@ _CONTRACTS = (
     RoleContract(
         "searcher",
         "Find and quote the passages that bear on one sub-question",
-        (Duty("search", work.SearchRequest, work.Found, acceptance.candidates_are_quoted),),
+        (RoleStep("search", work.SearchRequest, work.Found, acceptance.candidates_are_quoted),),
         forbidden=("treat a search snippet as a source", "answer another sub-question"),
         stops="when the mode's budget is spent",
     ),
     RoleContract(
         "verifier",
         "Audit coverage, give each claim its standing, and find conflicts",
-        (Duty("verify", work.VerifyRequest, work.Verified, acceptance.claims_rest_on_candidates),),
+        (
+            RoleStep(
+                "verify", work.VerifyRequest, work.Verified, acceptance.claims_rest_on_candidates
+            ),
+        ),
         forbidden=("count copies of one text as independent", "bring passages of its own"),
         stops="when every candidate has been weighed",
     ),
     RoleContract(
         "writer",
         "Write one section from its allowed claims",
-        (Duty("write", work.WriteRequest, work.Written, acceptance.section_cites_its_claims),),
+        (RoleStep("write", work.WriteRequest, work.Written, acceptance.section_cites_its_claims),),
         forbidden=("cite anything else", "close a finding"),
         stops="when the section is written",
     ),
     RoleContract(
         "reviewer",
         "Hold a fixed draft to the checklist",
-        (Duty("review", work.ReviewRequest, work.Reviewed, acceptance.no_finding_is_erased),),
+        (RoleStep("review", work.ReviewRequest, work.Reviewed, acceptance.no_finding_is_erased),),
         forbidden=("edit the draft", "approve", "drop a finding without closing it"),
         stops="at the end of the checklist",
     ),
     RoleContract(
         "fact_checker",
         "Check each sentence of the same fixed draft against the stored sources",
-        (Duty("check", work.CheckRequest, work.Checked, acceptance.verdicts_fit_the_draft),),
+        (RoleStep("check", work.CheckRequest, work.Checked, acceptance.verdicts_fit_the_draft),),
         forbidden=("trust the Writer's quote or model", "edit the draft"),
         stops="when every sentence that asserts something has a verdict",
     ),
@@ -81,7 +87,7 @@ _CONTRACTS = (
         "supervisor",
         "Order the next work, and make the next package version",
         (
-            Duty(
+            RoleStep(
                 "supervise",
                 orders.SuperviseRequest,
                 orders.Directed,
@@ -97,7 +103,7 @@ _CONTRACTS = (
         "gate",
         "Say what stands between a package and a person's signature",
         (
-            Duty(
+            RoleStep(
                 "rule",
                 orders.GateRequest,
                 orders.Ruled,
@@ -114,7 +120,7 @@ CONTRACTS: dict[Role, RoleContract] = {contract.id: contract for contract in _CO
 ROLES: tuple[Role, ...] = tuple(CONTRACTS)
 
 
-def duty_for(request: orders.Request) -> tuple[Role, Duty]:
+def duty_for(request: orders.Request) -> tuple[Role, RoleStep]:
     return next(
         (contract.id, duty)
         for contract in _CONTRACTS

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from factdesk.contracts.claims import Conflict
 from factdesk.contracts.draft import Sentence
-from factdesk.contracts.editing import Edit, Workbench, text_of
+from factdesk.contracts.editing import Edit, Editor, text_of
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.item_keys import conflict_key
@@ -42,7 +42,7 @@ def rewrite(content: Content, item: OpenItem, text: str, person: str) -> Content
         return _stating(content, conflict, text, cited, person)
     if not item.sentence_id:
         raise BadInput("this item is about no one sentence; edit the draft, or override it")
-    bench = Workbench(content, person)
+    bench = Editor(content, person)
     bench.apply(Edit("edit_sentence", item.sentence_id, text))
     return bench.content()
 
@@ -54,7 +54,7 @@ def remove(
     conflicts = {conflict for item in items if (conflict := conflict_of(content, item))}
     if not doomed and not conflicts:
         raise BadInput("there is no sentence or conflict to take out")
-    bench, draft = Workbench(content, person), content.outputs.draft
+    bench, draft = Editor(content, person), content.outputs.draft
     stated = {sentence.settles for sentence in draft.sentences()}
     others = [
         other
@@ -75,7 +75,7 @@ def _stating(
     content: Content, conflict: Conflict, text: str, cited: Sequence[Citation], person: str
 ) -> Content:
     """Deciding is not writing: the section stays one that a refresh may write again."""
-    bench, key = Workbench(content, person), conflict_key(conflict)
+    bench, key = Editor(content, person), conflict_key(conflict)
     text = text_of(Edit("add_sentence", text=text))
     statement = Sentence(
         short_id("d", key, text), "claim", text, bench.quote(cited, ()), author=person, settles=key

@@ -13,7 +13,7 @@ from factdesk.contracts.states import LIVE_RUN
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import Value
 from factdesk.store import locks
-from factdesk.store.keeping_tables import allowances, deleted_runs
+from factdesk.store.admin_tables import allowances, deleted_runs
 from factdesk.store.tables import memberships, meters, records, runs
 from factdesk.store.users import DEFAULT_GROUP
 from factdesk.store.values import new_id, to_json

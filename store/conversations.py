@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.memory.story import Carried
+from factdesk.contracts.story.graph import Carried
 from factdesk.contracts.values import Value
 from factdesk.store.tables import messages
 from factdesk.store.values import to_json

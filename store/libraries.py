@@ -14,7 +14,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Value
 from factdesk.store import locks
-from factdesk.store.keeping_tables import library_shares
+from factdesk.store.admin_tables import library_shares
 from factdesk.store.tables import documents, groups, libraries, memberships, sources, users
 from factdesk.store.values import new_id
 

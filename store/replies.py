@@ -6,8 +6,8 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.values import Value
+from factdesk.store.admin_tables import replies
 from factdesk.store.gathering.upserts import upsert
-from factdesk.store.keeping_tables import replies
 
 KEPT_SECONDS = 24 * 60 * 60
 

@@ -9,15 +9,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.states import LIVE_RUN
 from factdesk.store import locks, originals, removal
+from factdesk.store.admin_tables import deleted_runs
 from factdesk.store.allowances import DAY_SECONDS
 from factdesk.store.database import Database
 from factdesk.store.gathering.services import CACHE_SECONDS
 from factdesk.store.gathering.tables import errands, outside_replies, service_turns
-from factdesk.store.keeping_tables import deleted_runs
 from factdesk.store.libraries import RUN_ORIGIN
 from factdesk.store.maps.tables import maps
-from factdesk.store.memory.tables import snapshots as remembered
 from factdesk.store.search import writing as index
+from factdesk.store.story.tables import snapshots as remembered
 from factdesk.store.tables import (
     basket,
     documents,

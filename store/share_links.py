@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, text_digest
-from factdesk.store.keeping_tables import share_links
+from factdesk.store.admin_tables import share_links
 from factdesk.store.tables import users
 from factdesk.store.users import IS_ACTIVE
 from factdesk.store.values import iso_time, new_id

@@ -14,14 +14,14 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store import locks
+from factdesk.store.admin_tables import purged_sources
 from factdesk.store.database import Database
-from factdesk.store.keeping_tables import purged_sources
 from factdesk.store.rights import may_read
 from factdesk.store.tables import documents, sources, texts
 from factdesk.store.values import to_json
 
 SHELF_CHARACTERS = 5_000_000
-SHELF_SECONDS = 0.25  # the longest that a shelf serves from memory without asking about purges
+CACHE_SECONDS = 0.25  # the longest that the cache serves from memory without asking about purges
 
 
 async def hold_texts(connection: AsyncConnection, digests: Collection[str]) -> None:
@@ -118,17 +118,17 @@ async def library_of(
     return str(library_id)
 
 
-class StoredShelf:
+class SourceCache:
     """Snapshots for the roles, keeping those last used in memory."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._kept: OrderedDict[str, Source] = OrderedDict()
         self._characters = 0
-        self._purged, self._asked_at = 0, -SHELF_SECONDS
+        self._purged, self._asked_at = 0, -CACHE_SECONDS
 
     async def source(self, source_id: str) -> Source:
-        if time.monotonic() - self._asked_at >= SHELF_SECONDS:
+        if time.monotonic() - self._asked_at >= CACHE_SECONDS:
             await self._heed_purges()
         if source_id not in self._kept:
             async with self._db.read() as connection:

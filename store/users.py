@@ -12,7 +12,7 @@ from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import Value, text_digest
 from factdesk.store import locks
-from factdesk.store.keeping_tables import disabled_users
+from factdesk.store.admin_tables import disabled_users
 from factdesk.store.tables import groups, memberships, tokens, users
 from factdesk.store.values import iso_time, new_id
 

@@ -4,7 +4,7 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
 from tests import postgres as postgres_support
-from tests.gathering.stand_ins import OPEN_PORTS
+from tests.agents.sources.stand_ins import OPEN_PORTS
 
 
 def pytest_addoption(parser):

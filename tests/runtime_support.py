@@ -7,7 +7,7 @@ async with bench(tmp_path, engine) as desk:
 import asyncio
 from contextlib import asynccontextmanager
 
-from factdesk.agents.ports import Workplace
+from factdesk.agents.ports import RoleContext
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.runtime.handlers import handler_for
 from factdesk.agents.runtime.transitions import Transitions
@@ -19,7 +19,7 @@ from factdesk.gateway.services.desk import open_desk
 from factdesk.gateway.services.ingest import Offer
 from factdesk.store import outbox, runs, work_items
 from factdesk.store.database import Database
-from factdesk.store.sources import StoredShelf
+from factdesk.store.sources import SourceCache
 from tests import postgres
 
 MAX_TICKS = 3000
@@ -31,7 +31,7 @@ class Bench:
     def __init__(self, desk, user, engine, handlers):
         self.desk, self.user, self.db = desk, user, desk.db
         self.transitions = Transitions(desk.db, desk.settings)
-        place = Workplace(desk.settings, desk.db, StoredShelf(desk.db), engine)
+        place = RoleContext(desk.settings, desk.db, SourceCache(desk.db), engine)
         self.handlers = {role: handlers.get(role) or handler_for(role, place) for role in ROLES}
 
     async def upload(self, library_id, files):

@@ -8,10 +8,10 @@ from factdesk.agents.evidence.qualifiers import kinds_of
 from factdesk.agents.evidence.reading import LABEL
 from factdesk.agents.evidence.statement import Voice
 from factdesk.agents.evidence.wording import content_terms, without
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import Quantity, quantities
 from factdesk.agents.text.sentences import sentences
 from factdesk.agents.text.words import words_in
+from factdesk.agents.text.years import is_measure
 
 _CLAUSE_END = re.compile(
     r"[,，](?!\d{3}\b)|[;；：()（）—]|: | [-–] "

@@ -15,7 +15,7 @@ from factdesk.agents.evidence.rules import Question
 from factdesk.agents.evidence.scopes import of_all_sources
 from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling, Statement
-from factdesk.agents.evidence.weighing import unchecked, weigh
+from factdesk.agents.evidence.verdicts import unchecked, weigh
 from factdesk.agents.models.client import Models
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.errors import FactdeskError

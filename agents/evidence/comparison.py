@@ -24,7 +24,7 @@ from factdesk.agents.evidence.scopes import for_each_party
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.translation import MOST_EMBEDDED, gather_across
 from factdesk.agents.evidence.verbatim import verbatim
-from factdesk.agents.evidence.weighing import unchecked
+from factdesk.agents.evidence.verdicts import unchecked
 from factdesk.agents.models.client import Models
 from factdesk.contracts.context import Context
 from factdesk.contracts.errors import FactdeskError

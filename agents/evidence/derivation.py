@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from factdesk.agents.text.dating import dated_figures
 from factdesk.agents.text.quantities import Quantity
+from factdesk.agents.text.years import dated_figures
 from factdesk.contracts.draft import Derivation, Operand
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.templates import Words

@@ -17,8 +17,8 @@ from factdesk.agents.evidence.reading import Line
 from factdesk.agents.evidence.slots import FAR, Bearing, Slot, slots, weight
 from factdesk.agents.evidence.wording import looks_ahead
 from factdesk.agents.reading.context.moods import mood_of_words
-from factdesk.agents.text.dating import dated_figures
 from factdesk.agents.text.quantities import Quantity, agree, comparable, implies, in_unit
+from factdesk.agents.text.years import dated_figures
 from factdesk.contracts.language import language_of
 
 RELATED = 0.15  # of the words around a figure; with less, the same value is chance

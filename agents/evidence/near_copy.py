@@ -16,10 +16,10 @@ from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.verbatim import hangs_on_negation, left_out
 from factdesk.agents.evidence.wording import MODALS, content_terms, is_name, looks_ahead
 from factdesk.agents.text.clauses import CLAUSE_END, clause_around
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, comparable, implies, quantities
 from factdesk.agents.text.terms import terms
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import HAN, count_words
 
 LEAST_SHARED = 0.75  # of the sentence's words

@@ -9,8 +9,8 @@ from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms, looks_ahead
 from factdesk.agents.reading.context.moods import mood_of_words
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import agree, quantities
+from factdesk.agents.text.years import is_measure
 
 RESTATES = 0.6  # of a claim's words, in the clauses that a qualifier governs
 KEEPS = 1 / 3  # of a qualifier's words, in the claim

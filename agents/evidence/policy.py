@@ -8,9 +8,9 @@ from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms
 from factdesk.agents.models.client import Models
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import comparable, implies, quantities
 from factdesk.agents.text.terms import terms
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import language_of
 from factdesk.contracts.sources import Citation, SourceCard
 

@@ -8,8 +8,8 @@ from factdesk.agents.evidence.reading import Line
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import looks_ahead
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import Quantity, implies
+from factdesk.agents.text.years import is_measure
 
 RESTATES = 0.5  # of the claim's words that the proposal has, in a line that decides it
 BARE_WORDS = 4  # "Agreed." is of what went before

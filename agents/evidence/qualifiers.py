@@ -8,9 +8,9 @@ from typing import Literal
 
 from factdesk.agents.reading.context.moods import mood_of_heading, mood_of_words
 from factdesk.agents.text.clauses import clause_spans
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.years import is_measure
 
 # A setting is a time or place that may only be scenery. A scope always narrows what is said.
 Kind = Literal["denial", "negation", "view", "speaker", "condition", "scope", "plan", "setting"]

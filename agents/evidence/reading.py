@@ -12,10 +12,10 @@ from factdesk.agents.evidence.slots import Slot, label_terms, slots
 from factdesk.agents.reading.context import Contexts, contexts_of
 from factdesk.agents.reading.context.speakers import turns
 from factdesk.agents.reading.context.subjects import has_articles
-from factdesk.agents.text.dating import dated_figures
 from factdesk.agents.text.quantities import Quantity, quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.agents.text.terms import terms
+from factdesk.agents.text.years import dated_figures
 from factdesk.contracts.context import Context
 from factdesk.contracts.documents import Block
 from factdesk.contracts.language import count_words, language_of

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from pydantic import BaseModel, ValidationError
 
-from factdesk.agents.evidence.plants import planted
+from factdesk.agents.evidence.planted_errors import planted
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.llm import prompts

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from factdesk.agents.evidence.wording import content_terms, without
 from factdesk.agents.text.clauses import clause_spans
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import Quantity
 from factdesk.agents.text.terms import search_terms
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import HAN, count_words
 
 # How much of a word's bearing on a figure is left after each step away from the figure's clause.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.works import Work, paper_of
 from factdesk.agents.sources.papers.paper import TELLING_TITLE_LETTERS, Cites, plain_title
 from factdesk.contracts.maps.model import MAX_TEXT_CHARACTERS, Ground, Origin
@@ -22,7 +22,7 @@ class _Link(NamedTuple):
 
 
 def draw_citations(
-    canvas: Canvas, papers: Sequence[Work], told: Iterable[Cites], names: Mapping[str, str]
+    builder: MapBuilder, papers: Sequence[Work], told: Iterable[Cites], names: Mapping[str, str]
 ) -> None:
     """`names` holds what each paper is known by, such as BERT."""
     links = [*_from_services(papers, told), *_from_references(papers)]
@@ -34,14 +34,14 @@ def draw_citations(
         if said and max(said)[0]:
             implied.discard((max(said)[1], work.id))
     for id_, count in Counter(cited for cited, _ in pairs).items():
-        if node := canvas.nodes.get(id_):
-            lines = (node.description, canvas.say("cited_here", count=count))
-            canvas.nodes[id_] = replace(node, description="\n".join(filter(None, lines)))
+        if node := builder.nodes.get(id_):
+            lines = (node.description, builder.say("cited_here", count=count))
+            builder.nodes[id_] = replace(node, description="\n".join(filter(None, lines)))
     for cited, citing, ground, origin in links:
         if (cited, citing) not in implied:
-            canvas.citation((cited, citing), "influences", [ground], "cited_by", origin)
+            builder.citation((cited, citing), "influences", [ground], "cited_by", origin)
     if implied:
-        canvas.note("note_implied", count=len(implied), whole=len(pairs))
+        builder.note("note_implied", count=len(implied), whole=len(pairs))
 
 
 def implied_by_chains(pairs: set[tuple[str, str]]) -> set[tuple[str, str]]:

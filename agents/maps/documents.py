@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from factdesk.agents.maps.canvas import Canvas, clipped
+from factdesk.agents.maps.builder import MapBuilder, clipped
 from factdesk.agents.maps.dates import PRECISE, posted_on_arxiv, time_of, time_of_event
 from factdesk.agents.maps.matching import contribution_of
 from factdesk.agents.maps.methods import Offer
@@ -29,15 +29,15 @@ _ISSUED = re.compile(
 _PURPOSE = re.compile(r"为了?[^。\n]{6,200}制定本.{1,3}。")
 
 
-def draw_documents(canvas: Canvas, works: Sequence[Work]) -> None:
+def draw_documents(builder: MapBuilder, works: Sequence[Work]) -> None:
     for work in works:
         about, purpose = work.card.about, _purpose(work)
         made_by = about.issuer or ", ".join(about.authors[:3]) + " …" * (len(about.authors) > 3)
         facts = (made_by, about.number, work.card.venue, about.version)
-        marks = [canvas.say("retracted")] * work.card.retracted
+        marks = [builder.say("retracted")] * work.card.retracted
         lines = (" · ".join(filter(None, (*marks, *facts))), work.words(purpose) if purpose else "")
         url = work.card.url or ""
-        canvas.node(
+        builder.node(
             " ".join([*marks, work.label]),
             "paper",
             [work.ground(purpose)],
@@ -49,56 +49,58 @@ def draw_documents(canvas: Canvas, works: Sequence[Work]) -> None:
 
 
 def list_documents(
-    canvas: Canvas,
+    builder: MapBuilder,
     works: Sequence[Work],
     defined: dict[str, list[Term]],
     offers: dict[str, Offer],
     *,
     in_depth: bool,
 ) -> None:
-    for work in (work for work in works if work.id in canvas.nodes):
-        node = canvas.nodes[work.id]
+    for work in (work for work in works if work.id in builder.nodes):
+        node = builder.nodes[work.id]
         group = "rules" if work.is_rule else "papers" if work.abstract else "documents"
         outline = [] if work.abstract else _outline(work)
         unfolds = in_depth and len(works) <= FEW_DOCUMENTS
-        branch = canvas.branch(
-            canvas.heading(group if in_depth else "sources"),
-            _named(canvas, work, offers),
+        branch = builder.branch(
+            builder.heading(group if in_depth else "sources"),
+            _named(builder, work, offers),
             node.sources[:1],
             node=work.id,
             description=node.description,
             examples=() if unfolds else tuple(clipped(work.words(span)) for span in outline),
         )
         for span in outline[:MOST_HEADINGS] if unfolds else ():
-            canvas.branch(branch, clipped(work.words(span), 100), [work.ground(span)])
+            builder.branch(branch, clipped(work.words(span), 100), [work.ground(span)])
         for name, ground in defined[work.id] if in_depth else ():
-            parent = canvas.heading("terms", branch) if unfolds else branch
-            canvas.branch(parent, name, [ground], description=ground.quote, node=_id(canvas, name))
+            parent = builder.heading("terms", branch) if unfolds else branch
+            builder.branch(
+                parent, name, [ground], description=ground.quote, node=_id(builder, name)
+            )
 
 
 def date_documents(
-    canvas: Canvas, works: Sequence[Work], offers: dict[str, Offer], *, in_depth: bool
+    builder: MapBuilder, works: Sequence[Work], offers: dict[str, Offer], *, in_depth: bool
 ) -> None:
     for work in works:
         if work.is_rule and history_of(work):
             continue  # its history is on the timeline, step by step
-        posted, label = posted_on_arxiv(work.card.arxiv_id), _named(canvas, work, offers)
+        posted, label = posted_on_arxiv(work.card.arxiv_id), _named(builder, work, offers)
         if posted and (not work.year or int(posted[:4]) <= work.year):
-            told = canvas.say("posted", id=work.card.arxiv_id)
-            canvas.event(posted, label, work.ground(), node=work.id, description=told)
+            told = builder.say("posted", id=work.card.arxiv_id)
+            builder.event(posted, label, work.ground(), node=work.id, description=told)
         elif work.date:
-            canvas.event(work.date, label, work.ground(), node=work.id)
+            builder.event(work.date, label, work.ground(), node=work.id)
         if in_depth and not work.abstract and not work.is_rule:
-            _dated_sentences(canvas, work)
+            _dated_sentences(builder, work)
 
 
-def _dated_sentences(canvas: Canvas, work: Work) -> None:
+def _dated_sentences(builder: MapBuilder, work: Work) -> None:
     """Of an official text, only what it says was issued: its other dates are a diary."""
     dated = _issues(work) if work.card.about.official else _deeds(work)
     others = ((time, text, span) for time, text, span in dated if time and time != work.date)
     for time, text, span in islice(others, MOST_DATED):
-        told, named = canvas.say("told_by", name=work.label), clipped(text, ID_CHARACTERS)
-        canvas.event(time, _label(text), work.ground(span), named, node=work.id, description=told)
+        told, named = builder.say("told_by", name=work.label), clipped(text, ID_CHARACTERS)
+        builder.event(time, _label(text), work.ground(span), named, node=work.id, description=told)
 
 
 def _issues(work: Work) -> Iterator[tuple[str | None, str, Span]]:
@@ -123,9 +125,9 @@ def _placed(deed: str, work: Work) -> str:
     return region[1] + deed if region and deed.startswith(f"{region[2]}政府") else deed
 
 
-def _named(canvas: Canvas, work: Work, offers: dict[str, Offer]) -> str:
+def _named(builder: MapBuilder, work: Work, offers: dict[str, Offer]) -> str:
     """A paper is better known by what it brought than by its title."""
-    label = canvas.nodes[work.id].label if work.id in canvas.nodes else work.label
+    label = builder.nodes[work.id].label if work.id in builder.nodes else work.label
     offer = offers.get(work.id)
     return f"{offer.name}: {label}" if offer and offer.name not in label else label
 
@@ -147,5 +149,5 @@ def _outline(work: Work) -> list[Span]:
     return [(b.start, b.end) for b in work.headings if len(b.locator.headings) == top][:MAX_LISTED]
 
 
-def _id(canvas: Canvas, name: str) -> str:
-    return next((node.id for node in canvas.nodes.values() if node.label == name), "")
+def _id(builder: MapBuilder, name: str) -> str:
+    return next((node.id for node in builder.nodes.values() if node.label == name), "")

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Literal, NamedTuple
 
-from factdesk.agents.maps.canvas import Canvas, clipped
+from factdesk.agents.maps.builder import MapBuilder, clipped
 from factdesk.agents.maps.dates import time_of
 from factdesk.agents.maps.grounds import ground_in
 from factdesk.agents.maps.phrases import SHORTEST, comparable, pared_down, phrases_in
@@ -97,12 +97,12 @@ def with_marks(findings: Sequence[Finding], marks: Mapping[str, Mark]) -> list[F
 
 
 def draw_findings(
-    canvas: Canvas, content: Content, findings: Sequence[Finding], works: Sequence[Work]
+    builder: MapBuilder, content: Content, findings: Sequence[Finding], works: Sequence[Work]
 ) -> None:
     by_source = {work.card.id: work for work in works}
     parts = {part.id: part.text for part in content.inputs.plan.sub_questions}
     question = content.inputs.task.question
-    branches = {id_: canvas.branch(ROOT, text) for id_, text in parts.items() if len(parts) > 1}
+    branches = {id_: builder.branch(ROOT, text) for id_, text in parts.items() if len(parts) > 1}
     reasons = {conflict.id: conflict.reason for conflict in content.unknowns.conflicts}
     # What an official text says means little without whose text it is.
     official = {work.card.id: work.label for work in works if work.card.about.official}
@@ -113,44 +113,44 @@ def draw_findings(
             continue
         mark = "superseded" if _is_old(finding, by_source) else "as_it_is"
         # No part of an id, so that hand edits stay with the item when it gains or loses this.
-        now = partial(canvas.say, finding.mark or "as_it_is")
+        now = partial(builder.say, finding.mark or "as_it_is")
         asked = parts.get(finding.part_id, question)
-        label, longer = (canvas.say(mark, text=_label(finding.text, asked, n)) for n in (1, 2))
+        label, longer = (builder.say(mark, text=_label(finding.text, asked, n)) for n in (1, 2))
         told = {"origin": finding.origin, "description": finding.text[:MAX_TEXT_CHARACTERS]}
         node = (
-            canvas.node(now(text=label), "claim", grounds, finding.id, **told)
+            builder.node(now(text=label), "claim", grounds, finding.id, **told)
             if at < MOST_DRAWN
             else ""
         )
         for ground in grounds:
             cited = by_source[ground.source_id].id
-            canvas.edge((node, cited), "depends_on", [ground], "quoted_from", finding.origin)
-        parent = branches.get(finding.part_id) or canvas.heading("findings")
+            builder.edge((node, cited), "depends_on", [ground], "quoted_from", finding.origin)
+        parent = branches.get(finding.part_id) or builder.heading("findings")
         if finding.conflict_id:
             reason = reasons[finding.conflict_id][:MAX_TEXT_CHARACTERS]
-            parent = canvas.branch(parent, canvas.say("conflict"), description=reason)
+            parent = builder.branch(parent, builder.say("conflict"), description=reason)
             first, its = sides.setdefault(finding.conflict_id, (finding, grounds))
             replaces = finding.is_superseded and not first.is_superseded
             kind: EdgeKind = "replaces" if replaces else "contrasts"
             relation = "chosen_over" if first.mark == "chosen" else "disagrees"
-            canvas.edge((first.id, node), kind, [*its, *grounds], "" if replaces else relation)
+            builder.edge((first.id, node), kind, [*its, *grounds], "" if replaces else relation)
         elif time := time_of(finding.text):
             dated = next((s for s in _PIECE.split(finding.text) if time[:4] in s), finding.text)
-            said = canvas.say(mark, text=_label(dated, asked, 2))
-            canvas.event(time, now(text=said), grounds[0], said, node=node, **told)
+            said = builder.say(mark, text=_label(dated, asked, 2))
+            builder.event(time, now(text=said), grounds[0], said, node=node, **told)
         if len(official) > 1 and (name := official.get(grounds[0].source_id)):
-            longer = canvas.say("labelled", name=name.removesuffix(ending), text=longer)
-        canvas.branch(parent, now(text=longer), grounds, longer, node=node, **told)
+            longer = builder.say("labelled", name=name.removesuffix(ending), text=longer)
+        builder.branch(parent, now(text=longer), grounds, longer, node=node, **told)
     if len(findings) > MOST_DRAWN:
-        canvas.note("note_claims", shown=MOST_DRAWN, whole=len(findings))
+        builder.note("note_claims", shown=MOST_DRAWN, whole=len(findings))
 
 
-def draw_topics(canvas: Canvas, content: Content, findings: Sequence[Finding]) -> None:
+def draw_topics(builder: MapBuilder, content: Content, findings: Sequence[Finding]) -> None:
     """Joins claims to what is on the map already, and to what several of them speak of."""
-    drawn = {f.id: comparable(f.text) for f in findings if f.id in canvas.nodes}
+    drawn = {f.id: comparable(f.text) for f in findings if f.id in builder.nodes}
     texts = [finding.text for finding in findings if finding.id in drawn]
-    known = [n.label for n in canvas.nodes.values() if n.kind not in ("paper", "claim")]
-    titles = [comparable(n.label) for n in canvas.nodes.values() if n.kind == "paper"]
+    known = [n.label for n in builder.nodes.values() if n.kind not in ("paper", "claim")]
+    titles = [comparable(n.label) for n in builder.nodes.values() if n.kind == "paper"]
     chosen: list[str] = []
     for name in (*known, *_topics(content.inputs.task.question, texts)):
         key = comparable(name)
@@ -162,9 +162,9 @@ def draw_topics(canvas: Canvas, content: Content, findings: Sequence[Finding]) -
                 continue
         chosen.append(key)
         for id_ in about[:MOST_TOPIC_EDGES]:
-            grounds = canvas.nodes[id_].sources[:1]
-            topic = canvas.node(name, "concept", grounds, origin="claim")
-            canvas.edge((id_, topic), "applies_to", grounds, "speaks_of", "claim")
+            grounds = builder.nodes[id_].sources[:1]
+            topic = builder.node(name, "concept", grounds, origin="claim")
+            builder.edge((id_, topic), "applies_to", grounds, "speaks_of", "claim")
 
 
 def _topics(question: str, texts: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.matching import contribution_of
 from factdesk.agents.maps.works import Span, Work
 from factdesk.agents.sources.papers.paper import plain_title
@@ -84,22 +84,22 @@ def offer_of(work: Work, aliases: Iterable[Alias]) -> Offer | None:
 
 
 def draw_methods(
-    canvas: Canvas, papers: Sequence[Work], offers: dict[str, Offer], aliases: Iterable[Alias]
+    builder: MapBuilder, papers: Sequence[Work], offers: dict[str, Offer], aliases: Iterable[Alias]
 ) -> None:
     subjects = {work.id: work.id for work in papers}
     for work in (work for work in papers if work.id in offers):
         name, kind, ground = offers[work.id]
         told = contribution_of(work.words(work.abstract or (0, 0)))
-        subjects[work.id] = canvas.node(name, kind, [ground], year=work.year, description=told)
-        canvas.edge((work.id, subjects[work.id]), "influences", [ground], "introduces")
+        subjects[work.id] = builder.node(name, kind, [ground], year=work.year, description=told)
+        builder.edge((work.id, subjects[work.id]), "influences", [ground], "introduces")
     methods = {offer.name for offer in offers.values() if offer.kind == "method"}
     known = _any_of(methods | {alias.name for alias in aliases})
     for work in papers:
         own = offers[work.id].name if work.id in offers else None
         for relation, name, span in _relations(work, own, known):
-            other = canvas.node(name, "method", [work.ground(span)], placeholder=True)
-            canvas.edge((subjects[work.id], other), relation, [work.ground(span)])
-    _draw_data(canvas, papers, offers, subjects)
+            other = builder.node(name, "method", [work.ground(span)], placeholder=True)
+            builder.edge((subjects[work.id], other), relation, [work.ground(span)])
+    _draw_data(builder, papers, offers, subjects)
 
 
 def _relations(
@@ -120,7 +120,7 @@ def _relations(
 
 
 def _draw_data(
-    canvas: Canvas, papers: Sequence[Work], offers: dict[str, Offer], subjects: dict[str, str]
+    builder: MapBuilder, papers: Sequence[Work], offers: dict[str, Offer], subjects: dict[str, str]
 ) -> None:
     kinds = {
         found[1]: _data_kind(found[2])
@@ -136,15 +136,15 @@ def _draw_data(
                 before = text[: found.start()].rpartition(";")[2]
                 if _TESTED.search(before) and not DOUBT.search(before):
                     users[found[1]].setdefault(work, work.ground(span))
-    heading = canvas.heading("data")
+    heading = builder.heading("data")
     for name, using in sorted(users.items(), key=lambda pair: -len(pair[1])):
         grounds, node = list(using.values()), ""
         if len(using) > 1 or len(papers) <= FEW_PAPERS:
-            node = canvas.node(name, kinds[name], grounds)
+            node = builder.node(name, kinds[name], grounds)
         for work, ground in using.items():
-            canvas.edge((subjects[work.id], node), "uses", [ground])
+            builder.edge((subjects[work.id], node), "uses", [ground])
         by = tuple(offers[work.id].name if work.id in offers else work.label for work in using)
-        canvas.branch(heading, name, grounds, node=node, examples=by)
+        builder.branch(heading, name, grounds, node=node, examples=by)
 
 
 def _sentences(work: Work) -> list[Span]:

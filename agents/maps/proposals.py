@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.replies import parse, plain, strict_schema
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.methods import DOUBT
 from factdesk.agents.maps.phrases import comparable
 from factdesk.agents.text.sentences import sentence_spans
@@ -38,9 +38,9 @@ class _Relations(BaseModel):
     relations: list[_Relation]
 
 
-async def draw_proposals(canvas: Canvas, chat: Chat) -> None:
+async def draw_proposals(builder: MapBuilder, chat: Chat) -> None:
     """The model chooses among numbered sentences, so it cannot make a quote up."""
-    offered = sentences_on(canvas)
+    offered = sentences_on(builder)
     if not offered:
         return
     instructions = prompts.fill("map", most=MOST_RELATIONS, relations=", ".join(EDGE_KINDS))
@@ -57,13 +57,13 @@ async def draw_proposals(canvas: Canvas, chat: Chat) -> None:
         prompt_for, lambda text, _last: parse(text, _Relations), strict_schema(_Relations)
     )
     proposed = reply.relations[:MOST_RELATIONS]
-    if refused := sum(not _drawn(canvas, relation, offered) for relation in proposed):
-        canvas.note("note_refused", count=refused, whole=len(proposed))
+    if refused := sum(not _drawn(builder, relation, offered) for relation in proposed):
+        builder.note("note_refused", count=refused, whole=len(proposed))
 
 
-def sentences_on(canvas: Canvas) -> list[Ground]:
+def sentences_on(builder: MapBuilder) -> list[Ground]:
     """What the map quotes already: claims first, then contributions and definitions."""
-    nodes = sorted(canvas.nodes.values(), key=lambda node: node.kind != "claim")
+    nodes = sorted(builder.nodes.values(), key=lambda node: node.kind != "claim")
     found = {}
     for ground in (ground for node in nodes for ground in node.sources[:2]):
         for start, end in sentence_spans(ground.quote):
@@ -75,7 +75,7 @@ def sentences_on(canvas: Canvas) -> list[Ground]:
     return list(found.values())[:MOST_SENTENCES]
 
 
-def _drawn(canvas: Canvas, proposed: _Relation, offered: Sequence[Ground]) -> bool:
+def _drawn(builder: MapBuilder, proposed: _Relation, offered: Sequence[Ground]) -> bool:
     if not 0 < proposed.sentence <= len(offered) or proposed.relation not in EDGE_KINDS:
         return False
     ground, things = offered[proposed.sentence - 1], (proposed.subject, proposed.object)
@@ -87,9 +87,9 @@ def _drawn(canvas: Canvas, proposed: _Relation, offered: Sequence[Ground]) -> bo
     if not (is_named and is_said) or DOUBT.search(ground.quote) or {"paper", "claim"} & {*kinds}:
         return False
     ends = [
-        canvas.node(name, kind, [ground], origin="model")
+        builder.node(name, kind, [ground], origin="model")
         for name, kind in zip(names, kinds, strict=True)
     ]
-    if not canvas.are_joined(*ends):
-        canvas.edge((ends[0], ends[1]), EDGE_KINDS[proposed.relation], [ground], origin="model")
+    if not builder.are_joined(*ends):
+        builder.edge((ends[0], ends[1]), EDGE_KINDS[proposed.relation], [ground], origin="model")
     return True

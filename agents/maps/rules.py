@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.works import Span, Work, is_rule_title, short_title
 from factdesk.contracts.maps.model import EdgeKind
 from factdesk.contracts.maps.naming import time_in
@@ -63,34 +63,34 @@ def history_of(work: Work) -> list[Step]:
     return [Step(time, what, span) for time, what, span in found if time]
 
 
-def draw_rules(canvas: Canvas, works: Sequence[Work], focus: str | None) -> None:
+def draw_rules(builder: MapBuilder, works: Sequence[Work], focus: str | None) -> None:
     """With a `focus`, a text that is no source is drawn only if named there, or repealed."""
     by_title: defaultdict[str, list[Work]] = defaultdict(list)
     for work in works:
         by_title[work.title].append(work)
     for versions in by_title.values():
-        _draw_versions(canvas, [work for work in versions if work.is_rule])
+        _draw_versions(builder, [work for work in versions if work.is_rule])
     for work in works:
-        _draw_references(canvas, work, by_title, focus)
+        _draw_references(builder, work, by_title, focus)
 
 
-def _draw_versions(canvas: Canvas, versions: Sequence[Work]) -> None:
+def _draw_versions(builder: MapBuilder, versions: Sequence[Work]) -> None:
     """One text replaces another only if its own history lists the other's date."""
     histories = {work.id: history_of(work) for work in versions}
     for work in versions:
         for step in histories[work.id]:
-            label = canvas.say(step.what, title=work.title)
-            canvas.event(step.time, label, work.ground(step.span), node=work.id)
+            label = builder.say(step.what, title=work.title)
+            builder.event(step.time, label, work.ground(step.span), node=work.id)
     for old, new in pairwise(work for work in versions if not _is_draft(work)):
         steps = [step for step in histories[new.id] if step.time in (old.date, new.date)]
         if old.date < new.date and any(step.time == old.date for step in steps):
             old.is_replaced = True
             grounds = [new.ground(step.span) for step in reversed(steps)]
-            canvas.citation((new.id, old.id), "replaces", grounds, "revises")
+            builder.citation((new.id, old.id), "replaces", grounds, "revises")
 
 
 def _draw_references(
-    canvas: Canvas, work: Work, by_title: dict[str, list[Work]], focus: str | None
+    builder: MapBuilder, work: Work, by_title: dict[str, list[Work]], focus: str | None
 ) -> None:
     outside: set[str] = set()
     for title, found in _named_in(work):
@@ -104,12 +104,12 @@ def _draw_references(
             target = (cited or known[0]).id
         elif matters and is_rule_title(title) and len(outside | {title}) <= MOST_NAMED:
             outside.add(title)
-            target = canvas.node(title, "paper", [ground], placeholder=True)
+            target = builder.node(title, "paper", [ground], placeholder=True)
         else:
             continue
         if known and not cited and work.date:
             kind, wording = "depends_on", "refers_to_earlier"
-        canvas.citation((work.id, target), kind, [ground], wording)
+        builder.citation((work.id, target), kind, [ground], wording)
 
 
 def _named_in(work: Work) -> Iterator[tuple[str, re.Match[str]]]:

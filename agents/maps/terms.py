@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.works import Work
 from factdesk.contracts.language import HAN
 from factdesk.contracts.maps.model import Ground
@@ -66,7 +66,7 @@ def _defined(work: Work, verb: re.Match[str], outline: str) -> str:
 
 
 def draw_terms(
-    canvas: Canvas, works: Sequence[Work], defined: dict[str, list[Term]], focus: str | None
+    builder: MapBuilder, works: Sequence[Work], defined: dict[str, list[Term]], focus: str | None
 ) -> None:
     """Those that join documents. With a `focus`, those that it speaks of."""
     current = [work for work in works if not work.is_replaced]
@@ -81,19 +81,19 @@ def draw_terms(
     reach = {name: len(definers[name]) + len(users[name]) for name in definers}
     widest = sorted(reach, key=lambda name: -reach[name])
     drawn = [name for name in widest if focus or reach[name] > 1][:MOST_DRAWN]
-    joined = {end for edge in canvas.edges.values() for end in (edge.from_node, edge.to_node)}
+    joined = {end for edge in builder.edges.values() for end in (edge.from_node, edge.to_node)}
     for work in current if focus is None else ():
         is_alone = work.id not in joined and not any(work.id in definers[name] for name in drawn)
         if is_alone or len(current) <= FEW_DOCUMENTS:
             drawn += [term.name for term in defined[work.id][:OWN_TERMS]]
     for name in drawn:
         grounds = [term.ground for term in reversed(definers[name].values())]  # the newest first
-        node = canvas.node(name, "concept", grounds, description=grounds[0].quote)
+        node = builder.node(name, "concept", grounds, description=grounds[0].quote)
         for work_id, term in definers[name].items():
-            canvas.edge((work_id, node), "applies_to", [term.ground], "defines")
+            builder.edge((work_id, node), "applies_to", [term.ground], "defines")
         for work in users[name]:
             ground = work.ground(work.sentence_at(work.text.find(name)))
-            canvas.edge((work.id, node), "uses", [ground], "mentions")
+            builder.edge((work.id, node), "uses", [ground], "mentions")
 
 
 def _users(name: str, works: Sequence[Work], definers: dict[str, Term]) -> list[Work]:

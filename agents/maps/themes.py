@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from factdesk.agents.maps.canvas import Canvas, clipped
+from factdesk.agents.maps.builder import MapBuilder, clipped
 from factdesk.agents.maps.phrases import comparable, phrases_in
 from factdesk.agents.maps.works import Span, Work, shared_ending
 from factdesk.agents.text.sentences import sentence_spans
@@ -50,26 +50,26 @@ class _Line(NamedTuple):
 
 
 def draw_themes(
-    canvas: Canvas, works: Sequence[Work], names: Mapping[str, str], *, in_graph: bool
+    builder: MapBuilder, works: Sequence[Work], names: Mapping[str, str], *, in_graph: bool
 ) -> None:
     """Laws are left out: all that their headings share is 总则 and 法律责任."""
     themes = themes_of([work for work in works if not work.is_rule], names.values())
     ending = shared_ending({work.label for each in themes.values() for work, _ in each})
-    heading, edges = canvas.heading("themes"), 0
+    heading, edges = builder.heading("themes"), 0
     for rank, (phrase, mentions) in enumerate(themes.items()):
         grounds = [work.ground(span) for work, span in mentions]
         node, edges = "", edges + len(mentions)
         by_headings = not any(work.abstract for work, _ in mentions)  # papers have citations
         if in_graph and by_headings and rank < MOST_DRAWN and edges <= MOST_DRAWN_EDGES:
-            node = canvas.node(phrase, "concept", grounds)
-        branch = canvas.branch(heading, phrase, grounds, node=node)
+            node = builder.node(phrase, "concept", grounds)
+        branch = builder.branch(heading, phrase, grounds, node=node)
         for (work, span), ground in zip(mentions, grounds, strict=True):
-            canvas.edge((work.id, node), "applies_to", [ground], "takes_up")
+            builder.edge((work.id, node), "applies_to", [ground], "takes_up")
             label = names.get(work.id, work.label)
             if span and not work.abstract:
                 name = work.label.removesuffix(ending)
-                label = canvas.say("labelled", name=name, text=clipped(work.words(span), 100))
-            canvas.branch(branch, label, [ground], node=work.id)
+                label = builder.say("labelled", name=name, text=clipped(work.words(span), 100))
+            builder.branch(branch, label, [ground], node=work.id)
 
 
 def themes_of(works: Sequence[Work], taken: Iterable[str]) -> dict[str, list[Mention]]:

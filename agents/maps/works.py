@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from factdesk.agents.maps.canvas import clipped
+from factdesk.agents.maps.builder import clipped
 from factdesk.agents.maps.grounds import ground_in
 from factdesk.agents.sources.papers.paper import Paper
 from factdesk.agents.text.sentences import sentence_spans

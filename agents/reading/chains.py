@@ -9,7 +9,7 @@ from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.links import MAX_NAMES, names_asked, names_said, pointed_to
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.search import Hit, as_read, reranker_for
-from factdesk.agents.text.asking import holds
+from factdesk.agents.text.answer_types import holds
 from factdesk.agents.text.terms import terms
 
 STARTS = 4  # passages that chains start from

@@ -9,10 +9,10 @@ from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Opened, Spot
 from factdesk.agents.reading.question import years_in
 from factdesk.agents.text.currencies import is_money
-from factdesk.agents.text.dating import dated_figures, is_measure
 from factdesk.agents.text.quantities import Quantity, in_unit, quantities
 from factdesk.agents.text.units import base_unit
 from factdesk.agents.text.words import folded_in_place, words_in
+from factdesk.agents.text.years import dated_figures, is_measure
 from factdesk.contracts.documents import Table, TableRow
 
 LONGEST_LABEL = 24  # characters; more is a sentence that happens to hold a number

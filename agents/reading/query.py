@@ -13,7 +13,7 @@ from factdesk.agents.reading.library import Library
 from factdesk.agents.reading.question import Question, years_in
 from factdesk.agents.reading.scope import Scope
 from factdesk.agents.reading.topic import Topic, topic_of
-from factdesk.agents.text.asking import ASKING
+from factdesk.agents.text.answer_types import ASKING
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import search_terms, terms
 from factdesk.agents.text.words import words_in

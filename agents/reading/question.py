@@ -7,7 +7,7 @@ from functools import cached_property
 
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.naming import Name, names_of, short_title
-from factdesk.agents.text.asking import ASKING, Kind, kind_asked
+from factdesk.agents.text.answer_types import ASKING, Kind, kind_asked
 from factdesk.agents.text.quantities import date_parts, quantities
 from factdesk.agents.text.words import Word, folded_in_place, words_in
 from factdesk.contracts.calculations import Arithmetic

@@ -7,7 +7,7 @@ from factdesk.agents.reading.keywords import best_rows, held
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.links import names_asked, pointed_to
 from factdesk.agents.reading.query import Query
-from factdesk.agents.text.asking import asks_for_list, holds
+from factdesk.agents.text.answer_types import asks_for_list, holds
 from factdesk.agents.text.names import names_in
 from factdesk.store.search.index import Weights
 

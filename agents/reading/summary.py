@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.outline import Part
-from factdesk.agents.reading.pieces import Piece, opening_parts, pieces_of
+from factdesk.agents.reading.summary_units import Piece, opening_parts, pieces_of
 from factdesk.contracts.language import count_words
 
 EASY_WORDS = 28  # a longer sentence must say more to earn its place

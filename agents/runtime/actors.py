@@ -28,7 +28,7 @@ Report = tuple[ReplicaState, int, str, int]
 
 
 @dataclass(frozen=True)
-class Posting:
+class ActorConfig:
     """All that an actor is given. It reads no settings, and no data, from its node."""
 
     settings: Settings
@@ -53,21 +53,21 @@ class Posting:
 class RoleActor:
     """Ray revives a killed actor by calling `__init__`, so the loop starts there."""
 
-    def __init__(self, role: Role, posting: Posting) -> None:
-        posting.take_up(role)
+    def __init__(self, role: Role, config: ActorConfig) -> None:
+        config.take_up(role)
         # Imported here, so that the models' actor carries neither the database nor the bus.
-        from factdesk.agents.ports import Workplace
+        from factdesk.agents.ports import RoleContext
         from factdesk.agents.runtime.handlers import handler_for
         from factdesk.agents.runtime.inference import RemoteEngine
         from factdesk.agents.runtime.worker import Worker
         from factdesk.bus.client import Bus
         from factdesk.store.database import Database
-        from factdesk.store.sources import StoredShelf
+        from factdesk.store.sources import SourceCache
 
-        settings = posting.settings
-        db, self._bus = Database(settings.database, kept=KEPT_CONNECTIONS), Bus(posting.nats)
+        settings = config.settings
+        db, self._bus = Database(settings.database, kept=KEPT_CONNECTIONS), Bus(config.nats)
         handler = handler_for(
-            role, Workplace(settings, db, StoredShelf(db), RemoteEngine(settings))
+            role, RoleContext(settings, db, SourceCache(db), RemoteEngine(settings))
         )
         self._worker = Worker(role, handler, db, self._bus, settings)
         self._loop = asyncio.ensure_future(self._work())
@@ -92,12 +92,12 @@ class RoleActor:
 
 
 class ModelActor:
-    def __init__(self, posting: Posting) -> None:
-        posting.take_up(MODELS)
+    def __init__(self, config: ActorConfig) -> None:
+        config.take_up(MODELS)
         from factdesk.agents.models.engine import LocalEngine
 
-        settings = posting.settings
-        granted = 0 if posting.beside_gateway else int(settings.resources_of("inference").cpus)
+        settings = config.settings
+        granted = 0 if config.beside_gateway else int(settings.resources_of("inference").cpus)
         threads = settings.threads or granted or _usable_cores()  # Ray would leave torch one
         self._engine = LocalEngine(settings.model_copy(update={"threads": threads}))
         self._warm = asyncio.ensure_future(asyncio.to_thread(_import_torch))

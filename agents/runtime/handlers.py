@@ -3,7 +3,7 @@
 import importlib
 from dataclasses import replace
 
-from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.ports import Handler, Job, RoleContext
 from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import ContractBreach
 from factdesk.contracts.orders import (
@@ -20,17 +20,17 @@ from factdesk.store.database import Database
 from factdesk.store.work_items import WorkItem
 
 
-def handler_for(role: Role, place: Workplace) -> Handler:
+def handler_for(role: Role, context: RoleContext) -> Handler:
     """It is built again when an admin has added or removed a model or a service."""
     build = importlib.import_module(f"factdesk.agents.roles.{role}.handler").build
-    handler: Handler = build(place)
-    live = LiveSettings(place.settings, place.db)
+    handler: Handler = build(context)
+    live = LiveSettings(context.settings, context.db)
 
     async def handle(request: Request, job: Job) -> Result:
-        nonlocal handler, place
-        if (settings := await live.refresh()) is not place.settings:
-            place = replace(place, settings=settings)
-            handler = build(place)
+        nonlocal handler, context
+        if (settings := await live.refresh()) is not context.settings:
+            context = replace(context, settings=settings)
+            handler = build(context)
         return await handler(request, job)
 
     return handle

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from factdesk.agents.models.client import Engine, Models
 from factdesk.agents.reading import embed_next
-from factdesk.agents.runtime.steward import Steward
+from factdesk.agents.runtime.replica_manager import ReplicaManager
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
 from factdesk.bus.client import Bus, BusDown
@@ -37,9 +37,14 @@ AFTER_ERROR_SECONDS = 5
 
 class Housekeeping:
     def __init__(
-        self, db: Database, bus: Bus, engine: Engine, settings: Settings, steward: Steward
+        self,
+        db: Database,
+        bus: Bus,
+        engine: Engine,
+        settings: Settings,
+        replica_manager: ReplicaManager,
     ) -> None:
-        self._db, self._bus, self._engine, self._steward = db, bus, engine, steward
+        self._db, self._bus, self._engine, self._replica_manager = db, bus, engine, replica_manager
         self._settings, self._transitions = settings, Transitions(db, settings)
         self._wanted = asyncio.Event()
         self._sweep_from = 0.0
@@ -55,7 +60,7 @@ class Housekeeping:
         await asyncio.gather(*map(self._forever, (*chores, self._bus.stay_connected)))
 
     async def _attend(self) -> None:
-        await self._steward.attend(self.bus_is_ready)
+        await self._replica_manager.attend(self.bus_is_ready)
         await asyncio.sleep(ATTEND_SECONDS)
 
     async def _relay(self) -> None:
@@ -93,7 +98,9 @@ class Housekeeping:
         deadline = time.monotonic() + LONGEST_INDEX_PAUSE_SECONDS
         while await self._is_busy() and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(INDEX_SECONDS)
-        if not (self._steward.is_leader and await embed_next(self._db, Models(self._engine))):
+        if not (
+            self._replica_manager.is_leader and await embed_next(self._db, Models(self._engine))
+        ):
             await asyncio.sleep(INDEX_SECONDS)
 
     async def _is_busy(self) -> bool:
@@ -102,7 +109,7 @@ class Housekeeping:
 
     async def _fold(self) -> None:
         await asyncio.sleep(FOLD_SECONDS)
-        if self._steward.is_leader:
+        if self._replica_manager.is_leader:
             async with self._db.write() as connection:
                 await tallies.fold(connection)
 

@@ -11,7 +11,7 @@ import ray
 from msgspec.structs import replace
 from ray.exceptions import ActorDiedError, AuthenticationError, RayError
 
-from factdesk.agents.runtime.actors import ModelActor, Posting, Report, RoleActor
+from factdesk.agents.runtime.actors import ActorConfig, ModelActor, Report, RoleActor
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.fleet import POOLS, Pool, Replica
 
@@ -59,14 +59,14 @@ class Replicas:
         """None if it has gone."""
         return self._known[name].handle if name in self._known else None
 
-    async def start(self, pool: Pool, release: str, posting: Posting, *, detached: bool) -> None:
+    async def start(self, pool: Pool, release: str, config: ActorConfig, *, detached: bool) -> None:
         name = f"{pool}-{release}-{secrets.token_hex(3)}"
         # Ray would keep a record of every call, which nobody reads and which only grows.
         options = {"name": name, "num_cpus": 0, "max_restarts": -1, "enable_task_events": False}
         if detached:
             options["lifetime"] = "detached"
-        if not posting.beside_gateway:
-            asked = posting.settings.resources_of(pool)
+        if not config.beside_gateway:
+            asked = config.settings.resources_of(pool)
             options |= {
                 "num_cpus": asked.cpus,
                 "num_gpus": asked.gpus,
@@ -74,7 +74,7 @@ class Replicas:
                 "resources": asked.custom,
                 "scheduling_strategy": "SPREAD",
             }
-        host, given = (_MODELS, (posting,)) if pool == "inference" else (_ROLE, (pool, posting))
+        host, given = (_MODELS, (config,)) if pool == "inference" else (_ROLE, (pool, config))
         handle = await asyncio.to_thread(host.options(**options).remote, *given)
         # Even if it was listed meanwhile: an actor that is not detached dies with this handle.
         self._know(name, handle).handle = handle

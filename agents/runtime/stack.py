@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from factdesk.agents.models.client import Engine
 from factdesk.agents.models.turns import InTurns
-from factdesk.agents.runtime.actors import MODELS, Posting
+from factdesk.agents.runtime.actors import MODELS, ActorConfig
 from factdesk.agents.runtime.cluster import Cluster
 from factdesk.agents.runtime.housekeeping import Housekeeping
 from factdesk.agents.runtime.release import build, outside_nats
-from factdesk.agents.runtime.steward import Steward
+from factdesk.agents.runtime.replica_manager import ReplicaManager
 from factdesk.agents.runtime.tracing import require_libraries
 from factdesk.agents.settings import Settings
 from factdesk.bus.access import Access
@@ -62,12 +62,12 @@ class Stack:
 
         self._replicas, bus = Replicas(), Bus(nats)
         self.engine = InTurns(RemoteEngine(settings))  # draft checks and indexing yield to runs
-        posting = Posting(settings, nats, build(), beside_gateway=not cluster.address)
-        steward = Steward(self._db, self._replicas, posting, cluster.shared_as)
+        config = ActorConfig(settings, nats, build(), beside_gateway=not cluster.address)
+        replica_manager = ReplicaManager(self._db, self._replicas, config, cluster.shared_as)
         self._undo.callback(self._replicas.close)
         self._undo.push_async_callback(bus.close)
-        self._undo.push_async_callback(steward.retire)
-        self._housekeeping = Housekeeping(self._db, bus, self.engine, settings, steward)
+        self._undo.push_async_callback(replica_manager.retire)
+        self._housekeeping = Housekeeping(self._db, bus, self.engine, settings, replica_manager)
         self._in_background(self._housekeeping.run())
 
     async def stop(self) -> None:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.runtime.sketching import sketch_after, with_earlier
+from factdesk.agents.runtime.map_snapshots import sketch_after, with_earlier
 from factdesk.agents.settings import Settings
 from factdesk.contracts import progress, work
 from factdesk.contracts.citing import only_cited

@@ -13,9 +13,9 @@ from factdesk.agents.settings.fleet import FleetSettings
 from factdesk.agents.settings.forms import LISTED
 from factdesk.agents.settings.language_models import LanguageModelSettings
 from factdesk.agents.settings.maps import MapSettings
-from factdesk.agents.settings.memory import MemorySettings
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.settings.storage import StorageSettings
+from factdesk.agents.settings.story import StorySettings
 from factdesk.contracts.errors import BadInput
 
 FILE_NAME = "factdesk.toml"
@@ -26,7 +26,7 @@ class Settings(
     LanguageModelSettings,
     OutsideSourceSettings,
     MapSettings,
-    MemorySettings,
+    StorySettings,
     FleetSettings,
     StorageSettings,
 ):

@@ -2,21 +2,23 @@
 
 from msgspec.structs import replace
 
-from factdesk.agents.story.items import Maker
-from factdesk.agents.story.likeness import difference
+from factdesk.agents.story.differences import difference
+from factdesk.agents.story.items import ItemBuilder
 from factdesk.agents.story.statements import events_in, first_day_in, kind_of, moment
 from factdesk.agents.story.wording import Wording, lines, short
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.sentences import sentences
 from factdesk.contracts.language import language_of
-from factdesk.contracts.memory.findings import Found, Hint, document_entity_id, story_id
-from factdesk.contracts.memory.story import EventKind, Reference
 from factdesk.contracts.sources import SourceCard
+from factdesk.contracts.story.findings import Found, Hint, document_entity_id, story_id
+from factdesk.contracts.story.graph import EventKind, Reference
 
 OPENING_CHARACTERS = 200
 
 
-def story_of(make: Maker, card: SourceCard, before: str | None) -> tuple[list[Found], list[Hint]]:
+def story_of(
+    make: ItemBuilder, card: SourceCard, before: str | None
+) -> tuple[list[Found], list[Hint]]:
     """`before` is the text of the version that it replaced."""
     source, about = make.source, card.about
     say = Wording(language_of(source.text[:2000]))
@@ -60,7 +62,11 @@ def story_of(make: Maker, card: SourceCard, before: str | None) -> tuple[list[Fo
 
 
 def told_event(
-    make: Maker, card: SourceCard | None, kind: EventKind, at: Reference, time: float | None = None
+    make: ItemBuilder,
+    card: SourceCard | None,
+    kind: EventKind,
+    at: Reference,
+    time: float | None = None,
 ) -> Found:
     """Without a `time`, a milestone is dated by its own words, and all else by its document."""
     dated = card.about.date if card else ""

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from factdesk.agents.story.wording import Wording, short
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import language_of
-from factdesk.contracts.memory.findings import Found, Snapshot, story_id
-from factdesk.contracts.memory.story import (
+from factdesk.contracts.story.findings import Found, Snapshot, story_id
+from factdesk.contracts.story.graph import (
     ChangeKind,
     ItemKind,
     ItemType,
@@ -21,7 +21,7 @@ from factdesk.contracts.memory.story import (
 
 
 @dataclass(frozen=True)
-class Maker:
+class ItemBuilder:
     user_id: str
     source: Snapshot
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 
 from factdesk.agents.story.wording import LINE_CHARACTERS, Wording, lines, short
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import language_of
-from factdesk.contracts.memory.findings import Found, Hint, story_id
-from factdesk.contracts.memory.story import Basis, RelationKind
+from factdesk.contracts.story.findings import Found, Hint, story_id
+from factdesk.contracts.story.graph import Basis, RelationKind
 
 MOST_LINKS = 2  # of one entity; a name in a hundred reports needs no five thousand links
 RECURS_AT = 3

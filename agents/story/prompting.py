@@ -11,13 +11,13 @@ from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Prompt
 from factdesk.agents.llm.replies import links_in, plain, strict_schema
 from factdesk.agents.story.documents import told_event
-from factdesk.agents.story.items import Maker
+from factdesk.agents.story.items import ItemBuilder
 from factdesk.agents.story.naming import LONGEST_NAME
 from factdesk.agents.story.wording import short
 from factdesk.agents.text.quantities import implies, quantities
 from factdesk.agents.text.terms import terms
-from factdesk.contracts.memory.findings import MAX_QUOTE_CHARACTERS, Found, Piece
-from factdesk.contracts.memory.story import EventKind, Reference, RelationKind
+from factdesk.contracts.story.findings import MAX_QUOTE_CHARACTERS, Found, Piece
+from factdesk.contracts.story.graph import EventKind, Reference, RelationKind
 
 SHORTEST_QUOTE = 6
 LEAST_SHARED = 0.3  # of a statement's terms, with its quote
@@ -93,7 +93,7 @@ def take_in(user_id: str, model: str, pieces: Sequence[Piece], notes: Notes) -> 
         piece = pieces[entry.source - 1] if 1 <= entry.source <= len(pieces) else None
         at = piece and _located(entry.quote, piece)
         source = piece and piece.snapshot
-        found = _items(Maker(user_id, source), entry, at) if source and at else None
+        found = _items(ItemBuilder(user_id, source), entry, at) if source and at else None
         if piece is None or found is None:
             refused += 1
             continue
@@ -112,7 +112,7 @@ def _located(quote: str, piece: Piece) -> Reference | None:
     return piece.snapshot.at(*found.span()) if found else None
 
 
-def _items(make: Maker, entry: _Entry, at: Reference) -> list[Found] | None:
+def _items(make: ItemBuilder, entry: _Entry, at: Reference) -> list[Found] | None:
     match entry:
         case _Event() if _is_borne_out(text := plain(entry.text), at):
             kinds: tuple[EventKind, ...] = get_args(EventKind)

@@ -7,17 +7,20 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from factdesk.agents.story.items import Maker
-from factdesk.agents.story.likeness import Difference, difference
+from factdesk.agents.story.differences import Difference, difference
+from factdesk.agents.story.items import ItemBuilder
 from factdesk.agents.story.naming import names_of
 from factdesk.agents.story.wording import LINE_CHARACTERS, Wording, lines, short
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.places import place_of
 from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.gate import citations_of
-from factdesk.contracts.memory.findings import (
+from factdesk.contracts.package import Content
+from factdesk.contracts.settlements import Settlement
+from factdesk.contracts.sources import Citation
+from factdesk.contracts.story.findings import (
     MAX_QUOTE_CHARACTERS,
     Found,
     Holders,
@@ -25,10 +28,7 @@ from factdesk.contracts.memory.findings import (
     document_entity_id,
     story_id,
 )
-from factdesk.contracts.memory.story import ChangeKind, Passage
-from factdesk.contracts.package import Content
-from factdesk.contracts.settlements import Settlement
-from factdesk.contracts.sources import Citation
+from factdesk.contracts.story.graph import ChangeKind, Passage
 
 MOST_SIDES = 4
 FEWEST_KEY_CHARACTERS = 12  # less than that says too little about what a figure measures
@@ -82,7 +82,7 @@ class Version:
         return version_label(self.say, self.version_no, self.number)
 
     @cached_property
-    def make(self) -> Maker:
+    def make(self) -> ItemBuilder:
         source = Snapshot(
             id=report_id(self.user_id, self.record_id, self.number),
             kind="report",
@@ -93,7 +93,7 @@ class Version:
             text=report_text(self.content),
             time=self.time,
         )
-        return Maker(self.user_id, source)
+        return ItemBuilder(self.user_id, source)
 
     @cached_property
     def sentences(self) -> dict[str, tuple[Citation, ...]]:

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from factdesk.agents.story.happenings import Decided, Happening
+from factdesk.agents.story.record_events import Decided, RecordEvent
 from factdesk.agents.story.reports import Version, Wordings
 from factdesk.agents.story.wording import LINE_CHARACTERS, lines, short
 from factdesk.contracts.gate import OpenItem
-from factdesk.contracts.memory.findings import Found, Hint, Holders, Standing
-from factdesk.contracts.memory.story import SuggestionKind
+from factdesk.contracts.story.findings import Found, Hint, Holders, Standing
+from factdesk.contracts.story.graph import SuggestionKind
 
 MOST_FINDINGS = 2
 MOST_DECISIONS = 3
@@ -26,8 +26,8 @@ class Situation:
     head: Version  # the newest record's present report
     open_items: Sequence[OpenItem]
     decisions: Sequence[Decided]  # on every version, the oldest first
-    wishes: Sequence[Happening]  # made since the newest record began
-    changes: Sequence[Happening]  # to the sources of `head`, and of the report last accepted
+    wishes: Sequence[RecordEvent]  # made since the newest record began
+    changes: Sequence[RecordEvent]  # to the sources of `head`, and of the report last accepted
     wordings: Wordings
 
     @cached_property

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from factdesk.agents.text.quantities import date_parts, quantities
 from factdesk.agents.text.sentences import sentence_spans
-from factdesk.contracts.memory.story import EventKind
+from factdesk.contracts.story.graph import EventKind
 
 LONGEST_SENTENCE = 500
 

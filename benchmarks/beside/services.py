@@ -13,7 +13,7 @@ from benchmarks.towns import answer, counted
 from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
-from tests.prose.endpoint import Call
+from tests.agents.roles.writer.prose.endpoint import Call
 
 MODEL_SECONDS = 1
 REPORT_WORDS = 600

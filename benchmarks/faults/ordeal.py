@@ -19,8 +19,8 @@ from benchmarks.faults.invariants import Stored, Violation, Witness, violations
 from benchmarks.towns import Scribe, Town
 from factdesk.agents.settings import Settings
 from factdesk.store.database import Database
+from tests.agents.roles.writer.prose.endpoint import stand_in
 from tests.fleet.topology import Topology
-from tests.prose.endpoint import stand_in
 
 MODEL_SECONDS = 0.5
 TOKEN_BUDGETS = (1500, 2500, 50_000)  # the first two run out

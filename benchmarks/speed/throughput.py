@@ -10,7 +10,7 @@ import time
 from benchmarks.driving import in_lanes
 from benchmarks.speed.serving import cpu_seconds, indexed, listed, serving
 from benchmarks.towns import Scribe, Town
-from tests.prose.endpoint import stand_in
+from tests.agents.roles.writer.prose.endpoint import stand_in
 
 MODEL_SECONDS = 3
 RUNS_A_REPLICA = 10

@@ -21,10 +21,10 @@ from factdesk.contracts.maps.items import (
 from factdesk.contracts.maps.model import (
     MAX_EDGES,
     MAX_NODES,
-    Atlas,
     Edge,
     EdgeKind,
     Graph,
+    MapContent,
     Node,
     NodeKind,
 )
@@ -36,8 +36,8 @@ EDGE_KINDS: dict[str, EdgeKind] = {kind: kind for kind in get_args(EdgeKind)}
 
 
 def edit_graph(
-    atlas: Atlas, operations: Sequence[GraphOperation], grounds: Grounds
-) -> tuple[Atlas, tuple[Outcome, ...]]:
+    atlas: MapContent, operations: Sequence[GraphOperation], grounds: Grounds
+) -> tuple[MapContent, tuple[Outcome, ...]]:
     editor = _Editor(atlas, grounds)
     results = outcomes(operations, lambda operation: getattr(editor, operation.op)(operation))
     nodes, edges = editor.nodes, editor.edges
@@ -63,7 +63,7 @@ def edge_kind(kind: str | None) -> EdgeKind:
 
 
 class _Editor:
-    def __init__(self, atlas: Atlas, grounds: Grounds) -> None:
+    def __init__(self, atlas: MapContent, grounds: Grounds) -> None:
         self.nodes = Items("node", atlas.graph.nodes, atlas.removed.nodes, MAX_NODES)
         self.edges = Items("edge", atlas.graph.edges, atlas.removed.edges, MAX_EDGES)
         self._grounds = grounds

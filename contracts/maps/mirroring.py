@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from factdesk.contracts.maps.graph import edit_graph
-from factdesk.contracts.maps.model import Atlas, Branch, Item, Moment, Node, Tree
+from factdesk.contracts.maps.model import Branch, Item, MapContent, Moment, Node, Tree
 from factdesk.contracts.maps.naming import plain
 from factdesk.contracts.maps.operations import GraphOperation, TimelineOperation, TreeOperation
 from factdesk.contracts.maps.rebuilding import is_touched
@@ -17,7 +17,7 @@ T = TypeVar("T", bound=Item)
 Shown = TypeVar("Shown", Branch, Moment)
 
 
-def mirrored(before: Atlas, after: Atlas, title: str) -> Atlas:
+def mirrored(before: MapContent, after: MapContent, title: str) -> MapContent:
     """From the tree and the timeline to their nodes, then from the nodes to both.
 
     What cannot follow, such as a label that is taken there, stays as it is.
@@ -37,7 +37,7 @@ def mirrored(before: Atlas, after: Atlas, title: str) -> Atlas:
     return _with_added(after, added, title) if added else after
 
 
-def _to_nodes(before: Atlas, after: Atlas) -> Iterator[GraphOperation]:
+def _to_nodes(before: MapContent, after: MapContent) -> Iterator[GraphOperation]:
     nodes, branches = _by_id(after.graph.nodes), _by_id(after.tree.nodes)
     events, listed = _by_id(after.timeline.events), {each.node for each in after.tree.nodes}
     pairs: list[tuple[Branch | Moment, Item | None]] = [
@@ -98,7 +98,7 @@ def _description(item: Item, old: Item, new: Item) -> str | None:
     return None if new.description == old.description or is_its_own else new.description
 
 
-def _with_added(atlas: Atlas, nodes: list[Node], title: str) -> Atlas:
+def _with_added(atlas: MapContent, nodes: list[Node], title: str) -> MapContent:
     """Under the tree's root and, with a year, on the timeline."""
     listed = {plain(branch.label) for branch in atlas.tree.nodes}
     new, dated = [n for n in nodes if plain(n.label) not in listed], [n for n in nodes if n.year]

@@ -141,7 +141,7 @@ class Removed(Value, frozen=True):
     events: tuple[str, ...] = ()
 
 
-class Atlas(Value, frozen=True):
+class MapContent(Value, frozen=True):
     """The whole content of a map."""
 
     graph: Graph = Graph()

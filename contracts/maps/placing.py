@@ -1,6 +1,6 @@
 """A node's place in its map, in words."""
 
-from factdesk.contracts.maps.model import Atlas, Node
+from factdesk.contracts.maps.model import MapContent, Node
 from factdesk.contracts.maps.naming import plain
 from factdesk.contracts.maps.tree import path_to
 from factdesk.contracts.maps.wording import say
@@ -10,7 +10,7 @@ MOST_EDGES = 12
 MOST_PLACES = 4  # in the tree, and on the timeline
 
 
-def place_of(atlas: Atlas, node: Node, language: Language) -> str:
+def place_of(atlas: MapContent, node: Node, language: Language) -> str:
     labels = {each.id: each.label for each in atlas.graph.nodes}
     edges = [edge for edge in atlas.graph.edges if node.id in (edge.from_node, edge.to_node)]
     lines = [

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from factdesk.contracts.maps.model import MAX_DEPTH, Atlas, Branch, Graph, Item, Tree
+from factdesk.contracts.maps.model import MAX_DEPTH, Branch, Graph, Item, MapContent, Tree
 from factdesk.contracts.maps.naming import tombstone
 from factdesk.contracts.maps.timeline import in_order
 from factdesk.contracts.maps.tree import ROOT, ordered
@@ -13,14 +13,14 @@ from factdesk.contracts.maps.tree import ROOT, ordered
 T = TypeVar("T", bound=Item)
 
 
-def rebuilt(old: Atlas, fresh: Atlas) -> Atlas:
+def rebuilt(old: MapContent, fresh: MapContent) -> MapContent:
     """Hand-set fields win, deleted items stay deleted, and what a hand edit hangs on stays."""
     edits, removed = hand_edits(old), old.removed
     nodes = _merged(edits.graph.nodes, fresh.graph.nodes, removed.nodes)
     edges = _merged(edits.graph.edges, fresh.graph.edges, removed.edges).values()
     joined = tuple(edge for edge in edges if edge.from_node in nodes and edge.to_node in nodes)
     events = _merged(edits.timeline.events, fresh.timeline.events, removed.events)
-    return Atlas(
+    return MapContent(
         graph=Graph(tuple(nodes.values()), joined),
         tree=_tree(edits.tree, fresh.tree, removed.branches),
         timeline=in_order(events.values()),
@@ -33,7 +33,7 @@ def is_touched(item: Item) -> bool:
     return item.origin == "hand" or bool(item.edited)
 
 
-def hand_edits(atlas: Atlas, is_kept: Callable[[Item], bool] = is_touched) -> Atlas:
+def hand_edits(atlas: MapContent, is_kept: Callable[[Item], bool] = is_touched) -> MapContent:
     """Only what people added, changed or deleted, with the nodes that it hangs on."""
     edges = tuple(filter(is_kept, atlas.graph.edges))
     ends = {end for edge in edges for end in (edge.from_node, edge.to_node)}
@@ -45,10 +45,10 @@ def hand_edits(atlas: Atlas, is_kept: Callable[[Item], bool] = is_touched) -> At
             above.add(branch.parent)
             branches.append(branch)
     events = in_order(filter(is_kept, atlas.timeline.events))
-    return Atlas(Graph(nodes, edges), Tree(tuple(reversed(branches))), events, atlas.removed)
+    return MapContent(Graph(nodes, edges), Tree(tuple(reversed(branches))), events, atlas.removed)
 
 
-def items_of(atlas: Atlas) -> Iterator[Item]:
+def items_of(atlas: MapContent) -> Iterator[Item]:
     yield from (*atlas.graph.nodes, *atlas.graph.edges, *atlas.tree.nodes, *atlas.timeline.events)
 
 

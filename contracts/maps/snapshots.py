@@ -14,11 +14,11 @@ from factdesk.contracts.events import (
     SketchedNode,
 )
 from factdesk.contracts.maps.model import (
-    Atlas,
     Branch,
     Edge,
     Graph,
     Item,
+    MapContent,
     Moment,
     Node,
     Timeline,
@@ -35,7 +35,7 @@ T = TypeVar("T", bound=Item)
 SKETCHED_NODES, SKETCHED_EDGES, SKETCHED_BRANCHES, SKETCHED_EVENTS = 40, 80, 60, 40
 
 
-def snapshot_of(atlas: Atlas, stage: Literal["sources", "checked"]) -> MapEvent:
+def snapshot_of(atlas: MapContent, stage: Literal["sources", "checked"]) -> MapEvent:
     graph, branches, moments = atlas.graph, atlas.tree.nodes, atlas.timeline.events
     degree = Counter(end for edge in graph.edges for end in (edge.from_node, edge.to_node))
     best = {node.id for node in sorted(graph.nodes, key=lambda n: -degree[n.id])[:SKETCHED_NODES]}
@@ -68,12 +68,12 @@ def continued(earlier: MapEvent, added: MapEvent) -> MapEvent:
     )
 
 
-def grown(stored: Atlas, snapshot: MapEvent) -> Atlas:
+def grown(stored: MapContent, snapshot: MapEvent) -> MapContent:
     """Hand edits and deletions hold, as they will in the map that the run ends with."""
     return rebuilt(stored, _joined(stored, _atlas_of(snapshot)))
 
 
-def _atlas_of(snapshot: MapEvent) -> Atlas:
+def _atlas_of(snapshot: MapEvent) -> MapContent:
     nodes = (Node(id=n.id, label=n.label, kind=n.kind, origin="source") for n in snapshot.nodes)
     edges = (
         Edge(
@@ -92,10 +92,12 @@ def _atlas_of(snapshot: MapEvent) -> Atlas:
     moments = (
         Moment(id=m.id, label=m.label, time=m.time, origin="source") for m in snapshot.events
     )
-    return Atlas(Graph(tuple(nodes), tuple(edges)), Tree(tuple(branches)), Timeline(tuple(moments)))
+    return MapContent(
+        Graph(tuple(nodes), tuple(edges)), Tree(tuple(branches)), Timeline(tuple(moments))
+    )
 
 
-def _joined(first: Atlas, second: Atlas) -> Atlas:
+def _joined(first: MapContent, second: MapContent) -> MapContent:
     one, other = first.graph, second.graph
     return replace(
         first,

@@ -13,14 +13,14 @@ from factdesk.contracts.maps.items import (
     outcomes,
     shown,
 )
-from factdesk.contracts.maps.model import MAX_NODES, Atlas, Moment, Timeline
+from factdesk.contracts.maps.model import MAX_NODES, MapContent, Moment, Timeline
 from factdesk.contracts.maps.naming import checked_time, slug
 from factdesk.contracts.maps.operations import Outcome, TimelineOperation
 
 
 def edit_timeline(
-    atlas: Atlas, operations: Sequence[TimelineOperation], grounds: Grounds
-) -> tuple[Atlas, tuple[Outcome, ...]]:
+    atlas: MapContent, operations: Sequence[TimelineOperation], grounds: Grounds
+) -> tuple[MapContent, tuple[Outcome, ...]]:
     events = Items("event", atlas.timeline.events, atlas.removed.events, MAX_NODES)
 
     def apply(operation: TimelineOperation) -> Outcome:

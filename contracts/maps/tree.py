@@ -17,7 +17,7 @@ from factdesk.contracts.maps.items import (
     outcomes,
     shown,
 )
-from factdesk.contracts.maps.model import MAX_DEPTH, MAX_NODES, Atlas, Branch, Tree
+from factdesk.contracts.maps.model import MAX_DEPTH, MAX_NODES, Branch, MapContent, Tree
 from factdesk.contracts.maps.naming import plain, slug
 from factdesk.contracts.maps.operations import Outcome, TreeOperation
 
@@ -26,8 +26,8 @@ ROOT = "_root"
 
 
 def edit_tree(
-    atlas: Atlas, operations: Sequence[TreeOperation], grounds: Grounds, title: str
-) -> tuple[Atlas, tuple[Outcome, ...]]:
+    atlas: MapContent, operations: Sequence[TreeOperation], grounds: Grounds, title: str
+) -> tuple[MapContent, tuple[Outcome, ...]]:
     """`title` is the label of a common root, should one be needed."""
     editor = _Editor(atlas, grounds, title)
     results = outcomes(operations, lambda operation: getattr(editor, operation.op)(operation))
@@ -55,7 +55,7 @@ def path_to(tree: Tree, branch: Branch) -> list[str]:
 
 
 class _Editor:
-    def __init__(self, atlas: Atlas, grounds: Grounds, title: str) -> None:
+    def __init__(self, atlas: MapContent, grounds: Grounds, title: str) -> None:
         self.nodes = Items("tree node", atlas.tree.nodes, atlas.removed.branches, MAX_NODES)
         self._grounds, self._title = grounds, title
         self._children: defaultdict[str | None, dict[str, None]] = defaultdict(dict)

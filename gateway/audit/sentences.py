@@ -12,9 +12,9 @@ from factdesk.agents.evidence.qualifiers import kinds_of
 from factdesk.agents.evidence.reading import LABEL
 from factdesk.agents.evidence.statement import Voice
 from factdesk.agents.reading.context.outline import without_numbering
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.sentences import sentence_spans
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.documents import Block, Document, Locator
 from factdesk.contracts.sources import Source
 from factdesk.gateway.audit.marks import MARK, Pointer

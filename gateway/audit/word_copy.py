@@ -12,7 +12,7 @@ from docx.text.run import Run
 
 from factdesk.gateway.audit.draft import Audit
 from factdesk.gateway.audit.marks import open_word
-from factdesk.gateway.audit.telling import grounds, label, printable
+from factdesk.gateway.audit.summary import grounds, label, printable
 
 _PIECE = re.compile(r"[^,，;；:：.。()（）]+")
 _REACH = 300  # letters between the pieces of one sentence: a citation, or other cells of its row

@@ -104,7 +104,7 @@ async def _audit(
     from factdesk.agents.readers.folders import load
     from factdesk.gateway.audit.draft import audit_draft
     from factdesk.gateway.audit.folder import read_sources
-    from factdesk.gateway.audit.telling import lines_of, printable
+    from factdesk.gateway.audit.summary import lines_of, printable
     from factdesk.gateway.audit.word_copy import word_copy
     from factdesk.gateway.services.folders import source_files
 

@@ -20,8 +20,8 @@ from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.outputs import write_outs
 from factdesk.gateway.cli.progress import Progress
 from factdesk.gateway.cli.standing import standing_lines
-from factdesk.gateway.guest import Guest
 from factdesk.gateway.ownership import Ownership
+from factdesk.gateway.server_session import ServerSession
 from factdesk.gateway.services.desk import Desk, make_home
 from factdesk.gateway.services.folders import source_files
 
@@ -46,7 +46,7 @@ def sources_in(
 
 
 class Session:
-    def __init__(self, desk: Desk, user: User, guest: Guest, progress: Progress) -> None:
+    def __init__(self, desk: Desk, user: User, guest: ServerSession, progress: Progress) -> None:
         self.desk, self.user, self._guest, self._progress = desk, user, guest, progress
 
     async def library(self, docs: Sequence[Path], files: Sequence[FoundFile]) -> tuple[str, ...]:
@@ -136,7 +136,7 @@ def in_session(work: Callable[[Session], Awaitable[None]]) -> None:
     # A shell starts a background job with SIGINT ignored, and SIGTERM would then do nothing.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    guest = Guest(settings)
+    guest = ServerSession(settings)
 
     async def with_progress(desk: Desk, user: User) -> None:
         with Progress() as progress:

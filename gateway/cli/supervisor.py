@@ -10,11 +10,11 @@ from factdesk.contracts.errors import NotFound
 from factdesk.gateway.cli.local import at_desk
 
 if TYPE_CHECKING:
-    from factdesk.contracts.memory.reviews import Period, Review, Scope
-    from factdesk.contracts.memory.story import StoryItem
     from factdesk.contracts.people import User
+    from factdesk.contracts.story.graph import StoryItem
+    from factdesk.contracts.story.reviews import Period, Review, Scope
     from factdesk.gateway.services.desk import Desk
-    from factdesk.gateway.services.memory.supervision import Supervision
+    from factdesk.gateway.services.story.supervision import Supervision
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -53,7 +53,7 @@ def _chosen(
     until: datetime | None,
 ) -> "tuple[Scope | None, Period | None]":
     """None where no option names it."""
-    from factdesk.contracts.memory.reviews import Period, Scope
+    from factdesk.contracts.story.reviews import Period, Scope
 
     scope = Scope(libraries, records)
     period = Period(days, since.date() if since else None, until.date() if until else None)
@@ -64,7 +64,7 @@ def _chosen(
 
 
 def _supervising(work: "Callable[[Supervision, User], Awaitable[T]]") -> T:
-    from factdesk.gateway.services.memory.supervision import Supervision
+    from factdesk.gateway.services.story.supervision import Supervision
 
     return at_desk(lambda desk, user: work(Supervision(desk), user))
 
@@ -94,7 +94,7 @@ def turn_on(model: bool | None, **options: Any) -> None:
     """Turn it on, or change its settings."""
     import dataclasses
 
-    from factdesk.contracts.memory.reviews import LIMIT_RANGES
+    from factdesk.contracts.story.reviews import LIMIT_RANGES
 
     given = {name: value for name in LIMIT_RANGES if (value := options.pop(name)) is not None}
     scope, period = _chosen(**options)
@@ -174,7 +174,7 @@ def log(plan_id: str | None, limit: int) -> None:
 @click.option("--limit", default=10, show_default=True)
 def search(query: str, types: tuple[str, ...], since: str, until: str, limit: int) -> None:
     """Search the story graph. Without a query, the newest come first."""
-    from factdesk.gateway.services.memory.graph import StoryGraph
+    from factdesk.gateway.services.story.graph import StoryGraph
 
     found, more = at_desk(
         lambda desk, user: StoryGraph(desk).search(
@@ -192,9 +192,9 @@ def search(query: str, types: tuple[str, ...], since: str, until: str, limit: in
 @click.option("--timeline", is_flag=True, help="How it came about, not what holds now.")
 def show(id_: str, timeline: bool) -> None:
     """Print the context of an item of the story graph, or of a record."""
-    from factdesk.contracts.memory.story import MAX_CONTEXT_PAGE, Context
-    from factdesk.gateway.services.memory.graph import StoryGraph
-    from factdesk.gateway.services.memory.suggestions import Suggestions
+    from factdesk.contracts.story.graph import MAX_CONTEXT_PAGE, Context
+    from factdesk.gateway.services.story.graph import StoryGraph
+    from factdesk.gateway.services.story.suggestions import Suggestions
 
     async def work(desk: "Desk", user: "User") -> Context:
         about = await Suggestions(desk).feedback(user, id_) if id_.startswith("rec_") else None
@@ -220,8 +220,8 @@ def show(id_: str, timeline: bool) -> None:
 @click.option("--dismiss", metavar="ID", help="Dismiss this one instead.")
 def suggestions(accept: str | None, dismiss: str | None) -> None:
     """List the open suggestions."""
-    from factdesk.gateway.services.memory.paging import MAX_PAGE
-    from factdesk.gateway.services.memory.suggestions import Suggestions
+    from factdesk.gateway.services.story.paging import MAX_PAGE
+    from factdesk.gateway.services.story.suggestions import Suggestions
 
     if accept:
         at_desk(lambda desk, user: Suggestions(desk).answer(user, accept, "accepted"))
@@ -249,7 +249,7 @@ def plan(
     **options: Any,
 ) -> None:
     """Have reviews start by themselves while `factdesk serve` runs."""
-    from factdesk.gateway.services.memory.heartbeats import Heartbeats
+    from factdesk.gateway.services.story.heartbeats import Heartbeats
 
     scope, period = _chosen(**options)
     given: dict[str, Any] = {"scope": scope, "period": period, "suggest": suggest, "paused": paused}
@@ -266,7 +266,7 @@ def plan(
 @click.option("--delete", "doomed", metavar="PLAN", help="Delete this one instead.")
 def plans(doomed: str | None) -> None:
     """List the heartbeat plans."""
-    from factdesk.gateway.services.memory.heartbeats import Heartbeats
+    from factdesk.gateway.services.story.heartbeats import Heartbeats
 
     if doomed:
         at_desk(lambda desk, user: Heartbeats(desk).remove(user, doomed))
@@ -278,11 +278,13 @@ def plans(doomed: str | None) -> None:
 
 
 def _see_through(begin: "Callable[[Supervision, User], Awaitable[Review]]") -> None:
-    from factdesk.gateway.services.memory.chore import Chore
-    from factdesk.gateway.services.memory.supervision import Supervision
+    from factdesk.gateway.services.story.supervision import Supervision
+    from factdesk.gateway.services.story.worker import StoryReviewWorker
 
     async def work(desk: "Desk", user: "User") -> "tuple[Review, list[StoryItem]]":
-        ended = await Chore(desk).finish(user, (await begin(Supervision(desk), user)).id)
+        ended = await StoryReviewWorker(desk).finish(
+            user, (await begin(Supervision(desk), user)).id
+        )
         if ended.status != "completed":
             return ended, []
         return ended, (await Supervision(desk).findings(user, ended.id, SHOWN))[0]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.report import ReportBlock, ReportPoint, ReportSection
 from factdesk.contracts.tables import Cell, cells_of
 

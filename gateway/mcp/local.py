@@ -6,7 +6,7 @@ import time
 from factdesk.agents.models.client import Engine
 from factdesk.agents.models.engine import LocalEngine
 from factdesk.contracts.people import User
-from factdesk.gateway.guest import Guest
+from factdesk.gateway.server_session import ServerSession
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing
 from factdesk.store.listing import Filters
@@ -42,7 +42,7 @@ class LocalHost:
             await asyncio.wait([self._visit])
 
     async def _stay(self) -> None:
-        guest = Guest(self._desk.settings)
+        guest = ServerSession(self._desk.settings)
         with guest.visiting():
             await guest.wait_until_ready()
             while await self._is_needed():

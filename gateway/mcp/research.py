@@ -20,8 +20,8 @@ from factdesk.contracts.task import Mode, Task
 from factdesk.contracts.values import Language, Value
 from factdesk.gateway.exports.markdown import markdown_of
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
+from factdesk.gateway.services.archiving import Archiving
 from factdesk.gateway.services.listing import Listing, words_of
-from factdesk.gateway.services.shelving import Shelving
 from factdesk.store.listing import Filters
 from factdesk.store.records import Record
 
@@ -96,7 +96,7 @@ async def start_research(caller: Caller, given: Question) -> Standing:
     try:
         await desk.runs.start(user, record.id)
     except FactdeskError:  # the caller never learns this id, and may well try again
-        await Shelving(desk.db).delete(user, record.id)
+        await Archiving(desk.db).delete(user, record.id)
         raise
     return replace(await _standing(caller, record.id), next="Call follow_research.")
 

@@ -12,7 +12,7 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.sources.papers.paper import Years
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.audit.draft import audit_draft
-from factdesk.gateway.audit.telling import MOST_QUOTES
+from factdesk.gateway.audit.summary import MOST_QUOTES
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services import papers
 from factdesk.gateway.services.folders import source_files

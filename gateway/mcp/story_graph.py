@@ -4,19 +4,19 @@ from typing import Literal
 
 from pydantic import Field
 
-from factdesk.contracts.memory import story
-from factdesk.contracts.memory.reviews import Scope
+from factdesk.contracts.story import graph
+from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool
-from factdesk.gateway.services.memory.graph import StoryGraph
+from factdesk.gateway.services.story.graph import StoryGraph
 
 
 class Search(Arguments):
     query: str = Field("", description="Words to find; without any, the newest come first")
     scope: Scope | None = None
-    types: tuple[Literal[story.ItemType, story.ItemKind], ...] = ()
+    types: tuple[Literal[graph.ItemType, graph.ItemKind], ...] = ()
     time_from: str | None = Field(None, description="An ISO date (UTC) or time; inclusive")
     time_to: str | None = None
-    limit: int = Field(story.SEARCH_PAGE, ge=1, le=story.MAX_SEARCH_PAGE)
+    limit: int = Field(graph.SEARCH_PAGE, ge=1, le=graph.MAX_SEARCH_PAGE)
     cursor: str | None = None
 
 
@@ -30,8 +30,8 @@ async def story_graph_search(caller: Caller, given: Search) -> object:
 
 class Surroundings(Arguments):
     item_id: Id = Field(description="From story_graph_search")
-    mode: story.ContextMode = Field("current", description="What holds now, or how it came about")
-    limit: int = Field(story.CONTEXT_PAGE, ge=1, le=story.MAX_CONTEXT_PAGE)
+    mode: graph.ContextMode = Field("current", description="What holds now, or how it came about")
+    limit: int = Field(graph.CONTEXT_PAGE, ge=1, le=graph.MAX_CONTEXT_PAGE)
     cursor: str | None = None
 
 
@@ -43,9 +43,9 @@ async def story_graph_get_context(caller: Caller, given: Surroundings) -> object
 
 class Original(Arguments):
     source_id: Id = Field(description="From an item's references")
-    version: story.SourceVersion = Field("snapshot", description="As it was then, or as it is now")
+    version: graph.SourceVersion = Field("snapshot", description="As it was then, or as it is now")
     offset: int = Field(0, ge=0)
-    length: int = Field(story.READ_CHARACTERS, ge=1, le=story.MAX_READ_CHARACTERS)
+    length: int = Field(graph.READ_CHARACTERS, ge=1, le=graph.MAX_READ_CHARACTERS)
 
 
 async def story_graph_read_source(caller: Caller, given: Original) -> object:

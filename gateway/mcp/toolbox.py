@@ -14,7 +14,7 @@ from factdesk.contracts.people import User
 from factdesk.gateway.mcp import maps, research, sources, story_graph
 from factdesk.gateway.mcp.tool import Arguments, Caller, Host, Tell, Tool
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.memory.supervision import Supervision
+from factdesk.gateway.services.story.supervision import Supervision
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import Outline
-from factdesk.contracts.editing import Edit, Quoted, Workbench
+from factdesk.contracts.editing import Edit, Editor, Quoted
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.orders import Revision
 from factdesk.contracts.package import Content, Outputs
@@ -63,7 +63,7 @@ class Authoring:
             dossier = await dossier_of(connection, record)
             if not await packages.has_same_text(connection, dossier.package, digest):
                 raise WrongState("the text has changed since you read it", code="stale_digest")
-            bench = Workbench(dossier.to_revise, user.name)
+            bench = Editor(dossier.to_revise, user.name)
             for edit in edits:
                 cited = None
                 if edit.cite is not None:
@@ -96,7 +96,7 @@ class Authoring:
 
 
 async def _cite(
-    connection: AsyncConnection, user: User, bench: Workbench, spans: Sequence[Quoted]
+    connection: AsyncConnection, user: User, bench: Editor, spans: Sequence[Quoted]
 ) -> tuple[str, ...]:
     found = []
     for span in spans:

@@ -8,10 +8,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.errors import BadInput, FactdeskError, TryLater
-from factdesk.contracts.memory.story import Carried
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.states import RecordStatus
+from factdesk.contracts.story.graph import Carried
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Task
 from factdesk.contracts.values import Value
 from factdesk.gateway.exports.report import report_of

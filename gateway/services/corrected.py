@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.text.sentences import sentence_spans
-from factdesk.contracts.editing import Workbench
+from factdesk.contracts.editing import Editor
 from factdesk.contracts.gate import citations_of
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Citation, Source
@@ -47,7 +47,7 @@ async def as_they_read_now(
 
 
 async def recited(
-    connection: AsyncConnection, user: User, dossier: Dossier, bench: Workbench, sentence_id: str
+    connection: AsyncConnection, user: User, dossier: Dossier, bench: Editor, sentence_id: str
 ) -> tuple[str, ...] | None:
     """The claims for a sentence that is being reworded: a right figure must not be checked against
     the text that it corrects. None if it cites nothing outdated, or nothing can take its place."""

@@ -6,7 +6,7 @@ from datetime import date
 
 from factdesk.contracts import settling
 from factdesk.contracts.decisions import PACKAGE_ACTIONS, Action, Decision
-from factdesk.contracts.editing import Edit, Workbench
+from factdesk.contracts.editing import Edit, Editor
 from factdesk.contracts.errors import BadInput, Forbidden, WrongState
 from factdesk.contracts.gate import OpenItem, ReviewState, Ruling
 from factdesk.contracts.package import Content
@@ -83,7 +83,7 @@ class Decisions:
             item = _allowed(resolve, ruling, dossier.decisions[-1] if dossier.decisions else None)
             edited = _edited(content, ruling, item, resolve, user.name)
             if edited and item and item.sentence_id and resolve.action == "rewrite":
-                bench = Workbench(edited, user.name)
+                bench = Editor(edited, user.name)
                 if cited := await recited(connection, user, dossier, bench, item.sentence_id):
                     bench.apply(Edit("edit_sentence", item.sentence_id), cited)
                     edited = bench.content()

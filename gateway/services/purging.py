@@ -15,9 +15,9 @@ from factdesk.contracts.values import Value, one_line
 from factdesk.gateway.services.rights import require_admin
 from factdesk.store.database import Database
 from factdesk.store.purge import erasing, reach, replaced, scrubbing, tombstones
-from factdesk.store.purge.reach import Doomed, Target
+from factdesk.store.purge.reach import Affected, Target
 from factdesk.store.purge.tombstones import Tombstone
-from factdesk.store.sources import SHELF_SECONDS
+from factdesk.store.sources import CACHE_SECONDS
 from factdesk.store.values import iso_time
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class Purging:
                 ]
                 for tombstone in left:
                     await tombstones.add(connection, tombstone)
-        await asyncio.sleep(SHELF_SECONDS)  # after which no actor serves it from memory
+        await asyncio.sleep(CACHE_SECONDS)  # after which no actor serves it from memory
         return await self._finish(left, doomed if copies is not False else ())
 
     async def record(
@@ -117,7 +117,7 @@ class Purging:
             raise NotFound(f"there is no tombstone for {id_}")
         return found
 
-    async def _finish(self, left: Sequence[Tombstone], copied: Sequence[Doomed] = ()) -> Purged:
+    async def _finish(self, left: Sequence[Tombstone], copied: Sequence[Affected] = ()) -> Purged:
         to_do = [await scrubbing.scrub_files(self._db)]
         for folder in self._folders:
             to_do += await replaced.purge_in(folder, left, copied)

@@ -18,8 +18,8 @@ from factdesk.gateway.services.access import require_snapshots
 from factdesk.gateway.services.libraries import MAX_NAME_CHARACTERS
 from factdesk.gateway.services.records import admitted
 from factdesk.gateway.services.runs import Runs
-from factdesk.gateway.transfer import adopting
-from factdesk.gateway.transfer.adopting import Arrival
+from factdesk.gateway.transfer import importing
+from factdesk.gateway.transfer.importing import PackContents
 from factdesk.gateway.transfer.opening import Pack
 from factdesk.gateway.transfer.packing import Packer
 from factdesk.store import libraries, records, rights, sources, transfers, versions
@@ -50,16 +50,16 @@ class Transfers:
     async def unpack(self, user: User, data: bytes) -> Record:
         """All or nothing. If there is a report, the record's latest run is its check here."""
         arrival, passages = await asyncio.to_thread(_examined, data)
-        cards = adopting.local_cards([source.card for source in arrival.sources])
+        cards = importing.local_cards([source.card for source in arrival.sources])
         async with self._db.write() as connection:
             library = await _library(connection, user, arrival, cards, passages) if cards else None
-            task = await admitted(connection, user, adopting.local_task(arrival.task, library))
+            task = await admitted(connection, user, importing.local_task(arrival.task, library))
             record_id = await records.create(connection, user.id, task)
             await transfers.keep_pack(connection, record_id, data)
             if arrival.plan:
                 await records.set_plan(connection, record_id, arrival.plan)
             if arrival.content:
-                content = adopting.local_content(
+                content = importing.local_content(
                     arrival.content, arrival.digest, record_id, library, cards
                 )
                 await self._runs.save(connection, await records.get(connection, record_id), content)
@@ -107,11 +107,11 @@ def _require_importer(user: User, record: Record) -> None:
         )
 
 
-def _examined(data: bytes) -> tuple[Arrival, dict[str, list[Passage]]]:
+def _examined(data: bytes) -> tuple[PackContents, dict[str, list[Passage]]]:
     """All the slow work, before the transaction."""
     pack = Pack(data)
     pack.check()
-    arrival = adopting.arrival_of(pack)
+    arrival = importing.arrival_of(pack)
     passages = {
         source.card.id: passages_of(source.card.path or source.card.name, source.document)
         for source in arrival.sources
@@ -123,7 +123,7 @@ def _examined(data: bytes) -> tuple[Arrival, dict[str, list[Passage]]]:
 async def _library(
     connection: AsyncConnection,
     user: User,
-    arrival: Arrival,
+    arrival: PackContents,
     cards: Mapping[str, SourceCard],
     passages: Mapping[str, Sequence[Passage]],
 ) -> LibraryScope:

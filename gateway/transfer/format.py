@@ -67,7 +67,7 @@ class RunLog(Value, frozen=True):
     events: tuple[Raw, ...]
 
 
-class Chronicle(Value, frozen=True, omit_defaults=True):
+class PackedRecord(Value, frozen=True, omit_defaults=True):
     """One record. What is `Raw` is JSON as it was stored."""
 
     id: str

@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.maps import model
 from factdesk.contracts.maps.items import MOST_REMOVED, checked_label, checked_url, checked_year
-from factdesk.contracts.maps.model import Atlas, Graph, Ground, Item, Removed, Tree
+from factdesk.contracts.maps.model import Graph, Ground, Item, MapContent, Removed, Tree
 from factdesk.contracts.maps.naming import checked_time
 from factdesk.contracts.maps.rebuilding import hand_edits, is_too_deep, is_touched, items_of
 from factdesk.contracts.maps.timeline import in_order
@@ -31,21 +31,21 @@ T = TypeVar("T", bound=Item)
 _NEVER_EDITED = frozenset(["id", "origin", "edited", "from_node", "to_node", "node"])
 
 
-async def to_pack(connection: AsyncConnection, record_id: str) -> Atlas | None:
+async def to_pack(connection: AsyncConnection, record_id: str) -> MapContent | None:
     stored = await maps.get(connection, record_id)
     atlas = stored.atlas if stored else await imported_map(connection, record_id)
     carried = hand_edits(
         atlas, lambda item: is_touched(item) or item.origin in ("citation", "model")
     )
-    return None if carried == Atlas() else carried
+    return None if carried == MapContent() else carried
 
 
-async def imported_map(connection: AsyncConnection, record_id: str) -> Atlas:
+async def imported_map(connection: AsyncConnection, record_id: str) -> MapContent:
     """From the pack that the record came in, pointing into our own copies of its sources."""
     if not (data := await transfers.kept_pack(connection, record_id)):
-        return Atlas()
+        return MapContent()
     pack = await asyncio.to_thread(Pack, data)
-    if (atlas := await asyncio.to_thread(map_in, pack)) == Atlas():
+    if (atlas := await asyncio.to_thread(map_in, pack)) == MapContent():
         return atlas
     copies: dict[str, tuple[str, str]] = {}
     if version := pack.record.package_version:
@@ -59,7 +59,7 @@ async def imported_map(connection: AsyncConnection, record_id: str) -> Atlas:
             for item in items
         )
 
-    return Atlas(
+    return MapContent(
         Graph(adopted(atlas.graph.nodes), adopted(atlas.graph.edges)),
         Tree(adopted(atlas.tree.nodes)),
         in_order(adopted(atlas.timeline.events)),
@@ -67,11 +67,11 @@ async def imported_map(connection: AsyncConnection, record_id: str) -> Atlas:
     )
 
 
-def map_in(pack: Pack) -> Atlas:
+def map_in(pack: Pack) -> MapContent:
     """Raises Unsound for a map that no editing could have made."""
     if bytes(pack.record.map) == b"null":
-        return Atlas()
-    atlas = decoded(pack.record.map, Atlas, "the map")
+        return MapContent()
+    atlas = decoded(pack.record.map, MapContent, "the map")
     try:
         _check_shape(atlas)
         for item in items_of(atlas):
@@ -91,7 +91,7 @@ def _moved(ground: Ground, copies: Mapping[str, tuple[str, str]]) -> Ground:
     return replace(ground, source_id="", start=None, end=None)
 
 
-def _check_shape(atlas: Atlas) -> None:
+def _check_shape(atlas: MapContent) -> None:
     graph, branches = atlas.graph, atlas.tree.nodes
     for items in (graph.nodes, graph.edges, branches, atlas.timeline.events):
         most = model.MAX_EDGES if items is graph.edges else model.MAX_NODES

@@ -51,11 +51,11 @@ class Pack:
         self.names = [name for name in self._archive.names if name != pf.MANIFEST]
 
     @cached_property
-    def record(self) -> pf.Chronicle:
-        return self.parsed(self.chronicle_names[0], pf.Chronicle)
+    def record(self) -> pf.PackedRecord:
+        return self.parsed(self.chronicle_names[0], pf.PackedRecord)
 
-    def chronicles(self) -> Iterator[pf.Chronicle]:
-        return (self.parsed(name, pf.Chronicle) for name in self.chronicle_names)
+    def chronicles(self) -> Iterator[pf.PackedRecord]:
+        return (self.parsed(name, pf.PackedRecord) for name in self.chronicle_names)
 
     def read(self, name: str) -> bytes:
         if name not in self._archive:
@@ -155,7 +155,7 @@ def reads(text: str, start: int, end: int, quote: str) -> bool:
     return 0 <= start <= len(text) and end - start == len(quote) and text.startswith(quote, start)
 
 
-def _check_chain(chronicle: pf.Chronicle) -> None:
+def _check_chain(chronicle: pf.PackedRecord) -> None:
     numbers = [version.version for version in chronicle.versions]
     follows = all(b.parent == a.digest for a, b in pairwise(chronicle.versions))
     stands = chronicle.package_version in (None, *numbers)

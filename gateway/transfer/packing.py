@@ -30,7 +30,7 @@ class Packer:
         for snapshot in stored.snapshots:
             self._add("texts", snapshot.text)
             self.source_ids.add(snapshot.id)
-        chronicle = pf.Chronicle(
+        chronicle = pf.PackedRecord(
             id=record.id,
             kind=record.kind,
             owner=record.owner,

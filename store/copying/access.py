@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Table, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.store.keeping_tables import disabled_users, library_shares, share_links
+from factdesk.store.admin_tables import disabled_users, library_shares, share_links
 from factdesk.store.tables import groups, libraries, memberships, records, tokens, users
 
 Access = Mapping[Table, Sequence[Mapping[Any, Any]]]

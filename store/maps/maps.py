@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Row, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.maps.model import Atlas, MapSummary, Recipe
+from factdesk.contracts.maps.model import MapContent, MapSummary, Recipe
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Language, Value
 from factdesk.store.gathering.upserts import upsert
@@ -24,7 +24,7 @@ class StoredMap(Value, frozen=True):
     record_id: str | None = None
     recipe: Recipe = Recipe()
     built_from: str = ""
-    atlas: Atlas = Atlas()
+    atlas: MapContent = MapContent()
     revision: int = 0  # 0: it has not been stored yet
     updated_at: float = 0
 
@@ -47,7 +47,7 @@ async def get(
         record_id=row.record_id,
         recipe=msgspec.json.decode(row.recipe, type=Recipe),
         built_from=row.built_from,
-        atlas=msgspec.json.decode(row.atlas, type=Atlas),
+        atlas=msgspec.json.decode(row.atlas, type=MapContent),
         revision=row.revision,
         updated_at=row.updated_at,
     )
@@ -107,7 +107,7 @@ async def free_standing(
     ]
 
 
-def counts_of(atlas: Atlas) -> tuple[int, int, int, int]:
+def counts_of(atlas: MapContent) -> tuple[int, int, int, int]:
     graph = atlas.graph
     return len(graph.nodes), len(graph.edges), len(atlas.tree.nodes), len(atlas.timeline.events)
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.maps.model import Atlas, Branch, Graph, Ground, Item, Timeline, Tree
+from factdesk.contracts.maps.model import Branch, Graph, Ground, Item, MapContent, Timeline, Tree
 from factdesk.contracts.maps.naming import edge_id
 from factdesk.contracts.maps.rebuilding import hand_edits, is_touched, items_of
-from factdesk.store.keeping_tables import purged_sources
+from factdesk.store.admin_tables import purged_sources
 from factdesk.store.maps import maps, tables
 from factdesk.store.purge.content import MARKS
 from factdesk.store.purge.words import Mask, Words, strings_in
@@ -45,7 +45,7 @@ async def erase(connection: AsyncConnection, purged: Collection[str], words: Wor
     return changed
 
 
-async def rests_on_purged(connection: AsyncConnection, atlas: Atlas) -> bool:
+async def rests_on_purged(connection: AsyncConnection, atlas: MapContent) -> bool:
     """A build that began before a purge must not write the words back after it."""
     named = {
         ground.source_id for item in items_of(atlas) for ground in item.sources if ground.quote
@@ -76,7 +76,7 @@ class _Eraser:
     def __init__(self, purged: Collection[str], mask: Mask, mark: str) -> None:
         self._purged, self._mask, self._mark = purged, mask, mark
 
-    def atlas(self, atlas: Atlas) -> Atlas:
+    def atlas(self, atlas: MapContent) -> MapContent:
         needed = hand_edits(atlas)
         ends = {node.id for node in needed.graph.nodes}
         nodes = {
@@ -94,7 +94,7 @@ class _Eraser:
             return replace(item, node=nodes[item.node].id if item.node in nodes else "")
 
         events = filter(None, (self._item(event, False) for event in atlas.timeline.events))
-        return Atlas(
+        return MapContent(
             Graph(tuple(nodes.values()), tuple(edges)),
             Tree(tuple(map(linked, self._branches(atlas.tree)))),
             Timeline(tuple(map(linked, events))),

@@ -12,14 +12,14 @@ from factdesk.contracts.values import text_digest
 from factdesk.store import originals, removal, replies, runs
 from factdesk.store.gathering.tables import outside_replies
 from factdesk.store.maps import purging as maps
-from factdesk.store.memory import purging as memory
 from factdesk.store.purge import reach
 from factdesk.store.purge.content import MARKS, blank_card
-from factdesk.store.purge.reach import Doomed
+from factdesk.store.purge.reach import Affected
 from factdesk.store.purge.redacting import redact
 from factdesk.store.purge.tombstones import Resealed
 from factdesk.store.purge.words import Mask, Words
 from factdesk.store.search import writing as index
+from factdesk.store.story import purging as memory
 from factdesk.store.tables import basket, documents, libraries, sources, texts
 from factdesk.store.transfers import forget_packs
 from factdesk.store.values import to_json
@@ -28,7 +28,7 @@ STOPPED = "an administrator purged something that this run may have read"
 
 
 async def documents_for_good(
-    connection: AsyncConnection, doomed: Sequence[Doomed]
+    connection: AsyncConnection, doomed: Sequence[Affected]
 ) -> list[Resealed]:
     cards = [card for each in doomed for card in each.cards]
     source_ids, digests = {card.id for card in cards}, {card.digest for card in cards}
@@ -70,14 +70,14 @@ async def stop(
             await runs.end(connection, run, "cancelled", STOPPED)
 
 
-def _names(doomed: Sequence[Doomed]) -> set[str]:
+def _names(doomed: Sequence[Affected]) -> set[str]:
     names = {name for d in doomed for name in (d.target.name, PurePosixPath(d.target.name).name)}
     for card in (card for each in doomed for card in each.cards):
         names |= {card.name, card.path, card.url or "", card.about.title, card.about.number}
     return names
 
 
-async def _blank(connection: AsyncConnection, doomed: Doomed, words: Words) -> None:
+async def _blank(connection: AsyncConnection, doomed: Affected, words: Words) -> None:
     """Empty, withdrawn snapshots stay, so that whatever cited them is stale and still opens."""
     empty = text_digest("")
     if not await connection.scalar(select(texts.c.digest).where(texts.c.digest == empty)):

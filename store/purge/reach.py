@@ -37,14 +37,14 @@ class Target(Value, frozen=True):
     owner: str
 
 
-class Doomed(Value, frozen=True):
+class Affected(Value, frozen=True):
     target: Target
     library_id: str
     origin: str | None
     cards: tuple[SourceCard, ...]  # of every version
 
 
-async def document(connection: AsyncConnection, id_: str) -> Doomed:
+async def document(connection: AsyncConnection, id_: str) -> Affected:
     """By its own id, or by that of one of its versions, which is what a report shows."""
     by_source = select(sources.c.document_id).where(sources.c.id == id_)
     found = await connection.execute(
@@ -57,10 +57,10 @@ async def document(connection: AsyncConnection, id_: str) -> Doomed:
         raise NotFound(f"there is no document {id_}")
     stored = await connection.scalars(select(sources.c.card).where(sources.c.document_id == row[0]))
     cards = tuple(msgspec.json.decode(card, type=SourceCard) for card in stored)
-    return Doomed(Target(*row[:4]), row[4], row[5], cards)
+    return Affected(Target(*row[:4]), row[4], row[5], cards)
 
 
-async def copies_of(connection: AsyncConnection, original: Doomed) -> list[Doomed]:
+async def copies_of(connection: AsyncConnection, original: Affected) -> list[Affected]:
     """Documents in any library that share a text or an address with it, or with such a copy."""
     found = [original]
     for known in found:  # grows as it is read
@@ -88,7 +88,7 @@ async def record_and_versions(connection: AsyncConnection, record_id: str) -> li
     return found
 
 
-async def records_holding(connection: AsyncConnection, doomed: Sequence[Doomed]) -> list[str]:
+async def records_holding(connection: AsyncConnection, doomed: Sequence[Affected]) -> list[str]:
     """Those that found, cited, chose or named one of them. An answer counts as its record."""
     ids = [card.id for each in doomed for card in each.cards]
     ids += [each.target.id for each in doomed]  # a grid has a row for a document, cited or not

@@ -12,11 +12,13 @@ from factdesk.contracts.errors import FactdeskError, NotFound
 from factdesk.store.copying import files
 from factdesk.store.database import Database
 from factdesk.store.purge import erasing, reach, scrubbing, tombstones
-from factdesk.store.purge.reach import Doomed
+from factdesk.store.purge.reach import Affected
 from factdesk.store.purge.tombstones import Tombstone
 
 
-async def purge_in(folder: Path, left: Sequence[Tombstone], copied: Sequence[Doomed]) -> list[str]:
+async def purge_in(
+    folder: Path, left: Sequence[Tombstone], copied: Sequence[Affected]
+) -> list[str]:
     """Returns what is left to do. Documents with the text of a `copied` one go too."""
     to_do = []
     for path in await asyncio.to_thread(files.replaced_in, folder):
@@ -32,7 +34,7 @@ async def purge_in(folder: Path, left: Sequence[Tombstone], copied: Sequence[Doo
 
 
 async def _purge(
-    connection: AsyncConnection, left: Sequence[Tombstone], copied: Sequence[Doomed]
+    connection: AsyncConnection, left: Sequence[Tombstone], copied: Sequence[Affected]
 ) -> None:
     doomed = {
         copy.target.id: copy for each in copied for copy in await reach.copies_of(connection, each)

@@ -8,7 +8,7 @@ from sqlalchemy import insert, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.values import Value
-from factdesk.store.keeping_tables import purged_sources, tombstones
+from factdesk.store.admin_tables import purged_sources, tombstones
 from factdesk.store.values import to_json
 
 

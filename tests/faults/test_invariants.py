@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, update
 from benchmarks.faults.invariants import Stored, Witness, violations
 from benchmarks.faults.sabotage import without_idempotency
 from factdesk.store import sources, tables
-from tests.runtime.scripted import finished, scripted_bench, started
+from tests.agents.runtime.scripted import finished, scripted_bench, started
 
 ENDED, ONCE = "every accepted run has ended", "nothing is doubled"
 GAPLESS, FRESH = "event ids have no gap", "no stale result was merged"

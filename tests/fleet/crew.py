@@ -30,8 +30,10 @@ class Crew:
         async def attend(_bus_is_ready):
             pass
 
-        steward = SimpleNamespace(is_leader=False, attend=attend)
-        self.housekeeping = Housekeeping(bench.db, self.bus, None, bench.desk.settings, steward)
+        replica_manager = SimpleNamespace(is_leader=False, attend=attend)
+        self.housekeeping = Housekeeping(
+            bench.db, self.bus, None, bench.desk.settings, replica_manager
+        )
         self._start(self.housekeeping.run())
 
     def hire(self, role, handler=None):

@@ -11,9 +11,9 @@ from factdesk.contracts.errors import SetupNeeded, WrongState
 from factdesk.gateway.cli import retry, scale, status
 from factdesk.gateway.services.fleet import Fleet
 from factdesk.store.fleet import tallies
+from tests.agents.runtime.scripted import FILES, finished, scripted_bench, stated
 from tests.fleet.api import api_of
 from tests.postgres import on_postgres
-from tests.runtime.scripted import FILES, finished, scripted_bench, stated
 
 
 async def failed_at_the_writer(desk):

@@ -17,10 +17,10 @@ from factdesk.bus.access import Access
 from factdesk.bus.client import Bus, BusDown
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.gateway import diagnosis
+from tests.agents.runtime.scripted import FILES, scripted_bench, started, stated
 from tests.fleet.crew import crew_of, eventually
 from tests.fleet.processes import free_port
 from tests.fleet.wire import Wire, needs_linux
-from tests.runtime.scripted import FILES, scripted_bench, started, stated
 
 
 def self_signed(folder, name):

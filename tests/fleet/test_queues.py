@@ -7,9 +7,9 @@ import pytest
 from factdesk.bus.relay import SHARE, relay
 from factdesk.contracts.errors import TooMany
 from factdesk.store.fleet import queues
+from tests.agents.runtime.scripted import planned, scripted_bench, started
 from tests.fleet.api import api_of
 from tests.postgres import on_both, on_postgres
-from tests.runtime.scripted import planned, scripted_bench, started
 
 
 class Queues:

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from factdesk.agents.runtime import release
-from factdesk.agents.runtime.actors import Posting
-from factdesk.agents.runtime.steward import Steward
+from factdesk.agents.runtime.actors import ActorConfig
+from factdesk.agents.runtime.replica_manager import ReplicaManager
 from factdesk.agents.settings import Settings
 from factdesk.bus.access import Access
 from factdesk.contracts import fleet
@@ -19,7 +19,7 @@ from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.fleet import POOLS, Replica, changes, scaled
 from factdesk.gateway.services.fleet import Fleet
 from factdesk.store.fleet import gateways
-from tests.runtime.scripted import scripted_bench, started
+from tests.agents.runtime.scripted import scripted_bench, started
 
 NATS = Access("nats://127.0.0.1")
 
@@ -33,7 +33,7 @@ class Actors:
     async def observe(self):
         return list(self.all.values())
 
-    async def start(self, pool, release, posting, *, detached):
+    async def start(self, pool, release, config, *, detached):
         name = f"{pool}-{next(self._numbers)}"
         self.all[name] = Replica(name, pool, release, "starting")
 
@@ -54,9 +54,11 @@ class Actors:
         return {replica.release for replica in self.all.values()}
 
 
-def steward(desk, actors, **settings):
-    posting = Posting(desk.desk.settings.model_copy(update=settings), NATS, release.build(), False)
-    return Steward(desk.db, actors, posting, "one ray")
+def replica_manager(desk, actors, **settings):
+    config = ActorConfig(
+        desk.desk.settings.model_copy(update=settings), NATS, release.build(), False
+    )
+    return ReplicaManager(desk.db, actors, config, "one ray")
 
 
 async def rounds(actors, *stewards, times=6):
@@ -72,7 +74,7 @@ async def rounds(actors, *stewards, times=6):
 async def test_gateways_share_one_set_and_another_takes_the_lead(tmp_path):
     async with scripted_bench(tmp_path) as desk:
         actors = Actors()
-        first, second = steward(desk, actors), steward(desk, actors)
+        first, second = replica_manager(desk, actors), replica_manager(desk, actors)
         await rounds(actors, first, second)
         assert Counter(replica.role for replica in actors.all.values()) == Counter(POOLS)
         assert (first.is_leader, second.is_leader) == (True, False)
@@ -89,11 +91,11 @@ async def test_gateways_share_one_set_and_another_takes_the_lead(tmp_path):
 async def test_a_later_version_replaces_the_actors_whatever_old_gateways_do(tmp_path, monkeypatch):
     async with scripted_bench(tmp_path) as desk:
         actors = Actors()
-        old, restarted_old = steward(desk, actors), steward(desk, actors)
+        old, restarted_old = replica_manager(desk, actors), replica_manager(desk, actors)
         await rounds(actors, old)
         earlier = actors.releases()
         monkeypatch.setattr(release, "version", lambda _: "99.0")
-        new = steward(desk, actors)
+        new = replica_manager(desk, actors)
         await rounds(actors, old, new, restarted_old, times=8)
         assert len(actors.all) == len(POOLS) and actors.releases().isdisjoint(earlier)
         assert [each.is_leader for each in (old, new, restarted_old)] == [False, True, False]
@@ -107,7 +109,7 @@ async def test_replicas_follow_the_queue_within_their_bounds(tmp_path, monkeypat
     bounds = {"supervisor": {"min": 2, "max": 4}}
     async with scripted_bench(tmp_path, autoscale=bounds, items_at_once=1) as desk:
         actors, records, counts = Actors(), [], []
-        leader = steward(desk, actors)
+        leader = replica_manager(desk, actors)
         for _ in range(5):
             records.append(await started(desk))
             await rounds(actors, leader, times=1)
@@ -161,4 +163,4 @@ def test_only_what_an_actor_uses_makes_a_new_release(tmp_path):
 
 def test_an_actor_refuses_a_node_with_other_code():
     with pytest.raises(SetupNeeded, match=r"and the gateway 99\.0"):
-        Posting(Settings(), NATS, "99.0", False).take_up("writer")
+        ActorConfig(Settings(), NATS, "99.0", False).take_up("writer")

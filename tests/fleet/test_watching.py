@@ -13,8 +13,8 @@ from factdesk.agents.runtime.logs import JsonLines
 from factdesk.agents.runtime.tracing import trace_id
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.roles import ROLES
+from tests.agents.runtime.scripted import scripted_bench, started
 from tests.fleet.crew import crew_of
-from tests.runtime.scripted import scripted_bench, started
 
 
 @pytest.fixture

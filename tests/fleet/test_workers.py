@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import json
-from pathlib import Path
 
 import nats as nats_py
 from sqlalchemy import select, update
@@ -13,11 +12,12 @@ from factdesk.gateway.services.listing import Listing
 from factdesk.store import outbox
 from factdesk.store.fleet import queues
 from factdesk.store.tables import work_items
+from tests.agents.runtime.scripted import FILES, scripted_bench, started, stated
 from tests.fleet.crew import Held, crew_of, eventually
+from tests.paths import RELEASED
 from tests.postgres import Postgres
-from tests.runtime.scripted import FILES, scripted_bench, started, stated
 
-RELEASED = Path(__file__).parents[1] / "runtime" / "database_0005.db.gz"
+OLD_DATABASE = RELEASED / "database_0005.db.gz"
 
 
 async def queue_of(desk, role):
@@ -78,7 +78,7 @@ async def test_workers_and_streams_wait_for_a_database_that_is_away(tmp_path, na
 
 
 async def test_work_that_the_released_version_left_is_finished_over_the_bus(tmp_path, nats):
-    (tmp_path / "factdesk.db").write_bytes(gzip.decompress(RELEASED.read_bytes()))
+    (tmp_path / "factdesk.db").write_bytes(gzip.decompress(OLD_DATABASE.read_bytes()))
     async with scripted_bench(tmp_path) as desk:
         accounts = desk.desk.accounts
         desk.user = await accounts.authenticate(await accounts.replace_token("editor"))

@@ -22,9 +22,9 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 from schemathesis.generation.feedback import NO_FEEDBACK
 
+from tests.agents.sources.stand_ins import OPEN_PORTS, fence
 from tests.fuzz.inputs import ROUNDS, at_each_edge, fuzz, push_to_an_edge
 from tests.fuzz.world import world
-from tests.gathering.stand_ins import OPEN_PORTS, fence
 
 # Where a name alone does not say which kind of object is meant.
 MEANT = {

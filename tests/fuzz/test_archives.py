@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -15,12 +14,12 @@ from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer import format as pf
 from factdesk.gateway.transfer.opening import Pack
+from tests.agents.runtime.scripted import scripted_bench
 from tests.fuzz.inputs import altered, as_json, damaged, fuzz, unzipped, zipped
-from tests.runtime.scripted import scripted_bench
+from tests.paths import RELEASED
 
-TESTS = Path(__file__).parents[1]
-BUNDLE = (TESTS / "exports" / "bundle_format_1.zip").read_bytes()
-PACK = (TESTS / "handing" / "pack_format_1.zip").read_bytes()
+BUNDLE = (RELEASED / "bundle_format_1.zip").read_bytes()
+PACK = (RELEASED / "pack_format_1.zip").read_bytes()
 
 
 def verified(folder, data):

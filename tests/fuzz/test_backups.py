@@ -5,7 +5,6 @@ import gzip
 import random
 import sqlite3
 from contextlib import aclosing, closing
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -15,8 +14,9 @@ from factdesk.contracts.errors import FactdeskError
 from factdesk.store.copying import backups
 from factdesk.store.database import Database
 from tests.fuzz.inputs import fuzz
+from tests.paths import RELEASED
 
-RELEASED = Path(__file__).parents[1] / "runtime" / "database_0005.db.gz"
+OLD_DATABASE = RELEASED / "database_0005.db.gz"
 HEADER_BYTES, PRESENT = 100, b"the present database"
 
 
@@ -29,7 +29,7 @@ def contents(path):
 def saved(tmp_path_factory):
     """A backup as this version writes it, with its checksum, and a plain copy of the file."""
     folder = tmp_path_factory.mktemp("saved")
-    (folder / "plain").write_bytes(gzip.decompress(RELEASED.read_bytes()))
+    (folder / "plain").write_bytes(gzip.decompress(OLD_DATABASE.read_bytes()))
 
     async def save():
         async with aclosing(await Database.open(folder / "plain")) as db:

@@ -16,8 +16,8 @@ from factdesk.agents.reading import passages_of
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.audit.marks import with_marks
 from factdesk.gateway.audit.sentences import draft_sentences
+from tests.agents.readers.samples import CHINESE_FONT, pdf, raw_word, saved, word, write
 from tests.fuzz.inputs import FIGURES, WORDS, damaged, fuzz, pieces, prose, soup, unzipped, zipped
-from tests.reading.samples import CHINESE_FONT, pdf, raw_word, saved, word, write
 
 MARKDOWN = pieces(
     r"""⏎#␣ ⏎###␣ ⏎-␣ ⏎1.␣ ⏎␣␣␣␣ ⏎>␣ ⏎```⏎ ⏎---⏎ ⏎===⏎ ⏎| | |⏎ ⏎|a|b|⏎|-|-|⏎ ** _ ` \ [^1] ⏎[^1]:␣

@@ -14,9 +14,9 @@ from factdesk.agents.sources.web.http import Reply
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.transfer.opening import Pack
-from tests.doors.gateway import gateway
+from tests.agents.sources import scholarly
 from tests.fuzz.test_replies import ARXIV
-from tests.gathering import scholarly
+from tests.gateway.mcp.gateway import gateway
 
 
 def test_an_archive_with_a_nameless_file_is_called_damaged(tmp_path):

@@ -28,8 +28,8 @@ from factdesk.agents.sources.web.searxng import Searxng
 from factdesk.agents.sources.web.serper import Serper
 from factdesk.agents.sources.web.urls import page_url, site_of
 from factdesk.contracts.errors import FactdeskError
+from tests.agents.sources import scholarly
 from tests.fuzz.inputs import FIGURES, WORDS, altered, as_json, damaged, fuzz, pieces, soup
-from tests.gathering import scholarly
 
 JSON = pieces(
     r"""{ } [ ] " " ' : , \ \ud800 \u0000 \u12 null NaN 1e999 // /* ```json⏎ <think> </think>

@@ -12,8 +12,8 @@ from factdesk.agents.templates import built_in_sources, parse_template
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.audit.claims import read_rows
 from factdesk.gateway.services.listing import Listing, end_of, start_of
+from tests.agents.runtime.scripted import planned, scripted_bench
 from tests.fuzz.inputs import FIGURES, WORDS, altered, as_json, fuzz, pieces, soup
-from tests.runtime.scripted import planned, scripted_bench
 
 TOML = pieces(
     r"""" "" ''' [ ] [[sections]]⏎ { } = , ⏎ # true -1 0 nan 1979-13-01 \u0000 \ud800 {x}"""

@@ -12,10 +12,10 @@ from factdesk.contracts.errors import BadInput
 from factdesk.gateway.api.app import build_app
 from factdesk.store.copying import backups, replacing
 from factdesk.store.database import Database
-from tests.doors.gateway import with_one_paper
+from tests.agents.runtime.scripted import FILES, finished, planned, scripted_bench, started
+from tests.agents.sources.support import WordEngine, services_at
 from tests.fuzz.inputs import ROUNDS
-from tests.gathering.desk import WordEngine, services_at
-from tests.runtime.scripted import FILES, finished, planned, scripted_bench, started
+from tests.gateway.mcp.gateway import with_one_paper
 
 PATIENCE = 120
 AT_ODDS = FILES | {"bridge-again.md": "The bridge is made of steel."}  # so that items are open

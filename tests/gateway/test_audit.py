@@ -13,9 +13,9 @@ from docx.oxml.ns import nsdecls, qn
 
 from factdesk.agents.models.client import Models
 from factdesk.gateway.audit.draft import audit_draft
-from factdesk.gateway.audit.telling import lines_of
+from factdesk.gateway.audit.summary import lines_of
 from factdesk.gateway.audit.word_copy import word_copy
-from tests.checking.desk import StandIn, credulous, source
+from tests.agents.evidence.support import StandIn, credulous, source
 
 TEXTS = {
     "north.md": "---\nauthor: Ann Lee\ndate: 2020\n---\n# North Bridge Study\n\n"

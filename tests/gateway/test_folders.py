@@ -6,7 +6,7 @@ import pytest
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.cli.running import sources_in
 from tests.gateway.rights.reading import ran
-from tests.keeping.conftest import admin, author, factdesk, office
+from tests.gateway.services.administration.conftest import admin, author, factdesk, office
 
 __all__ = ["admin", "author", "factdesk", "office"]
 

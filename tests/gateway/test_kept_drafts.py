@@ -3,7 +3,7 @@
 from factdesk.agents.models.client import Models
 from factdesk.gateway.audit.draft import audit_draft
 from factdesk.gateway.services.manuscripts import import_manuscript
-from tests.checking.desk import StandIn
+from tests.agents.evidence.support import StandIn
 from tests.runtime_support import bench
 
 RULES = "# Harbour Rules\n\nArticle 1. {}\n\nArticle 2. Mooring is free on Sundays in the summer."

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from factdesk.contracts import work
 from factdesk.contracts.claims import Claim, Coverage
+from tests.agents.runtime.scripted import FILES, stated
 from tests.gateway.rights.reading import edited, ran
-from tests.keeping.conftest import author, office
-from tests.runtime.scripted import FILES, stated
+from tests.gateway.services.administration.conftest import author, office
 
 __all__ = ["author", "office"]
 

@@ -1,4 +1,4 @@
-from tests.keeping.conftest import author, office
+from tests.gateway.services.administration.conftest import author, office
 
 __all__ = ["author", "office"]
 

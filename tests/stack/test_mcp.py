@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.doors.gateway import mcp_over_http, refusal, tool_names, use
+from tests.gateway.mcp.gateway import mcp_over_http, refusal, tool_names, use
 from tests.stack.served import FACTDESK, PATIENCE, QUESTION, environment, wait_for
 
 pytestmark = pytest.mark.stack

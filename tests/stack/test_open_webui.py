@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.doors.gateway import Chat
+from tests.gateway.mcp.gateway import Chat
 from tests.stack.served import QUESTION
 
 pytestmark = pytest.mark.stack

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from tests.gathering.stand_ins import Web
-from tests.prose.endpoint import KEY, stand_in
+from tests.agents.roles.writer.prose.endpoint import KEY, stand_in
+from tests.agents.sources.stand_ins import Web
 from tests.stack.served import Served
 
 pytestmark = pytest.mark.stack

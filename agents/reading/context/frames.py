@@ -8,7 +8,7 @@ from itertools import pairwise
 from factdesk.agents.reading.context.moods import mood_of_heading, mood_of_words
 from factdesk.agents.reading.context.outline import without_numbering
 from factdesk.agents.reading.context.periods import Calendar, Mention, Years, mentions, years_in
-from factdesk.agents.text.dating import COMPARATIVE
+from factdesk.agents.text.years import COMPARATIVE
 from factdesk.contracts.context import Mood
 from factdesk.contracts.language import language_of
 

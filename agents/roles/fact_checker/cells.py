@@ -1,6 +1,6 @@
 """A table's cell is checked as a sentence that names its row and its column."""
 
-from factdesk.agents.text.dating import is_date
+from factdesk.agents.text.years import is_date
 from factdesk.contracts.draft import Draft
 from factdesk.contracts.language import language_of
 from factdesk.contracts.tables import Cell, cells_of, mid_sentence

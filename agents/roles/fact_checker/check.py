@@ -10,7 +10,7 @@ from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Shelf
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.fact_checker.statements import Ledger
 from factdesk.contracts.context import Context
 from factdesk.contracts.draft import Sentence
@@ -22,9 +22,9 @@ from factdesk.contracts.work import Checked, CheckRequest
 
 
 async def check(
-    request: CheckRequest, shelf: Shelf, models: Models, second: SecondReader | None = None
+    request: CheckRequest, loader: SourceLoader, models: Models, second: SecondReader | None = None
 ) -> Checked:
-    review = _Review(request, shelf, Checker(models, second))
+    review = _Review(request, loader, Checker(models, second))
     sentences, version = review.ledger.to_check(), review.checker.version
     digests = {sentence.id: review.digest(sentence) for sentence in sentences}
     verdicts = {
@@ -43,8 +43,8 @@ async def check(
 
 
 class _Review:
-    def __init__(self, request: CheckRequest, shelf: Shelf, checker: Checker) -> None:
-        self.ledger, self.checker, self._shelf = Ledger(request), checker, shelf
+    def __init__(self, request: CheckRequest, loader: SourceLoader, checker: Checker) -> None:
+        self.ledger, self.checker, self._loader = Ledger(request), checker, loader
         self._language, self._today = request.draft.language, date.fromisoformat(request.today[:10])
         self._cards = {card.id: card for card in request.sources}
         self._stored: dict[str, Source] = {}
@@ -70,7 +70,7 @@ class _Review:
     async def _load(self, source_id: str) -> None:
         """With the policy that the request gives it."""
         try:
-            source = self._stored.get(source_id) or await self._shelf.source(source_id)
+            source = self._stored.get(source_id) or await self._loader.source(source_id)
         except NotFound:
             return
         policy = self._cards.get(source_id, source.card).policy

@@ -2,12 +2,12 @@
 
 from factdesk.agents.evidence.second_reader import SecondReaders
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Handler, Workplace
+from factdesk.agents.ports import Handler, RoleContext
 from factdesk.agents.roles.fact_checker.check import check
 
 
-def build(place: Workplace) -> Handler:
-    readers = SecondReaders(place.settings)
+def build(context: RoleContext) -> Handler:
+    readers = SecondReaders(context.settings)
     return lambda request, job: check(
-        request, place.shelf, Models(place.engine), readers.reader(request.model, job)
+        request, context.loader, Models(context.engine), readers.reader(request.model, job)
     )

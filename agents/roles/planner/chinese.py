@@ -2,7 +2,7 @@
 
 import re
 
-from factdesk.agents.text.asking import ASKING_ZH
+from factdesk.agents.text.answer_types import ASKING_ZH
 
 MAX_SUBJECT_CHARACTERS = 16
 

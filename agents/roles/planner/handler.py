@@ -5,7 +5,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from factdesk.agents.llm.client import LlmRouter
-from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.ports import Handler, Job, RoleContext
 from factdesk.agents.roles.planner.chapter import with_contract
 from factdesk.agents.roles.planner.outline import outline
 from factdesk.agents.roles.planner.outline_prose import prose_outline
@@ -16,17 +16,17 @@ from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import today
 
 
-def build(place: Workplace) -> Handler:
-    settings = place.settings
-    index = SearchIndex(place.db)
+def build(context: RoleContext) -> Handler:
+    settings = context.settings
+    index = SearchIndex(context.db)
     models = LlmRouter(settings, "planner")
 
     async def handle(request: PlanRequest | OutlineRequest, job: Job) -> Planned | Outlined:
         task = request.task
         if isinstance(request, OutlineRequest):
             if settings.endpoint_for("writer", task.model):
-                return await prose_outline(request, place.shelf, models.chat(task.model, job))
-            return await outline(request, place.shelf)
+                return await prose_outline(request, context.loader, models.chat(task.model, job))
+            return await outline(request, context.loader)
         chat, day = models.chat(task.model, job), date.fromisoformat(today())
         if chat and has_sources(task):
             planned = await propose(request, chat, day, settings.plan_seconds, index)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from factdesk.agents.ports import Shelf
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.planner.outline_evidence import Evidence
 from factdesk.agents.roles.planner.outline_layout import lay_out
 from factdesk.agents.roles.planner.selection import select
@@ -21,7 +21,7 @@ LONGEST_TITLE = 200  # characters; an export prints a longer question under the 
 Guide = dict[GuideField, tuple[Span, ...]]
 
 
-async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
+async def outline(request: OutlineRequest, loader: SourceLoader) -> Outlined:
     task, verified = request.task, request.verified
     template = template_of(task)
     if not task.topic and any(slot.holds in BY_MOOD for slot in template.sections):
@@ -33,7 +33,7 @@ async def outline(request: OutlineRequest, shelf: Shelf) -> Outlined:
     # A grid keeps its shape whatever its documents are, and they may be thousands.
     cited = () if task.columns else (claim.citations for claim in chosen)
     quoted = dict.fromkeys(citations[0].source_id for citations in cited if citations)
-    guides = {id_: (await shelf.source(id_)).document.guide or {} for id_ in quoted}
+    guides = {id_: (await loader.source(id_)).document.guide or {} for id_ in quoted}
     fields = {claim.id: field for claim in chosen if (field := _guide_field(claim, guides))}
     used_guides = {claim.citations[0].source_id for claim in chosen if claim.id in fields}
     evidence = Evidence(

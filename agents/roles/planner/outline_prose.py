@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.llm.client import Chat
 from factdesk.agents.llm.failures import ModelFailed
-from factdesk.agents.ports import Shelf
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.planner.outline import outline
 from factdesk.agents.roles.planner.outline_proposal import Offer, Part, propose_parts
 from factdesk.agents.templates import template_of
@@ -45,9 +45,11 @@ _NOT_TOLD: tuple[Note, ...] = (
 )
 
 
-async def prose_outline(request: OutlineRequest, shelf: Shelf, chat: Chat | None) -> Outlined:
+async def prose_outline(
+    request: OutlineRequest, loader: SourceLoader, chat: Chat | None
+) -> Outlined:
     task, template = request.task, template_of(request.task)
-    base = (await outline(request, shelf)).outline
+    base = (await outline(request, loader)).outline
     slots = {slot.key: slot for slot in template.form(task.mode)}
     purposes = {section.purpose for section in base.sections} - {CORRECTION, GRID}
     offered = _offered(request, base)

@@ -8,7 +8,7 @@ from factdesk.agents.reading.library import Library
 from factdesk.agents.reading.query import weigh
 from factdesk.agents.reading.question import Question, understand
 from factdesk.agents.roles.planner import chinese, english, grids
-from factdesk.agents.roles.planner.carrying import carried, opening_of
+from factdesk.agents.roles.planner.follow_ups import carried, opening_of
 from factdesk.contracts.context import Mood
 from factdesk.contracts.language import language_of
 from factdesk.contracts.task import PROBLEMS, Plan, SubQuestion, Task

@@ -1,8 +1,8 @@
 """The Reviewer needs no port."""
 
-from factdesk.agents.ports import Handler, Workplace
+from factdesk.agents.ports import Handler, RoleContext
 from factdesk.agents.roles.reviewer.review import review
 
 
-def build(place: Workplace) -> Handler:
+def build(context: RoleContext) -> Handler:
     return lambda request, _job: review(request)

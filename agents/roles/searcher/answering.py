@@ -13,11 +13,11 @@ from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.scope import INDICATOR_WORDS
 from factdesk.agents.reading.search import Hit, as_read, reranker_for
 from factdesk.agents.reading.topic import says
-from factdesk.agents.text.asking import ASKING, holds
-from factdesk.agents.text.dating import dated_figures
+from factdesk.agents.text.answer_types import ASKING, holds
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.words import words_in
+from factdesk.agents.text.years import dated_figures
 
 Bearing = Literal["answers", "partly", "related", "none"]
 

@@ -26,7 +26,7 @@ from factdesk.agents.roles.searcher.answering import (
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
-from factdesk.agents.text.asking import is_open
+from factdesk.agents.text.answer_types import is_open
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.language import count_words
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from factdesk.agents.readers.guide_labels import is_label
 from factdesk.agents.reading.keywords import held
 from factdesk.agents.reading.quoting import Range, block_at
-from factdesk.agents.text.asking import ASKING_ZH
+from factdesk.agents.text.answer_types import ASKING_ZH
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.documents import Document, GuideField, Span

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Handler, Job, Workplace
+from factdesk.agents.ports import Handler, Job, RoleContext
 from factdesk.agents.roles.searcher.agent_search import ModelSearch, further_search
 from factdesk.agents.roles.searcher.agent_steps import Steps
 from factdesk.agents.roles.searcher.search import search
@@ -21,23 +21,23 @@ if TYPE_CHECKING:
     from factdesk.agents.sources.web.guard import Guard
 
 
-def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
-    index, router = SearchIndex(place.db), LlmRouter(place.settings, "searcher")
+def build(context: RoleContext, guard: "Guard | None" = None) -> Handler:
+    index, router = SearchIndex(context.db), LlmRouter(context.settings, "searcher")
 
     @cache
     def gatherer() -> "Gatherer":
         """Imported at its first use: most actors only ever search files."""
         from factdesk.agents.roles.searcher.outside.gather import Gatherer
 
-        return Gatherer(place.settings, place.db, guard)
+        return Gatherer(context.settings, context.db, guard)
 
     async def handle(request: SearchRequest, job: Job) -> Found:
-        task, part, models = request.task, request.sub_question, Models(place.engine)
+        task, part, models = request.task, request.sub_question, Models(context.engine)
         chat = None if request.settle else router.chat(task.model, job)
-        reader = chat and ModelSearch(index, models, Steps(chat, place.db, job))
+        reader = chat and ModelSearch(index, models, Steps(chat, context.db, job))
         # A conflict is settled from what its own sources say of themselves, which are all stored.
         if request.settle or not goes_outside(task):
-            found = await search(request, index, place.shelf, models)
+            found = await search(request, index, context.loader, models)
             return await reader.read(request, found) if reader else found
         gathered = [await gatherer().gather(request, job)]
 
@@ -49,7 +49,7 @@ def build(place: Workplace, guard: "Guard | None" = None) -> Handler:
             task=task.changed(library_ids=(*task.library_ids, gathered[0].library_id)),
             sub_question=dataclasses.replace(part, queries=part.queries + gathered[0].wordings),
         )
-        found = await search(wider, index, place.shelf, models)
+        found = await search(wider, index, context.loader, models)
         if reader:
             found = await reader.read(wider, found, search_web)
         sent = (query for each in gathered for query in each.queries)

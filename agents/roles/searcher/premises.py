@@ -9,10 +9,10 @@ from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.question import CLAUSE, Question
-from factdesk.agents.text.asking import ASKING
-from factdesk.agents.text.dating import is_measure
+from factdesk.agents.text.answer_types import ASKING
 from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
 from factdesk.agents.text.words import Word
+from factdesk.agents.text.years import is_measure
 
 STATEMENTS_HEARD = 4
 SAME_MATTER = 0.6  # of the words beside the figure must stand in the statement

@@ -13,7 +13,7 @@ from factdesk.agents.reading.query import Query, prepare
 from factdesk.agents.reading.quoting import Range, Wanted, block_at, widen
 from factdesk.agents.reading.scope import Scope
 from factdesk.agents.roles.searcher.quotes import PLAIN, Marks, Quotes
-from factdesk.agents.text.asking import asks_for_list
+from factdesk.agents.text.answer_types import asks_for_list
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Gap
 from factdesk.contracts.task import SubQuestion

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Shelf
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.reading.formulas import formal_names
 from factdesk.agents.reading.library import Library, terms_of
 from factdesk.agents.reading.question import Question, understand
@@ -25,7 +25,7 @@ from factdesk.agents.roles.searcher.guides import (
 from factdesk.agents.roles.searcher.lists import read_all
 from factdesk.agents.roles.searcher.quotes import Marks, Quotes
 from factdesk.agents.roles.searcher.reading import Reading
-from factdesk.agents.roles.searcher.settling import about_itself
+from factdesk.agents.roles.searcher.source_scope import about_itself
 from factdesk.agents.roles.searcher.sums import read_sum
 from factdesk.agents.roles.searcher.surveys import is_talk, read_survey
 from factdesk.agents.templates import template_of
@@ -44,9 +44,11 @@ UNASKED_FIELD = 0.5
 WIDTH = {"cell": 8, "part": 16, "quick": 24, "deep": 40, "again": 80}
 
 
-async def search(request: SearchRequest, index: SearchIndex, shelf: Shelf, models: Models) -> Found:
+async def search(
+    request: SearchRequest, index: SearchIndex, loader: SourceLoader, models: Models
+) -> Found:
     if request.settle:
-        return await _settle(request, shelf)
+        return await _settle(request, loader)
     async with index.open(request.task.library_ids) as collection:
         library = Library(collection)
         needs = request.needs if len(library) else ()
@@ -228,11 +230,11 @@ async def _read_guides(reading: Reading, *, whole: bool) -> bool:
     return bool(own) and not missing
 
 
-async def _settle(request: SearchRequest, shelf: Shelf) -> Found:
+async def _settle(request: SearchRequest, loader: SourceLoader) -> Found:
     quotes = Quotes(request.sub_question.id, min(MAX_QUOTE_WORDS, request.task.word_budget))
     sides = [side for conflict in request.settle for side in conflict.sides]
     for source_id in dict.fromkeys(side.citations[0].source_id for side in sides if side.citations):
-        source = await shelf.source(source_id)
+        source = await loader.source(source_id)
         for statement in about_itself(source.document):
             quotes.add(
                 source, widen(source.document, statement, Wanted(quotes.max_words)), BACKGROUND

@@ -18,7 +18,7 @@ from factdesk.agents.reading.scope import scope_of
 from factdesk.agents.reading.topic import topic_of
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
-from factdesk.agents.text.asking import ASKING
+from factdesk.agents.text.answer_types import ASKING
 from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.words import folded_in_place, words_in
 from factdesk.contracts.calculations import Arithmetic, Calculation, Term

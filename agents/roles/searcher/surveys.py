@@ -6,15 +6,15 @@ from itertools import groupby
 
 from factdesk.agents.readers.about import is_imprint
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.bearing import bearing_of as topic_bearing
 from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Opened, Spot, terms_of
 from factdesk.agents.reading.outline import Line, Part, key_phrases, lines_of, parts_of
-from factdesk.agents.reading.pieces import Piece
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.quoting import Range, block_at
+from factdesk.agents.reading.relevance import bearing_of as topic_bearing
 from factdesk.agents.reading.search import Hit, search
 from factdesk.agents.reading.summary import summary_of
+from factdesk.agents.reading.summary_units import Piece
 from factdesk.agents.roles.searcher.answering import LONG_DOCUMENT, is_on_subject
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading, governed

@@ -7,7 +7,7 @@ from typing import Literal
 import rjieba
 
 from factdesk.agents.reading.overlap import term_set
-from factdesk.agents.text.asking import ASKING_ZH, is_open, kind_asked
+from factdesk.agents.text.answer_types import ASKING_ZH, is_open, kind_asked
 from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts, quantities

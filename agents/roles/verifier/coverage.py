@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.question import years_in
-from factdesk.agents.text.asking import holds, kind_asked
+from factdesk.agents.text.answer_types import holds, kind_asked
 from factdesk.contracts.claims import Claim, Coverage
 from factdesk.contracts.task import Plan, SubQuestion
 

@@ -1,9 +1,9 @@
 """The Verifier's ports."""
 
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Handler, Workplace
+from factdesk.agents.ports import Handler, RoleContext
 from factdesk.agents.roles.verifier.verify import verify
 
 
-def build(place: Workplace) -> Handler:
-    return lambda request, _job: verify(request, place.shelf, Models(place.engine))
+def build(context: RoleContext) -> Handler:
+    return lambda request, _job: verify(request, context.loader, Models(context.engine))

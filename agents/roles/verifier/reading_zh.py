@@ -20,7 +20,7 @@ from factdesk.agents.reading.overlap import share
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.text.asking import kind_asked
+from factdesk.agents.text.answer_types import kind_asked
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.sentences import sentence_spans
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Shelf
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.reading.editions import Edition, successors
 from factdesk.agents.roles.verifier.agreement import corroboration, restates
 from factdesk.agents.roles.verifier.asked import Asked
@@ -39,11 +39,11 @@ class _Entry:
         return short_id("c", self.quoted.candidate.text + self.cell, self.quoted.source_id)
 
 
-async def verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verified:
+async def verify(request: VerifyRequest, loader: SourceLoader, models: Models) -> Verified:
     if not request.task.columns:
-        return await _verify(request, shelf, models)
+        return await _verify(request, loader, models)
     # Each row asks one document about itself, so another's answer neither confirms nor denies it.
-    rows = [await _verify(row, shelf, models) for row in _rows(request)]
+    rows = [await _verify(row, loader, models) for row in _rows(request)]
     return Verified(
         claims=tuple(claim for row in rows for claim in row.claims),
         conflicts=tuple(conflict for row in rows for conflict in row.conflicts),
@@ -71,8 +71,8 @@ def _rows(request: VerifyRequest) -> Iterator[VerifyRequest]:
         )
 
 
-async def _verify(request: VerifyRequest, shelf: Shelf, models: Models) -> Verified:
-    passages = await _passages(request, shelf)
+async def _verify(request: VerifyRequest, loader: SourceLoader, models: Models) -> Verified:
+    passages = await _passages(request, loader)
     made = [p for p in passages if p.candidate.amendment or p.candidate.calculation]
     related = tuple(p.candidate for p in _once_each(passages) if p.candidate.related)
     apart = set(made)
@@ -163,9 +163,9 @@ def _older_versions_unused(
     )
 
 
-async def _passages(request: VerifyRequest, shelf: Shelf) -> list[Passage]:
+async def _passages(request: VerifyRequest, loader: SourceLoader) -> list[Passage]:
     """By sub-question, in the Searcher's order. A quote that its snapshot lacks is no evidence."""
-    editions = {card.id: Edition(await shelf.source(card.id)) for card in request.sources}
+    editions = {card.id: Edition(await loader.source(card.id)) for card in request.sources}
     newest = successors(list(editions.values()))
     place = {part.id: at for at, part in enumerate(request.plan.sub_questions)}
     sound = [c for c in request.candidates if c.sub_question_id in place and holds(c, editions)]

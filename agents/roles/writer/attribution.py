@@ -4,11 +4,11 @@ import re
 from pathlib import PurePosixPath
 
 from factdesk.agents.reading.context import names_subject
-from factdesk.agents.text.dating import is_measure
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
 from factdesk.agents.text.places import NATION
 from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.years import is_measure
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
 from factdesk.contracts.sources import SourceCard

@@ -11,6 +11,7 @@ from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode
 from factdesk.gateway.api.shapes import Page
+from factdesk.gateway.services.archiving import Archiving
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.diagnostics import Diagnosing
 from factdesk.gateway.services.listing import (
@@ -21,7 +22,6 @@ from factdesk.gateway.services.listing import (
     words_of,
     zone_named,
 )
-from factdesk.gateway.services.shelving import Shelving
 from factdesk.store.diagnostics import Diagnostics
 from factdesk.store.listing import Filters, Sort
 from factdesk.store.records import Record
@@ -101,21 +101,21 @@ async def record_diagnostics(
 async def archive_record(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Record:
-    return await Shelving(desk.db).archive(user, record_id)
+    return await Archiving(desk.db).archive(user, record_id)
 
 
 @delete("/records/{record_id:str}/archive", summary="Undo archiving", status_code=200)
 async def unarchive_record(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Record:
-    return await Shelving(desk.db).unarchive(user, record_id)
+    return await Archiving(desk.db).unarchive(user, record_id)
 
 
 @delete("/records/{record_id:str}", summary="Delete a record that has failed or has no report")
 async def delete_record(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Shelving(desk.db).delete(user, record_id)
+    await Archiving(desk.db).delete(user, record_id)
 
 
 ROUTES = [

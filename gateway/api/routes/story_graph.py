@@ -6,8 +6,8 @@ from litestar import delete, get, patch, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
-from factdesk.contracts.memory.reviews import Scope
-from factdesk.contracts.memory.story import (
+from factdesk.contracts.people import User
+from factdesk.contracts.story.graph import (
     CONTEXT_PAGE,
     READ_CHARACTERS,
     SEARCH_PAGE,
@@ -22,13 +22,13 @@ from factdesk.contracts.memory.story import (
     SourceVersion,
     StoryItem,
 )
-from factdesk.contracts.people import User
+from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.ingest import Outcome
-from factdesk.gateway.services.memory.carrying import Carrying
-from factdesk.gateway.services.memory.corrections import Corrections
-from factdesk.gateway.services.memory.graph import StoryGraph
+from factdesk.gateway.services.story.carrying import Carrying
+from factdesk.gateway.services.story.corrections import Corrections
+from factdesk.gateway.services.story.graph import StoryGraph
 from factdesk.store.conversations import Message
 
 Moment = Annotated[str | None, QueryParameter(description="An ISO date (UTC) or time; inclusive")]

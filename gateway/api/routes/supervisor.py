@@ -11,7 +11,15 @@ from litestar.datastructures import State
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
-from factdesk.contracts.memory.reviews import (
+from factdesk.contracts.people import User
+from factdesk.contracts.story.graph import (
+    Feedback,
+    StoryItem,
+    StorySource,
+    Suggestion,
+    SuggestionState,
+)
+from factdesk.contracts.story.reviews import (
     HeartbeatPlan,
     Limits,
     Period,
@@ -20,20 +28,12 @@ from factdesk.contracts.memory.reviews import (
     Scope,
     Supervisor,
 )
-from factdesk.contracts.memory.story import (
-    Feedback,
-    StoryItem,
-    StorySource,
-    Suggestion,
-    SuggestionState,
-)
-from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.memory.chore import Chore
-from factdesk.gateway.services.memory.heartbeats import Heartbeats
-from factdesk.gateway.services.memory.suggestions import Suggestions
-from factdesk.gateway.services.memory.supervision import Supervision
+from factdesk.gateway.services.story.heartbeats import Heartbeats
+from factdesk.gateway.services.story.suggestions import Suggestions
+from factdesk.gateway.services.story.supervision import Supervision
+from factdesk.gateway.services.story.worker import StoryReviewWorker
 from factdesk.store.conversations import Message
 
 
@@ -254,7 +254,7 @@ def _wake(state: State) -> None:
 
 @asynccontextmanager
 async def reviewing(app: Litestar) -> AsyncIterator[None]:
-    chore = app.state.supervisor_chore = Chore(app.state.desk)
+    chore = app.state.supervisor_chore = StoryReviewWorker(app.state.desk)
     task = asyncio.create_task(chore.run())
     try:
         yield

@@ -10,12 +10,12 @@ from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.maps.model import (
-    Atlas,
     Branch,
     EdgeKind,
     Graph,
     Item,
     Map,
+    MapContent,
     NodeKind,
     Timeline,
     Tree,
@@ -142,11 +142,11 @@ async def _map_page(
     )
 
 
-def _atlas_of(found: Map) -> Atlas:
-    return Atlas(found.graph or Graph(), found.tree or Tree(), found.timeline or Timeline())
+def _atlas_of(found: Map) -> MapContent:
+    return MapContent(found.graph or Graph(), found.tree or Tree(), found.timeline or Timeline())
 
 
-def _parts(atlas: Atlas) -> dict[Part, tuple[Item, ...]]:
+def _parts(atlas: MapContent) -> dict[Part, tuple[Item, ...]]:
     return {
         "node": atlas.graph.nodes,
         "edge": atlas.graph.edges,
@@ -172,7 +172,7 @@ def _drawing(graph: Graph, stored: Graph) -> dict[str, list[dict[str, object]]]:
     }
 
 
-def _stored_sources(atlas: Atlas) -> dict[str, str]:
+def _stored_sources(atlas: MapContent) -> dict[str, str]:
     """The names, by id, of the stored sources that the map draws on."""
     items = (item for part in _parts(atlas).values() for item in part)
     return {at.source_id: at.name for item in items for at in item.sources if at.source_id}

@@ -11,10 +11,10 @@ from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode
 from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.archiving import is_deletable
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing, end_of, start_of, words_of
 from factdesk.gateway.services.owners import colleagues_of
-from factdesk.gateway.services.shelving import is_deletable
 from factdesk.gateway.services.templates import Templates
 from factdesk.store.listing import Filters, Sort
 

@@ -7,21 +7,21 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.memory.reviews import (
+from factdesk.contracts.people import User
+from factdesk.contracts.story.graph import SuggestionState
+from factdesk.contracts.story.reviews import (
     LIMIT_RANGES,
     LIVE_REVIEW,
     Review,
     ReviewStatus,
     Supervisor,
 )
-from factdesk.contracts.memory.story import SuggestionState
-from factdesk.contracts.people import User
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.supervisor_names import choices_for, line_titles, newest_versions
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.memory.heartbeats import Heartbeats
-from factdesk.gateway.services.memory.suggestions import Suggestions
-from factdesk.gateway.services.memory.supervision import Supervision
+from factdesk.gateway.services.story.heartbeats import Heartbeats
+from factdesk.gateway.services.story.suggestions import Suggestions
+from factdesk.gateway.services.story.supervision import Supervision
 
 RECENT_REVIEWS = 20
 FINDINGS_AT_A_GLANCE = 12

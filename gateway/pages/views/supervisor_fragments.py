@@ -8,14 +8,14 @@ from litestar.di import NamedDependency
 from litestar.params import CookieParameter, FromPath
 
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.memory.story import DocumentLine
 from factdesk.contracts.people import User
+from factdesk.contracts.story.graph import DocumentLine
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.supervisor_names import newest_versions
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.memory.graph import StoryGraph
-from factdesk.gateway.services.memory.suggestions import Suggestions
-from factdesk.gateway.services.memory.supervision import Supervision
+from factdesk.gateway.services.story.graph import StoryGraph
+from factdesk.gateway.services.story.suggestions import Suggestions
+from factdesk.gateway.services.story.supervision import Supervision
 
 RECORDS_TO_PIN = 30
 

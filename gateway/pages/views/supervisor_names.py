@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.memory.reviews import Scope
 from factdesk.contracts.people import User
+from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import MAX_PAGE, Listing
-from factdesk.gateway.services.memory.graph import StoryGraph
+from factdesk.gateway.services.story.graph import StoryGraph
 from factdesk.store.listing import Filters
 from factdesk.store.records import Record
 

@@ -6,21 +6,21 @@ from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 
-from factdesk.contracts.memory.story import (
+from factdesk.contracts.people import User
+from factdesk.contracts.story.graph import (
     MAX_READ_CHARACTERS,
     MAX_SEARCH_PAGE,
     ContextMode,
     Correction,
     SourceVersion,
 )
-from factdesk.contracts.people import User
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.supervisor import turned_off
 from factdesk.gateway.pages.views.supervisor_names import line_titles, newest_versions
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.memory.corrections import Corrections
-from factdesk.gateway.services.memory.graph import StoryGraph
-from factdesk.gateway.services.memory.supervision import Supervision
+from factdesk.gateway.services.story.corrections import Corrections
+from factdesk.gateway.services.story.graph import StoryGraph
+from factdesk.gateway.services.story.supervision import Supervision
 
 Shown = Literal["current", "timeline", "diagram", "corrections"]
 Position = Annotated[int, QueryParameter(ge=0)]

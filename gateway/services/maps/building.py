@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.maps.aliases import alias_table
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.findings import Mark, marks_of
 from factdesk.agents.maps.proposals import draw_proposals
 from factdesk.agents.maps.survey import cited_ids, survey
@@ -15,7 +15,7 @@ from factdesk.agents.sources.papers.citing import citations_among
 from factdesk.agents.sources.papers.paper import Cites
 from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
-from factdesk.contracts.maps.model import Atlas, Item
+from factdesk.contracts.maps.model import Item, MapContent
 from factdesk.contracts.package import Content
 from factdesk.contracts.settlements import as_decided, settlements
 from factdesk.contracts.sources import Source
@@ -61,39 +61,44 @@ class Builder:
 
     async def from_record(
         self, stored: StoredMap, record: Record, given: RecordInput, *, ask: bool
-    ) -> Atlas:
+    ) -> MapContent:
         """Unless it is to `ask`, no model is called, and services only if the run called them."""
         if (report := given.report) is None:
-            return Atlas()
+            return MapContent()
         async with self._db.read() as connection:
             cited = [await sources.get(connection, id_) for id_ in cited_ids(report)]
-        canvas = Canvas(stored.title, stored.language)
+        builder = MapBuilder(stored.title, stored.language)
         citations: list[Cites] = []
         read = [source for source in cited if source.document.text]
         if ask or _searched_papers_here(report):
             longest = self._settings.map_paper_seconds
             seconds = longest if ask else min(longest, GLANCE_SECONDS)
-            citations = await self._citations(canvas, read, seconds)
-        await self._survey(canvas, stored, read, given, citations)
+            citations = await self._citations(builder, read, seconds)
+        await self._survey(builder, stored, read, given, citations)
         reads = Reads(record_ids=[record.id])
-        proposed = ask and await self._propose(canvas, stored.owner_id, record.task.model, reads)
-        return _with_earlier(canvas, stored.atlas, proposed=proposed)
+        proposed = ask and await self._propose(builder, stored.owner_id, record.task.model, reads)
+        return _with_earlier(builder, stored.atlas, proposed=proposed)
 
-    async def from_recipe(self, stored: StoredMap) -> Atlas:
-        canvas, seconds = Canvas(stored.title, stored.language), self._settings.map_paper_seconds
+    async def from_recipe(self, stored: StoredMap) -> MapContent:
+        builder, seconds = (
+            MapBuilder(stored.title, stored.language),
+            self._settings.map_paper_seconds,
+        )
         async with self._db.read() as connection:
-            read = await documents_for(connection, stored, canvas)
-        papers = await papers_for(Scholar(self._settings, self._db, seconds), stored.recipe, canvas)
+            read = await documents_for(connection, stored, builder)
+        papers = await papers_for(
+            Scholar(self._settings, self._db, seconds), stored.recipe, builder
+        )
         read += map(source_of, papers)
-        citations = await self._citations(canvas, read, seconds)
-        await self._survey(canvas, stored, read, RecordInput(), citations)
+        citations = await self._citations(builder, read, seconds)
+        await self._survey(builder, stored, read, RecordInput(), citations)
         reads = Reads(source_ids=[source.card.id for source in read])
-        proposed = await self._propose(canvas, stored.owner_id, None, reads)
-        return _with_earlier(canvas, stored.atlas, proposed=proposed)
+        proposed = await self._propose(builder, stored.owner_id, None, reads)
+        return _with_earlier(builder, stored.atlas, proposed=proposed)
 
     async def _survey(
         self,
-        canvas: Canvas,
+        builder: MapBuilder,
         stored: StoredMap,
         read: Sequence[Source],
         given: RecordInput,
@@ -102,11 +107,11 @@ class Builder:
         async with self._db.read() as connection:
             table = alias_table(await aliases.of_user(connection, stored.owner_id))
         await asyncio.to_thread(
-            survey, canvas, read, given.report, citations, list(table.values()), given.marks
+            survey, builder, read, given.report, citations, list(table.values()), given.marks
         )
 
     async def _citations(
-        self, canvas: Canvas, read: Sequence[Source], seconds: float
+        self, builder: MapBuilder, read: Sequence[Source], seconds: float
     ) -> list[Cites]:
         papers = [paper_of(each.card) for each in read if each.card.kind == "paper"]
         if len(papers) < 2:
@@ -116,13 +121,13 @@ class Builder:
         scholar = Scholar(settings, self._db, seconds)
         found, unknown = await citations_among(scholar, papers[:MOST_PAPERS])
         if unknown := unknown + len(papers[MOST_PAPERS:]):
-            canvas.note("note_no_references", count=unknown, whole=len(papers))
+            builder.note("note_no_references", count=unknown, whole=len(papers))
             for name, fault in sorted(scholar.failures.items()):
-                canvas.note("labelled", name=name, text=fault.told(canvas.language))
+                builder.note("labelled", name=name, text=fault.told(builder.language))
         return found
 
     async def _propose(
-        self, canvas: Canvas, owner_id: str, model: str | None, reads: Reads
+        self, builder: MapBuilder, owner_id: str, model: str | None, reads: Reads
     ) -> bool:
         """Whether a model answered. The map is whole without one. Its owner pays, as for a run."""
         settings, seconds = self._settings, self._settings.map_model_seconds
@@ -136,13 +141,13 @@ class Builder:
             async with self._db.read() as connection:
                 await errands.check_quota(connection, owner_id, name)
             async with asyncio.timeout(seconds):
-                await draw_proposals(canvas, chat)
+                await draw_proposals(builder, chat)
         except Forbidden as refusal:
-            canvas.note("note_quota" if refusal.code == "quota_reached" else "note_not_allowed")
+            builder.note("note_quota" if refusal.code == "quota_reached" else "note_not_allowed")
         except TimeoutError:
-            canvas.note("note_model_slow", seconds=seconds)
+            builder.note("note_model_slow", seconds=seconds)
         except (TryLater, SetupNeeded, BadInput) as error:
-            canvas.note("note_model_failed", reason=error)
+            builder.note("note_model_failed", reason=error)
         else:
             return True
         return False
@@ -155,17 +160,17 @@ def _searched_papers_here(report: Content) -> bool:
     return bool(task.papers or task.starting_papers) and not imported
 
 
-def _with_earlier(canvas: Canvas, earlier: Atlas, *, proposed: bool) -> Atlas:
+def _with_earlier(builder: MapBuilder, earlier: MapContent, *, proposed: bool) -> MapContent:
     """A citation once known stays known. A model's additions stay until one answers again."""
-    read = {(g.source_id, g.name) for node in canvas.nodes.values() for g in node.sources}
+    read = {(g.source_id, g.name) for node in builder.nodes.values() for g in node.sources}
 
     def stays(item: Item) -> bool:
         rests = all((ground.source_id, ground.name) in read for ground in item.sources)
         return item.origin == "citation" or (item.origin == "model" and rests and not proposed)
 
     for node in filter(stays, earlier.graph.nodes):
-        canvas.nodes.setdefault(node.id, node)
+        builder.nodes.setdefault(node.id, node)
     for edge in filter(stays, earlier.graph.edges):
-        if edge.from_node in canvas.nodes and edge.to_node in canvas.nodes:
-            canvas.edges.setdefault(edge.id, edge)
-    return canvas.atlas()
+        if edge.from_node in builder.nodes and edge.to_node in builder.nodes:
+            builder.edges.setdefault(edge.id, edge)
+    return builder.atlas()

@@ -4,7 +4,7 @@ import asyncio
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.agents.maps.canvas import Canvas
+from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.sources.papers.citing import described
 from factdesk.agents.sources.papers.keywords import english_queries
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
@@ -44,7 +44,7 @@ def checked_recipe(recipe: Recipe) -> Recipe:
 
 
 async def documents_for(
-    connection: AsyncConnection, stored: StoredMap, canvas: Canvas
+    connection: AsyncConnection, stored: StoredMap, builder: MapBuilder
 ) -> list[Source]:
     """Those that the map's owner may read now, whoever builds it. The newest, if too many."""
     cards: dict[str, SourceCard] = {}
@@ -54,7 +54,7 @@ async def documents_for(
         except NotFound:
             if not stored.revision:
                 raise
-            canvas.note("note_library_gone")
+            builder.note("note_library_gone")
             continue
         entries = (await libraries.entries(connection, library_id)).values()
         cards |= {entry.card.digest: entry.card for entry in entries if entry.card}
@@ -67,14 +67,14 @@ async def documents_for(
     characters = 0
     for card in sorted(cards.values(), key=lambda card: card.about.date, reverse=True):
         if len(read) == MOST_DOCUMENTS or characters > MOST_CHARACTERS:
-            canvas.note("note_documents", shown=len(read), whole=len(cards))
+            builder.note("note_documents", shown=len(read), whole=len(cards))
             break
         read.append(await sources.get(connection, card.id))
         characters += len(read[-1].document.text)
     return read
 
 
-async def papers_for(scholar: Scholar, recipe: Recipe, canvas: Canvas) -> list[Paper]:
+async def papers_for(scholar: Scholar, recipe: Recipe, builder: MapBuilder) -> list[Paper]:
     """Raises if none can be had, since an empty map would say that the field is empty."""
     if not recipe.papers and not recipe.search:
         return []
@@ -90,13 +90,13 @@ async def papers_for(scholar: Scholar, recipe: Recipe, canvas: Canvas) -> list[P
     if not papers and not scholar.answered:
         raise TryLater(f"no paper service answered ({'; '.join(causes)})", code="no_service")
     if missing := [*unparsed, *(paper.label for paper in known if not paper.title)]:
-        canvas.note("note_not_found", count=len(missing), names="; ".join(missing[:MOST_NOTED]))
+        builder.note("note_not_found", count=len(missing), names="; ".join(missing[:MOST_NOTED]))
     if recipe.search and not found:
-        canvas.note("note_no_hits")
+        builder.note("note_no_hits")
     if (whole := len(papers) + len(given[MOST_PAPERS:])) > MOST_PAPERS:
-        canvas.note("note_documents", shown=len(papers[:MOST_PAPERS]), whole=whole)
+        builder.note("note_documents", shown=len(papers[:MOST_PAPERS]), whole=whole)
     for name, fault in sorted(scholar.failures.items()):
-        canvas.note("labelled", name=name, text=fault.told(canvas.language))
+        builder.note("labelled", name=name, text=fault.told(builder.language))
     return papers[:MOST_PAPERS]
 
 

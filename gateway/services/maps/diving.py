@@ -25,7 +25,7 @@ from factdesk.store.values import today
 OTHERS = 3
 
 
-class Diver:
+class DeepDive:
     def __init__(self, desk: Desk) -> None:
         self._db, self._settings = desk.db, desk.settings
 

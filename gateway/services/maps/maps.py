@@ -19,7 +19,7 @@ from factdesk.contracts.maps.items import (
     checked_year,
 )
 from factdesk.contracts.maps.mirroring import mirrored
-from factdesk.contracts.maps.model import Atlas, Map, MapSummary, Node, Recipe, View
+from factdesk.contracts.maps.model import Map, MapContent, MapSummary, Node, Recipe, View
 from factdesk.contracts.maps.operations import (
     MAX_OPERATIONS,
     Edited,
@@ -38,7 +38,7 @@ from factdesk.contracts.values import Language
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps.building import Builder
 from factdesk.gateway.services.maps.collecting import checked_recipe
-from factdesk.gateway.services.maps.diving import Diver
+from factdesk.gateway.services.maps.diving import DeepDive
 from factdesk.gateway.services.maps.grounding import grounds_for
 from factdesk.gateway.transfer.maps import imported_map
 from factdesk.store import records, rights
@@ -58,7 +58,7 @@ ATTEMPTS = 12
 class Maps:
     def __init__(self, desk: Desk) -> None:
         self._db = desk.db
-        self._builder, self._diver = Builder(desk), Diver(desk)
+        self._builder, self._diver = Builder(desk), DeepDive(desk)
 
     async def create(
         self, user: User, title: str, language: Language | None = None, recipe: Recipe | None = None
@@ -92,7 +92,7 @@ class Maps:
     async def get(self, user: User, map_id: str, view: View | None = None) -> Map:
         return _view(*await self._current(user, map_id), user, view)
 
-    async def growing(self, user: User, record_id: str) -> tuple[str, Atlas] | None:
+    async def growing(self, user: User, record_id: str) -> tuple[str, MapContent] | None:
         """The stage of its run's newest snapshot, and the stored map with that snapshot added."""
         stored, record = await self._load(user, record_id)
         if not (record and record.status == "running" and record.latest_run):
@@ -114,7 +114,7 @@ class Maps:
         _require_owner(user, stored)
         if record:
             await self._change(
-                user, map_id, lambda old: (replace(old, built_from="", atlas=Atlas()), None)
+                user, map_id, lambda old: (replace(old, built_from="", atlas=MapContent()), None)
             )
             return
         async with self._db.write() as connection:
@@ -188,7 +188,7 @@ class Maps:
         user: User,
         map_id: str,
         operations: Sequence[Operation],
-        edit: Callable[[StoredMap, Grounds], tuple[Atlas, tuple[Outcome, ...]]],
+        edit: Callable[[StoredMap, Grounds], tuple[MapContent, tuple[Outcome, ...]]],
     ) -> Edited:
         await self._own(user, map_id)
         if len(operations) > MAX_OPERATIONS:

@@ -3,7 +3,7 @@
 import pytest
 
 from factdesk.agents.models.client import Models
-from tests.checking.desk import StandIn, credulous, rule_on, source
+from tests.agents.evidence.support import StandIn, credulous, rule_on, source
 
 FILLER = "\n\n".join(f"我们推进第{n}批便民事项改革，群众办事更加方便。" for n in range(1, 30))
 

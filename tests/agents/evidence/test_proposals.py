@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checking.desk import credulous, rule_on
+from tests.agents.evidence.support import credulous, rule_on
 
 CHINESE = """# 停车治理会议纪要
 

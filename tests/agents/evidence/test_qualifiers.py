@@ -3,7 +3,7 @@
 import pytest
 
 from factdesk.agents.evidence.qualifiers import qualifiers
-from tests.checking.desk import credulous, rule_on
+from tests.agents.evidence.support import credulous, rule_on
 
 CUT = [
     ("反对者认为，", "该政策导致失业率上升。", "view"),

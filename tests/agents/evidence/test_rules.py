@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from factdesk.agents.evidence.assertions import asserts
 from factdesk.agents.models.client import Models
 from factdesk.contracts.policy import SourcePolicy
-from tests.checking.desk import TODAY, StandIn, credulous, rule_on, source
+from tests.agents.evidence.support import TODAY, StandIn, credulous, rule_on, source
 
 LAW = """# 示例管理条例
 

@@ -5,7 +5,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.evidence.plants import planted
+from factdesk.agents.evidence.planted_errors import planted
 from factdesk.agents.evidence.second_reader import SecondReaders
 from factdesk.agents.models.client import Models
 from factdesk.agents.roles.fact_checker.check import check
@@ -13,9 +13,9 @@ from factdesk.agents.settings import Settings
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.audit.local_caller import LocalCaller
-from tests.agents.roles.test_fact_checker import GUIDE, Shelf, request_for
-from tests.checking.desk import StandIn, credulous, rule_on
-from tests.prose.endpoint import KEY, Refusal, stand_in
+from tests.agents.evidence.support import StandIn, credulous, rule_on
+from tests.agents.roles.test_fact_checker import GUIDE, SourceLoader, request_for
+from tests.agents.roles.writer.prose.endpoint import KEY, Refusal, stand_in
 
 CLAIM, TEXT = "Boats may tie up at the pier.", "Visiting vessels can tie up at the pier."
 FEE, RENEWAL = "You pay a fee to get a permit.", "A permit has a fee."
@@ -88,7 +88,9 @@ async def test_what_it_cleared_in_an_earlier_round_falls_with_it():
     async with stand_in(reader(words="permit fee", real=(FEE, RENEWAL))) as server:
 
         async def verdicts(request):
-            return (await check(request, Shelf(GUIDE), doubtful(), second_at(server))).verdicts
+            return (
+                await check(request, SourceLoader(GUIDE), doubtful(), second_at(server))
+            ).verdicts
 
         cleared = await verdicts(request_for(first))
         assert cleared[0].verdict == "supported"

@@ -1,7 +1,7 @@
 import pytest
 
 from factdesk.contracts.policy import SourcePolicy
-from tests.checking.desk import rule_on, source
+from tests.agents.evidence.support import rule_on, source
 
 pytestmark = pytest.mark.models
 

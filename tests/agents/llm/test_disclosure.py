@@ -5,9 +5,9 @@ import pytest
 from factdesk.agents.llm.client import Prompt
 from factdesk.agents.llm.failures import Withheld
 from factdesk.agents.settings import Settings
-from tests.prose.endpoint import in_turn, stand_in
-from tests.prose.jobs import MemoryJob, chat_with
-from tests.prose.test_client import GOOD, ask
+from tests.agents.roles.writer.prose.endpoint import in_turn, stand_in
+from tests.agents.roles.writer.prose.jobs import MemoryJob, chat_with
+from tests.agents.roles.writer.prose.test_client import GOOD, ask
 
 
 def whole(_room):

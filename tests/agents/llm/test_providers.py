@@ -12,10 +12,10 @@ from factdesk.agents.llm import client
 from factdesk.agents.llm.client import Prompt
 from factdesk.agents.llm.profiles import Profile
 from factdesk.contracts.errors import SetupNeeded
-from tests.gathering.stand_ins import Said, Server
-from tests.prose.endpoint import Refusal, Reply, in_turn, stand_in
-from tests.prose.jobs import chat_with
-from tests.prose.test_client import GOOD, ask, setback_of
+from tests.agents.roles.writer.prose.endpoint import Refusal, Reply, in_turn, stand_in
+from tests.agents.roles.writer.prose.jobs import chat_with
+from tests.agents.roles.writer.prose.test_client import GOOD, ask, setback_of
+from tests.agents.sources.stand_ins import Said, Server
 
 QWEN_MINUTE = Refusal(429, "Allocated quota exceeded.", "insufficient_quota")
 

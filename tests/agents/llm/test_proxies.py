@@ -16,9 +16,9 @@ from factdesk.agents.sources.web.services import send
 from factdesk.bus import program
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.network import proxy_for
-from tests.gathering.stand_ins import LOOPBACK, Said, Server, fence
-from tests.prose.jobs import chat_with
-from tests.prose.test_client import GOOD, ask
+from tests.agents.roles.writer.prose.jobs import chat_with
+from tests.agents.roles.writer.prose.test_client import GOOD, ask
+from tests.agents.sources.stand_ins import LOOPBACK, Said, Server, fence
 
 ANSWER = {"choices": [{"message": {"content": GOOD}, "finish_reason": "stop"}]}
 

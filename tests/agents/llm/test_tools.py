@@ -6,9 +6,9 @@ from pydantic import BaseModel
 from factdesk.agents.llm.client import Prompt
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.llm.tools import next_calls
-from tests.gathering.stand_ins import Said, Server
-from tests.prose.endpoint import Refusal, Reply, in_turn, stand_in
-from tests.prose.jobs import chat_with
+from tests.agents.roles.writer.prose.endpoint import Refusal, Reply, in_turn, stand_in
+from tests.agents.roles.writer.prose.jobs import chat_with
+from tests.agents.sources.stand_ins import Said, Server
 
 
 class Find(BaseModel):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from factdesk.agents.readers.left_out import LeftOut, Part, may_hold_statements
 from factdesk.gateway.exports.causes import cause_in
-from tests.reading.samples import read, saved
+from tests.agents.readers.samples import read, saved
 
 
 def test_a_large_picture_and_a_comment_are_told_but_not_a_logo():

@@ -3,7 +3,7 @@ import pytest
 from docx.shared import RGBColor
 
 from tests.agents.readers.files import MARKED, MARKED_WITHOUT_HIDING
-from tests.reading.samples import raw_word, read, saved, texts
+from tests.agents.readers.samples import raw_word, read, saved, texts
 
 EVERY = MARKED | MARKED_WITHOUT_HIDING
 M = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'

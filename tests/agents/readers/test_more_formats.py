@@ -6,7 +6,7 @@ from factdesk.agents.readers import limits
 from factdesk.contracts.errors import Unreadable
 from factdesk.gateway.exports.bundle_format import KIND, MANIFEST
 from tests.agents.readers.files import epub, zipped
-from tests.reading.samples import block_with, read, texts, word
+from tests.agents.readers.samples import block_with, read, texts, word
 
 CODE = "# Fees are due. Pay first.\nfee = 20\nif late:\n    fee *= 2"
 

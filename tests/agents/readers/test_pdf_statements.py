@@ -7,7 +7,7 @@ import pytest
 from factdesk.agents.readers.pdf.flow import pieces_of
 from factdesk.agents.readers.pdf.geometry import Page, Rule, Run
 from factdesk.agents.readers.pdf.ruled import lift_tables
-from tests.reading.samples import CHINESE_FONT, block_with, pdf, read, texts, write
+from tests.agents.readers.samples import CHINESE_FONT, block_with, pdf, read, texts, write
 
 BOLD = "Helvetica-Bold"
 RIGHTS = (330, 400, 470, 540)

@@ -7,7 +7,7 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFString
 
-from tests.reading.samples import CHINESE_FONT, pdf, read, texts, write
+from tests.agents.readers.samples import CHINESE_FONT, pdf, read, texts, write
 
 FEE = "办理费用为每件5080元，当场缴纳。"
 

@@ -11,7 +11,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from tests.agents.readers.files import ods, ods_row, zipped
-from tests.reading.samples import raw_word, read, saved, texts
+from tests.agents.readers.samples import raw_word, read, saved, texts
 
 
 def xlsx_cell(value, number_format):

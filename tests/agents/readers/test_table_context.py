@@ -2,7 +2,7 @@ import pytest
 
 from factdesk.agents.readers.table_units import unit_in
 from tests.agents.readers.files import grid
-from tests.reading.samples import read, texts, word
+from tests.agents.readers.samples import read, texts, word
 
 SHEETS = ["csv", "xlsx", "xls", "ods"]
 GRIDS = [*SHEETS, "html", "docx"]

@@ -1,7 +1,7 @@
 import pytest
 
 from factdesk.agents.readers.papers import paper_year
-from tests.reading.samples import block_with, read, word
+from tests.agents.readers.samples import block_with, read, word
 
 
 @pytest.mark.parametrize(

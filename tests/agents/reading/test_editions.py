@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from factdesk.agents.reading.editions import histories
-from tests.verifying.desk import FILLER, source
+from tests.agents.roles.verifier.support import FILLER, source
 
 TERMS = " ".join(FILLER)
 

@@ -12,13 +12,13 @@ from factdesk.contracts.frames import FRAMES
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.work import CheckRequest
-from tests.checking.desk import StandIn, credulous, source
+from tests.agents.evidence.support import StandIn, credulous, source
 
 FACT = "The permit fee is 40 dollars."
 GUIDE = source(f"# Permits\n\nApply in person. {FACT} Renewal takes ten days.", version=3)
 
 
-class Shelf:
+class SourceLoader:
     def __init__(self, *sources):
         self.sources = {each.card.id: each for each in sources}
 
@@ -42,11 +42,11 @@ def claim(text):
 
 
 async def verdicts(request, models=None, stored=GUIDE):
-    return (await check(request, Shelf(stored), models or Models(StandIn()))).verdicts
+    return (await check(request, SourceLoader(stored), models or Models(StandIn()))).verdicts
 
 
 async def test_a_quote_is_supported_without_any_model():
-    checked = await check(request_for(claim(FACT)), Shelf(GUIDE), Models(StandIn()))
+    checked = await check(request_for(claim(FACT)), SourceLoader(GUIDE), Models(StandIn()))
     (verdict,) = checked.verdicts
     assert (verdict.verdict, verdict.span.quote, verdict.source_version) == ("supported", FACT, 3)
     assert GUIDE.document.text[verdict.span.start : verdict.span.end] == FACT
@@ -84,7 +84,7 @@ async def test_only_what_changed_is_checked_again():
 
 
 async def test_a_source_that_is_gone_gives_unknown():
-    (verdict,) = (await check(request_for(claim(FACT)), Shelf(), credulous())).verdicts
+    (verdict,) = (await check(request_for(claim(FACT)), SourceLoader(), credulous())).verdicts
     assert verdict.verdict == "unknown" and "cannot be read" in verdict.reason
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.keeping.office import open_office
+from tests.gateway.services.administration.office import open_office
 
 
 @pytest.fixture

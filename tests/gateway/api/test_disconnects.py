@@ -9,7 +9,7 @@ from factdesk.agents.runtime.stack import Stack
 from factdesk.gateway.api.app import build_app
 from factdesk.gateway.api.routes import drafts
 from factdesk.gateway.server import listen, url_of
-from tests.keeping.conftest import author, office
+from tests.gateway.services.administration.conftest import author, office
 
 __all__ = ["author", "office"]
 

@@ -12,8 +12,8 @@ import zipfile
 import httpx2
 from aiopenapi3 import OpenAPI
 
-from tests.keeping.office import _app
-from tests.runtime.scripted import FILES
+from tests.agents.runtime.scripted import FILES
+from tests.gateway.services.administration.office import _app
 
 
 async def document_of(office):

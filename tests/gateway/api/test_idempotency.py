@@ -2,7 +2,7 @@ import asyncio
 
 from factdesk.store import replies
 from tests import postgres
-from tests.runtime.scripted import FILES
+from tests.agents.runtime.scripted import FILES
 
 TASK = {"task": {"question": "What is the bridge like?"}}
 

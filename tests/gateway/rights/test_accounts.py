@@ -9,7 +9,7 @@ import pytest
 
 from factdesk.contracts.errors import Unauthenticated
 from factdesk.gateway.services import storage_copies
-from tests.keeping.office import Person, open_office
+from tests.gateway.services.administration.office import Person, open_office
 from tests.postgres import on_both
 
 

@@ -1,10 +1,10 @@
 """A signed-in Chromium tab that notes every console error, and checks pages with axe."""
 
-from pathlib import Path
-
 from playwright.sync_api import expect
 
-AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+from tests.paths import NODE_MODULES
+
+AXE = NODE_MODULES / "axe-core" / "axe.min.js"
 PATIENCE_MILLISECONDS = 120_000
 WIDE, NARROW = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
 # Playwright types on without seeing that its click was held, but it waits for what is hidden.

@@ -4,7 +4,7 @@ import urllib.request
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from factdesk.agents.roles.searcher.outside.outing import together
+from factdesk.agents.roles.searcher.outside.context import together
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.sources.knowledge_bases.retrieval import retrieve
 from factdesk.agents.sources.papers.paper import Years

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from factdesk.agents.roles.searcher.outside.outing import Outcome, Outing, encoded
+from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome, encoded
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.services import Call, Service, send
 from factdesk.contracts.usage import Meter
@@ -37,50 +37,50 @@ class Answer(Generic[T]):
         return bool(self.outcome.fault)
 
 
-async def ask(outing: Outing, call: Call[T], *meters: Meter) -> Answer[T]:
+async def ask(gathering: GatherContext, call: Call[T], *meters: Meter) -> Answer[T]:
     """Every attempt costs a tool call, and the first one also costs `meters`."""
     key = f"call:{call.identity}"
-    errand = await outing.take(key)
-    outcome = await outing.see_through(key, errand, lambda: _make(outing, call, meters))
-    if outcome.fault and outing.request.effort and errand.work_id != outing.holder.work_id:
+    errand = await gathering.take(key)
+    outcome = await gathering.see_through(key, errand, lambda: _make(gathering, call, meters))
+    if outcome.fault and gathering.request.effort and errand.work_id != gathering.holder.work_id:
         # An earlier round's failure may have passed.
-        again = f"{key}/{outing.request.effort}"
-        outcome = await outing.once(again, lambda: _make(outing, call, meters))
+        again = f"{key}/{gathering.request.effort}"
+        outcome = await gathering.once(again, lambda: _make(gathering, call, meters))
     items = msgspec.convert(msgspec.json.decode(outcome.value or "[]"), tuple[call.item, ...])  # type: ignore[name-defined]
     return Answer(call.service.name, items, outcome)
 
 
-def tell(outing: Outing, answer: Answer[T]) -> tuple[T, ...]:
+def tell(gathering: GatherContext, answer: Answer[T]) -> tuple[T, ...]:
     """Its items; a failure goes into the report."""
     if answer.failed:
-        outing.search_failed(answer.service, answer.outcome.detail)
+        gathering.search_failed(answer.service, answer.outcome.detail)
     return answer.items
 
 
-async def _make(outing: Outing, call: Call[T], meters: tuple[Meter, ...]) -> str:
+async def _make(gathering: GatherContext, call: Call[T], meters: tuple[Meter, ...]) -> str:
     if call.service.cached:
-        async with outing.db.read() as connection:
+        async with gathering.db.read() as connection:
             if body := await services.cached(connection, call.identity):
                 return body
-    await outing.pay(*meters, "tool_calls")
-    items = await _persist(outing, call)
+    await gathering.pay(*meters, "tool_calls")
+    items = await _persist(gathering, call)
     if items and call.service.cached:
-        async with outing.db.write() as connection:
+        async with gathering.db.write() as connection:
             await services.cache(connection, call.identity, encoded(items))
     return encoded(items)
 
 
-async def _persist(outing: Outing, call: Call[T]) -> tuple[T, ...]:
-    attempt, seconds = 1, outing.settings.service_seconds
+async def _persist(gathering: GatherContext, call: Call[T]) -> tuple[T, ...]:
+    attempt, seconds = 1, gathering.settings.service_seconds
     while True:
         try:
-            async with _turn(outing.db, call.service, seconds):
+            async with _turn(gathering.db, call.service, seconds):
                 return await send(call, seconds)
         except TransientFault as fault:
             wait = FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) if fault.wait is None else fault.wait
             if attempt == ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
                 raise
-            if not await outing.budget.reserve({"tool_calls": 1}):
+            if not await gathering.budget.reserve({"tool_calls": 1}):
                 raise
         await asyncio.sleep(wait)
         attempt += 1

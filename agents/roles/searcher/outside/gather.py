@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from factdesk.agents.ports import Job
 from factdesk.agents.readers.isolated import IsolatedReader
+from factdesk.agents.roles.searcher.outside.context import Bells, GatherContext, together
 from factdesk.agents.roles.searcher.outside.knowledge_bases import gather_passages
-from factdesk.agents.roles.searcher.outside.outing import Bells, Outing, together
+from factdesk.agents.roles.searcher.outside.page_fetcher import PageFetcher
 from factdesk.agents.roles.searcher.outside.papers import gather_papers
 from factdesk.agents.roles.searcher.outside.shares import divide, share_of
-from factdesk.agents.roles.searcher.outside.visits import Visits
 from factdesk.agents.roles.searcher.outside.web import gather_web
 from factdesk.agents.settings import Settings
 from factdesk.agents.sources.papers.keywords import english_queries
@@ -48,28 +48,30 @@ class Gatherer:
         async with self._db.write() as connection:
             holder = await errands.holder(connection, job.run_id, job.work_id)
             library_id = await snapshots.library_for(connection, job.run_id)
-        outing = Outing(
+        gathering = GatherContext(
             request, self._settings, self._db, job.budget, holder, library_id, self._bells
         )
         task = request.task
         papers = task.papers or bool(task.starting_papers)
-        english = english_queries(outing.wordings, task.question) if papers else []
-        share = await share_of(outing)
+        english = english_queries(gathering.wordings, task.question) if papers else []
+        share = await share_of(gathering)
         for_web, for_papers = divide(share, request, papers=bool(english or task.starting_papers))
         async with self._reading() as reader:
-            work = [gather_passages(outing, name) for name in dict.fromkeys(task.knowledge_bases)]
+            work = [
+                gather_passages(gathering, name) for name in dict.fromkeys(task.knowledge_bases)
+            ]
             if task.web:
-                visits = Visits(outing, self._guard, reader, outing.say("web"))
-                work.append(gather_web(outing, for_web, visits))
+                visits = PageFetcher(gathering, self._guard, reader, gathering.say("web"))
+                work.append(gather_web(gathering, for_web, visits))
             if papers:
-                visits = Visits(outing, self._guard, reader, outing.say("papers"))
-                work.append(gather_papers(outing, for_papers, visits, english))
+                visits = PageFetcher(gathering, self._guard, reader, gathering.say("papers"))
+                work.append(gather_papers(gathering, for_papers, visits, english))
             await together(work)
-        has_english = any(language_of(wording) == "en" for wording in outing.wordings)
+        has_english = any(language_of(wording) == "en" for wording in gathering.wordings)
         return Gathered(
             library_id,
-            tuple(sorted(set(outing.queries))),
-            tuple(sorted(set(outing.shortfalls), key=lambda s: (s.kind, s.subject, s.detail))),
+            tuple(sorted(set(gathering.queries))),
+            tuple(sorted(set(gathering.shortfalls), key=lambda s: (s.kind, s.subject, s.detail))),
             () if has_english else tuple(english),
         )
 

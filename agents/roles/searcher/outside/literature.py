@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from factdesk.agents.roles.searcher.outside.calls import Answer, ask, tell
-from factdesk.agents.roles.searcher.outside.outing import Outing, together
+from factdesk.agents.roles.searcher.outside.context import GatherContext, together
 from factdesk.agents.sources.papers.arxiv import Arxiv
 from factdesk.agents.sources.papers.keywords import keywords_of
 from factdesk.agents.sources.papers.openalex import OpenAlex
@@ -15,33 +15,33 @@ from factdesk.contracts.claims import Shortfall
 
 
 class Literature:
-    def __init__(self, outing: Outing, clients: Sequence[PaperClient]) -> None:
-        self._outing, self._clients = outing, clients
+    def __init__(self, gathering: GatherContext, clients: Sequence[PaperClient]) -> None:
+        self._gathering, self._clients = gathering, clients
 
     async def search(self, queries: Sequence[str], years: Years) -> list[Paper]:
-        outing = self._outing
+        gathering = self._gathering
         asked = await together(self._search(q, years, not at) for at, q in enumerate(queries))
         answers = [answer for some in asked for answer in some]
         if answers and all(a.failed and not a.outcome.is_spent for a in answers):
-            outing.search_failed(outing.say("papers"), outing.say("papers_all_failed"))
-        return [paper for answer in answers for paper in tell(outing, answer)]
+            gathering.search_failed(gathering.say("papers"), gathering.say("papers_all_failed"))
+        return [paper for answer in answers for paper in tell(gathering, answer)]
 
     async def _search(self, query: str, years: Years, is_first: bool) -> list[Answer[Paper]]:
         """One wording is one search, and a tool call for each service."""
-        outing, page = self._outing, 1 + self._outing.request.effort
+        gathering, page = self._gathering, 1 + self._gathering.request.effort
 
         async def pay() -> str:
-            await outing.pay("searches")
+            await gathering.pay("searches")
             return ""
 
-        paid = await outing.once(f"papers:{query}/{page}", pay)
+        paid = await gathering.once(f"papers:{query}/{page}", pay)
         if paid.fault:
-            outing.search_failed(outing.say("papers"), paid.detail)
+            gathering.search_failed(gathering.say("papers"), paid.detail)
             return []
-        outing.queries.append(query)
+        gathering.queries.append(query)
         # At three seconds a call, arXiv gets only a part's first wording.
         clients = [c for c in self._clients if is_first or not isinstance(c, Arxiv)]
-        asked = (ask(outing, c.search(query, years, page)) for c in clients or self._clients)
+        asked = (ask(gathering, c.search(query, years, page)) for c in clients or self._clients)
         return await together(asked)
 
     async def look_up(self, given: Paper) -> Paper | None:
@@ -53,7 +53,7 @@ class Literature:
                 call = client.search(" ".join(words), Years())
             if call is None:
                 continue
-            answer = await ask(self._outing, call)
+            answer = await ask(self._gathering, call)
             failures += [answer] if answer.failed else []
             title = plain_title(given.title)
             by_id = given.doi or given.arxiv_id
@@ -61,10 +61,12 @@ class Literature:
             if any(paper.abstract or paper.full_text_urls for paper in known):
                 return merged(known)[-1]
         for answer in failures:
-            tell(self._outing, answer)
+            tell(self._gathering, answer)
         if not known:
-            why = failures[0].outcome.detail if failures else self._outing.say("starting_unknown")
-            self._outing.shortfalls.append(Shortfall("left_out", given.label, why))
+            why = (
+                failures[0].outcome.detail if failures else self._gathering.say("starting_unknown")
+            )
+            self._gathering.shortfalls.append(Shortfall("left_out", given.label, why))
         return known[0] if known else None
 
     async def neighbours(self, seeds: Sequence[Paper]) -> list[Paper]:
@@ -90,9 +92,9 @@ class Literature:
         """From the first service that has any. Failures are told unless one makes up for them."""
         answers = []
         for call in filter(None, calls):
-            answers.append(await ask(self._outing, call))
+            answers.append(await ask(self._gathering, call))
             if answers[-1].items:
                 return answers[-1].items
         for answer in answers:
-            tell(self._outing, answer)
+            tell(self._gathering, answer)
         return ()

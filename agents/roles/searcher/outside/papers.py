@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from factdesk.agents.roles.searcher.outside import cards
+from factdesk.agents.roles.searcher.outside.context import GatherContext, together
 from factdesk.agents.roles.searcher.outside.literature import Literature
-from factdesk.agents.roles.searcher.outside.outing import Outing, together
+from factdesk.agents.roles.searcher.outside.page_fetcher import PageFetcher, Target
 from factdesk.agents.roles.searcher.outside.shares import Share
-from factdesk.agents.roles.searcher.outside.visits import Target, Visits
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
 from factdesk.agents.sources.papers.services import clients_of
@@ -25,16 +25,18 @@ STARTING_SEEDS = 5  # those whose references and citations are followed
 FOUND_SEEDS = 6  # the same for the papers that were found, all parts together
 
 
-async def gather_papers(outing: Outing, share: Share, visits: Visits, queries: list[str]) -> None:
-    task, clients = outing.request.task, clients_of(outing.settings)
+async def gather_papers(
+    gathering: GatherContext, share: Share, visits: PageFetcher, queries: list[str]
+) -> None:
+    task, clients = gathering.request.task, clients_of(gathering.settings)
     if not clients:
-        outing.search_failed(outing.say("papers"), outing.say("papers_not_set_up"))
+        gathering.search_failed(gathering.say("papers"), gathering.say("papers_not_set_up"))
         return
     if not queries:
-        outing.search_failed(outing.say("papers"), outing.say("english_needed"))
-    literature, years = Literature(outing, clients), Years(task.from_year, task.to_year)
+        gathering.search_failed(gathering.say("papers"), gathering.say("english_needed"))
+    literature, years = Literature(gathering, clients), Years(task.from_year, task.to_year)
     found, starting = await together(
-        [literature.search(queries[: share.searches], years), _starting(outing, literature)]
+        [literature.search(queries[: share.searches], years), _starting(gathering, literature)]
     )
     # With no English to search by, the starting papers' titles say what is wanted.
     topics = queries or [paper.title for paper in starting]
@@ -50,43 +52,49 @@ async def gather_papers(outing: Outing, share: Share, visits: Visits, queries: l
         return [p for p in best if p in given or p in kept] + [p for p in given if p not in best]
 
     chosen = choose(found)
-    if task.mode == "deep" and not outing.request.effort:
+    if task.mode == "deep" and not gathering.request.effort:
         leads = [p for p in chosen if not p.retracted and own.isdisjoint(p.keys)]
-        count = min(max(FOUND_SEEDS // max(outing.request.parts, 1), 1), 2)
+        count = min(max(FOUND_SEEDS // max(gathering.request.parts, 1), 1), 2)
         seeds = [*starting[:STARTING_SEEDS], *leads[:count]]
         chosen = choose([*chosen, *await literature.neighbours(seeds)])
     chosen = choose([*chosen, *await literature.retractions(chosen)])
 
     # A retracted paper is no evidence, unless the user asked for it; then its card says so.
     for paper in [p for p in chosen if p.retracted and own.isdisjoint(p.keys)]:
-        outing.shortfalls.append(Shortfall("left_out", paper.label, outing.say("retracted")))
+        gathering.shortfalls.append(Shortfall("left_out", paper.label, gathering.say("retracted")))
         chosen.remove(paper)
-    for paper in await _keep(outing, chosen, share, visits):
+    for paper in await _keep(gathering, chosen, share, visits):
         if own.intersection(paper.keys):
-            why = outing.say("starting_no_text")
-            outing.shortfalls.append(Shortfall("left_out", paper.label, why))
+            why = gathering.say("starting_no_text")
+            gathering.shortfalls.append(Shortfall("left_out", paper.label, why))
 
 
-async def _starting(outing: Outing, literature: Literature) -> list[Paper]:
-    given, unparsed = await asyncio.to_thread(starting_papers, outing.request.task.starting_papers)
+async def _starting(gathering: GatherContext, literature: Literature) -> list[Paper]:
+    given, unparsed = await asyncio.to_thread(
+        starting_papers, gathering.request.task.starting_papers
+    )
     for text in unparsed[:MAX_STARTING_PAPERS]:
-        outing.shortfalls.append(Shortfall("left_out", text, outing.say("starting_unparsed")))
+        gathering.shortfalls.append(Shortfall("left_out", text, gathering.say("starting_unparsed")))
     if beyond := sum(len(each[MAX_STARTING_PAPERS:]) for each in (given, unparsed)):
-        why = outing.say("starting_too_many", limit=MAX_STARTING_PAPERS)
-        outing.shortfalls.append(Shortfall("left_out", outing.say("further", count=beyond), why))
+        why = gathering.say("starting_too_many", limit=MAX_STARTING_PAPERS)
+        gathering.shortfalls.append(
+            Shortfall("left_out", gathering.say("further", count=beyond), why)
+        )
     known = await together(map(literature.look_up, given[:MAX_STARTING_PAPERS]))
     return [paper for paper in known if paper]
 
 
-async def _keep(outing: Outing, papers: list[Paper], share: Share, visits: Visits) -> list[Paper]:
+async def _keep(
+    gathering: GatherContext, papers: list[Paper], share: Share, visits: PageFetcher
+) -> list[Paper]:
     """Returns those of which nothing could be kept."""
-    targets = {paper: target for paper in papers if (target := _full_text(outing, paper))}
+    targets = {paper: target for paper in papers if (target := _full_text(gathering, paper))}
     await visits.read_some(targets.values(), share.fetches)
     await together(map(visits.join, targets.values()))
     unread = [p for p in papers if p not in targets or targets[p].url not in visits.read]
     for paper in unread:
         if paper.abstract:
-            await outing.keep(f"abstract:{paper.keys[0]}", cards.of_abstract(paper))
+            await gathering.keep(f"abstract:{paper.keys[0]}", cards.of_abstract(paper))
     return [paper for paper in unread if not paper.abstract]
 
 
@@ -95,8 +103,8 @@ def _is_readable(paper: Paper) -> bool:
     return bool(paper.title and (has_text or paper.retracted))
 
 
-def _full_text(outing: Outing, paper: Paper) -> Target | None:
-    for link in paper.open_copies(outing.settings.arxiv_pdf_url):
+def _full_text(gathering: GatherContext, paper: Paper) -> Target | None:
+    for link in paper.open_copies(gathering.settings.arxiv_pdf_url):
         try:
             return Target(page_url(link), partial(cards.of_full_text, paper=paper))
         except Fault:

@@ -4,7 +4,7 @@ import math
 
 import msgspec
 
-from factdesk.agents.roles.searcher.outside.outing import Outing, encoded
+from factdesk.agents.roles.searcher.outside.context import GatherContext, encoded
 from factdesk.contracts.task import Mode
 from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.contracts.values import Value
@@ -23,19 +23,19 @@ class Share(Value, frozen=True):
     fetches: int
 
 
-async def share_of(outing: Outing) -> Share:
-    request, parts = outing.request, max(outing.request.parts, 1)
+async def share_of(gathering: GatherContext) -> Share:
+    request, parts = gathering.request, max(gathering.request.parts, 1)
     if not request.effort:
         limits = TOOL_BUDGETS[request.task.mode]
         searches, fetches = (limits["searches"], limits["fetches"])
         return Share(*(max(int(FIRST_ROUND * limit / parts), 1) for limit in (searches, fetches)))
 
     async def of_what_is_left() -> str:
-        left = [await outing.budget.left("searches"), await outing.budget.left("fetches")]
+        left = [await gathering.budget.left("searches"), await gathering.budget.left("fetches")]
         return encoded(Share(*(max(math.ceil(n / parts), LEAST_FOR_A_FOLLOW_UP) for n in left)))
 
     # Stored, so that another attempt at this step aims at the same.
-    outcome = await outing.once(f"share:{outing.holder.work_id}", of_what_is_left)
+    outcome = await gathering.once(f"share:{gathering.holder.work_id}", of_what_is_left)
     return msgspec.json.decode(outcome.value, type=Share)
 
 

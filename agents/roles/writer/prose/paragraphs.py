@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.llm.replies import parse
 from factdesk.agents.roles.writer.prose.material import POINTERS, Material
-from factdesk.agents.roles.writer.prose.sentences import Sieve, sentence_text
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text
 from factdesk.agents.roles.writer.prose.shapes import Offered, Paragraph, Prose
 from factdesk.agents.roles.writer.write import frame
 from factdesk.agents.text.sentences import sentences
@@ -44,15 +44,15 @@ def _nearest(text: str, material: Material) -> list[str]:
     return [material.keys[best]] if shared[best] else []
 
 
-def lay_out(prose: Prose, sieve: Sieve) -> Section:
-    material, outlined = sieve.material, sieve.material.request.section
-    written = list(_sifted(prose, sieve))
+def lay_out(prose: Prose, builder: SentenceBuilder) -> Section:
+    material, outlined = builder.material, builder.material.request.section
+    written = list(_sifted(prose, builder))
     kept = [sentence for _, run in written for sentence in run]
     stated = _cited(kept, material)
     blocks: list[Layout] = []
     for at, (paragraph, run) in enumerate(written):
         under = _cited(_under_heading(written[at:]), material)
-        title, checked = sieve.heading(paragraph.heading, under)
+        title, checked = builder.heading(paragraph.heading, under)
         kept += checked
         ids, listed = tuple(s.id for s in run), paragraph.as_list and len(run) > 1
         blocks.append(Layout("list" if listed else "paragraph", ids, title))
@@ -60,7 +60,7 @@ def lay_out(prose: Prose, sieve: Sieve) -> Section:
     if sum(bool(p.heading) for p, _ in written) > sum(bool(block.title) for block in blocks):
         # Without its own heading, a paragraph would read as part of the one before.
         blocks = [replace(block, title="") for block in blocks]
-    title, checked = sieve.heading(prose.heading if material.may_retitle else "", stated)
+    title, checked = builder.heading(prose.heading if material.may_retitle else "", stated)
 
     skipped = [c for key in prose.skip for c in material.cited([key]) or () if c not in stated]
     opening, closing = _remarks(material, skipped, wrote=bool(written))
@@ -73,15 +73,15 @@ def lay_out(prose: Prose, sieve: Sieve) -> Section:
     )
 
 
-def _sifted(prose: Prose, sieve: Sieve) -> Iterator[tuple[Paragraph, list[Sentence]]]:
+def _sifted(prose: Prose, builder: SentenceBuilder) -> Iterator[tuple[Paragraph, list[Sentence]]]:
     """Each paragraph that has more than links left. One that has not hands its heading on."""
-    seen, heading = sieve.material.reserved, ""
+    seen, heading = builder.material.reserved, ""
     facts = (each for p in prose.paragraphs for each in p.sentences if each.kind == "fact")
-    stated = {c.id for each in facts for c in sieve.material.cited(each.evidence) or ()}
+    stated = {c.id for each in facts for c in builder.material.cited(each.evidence) or ()}
     for paragraph in prose.paragraphs:
         run, heading = [], paragraph.heading or heading
-        for offered in paragraph.sentences[: max(MOST_SENTENCES - sieve.offered, 0)]:
-            for sentence in filter(None, _sentences(offered, sieve, stated)):
+        for offered in paragraph.sentences[: max(MOST_SENTENCES - builder.offered, 0)]:
+            for sentence in filter(None, _sentences(offered, builder, stated)):
                 if sentence.text not in seen:
                     seen.add(sentence.text)
                     run.append(sentence)
@@ -90,17 +90,19 @@ def _sifted(prose: Prose, sieve: Sieve) -> Iterator[tuple[Paragraph, list[Senten
             heading = ""
 
 
-def _sentences(offered: Offered, sieve: Sieve, stated: set[str]) -> list[Sentence | None]:
-    text, cited = sentence_text(offered.text), sieve.material.cited(offered.evidence) or []
+def _sentences(
+    offered: Offered, builder: SentenceBuilder, stated: set[str]
+) -> list[Sentence | None]:
+    text, cited = sentence_text(offered.text), builder.material.cited(offered.evidence) or []
     # A call to act that repeats the source's plan is that plan's statement, and is checked as one.
-    own = sieve.material.own
+    own = builder.material.own
     plans = [c.context.mood == "plan" and c.id in own and c.id not in stated for c in cited]
     if offered.kind == "judgement" and not (plans and all(plans)):
-        return [sieve.judgement(text, cited)]
+        return [builder.judgement(text, cited)]
     if offered.kind == "link" and not cited:
-        return [sieve.link(text)]
-    fact = sieve.fact(text, cited)
-    return [fact, sieve.derived(offered.calculate, cited) if fact and offered.calculate else None]
+        return [builder.link(text)]
+    fact = builder.fact(text, cited)
+    return [fact, builder.derived(offered.calculate, cited) if fact and offered.calculate else None]
 
 
 def _under_heading(rest: Sequence[tuple[Paragraph, list[Sentence]]]) -> list[Sentence]:

@@ -22,7 +22,7 @@ from factdesk.agents.roles.writer.prose.editing import (
 )
 from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
 from factdesk.agents.roles.writer.prose.material import Material
-from factdesk.agents.roles.writer.prose.sentences import Sieve, sentence_text
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text
 from factdesk.agents.roles.writer.prose.shapes import Revision, Revisions
 from factdesk.agents.roles.writer.prose.tables import reworded_cell
 from factdesk.agents.roles.writer.write import compose
@@ -144,12 +144,12 @@ def _apply(
 ) -> Section:
     old, wanted = fault.sentence, revision.action if revision else ""
     said = (revision and revision.text) or ""
-    sieve, narrowed = Sieve(material), None
+    builder, narrowed = SentenceBuilder(material), None
     cited = (revision and material.cited(revision.evidence)) or [
         material.claims[id_] for id_ in old.claim_ids
     ]
     if old.is_heading:
-        title, checked = sieve.heading(said if wanted == "narrow" else "", cited)
+        title, checked = builder.heading(said if wanted == "narrow" else "", cited)
         if title == old.text:
             title, checked = "", []
         change = Change(old.id, old.text, "narrowed" if title else "removed", "other", fault.reason)
@@ -157,7 +157,7 @@ def _apply(
         return replace(section, changes=(*section.changes, replace(change, after=title)))
     text = reworded_cell(section, old, said) or sentence_text(said)
     if wanted == "narrow" and text != old.text and text not in material.reserved:
-        narrowed = (sieve.fact if old.kind == "claim" else sieve.judgement)(text, cited)
+        narrowed = (builder.fact if old.kind == "claim" else builder.judgement)(text, cited)
     unwanted = fault.withdraw or fault.cause == "review" or wanted == "remove"
     new = [narrowed] if narrowed else [] if unwanted else own_words(old, section, material)
     change = Change(
@@ -177,6 +177,6 @@ def _apply(
         section,
         blocks=(*section.blocks, *to_mark),
         withdrawn=tuple(dict.fromkeys((*section.withdrawn, *lost))),
-        offered=section.offered + sieve.offered,
-        changes=(*section.changes, change, *sieve.refused),
+        offered=section.offered + builder.offered,
+        changes=(*section.changes, change, *builder.refused),
     )

@@ -43,7 +43,7 @@ def _can_frame(text: str) -> bool:
 
 
 @dataclass
-class Sieve:
+class SentenceBuilder:
     """Lets through what the guards allow, and keeps a record of the rest."""
 
     material: Material

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from factdesk.agents.llm.replies import plain
 from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
-from factdesk.agents.roles.writer.prose.sentences import Sieve
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
 from factdesk.agents.roles.writer.prose.shapes import Table
-from factdesk.agents.text.dating import is_date, is_measure
 from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.years import is_date, is_measure
 from factdesk.contracts.draft import Layout, Section, Sentence
 from factdesk.contracts.language import count_words
 from factdesk.contracts.tables import cell_sentence, cells_of
@@ -24,8 +24,8 @@ FEWEST_CELLS = 2
 _NOTHING = re.compile(r"\W*|n/?a|unknown|not (?:given|stated|available)|未知|不详|未提及", re.I)
 
 
-def lay_out(table: Table, sieve: Sieve) -> Section:
-    material = sieve.material
+def lay_out(table: Table, builder: SentenceBuilder) -> Section:
+    material = builder.material
     outlined = material.request.section
     over_time = outlined.form == "indicators"
     cells: dict[tuple[str, str], Sentence] = {}
@@ -36,14 +36,14 @@ def lay_out(table: Table, sieve: Sieve) -> Section:
         place = (subject, aspect) if over_time else (aspect, subject)
         if heads_fit and not _NOTHING.fullmatch(value) and place not in cells:
             text = cell_sentence(subject, aspect, value, material.language)
-            if sentence := sieve.fact(text, material.cited(cell.evidence) or [], subject):
+            if sentence := builder.fact(text, material.cited(cell.evidence) or [], subject):
                 cells[place] = sentence
 
     rows = list(dict.fromkeys(row for row, _ in cells))[:MOST_ROWS]
     columns = list(dict.fromkeys(column for _, column in cells))[:MOST_COLUMNS]
     if over_time:
         columns.sort(key=lambda column: [q.value for q in quantities(column)])
-    heads = {text: Sentence(sieve.id_for(text), "frame", text) for text in (*columns, *rows)}
+    heads = {text: Sentence(builder.id_for(text), "frame", text) for text in (*columns, *rows)}
     grid = [("", *(heads[column].id for column in columns))]
     for row in rows:
         ids = (cells[row, column].id if (row, column) in cells else "" for column in columns)

@@ -10,7 +10,7 @@ from factdesk.agents.roles.writer.prose import paragraphs, tables
 from factdesk.agents.roles.writer.prose.editing import finished
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.rework import mend
-from factdesk.agents.roles.writer.prose.sentences import Sieve
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
 from factdesk.agents.roles.writer.prose.shapes import Prose, Table
 from factdesk.agents.roles.writer.prose.streaming import Preview, json_texts
 from factdesk.agents.roles.writer.prose.unsourced import answer_unsourced
@@ -65,7 +65,7 @@ def _with_history(section: Section, old: Section) -> Section:
 
 class _Attempt:
     def __init__(self, material: Material) -> None:
-        self._material, self._sieve = material, Sieve(material)
+        self._material, self._builder = material, SentenceBuilder(material)
         self._is_table = material.request.section.form in TABLE_FORMS
 
     async def ask(self, chat: Chat, job: Job) -> Section:
@@ -78,22 +78,22 @@ class _Attempt:
         )
 
     def with_record(self, section: Section) -> Section:
-        return replace(section, offered=self._sieve.offered, changes=tuple(self._sieve.refused))
+        return replace(section, offered=self._builder.offered, changes=tuple(self._builder.refused))
 
     def _read(self, reply: str, last: bool) -> Section:
         material = self._material
-        sieve = self._sieve = Sieve(material)
+        builder = self._builder = SentenceBuilder(material)
         if self._is_table:
-            section = tables.lay_out(parse(reply, Table), sieve)
+            section = tables.lay_out(parse(reply, Table), builder)
         else:
-            section = paragraphs.lay_out(paragraphs.read_prose(reply, material, last=last), sieve)
+            section = paragraphs.lay_out(paragraphs.read_prose(reply, material, last=last), builder)
         section = self.with_record(section)
-        if not (sieve.offered or section.withdrawn or material.request.section.for_author):
+        if not (builder.offered or section.withdrawn or material.request.section.for_author):
             raise BadReply("it has no sentence")
-        too_many = len(sieve.faults) > ASK_AGAIN_ABOVE * sieve.offered
-        is_lost = sieve.faults and not any(s.claim_ids for s in section.sentences)
+        too_many = len(builder.faults) > ASK_AGAIN_ABOVE * builder.offered
+        is_lost = builder.faults and not any(s.claim_ids for s in section.sentences)
         if is_lost or (is_unreliable([section]) if last else too_many):
-            reasons = list(dict.fromkeys(fault.reason for fault in sieve.faults))[:FAULTS_TOLD]
-            told = f"{len(sieve.faults)} of its {sieve.offered} sentences were refused"
+            reasons = list(dict.fromkeys(fault.reason for fault in builder.faults))[:FAULTS_TOLD]
+            told = f"{len(builder.faults)} of its {builder.offered} sentences were refused"
             raise BadReply(f"{told} ({'; '.join(reasons)})", "unreliable")
         return finished(tables.tidied(section), material)

@@ -6,10 +6,10 @@ import pytest
 
 from factdesk.agents.roles.searcher import agent
 from factdesk.agents.runtime.job import LeasedJob
-from tests.gathering.conftest import nothing_leaves  # noqa: F401
-from tests.gathering.desk import outside
-from tests.gathering.stand_ins import OPEN_PORTS, Web
-from tests.prose.endpoint import Refusal, stand_in
+from tests.agents.roles.writer.prose.endpoint import Refusal, stand_in
+from tests.agents.sources.conftest import nothing_leaves  # noqa: F401
+from tests.agents.sources.stand_ins import OPEN_PORTS, Web
+from tests.agents.sources.support import outside
 
 FARE = "A single crossing costs 3 euros."
 NEAR = "The ferry fare was debated at length by the council."

@@ -8,7 +8,7 @@ from factdesk.agents.roles.searcher.quotes import Quotes
 from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest, SearchRequest
-from tests.finding.library import Library
+from tests.agents.reading.library import Library
 
 pytestmark = pytest.mark.models
 
@@ -87,7 +87,7 @@ def ask(library, models):
         task = Task(question, library_ids=(library.id,), **options)
         read = []
         for need in (await plan(PlanRequest(task), library.index)).plan.sub_questions:
-            found = await search(SearchRequest(task, need), library.index, library.shelf, models)
+            found = await search(SearchRequest(task, need), library.index, library.loader, models)
             read.append((need, [c for c in found.candidates if not c.reserve], found.coverage[0]))
         return read
 
@@ -306,7 +306,7 @@ async def test_a_name_in_one_title_is_still_searched_for_in_other_documents(ask,
 
 async def test_a_quote_that_grows_over_another_does_not_repeat_it(ask, library):
     ((_, candidates, _),) = await ask("湖南2021年的GDP是多少？")
-    source = await library.shelf.source(candidates[0].citations[0].source_id)
+    source = await library.loader.source(candidates[0].citations[0].source_id)
     first, second = "城镇新增就业75万人。", "技改投资增长12%。"
     start = source.document.text.index(first + second)
     middle, end = start + len(first), start + len(first + second)

@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from factdesk.agents.roles.writer.prose.editing import finished
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.paragraphs import lay_out
-from factdesk.agents.roles.writer.prose.sentences import Sieve
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
 from factdesk.agents.roles.writer.prose.shapes import Prose
 from factdesk.contracts.context import Context
 from factdesk.contracts.draft import OutlineSection
 from factdesk.contracts.work import WriteRequest
-from tests.writing.desk import case
+from tests.agents.roles.writer.support import case
 
 
 def written(passages, paragraph, context=Context()):  # noqa: B008
@@ -19,7 +19,7 @@ def written(passages, paragraph, context=Context()):  # noqa: B008
     ids = tuple(claim.id for claim in claims)
     outlined = OutlineSection("s", "Ferries", "findings", ids, form="findings", words=100)
     material = Material(WriteRequest(made.task, made.plan, outlined, claims, (), made.sources))
-    return finished(lay_out(Prose(paragraphs=[paragraph]), Sieve(material)), material)
+    return finished(lay_out(Prose(paragraphs=[paragraph]), SentenceBuilder(material)), material)
 
 
 def test_code_is_the_sources_own_and_follows_its_paragraph():

@@ -1,0 +1,22 @@
+"""The Supervisor's reviews."""
+
+from pydantic import BaseModel, Field, field_validator
+
+from factdesk.contracts.errors import BadInput
+from factdesk.contracts.story.reviews import Limits
+
+
+class StorySettings(BaseModel):
+    supervisor_limits: Limits = Limits()  # for users who have set none of their own
+    supervisor_model: str = ""  # a name from `llms`, or "none"; unset: the Writer's
+    supervisor_reviews: int = Field(2, ge=1, le=64)  # that one gateway works on at once
+    supervisor_poll_seconds: float = Field(5, ge=0.05)  # between looks for due plans and reviews
+
+    @field_validator("supervisor_limits")
+    @classmethod
+    def _within_range(cls, limits: Limits) -> Limits:
+        try:
+            limits.validate()
+        except BadInput as error:
+            raise ValueError(str(error)) from None
+        return limits

@@ -1,0 +1,103 @@
+"""A review's language model: which one, whether it may be used, and what it costs."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.agents.llm.client import Chat
+from factdesk.agents.llm.completions import Completion, Listener, Request
+from factdesk.agents.llm.connection import LlmConnection
+from factdesk.agents.llm.disclosure import check_disclosure
+from factdesk.agents.llm.failures import BadReply, Withheld
+from factdesk.agents.llm.replies import parse
+from factdesk.agents.settings import Settings
+from factdesk.agents.settings.language_models import Endpoint
+from factdesk.agents.story import prompting
+from factdesk.contracts.story.findings import Piece
+from factdesk.contracts.story.reviews import Limits, Preferences
+from factdesk.gateway.services import errands
+from factdesk.store.database import Database
+from factdesk.store.local_only import Reads
+
+PROMPT_TOKENS = 700  # the instructions
+SOURCE_CHARACTERS = 150  # what each source adds to a prompt besides its text
+
+
+async def model_for(
+    connection: AsyncConnection, settings: Settings, user_id: str, chosen: Preferences
+) -> tuple[str, Endpoint] | None:
+    """With its name in the settings. A group that may not use it gets the rules alone."""
+    endpoint = settings.endpoint_for("writer", settings.supervisor_model or None)
+    if endpoint is None or not chosen.use_model:
+        return None
+    name = next(name for name, each in settings.research_endpoints.items() if each == endpoint)
+    return (name, endpoint) if await errands.may_use(connection, user_id, name) else None
+
+
+class _CappedConnection(LlmConnection):
+    """`Chat` doubles the limit after a reply that was cut off; a user's reply size is a cap."""
+
+    async def send(
+        self, request: Request, into: Completion, listener: Listener | None = None
+    ) -> None:
+        capped = replace(request, limit=min(request.limit, self.endpoint.reply_tokens))
+        await super().send(capped, into, listener)
+
+
+class Asker:
+    def __init__(
+        self, db: Database, user_id: str, name: str, endpoint: Endpoint, limits: Limits
+    ) -> None:
+        self._db, self._user_id, self._name = db, user_id, name
+        own = {"reply_tokens": limits.reply_tokens, "at_once": limits.concurrency}
+        self._connection = _CappedConnection(endpoint.model_copy(update=own))
+        window = endpoint.context_tokens
+        room = window - min(limits.reply_tokens, window // 3) - PROMPT_TOKENS
+        # A character can cost a token, and JSON escapes some.
+        self.most_characters = room * 4 // 5 - SOURCE_CHARACTERS
+
+    async def check_quota(self) -> None:
+        async with self._db.read() as connection:
+            await errands.check_quota(connection, self._user_id, self._name)
+
+    async def enrich(self, pieces: Sequence[Piece]) -> Counter[str]:
+        """Adds the model's grounded findings. Returns counts by the names of `ReviewResult`."""
+        allowed = [piece for piece in pieces if await self._may_send(piece)]
+        withheld = Counter(model_pieces_withheld=len(pieces) - len(allowed))
+        return withheld + (await self._ask(allowed) if allowed else Counter())
+
+    async def _may_send(self, piece: Piece) -> bool:
+        """One piece that `Chat` would refuse must not cost the rest of its batch."""
+        whole = prompting.has_documents([piece])
+        try:
+            await check_disclosure(self._connection.endpoint, self._errand([piece]), whole=whole)
+        except Withheld:
+            return False
+        return True
+
+    def _errand(self, pieces: Sequence[Piece]) -> errands.Errand:
+        held = [piece.snapshot.holders for piece in pieces if piece.snapshot]
+        reads = Reads(
+            document_ids=[i for h in held for i in (h.document_id, h.other_document_id) if i],
+            record_ids=[i for h in held for i in (h.record_id, h.other_record_id) if i],
+        )
+        return errands.Errand(self._db, self._user_id, reads)
+
+    async def _ask(self, pieces: Sequence[Piece]) -> Counter[str]:
+        endpoint, errand = self._connection.endpoint, self._errand(pieces)
+        prompt = prompting.prompt_on(pieces, endpoint.reply_tokens)
+        try:
+            notes = await Chat(self._connection, "supervisor", errand).ask(
+                lambda _room: prompt, lambda text, _: parse(text, prompting.Notes), prompting.SCHEMA
+            )
+        except BadReply:
+            outcome = Counter(model_replies_unusable=1)
+        else:
+            refused = await asyncio.to_thread(
+                prompting.take_in, self._user_id, endpoint.model, pieces, notes
+            )
+            outcome = Counter(model_statements_refused=refused)
+        return outcome + Counter(model_calls=errand.calls, model_tokens=errand.tokens)
