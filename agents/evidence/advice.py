@@ -8,15 +8,12 @@ from factdesk.agents.evidence.qualifiers import kinds_of
 from factdesk.agents.evidence.reading import LABEL
 from factdesk.agents.evidence.statement import Voice
 from factdesk.agents.evidence.wording import content_terms, without
+from factdesk.agents.text.clauses import ASSERTION_END, clauses_of
 from factdesk.agents.text.quantities import Quantity, quantities
 from factdesk.agents.text.sentences import sentences
 from factdesk.agents.text.words import words_in
 from factdesk.agents.text.years import is_measure
 
-_CLAUSE_END = re.compile(
-    r"[,，](?!\d{3}\b)|[;；：()（）—]|: | [-–] "
-    r"| (?=but |which |who |(?:and|or) (?:the|it|they|[A-Z]))"
-)
 # The writer's own voice. A law says 应当 and "must", and a report of it says 要.
 _OWN_ADVICE = re.compile(
     r"^(?:(?:[为因]此|综上|下一步|今后|各[地级]\w{0,4})，?)?要(?![求素点闻])"
@@ -93,13 +90,13 @@ def _is_advice(sentence: str, voice: Voice) -> bool:
 
 
 def _reports(words: str) -> bool:
-    clauses = re.split(r"(?<=[，：,:])|(?<= that)", words)
+    clauses = clauses_of(words.replace(" that", " that,"))
     return any({"speaker", "view"}.intersection(kinds_of(c)) for c in clauses if "我们" not in c)
 
 
 def _presupposed(sentence: str) -> Iterator[Fact]:
     advised = False
-    for clause in filter(None, (each.strip(" .。!！") for each in _CLAUSE_END.split(sentence))):
+    for clause in filter(None, (each.strip(" .。!！") for each in ASSERTION_END.split(sentence))):
         if reason := _GIVES_A_REASON.search(clause):
             yield Fact((reason["en"] or reason["zh"]).strip())
             clause = clause[: reason.start()] + clause[reason.end() :]

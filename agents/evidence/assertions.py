@@ -8,7 +8,7 @@ from factdesk.agents.evidence.wording import content_terms, latin_names
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
-from factdesk.contracts.language import HAN
+from factdesk.contracts.language import HAN_CHARACTER
 
 MOST_PARTS = 12  # "three points" counts the parts of a text, and is no figure of its subject
 
@@ -45,7 +45,6 @@ _OPENS_A_REPORT = re.compile(
     r"(?:[^,]{2,20},)?现[就将把对][^。]*(?:如下|[予以作].{0,4}(?:汇报|报告|说明))[:。]?$"
 )
 _CLAUSE = re.compile(r"[,;:。]| and | but ")
-_HAN = re.compile(f"[{HAN}]")
 
 _RUN = re.compile(
     r"\b(?:(?:i|we) (?:have )?(?:ran|executed|benchmarked|(?:re-?)?run|tested) (?:the|this|it|our)"
@@ -80,13 +79,13 @@ def asserts(text: str) -> bool:
     if _OPENS_TOPIC.match(folded) or (_LEADS_IN.search(folded) and len(_CLAUSE.split(folded)) < 3):
         return False
     if any(f.unit == "date" for f in quantities(text)) or latin_names(text):
-        return len(text.split()) > 2 or len(_HAN.findall(text)) > 3
+        return len(text.split()) > 2 or len(HAN_CHARACTER.findall(text)) > 3
     return any(map(_has_content, _CLAUSE.split(folded)))
 
 
 def _has_content(clause: str) -> bool:
-    if _HAN.search(clause):
-        return len(_HAN.findall(_CHINESE_TALK.sub("", clause))) >= 3
+    if HAN_CHARACTER.search(clause):
+        return len(HAN_CHARACTER.findall(_CHINESE_TALK.sub("", clause))) >= 3
     return len(clause.split()) > 1 and bool(content_terms(clause) - _english_talk())
 
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.evidence.conflict_force import Force, force_of, without_force
 from factdesk.agents.reading.context import Contexts, contexts_of
+from factdesk.agents.text.clauses import PAUSE
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, in_unit, quantities
 from factdesk.agents.text.sentences import sentence_spans
@@ -27,7 +28,6 @@ Words = frozenset[str]
 PRECEDING_CHARACTERS = 200
 CHANGE = "±"  # stands for any word of rising or falling
 
-_CLAUSE_END = re.compile(r"(?<!\d),|,(?!\d)|[，；;]")
 _LABELLED = re.compile(r"\b(?!(?:About|Some|Only|Over|Nearly|The)\b)[A-Z][a-z]+\.? $")
 _ITEM_END = re.compile(r"、| and ")
 _CONDITION = re.compile(r"的[，,]$|^\W*(?:如果|若|除|(?:if|unless|where|when|except)\b)", re.I)
@@ -130,7 +130,7 @@ class Fact:
 
 def without_hearsay(sentence: str) -> str:
     """The entailment model doubts whatever follows 据介绍 or "according to"."""
-    cut = _CLAUSE_END.search(sentence)
+    cut = PAUSE.search(sentence)
     is_hearsay = cut and _HEARSAY.match(sentence, 0, cut.end()) and cut.end() < len(sentence)
     return sentence[cut.end() :].lstrip() if cut and is_hearsay else sentence
 
@@ -222,7 +222,7 @@ def _is_label(said: Said, figure: Quantity) -> bool:
 
 def _clauses(text: str, start: int, end: int, figures: list[Quantity]) -> list[tuple[int, int]]:
     """Also cut where a list sets one figure after another: 站点620个、车辆1.8万辆."""
-    cuts = {start, end, *(found.end() for found in _CLAUSE_END.finditer(text, start, end))}
+    cuts = {start, end, *(found.end() for found in PAUSE.finditer(text, start, end))}
     for one, other in pairwise(figures):
         joint = _ITEM_END.search(text, one.end, other.start)
         if joint and joint.end() < other.start and "date" not in (one.unit, other.unit):

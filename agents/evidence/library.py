@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from factdesk.agents.evidence.parties import names
 from factdesk.agents.reading.context.subjects import subject_of
+from factdesk.agents.text.dates import years_in
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words, language_of
@@ -19,8 +20,6 @@ from factdesk.contracts.values import Language
 LIKELIEST = 4  # in each language
 COMMON = 2000  # paragraphs; a term in more says too little to be worth counting
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-
 
 class Library:
     def __init__(self, sources: Sequence[Source]) -> None:
@@ -28,7 +27,7 @@ class Library:
 
     def named_in(self, reference: str) -> list[Source]:
         """By file name, address, title, or author and year. Editions all count if it names none."""
-        text, years = _plain(reference), set(_YEAR.findall(reference))
+        text, years = _plain(reference), set(years_in(reference))
         matches = [
             (name, at) for name, at in self._names if name in text and _stands_in(name, text)
         ]
@@ -129,7 +128,7 @@ def _stands_in(name: str, text: str) -> bool:
 
 
 def _years(source: Source) -> set[str]:
-    return {*_YEAR.findall(f"{source.card.name} {source.card.title}"), source.card.about.date[:4]}
+    return {*years_in(f"{source.card.name} {source.card.title}"), source.card.about.date[:4]}
 
 
 def _by_author(source: Source, reference: str, years: set[str]) -> bool:

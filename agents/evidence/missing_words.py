@@ -11,7 +11,7 @@ from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.words import words_in
-from factdesk.contracts.language import HAN
+from factdesk.contracts.language import HAN, HAN_CHARACTER
 
 NEARLY_ALL = 0.75
 
@@ -23,7 +23,6 @@ _ADD_NOTHING = frozenset(
         take took get got give gave become became use come came go went 表示 指出"""
     )
 )
-_HAN = re.compile(f"[{HAN}]")
 
 
 def lacking_words(evidence: Evidence) -> list[str]:
@@ -58,8 +57,8 @@ def _lacking(evidence: Evidence, has: Callable[[str], bool]) -> Iterator[str]:
     for word in _LATIN.findall(text):
         if any(not has(root(term)) for term in content_terms(word) - named):
             yield word
-    for each in words_in(text) if _HAN.search(text) else ():
+    for each in words_in(text) if HAN_CHARACTER.search(text) else ():
         pairs = set(terms(each.text)) - named
-        is_word = each.is_content and len(each.text) > 1 and _HAN.match(fold(each.text))
+        is_word = each.is_content and len(each.text) > 1 and HAN_CHARACTER.match(fold(each.text))
         if is_word and pairs and not any(map(has, pairs)):
             yield text[each.start : each.end]

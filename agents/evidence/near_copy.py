@@ -20,7 +20,7 @@ from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, comparable, implies, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import is_measure
-from factdesk.contracts.language import HAN, count_words
+from factdesk.contracts.language import HAN, HAN_CHARACTER, count_words
 
 LEAST_SHARED = 0.75  # of the sentence's words
 MOST_EDITS = 4
@@ -38,7 +38,6 @@ _NEGATION = re.compile(
 _AUXILIARY = re.compile(r"\b(?:do|does|did|an?|any|with|ever|always)\b|已经|[已了曾有是得]")
 _NEGATING_WORDS = frozenset(["not", "no", "never", "do", "does", "did", "不", "未", "没"])
 _PIECE_END = re.compile("(?<=[：；;])|(?<=: )|…+")
-_HAN = re.compile(f"[{HAN}]")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class NearCopy:
 
     def changed_clauses(self) -> list[tuple[str, str]]:
         """Each clause with new words in it, after the clause of the source that it stands for."""
-        if _HAN.search(self.text) and count_words(self.text) < LONG_CHINESE_WORDS:
+        if HAN_CHARACTER.search(self.text) and count_words(self.text) < LONG_CHINESE_WORDS:
             return []  # characters align by chance, and a short sentence hides nothing
         pairs = (
             (clause_around(self.line.text, *edit.stated), clause_around(self.text, *edit.claimed))
@@ -288,7 +287,7 @@ def _flips(stated: str, claimed: str) -> bool:
 
 def _is_other_name(copy: NearCopy, edit: _Edit) -> bool:
     stated, claimed = (re.findall(r"[^\W_]+", side) for side in copy.sides(edit))
-    if not stated or not claimed or _HAN.search("".join(stated + claimed)):
+    if not stated or not claimed or HAN_CHARACTER.search("".join(stated + claimed)):
         return False
     if not all(map(is_name, stated + claimed)) or not (edit.stated[0] and edit.claimed[0]):
         return False

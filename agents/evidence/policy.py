@@ -8,6 +8,7 @@ from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms
 from factdesk.agents.models.client import Models
+from factdesk.agents.text.dates import years_in
 from factdesk.agents.text.quantities import comparable, implies, quantities
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import is_measure
@@ -33,7 +34,7 @@ def edition_name(card: SourceCard) -> str:
 
 def speaks_of_old_text(text: str, card: SourceCard) -> bool:
     """Whether a sentence means an earlier edition on purpose: it says so, or gives its year."""
-    year = card.about.date[:4] or "".join(re.findall(r"(?:19|20)\d\d", card.name)[:1])
+    year = card.about.date[:4] or "".join(years_in(card.name)[:1])
     dated = year and year in text and not _AS_IT_IS.search(text)
     return bool(dated or _AS_IT_WAS.search(text))
 

@@ -10,7 +10,7 @@ from factdesk.agents.evidence.qualifiers import qualifiers
 from factdesk.agents.evidence.reading import Line
 from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.wording import looks_ahead
-from factdesk.agents.text.clauses import clause_spans
+from factdesk.agents.text.clauses import SEMICOLON, clause_spans
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import count_words, language_of
 
@@ -119,7 +119,7 @@ def _kept(line: Line, evidence: Evidence) -> list[Span]:
     """Of a row, its label and the cells in question. Of a long sentence, the clauses that count."""
     cells = [stated.slot.clause for stated in evidence.stated if stated.line is line]
     if line.block.kind == "table_row" and cells:
-        return sorted({(0, len(re.split("(?<=[;；])", line.text)[0])), *cells})
+        return sorted({clause_spans(line.text, SEMICOLON)[0], *cells})
     chinese = line.reading.language == "zh" and not line.reading.is_short
     if chinese and evidence.same_language and line.words > SHORT_CHINESE_WORDS:
         start, end = evidence.core(line)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from factdesk.agents.evidence.wording import content_terms, without
-from factdesk.agents.text.clauses import clause_spans
+from factdesk.agents.text.clauses import SEMICOLON, clause_spans
 from factdesk.agents.text.quantities import Quantity
 from factdesk.agents.text.terms import search_terms
 from factdesk.agents.text.years import is_measure
-from factdesk.contracts.language import HAN, count_words
+from factdesk.contracts.language import HAN_CHARACTER, count_words
 
 # How much of a word's bearing on a figure is left after each step away from the figure's clause.
 CARRIED = 0.85  # into a clause that has no subject of its own: "…，增长5%"
@@ -18,7 +18,6 @@ PASSED = 0.5
 FAR = 0.15
 TERSE_WORDS = 3
 
-_HAN = re.compile(f"[{HAN}]")
 _JOINT = re.compile(r"、|和|及|比| (?=and |while |against |compared |versus |(?:up |down )?from )")
 _COMPARES = re.compile(r"\s*(?:compared|versus|against|(?:up |down )?from|or|比|较|其中)")
 _IN_TURN = re.compile("分别")
@@ -38,13 +37,15 @@ class Slot:
 
 def weight(term: str) -> float:
     """A Chinese word of two characters weighs as much as an English one."""
-    return (0.5 if len(term) > 1 else 0.25) if _HAN.match(term) else 1
+    return (0.5 if len(term) > 1 else 0.25) if HAN_CHARACTER.match(term) else 1
 
 
 def label_terms(text: str, figures: Sequence[Quantity] = ()) -> set[str]:
     """With the figures that name a period: "fourth quarter", "six months"."""
     periods = {f"#{f.value:g}{f.unit}" for f in figures if f.unit in ("ordinal", "month", "week")}
-    characters = (t for t in search_terms(without(text, list(figures))) if _HAN.fullmatch(t))
+    characters = (
+        t for t in search_terms(without(text, list(figures))) if HAN_CHARACTER.fullmatch(t)
+    )
     return content_terms(text) | set(characters) | periods
 
 
@@ -52,7 +53,7 @@ def slots(text: str, figures: Sequence[Quantity], *, row: bool = False) -> list[
     amounts = [figure for figure in figures if _is_amount(figure, text)]
     if not amounts:
         return []
-    spans = _cells(text) if row else list(_segments(text, amounts))
+    spans = clause_spans(text, SEMICOLON) if row else list(_segments(text, amounts))
     labels = [label_terms(text[a:b], _within(figures, a, b, shift=a)) for a, b in spans]
     held = [_within(amounts, *span) for span in spans]
     found = []
@@ -88,10 +89,6 @@ def _within(figures: Sequence[Quantity], start: int, end: int, shift: int = 0) -
     return [
         Quantity(f.value, f.unit, f.start - shift, f.end - shift) if shift else f for f in inside
     ]
-
-
-def _cells(row: str) -> list[tuple[int, int]]:
-    return list(pairwise([0, *(cut.end() for cut in re.finditer("[;；]", row)), len(row)]))
 
 
 def _segments(text: str, amounts: Sequence[Quantity]) -> Iterator[tuple[int, int]]:

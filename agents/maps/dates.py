@@ -2,19 +2,19 @@
 
 import re
 
+from factdesk.agents.text.dates import YEAR
 from factdesk.contracts.maps.naming import time_in
 
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
-_YEAR = r"(?:1[5-9]|20)\d\d"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 PRECISE = (
-    rf"(?<!\d){_YEAR} ?年 ?\d{{1,2}} ?月(?: ?\d{{1,2}} ?日)?|\b{_YEAR}-\d\d-\d\d\b"
-    rf"|\b(?:{_DAY} )?(?:{_MONTH}) (?:{_DAY}, )?{_YEAR}\b"
+    rf"(?<!\d){YEAR} ?年 ?\d{{1,2}} ?月(?: ?\d{{1,2}} ?日)?|\b{YEAR}-\d\d-\d\d\b"
+    rf"|\b(?:{_DAY} )?(?:{_MONTH}) (?:{_DAY}, )?{YEAR}\b"
 )
 _TIME = re.compile(
-    rf"({PRECISE})|(?<![\d—–~至-])({_YEAR}) ?年(?![代—–~至-])"
+    rf"({PRECISE})|(?<![\d—–~至-])({YEAR}) ?年(?![代—–~至-])"
     rf"|\b(?:[Ii]n|[Bb]y|[Ss]ince|[Aa]t the|(?:[Aa]s|end|start|census) of) "
-    rf"({_YEAR})\b(?![–/-]|[,.]\d| ?%)"
+    rf"({YEAR})\b(?![–/-]|[,.]\d| ?%)"
 )
 # A time that something is only compared with, or that is part of a name.
 _ASIDE = re.compile(
@@ -23,7 +23,7 @@ _ASIDE = re.compile(
     r"(?:[^,;.]|[,.]\d){0,30})$"
 )
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)")
-_PRECISE, _ANY_YEAR = re.compile(PRECISE), re.compile(rf"(?<![\d,.]){_YEAR}(?!\d)")
+_PRECISE, _ANY_YEAR = re.compile(PRECISE), re.compile(rf"(?<![\d,.]){YEAR}(?!\d)")
 # What a page says of itself, an entry in a list of references, or a picture's caption.
 _NO_EVENT = re.compile(
     r"^[a-z^-]|://|\((?:left|right|cent(?:re|er)|pictured)\)|最后(?:更新|修订|编辑)|存档于"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from factdesk.agents.sources.papers.keywords import keywords_of
 from factdesk.agents.sources.papers.paper import Paper, plain_title
+from factdesk.agents.text.dates import RECENT_YEAR
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.language import language_of
 from factdesk.contracts.maps.model import Alias, Confidence, Match, Node
@@ -15,7 +16,7 @@ MAX_QUERIES = 3
 CONTRIBUTION_SENTENCES = 2
 
 _ORDER: tuple[Match, ...] = ("year_and_alias", "year_and_label", "year", "label")
-_YEAR_AFTER = re.compile(r"\s*[(（]((?:19|20)\d\d)[)）]$")
+_YEAR_AFTER = re.compile(rf"\s*[(（]({RECENT_YEAR})[)）]$")
 _OFFERS = re.compile(
     r"\b(?:we|this (?:paper|work|study|article))\b.{0,40}?\b(?:propos|present|introduc|show"
     r"|develop|demonstrat|describ|explor|find|found|report)|本文|我们提出",

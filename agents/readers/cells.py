@@ -8,17 +8,18 @@ from itertools import groupby
 from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.pieces import Piece, clean
 from factdesk.agents.readers.table_units import is_unit
+from factdesk.agents.text.dates import RECENT_YEAR
 
 _UNIT = "[a-zA-Z€]{1,3}|[万亿元个人天日]{1,2}"
 _FIGURE = re.compile(
     rf"(?:[A-Z]{{1,3}}(?=[$€£¥]))?[-+−–(（<>≤≥$€£¥￥₹ ]*"
     rf"\.?\d(?:[\d\s.,:/%‰()（）~～–—$-]|[BM](?= [–/-]))*(?:{_UNIT})?[)*⁰¹²³⁴-⁹]*"
 )
-_YEAR = r"(?:19|20)\d\d"
 _DATE = re.compile(
-    rf"(?:\d\d?[./]\d\d?[./])?{_YEAR}(?:[-/–]\d{{1,4}}){{0,2}} ?(?:\(\d\)|[A-Z]\d?|[*⁰¹²³⁴-⁹])*"
+    rf"(?:\d\d?[./]\d\d?[./])?{RECENT_YEAR}(?:[-/–]\d{{1,4}}){{0,2}}"
+    r" ?(?:\(\d\)|[A-Z]\d?|[*⁰¹²³⁴-⁹])*"
 )
-_NAMES_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?![,.]?\d)|\bFY ?\d\d\b|\d\.{_YEAR}$")
+_NAMES_YEAR = re.compile(rf"(?<![\d,.]){RECENT_YEAR}(?![,.]?\d)|\bFY ?\d\d\b|\d\.{RECENT_YEAR}$")
 _NO_VALUE = re.compile(r"[$€£¥ ]*(?:[-–—―−/.…×*]+|n\.?/?[am]\.?|nil|none|null|nan|无)[ %]*", re.I)
 
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-_YEAR = r"((?:19|20)\d\d)(?!\d)"
+from factdesk.agents.text.dates import RECENT_YEAR
+
+_YEAR = rf"({RECENT_YEAR})(?!\d)"
 _ABSTRACT = re.compile(r"\W{0,2}(?:a ?b ?s ?t ?r ?a ?c ?t\b|(?:内容)?[摘提] ?要)", re.IGNORECASE)
 # In order of trust: a paper is often received the year before it appears.
 _IMPRINTS = [

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from factdesk.agents.reading.context import Contexts, contexts_of
 from factdesk.agents.reading.overlap import copied_share, plain, term_set
+from factdesk.agents.text.dates import RECENT_YEAR
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.sources import Source
 
@@ -26,7 +27,7 @@ _FILE_MARK = re.compile(
     r"(?<![a-z])(?:(?:v|ver|version|rev)[ _.-]?\d+(?:\.\d+)*"
     r"|old|draft|original|previous|(?P<late>new|final|revised|amended|updated|current))"
     r"(?![a-z])|[旧原]版|[初草]稿|草案|征求意见稿|(?P<late_zh>新版|修[订改正][版稿]|[终定]稿)"
-    r"|(?<!\d)(?:19|20)\d\d(?:[-_.]?\d\d){0,2}(?!\d)(?:年?版|年修[订正]|年)?"
+    rf"|(?<!\d){RECENT_YEAR}(?:[-_.]?\d\d){{0,2}}(?!\d)(?:年?版|年修[订正]|年)?"
 )
 # A rule stays in force until it is revised. A report of the same title is another year's.
 _RULE = re.compile(

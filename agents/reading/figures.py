@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Opened, Spot
 from factdesk.agents.reading.question import years_in
+from factdesk.agents.text.clauses import CLAUSE
 from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.quantities import Quantity, in_unit, quantities
 from factdesk.agents.text.units import base_unit
@@ -17,7 +18,6 @@ from factdesk.contracts.documents import Table, TableRow
 
 LONGEST_LABEL = 24  # characters; more is a sentence that happens to hold a number
 
-_CLAUSE = re.compile(r"[^，；。：]+")
 _NUMBER = re.compile(r"[-−–(]?[^\d\s(]{0,3} ?\(?\d[\d,]*(?:\.\d+)?\)? ?[^\d\s]{0,4}")
 _ONE = Quantity(1, "", 0, 1)
 _UNIT = re.compile(r"[（(]([^（）()]{1,20})[）)]$")
@@ -101,7 +101,7 @@ def _in_clauses(spot: Spot, opened: Opened) -> Iterator[Figure]:
     text, offset = spot.statement.text, spot.statement.start
     measures = measures_in(text)
     figure: Figure | None = None
-    for clause in _CLAUSE.finditer(text) if measures else ():
+    for clause in CLAUSE.finditer(text) if measures else ():
         first = next((m for m in measures if clause.start() <= m.start < clause.end()), None)
         words = text[clause.start() : first.start] if first else ""
         label = bare_label(words)

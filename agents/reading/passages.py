@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from factdesk.agents.reading.context.subjects import same_subject, subject_of
 from factdesk.agents.reading.statements import statements_in
+from factdesk.agents.text.dates import RECENT_YEAR
 from factdesk.agents.text.places import place_of
 from factdesk.agents.text.terms import search_terms
 from factdesk.contracts.documents import Block, Document
@@ -17,7 +18,7 @@ MIN_PASSAGE_WORDS = 20  # a shorter paragraph is read with the next
 MAX_TITLE_CHARACTERS = 200
 MIN_ARTICLES = 2
 
-_YEAR = re.compile(r"(?<![\da-z])(?:19|20)\d\d(?![\da-z])")
+_YEAR = re.compile(rf"(?<![\da-z]){RECENT_YEAR}(?![\da-z])")
 _NOT_THE_NAME = re.compile(r"中华人民共和国|中華人民共和國|[(（][^()（）]*[)）]|[《》]|\d{4}年?版?")
 _MACHINE_NAME = re.compile(r"[0-9a-f-]{8,}|[a-z_ -]{0,10}\d*", re.IGNORECASE)
 

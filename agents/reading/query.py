@@ -17,14 +17,13 @@ from factdesk.agents.text.answer_types import ASKING
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import search_terms, terms
 from factdesk.agents.text.words import words_in
-from factdesk.contracts.language import HAN, language_of
+from factdesk.contracts.language import HAN, HAN_CHARACTER, language_of
 from factdesk.contracts.values import Language
 from factdesk.store.search.index import Likeness, Weights
 
 MAX_TERMS = 96
 CHARACTER_WEIGHT = 0.6  # of a single Chinese character, against a pair
 
-_CHARACTER = re.compile(f"[{HAN}]")
 _BEFORE_A_YEAR = re.compile(r"\b(?:(?:as of|for|from|in|during|based on) )?(?:fy ?|fiscal )(?=\d)")
 _LINK = re.compile(r" (?:of|in|for|at|during) ")
 _GAP = re.compile(rf"^[\s，,：:的中里对给在]+|(?<=[{HAN}，]) +| +(?=[{HAN}，？?])| (?= )")
@@ -105,8 +104,8 @@ async def weigh(text: str, keywords: Keywords) -> dict[str, float]:
     for term in dict.fromkeys(search_terms(ASKING.sub(" ", fold(text)))):
         seen = len(await keywords.rows_with([term]))
         # Most pairs that occur nowhere only straddle two words.
-        if seen or not (len(term) == 2 and _CHARACTER.match(term)):
-            share = CHARACTER_WEIGHT if _CHARACTER.fullmatch(term) else 1
+        if seen or not (len(term) == 2 and HAN_CHARACTER.match(term)):
+            share = CHARACTER_WEIGHT if HAN_CHARACTER.fullmatch(term) else 1
             weights[term] = keywords.rarity(seen) * share
     kept = sorted(weights, key=lambda term: -weights[term])[:MAX_TERMS]
     total = sum(weights[term] for term in kept)

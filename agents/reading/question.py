@@ -8,6 +8,7 @@ from functools import cached_property
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.naming import Name, names_of, short_title
 from factdesk.agents.text.answer_types import ASKING, Kind, kind_asked
+from factdesk.agents.text.clauses import CLAUSE
 from factdesk.agents.text.quantities import date_parts, quantities
 from factdesk.agents.text.words import Word, folded_in_place, words_in
 from factdesk.contracts.calculations import Arithmetic
@@ -18,7 +19,6 @@ from factdesk.contracts.task import Way
 Span = tuple[int, int]
 
 _QUOTED = re.compile(r"“([^“”]{2,30})”")
-CLAUSE = re.compile(r"[^，。；：？！?!;]+")
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from factdesk.agents.text.clauses import PAUSE
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.documents import Block, Span
 from factdesk.contracts.language import count_words
@@ -19,7 +20,6 @@ _ITEM_MARK = re.compile(
 )
 # A clause that limits the one before stays with it.
 _CLAUSE_END = re.compile(r"；(?!\s*(?:但|不过|除|否则|其中|其他|前述|上述))")
-_PAUSE = re.compile(r"[；;]\s*|[，,]\s+|，")
 
 
 def statements_in(text: str, blocks: Sequence[Block]) -> Iterator[tuple[Block, Statement]]:
@@ -73,7 +73,7 @@ def _within_limit(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             stop = start + int((stop - start) * MAX_STATEMENT_WORDS / words)
         if stop < end:
             half = (start + stop) // 2
-            pauses = [found.end() for found in _PAUSE.finditer(text, half, stop)]
+            pauses = [found.end() for found in PAUSE.finditer(text, half, stop)]
             stop = pauses[-1] if pauses else text.rfind(" ", half, stop) + 1 or stop
         piece = text[start:stop]
         yield stop - len(piece.lstrip()), start + len(piece.rstrip())

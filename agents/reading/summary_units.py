@@ -13,6 +13,7 @@ from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Spot
 from factdesk.agents.reading.outline import Line, Part
 from factdesk.agents.reading.quoting import Range, leans_back
+from factdesk.agents.text.clauses import SEMICOLON, clause_spans
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import count_words
 
@@ -24,7 +25,6 @@ ASKER = 0.2  # of whose sentences are questions
 _LOOSE = re.compile(
     r"^(?:[^:]{1,40}: )?(?:and|but|well|yes|no|just|again|also|or)\b|\byou(?:r|'ve)?\b"
 )
-_SEMICOLON = re.compile(r"[^；]+；?")
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,8 @@ def _clauses(line: Line) -> list[tuple[Range, str]]:
     start, origin = line.spot.statement.start, line.spot.origin
     if origin.language != "zh" or origin.law:
         return [(line.spot.span, line.text)]
-    found = _SEMICOLON.finditer(line.text)
-    return [((start + each.start(), start + each.end()), each.group()) for each in found]
+    spans = clause_spans(line.text, SEMICOLON)
+    return [((start + first, start + last), line.text[first:last]) for first, last in spans]
 
 
 def _without_figures(line: Line, text: str) -> float:

@@ -8,11 +8,10 @@ import snowballstemmer
 
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
-from factdesk.contracts.language import HAN
+from factdesk.contracts.language import HAN, HAN_CHARACTER
 
 _NUMERAL = re.compile(CHINESE_NUMERAL)
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
-_HAN_RUN = re.compile(f"[{HAN}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _MEANINGFUL_HAN = re.compile(f"(?![的了是在和与及或者等之其为对于以有个这那也都就一不])[{HAN}]")
 
@@ -34,7 +33,7 @@ def terms(text: str) -> list[str]:
     folded = fold(text)
     found = []
     for token in _TOKEN.findall(folded):
-        if _HAN_RUN.match(token):
+        if HAN_CHARACTER.match(token):
             found += [token[at : at + 2] for at in range(max(len(token) - 1, 1))]
         elif token not in STOP_WORDS:
             found.append(_stem(token))

@@ -4,15 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
+from factdesk.agents.text.clauses import PERIOD_END
 from factdesk.agents.text.quantities import Quantity, date_parts, quantities
 from factdesk.agents.text.sentences import sentence_spans
 
-# In "£412m (2023: £381m)", the bracket is a clause of its own, and its year goes no further.
-COMPARATIVE = r"[(（](?:FY ?)?\d{4}年?[:：][^()（）]{1,60}[)）]"
-_CLAUSE_END = re.compile(
-    rf"(?={COMPARATIVE})|{COMPARATIVE}"
-    r"|[,，](?!\d{3}\b)|[;；：]|: | (?:against|compared|while|whereas) "
-)
 # The figure after one of these belongs to another time than the sentence's.
 _ELSEWHEN = re.compile(
     r"\b(?:from|than|previous\w*|earlier|before|last year|since|by)\b"
@@ -38,7 +33,7 @@ def dated_figures(text: str) -> Iterator[tuple[Quantity, int | None]]:
     found = [q for q in quantities(text) if not _is_base_year(q, text)]
     for start, end in sentence_spans(text):
         within = [q for q in found if start <= q.start < end]
-        cuts = [start, *(cut.end() for cut in _CLAUSE_END.finditer(text, start, end)), end]
+        cuts = [start, *(cut.end() for cut in PERIOD_END.finditer(text, start, end)), end]
         for first, last in pairwise(cuts):
             figures = [q for q in within if is_measure(q) and first <= q.start < last]
             years = _years([q for q in within if first <= q.start < last])

@@ -12,6 +12,7 @@ from factdesk.agents.evidence.qualifiers import kinds_of
 from factdesk.agents.evidence.reading import LABEL
 from factdesk.agents.evidence.statement import Voice
 from factdesk.agents.reading.context.outline import without_numbering
+from factdesk.agents.text.dates import RECENT_YEAR
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.agents.text.years import is_measure
@@ -27,11 +28,11 @@ _REFERENCE_HEADING = re.compile(
 )
 _LIKE_REFERENCE = re.compile(
     r"https?://|doi:|《|\w\.(?:pdf|docx?|md|txt|html?|xlsx|csv)\b"
-    r"|[(（,，] ?(?:19|20)\d\d[a-z]?[)）.,，。]"
+    rf"|[(（,，] ?{RECENT_YEAR}[a-z]?[)）.,，。]"
 )
 _CITES = re.compile(
     r".(?:(?i:source|see)\b|来源|参见|见)"
-    r"|.[A-Z][\w'-]+(?: et al\.| (?:and|&) \w+)?,? (?:19|20)\d\d.$"
+    rf"|.[A-Z][\w'-]+(?: et al\.| (?:and|&) \w+)?,? {RECENT_YEAR}.$"
 )
 _GOVERNS = frozenset(["negation", "condition", "plan", "view", "denial"])
 _SPACE_BEFORE_STOP = re.compile(r" (?=[.,;:!?。，；：](?:\s|$)|[。，；：])")

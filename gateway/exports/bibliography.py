@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
 
-from factdesk.contracts.language import HAN, language_of
+from factdesk.contracts.language import HAN_CHARACTER, language_of
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
@@ -29,7 +29,6 @@ _GBT_MARKS: dict[Kind, str] = {
 _MEETING = re.compile(r"\b(?:conference|workshop|symposium|meeting|congress)\b|会议|论文集", re.I)
 _PREPRINTS = re.compile(r"rxiv\b|\bssrn\b|\bpreprints?\b", re.I)
 _BODY = re.compile(r"\b(?:and|consortium|collaboration|group|team|committee|project)\b", re.I)
-_HAN = re.compile(f"[{HAN}]")
 _YEAR = re.compile(r"\d{4}")
 _TEX = str.maketrans(
     {c: f"\\{c}" for c in "#$%&_"}
@@ -132,7 +131,7 @@ def _names(card: SourceCard) -> tuple[_Name, ...]:
 
 
 def _person(name: str) -> _Name:
-    if _HAN.search(name) or _BODY.search(name):
+    if HAN_CHARACTER.search(name) or _BODY.search(name):
         return _Name(name)
     family, comma, given = name.partition(",")
     if comma:

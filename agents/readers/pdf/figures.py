@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from factdesk.agents.readers.pdf.geometry import Run, stretches
+from factdesk.agents.text.dates import RECENT_YEAR
 
 CELL_GAP = 0.7  # ems
 _BEFORE = r"(?:[A-Z]{0,2}[$€£¥￥]|[-+−(（<>~])"
@@ -14,7 +15,7 @@ _ONE = rf"{_BEFORE}{{0,3}}(?:(?:[\d.][\d.,]*)?\d[BM]?|{_NOTHING}){_AFTER}{{0,3}}
 _NUMBER = re.compile(rf"{_ONE}(?: ?[–~～/±] ?{_ONE}| - {_ONE}){{0,2}}[⁰¹²³⁴-⁹]?")
 _SIGN_BEFORE = re.compile(r"[A-Z]{0,2}[$€£¥￥]\(?|\(")
 _SIGN_AFTER = re.compile(rf"{_AFTER}{{1,2}}")
-_YEAR = re.compile(r"(?:19|20)\d\d\*?")
+_YEAR = re.compile(rf"{RECENT_YEAR}\*?")
 _DIGIT = re.compile(r"\(\d\)|\d")
 _DOT_LEADER = re.compile(r"(?: ?\.){3,}$")
 Column = tuple[float, float]

@@ -10,11 +10,11 @@ from statistics import median
 from factdesk.agents.readers.pdf.figures import Column, TableLine, nearest
 from factdesk.agents.readers.pdf.geometry import Rule, StatementRow
 from factdesk.agents.readers.wrapping import join_lines
+from factdesk.agents.text.dates import years_in
 
 _INDENT = 2.0  # points
 _WORD = re.compile(r"[a-z]+|[^\W\d]")
 _BARE = re.compile(r"[-−(]?\d{1,3}(?:\.\d+)?\)?")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass(slots=True, eq=False)
@@ -193,7 +193,7 @@ def _is_like_its_neighbours(rows: list[_Row]) -> bool:
         and rows[2].has_values
         and not rows[1].label.endswith((":", "："))
         and len({(round(line.left), line.bold, line.runs[0].italic) for line in lines}) == 1
-        and not _YEAR.search(rows[1].label)
+        and not years_in(rows[1].label)
     )
 
 
@@ -246,7 +246,7 @@ def _tell_apart(rows: list[_Row]) -> None:
     if not repeated:
         return
     single = [row for row in rows if row.label and row not in repeated]
-    dated = [row for row in rows if _YEAR.search(row.label)]
+    dated = [row for row in rows if years_in(row.label)]
     stems = [row.label[:6] for row in dated]
     stem = max(stems, key=stems.count, default="")
     balances = [row for row in dated if row.label[:6] == stem]

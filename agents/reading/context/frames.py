@@ -3,23 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from factdesk.agents.reading.context.moods import mood_of_heading, mood_of_words
 from factdesk.agents.reading.context.outline import without_numbering
 from factdesk.agents.reading.context.periods import Calendar, Mention, Years, mentions, years_in
-from factdesk.agents.text.years import COMPARATIVE
+from factdesk.agents.text.clauses import COMPARATIVE, PERIOD_END, SEMICOLON, clause_spans
 from factdesk.contracts.context import Mood
 from factdesk.contracts.language import language_of
 
 OPENING_MONTHS = 3  # a text written by then has no results of its own year to report
 
-_CLAUSE_END = re.compile(
-    rf"(?={COMPARATIVE})|{COMPARATIVE}|[，；;]|,(?! ?\d)"
-    r"|(?= (?:compared (?:to|with)|versus|against|(?:up|down) from|while|whereas) )"
-    r"|(?<=\d{4})(?= (?:and|to) [$£€\d])(?! \w+ \d{4}\b)"
-)
-_CELL_END = re.compile("[;；]")
 _COMPARES = re.compile(
     rf"\s*(?:compared|versus|against|(?:up |down )?from|[比较]|而|{COMPARATIVE})"
 )
@@ -78,8 +71,7 @@ def clause_frames(
     sentence: str, outer: Frame, calendar: Calendar, row: bool = False
 ) -> Iterator[tuple[int, Frame]]:
     """Where each clause ends, and its frame."""
-    ends = [cut.end() for cut in (_CELL_END if row else _CLAUSE_END).finditer(sentence)]
-    clauses = list(pairwise(dict.fromkeys([0, *ends, len(sentence)])))
+    clauses = clause_spans(sentence, SEMICOLON if row else PERIOD_END)
     named = list(_heads(sentence, calendar) if row else mentions(sentence, calendar))
     english = language_of(sentence) == "en"
     whole = "" if row else mood_of_words(sentence)

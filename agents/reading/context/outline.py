@@ -2,6 +2,7 @@
 
 import re
 
+from factdesk.agents.text.dates import RECENT_YEAR
 from factdesk.contracts.documents import Block, Document
 from factdesk.contracts.language import count_words
 
@@ -59,7 +60,9 @@ def bare_heading(text: str, before: Block | None, block: Block, after: Block | N
     below = text[after.start : after.end]
     if after.kind == "heading" or not _ENDED.search(below) or below[0].islower():
         return ""
-    if re.search("[:：，]", line) or _FIGURE.search(re.sub(r"20\d\d", "", without_numbering(line))):
+    if re.search("[:：，]", line) or _FIGURE.search(
+        re.sub(RECENT_YEAR, "", without_numbering(line))
+    ):
         return ""
     if NUMBERING.match(line):
         return "" if after.kind == "list_item" and not NUMBERING.match(below) else line

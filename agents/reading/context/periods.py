@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from factdesk.agents.text.dates import YEAR
 from factdesk.agents.text.numerals import chinese_number, english_number
 
 Years = tuple[int, ...]
@@ -12,12 +13,11 @@ LONGEST_PERIOD = 30  # years
 _FIRST_PLAN_BASE = 1951  # China's nth five-year plan begins in this year plus five times n
 _DIGITS = str.maketrans("〇○零一二三四五六七八九０１２３４５６７８９", "0001234567890123456789")
 
-_YEAR = r"(?:1[5-9]|20)\d\d"
 _COUNT = r"[两二三四五六七八九十\d]{1,2}"
 _MENTION = re.compile(
     rf"(?P<name>《[^《》]{{1,80}}》|[〔\[]\d{{4}}[〕\]]|\bAct,? (?:of )?\d{{4}})"
-    rf"|(?<![\d.,$£€¥#/-])(?<![$£€¥] )(?<!No\. )(?P<first>{_YEAR})"
-    rf"(?:年? ?(?:[-–—~～/至到]|to|through|(?P<both>and)) ?(?P<last>{_YEAR}|\d\d(?![-/]\d)))?"
+    rf"|(?<![\d.,$£€¥#/-])(?<![$£€¥] )(?<!No\. )(?P<first>{YEAR})"
+    rf"(?:年? ?(?:[-–—~～/至到]|to|through|(?P<both>and)) ?(?P<last>{YEAR}|\d\d(?![-/]\d)))?"
     r"(?![\d%]|[.,]\d{3}\b|s\b)(?P<since>年(?:以来|至今))?"
     r"|(?P<spelled>[二一][〇○零九][〇○零一二三四五六七八九]{2})年"
     r"|\bFY ?'?(?P<fiscal>\d\d)\b"

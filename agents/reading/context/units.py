@@ -2,6 +2,7 @@
 
 import re
 
+from factdesk.agents.text.clauses import SEMICOLON
 from factdesk.contracts.documents import Document
 
 PROSE_CHARACTERS = 150  # a longer block between rows is no group's label, and ends the table
@@ -33,7 +34,7 @@ def units_of_rows(document: Document) -> dict[int, str]:
         if is_row:
             # 生产总值（亿元） gives the unit of its own row, unless other cells have theirs.
             own = _IN_LABEL.findall(document.text, block.start, block.end)
-            label = re.split("[;；]", document.text[block.start : block.end])[0]
+            label = SEMICOLON.split(document.text[block.start : block.end])[0]
             is_own = len(own) == 1 and _IN_LABEL.search(label)
             units[block.start], used = own[0] if is_own else kept.get(block.start, unit), True
     return units

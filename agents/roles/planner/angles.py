@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from factdesk.agents.text.dates import years_in
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import language_of
 from factdesk.contracts.task import Plan, ResearchType, SubQuestion, Task
@@ -27,7 +28,6 @@ _CURRENT = re.compile(
     r"\b(?:latest|newest|recent(?:ly)?|current(?:ly)?|now|today|this year|state of the art)\b"
     r"|最新|最近|目前|当前|现状|现行|今年|近期"
 )
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LATIN_TERM = re.compile(r"[A-Za-z][A-Za-z0-9+#.-]*[A-Za-z0-9+#]")
 _AGAINST = {"en": "criticism limitations", "zh": "争议 质疑 局限"}
 
@@ -44,7 +44,7 @@ def with_angles(
     parts = list(plan.sub_questions)
     if task.web or task.papers:
         timely = time_sensitive or plan.research_type in ("trend", "market")
-        if (timely or _CURRENT.search(fold(task.question))) and not _YEAR.search(task.question):
+        if (timely or _CURRENT.search(fold(task.question))) and not years_in(task.question):
             parts = [_dated(part, year) for part in parts]
         if plan.research_type == "technical" or task.papers:
             parts = [_in_english(part) for part in parts]
@@ -55,7 +55,7 @@ def with_angles(
 
 
 def _dated(part: SubQuestion, year: int) -> SubQuestion:
-    has_year = any(map(_YEAR.search, part.queries))
+    has_year = any(map(years_in, part.queries))
     return part if has_year else _also(part, f"{_words(part)} {year}")
 
 

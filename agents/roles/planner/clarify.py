@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from factdesk.agents.text.dates import years_in
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.task import Boundary, Clarification, Mode, Task
 from factdesk.contracts.values import one_line
@@ -23,7 +24,6 @@ _VAGUE: dict[Boundary, re.Pattern[str]] = {
         re.I,
     ),
 }
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _ASKING: dict[Boundary, tuple[str, str]] = {
     "period": ("“{}”指哪段时间？", "Which period does “{}” mean?"),
     "region": ("“{}”指哪个地区？", "Which place does “{}” mean?"),
@@ -52,7 +52,7 @@ def _missing(task: Task, can_search_web: bool) -> Iterator[Clarification]:
         return Clarification(boundary, wording.format(words), choices)
 
     if not task.scope:
-        if (vague := _VAGUE["period"].search(task.question)) and not _YEAR.search(task.question):
+        if (vague := _VAGUE["period"].search(task.question)) and not years_in(task.question):
             yield ask("period", vague[0])
         if vague := _VAGUE["region"].search(task.question):
             yield ask("region", vague[0])

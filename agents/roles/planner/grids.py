@@ -10,8 +10,9 @@ from factdesk.agents.reading import cues
 from factdesk.agents.reading.formulas import formal_names
 from factdesk.agents.reading.library import Library
 from factdesk.agents.reading.naming import Name, names_of
-from factdesk.agents.reading.question import CLAUSE, Question, understand
+from factdesk.agents.reading.question import Question, understand
 from factdesk.agents.roles.planner.indicators import shared_indicators
+from factdesk.agents.text.clauses import CLAUSE
 from factdesk.agents.text.places import NATION
 from factdesk.agents.text.words import folded_in_place
 from factdesk.contracts.language import language_of

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from factdesk.agents.roles.reviewer import faults
 from factdesk.agents.roles.reviewer.statements import Statement, statements
+from factdesk.agents.text.dates import years_in
 from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import CURRENCY_SIGNS
@@ -14,7 +15,6 @@ from factdesk.contracts.work import ReviewRequest
 
 SMALLEST_STATISTIC = 1_000  # smaller counts are mostly fixed: seats, members, chapters
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _RULE = re.compile(r"应当|不得|必须|罚款|\b(?:shall|must|may not)\b", re.I)
 _CHANGING_UNITS = {"%", "‰", "point", *CURRENCY_SIGNS.values()}
 
@@ -69,7 +69,7 @@ def undated_figures(request: ReviewRequest) -> Iterator[Finding]:
     for each in statements(request):
         is_rule = each.locator.article or _RULE.search(each.text)
         dated = _has_year(each) or any(c.context.years or c.amendment for c in each.claims)
-        if is_rule or dated or _YEAR.search(each.sentence.attribution):
+        if is_rule or dated or years_in(each.sentence.attribution):
             continue
         if figure := next(filter(_ages, each.quantities), None):
             yield each.has(faults.UNDATED_FIGURE, figure=each.text[figure.start : figure.end])

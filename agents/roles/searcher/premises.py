@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.query import Query
-from factdesk.agents.reading.question import CLAUSE, Question
+from factdesk.agents.reading.question import Question
 from factdesk.agents.text.answer_types import ASKING
+from factdesk.agents.text.clauses import CLAUSE
 from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
 from factdesk.agents.text.words import Word
 from factdesk.agents.text.years import is_measure

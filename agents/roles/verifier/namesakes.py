@@ -9,6 +9,7 @@ from factdesk.agents.reading.overlap import COPY, copied_share, term_set
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
+from factdesk.agents.text.dates import YEAR
 from factdesk.contracts.language import HAN, language_of
 
 RELATED = 0.1  # the share of wording from which two sources are about one thing
@@ -17,7 +18,7 @@ _WORD = r"(?:[A-ZÀ-Þ][\w'’.-]{0,30}|\d{1,4}(?:st|nd|rd|th)?)"
 # "Springfield, Illinois", "Low Tide (1982 film)", "Property Act 1870", 远山号（货轮）.
 _QUALIFIED = re.compile(
     rf"(?P<name>\w{{1,30}})(?P<comma>(?: ?, {_WORD}(?: {_WORD}){{0,3}}(?<!['’]s)\b){{0,2}})"
-    r"(?P<year> [12]\d{3}\b)?,?(?: ?[(（](?P<bracket>[^()（）]{1,60})[)）])?"
+    rf"(?P<year> {YEAR}\b)?,?(?: ?[(（](?P<bracket>[^()（）]{{1,60}})[)）])?"
 )
 _NO_QUALIFIER = re.compile(
     r"\b(?:also|known|born|pronounced|formerly)\b(?! \d{4}\s*$)|简称|又[名称]"

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from factdesk.agents.reading.context import names_subject
+from factdesk.agents.text.dates import RECENT_YEAR, years_in
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
 from factdesk.agents.text.places import NATION
@@ -19,8 +20,7 @@ LONGEST_NAME = 80  # characters; the reference has the rest
 
 _ABSTRACT = Words("仅据摘要", "abstract only")
 _RETRACTED = Words("已撤稿", "retracted")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_QUALIFIES = re.compile(rf"{_YEAR.pattern}|[{HAN}]")
+_QUALIFIES = re.compile(rf"(?<!\d){RECENT_YEAR}(?!\d)|[{HAN}]")
 _CHINESE_ARTICLE = re.compile(f"第({CHINESE_NUMERAL})条")
 _PLANNED = Words("{years}计划", "planned for {years}")
 _UNDATED_PLAN = Words("计划", "planned")
@@ -115,8 +115,8 @@ def _period(
         return ""
     has_figure = any(map(is_measure, quantities(claim.text)))
     is_target = context.mood == "plan" and (has_figure or in_run)
-    own_years = _YEAR.findall(f"{card.title} {card.name} {card.about.date}")
-    has_year = _YEAR.search(claim.text) or any(str(year) in claim.text for year in context.years)
+    own_years = years_in(f"{card.title} {card.name} {card.about.date}")
+    has_year = years_in(claim.text) or any(str(year) in claim.text for year in context.years)
     is_dated = has_year and not (in_run and is_target)
     years = [] if is_dated else [str(year) for year in context.years]
     if all(
@@ -164,7 +164,7 @@ def _author(card: SourceCard, title: str) -> str:
 def _edition(card: SourceCard, title: str, language: Language) -> str:
     version, year = card.about.version, card.about.date[:4]
     version = "" if version in title else _clip(version)
-    if not year or _YEAR.search(title + version):
+    if not year or years_in(title + version):
         return version
     if language == "zh":
         return f"{year}年{version}"
@@ -181,10 +181,10 @@ def _articles(claim: Claim) -> list[str]:
 
 def _dating_heading(claim: Claim) -> str:
     """A report of 2025 reviews 2024, and often only its heading tells which year a line means."""
-    if claim.context.years or _YEAR.search(claim.text):
+    if claim.context.years or years_in(claim.text):
         return ""
     headings = reversed(claim.citations[0].locator.headings)
-    return next((_clip(heading) for heading in headings if _YEAR.search(heading)), "")
+    return next((_clip(heading) for heading in headings if years_in(heading)), "")
 
 
 def _in_english(article: str) -> str:
