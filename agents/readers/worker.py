@@ -1,5 +1,6 @@
 """The process that reads files for an `IsolatedReader`, and the frames they share."""
 
+import gc
 import os
 import select
 import signal
@@ -33,6 +34,8 @@ def serve() -> None:
     _end_with_parent()
     from factdesk.agents.readers.formats import read_document
 
+    # A long file makes millions of small objects and few cycles, so the collector can wait.
+    gc.set_threshold(50_000)
     # What a library prints must not land among the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -7,14 +7,16 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfTextPage
 
 from factdesk.agents.readers.marks import Mark
+from factdesk.agents.readers.pdf import calls
 from factdesk.agents.readers.pdf.geometry import Run
-from factdesk.agents.readers.pdf.painted import Box, Point, address_of, fill_of
+from factdesk.agents.readers.pdf.painted import Box, Point, fill_of
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx", re.IGNORECASE)
 _ACCENTS = dict(
@@ -24,7 +26,7 @@ _LINE_END_HYPHEN = 2  # PDFium's code for one
 _ITALIC = re.compile(rb"ital|obli", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Style:
     size: float
     bold: bool
@@ -46,28 +48,36 @@ Judge = Callable[[int, Box, Run], Mark]
 
 
 def words_on(text_page: PdfTextPage, box: Box, judge: Judge | None = None) -> Words:
-    handle, found = text_page.raw, Words()
-    styles, styler = found.styles, _Styler(handle)
+    handle, found = calls.pointer_to(text_page.raw), Words()
+    styles, style_at = found.styles, _Styler(text_page.raw).style_at
     rect, x, y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    into_rect, into_x, into_y = map(ctypes.byref, (rect, x, y))
+    least_x, least_y, most_x, most_y = box[0] - 5, box[1] - 5, box[2] + 5, box[3] + 5
     spaced, mark = True, Mark.NONE
     for index in range(text_page.count_chars()):
-        character = _character(pdfium.FPDFText_GetUnicode(handle, index))
+        character = _character(calls.get_unicode(handle, index))
         if character.isspace():
             spaced = spaced or character not in "\r\n"  # PDFium breaks the line at a superscript
             continue
-        item = pdfium.FPDFText_GetTextObject(handle, index)
-        address = address_of(item)
-        style = styles.get(address) or styles.setdefault(address, styler.style_at(index, item))
-        pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
-        if not (box[0] - 5 <= x.value <= box[2] + 5 and box[1] - 5 <= y.value <= box[3] + 5):
+        address = calls.get_text_object(handle, index) or 0
+        if (style := styles.get(address)) is None:
+            style = styles[address] = style_at(index, address)
+        calls.get_char_origin(handle, index, into_x, into_y)
+        origin_x, origin_y = x.value, y.value
+        if not (least_x <= origin_x <= most_x and least_y <= origin_y <= most_y):
             continue
         if style.turns is None:
             found.has_slanting = True
             continue
-        pdfium.FPDFText_GetLooseCharBox(handle, index, rect)
-        left, base = upright((x.value, y.value), style.turns, box)
-        corner = (rect.right, rect.top) if style.turns < 2 else (rect.left, rect.bottom)
-        right = max(upright(corner, style.turns, box)[0], left)
+        calls.get_loose_char_box(handle, index, into_rect)
+        if style.turns == 0:
+            left, base, right = origin_x - box[0], box[3] - origin_y, rect.right - box[0]
+        else:
+            left, base = upright((origin_x, origin_y), style.turns, box)
+            corner = (rect.right, rect.top) if style.turns < 2 else (rect.left, rect.bottom)
+            right = upright(corner, style.turns, box)[0]
+        if right < left:
+            right = left
         if judge:
             place = Run(character, left, right, base, style.size)
             mark = judge(address, (rect.left, rect.bottom, rect.right, rect.top), place)
@@ -81,12 +91,15 @@ def words_on(text_page: PdfTextPage, box: Box, judge: Judge | None = None) -> Wo
         if (
             word
             and not spaced
-            and (word.size, word.bold, word.mark) == (style.size, style.bold, mark)
+            and word.size == style.size
+            and word.bold == style.bold
+            and word.mark is mark
             and abs(word.base - base) < 0.15 * style.size
             and -style.size < left - word.right < 0.25 * style.size
         ):
             word.text += character
-            word.right = max(word.right, right)
+            if right > word.right:
+                word.right = right
         else:
             word = Run(character, left, right, base, style.size, style.bold, spaced, mark=mark)
             word.italic, word.lightness = style.italic, style.lightness
@@ -121,6 +134,7 @@ def _put_accent(words: list[Run], accent: str, x: float, base: float) -> bool:
     return False
 
 
+@lru_cache(maxsize=8192)
 def _character(code: int) -> str:
     if code == _LINE_END_HYPHEN or code in (0xAD, 0xFFFE):
         return "-"
@@ -134,22 +148,40 @@ class _Styler:
     """Some programs make a text object of each letter, so what they share is looked up once."""
 
     def __init__(self, handle: Any) -> None:
-        self._handle = handle
-        self._matrix, self._name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
+        self._handle, self._page = handle, calls.pointer_to(handle)
+        self._item = ctypes.c_void_p()
+        # Red, green, blue and alpha, then the matrix: four bytes each, compared at one go.
+        self._read = ctypes.create_string_buffer(40)
+        *self._into_color, self._into_matrix = (
+            ctypes.byref(self._read, at) for at in range(0, 20, 4)
+        )
         self._known: dict[tuple[object, ...], Style] = {}
 
-    def style_at(self, index: int, item: Any) -> Style:
-        handle, matrix = self._handle, self._matrix
-        pdfium.FPDFText_GetMatrix(handle, index, matrix)
-        pdfium.FPDFText_GetFontInfo(handle, index, self._name, len(self._name), None)
+    def style_at(self, index: int, address: int) -> Style:
+        page, item = self._page, self._item
+        item.value = address
+        calls.get_char_matrix(page, index, self._into_matrix)
         key = (
-            self._name.value,
+            calls.get_font(item),
+            calls.get_font_size(page, index),
+            calls.get_render_mode(item),
+            calls.get_fill_color(item, *self._into_color),
+            self._read.raw[:32],  # without the shift, which is each letter's own
+        )
+        return self._known.get(key) or self._known.setdefault(key, self._look_up(index, address))
+
+    def _look_up(self, index: int, address: int) -> Style:
+        handle, item = self._handle, calls.page_object(address)
+        matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
+        pdfium.FPDFText_GetMatrix(handle, index, matrix)
+        pdfium.FPDFText_GetFontInfo(handle, index, name, len(name), None)
+        return _style(
+            name.value,
             pdfium.FPDFText_GetFontSize(handle, index),
             (matrix.a, matrix.b, matrix.c, matrix.d),
             pdfium.FPDFTextObj_GetTextRenderMode(item) if item else None,
             fill_of(item),
         )
-        return self._known.get(key) or self._known.setdefault(key, _style(*key))
 
 
 def _style(

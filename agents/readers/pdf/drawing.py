@@ -9,6 +9,7 @@ from pypdfium2 import PdfPage
 from factdesk.agents.readers.marks import Mark, Marks
 from factdesk.agents.readers.pdf import unseen
 from factdesk.agents.readers.pdf.annotations import Annotations, annotations_on
+from factdesk.agents.readers.pdf.calls import page_object
 from factdesk.agents.readers.pdf.characters import Style, Words, upright, words_on
 from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, stretches, untangled
 from factdesk.agents.readers.pdf.painted import (
@@ -86,7 +87,7 @@ def _marked_words(
         )
         for turns, found in words.by_turns.items()
     }
-    ink = unseen.Ink(source, [painted.texts[each][0] for each in doubtful]) if doubtful else None
+    ink = unseen.Ink(source, [page_object(each) for each in doubtful]) if doubtful else None
     if ink and is_ocr:  # the text is a scan's if none of it shows: it lies over or under it
         is_ocr = any(style.invisible for style in styles.values()) or not ink.shows(box)
 
@@ -127,13 +128,13 @@ def _doubtful(words: Words, painted: Painted, added: Annotations, box: Box) -> s
     for address, style in words.styles.items():
         if address not in painted.texts:
             continue
-        item, order, matrix = painted.texts[address]
+        order, matrix = painted.texts[address]
         if style not in plain:
             is_clear = all(abs(shade - style.lightness) >= _CONTRAST for shade in shades)
             plain[style] = is_clear and not style.invisible and style.size >= _LEGIBLE
-        if plain[style] and order > topmost and not is_in_layer(item):
+        if plain[style] and order > topmost and not is_in_layer(address):
             continue
-        place = bounds_of(item, matrix)
+        place = bounds_of(address, matrix)
         y = (place[1] + place[3]) / 2
         met = [
             patch
@@ -150,7 +151,7 @@ def _doubtful(words: Words, painted: Painted, added: Annotations, box: Box) -> s
             or style.size < _LEGIBLE
             or any(patch.order > order for patch in met)
             or any(abs(ground - style.lightness) < _CONTRAST for ground in grounds)
-            or is_in_layer(item)
+            or is_in_layer(address)
         ):
             doubtful.add(address)
     return doubtful

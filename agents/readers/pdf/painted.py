@@ -8,11 +8,14 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix, PdfPage
 
+from factdesk.agents.readers.pdf import calls
+
 _MOST_OBJECTS = 60_000
 _MOST_SEGMENTS = 20_000  # more is a map or a chart, with no table to find
 _THIN = 3.0  # points; a filled shape so narrow shows as a line
 _PALE = 0.88  # a narrow shape so light is shading between two cells
 _ON_PAGE = PdfMatrix()
+_Sides = ctypes.c_float * 4
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, bottom, right, top, as PDF counts them
 
@@ -28,17 +31,13 @@ class Patch:
 class Painted:
     segments: list[tuple[Point, Point]] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
-    # By its address, each text object with its order and the matrix of the form that it is in.
-    texts: dict[int, tuple[Any, int, PdfMatrix]] = field(default_factory=dict)
+    # By its address, each text object's order and the matrix of the form that it is in.
+    texts: dict[int, tuple[int, PdfMatrix]] = field(default_factory=dict)
     paths: int = 0
 
     def picture_area(self) -> float:
         boxes = (patch.box for patch in self.patches if patch.lightness is None)
         return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-
-
-def address_of(item: Any) -> int:
-    return ctypes.addressof(item.contents) if item else 0
 
 
 def fill_of(item: Any) -> tuple[float, float]:
@@ -49,18 +48,19 @@ def fill_of(item: Any) -> tuple[float, float]:
     return (0.3 * red.value + 0.59 * green.value + 0.11 * blue.value) / 255, alpha.value / 255
 
 
-def bounds_of(item: Any, outer: PdfMatrix) -> Box:
-    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    pdfium.FPDFPageObj_GetBounds(item, left, bottom, right, top)
-    box = left.value, bottom.value, right.value, top.value
+def bounds_of(address: int, outer: PdfMatrix) -> Box:
+    sides, at = _Sides(), ctypes.byref
+    calls.get_bounds(ctypes.c_void_p(address), at(sides), at(sides, 4), at(sides, 8), at(sides, 12))
+    box = sides[0], sides[1], sides[2], sides[3]
     return box if outer is _ON_PAGE else outer.on_rect(*box)
 
 
-def is_in_layer(item: Any) -> bool:
+def is_in_layer(address: int) -> bool:
     """Whether it is optional content, which may be switched off."""
-    for at in range(pdfium.FPDFPageObj_CountMarks(item)):
+    for at in range(calls.count_marks(ctypes.c_void_p(address))):
+        mark = pdfium.FPDFPageObj_GetMark(calls.page_object(address), at)
         name, size = (ctypes.c_ushort * 3)(), ctypes.c_ulong()
-        pdfium.FPDFPageObjMark_GetName(pdfium.FPDFPageObj_GetMark(item, at), name, 6, size)
+        pdfium.FPDFPageObjMark_GetName(mark, name, 6, size)
         if bytes(name) == "OC\0".encode("utf-16-le"):
             return True
     return False
@@ -69,20 +69,25 @@ def is_in_layer(item: Any) -> bool:
 def painted_on(source: PdfPage) -> Painted:
     painted = Painted()
     count = min(pdfium.FPDFPage_CountObjects(source), _MOST_OBJECTS)
-    waiting = [(pdfium.FPDFPage_GetObject(source, at), _ON_PAGE) for at in reversed(range(count))]
+    page, pointer = calls.pointer_to(source.raw), ctypes.c_void_p()
+    waiting = [(calls.get_page_object(page, at), _ON_PAGE) for at in reversed(range(count))]
     own = pdfium.FS_MATRIX()
     for order in range(_MOST_OBJECTS):
         if not waiting:
             break
-        item, outer = waiting.pop()
-        kind = pdfium.FPDFPageObj_GetType(item)
+        address, outer = waiting.pop()
+        pointer.value = address
+        kind = calls.get_type(pointer)
         if kind == pdfium.FPDF_PAGEOBJ_TEXT:
-            painted.texts[address_of(item)] = item, order, outer
-        elif pdfium.FPDFPageObj_GetMatrix(item, own):
+            painted.texts[address] = order, outer
+        elif pdfium.FPDFPageObj_GetMatrix(item := calls.page_object(address), own):
             matrix = PdfMatrix.from_raw(own).multiply(outer)
             if kind == pdfium.FPDF_PAGEOBJ_FORM:
                 inner = range(min(pdfium.FPDFFormObj_CountObjects(item), _MOST_OBJECTS))
-                waiting += [(pdfium.FPDFFormObj_GetObject(item, at), matrix) for at in inner[::-1]]
+                waiting += [
+                    (calls.get_form_object(pointer, ctypes.c_ulong(at)), matrix)
+                    for at in reversed(inner)
+                ]
             elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:
                 painted.patches.append(Patch(matrix.on_rect(0, 0, 1, 1), order, None))
             elif kind == pdfium.FPDF_PAGEOBJ_PATH and painted.paths < _MOST_SEGMENTS:
