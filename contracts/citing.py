@@ -44,11 +44,16 @@ def only_cited(content: Content) -> Content:
         findings = tuple(f if f.sentence_id in present else _unworded(f) for f in findings)
         draft = replace(draft, sections=tuple(map(_without_stopped_words, draft.sections)))
     sources = tuple(card for card in content.inputs.sources if card.id in cited)
+    execution = tuple(
+        replace(step, programs=tuple(p for p in step.programs if p.source_id in cited))
+        for step in content.execution
+    )
     return replace(
         content,
         inputs=replace(content.inputs, sources=sources),
         outputs=Outputs(replace(outline, sections=outlined), draft),
         ledger=ledger,
+        execution=execution,
         findings=findings,
         unknowns=replace(unknowns, related=related),
     )

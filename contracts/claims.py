@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from factdesk.contracts.calculations import Calculation
+from factdesk.contracts.calculations import Calculation, Program
 from factdesk.contracts.context import Context
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Value
@@ -51,6 +51,10 @@ class Claim(Value, frozen=True):
     amendment: Amendment | None = None
     corrects: str = ""  # the words of the question that it shows to be wrong
     calculation: Calculation | None = None  # with one, `text` is worded by code and is no quote
+
+    @property
+    def program(self) -> Program | None:
+        return self.calculation.program if self.calculation else None
 
     @property
     def is_outdated(self) -> bool:

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from factdesk.contracts.calculations import Program
 from factdesk.contracts.claims import Candidate, Claim, Conflict, Coverage, Shortfall
 from factdesk.contracts.draft import Draft, Outline
 from factdesk.contracts.review import Finding, Verdict
@@ -55,6 +56,7 @@ class Execution(Value, frozen=True):
     queries: tuple[str, ...] = ()
     error: str = ""
     calculations: tuple[str, ...] = ()  # the derived figures that code worked out in it
+    programs: tuple[Program, ...] = ()  # a model's code that ran in it, with inputs and results
 
 
 class Unknowns(Value, frozen=True):

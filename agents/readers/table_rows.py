@@ -73,6 +73,10 @@ def headed_rows(
     ]
 
 
+def is_total_label(label: str) -> bool:
+    return bool(_TOTAL.match(label))
+
+
 def _row_piece(table: TableHead, number: int, row: Row, group: str, *, is_chinese: bool) -> Piece:
     colon, semicolon = ("：", "；") if is_chinese else (": ", "; ")
     text = semicolon.join(_beside_heads(row, table.heads, colon))

@@ -66,6 +66,8 @@ def _intact(result: "Verification", pinned: bool) -> Iterator[str]:
         f"{_count(result.snapshots, 'source snapshot')}, {_count(result.quotes, 'quote')} and "
         f"{_count(result.sentences, 'sentence')} match the package."
     )
+    if result.calculations:
+        yield f"{_count(result.calculations, 'calculated figure')} came out the same again."
     if signed := result.accepted:
         yield f"Its decisions say that {signed.person} accepted it at {signed.time}."
     else:

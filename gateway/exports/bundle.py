@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from factdesk.agents.evidence.tables.programs import table_digest
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import NotFound
@@ -23,12 +24,26 @@ from factdesk.gateway.exports.bundle_format import (
     READABLE_REPORT,
     REPORT,
     snapshot_path,
+    table_path,
 )
 from factdesk.gateway.exports.markdown import markdown_of
 
 
 def json_of(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def _tables(package: Package, sources: Sequence[Source]) -> dict[str, bytes]:
+    """Those that a model's code ran on, so that `verify` can run it again."""
+    programs = [claim.program for claim in package.content.ledger if claim.program]
+    used = {(program.source_id, program.rows) for program in programs}
+    digests = {program.table_digest for program in programs}
+    return {
+        table_path(digest): msgspec.json.encode(table)
+        for source in sources
+        for table in source.document.tables
+        if (source.card.id, len(table.rows)) in used and (digest := table_digest(table)) in digests
+    }
 
 
 def bundle_of(
@@ -52,6 +67,7 @@ def bundle_of(
         if card.id not in texts:
             raise NotFound(f"the snapshot of {card.name} is missing, so no bundle can be made")
         files[snapshot_path(card.digest)] = texts[card.id].encode()
+    files |= _tables(package, [source for source in sources if source.card.id not in withheld])
     manifest = {
         "kind": KIND,
         "format": FORMAT_WITH_WITHHELD if withheld else FORMAT,

@@ -4,7 +4,7 @@ These types are apart from the contracts on purpose. The contracts will change; 
 been handed over will not, and must still verify. Fields that are not named here are ignored.
 """
 
-from factdesk.contracts.values import Value
+from factdesk.contracts.values import Language, Value
 
 KIND = "factdesk-evidence-bundle"
 # Raised only when an older `verify` would misjudge a bundle. Added files and fields do not.
@@ -20,6 +20,11 @@ DECISIONS = "decisions.json"
 def snapshot_path(digest: str) -> str:
     """By digest, so that no name from a source becomes a path."""
     return f"sources/{digest}.txt"
+
+
+def table_path(digest: str) -> str:
+    """Of a table that a model's code ran on."""
+    return f"tables/{digest}.json"
 
 
 class Header(Value, frozen=True):
@@ -49,11 +54,26 @@ class Citation(Value, frozen=True):
     locator: Locator
 
 
+class Program(Value, frozen=True):
+    code: str
+    source_id: str
+    table_digest: str
+    rows: int
+    language: Language
+    result: str
+
+
+class Calculation(Value, frozen=True):
+    program: Program | None = None
+
+
 class Claim(Value, frozen=True):
     id: str
     citations: tuple[Citation, ...]
     standing: str
     superseded_by: str
+    text: str = ""
+    calculation: Calculation | None = None
 
 
 class Side(Value, frozen=True):

@@ -9,6 +9,9 @@ from typing import TypeVar
 
 import msgspec
 
+from factdesk.agents.evidence.tables.programs import Reruns, is_table_of, table_digest
+from factdesk.contracts.calculations import Program
+from factdesk.contracts.documents import Table
 from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.package import package_digest
 from factdesk.contracts.values import text_digest
@@ -25,6 +28,7 @@ from factdesk.gateway.exports.comparison import (
 
 # Parsed JSON takes many times its size in memory. The longest report's package is a few megabytes.
 MAX_JSON_BYTES = 32 * MEGABYTE
+MOST_PROGRAMS = 200  # each may take seconds; a run makes at most 8
 
 T = TypeVar("T")
 
@@ -38,6 +42,7 @@ class Verification:
     snapshots: int = 0
     quotes: int = 0
     sentences: int = 0
+    calculations: int = 0  # of a model's code, run again
     accepted: bf.Signature | None = None
 
 
@@ -67,6 +72,7 @@ class _Bundle:
         self.check_digest(digest, package, manifest, expected_digest)
         withheld = set(manifest.withheld if manifest else ()) - _relied_on(package.content)
         quotes = self.check_snapshots(package.content, withheld)
+        calculations = self.check_calculations(package.content, withheld)
         report = self.typed(bf.REPORT, self.json(bf.REPORT), bf.Report)
         decisions = self.typed(bf.DECISIONS, self.json(bf.DECISIONS), list[bf.Decision])
         markdown = self.text(bf.READABLE_REPORT)
@@ -88,6 +94,7 @@ class _Bundle:
             snapshots=sum(card.id not in withheld for card in package.content.inputs.sources),
             quotes=quotes,
             sentences=sum(len(section.sentences) for section in draft.sections),
+            calculations=calculations,
             accepted=report.accepted if report and not self.problems else None,
         )
 
@@ -138,6 +145,37 @@ class _Bundle:
                     was = shown(quote, against=text[start:end])
                     self.found(file, f"reads {now} at {start} to {end}, where the quote is {was}")
         return sum(map(len, cited.values()))
+
+    def check_calculations(self, content: bf.Content, withheld: set[str]) -> int:
+        """Runs each model's code again, in the sandbox. Returns how many figures there are."""
+        snapshots = {card.id: bf.snapshot_path(card.digest) for card in content.inputs.sources}
+        programs = [
+            (claim.text, Program(**msgspec.structs.asdict(program)))
+            for claim in content.ledger
+            if claim.calculation and (program := claim.calculation.program)
+            if program.source_id not in withheld
+        ]
+        if len({(p.code, p.table_digest, p.language) for _, p in programs}) > MOST_PROGRAMS:
+            raise Unreadable(f"it has more than the limit of {MOST_PROGRAMS} calculations")
+        reruns, tables = Reruns(), dict[tuple[str, str], Table | None]()
+        for text, program in programs:
+            key = (program.table_digest, snapshots.get(program.source_id, program.source_id))
+            if key not in tables:
+                tables[key] = self.table(*key)
+            if (table := tables[key]) and not reruns.bears_out(text, program, [table]):
+                self.found(bf.PACKAGE, f"has a figure that its code does not give: {shown(text)}")
+        return len(programs)
+
+    def table(self, digest: str, snapshot: str) -> Table | None:
+        file = bf.table_path(digest)
+        table, text = self.typed(file, self.json(file), Table), self.text(snapshot)
+        if table and table_digest(table) != digest:
+            self.found(file, "was altered: it does not have the digest that the package holds")
+        elif table and text is not None and not is_table_of(table, text):
+            self.found(file, "has rows that its source's snapshot does not have")
+        else:
+            return table
+        return None
 
     def check_files(self, manifest: bf.Manifest) -> None:
         for name in self.archive.repeated:

@@ -1,20 +1,24 @@
 """The FactChecker: a verdict on each sentence of a draft, from the stored sources alone."""
 
+import asyncio
 from datetime import date
 
 from msgspec.structs import replace
 
 from factdesk.agents.evidence.checker import Checker
-from factdesk.agents.evidence.policy import has_expired
+from factdesk.agents.evidence.policy import bar, has_expired
 from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.second_reader import SecondReader
-from factdesk.agents.evidence.statement import Ruling
+from factdesk.agents.evidence.statement import Ruling, Statement
+from factdesk.agents.evidence.tables.programs import Reruns
+from factdesk.agents.evidence.weighing import unchecked
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.fact_checker.statements import Ledger
+from factdesk.contracts.calculations import Program
 from factdesk.contracts.context import Context
 from factdesk.contracts.draft import Sentence
-from factdesk.contracts.errors import NotFound
+from factdesk.contracts.errors import FactdeskError, NotFound
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.sources import Citation, Source
 from factdesk.contracts.values import digest_of
@@ -24,7 +28,7 @@ from factdesk.contracts.work import Checked, CheckRequest
 async def check(
     request: CheckRequest, loader: SourceLoader, models: Models, second: SecondReader | None = None
 ) -> Checked:
-    review = _Review(request, loader, Checker(models, second))
+    review = _Review(request, loader, Checker(models, second), models)
     sentences, version = review.ledger.to_check(), review.checker.version
     digests = {sentence.id: review.digest(sentence) for sentence in sentences}
     verdicts = {
@@ -43,7 +47,10 @@ async def check(
 
 
 class _Review:
-    def __init__(self, request: CheckRequest, loader: SourceLoader, checker: Checker) -> None:
+    def __init__(
+        self, request: CheckRequest, loader: SourceLoader, checker: Checker, models: Models
+    ) -> None:
+        self._models, self._reruns = models, Reruns()
         self.ledger, self.checker, self._loader = Ledger(request), checker, loader
         self._language, self._today = request.draft.language, date.fromisoformat(request.today[:10])
         self._cards = {card.id: card for card in request.sources}
@@ -63,7 +70,7 @@ class _Review:
         asked = [self.ledger.statements(sentence, self._stored) for sentence in sentences]
         answers = iter(await self.checker.check([s for own in asked for s in own], self._today))
         return {
-            sentence.id: self._verdict(sentence, [next(answers) for _ in own])
+            sentence.id: await self._verdict(sentence, [next(answers) for _ in own])
             for sentence, own in zip(sentences, asked, strict=True)
         }
 
@@ -81,12 +88,29 @@ class _Review:
         context = self.checker.comparison.reading(source).context_at(cited.start, cited.end)
         return source.document.text[cited.start : cited.end], context
 
-    def _verdict(self, sentence: Sentence, rulings: list[Ruling]) -> Verdict:
+    async def _run_again(self, sentence: Sentence, program: Program) -> Ruling:
+        source, cited = self._stored[program.source_id], self.ledger.citations(sentence)
+        statement = Statement(sentence.text, (source,), self._language)
+        try:
+            if barred := await bar(statement, source.card, self._today, self._models):
+                return barred
+            holds = await asyncio.to_thread(
+                self._reruns.bears_out, sentence.text, program, source.document.tables
+            )
+        except FactdeskError as error:
+            return unchecked(self._language, error)
+        if not holds:
+            return Ruling("reject", reason("miscalculated", self._language), cited)
+        return Ruling("supported", reason("recomputed", self._language), cited, basis="worked_out")
+
+    async def _verdict(self, sentence: Sentence, rulings: list[Ruling]) -> Verdict:
         cited = self.ledger.citations(sentence)
         gone = any(c.source_id not in self._stored for c in cited)
         if gone and sentence.kind == "claim":
             why = reason("source_gone", self._language)
             ruling = Ruling("unknown", why, incomplete=True)
+        elif not rulings and (program := self.ledger.claims(sentence)[0].program):
+            ruling = await self._run_again(sentence, program)
         else:
             ruling = self.ledger.ruling(sentence, rulings, self._reread)
         decided_by = [c for c in (*ruling.spans, *cited) if c.source_id in self._stored]
