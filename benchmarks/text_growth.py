@@ -28,7 +28,7 @@ from factdesk.contracts.errors import BadInput
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Task
 from factdesk.gateway.exports.markdown import escape
-from factdesk.gateway.exports.wording import unwrap
+from factdesk.gateway.render.text import unwrap
 from factdesk.gateway.services.planning import plan_by_rules
 from factdesk.store.purge.words import Words
 

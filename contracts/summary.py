@@ -1,25 +1,16 @@
 """A record's line in a list."""
 
 from factdesk.contracts.package import Content, Package
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import one_line, shortened
 
 SUMMARY_CHARACTERS = 240
-_PHRASES: dict[RecordStatus, tuple[str, str]] = {
-    "draft": ("尚未制定计划", "Not planned yet"),
-    "clarifying": ("等待补充说明", "Waiting for your answers"),
-    "planned": ("已制定计划", "Planned"),
-    "running": ("正在研究", "Running"),
-    "cancelled": ("已取消", "Cancelled"),
-    "completed": ("已完成", "Completed"),
-    "failed": ("运行失败", "Failed"),
-}
 
 
 def status_phrase(status: RecordStatus, task: Task) -> str:
-    chinese, english = _PHRASES[status]
-    return chinese if task.report_language == "zh" else english
+    return phrase(f"record.status.{status}", task.report_language)
 
 
 def summary_of(package: Package) -> str:
@@ -31,15 +22,10 @@ def summary_of(package: Package) -> str:
         fits = len(together) <= SUMMARY_CHARACTERS
         return together if fits else shortened(answers[0], SUMMARY_CHARACTERS)
     if any(conflict.needs_person for conflict in content.unknowns.conflicts):
-        chinese, english = "来源说法不一。", "The sources disagree."
-    elif content.ledger:
-        chinese, english = (
-            "找到了相关内容，但没有可直接采用的陈述。",
-            "Nothing found can be stated.",
-        )
+        key = "sources_disagree"
     else:
-        chinese, english = "未找到能回答该问题的内容。", "Nothing found answers the question."
-    return chinese if content.outputs.draft.language == "zh" else english
+        key = "nothing_stated" if content.ledger else "nothing_found"
+    return phrase(f"record.{key}", content.outputs.draft.language)
 
 
 def _answers(content: Content) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from factdesk.contracts.documents import GuideField
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.task import Mode
 from factdesk.contracts.values import Language
 
@@ -34,6 +35,10 @@ class _Written(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Words(_Written, frozen=True):
     zh: str
     en: str
+
+    @classmethod
+    def from_catalogue(cls, key: str) -> "Words":
+        return cls(phrase(key, "zh"), phrase(key, "en"))
 
     def of(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en

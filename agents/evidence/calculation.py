@@ -11,6 +11,7 @@ from factdesk.contracts.calculations import Calculation, Term
 from factdesk.contracts.context import Context
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import language_of
+from factdesk.contracts.phrases import Phrases
 
 _DIGITS = frozenset("0123456789.,")
 _MINUS = ("-", "−", "–")
@@ -32,14 +33,13 @@ def worded(calculation: Calculation) -> tuple[str, str]:
     operands = [_read(term) for term in calculation.terms]
     if len(operands) < 2 or len({operand.unit for operand in operands}) > 1:
         raise BadInput("a calculation takes two or more figures in one unit")
-    chinese = language_of(calculation.label) == "zh"
-    named = "{}（{}）" if chinese else "{} ({})"
-    shown = [named.format(_signed(term.figure), term.of) for term in calculation.terms]
+    say = Phrases("writer", language_of(calculation.label))
+    shown = [_signed(term.figure) + say("aside", text=term.of) for term in calculation.terms]
     first, second = operands[0].value, operands[1].value
     total = math.fsum(operand.value for operand in operands)
     if not second and calculation.operation in ("growth", "share", "ratio"):
         raise BadInput("there is no dividing by zero")
-    points = "个百分点" if chinese else " pp"
+    points = say("points_in_formula")
     match calculation.operation:
         case "difference":
             formula, result = " − ".join(shown), _amount(first - second, operands, points=points)
@@ -59,8 +59,8 @@ def worded(calculation: Calculation) -> tuple[str, str]:
     unit = calculation.terms[0].unit
     in_that_unit = calculation.operation in ("difference", "sum", "average")
     if unit and in_that_unit and operands[0].unit != "%":
-        result = named.format(result, unit.strip("()（）"))
-    return f"{calculation.label}{'：' if chinese else ': '}{formula} {sign} {result}", result
+        result = say.aside(result, unit.strip("()（）"))
+    return f"{calculation.label}{say('colon')}{formula} {sign} {result}", result
 
 
 def is_borne_out(text: str, calculation: Calculation, cited: Sequence[tuple[str, Context]]) -> bool:

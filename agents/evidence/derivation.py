@@ -9,22 +9,13 @@ from factdesk.agents.text.quantities import Quantity
 from factdesk.agents.text.years import dated_figures
 from factdesk.contracts.draft import Derivation, Operand
 from factdesk.contracts.errors import BadInput
-from factdesk.contracts.templates import Words
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.values import Language
 
 _WRITTEN = re.compile(
     r"(?P<sign>[^\d\s]{0,3} ?)(?P<number>\d[\d,]{0,20}(?:\.(?P<decimals>\d{1,6}))?)"
     r"(?P<unit>[^\d,，.。;；:：()（）]{0,24})"
 )
-_DIFFERENCE = Words(
-    "据此计算，{a}与{b}相差{result}。", "By calculation, {a} and {b} differ by {result}."
-)
-_GROWTH = Words(
-    "据此计算，从{a_year}年的{a}到{b_year}年的{b}，{way}{result}。",
-    "By calculation, from {a} in {a_year} to {b} in {b_year} is a {way} of {result}.",
-)
-_RISE, _FALL = Words("增长", "rise"), Words("下降", "fall")
-_POINTS = Words("个百分点", " percentage points")
 
 
 @dataclass(frozen=True)
@@ -73,9 +64,9 @@ def _difference(a: _Figure, b: _Figure, fuller: _Figure, language: Language) -> 
     decimals = max(len(figure.written["decimals"] or "") for figure in (a, b))
     grouped = "," if "," in a.written["number"] + b.written["number"] else ""
     number = f"{abs(a.number - b.number):{grouped}.{decimals}f}"
-    unit = _POINTS.of(language) if a.quantity.unit == "%" else fuller.written["unit"]
+    unit = phrase("writer.points", language) if a.quantity.unit == "%" else fuller.written["unit"]
     result = fuller.written["sign"] + number + unit
-    return _DIFFERENCE.of(language).format(a=a.written[0], b=b.written[0], result=result)
+    return phrase("writer.difference", language, a=a.written[0], b=b.written[0], result=result)
 
 
 def _growth(a: _Figure, b: _Figure, language: Language) -> str:
@@ -86,11 +77,13 @@ def _growth(a: _Figure, b: _Figure, language: Language) -> str:
     if not a.number:
         raise BadInput("there is no growth rate from zero")
     rate = 100 * (b.number - a.number) / a.number
-    return _GROWTH.of(language).format(
+    return phrase(
+        "writer.growth",
+        language,
         a=a.written[0],
         a_year=a.year,
         b=b.written[0],
         b_year=b.year,
-        way=(_RISE if rate > 0 else _FALL).of(language),
+        way=phrase("writer.rise" if rate > 0 else "writer.fall", language),
         result=f"{abs(rate):.1f}%" if abs(rate) >= 0.1 else f"{abs(rate):.1g}%",
     )

@@ -66,7 +66,7 @@ async def weigh(questions: Sequence[Question], models: Models) -> list[Ruling]:
 
 def unchecked(language: Language, error: FactdeskError) -> Ruling:
     log.warning("a sentence could not be checked: %s", error)
-    return Ruling("unknown", reason("model_failed", language, error), incomplete=True)
+    return Ruling("unknown", reason("model_failed", language, detail=error), incomplete=True)
 
 
 def _chance(question: Question, scores: list[Entailment], model: str) -> float:

@@ -26,7 +26,7 @@ from factdesk.contracts.maps.model import (
 from factdesk.contracts.maps.naming import edge_id, slug
 from factdesk.contracts.maps.timeline import in_order, moment_id
 from factdesk.contracts.maps.tree import ROOT, ordered
-from factdesk.contracts.maps.wording import say
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.values import Language, digest_of, one_line
 
 # A build leaves half of a map's room to its owner.
@@ -43,7 +43,7 @@ class MapBuilder:
         self._notes: dict[str, None] = {}
 
     def say(self, key: str, **values: object) -> str:
-        return say(key, self.language, **values)
+        return phrase(f"map.{key}", self.language, **values)
 
     def note(self, key: str, **values: object) -> None:
         self._notes[self.say(key, **values)] = None

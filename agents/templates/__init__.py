@@ -9,6 +9,7 @@ from msgspec.structs import astuple, replace
 
 from factdesk.contracts.chapter import ChapterContract
 from factdesk.contracts.errors import BadInput
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.task import Task
 from factdesk.contracts.templates import Template, TemplateSection, Words
 from factdesk.contracts.values import Language, one_line
@@ -18,14 +19,6 @@ MAX_SECTIONS = 100
 LONGEST_TOPIC = 200  # characters, in a title
 _NAME = re.compile(r"\w[\w-]{0,63}")
 _KEY = re.compile(r"\w{1,64}")  # it starts a section's id, in which a hyphen joins the parts
-
-# What a section with one of these keys shows its author of a chapter contract.
-_CONTRACT_LABELS = {
-    "goals": Words("约定的学习目标：", "Agreed goals: "),
-    "scope": Words("约定的范围：", "Agreed scope: "),
-    "non_scope": Words("本章不讲：", "Not covered here: "),
-    "neighbours": Words("相邻章节：", "Neighbouring chapters: "),
-}
 
 
 def template_names() -> tuple[str, ...]:
@@ -111,14 +104,14 @@ def _briefed(section: TemplateSection, contract: ChapterContract) -> TemplateSec
         return section
 
     def words(language: Language) -> str:
-        between, stop, space = ("；", "。", "") if language == "zh" else ("; ", ".", " ")
+        say = Phrases("planner", language)
         lines = [
-            _CONTRACT_LABELS[part].of(language)
-            + between.join(one_line(entry).rstrip(".。") for entry in entries)
-            + stop
+            say(f"agreed.{part}")
+            + say.join("semicolon", (one_line(entry).rstrip(".。") for entry in entries))
+            + say("stop")
             for part, entries in agreed.items()
             if entries
         ]
-        return space.join([asked.of(language), *lines])
+        return say.join("space", [asked.of(language), *lines])
 
     return replace(section, for_author=Words(words("zh"), words("en")))

@@ -6,8 +6,9 @@ from urllib.parse import quote
 from litestar import Response
 
 from factdesk.contracts.package import Package
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.values import one_line
-from factdesk.gateway.exports.wording import Wording, clip
+from factdesk.gateway.render.text import clip
 
 NAME_COLUMNS = 100  # with a suffix, within the 255 bytes that file systems allow
 _RESERVED = re.compile(r'[\\/:*?"<>|%]')
@@ -15,7 +16,7 @@ _RESERVED = re.compile(r'[\\/:*?"<>|%]')
 
 def revision_name(package: Package) -> str:
     draft = package.content.outputs.draft
-    say = Wording(draft.language)
+    say = Phrases("report", draft.language)
     return say.aside(file_stem(draft.title), say("revision", number=package.version))
 
 

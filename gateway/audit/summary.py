@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import get_args
 
 from factdesk.agents.evidence.reasons import reason
+from factdesk.contracts.phrases import Phrases, phrase
 from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.sources import Citation
 from factdesk.gateway.audit.draft import Audit, AuditedSentence
@@ -12,12 +14,6 @@ from factdesk.gateway.audit.draft import Audit, AuditedSentence
 MOST_QUOTES = 3
 LONGEST_QUOTE = 600
 
-_CHINESE: dict[VerdictKind, str] = {
-    "supported": "有依据",
-    "narrow": "部分有依据",
-    "reject": "与原文不符",
-    "unknown": "无法核实",
-}
 # A document must not be able to move the cursor, or to break the XML of a comment.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -27,10 +23,7 @@ def printable(text: str) -> str:
 
 
 def label(audit: Audit, sentence: AuditedSentence) -> str:
-    chinese = audit.language == "zh"
-    if sentence.against:
-        return "来源说法不一" if chinese else "disputed"
-    return _CHINESE[sentence.verdict] if chinese else sentence.verdict
+    return phrase(f"audit.{'disputed' if sentence.against else sentence.verdict}", audit.language)
 
 
 def grounds(audit: Audit, sentence: AuditedSentence) -> list[str]:
@@ -43,9 +36,7 @@ def grounds(audit: Audit, sentence: AuditedSentence) -> list[str]:
 
 def _quote(name: str, citation: Citation, audit: Audit) -> str:
     place, quote = citation.locator, " ".join(citation.quote.split())
-    page = (
-        ("第{}页" if audit.language == "zh" else "p. {}").format(place.page) if place.page else ""
-    )
+    page = phrase("common.page", audit.language, number=place.page) if place.page else ""
     where = ", ".join(filter(None, (name, page, place.sheet, place.article)))
     return f"{where}: “{quote[:LONGEST_QUOTE]}{'…' if len(quote) > LONGEST_QUOTE else ''}”"
 
@@ -55,15 +46,13 @@ def lines_of(audit: Audit) -> Iterator[str]:
         yield f"[{label(audit, sentence)}] {printable(sentence.text)}"
         yield from (f"    {line}" for line in grounds(audit, sentence))
         yield ""
-    chinese, counts = audit.language == "zh", Counter(s.verdict for s in audit.sentences)
+    say, counts = Phrases("audit", audit.language), Counter(s.verdict for s in audit.sentences)
     for part in audit.unread:
-        yield f"未能读取，未核对：{part}" if chinese else f"Not read, so not checked: {part}"
-    if chinese:
-        tally = "，".join(f"{name} {counts[verdict]}" for verdict, name in _CHINESE.items())
-        yield f"共核对 {len(audit.sentences)} 句：{tally}。"
-    else:
-        tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _CHINESE)
-        yield f"{len(audit.sentences)} checked: {tally}."
+        yield say("unread", part=part)
+    tally = (
+        say("counted", count=counts[each], verdict=say(each)) for each in get_args(VerdictKind)
+    )
+    yield say("tally", count=len(audit.sentences), tally=say.join("comma", tally))
     if disputed := sum(bool(sentence.against) for sentence in audit.sentences):
         yield reason("count_disputed", audit.language, disputed)
     if alone := sum(sentence.basis == "one_reader" for sentence in audit.sentences):

@@ -8,7 +8,7 @@ import click
 
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.maps.model import Item, Map, Recipe, View
-from factdesk.contracts.maps.wording import say
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.values import one_line
 from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.options import docs_option
@@ -142,21 +142,19 @@ def _tell(built: Map) -> None:
 def _lines(found: Map) -> Iterator[str]:
     def marked(item: Item, text: str) -> str:
         if item.origin in ("hand", "model"):
-            text += f"  [{say(f'by_{item.origin}', language)}]"
+            text += f"  [{say(f'by_{item.origin}')}]"
         return one_line(text)
 
     def section(view: View, lines: list[str]) -> list[str]:
-        return ["", say(view, language), *(f"  {x}" for x in lines or [say("empty", language)])]
+        return ["", say(view), *(f"  {x}" for x in lines or [say("empty")])]
 
-    language = found.language
+    say = Phrases("map", found.language)
     yield one_line(found.title)
     if graph := found.graph:
         labels = {node.id: node.label for node in graph.nodes}
         joined = {end for edge in graph.edges for end in (edge.from_node, edge.to_node)}
         said = [
-            marked(
-                e, f"{labels[e.from_node]} —{e.label or say(e.kind, language)}→ {labels[e.to_node]}"
-            )
+            marked(e, f"{labels[e.from_node]} —{e.label or say(e.kind)}→ {labels[e.to_node]}")
             for e in graph.edges
         ]
         alone = [marked(node, node.label) for node in graph.nodes if node.id not in joined]

@@ -11,6 +11,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from factdesk.contracts.language import HAN_CHARACTER, language_of
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
@@ -93,12 +94,12 @@ def gbt7714_of(report: Report, cards: Iterable[SourceCard]) -> str:
 
 def _works(report: Report, cards: Iterable[SourceCard]) -> Iterator[_Work]:
     by_id = {card.id: card for card in cards}
-    chinese = report.language == "zh"
+    say = Phrases("report", report.language)
     for source in listed_sources(report):
         card, link = by_id[source.id], link_of(source)
         remarks = (
-            (card.retracted, "已撤稿" if chinese else "Retracted"),
-            (source.superseded, "已被取代" if chinese else "Superseded"),
+            (card.retracted, say("cited_retracted")),
+            (source.superseded, say("cited_superseded")),
         )
         yield _Work(
             card=card,

@@ -11,7 +11,7 @@ from factdesk.contracts.decisions import PACKAGE_ACTIONS
 from factdesk.contracts.tables import cells_of
 from factdesk.gateway.exports import bundle_format as bf
 from factdesk.gateway.exports.quotations import without_article
-from factdesk.gateway.exports.wording import clip, unwrap
+from factdesk.gateway.render.text import clip, unwrap
 
 SHOWN_COLUMNS = 80
 LEAD_IN = 20  # characters shown before the first difference

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.package import Content
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import (
     ReportConflict,
     ReportNeed,
@@ -15,7 +16,7 @@ from factdesk.contracts.report import (
 )
 from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.exports.model_limitations import model_limitations
-from factdesk.gateway.exports.wording import Wording, unwrap, without_stop
+from factdesk.gateway.render.text import unwrap, without_stop
 
 
 def limitations_of(
@@ -25,7 +26,7 @@ def limitations_of(
     sources: Sequence[ReportSource],
     needs: Sequence[ReportNeed],
 ) -> tuple[str, ...]:
-    say = Wording(content.outputs.draft.language)
+    say = Phrases("report", content.outputs.draft.language)
     if any(block.kind == "unsourced" for section in sections for block in section.blocks):
         return (say("limit_unsourced", names=content.outputs.draft.sections[0].model),)
     sentences = [sentence for section in sections for sentence in section.sentences]
@@ -55,7 +56,7 @@ def search_failed(content: Content) -> bool:
 
 
 def _gaps(
-    content: Content, needs: Sequence[ReportNeed], found: bool, say: Wording
+    content: Content, needs: Sequence[ReportNeed], found: bool, say: Phrases
 ) -> Iterator[str]:
     left_out = content.outputs.outline.left_out
     for cause in ("no_document", "one_edition"):
@@ -78,11 +79,11 @@ def _gaps(
     offered = Counter(id_ for claim in content.ledger for id_ in claim.sub_question_ids)
     listed = (need for need in needs if need.way in ("all", "changes"))
     if count := len(left_out) + sum(need.found - offered[need.id] for need in listed):
-        words = content.inputs.task.word_budget
-        yield say("limit_length", count=count, words=words, characters=2 * words)
+        length = content.inputs.task.word_budget * (2 if say.language == "zh" else 1)
+        yield say("limit_length", count=count, length=say("length", count=length))
 
 
-def _shortfalls(shortfalls: Iterable[Shortfall], say: Wording) -> Iterator[str]:
+def _shortfalls(shortfalls: Iterable[Shortfall], say: Phrases) -> Iterator[str]:
     by_kind: dict[str, list[Shortfall]] = {}
     for shortfall in dict.fromkeys(shortfalls):  # parallel searches meet the same fault
         by_kind.setdefault(shortfall.kind, []).append(shortfall)
@@ -97,7 +98,7 @@ def _shortfalls(shortfalls: Iterable[Shortfall], say: Wording) -> Iterator[str]:
             yield say(f"limit_{kind}", count=len(subjects), names=_by_cause(alike, say))
 
 
-def _by_cause(shortfalls: Iterable[Shortfall], say: Wording) -> str:
+def _by_cause(shortfalls: Iterable[Shortfall], say: Phrases) -> str:
     """Every name, and each cause once."""
     names: dict[str, list[str]] = {}
     for shortfall in shortfalls:
@@ -106,7 +107,7 @@ def _by_cause(shortfalls: Iterable[Shortfall], say: Wording) -> str:
     return say.join("semicolon", (say.aside(say.join("and", v), k) for k, v in names.items()))
 
 
-def _checks(content: Content, sentences: Sequence[ReportSentence], say: Wording) -> Iterator[str]:
+def _checks(content: Content, sentences: Sequence[ReportSentence], say: Phrases) -> Iterator[str]:
     for check in dict.fromkeys(content.unknowns.failed_checks):
         yield say(f"limit_{check}_failed")
     if doubtful := {s.text for s in sentences if s.verdict not in (None, "supported")}:
@@ -125,7 +126,7 @@ def _evidence(
     stated: Sequence[ReportSentence | ReportSide],
     conflicts: Sequence[ReportConflict],
     sources: Sequence[ReportSource],
-    say: Wording,
+    say: Phrases,
 ) -> Iterator[str]:
     if disputes := sum(conflict.outcome in ("open", "kept") for conflict in conflicts):
         yield say("limit_conflicts", count=disputes)
@@ -145,7 +146,7 @@ def _method(
     content: Content,
     stated: Sequence[ReportSentence | ReportSide],
     sources: Sequence[ReportSource],
-    say: Wording,
+    say: Phrases,
 ) -> Iterator[str]:
     lines = [] if searched_outside(content) else [say("limit_given_only")]
     if stated and all(item.quoted for item in stated):

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import (
     Basis,
     Report,
@@ -23,12 +24,12 @@ from factdesk.contracts.report import (
 from factdesk.contracts.tables import cells_of
 from factdesk.gateway.exports.quotations import Statement, common_words, led_into, set_out
 from factdesk.gateway.exports.references import Note, named_sources, notes_of, short_title
-from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 from factdesk.gateway.render.changes import Edition, heads_of, row_of
 from factdesk.gateway.render.flow import Changes, Correction, Flow, Opening, SubHeading, flow_of
 from factdesk.gateway.render.grid import Cell, grid_of
 from factdesk.gateway.render.marks import emphasised, joined
 from factdesk.gateway.render.needs import gaps_told
+from factdesk.gateway.render.text import because, clip, unwrap, without_stop
 
 CHANGES_WIDTHS = (14, 43, 43)
 OPEN_ITEMS_ON_TOP = 3  # more than these would push the answer off the first page
@@ -119,7 +120,7 @@ def standing_of(report: Report) -> Literal["draft", "accepted", "stale"]:
 class Manuscript:
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.say = Wording(report.language)
+        self.say = Phrases("report", report.language)
         self.sentences = {sentence.id: sentence for sentence in report.sentences()}
         self.sources = named_sources(report)
         self.common_words = common_words(report)
@@ -211,7 +212,7 @@ class Manuscript:
             who, time = unwrap(decision.person), self.say.time(decision.time)
             text = self.say(f"decided_{decision.action}", person=who, time=time)
             if decision.subject:
-                text = self.say.because(text, clip(decision.subject, 400))
+                text = because(text, clip(decision.subject, 400), self.say)
             lapsed = self.say("decided_lapsed") if decision.lapsed else ""
             yield self.say.join(
                 "space", [self._with_terms(text + self.say("stop"), decision), lapsed]
@@ -443,17 +444,17 @@ class Manuscript:
         return self.say.join("semicolon", dict.fromkeys(names))
 
 
-def flag_of(sentence: ReportSentence, say: Wording) -> str:
+def flag_of(sentence: ReportSentence, say: Phrases) -> str:
     """Empty unless the check left a doubt."""
     if sentence.verdict in (None, "supported"):
         return ""
-    text = say.because(say(f"verdict_{sentence.verdict}"), sentence.verdict_reason)
+    text = because(say(f"verdict_{sentence.verdict}"), sentence.verdict_reason, say)
     if sentence.overridden_by:
         text += say("semicolon") + say("kept_by", person=unwrap(sentence.overridden_by))
     return say("flag", text=text)
 
 
-def how_it_stands(conflict: ReportConflict, say: Wording) -> str:
+def how_it_stands(conflict: ReportConflict, say: Phrases) -> str:
     """What the sources differ on, and then what the report does about it."""
     if not conflict.needs_person:
         return say("conflict_superseded")

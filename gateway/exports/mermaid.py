@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from factdesk.contracts.maps.model import Edge, Graph, Map, Node, Timeline, Tree, View
-from factdesk.contracts.maps.wording import say
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.values import one_line
 
 MapFormat = Literal["json", "mermaid", "md"]
@@ -70,9 +70,8 @@ def export_map(found: Map, format: MapFormat, view: View | None = None) -> str:
     views: Sequence[View] = (view,) if view else ("graph", "tree", "timeline")
     parts = [f"# {_markdown(found.title)}\n"]
     for each in views:
-        parts.append(
-            f"## {say(each, found.language)}\n\n```mermaid\n{mermaid_of(found, each)}```\n"
-        )
+        heading = phrase(f"map.{each}", found.language)
+        parts.append(f"## {heading}\n\n```mermaid\n{mermaid_of(found, each)}```\n")
     parts += (f"- {_markdown(note)}\n" for note in found.notes)
     return "\n".join([*parts, "<!-- factdesk -->\n"])  # so that it is never taken for a source
 
@@ -128,7 +127,8 @@ def _shape(node: Node) -> str:
 
 def _arrow(edge: Edge, found: Map) -> str:
     arrow = "-.->" if edge.origin == "model" else "==>" if edge.kind == "replaces" else "-->"
-    return f'{arrow}|"{_text(edge.label or say(edge.kind, found.language))}"|'
+    label = edge.label or phrase(f"map.{edge.kind}", found.language)
+    return f'{arrow}|"{_text(label)}"|'
 
 
 def _mindmap(found: Map, tree: Tree, count: int) -> list[str]:
@@ -165,8 +165,8 @@ def _timeline(found: Map, timeline: Timeline, count: int) -> list[str]:
 
 def _note(found: Map, shown: int, whole: int) -> str:
     if not whole:
-        return say("empty", found.language)
-    return say("cut_down", found.language, shown=shown, whole=whole) if shown < whole else ""
+        return phrase("map.empty", found.language)
+    return phrase("map.cut_down", found.language, shown=shown, whole=whole) if shown < whole else ""
 
 
 def _text(label: str, columns: int = LINE_COLUMNS) -> str:

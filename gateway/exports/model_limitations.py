@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from factdesk.contracts.package import Content
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.reliance import stopped
-from factdesk.gateway.exports.wording import Wording
 
 
-def model_limitations(content: Content, say: Wording) -> Iterator[str]:
+def model_limitations(content: Content, say: Phrases) -> Iterator[str]:
     sections = content.outputs.draft.sections
     written = [section for section in sections if section.offered and not section.setback]
     if written:

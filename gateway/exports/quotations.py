@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from factdesk.contracts.language import language_of
 from factdesk.contracts.report import Report, ReportPassage, ReportSentence, ReportSide
-from factdesk.gateway.exports.wording import unwrap
+from factdesk.gateway.render.text import unwrap
 
 _WORD = re.compile(r"[A-Za-z]+")
 # A capital in mid-sentence, or a first word with another capital after it.

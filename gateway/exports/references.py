@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report, ReportCitation, ReportSource
-from factdesk.gateway.exports.wording import Wording, unwrap, without_stop
+from factdesk.gateway.render.text import unwrap, without_stop
 
 MAX_AUTHORS = 3
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]", re.IGNORECASE)
@@ -37,17 +38,17 @@ def listed_sources(report: Report) -> list[ReportSource]:
 
 
 def notes_of(
-    citations: Iterable[ReportCitation], sources: Mapping[str, ReportSource], say: Wording
+    citations: Iterable[ReportCitation], sources: Mapping[str, ReportSource], say: Phrases
 ) -> tuple[Note, ...]:
     notes = (Note(sources[c.source_id], _place(c, say)) for c in citations)
     return tuple(dict.fromkeys(notes))
 
 
-def _place(citation: ReportCitation, say: Wording) -> str:
+def _place(citation: ReportCitation, say: Phrases) -> str:
     return say.join("comma", [citation.place, say("ocr") if citation.ocr else ""])
 
 
-def short_title(source: ReportSource, say: Wording, remark: str = "") -> str:
+def short_title(source: ReportSource, say: Phrases, remark: str = "") -> str:
     """With the date, which is what tells two versions of one law apart."""
     title = unwrap(source.title)
     if source.title != source.name and not title.startswith("《"):
@@ -55,7 +56,7 @@ def short_title(source: ReportSource, say: Wording, remark: str = "") -> str:
     return say.aside(title, say.join("comma", [say.date(source.date), remark]))
 
 
-def _title(source: ReportSource, say: Wording) -> str:
+def _title(source: ReportSource, say: Phrases) -> str:
     remarks = {
         "basis_superseded": source.superseded,
         "retracted": source.retracted,
@@ -65,17 +66,17 @@ def _title(source: ReportSource, say: Wording) -> str:
     return short_title(source, say, say.join("comma", (say(k) for k, v in remarks.items() if v)))
 
 
-def note_text(note: Note, say: Wording) -> str:
+def note_text(note: Note, say: Phrases) -> str:
     """Enough to open the file at the right place."""
     cited = say.join("comma", [_title(note.source, say), note.place])
     return _sentences([cited, _file(note.source, say)], say)
 
 
-def quote_text(note: Note, say: Wording) -> str:
+def quote_text(note: Note, say: Phrases) -> str:
     return say("space") + say("reads", text=unwrap(note.quote)) if note.quote else ""
 
 
-def full_text(source: ReportSource, place: str, say: Wording) -> str:
+def full_text(source: ReportSource, place: str, say: Phrases) -> str:
     authors = say.join("and", source.authors[:MAX_AUTHORS])
     if len(source.authors) > MAX_AUTHORS:
         authors += say("others")
@@ -90,7 +91,7 @@ def link_of(source: ReportSource) -> str:
     return quote(url, safe="%/:?#@!$&'*+,;=~()[]") if _WEB_ADDRESS.match(url) else ""
 
 
-def _file(source: ReportSource, say: Wording) -> str:
+def _file(source: ReportSource, say: Phrases) -> str:
     if link_of(source):
         return ""
     name = source.path or source.name
@@ -100,5 +101,5 @@ def _file(source: ReportSource, say: Wording) -> str:
     return say("file", name=say.aside(name, version))
 
 
-def _sentences(parts: Iterable[str], say: Wording) -> str:
+def _sentences(parts: Iterable[str], say: Phrases) -> str:
     return say.join("space", (without_stop(part) + say("stop") for part in parts if part))

@@ -12,6 +12,7 @@ from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Layout, Section, Sentence
 from factdesk.contracts.gate import OpenItem, Ruling, rule
 from factdesk.contracts.package import Content, Package
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import (
     Basis,
     Outcome,
@@ -36,8 +37,8 @@ from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language
 from factdesk.gateway.exports.charts import charted
 from factdesk.gateway.exports.limitations import limitations_of, searched_outside
-from factdesk.gateway.exports.wording import Wording, clip, unwrap, without_stop
 from factdesk.gateway.render.needs import needs_of, note_on
+from factdesk.gateway.render.text import clip, place_of, unwrap, without_stop
 
 ITEM_COLUMNS = 120
 ITEM_LINES = 4
@@ -104,7 +105,7 @@ def report_of(package: Package, ruling: Ruling, decisions: Sequence[Decision]) -
 
 def describe(item: OpenItem, language: Language) -> str:
     """One readable line."""
-    say = Wording(language)
+    say = Phrases("report", language)
     if item.kind == "check_missing":
         return say("item_check_missing" if item.text else "item_review_missing", text=_q(item.text))
     if item.kind == "conflict" or item.conflict_id:
@@ -120,7 +121,7 @@ def _q(text: str) -> str:
     return f"“{clip(text, ITEM_COLUMNS)}”"
 
 
-def _sides(lines: Sequence[str], say: Wording) -> str:
+def _sides(lines: Sequence[str], say: Phrases) -> str:
     """More than two lines may be more sides, or the items of one side."""
     if len(lines) == 2:
         return say.join("against", map(_q, lines))
@@ -197,7 +198,7 @@ class _View:
             ).items()
             if side == settled[conflict.id].chosen
         }
-        self.say = Wording(content.outputs.draft.language)
+        self.say = Phrases("report", content.outputs.draft.language)
         self.claims = {claim.id: claim for claim in content.ledger}
         self.cards = {card.id: card for card in content.inputs.sources}
         self.verdicts = {verdict.sentence_id: verdict for verdict in content.verdicts}
@@ -309,7 +310,7 @@ class _View:
         return "confirmed" if standing == "confirmed" else "single_source"
 
     def citation(self, c: Citation) -> ReportCitation:
-        place = self.say.place(c.locator)
+        place = place_of(c.locator, self.say)
         return ReportCitation(c.source_id, c.start, c.end, c.quote, c.locator, place, c.ocr)
 
     def conflict(self, conflict: Conflict) -> ReportConflict:

@@ -2,13 +2,13 @@
 
 import re
 
-from factdesk.gateway.pages.phrasebook import Words
+from factdesk.contracts.phrases import Phrases
 from factdesk.store.purge.erasing import STOPPED
 
 _OF_A_ROLE = re.compile(r"(\w+) (?:failed|will try again|\()")
 
 
-def failure_in(t: Words, error: str) -> str:
+def failure_in(t: Phrases, error: str) -> str:
     """In Chinese, the step that failed. The exception is for the log."""
     if t.language == "en":
         return error

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from factdesk.contracts.language import language_of
 from factdesk.contracts.values import Language
-from factdesk.gateway.exports.wording import clip
+from factdesk.gateway.render.text import clip, place_of
 
 LANGUAGE_TAGS: dict[Language, str] = {"en": "en", "zh": "zh-Hans"}
 
@@ -55,4 +55,4 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
-FILTERS = {f.__name__: f for f in (web_link, domain, when, lang, as_json, number, clip)}
+FILTERS = {f.__name__: f for f in (web_link, domain, when, lang, as_json, number, clip, place_of)}

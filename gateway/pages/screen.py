@@ -11,11 +11,11 @@ from litestar import MediaType, Request, Response
 
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.people import User
+from factdesk.contracts.phrases import LANGUAGES, Phrases
 from factdesk.contracts.values import Language
 from factdesk.gateway.api.auth import SESSION_COOKIE, csrf_token_of
 from factdesk.gateway.pages.failures import failure_in
 from factdesk.gateway.pages.filters import FILTERS, LANGUAGE_TAGS
-from factdesk.gateway.pages.phrasebook import LANGUAGES, Words
 from factdesk.gateway.services.listing import zone_named
 
 THEMES = ("auto", "light", "dark")
@@ -50,7 +50,7 @@ class Screen:
         self._request = request
         self.user: User | None = request.scope.get("user")
         self.language = _language_of(request)
-        self.t = Words(self.language)
+        self.t = Phrases("pages", self.language)
         theme = request.cookies.get("theme")
         self.theme = theme if theme in THEMES else "auto"
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import ReportCitation, ReportSentence, ReportSource
 from factdesk.gateway.exports.quotations import on_lines, set_out, without_article
 from factdesk.gateway.exports.references import short_title
-from factdesk.gateway.exports.wording import Wording
 from factdesk.gateway.render.marks import Pieces, differences
 
 
@@ -27,7 +27,7 @@ class Row:
     new: Edition | None
 
 
-def row_of(sentence: ReportSentence, say: Wording) -> Row:
+def row_of(sentence: ReportSentence, say: Phrases) -> Row:
     change = sentence.amendment
     assert change is not None
     own: Pieces = [(set_out(sentence), False)]
@@ -42,7 +42,7 @@ def row_of(sentence: ReportSentence, say: Wording) -> Row:
 
 
 def heads_of(
-    sentences: Sequence[ReportSentence], sources: Mapping[str, ReportSource], say: Wording
+    sentences: Sequence[ReportSentence], sources: Mapping[str, ReportSource], say: Phrases
 ) -> tuple[str, str, str]:
     """`sentences` are all the report's, since a table of additions cites no old edition."""
     changes = [sentence.amendment for sentence in sentences if sentence.amendment]
@@ -58,6 +58,6 @@ def heads_of(
     return say("column_change"), say.aside(say("old"), was), say.aside(say("new"), now)
 
 
-def _edition(pieces: Pieces, citations: tuple[ReportCitation, ...], say: Wording) -> Edition:
+def _edition(pieces: Pieces, citations: tuple[ReportCitation, ...], say: Phrases) -> Edition:
     articles = dict.fromkeys(citation.locator.article for citation in citations)
     return Edition(say.join("and", articles), pieces, citations)

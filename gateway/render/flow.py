@@ -6,8 +6,9 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Basis, ReportBlock, ReportSection, ReportSentence
-from factdesk.gateway.exports.wording import Wording, unwrap
+from factdesk.gateway.render.text import unwrap
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Flow:
     topics: dict[str, str] = field(default_factory=dict)  # a part's name, where no heading has it
 
 
-def flow_of(section: ReportSection, say: Wording) -> Flow:
+def flow_of(section: ReportSection, say: Phrases) -> Flow:
     sentences = {sentence.id: sentence for sentence in section.sentences}
     flow = Flow(topics=_topics(section, sentences))
     headed = {
@@ -104,7 +105,7 @@ def _runs(
 
 
 def _opened(
-    run: Sequence[ReportSentence], headed: set[str], in_run: dict[str, InRun], say: Wording
+    run: Sequence[ReportSentence], headed: set[str], in_run: dict[str, InRun], say: Phrases
 ) -> Opening:
     one_setting = len({sentence.setting for sentence in run}) == 1
     one_basis = len({(sentence.basis, sentence.verdict) for sentence in run}) == 1
@@ -135,7 +136,7 @@ def _split(
     block: ReportBlock,
     sentences: Mapping[str, ReportSentence],
     openings: Mapping[str, Opening],
-    say: Wording,
+    say: Phrases,
 ) -> Iterator[Piece]:
     """A list is cut wherever a line goes between its items. Its numbers run on."""
     if not (_stand_apart(block, sentences) and block.sentence_ids):

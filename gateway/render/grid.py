@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import ReportBlock, ReportSentence
 from factdesk.gateway.exports.quotations import set_out
-from factdesk.gateway.exports.wording import Wording, unwrap
+from factdesk.gateway.render.text import unwrap
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Grid:
     note: str
 
 
-def grid_of(block: ReportBlock, sentences: Mapping[str, ReportSentence], say: Wording) -> Grid:
+def grid_of(block: ReportBlock, sentences: Mapping[str, ReportSentence], say: Phrases) -> Grid:
     rows = [[sentences.get(id_) for id_ in row] for row in block.rows]
     cells = [cell for row in rows[1:] for cell in row[1:]]
     claims = [cell for cell in cells if cell and cell.kind == "claim"]

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from factdesk.contracts.claims import Coverage
 from factdesk.contracts.draft import Section
 from factdesk.contracts.package import Content
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import NeedState, Report, ReportConflict, ReportNeed
 from factdesk.contracts.task import PROBLEMS
-from factdesk.gateway.exports.wording import Wording, unwrap
+from factdesk.gateway.render.text import unwrap
 
 
 def needs_of(content: Content, conflicts: Sequence[ReportConflict]) -> Iterator[ReportNeed]:
@@ -42,7 +43,7 @@ def needs_of(content: Content, conflicts: Sequence[ReportConflict]) -> Iterator[
         )
 
 
-def note_on(section: Section, content: Content, needs: Sequence[ReportNeed], say: Wording) -> str:
+def note_on(section: Section, content: Content, needs: Sequence[ReportNeed], say: Phrases) -> str:
     """How many passages or changes there were, where the section does not have them all."""
     counted = {n.id: n for n in needs if n.way in ("all", "changes") and 0 < n.shown < n.found}
     cited = {id_ for sentence in section.sentences for id_ in sentence.claim_ids}
@@ -61,7 +62,7 @@ def note_on(section: Section, content: Content, needs: Sequence[ReportNeed], say
     return say.join("space", notes)
 
 
-def gaps_told(report: Report, say: Wording) -> str:
+def gaps_told(report: Report, say: Phrases) -> str:
     """For the banner and at signing. Empty for a manuscript, which asks nothing."""
     states = Counter(need.state for need in report.needs)
     needs, gaps = len(report.needs), states["gap"]

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import get_args
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report, ReportCitation, ReportSentence
 from factdesk.contracts.values import Language
 from factdesk.gateway.exports.manuscript import Manuscript, Text, flag_of
-from factdesk.gateway.exports.wording import Wording, unwrap
 from factdesk.gateway.render.grid import Cell, Grid, grid_of
+from factdesk.gateway.render.text import unwrap
 
 Rows = list[list[str]]
 
@@ -24,7 +25,7 @@ _WIDTHS = (12, 60)  # of a column, in characters
 
 def csv_of(report: Report) -> bytes:
     """The grid and then each cell's source; for a report without one, its statements."""
-    say = Wording(report.language)
+    say = Phrases("report", report.language)
     if grid := _grid(report, say):
         places = [[say("column_source_of", text=_value(c, say)) for c in grid.rows[0][1:]]]
         places += [
@@ -46,7 +47,7 @@ def is_own_head(row: Sequence[str]) -> bool:
     return any(
         list(row) == _statement_heads(say)
         or (places and places == [say("column_source_of", text=each) for each in questions])
-        for say in map(Wording, get_args(Language))
+        for say in (Phrases("report", language) for language in get_args(Language))
     )
 
 
@@ -55,7 +56,7 @@ def xlsx_of(report: Report) -> bytes:
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
-    say = Wording(report.language)
+    say = Phrases("report", report.language)
     grid = _grid(report, say)
     sheets = {
         "sheet_grid": _values(grid, say) if grid else [],
@@ -85,17 +86,17 @@ def xlsx_of(report: Report) -> bytes:
     return buffer.getvalue()
 
 
-def _grid(report: Report, say: Wording) -> Grid | None:
+def _grid(report: Report, say: Phrases) -> Grid | None:
     sentences = {sentence.id: sentence for sentence in report.sentences()}
     blocks = (block for section in report.sections for block in section.blocks if block.grid)
     return next((grid_of(block, sentences, say) for block in blocks), None)
 
 
-def _values(grid: Grid, say: Wording) -> Rows:
+def _values(grid: Grid, say: Phrases) -> Rows:
     return [[_value(cell, say) for cell in row] for row in grid.rows]
 
 
-def _value(cell: Cell | None, say: Wording) -> str:
+def _value(cell: Cell | None, say: Phrases) -> str:
     if cell is None:
         return ""
     # A row is copied out alone, so it keeps what the page says once under the table.
@@ -103,18 +104,18 @@ def _value(cell: Cell | None, say: Wording) -> str:
     return say.join("space", [value, flag_of(cell.sentence, say)])
 
 
-def _places(report: Report, citations: Sequence[ReportCitation], say: Wording) -> str:
+def _places(report: Report, citations: Sequence[ReportCitation], say: Phrases) -> str:
     names = {source.id: source.url or source.path or source.name for source in report.sources}
     places = (say.join("comma", [names[c.source_id], c.place]) for c in citations)
     return "\n".join(dict.fromkeys(places))
 
 
-def _statement_heads(say: Wording) -> list[str]:
+def _statement_heads(say: Phrases) -> list[str]:
     keys = ("under", "statement", "setting", "old", "source", "check")
     return [say(f"column_{key}") for key in keys]
 
 
-def _statements(report: Report, say: Wording) -> Iterator[list[str]]:
+def _statements(report: Report, say: Phrases) -> Iterator[list[str]]:
     yield _statement_heads(say)
     for section in report.sections:
         texts = {sentence.id: sentence.text for sentence in section.sentences}
@@ -142,11 +143,11 @@ def _statements(report: Report, say: Wording) -> Iterator[list[str]]:
             yield [conflict.question, side.text, "", "", places, say(state, number=number)]
 
 
-def _check(sentence: ReportSentence, say: Wording) -> str:
+def _check(sentence: ReportSentence, say: Phrases) -> str:
     return flag_of(sentence, say) or (say(f"basis_{sentence.basis}") if sentence.basis else "")
 
 
-def _about(report: Report, grid: Grid | None, say: Wording) -> Rows:
+def _about(report: Report, grid: Grid | None, say: Phrases) -> Rows:
     notice = Manuscript(report).notice()
     lines = [
         unwrap(report.title),

@@ -2,31 +2,14 @@
 
 from collections.abc import Iterator
 
-from factdesk.contracts.templates import Words
+from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.exports.markdown import escape
-from factdesk.gateway.exports.wording import Wording, unwrap
+from factdesk.gateway.render.text import unwrap
 from factdesk.gateway.services.changes import Change, Comparison, Edition, Stated
-
-_WORDS = {
-    "title": Words("版本对比", "What changed"),
-    "edition": Words("{record} 修订 {version}", "{record}, revision {version}"),
-    "unchanged": Words("未变", "Unchanged"),
-    "added": Words("新增", "Added"),
-    "dropped": Words("删除", "Dropped"),
-    "reworded": Words("措辞变化", "Reworded"),
-    "standing_changed": Words("证据状态变化", "Standing changed"),
-    "source_changed": Words("来源变化", "Source changed"),
-    "verdict_changed": Words("核查结论变化", "Verdict changed"),
-    "figures_differ": Words("数字不同", "The figures differ"),
-    "before": Words("原文", "Before"),
-    "source": Words("来源", "Source"),
-    "no_source": Words("无", "none"),
-    "verdict_supported": Words("获得来源支持", "Supported"),
-}
 
 
 def markdown_of_changes(comparison: Comparison) -> str:
-    say = _Telling(comparison.language)
+    say = _ChangePhrases("report", comparison.language)
     counts: list[tuple[str, int]] = [(kind, n) for kind, n in comparison.counts.items() if n]
     counts.append(("unchanged", comparison.unchanged))
     paragraphs = [
@@ -38,15 +21,15 @@ def markdown_of_changes(comparison: Comparison) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
-class _Telling(Wording):
+class _ChangePhrases(Phrases):
     def word(self, key: str) -> str:
-        return _WORDS[key].of(self.language) if key in _WORDS else self(key)
+        return self(f"compared.{key}" if self.has(f"compared.{key}") else key)
 
     def labelled(self, key: str, text: str) -> str:
         return self.join("colon", [self.word(key), escape(unwrap(text))])
 
     def edition(self, edition: Edition) -> str:
-        named = self.word("edition").format(record=edition.record_id, version=edition.version)
+        named = self("compared.edition", record=edition.record_id, version=edition.version)
         return self.aside(named, edition.digest[:12])
 
     def change(self, change: Change) -> Iterator[str]:

@@ -14,6 +14,7 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import BadInput, NotFound
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.sources import Source
 from factdesk.contracts.task import Material
 from factdesk.contracts.values import Value
@@ -121,7 +122,9 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
                     await index.add(connection, library_id, card.id, passages)
     why = "所选内容已不存在或不再共享" if zh else "what was chosen is gone, or no longer shared"
     return Selection(
-        LibraryScope(library_id, "所选材料" if zh else "chosen material", len(wanted)),
+        LibraryScope(
+            library_id, phrase("record.chosen_material", record.task.report_language), len(wanted)
+        ),
         tuple(Shortfall("file_unread", name, why) for name in lost),
     )
 

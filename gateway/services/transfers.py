@@ -12,6 +12,7 @@ from factdesk.contracts.errors import Forbidden, NotFound, WrongState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
 from factdesk.gateway.services.access import require_snapshots
@@ -128,7 +129,7 @@ async def _library(
     passages: Mapping[str, Sequence[Passage]],
 ) -> LibraryScope:
     """Reports print its name, so that says where the sources are from."""
-    label = "导入：" if arrival.task.report_language == "zh" else "Imported: "
+    label = phrase("record.imported_library", arrival.task.report_language)
     name = (label + one_line(arrival.task.topic or arrival.task.question))[:MAX_NAME_CHARACTERS]
     library_id = await libraries.create(connection, user, name)
     await transfers.add_documents(connection, library_id, cards.values())

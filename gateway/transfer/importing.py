@@ -19,6 +19,7 @@ from factdesk.contracts.claims import Claim, Side
 from factdesk.contracts.documents import Document
 from factdesk.contracts.draft import Draft, Sentence
 from factdesk.contracts.package import Content, Execution, Identity, LibraryScope
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.task import Plan, Task
 from factdesk.contracts.values import digest_of, one_line
@@ -218,7 +219,7 @@ def _as_quoted(side: Side) -> Side:
 def _own_marks(draft: Draft, ledger: Sequence[Claim], cards: Mapping[str, SourceCard]) -> Draft:
     """Code writes each attribution afresh, and no author can pass for a person of this desk."""
     claims = {claim.id: claim for claim in ledger}
-    mark = "（导入）" if draft.language == "zh" else " (imported)"
+    mark = phrase("record.imported_person", draft.language)
 
     def marked(sentence: Sentence) -> Sentence:
         whose = ""

@@ -1,14 +1,10 @@
 """A table's cell is checked as a sentence that names its row and its column."""
 
+from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.text.years import is_date
 from factdesk.contracts.draft import Draft
 from factdesk.contracts.language import language_of
 from factdesk.contracts.tables import Cell, cells_of, mid_sentence
-from factdesk.contracts.templates import Words
-
-# Entailment models misread a table's shorthand both ways.
-_CELL = Words("{subject}的{aspect}为{value}。", "The {aspect} of {subject} was {value}.")
-_DATED_CELL = Words("{aspect}，{subject}为{value}。", "In {aspect}, {subject} was {value}.")
 
 
 def checked_heads(draft: Draft) -> set[str]:
@@ -35,7 +31,8 @@ def cell_sentences(draft: Draft) -> dict[str, str]:
 
 
 def _spelled_out(cell: Cell) -> str:
+    """Entailment models misread a table's shorthand both ways."""
     language = language_of(f"{cell.subject} {cell.aspect} {cell.value}")
-    words = (_DATED_CELL if is_date(cell.aspect) else _CELL).of(language)
+    key = "dated_cell" if is_date(cell.aspect) else "cell"
     subject, aspect = map(mid_sentence, (cell.subject, cell.aspect))
-    return words.format(subject=subject, aspect=aspect, value=cell.value)
+    return reason(key, language, subject=subject, aspect=aspect, value=cell.value)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from factdesk.agents.text.dates import years_in
 from factdesk.contracts.errors import BadInput
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.task import Boundary, Clarification, Mode, Task
 from factdesk.contracts.values import one_line
 
@@ -24,15 +25,6 @@ _VAGUE: dict[Boundary, re.Pattern[str]] = {
         re.I,
     ),
 }
-_ASKING: dict[Boundary, tuple[str, str]] = {
-    "period": ("“{}”指哪段时间？", "Which period does “{}” mean?"),
-    "region": ("“{}”指哪个地区？", "Which place does “{}” mean?"),
-    "audience": ("这份材料写给谁？", "Who is it for?"),
-    "material": (
-        "只用所给材料，还是也检索网络？",
-        "Stay within the given material, or search the web too?",
-    ),
-}
 
 
 def open_questions(
@@ -48,8 +40,8 @@ def open_questions(
 
 def _missing(task: Task, can_search_web: bool) -> Iterator[Clarification]:
     def ask(boundary: Boundary, words: str = "", *choices: str) -> Clarification:
-        wording = _ASKING[boundary][task.report_language != "zh"]
-        return Clarification(boundary, wording.format(words), choices)
+        question = phrase(f"planner.ask.{boundary}", task.report_language, words)
+        return Clarification(boundary, question, choices)
 
     if not task.scope:
         if (vague := _VAGUE["period"].search(task.question)) and not years_in(task.question):

@@ -12,24 +12,11 @@ from factdesk.agents.text.normal import fold
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.documents import GuideField
 from factdesk.contracts.draft import CORRECTION, GRID, Group, Note, OutlineSection
-from factdesk.contracts.task import PROBLEMS, SubQuestion, Way
+from factdesk.contracts.phrases import phrase
+from factdesk.contracts.task import PROBLEMS, SubQuestion
 from factdesk.contracts.templates import BY_MOOD, Holds, TemplateSection, Words
 from factdesk.contracts.values import Language
 
-_ANSWER = Words("简要回答", "Short answer")
-_SUM_UP = Words(
-    "依据下文所引材料，用一两句话给出结论。",
-    "From the evidence below, conclude in a sentence or two.",
-)
-_CORRECTION = Words("先作更正", "A correction first")
-_GRID = Words("对比一览", "Side by side")
-_ASKED_GRID = Words("各文件的回答", "Answers by document")
-# For a need that is the whole question, which the report's title already gives.
-_SOLE: dict[Way, Words] = {
-    "survey": Words("要点", "Main points"),
-    "all": Words("逐条摘录", "What the sources say"),
-    "changes": Words("主要变化", "What changed"),
-}
 _BODY: tuple[Holds, ...] = ("answer", "whole", "findings", "parts")
 
 
@@ -38,7 +25,7 @@ def lay_out(
 ) -> tuple[OutlineSection, ...]:
     """`asked`: the user gave the grid's columns, and gets it even if every cell is a gap."""
     if not evidence.verified.claims and not evidence.conflicts and not asked:
-        return (_section("answer", _ANSWER.of(language), _why_nothing(evidence)),)
+        return (_section("answer", phrase("planner.answer", language), _why_nothing(evidence)),)
     dealer = _Dealer(evidence, {slot.holds for slot in form})
     correction, cells = dealer.correction(), dealer.cells()
     in_turn = sorted(form, key=lambda slot: get_args(Holds).index(slot.holds))
@@ -47,12 +34,21 @@ def lay_out(
     answered = any(g.claim_ids for slot in form if slot.holds == "answer" for g in dealt[slot.key])
     body = next(slot for slot in form if slot.holds in _BODY)
 
-    sections = [_section(CORRECTION, _CORRECTION.of(language), correction)] if correction else []
+    sections = (
+        [_section(CORRECTION, phrase("planner.correction", language), correction)]
+        if correction
+        else []
+    )
     for slot in form:
         if slot is body and cells:
-            sections.append(_section(GRID, (_ASKED_GRID if asked else _GRID).of(language), cells))
+            sections.append(
+                _section(
+                    GRID, phrase("planner.asked_grid" if asked else "planner.grid", language), cells
+                )
+            )
         if slot.holds == "answer" and dealer.spoken and not (dealt[slot.key] or slot.for_author):
-            slot = replace(slot, for_author=_SUM_UP)  # a briefing is never without its conclusions
+            # A briefing is never without its conclusions.
+            slot = replace(slot, for_author=Words.from_catalogue("planner.sum_up"))
         led = answered or cells or correction
         heading = ((slot.title_after_answer if led else None) or slot.title).of(language)
         sections += (
@@ -107,7 +103,11 @@ def _sections_of(
         by_need.setdefault(group.sub_question_id, []).append(group)
     for need_id, own in by_need.items():
         need = needs[need_id]
-        name = _SOLE[need.way].of(language) if len(needs) == 1 and need.is_read_whole else need.text
+        name = (
+            phrase(f"planner.sole.{need.way}", language)
+            if len(needs) == 1 and need.is_read_whole
+            else need.text
+        )
         yield f"{slot.key}-{need_id}", title.replace("{question}", name), own
 
 

@@ -26,6 +26,7 @@ from factdesk.contracts.draft import (
     OutlineSection,
 )
 from factdesk.contracts.language import count_words
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.task import SubQuestion
 from factdesk.contracts.templates import Holds, Words
 from factdesk.contracts.values import short_id
@@ -35,8 +36,6 @@ OFFERED_FOR_A_WORD = 4  # prose is shorter than its sources, so it is offered mo
 FEWEST_TO_ARRANGE = 3
 OPEN_POINTS = "open-points"
 
-_OPEN_POINTS = Words("未能回答或有待核实的问题", "Open points")
-_TABLE = Words("依据所引材料列表。", "From the evidence, set this out as a table.")
 _QUOTED: tuple[Holds, ...] = ("guide", "earlier")  # these are wanted word for word
 # In prose, footnotes tell the reader what an answer rests on and where it is.
 _NOT_TOLD: tuple[Note, ...] = (
@@ -164,7 +163,10 @@ def _sections(offer: Offer, parts: Sequence[Part]) -> Iterator[OutlineSection]:
             c for other in parts if other is not part and not other.table for c in other.claims
         )
         groups = list(_groups(part, [*beside, *by_code], words, quotable))
-        title, for_author = part.title, _TABLE if part.table else slot.for_author
+        title, for_author = (
+            part.title,
+            Words.from_catalogue("planner.table") if part.table else slot.for_author,
+        )
         if not (for_author or any(group.claim_ids for group in groups)):
             groups.append(Group(notes=("see_other_sections",)))
         if task.template == "speech_draft" and slot.holds == "nothing":  # nobody reads these out
@@ -225,7 +227,7 @@ def _open_points(base: Outline, offer: Offer, unanswered: Sequence[SubQuestion])
         Group("", need, notes=(note,), about=about or (needs.get(need, "") * (len(needs) > 1)))
         for (need, note), about in told.items()
     )
-    title = _OPEN_POINTS.of(offer.request.task.report_language)
+    title = phrase("planner.open_points", offer.request.task.report_language)
     conflict_ids = (id_ for s in base.sections if s not in offer.fixed for id_ in s.conflict_ids)
     return OutlineSection(OPEN_POINTS, title, OPEN_POINTS, (), tuple(conflict_ids), tuple(groups))
 

@@ -11,8 +11,8 @@ from factdesk.agents.roles.planner import chinese, english, grids
 from factdesk.agents.roles.planner.follow_ups import carried, opening_of
 from factdesk.contracts.context import Mood
 from factdesk.contracts.language import language_of
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.task import PROBLEMS, Plan, SubQuestion, Task
-from factdesk.contracts.templates import Words
 from factdesk.contracts.work import Planned, PlanRequest
 from factdesk.store.search.index import SearchIndex
 
@@ -20,10 +20,6 @@ ADDRESSED = (
     "briefing_outline",
     "speech_draft",
 )  # they tell what was done, what is amiss, what next
-
-_DONE = Words("{}的进展", "{}: results")
-_AMISS = Words("{}存在的问题", "{}: problems")
-_NEXT = Words("{}的安排", "{}: plans")
 
 
 async def plan(request: PlanRequest, index: SearchIndex | None = None) -> Planned:
@@ -123,10 +119,10 @@ def _review(question: Question, *, with_problems: bool) -> list[SubQuestion]:
     past = [year for year in question.years if year not in planned][:1] or [y - 1 for y in planned]
     years: dict[Mood, list[int]] = {"result": past, "plan": planned or [y + 1 for y in past]}
 
-    def one(words: Words, mood: Mood, aspect: str = need.aspect) -> SubQuestion:
+    def one(key: str, mood: Mood, aspect: str = need.aspect) -> SubQuestion:
         dated = "".join(f"{year}年" if language == "zh" else f"{year} " for year in years[mood][:1])
-        text = words.of(language).format(dated + about).lstrip("的: ")
+        text = phrase(f"planner.{key}", language, dated + about).lstrip("的: ")
         return replace(need, text=text, aspect=aspect, mood=mood, years=tuple(years[mood][:1]))
 
-    amiss = [replace(one(_AMISS, "result", PROBLEMS), mood="")] * with_problems
-    return [one(_DONE, "result"), *amiss, one(_NEXT, "plan")]
+    amiss = [replace(one("problems", "result", PROBLEMS), mood="")] * with_problems
+    return [one("results", "result"), *amiss, one("plans", "plan")]

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from factdesk.agents.roles.reviewer import chapter, figures, prose, structure, wording
 from factdesk.contracts.draft import Draft
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.review import Finding
-from factdesk.contracts.templates import Words
 from factdesk.contracts.work import Reviewed, ReviewRequest
 
 CHECKLIST = (
@@ -22,9 +22,6 @@ CHECKLIST = (
     prose.unfounded_judgements,
     prose.unreliable_model,
 )
-_NOW_READS = Words("此处现为：“{text}”", "It now reads: “{text}”")
-_GONE = Words("该句已删去。", "The sentence is gone.")
-_NOT_FOUND = Words("新稿中不再有此问题。", "The new draft does not have the fault.")
 
 
 async def review(request: ReviewRequest) -> Reviewed:
@@ -40,5 +37,6 @@ def _closed(finding: Finding, draft: Draft) -> Finding:
     now = {c.sentence_id: c.after for section in draft.sections for c in section.changes}
     now |= {s.id: f"{s.attribution} {s.text}".strip() for s in draft.sentences()}
     text = now.get(finding.sentence_id, "")
-    seen = _NOT_FOUND if not finding.sentence_id else _NOW_READS if text else _GONE
-    return replace(finding, closed=True, closed_on=seen.of(draft.language).format(text=text))
+    seen = "not_found" if not finding.sentence_id else "now_reads" if text else "gone"
+    closed_on = phrase(f"review.closed_on.{seen}", draft.language, text=text)
+    return replace(finding, closed=True, closed_on=closed_on)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from factdesk.agents.roles.reviewer import faults
 from factdesk.agents.templates import template_of
 from factdesk.contracts.claims import Claim, Conflict
-from factdesk.contracts.frames import FRAMES
+from factdesk.contracts.frames import frame_text
 from factdesk.contracts.language import count_words
 from factdesk.contracts.review import Finding
 from factdesk.contracts.task import PROBLEMS
@@ -26,7 +26,7 @@ def unanswered(request: ReviewRequest) -> Iterator[Finding]:
     used = withdrawn | cited | {c for s in request.outline.sections if s.form for c in s.claim_ids}
     spent = stated | {claim.text for claim in request.verified.claims if claim.id in used}
     room = request.task.words_for(request.plan) - sum(map(count_words, spent))
-    passed_over = FRAMES["no_answer"].of(language)
+    passed_over = frame_text("no_answer", language)
     settled = {s.sub_question_id for s in draft.sentences() if s.text == passed_over}
     settled |= {conflict.sub_question_id for conflict in _shown(request)}
     answers: dict[str, list[Claim]] = {}

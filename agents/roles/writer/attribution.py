@@ -12,23 +12,14 @@ from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.years import is_measure
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.language import HAN
+from factdesk.contracts.phrases import Phrases, phrase
 from factdesk.contracts.sources import SourceCard
-from factdesk.contracts.templates import Words
 from factdesk.contracts.values import Language, shortened
 
 LONGEST_NAME = 80  # characters; the reference has the rest
 
-_ABSTRACT = Words("仅据摘要", "abstract only")
-_RETRACTED = Words("已撤稿", "retracted")
 _QUALIFIES = re.compile(rf"(?<!\d){RECENT_YEAR}(?!\d)|[{HAN}]")
 _CHINESE_ARTICLE = re.compile(f"第({CHINESE_NUMERAL})条")
-_PLANNED = Words("{years}计划", "planned for {years}")
-_UNDATED_PLAN = Words("计划", "planned")
-_YEARS = Words("{}年", "{}")
-_UNIT = Words("单位：{}", "unit: {}")
-_LEAD = Words("接“{}”", "following “{}”")
-_UNDER = Words("“{}”部分", "under “{}”")
-_SPEAKER = Words("{}发言", "{}")
 
 
 def attribution(
@@ -59,21 +50,19 @@ def attribution(
 
 def source_name(claim: Claim, card: SourceCard, language: Language) -> str:
     """The same for every quote of a source, so that a run of them can give it once."""
-    official, title = card.about.official, _title(card)
+    say, official, title = Phrases("writer", language), card.about.official, _title(card)
     # A law is known by its name, unless another place may have one of the same name.
     known = official and _articles(claim) and title != card.about.title.strip()
     details = ["" if known else _author(card, title), _edition(card, title, language)]
     details += [
-        _ABSTRACT.of(language) * card.abstract_only,
-        _RETRACTED.of(language) * card.retracted,
+        say("abstract_only") * card.abstract_only,
+        say("retracted") * card.retracted,
     ]
-    details = [detail for detail in details if detail]
     if language == "zh":
         title = title.replace("《", "〈").replace("》", "〉")
-        opening = ("根据" if official else "据") + "已被取代的" * claim.is_outdated
-        return f"{opening}《{title}》" + (f"（{'，'.join(details)}）" if details else "")
-    opening = "According to " + "the superseded " * claim.is_outdated
-    return f"{opening}“{title}”" + (f" ({', '.join(details)})" if details else "")
+    work = say("superseded", say("work", title)) if claim.is_outdated else say("work", title)
+    opening = say("according_to_official" if official else "according_to", work)
+    return say.aside(opening, say.join("comma", details))
 
 
 def _setting(
@@ -85,25 +74,29 @@ def _setting(
     is_nations = context.subject == NATION and card.about.official
     is_named = is_nations or not context.subject or names_subject(said, context.subject)
 
-    def unsaid(text: str, words: Words) -> str:
-        return "" if fold(text.strip()) in said else words.of(language).format(_clip(text))
+    def unsaid(text: str, key: str) -> str:
+        return "" if fold(text.strip()) in said else phrase(f"writer.{key}", language, _clip(text))
 
     setting = [
         "、".join(articles) if language == "zh" else " and ".join(map(_in_english, articles)),
-        "" if articles else _UNDER.of(language).format(h) if (h := _dating_heading(claim)) else "",
+        ""
+        if articles
+        else phrase("writer.under", language, h)
+        if (h := _dating_heading(claim))
+        else "",
         "" if articles or is_named else _clip(context.subject),
         # A name inside a quote may be that of someone who is spoken to.
         "" if claim.text.startswith(context.speaker) else _spoken_by(context.speaker, language),
         period,
         # What leads into results or plans says no more than their year and mood do.
-        unsaid(context.lead.rstrip("：:"), _LEAD) if context.mood in ("", "rule") else "",
-        unsaid(context.unit, _UNIT),
+        unsaid(context.lead.rstrip("：:"), "following") if context.mood in ("", "rule") else "",
+        unsaid(context.unit, "unit"),
     ]
     return [each for each in setting if each]
 
 
 def _spoken_by(speaker: str, language: Language) -> str:
-    return _SPEAKER.of(language).format(_clip(speaker))
+    return phrase("writer.speaker", language, _clip(speaker))
 
 
 def _period(
@@ -123,9 +116,9 @@ def _period(
         year in heading or (year in own_years and not (has_figure or is_target)) for year in years
     ):
         years = []
-    span = _YEARS.of(language).format("–".join(dict.fromkeys(years[:1] + years[-1:])))
+    span = phrase("writer.years", language, "–".join(dict.fromkeys(years[:1] + years[-1:])))
     if is_target:
-        return _PLANNED.of(language).format(years=span) if years else _UNDATED_PLAN.of(language)
+        return phrase("writer.planned_for" if years else "writer.planned", language, years=span)
     return span if years else ""
 
 
@@ -134,10 +127,8 @@ def short_attribution(claim: Claim, card: SourceCard, language: Language) -> str
     issuer, exact = _clip(card.about.issuer), card.about.official or claim.is_outdated
     if not issuer or exact or card.abstract_only or card.retracted:
         return source_name(claim, card, language)
-    year = card.about.date[:4]
-    if language == "zh":
-        return f"据{issuer}" + (f"（{year}年）" if year else "")
-    return f"According to {issuer}" + (f" ({year})" if year else "")
+    say, year = Phrases("writer", language), card.about.date[:4]
+    return say.aside(say("according_to", issuer), year and say("years", year))
 
 
 def _title(card: SourceCard) -> str:
@@ -166,9 +157,8 @@ def _edition(card: SourceCard, title: str, language: Language) -> str:
     version = "" if version in title else _clip(version)
     if not year or years_in(title + version):
         return version
-    if language == "zh":
-        return f"{year}年{version}"
-    return f"{version}, {year}" if version else year
+    say = Phrases("writer", language)
+    return say("edition", version=version, year=year) if version else say("years", year)
 
 
 def _articles(claim: Claim) -> list[str]:

@@ -8,13 +8,11 @@ from msgspec.structs import replace
 from factdesk.agents.roles.writer.attribution import attribution
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import GRID, Group, Layout, Note, Section, Sentence
-from factdesk.contracts.frames import CELL_FRAMES, FRAMES
+from factdesk.contracts.frames import cell_text, frame_text
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.task import SubQuestion
-from factdesk.contracts.templates import Words
 from factdesk.contracts.values import one_line
 from factdesk.contracts.work import WriteRequest, Written
-
-_ABOUT = Words("{}：", "{}:")
 
 
 async def write(request: WriteRequest) -> Written:
@@ -112,8 +110,8 @@ def frame(request: WriteRequest, group: Group, note: Note) -> Sentence:
     language = request.task.report_language
     id_ = "-".join(filter(None, (request.section.id, group.sub_question_id, note)))
     about = one_line(group.about) if note in group.notes else ""
-    lead = about and _ABOUT.of(language).format(about.rstrip("?？"))
-    return Sentence(id_, "frame", FRAMES[note].of(language), (), lead, group.sub_question_id)
+    lead = about and phrase("writer.about", language, about.rstrip("?？"))
+    return Sentence(id_, "frame", frame_text(note, language), (), lead, group.sub_question_id)
 
 
 def grid(request: WriteRequest, withdrawn: Collection[str]) -> Section:
@@ -128,8 +126,8 @@ def grid(request: WriteRequest, withdrawn: Collection[str]) -> Section:
             cell = _cell(request, need, claims[kept[0]])
         else:
             notes: tuple[Note, ...] = (*group.notes, "withdrawn")
-            note = next(note for note in notes if note in CELL_FRAMES)
-            id_, text = f"{section.id}-{need.id}-{note}", CELL_FRAMES[note].of(language)
+            note = next(note for note in notes if cell_text(note, language))
+            id_, text = f"{section.id}-{need.id}-{note}", cell_text(note, language)
             cell = Sentence(id_, "frame", text, sub_question_id=need.id)
         cells.setdefault((need.row, need.column), cell)
 

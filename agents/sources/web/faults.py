@@ -1,15 +1,12 @@
 """What went wrong outside, in words for a report in either language."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-
 from factdesk.contracts.errors import FactdeskError
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.values import Language
 
 
 class Fault(FactdeskError):
-    """`code` names its wording in faults.toml, and `values` fill that in."""
+    """`code` names its phrase in the catalogue's `outside`, and `values` fill that in."""
 
     def __init__(self, code: str, **values: object) -> None:
         self._values = values
@@ -28,9 +25,4 @@ class TransientFault(Fault):
 
 
 def say(code: str, language: Language, **values: object) -> str:
-    return wording()[code][language].format(**values)
-
-
-@cache
-def wording() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("faults.toml").read_text(encoding="utf-8"))
+    return phrase(f"outside.{code}", language, **values)

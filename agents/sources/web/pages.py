@@ -63,7 +63,7 @@ async def fetch_page(url: str, guard: Guard, caps: Caps, reader: IsolatedReader)
     except Unreadable as error:
         code = _READER_FAULTS.get(error.code, "page_unreadable")
         # What follows the semicolon is advice for the owner of a file.
-        raise Fault(code, why=str(error).partition("; ")[0], cause=error.code) from error
+        raise Fault(code, detail=str(error).partition("; ")[0]) from error
     if len(document.text) > MAX_CHARACTERS:
         raise Fault("page_too_long", limit=MAX_CHARACTERS)
     return Page(url, document, suffix == ".pdf")

@@ -29,7 +29,7 @@ from factdesk.gateway.exports.word.design import (
     style_id,
 )
 from factdesk.gateway.exports.word.shell import Shell, element, writable
-from factdesk.gateway.exports.wording import unwrap
+from factdesk.gateway.render.text import unwrap
 
 PARAGRAPH_STYLES = {
     "body": "Body Text",

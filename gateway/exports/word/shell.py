@@ -19,10 +19,11 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt
 from docx.text.paragraph import Paragraph
 
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports.manuscript import standing_of
 from factdesk.gateway.exports.word.design import PAGE_MM, Design, font_table, numbering, styles
-from factdesk.gateway.exports.wording import Wording, clip
+from factdesk.gateway.render.text import clip
 
 # What XML forbids, and the marks that make text display in another order than it is stored in.
 _UNWRITABLE = re.compile(
@@ -91,7 +92,11 @@ class Shell:
         return root
 
     def _set_page(self, report: Report) -> None:
-        design, page, say = self.design, self.document.sections[0], Wording(report.language)
+        design, page, say = (
+            self.design,
+            self.document.sections[0],
+            Phrases("report", report.language),
+        )
         page.page_width, page.page_height = map(Mm, design.page_mm)
         if design.page_mm != PAGE_MM:
             page.orientation = WD_ORIENT.LANDSCAPE
@@ -121,7 +126,7 @@ class Shell:
         paragraph.paragraph_format.left_indent = paragraph.paragraph_format.right_indent = Pt(14)
 
     def _set_properties(self, report: Report) -> None:
-        say, properties = Wording(report.language), self.document.core_properties
+        say, properties = Phrases("report", report.language), self.document.core_properties
         properties.title = clip(writable(report.title), _PROPERTY_COLUMNS)
         properties.subject = clip(writable(report.question), _PROPERTY_COLUMNS)
         properties.author = properties.last_modified_by = "factdesk"

@@ -95,8 +95,8 @@ def _advice(screen: Screen, service: Availability) -> str:
     named = re.search(r"FACTDESK_\w+", service.mend)
     if named is None:
         return service.mend
-    about = f"advice.{named[0].rpartition('_')[2].lower()}" if service.set_up else "turned_on_by"
-    key = f"admin.services.{about}"
+    kind = named[0].rpartition("_")[2].lower()
+    key = f"admin.services.advice.{kind}" if service.set_up else "admin.services.turned_on_by"
     told: str = screen.t(key, setting=named[0]) if screen.t.has(key) else service.mend
     return told
 

@@ -11,7 +11,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 
 from factdesk.contracts.errors import NotFound
-from factdesk.gateway.pages.phrasebook import phrases
+from factdesk.contracts.phrases import phrases_on
 from factdesk.gateway.pages.screen import Screen
 
 FOLDER = Path(__file__).parents[1] / "static"
@@ -42,7 +42,9 @@ def static_file(name: FromPath[str], request: Request[Any, Any, Any]) -> Respons
 async def words(
     screen: NamedDependency[Screen], request: Request[Any, Any, Any]
 ) -> Response[bytes]:
-    script = f"export default {json.dumps(phrases(screen.language), ensure_ascii=False)};"
+    script = (
+        f"export default {json.dumps(phrases_on('pages', screen.language), ensure_ascii=False)};"
+    )
     return _unless_unchanged(request, script.encode(), MEDIA_TYPES[".js"])
 
 

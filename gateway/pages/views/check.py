@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from functools import partial
 
 from litestar import get, post
 from litestar.di import NamedDependency
@@ -9,13 +10,14 @@ from litestar.params import FromPath, FromQuery
 
 from factdesk.agents.runtime.stack import Stack
 from factdesk.contracts.people import User
+from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.api.disconnects import stop_on_disconnect
 from factdesk.gateway.api.routes import drafts
 from factdesk.gateway.audit.draft import Audit
 from factdesk.gateway.exports.causes import cause_in
-from factdesk.gateway.exports.wording import Wording
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.check_marks import paragraphs_of
+from factdesk.gateway.render.text import place_of
 from factdesk.gateway.services.desk import Desk
 
 
@@ -53,7 +55,7 @@ async def checked(
         paragraphs=await asyncio.to_thread(paragraphs_of, audit.text, sentences),
         counts=Counter(sentence.verdict for sentence in audit.sentences),
         cards={card.id: card for card in audit.sources},
-        place=Wording(screen.language).place,
+        place=partial(place_of, say=Phrases("report", screen.language)),
         unread=[cause_in(screen.language, part) for part in audit.unread],
     )
 

@@ -6,7 +6,7 @@ from litestar.params import FromPath
 from litestar.response import Redirect
 
 from factdesk.contracts.people import User
-from factdesk.gateway.exports.wording import Wording
+from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.choices import choices_of
 from factdesk.gateway.services.desk import Desk
@@ -25,7 +25,10 @@ async def plan(
         return Redirect(f"/research/{record.id}")
     held = await desk.authoring.held_outline(user, record_id) if record.outline_held else None
     is_owner, libraries = record.owner_id == user.id, await desk.libraries.all(user)
-    say, shortfalls = Wording(screen.language), await desk.runs.planning_shortfalls(record)
+    say, shortfalls = (
+        Phrases("report", screen.language),
+        await desk.runs.planning_shortfalls(record),
+    )
     return screen.render(
         "desk/plan.html",
         record=record,

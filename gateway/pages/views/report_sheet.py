@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import (
     Report,
     ReportBlock,
@@ -18,13 +19,13 @@ from factdesk.contracts.values import Language
 from factdesk.gateway.exports.manuscript import how_it_stands
 from factdesk.gateway.exports.quotations import common_words, led_into, set_out
 from factdesk.gateway.exports.references import listed_sources, named_sources
-from factdesk.gateway.exports.wording import Wording, unwrap
 from factdesk.gateway.pages.filters import LANGUAGE_TAGS
 from factdesk.gateway.render.changes import Edition, heads_of, row_of
 from factdesk.gateway.render.flow import Flow, Piece, flow_of
 from factdesk.gateway.render.grid import Cell, grid_of
 from factdesk.gateway.render.marks import emphasised
 from factdesk.gateway.render.needs import gaps_told
+from factdesk.gateway.render.text import unwrap
 
 _BASIS_OF = {"open": "disputed", "current": None}
 
@@ -50,7 +51,7 @@ class Sheet:
     def __init__(self, report: Report, *, checking: bool = False) -> None:
         """While `checking`, a claim that has no verdict is about to get one."""
         self.report, self._checking = report, checking
-        self.say = Wording(report.language)
+        self.say = Phrases("report", report.language)
         self.language_tag = LANGUAGE_TAGS[report.language]
         self.sentences = {sentence.id: sentence for sentence in report.sentences()}
         self.sources = {source.id: source for source in report.sources}
@@ -157,7 +158,7 @@ class Sheet:
         return ["xlsx", "csv"] if any(need.row for need in self.report.needs) else []
 
     def gaps_told(self, language: Language) -> str:
-        return gaps_told(self.report, Wording(language))
+        return gaps_told(self.report, Phrases("report", language))
 
     def rows(self, block: ReportBlock) -> list[list[Line | None]]:
         """A cell is a whole sentence, of which the table shows the value."""

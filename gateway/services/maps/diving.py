@@ -15,8 +15,8 @@ from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.agents.sources.papers.services import PaperClient
 from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
 from factdesk.contracts.maps.placing import place_of
-from factdesk.contracts.maps.wording import say
 from factdesk.contracts.people import User
+from factdesk.contracts.phrases import phrase
 from factdesk.gateway.services.desk import Desk
 from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
@@ -39,7 +39,7 @@ class DeepDive:
             date=today(),
             match=best.match if best else "none",
             confidence=best.confidence if best else "none",
-            explanation=say(best.match if best else _why_none(scholar), language),
+            explanation=phrase(f"map.{best.match if best else _why_none(scholar)}", language),
             place=place_of(stored.atlas, node, language),
             paper=_found(best.paper) if best else None,
             contribution=contribution_of(best.paper.abstract) if best else "",

@@ -1,4 +1,5 @@
 from datetime import date
+from typing import get_args
 
 import pytest
 from msgspec.structs import replace
@@ -6,9 +7,9 @@ from msgspec.structs import replace
 from factdesk.agents.models.client import Models
 from factdesk.agents.roles.fact_checker.check import check
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import Draft, Section, Sentence
+from factdesk.contracts.draft import Draft, Note, Section, Sentence
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.frames import FRAMES
+from factdesk.contracts.frames import frame_text
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.work import CheckRequest
@@ -110,7 +111,7 @@ async def test_reasons_are_in_the_language_of_the_draft():
 
 @pytest.mark.parametrize("language", ["zh", "en"])
 async def test_the_writers_own_frames_assert_nothing(language):
-    frames = [Sentence(note, "frame", words.of(language)) for note, words in FRAMES.items()]
+    frames = [Sentence(note, "frame", frame_text(note, language)) for note in get_args(Note)]
     assert [v.sentence_id for v in await verdicts(request_for(*frames, language=language))] == []
 
 

@@ -4,7 +4,6 @@ import asyncio
 import datetime
 import gzip
 import ssl
-from string import Formatter
 
 import pytest
 from hypothesis import given, settings
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.sources.web import http, pages, robots
-from factdesk.agents.sources.web.faults import Fault, wording
+from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.grades import grade_of
 from factdesk.agents.sources.web.guard import Guard
 from factdesk.agents.sources.web.http import Caps
@@ -233,10 +232,3 @@ def test_better_and_more_varied_sites_are_read_first_and_each_page_once():
     lists = [[Result(f"https://{url}") for url in first], [Result("http://c.test/1/")]]
     order = reading_order(lists, {"a.test": "A", "d.test": "D"})
     assert [result.url[8:] for result in order] == [first[at] for at in (1, 5, 4, 0, 2, 3)]
-
-
-def test_every_fault_is_worded_in_both_languages_with_the_same_blanks():
-    for code, said in wording().items():
-        en, zh = ({part[1] for part in Formatter().parse(said[k])} - {None} for k in ("en", "zh"))
-        assert language_of(said["zh"].replace("_", "")) == "zh", code
-        assert en == zh or code == "page_unreadable", code

@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from string import Formatter
 from typing import get_args
 
 import msgspec
@@ -10,11 +9,12 @@ from factdesk.contracts.documents import Locator
 from factdesk.contracts.draft import Layout, Section
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.gate import ItemKind, OpenItem, rule
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
 from factdesk.contracts.summary import summary_of
 from factdesk.gateway.exports.formats import FORMATS, export, format_for
 from factdesk.gateway.exports.report import describe, report_of
-from factdesk.gateway.exports.wording import Wording, clip, phrases
+from factdesk.gateway.render.text import clip, place_of
 from tests.gateway.exports.sample import Builder, paragraph, report_from, sample, saying, signed
 
 
@@ -157,16 +157,6 @@ def test_a_review_that_did_not_run_is_described_without_its_code():
     assert describe(OpenItem("k", "check_missing", "", "review"), "en") == "The review did not run"
 
 
-def test_both_languages_have_every_phrase():
-    english, chinese = phrases()["en"], phrases()["zh"]
-    assert {key for key in english if not key.endswith("_one")} == chinese.keys()
-    for key in chinese.keys() - {
-        "limit_length"
-    }:  # which counts words in one, characters in the other
-        slots = [{p[1] for p in Formatter().parse(t[key]) if p[1]} for t in (english, chinese)]
-        assert slots[0] == slots[1], key
-
-
 @pytest.mark.parametrize(
     ("locator", "english", "chinese"),
     [
@@ -177,7 +167,10 @@ def test_both_languages_have_every_phrase():
     ],
 )
 def test_places(locator, english, chinese):
-    assert (Wording("en").place(locator), Wording("zh").place(locator)) == (english, chinese)
+    assert (
+        place_of(locator, Phrases("report", "en")),
+        place_of(locator, Phrases("report", "zh")),
+    ) == (english, chinese)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +184,7 @@ def test_places(locator, english, chinese):
     ],
 )
 def test_dates_are_no_more_exact_than_the_source(iso, shown):
-    assert Wording("en").date(iso) == shown
+    assert Phrases("report", "en").date(iso) == shown
 
 
 def test_clipping_never_cuts_a_figure():

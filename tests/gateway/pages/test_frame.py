@@ -1,6 +1,5 @@
 import re
 from pathlib import Path
-from string import Formatter
 
 import pytest
 
@@ -9,7 +8,6 @@ from factdesk.gateway import pages
 from factdesk.gateway.api.auth import SESSION_COOKIE
 from factdesk.gateway.api.rates import Rates
 from factdesk.gateway.pages.filters import web_link
-from factdesk.gateway.pages.phrasebook import phrases
 from factdesk.gateway.pages.screen import environment
 from factdesk.gateway.services.administration import Users
 
@@ -93,20 +91,6 @@ def test_one_user_is_held_to_the_rate_after_a_burst():
 def test_only_web_addresses_are_links(url):
     assert web_link(url) == ""
     assert web_link("HTTPS://a.example/b?c") == "https://a.example/b?c"
-
-
-def test_every_phrase_has_both_languages_with_the_same_blanks():
-    def blanks(phrase):
-        return {name for _, name, _, _ in Formatter().parse(phrase) if name} - {"count"}
-
-    english, chinese = phrases("en"), phrases("zh")
-    assert [key for key in english if blanks(english[key]) != blanks(chinese[key])] == []
-    named = {
-        key
-        for path in OURS
-        for key in re.findall(r"""\bt\(["']([\w.]+)["'][,)]""", path.read_text(encoding="utf-8"))
-    }
-    assert "frame.skip" in named and named - set(english) == set()
 
 
 def test_no_page_turns_text_into_markup_or_needs_what_the_policy_forbids():

@@ -6,7 +6,7 @@ from typing import get_args
 from factdesk.contracts.decisions import Action, ItemAction
 from factdesk.contracts.editing import Edit
 from factdesk.contracts.gate import ItemKind
-from factdesk.gateway.pages.phrasebook import phrases
+from factdesk.contracts.phrases import phrases_on
 from tests.agents.runtime.scripted import FILES, finished
 from tests.gateway.services.editing.actions import claims, decide, edit, state
 
@@ -74,7 +74,7 @@ def test_every_kind_of_item_and_decision_has_its_words():
     wanted = {f"inbox.{part}.{kind}" for kind in get_args(ItemKind) for part in ("kind", "ask")}
     wanted |= {f"inbox.{part}.{a}" for a in get_args(ItemAction) for part in ("action", "effect")}
     wanted |= {f"report.decided.{action}" for action in get_args(Action)}
-    assert wanted - set(phrases("zh")) == set()
+    assert wanted - set(phrases_on("pages", "zh")) == set()
 
 
 async def test_a_corrected_source_is_shown_as_it_reads_now_and_bears_the_right_wording_out(site):

@@ -6,10 +6,10 @@ import msgspec
 from factdesk.contracts import events as told
 from factdesk.contracts.documents import Block, Document
 from factdesk.contracts.editing import Edit
+from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import ReportBlock, ReportPoint
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.task import Task
-from factdesk.gateway.pages.phrasebook import Words
 from factdesk.gateway.pages.screen import environment
 from factdesk.gateway.pages.views.report import View
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
@@ -124,7 +124,7 @@ async def test_a_table_shows_values_that_open_their_whole_sentences(tmp_path):
     sentences = tuple(msgspec.structs.replace(claim, id=i, text=t) for i, t in texts.items())
     section = msgspec.structs.replace(report.sections[0], sentences=sentences)
     sheet = Sheet(msgspec.structs.replace(report, sections=(section,)))
-    text = environment().get_template("report/text.html").make_module({"t": Words("en")})
+    text = environment().get_template("report/text.html").make_module({"t": Phrases("pages", "en")})
     table = ReportBlock("table", (), "", False, None, (("", "top"), ("side", "cell")), "")
     html = text.section(sheet, msgspec.structs.replace(section, blocks=(table,)))
     assert '<span class="words">40 m</span>' in html and f'data-text="{texts["cell"]}"' in html

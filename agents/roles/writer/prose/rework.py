@@ -27,14 +27,9 @@ from factdesk.agents.roles.writer.prose.shapes import Revision, Revisions
 from factdesk.agents.roles.writer.prose.tables import reworded_cell
 from factdesk.agents.roles.writer.write import compose
 from factdesk.contracts.draft import Cause, Change, Layout, Section, Sentence
-from factdesk.contracts.templates import Words
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.work import WriteRequest
 
-TO_VERIFY = Words(
-    "TODO(verify)：此处删去了一条来源不足以支持的陈述，原句见证据包中本节的修改记录；如需保留，请补充来源。",
-    "TODO(verify): a statement that the sources do not show was taken out here. Its wording is in "
-    "this section's changes in the package; find a source for it or leave it out.",
-)
 _UNWANTED = ("out_of_scope", "repetition", "unfounded_judgement")
 
 
@@ -170,7 +165,7 @@ def _apply(
         objection=without_links(plain(said[:LONGEST_CHARACTERS])) if wanted == "object" else "",
     )
     section = substituted(section, old, new, material)
-    marked = Layout("placeholder", text=TO_VERIFY.of(material.language))
+    marked = Layout("placeholder", text=phrase("writer.to_verify", material.language))
     to_mark = (marked,) if wanted == "verify" and marked not in section.blocks else ()
     lost = [id_ for id_ in old.claim_ids if fault.withdraw and id_ in material.own]
     return replace(

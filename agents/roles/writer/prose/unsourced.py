@@ -14,10 +14,8 @@ from factdesk.agents.roles.writer.write import frame
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.draft import Group, Layout, Section
 from factdesk.contracts.language import count_words
-from factdesk.contracts.templates import Words
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.work import WriteRequest
-
-TITLE = Words("无来源的回答（未经核查）", "Unsourced answer (not checked)")
 
 
 async def answer_unsourced(request: WriteRequest, chat: Chat, job: Job) -> Section:
@@ -36,7 +34,7 @@ async def answer_unsourced(request: WriteRequest, chat: Chat, job: Job) -> Secti
     )
     notice = frame(request, Group(), "unsourced")
     blocks = (Layout("paragraph", (notice.id,)), *(Layout("unsourced", text=p) for p in paragraphs))
-    return Section(id_, TITLE.of(language), (notice,), blocks, model=chat.model)
+    return Section(id_, phrase("writer.unsourced", language), (notice,), blocks, model=chat.model)
 
 
 def _paragraphs(reply: str, words: float) -> list[str]:

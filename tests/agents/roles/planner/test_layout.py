@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from factdesk.agents.templates import template_names
 from factdesk.contracts.draft import Note
-from factdesk.contracts.frames import FRAMES
+from factdesk.contracts.frames import frame_text
 from factdesk.contracts.language import count_words
 from tests.agents.roles.writer.support import card, case, page
 
@@ -15,7 +15,7 @@ FARE, OWNER = "What is the ferry fare?", "Who owns the ferry?"
 
 
 def say(note, language="en"):
-    return FRAMES[note].of(language)
+    return frame_text(note, language)
 
 
 def long_text(subject, words):
@@ -23,7 +23,7 @@ def long_text(subject, words):
 
 
 def test_every_note_has_a_frame():
-    assert set(FRAMES) == set(get_args(Note))
+    assert all(frame_text(note, "en") for note in get_args(Note))
 
 
 async def test_one_claim_is_the_whole_report():

@@ -7,7 +7,7 @@ from factdesk.agents.roles.planner import outline as outline_step
 from factdesk.agents.roles.planner.selection import Selection
 from factdesk.contracts.documents import Locator
 from factdesk.contracts.draft import Layout
-from factdesk.contracts.frames import FRAMES
+from factdesk.contracts.frames import frame_text
 from factdesk.contracts.review import Verdict
 from tests.agents.roles.writer.support import card, case
 
@@ -240,5 +240,8 @@ async def test_a_part_that_loses_its_only_quote_says_so_and_is_not_sent_round_ag
     outline = await made.outline()
     mended = await reworked(made, outline, await made.draft(), verdicts=rejection("answer-c4"))
     answer = mended.sections[0]
-    assert (answer.blocks[-1].title, answer.sentences[-1].text) == (OWNER, FRAMES["withdrawn"].en)
+    assert (answer.blocks[-1].title, answer.sentences[-1].text) == (
+        OWNER,
+        frame_text("withdrawn", "en"),
+    )
     assert raised(await made.review(outline, mended)) == [("unanswered", "evidence", "should_fix")]

@@ -8,7 +8,7 @@ from factdesk.agents.templates import template_names
 from factdesk.contracts.claims import Amendment
 from factdesk.contracts.context import Context
 from factdesk.contracts.documents import Locator
-from factdesk.contracts.frames import FRAMES, labels
+from factdesk.contracts.frames import frame_text, labels
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.task import PROBLEMS
 from factdesk.contracts.work import OutlineRequest
@@ -153,7 +153,9 @@ async def test_a_known_cause_is_all_that_the_report_says(gap):
     made = needs("What changed in the bylaws?", {"way": "changes"}, {})
     made.coverage = {id_: {"gap": gap, "missing": "Bylaws"} for id_ in ("q1", "q2")}
     draft = await made.draft()
-    assert [(s.attribution, s.text) for s in draft.sentences()] == [("Bylaws:", FRAMES[gap].en)]
+    assert [(s.attribution, s.text) for s in draft.sentences()] == [
+        ("Bylaws:", frame_text(gap, "en"))
+    ]
     assert await made.review() == ()
 
 

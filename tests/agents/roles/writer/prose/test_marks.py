@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from factdesk.agents.roles.writer.attribution import attribution, short_attribution
+from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.exports.references import full_text
 from factdesk.gateway.exports.report import _source
-from factdesk.gateway.exports.wording import Wording
 from tests.agents.roles.writer.support import card, case
 
 
@@ -16,4 +16,6 @@ def test_an_abstract_and_a_retraction_are_named_in_the_sentence_and_in_the_refer
     assert short_attribution(claim, plain, "en") == "According to Tide Society (2020)"
     assert short_attribution(claim, paper, "en").endswith("2020, abstract only, retracted)")
     assert "已撤稿" in attribution(replace(claim, standing="confirmed"), paper, "zh")
-    assert "(2020, retracted, abstract only)" in full_text(_source(paper, False), "", Wording("en"))
+    assert "(2020, retracted, abstract only)" in full_text(
+        _source(paper, False), "", Phrases("report", "en")
+    )
