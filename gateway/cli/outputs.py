@@ -11,7 +11,7 @@ from factdesk.contracts.errors import BadInput, FactdeskError
 from factdesk.gateway.cli.written import require_unedited, write_export
 
 if TYPE_CHECKING:
-    from factdesk.gateway.exports.formats import Dossier
+    from factdesk.gateway.render.dossier import Dossier
 
 out_option = click.option(
     "--out",

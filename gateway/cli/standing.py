@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from factdesk.contracts.values import one_line
 
 if TYPE_CHECKING:
-    from factdesk.gateway.exports.formats import Dossier
+    from factdesk.gateway.render.dossier import Dossier
 
 
 def standing_lines(dossier: "Dossier") -> Iterator[str]:
-    from factdesk.gateway.exports.report import describe
+    from factdesk.gateway.render.report import describe
 
     package, ruling = dossier.package, dossier.ruling
     record_id = package.content.identity.record_id

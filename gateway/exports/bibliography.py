@@ -15,7 +15,7 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
-from factdesk.gateway.exports.references import link_of, listed_sources
+from factdesk.gateway.render.references import link_of, listed_sources
 
 Kind = Literal["article", "conference", "official", "online", "other"]
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from factdesk.contracts.decisions import PACKAGE_ACTIONS
 from factdesk.contracts.tables import cells_of
 from factdesk.gateway.exports import bundle_format as bf
-from factdesk.gateway.exports.quotations import without_article
+from factdesk.gateway.render.quotations import without_article
 from factdesk.gateway.render.text import clip, unwrap
 
 SHOWN_COLUMNS = 80

@@ -1,21 +1,15 @@
 """The formats that a record can be exported in."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
-from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import BadInput
-from factdesk.contracts.gate import Ruling
-from factdesk.contracts.package import Content, Package
-from factdesk.contracts.settlements import as_decided, marked
-from factdesk.contracts.sources import Source
 from factdesk.gateway.exports.bundle import bundle_of, json_of
 from factdesk.gateway.exports.markdown import markdown_of
-from factdesk.gateway.exports.report import report_of
-from factdesk.gateway.render.spreadsheets import csv_of, xlsx_of
+from factdesk.gateway.exports.spreadsheets import csv_of, xlsx_of
+from factdesk.gateway.render.dossier import Dossier
 
 
 class Format(NamedTuple):
@@ -35,23 +29,6 @@ FORMATS: Mapping[str, Format] = {
 }
 
 
-@dataclass(frozen=True)
-class Dossier:
-    """All that an export is made of."""
-
-    package: Package
-    stored_content: Mapping[str, object]  # the package's content as the JSON it was stored as
-    ruling: Ruling
-    decisions: Sequence[Decision]
-    sources: Sequence[Source]  # each of the package's; only the bundle reads them
-    outdated: frozenset[str] = frozenset()  # the ids of those that have changed since
-
-    @property
-    def to_revise(self) -> Content:
-        """What a decision, a rerun or a refresh starts from."""
-        return marked(as_decided(self.package, self.decisions), self.decisions)
-
-
 def format_for(path: str | os.PathLike[str]) -> str:
     suffix = PurePath(path).suffix.lower()
     for name, format_ in FORMATS.items():
@@ -65,7 +42,7 @@ def format_for(path: str | os.PathLike[str]) -> str:
 
 
 def export(format: str, dossier: Dossier) -> bytes:
-    report = report_of(dossier.package, dossier.ruling, dossier.decisions)
+    report = dossier.report
     match format:
         case "md":
             return markdown_of(report).encode()

@@ -22,13 +22,13 @@ from factdesk.contracts.report import (
     ReportSentence,
 )
 from factdesk.contracts.tables import cells_of
-from factdesk.gateway.exports.quotations import Statement, common_words, led_into, set_out
-from factdesk.gateway.exports.references import Note, named_sources, notes_of, short_title
 from factdesk.gateway.render.changes import Edition, heads_of, row_of
 from factdesk.gateway.render.flow import Changes, Correction, Flow, Opening, SubHeading, flow_of
 from factdesk.gateway.render.grid import Cell, grid_of
 from factdesk.gateway.render.marks import emphasised, joined
 from factdesk.gateway.render.needs import gaps_told
+from factdesk.gateway.render.quotations import Statement, common_words, led_into, set_out
+from factdesk.gateway.render.references import Note, named_sources, notes_of, short_title
 from factdesk.gateway.render.text import because, clip, unwrap, without_stop
 
 CHANGES_WIDTHS = (14, 43, 43)

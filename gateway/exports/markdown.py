@@ -6,8 +6,8 @@ from itertools import chain, groupby, zip_longest
 
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
-from factdesk.gateway.exports.charts import bars
-from factdesk.gateway.exports.references import Note, full_text, link_of, note_text, quote_text
+from factdesk.gateway.render.charts import bars
+from factdesk.gateway.render.references import Note, full_text, link_of, note_text, quote_text
 from factdesk.gateway.render.text import unwrap
 
 # Only what could be read as markup, so that file_name.md and R&D stay as they are.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import ReportCitation, ReportSentence, ReportSource
-from factdesk.gateway.exports.quotations import on_lines, set_out, without_article
-from factdesk.gateway.exports.references import short_title
 from factdesk.gateway.render.marks import Pieces, differences
+from factdesk.gateway.render.quotations import on_lines, set_out, without_article
+from factdesk.gateway.render.references import short_title
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import ReportBlock, ReportSentence
-from factdesk.gateway.exports.quotations import set_out
+from factdesk.gateway.render.quotations import set_out
 from factdesk.gateway.render.text import unwrap
 
 

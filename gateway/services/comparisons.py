@@ -7,7 +7,6 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
-from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.services.changes import Comparison, compare
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.store import records
@@ -52,4 +51,4 @@ class Comparisons:
 
 async def _report(connection: AsyncConnection, record: Record, version: int | None) -> Report:
     dossier = await dossier_of(connection, record, version)
-    return report_of(dossier.package, dossier.ruling, dossier.decisions)
+    return dossier.report

@@ -14,7 +14,7 @@ from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.story.graph import Carried
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Task
 from factdesk.contracts.values import Value
-from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.render.report import report_of
 from factdesk.gateway.services.access import own_record
 from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.records import admitted
@@ -136,7 +136,7 @@ class Conversation:
                         exchanges.append(Exchange(message, answer.status, None, None, True))
                         continue
                     dossier = await dossier_of(connection, answer)
-                    report = report_of(dossier.package, dossier.ruling, dossier.decisions)
+                    report = dossier.report
                 exchanges.append(Exchange(message, answer.status, answer.last_error, report))
         return exchanges
 

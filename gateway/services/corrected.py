@@ -10,7 +10,7 @@ from factdesk.contracts.editing import Editor
 from factdesk.contracts.gate import citations_of
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Citation, Source
-from factdesk.gateway.exports.formats import Dossier
+from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.services.passages import citation_in, found_again
 from factdesk.store import sources
 

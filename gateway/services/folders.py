@@ -10,7 +10,7 @@ from pathlib import Path
 from factdesk.agents.readers.folders import FoundFile, find_files, load
 from factdesk.agents.readers.formats import SUFFIXES
 from factdesk.contracts.errors import BadInput, Unreadable
-from factdesk.gateway.render.spreadsheets import is_own_head
+from factdesk.gateway.exports.spreadsheets import is_own_head
 
 MEMBER_BYTES = 1_000_000
 

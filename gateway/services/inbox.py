@@ -10,8 +10,8 @@ from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Value
-from factdesk.gateway.exports.formats import Dossier
-from factdesk.gateway.exports.report import describe
+from factdesk.gateway.render.dossier import Dossier
+from factdesk.gateway.render.report import describe
 from factdesk.gateway.services.corrected import as_they_read_now
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.store import overview, records

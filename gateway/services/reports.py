@@ -8,8 +8,7 @@ from factdesk.contracts.errors import WrongState
 from factdesk.contracts.gate import rule
 from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
-from factdesk.gateway.exports.formats import Dossier
-from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.services.access import require_snapshots
 from factdesk.store import outdated, packages, records, sources
 from factdesk.store.database import Database
@@ -22,7 +21,7 @@ class Reports:
 
     async def report(self, user: User, record_id: str) -> Report:
         dossier = await self.dossier(user, record_id)
-        return report_of(dossier.package, dossier.ruling, dossier.decisions)
+        return dossier.report
 
     async def dossier(
         self, user: User, record_id: str, version: int | None = None, *, with_sources: bool = False

@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from factdesk.contracts.people import User
-from factdesk.gateway.exports.formats import Dossier
+from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.services.access import own_record
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.rights import lifetime

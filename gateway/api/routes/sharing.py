@@ -15,7 +15,6 @@ from factdesk.gateway.api.idempotency import SHOWS_SECRET
 from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.shapes import Body, Page, typed
 from factdesk.gateway.exports.formats import FORMATS, export
-from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.sharing import SHARED_PATH, NewLink, Sharing
 from factdesk.store.share_links import Link
@@ -79,7 +78,7 @@ async def revoke_link(
 @get(_SHARED, summary="A shared report")
 async def shared_report(token: FromPath[str], desk: NamedDependency[Desk]) -> Response[Report]:
     dossier = await Sharing(desk.db).open(token)
-    report = report_of(dossier.package, dossier.ruling, dossier.decisions)
+    report = dossier.report
     return Response(report, headers=_PRIVATE)
 
 

@@ -13,13 +13,6 @@ from docx.text.paragraph import Paragraph
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import Report
 from factdesk.gateway.exports import manuscript as ms
-from factdesk.gateway.exports.references import (
-    full_text,
-    link_of,
-    listed_sources,
-    note_text,
-    quote_text,
-)
 from factdesk.gateway.exports.word.chart import add_chart
 from factdesk.gateway.exports.word.design import (
     ANNEX_HEADINGS,
@@ -29,6 +22,13 @@ from factdesk.gateway.exports.word.design import (
     style_id,
 )
 from factdesk.gateway.exports.word.shell import Shell, element, writable
+from factdesk.gateway.render.references import (
+    full_text,
+    link_of,
+    listed_sources,
+    note_text,
+    quote_text,
+)
 from factdesk.gateway.render.text import unwrap
 
 PARAGRAPH_STYLES = {

@@ -6,9 +6,8 @@ from factdesk.contracts.decisions import PACKAGE_ACTIONS, Decision
 from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
-from factdesk.gateway.exports.formats import Dossier
-from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.pages.views.report_sheet import Sheet
+from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import MAX_PAGE, Listing
 from factdesk.store.listing import Filters
@@ -46,7 +45,7 @@ async def read(desk: Desk, user: User, record: Record, version: int | None = Non
     is_current = dossier.package.version == record.package_version
     unreviewed = "review" in dossier.package.content.unknowns.failed_checks
     checking = is_current and unreviewed and record.status == "running"
-    report = report_of(dossier.package, dossier.ruling, dossier.decisions)
+    report = dossier.report
     return Reading(dossier, Sheet(report, checking=checking), is_current, checking)
 
 

@@ -17,14 +17,14 @@ from factdesk.contracts.report import (
 from factdesk.contracts.tables import cells_of
 from factdesk.contracts.values import Language
 from factdesk.gateway.exports.manuscript import how_it_stands
-from factdesk.gateway.exports.quotations import common_words, led_into, set_out
-from factdesk.gateway.exports.references import listed_sources, named_sources
 from factdesk.gateway.pages.filters import LANGUAGE_TAGS
 from factdesk.gateway.render.changes import Edition, heads_of, row_of
 from factdesk.gateway.render.flow import Flow, Piece, flow_of
 from factdesk.gateway.render.grid import Cell, grid_of
 from factdesk.gateway.render.marks import emphasised
 from factdesk.gateway.render.needs import gaps_told
+from factdesk.gateway.render.quotations import common_words, led_into, set_out
+from factdesk.gateway.render.references import listed_sources, named_sources
 from factdesk.gateway.render.text import unwrap
 
 _BASIS_OF = {"open": "disputed", "current": None}

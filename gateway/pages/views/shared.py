@@ -4,7 +4,6 @@ from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
-from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.pages.views.report_sheet import Sheet
@@ -17,7 +16,7 @@ _UNLISTED = {"X-Robots-Tag": "noindex"}
 
 async def _sheet(desk: Desk, token: str) -> Sheet:
     dossier = await Sharing(desk.db).open(token)
-    return Sheet(report_of(dossier.package, dossier.ruling, dossier.decisions))
+    return Sheet(dossier.report)
 
 
 @get(_PAGE, response_headers=_UNLISTED)

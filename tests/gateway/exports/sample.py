@@ -23,8 +23,8 @@ from factdesk.contracts.review import Verdict
 from factdesk.contracts.sources import Citation, Source, SourceCard
 from factdesk.contracts.task import Plan, SubQuestion, Task
 from factdesk.contracts.values import digest_of, text_digest
-from factdesk.gateway.exports.formats import Dossier
-from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.render.dossier import Dossier
+from factdesk.gateway.render.report import report_of
 
 # Pieces of text that mean something to Markdown, HTML or XML.
 AWKWARD = [

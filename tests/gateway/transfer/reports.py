@@ -11,7 +11,7 @@ from factdesk.contracts.review import Verdict
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.task import Plan, Task
 from factdesk.contracts.values import text_digest
-from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.render.report import report_of
 
 
 def card(name="notes.md", about=None, **fields):

@@ -16,8 +16,8 @@ from factdesk.contracts.values import text_digest
 from factdesk.gateway.exports import archive
 from factdesk.gateway.exports.formats import export
 from factdesk.gateway.exports.markdown import markdown_of
-from factdesk.gateway.exports.report import report_of
 from factdesk.gateway.exports.verification import verify_bundle
+from factdesk.gateway.render.report import report_of
 from factdesk.gateway.services.changes import compare
 from factdesk.gateway.services.decisions import Resolve
 from factdesk.gateway.services.purging import Purging

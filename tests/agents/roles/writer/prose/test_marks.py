@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from factdesk.agents.roles.writer.attribution import attribution, short_attribution
 from factdesk.contracts.phrases import Phrases
-from factdesk.gateway.exports.references import full_text
-from factdesk.gateway.exports.report import _source
+from factdesk.gateway.render.references import full_text
+from factdesk.gateway.render.report import _source
 from tests.agents.roles.writer.support import card, case
 
 

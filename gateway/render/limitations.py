@@ -15,7 +15,7 @@ from factdesk.contracts.report import (
     ReportSource,
 )
 from factdesk.gateway.exports.causes import cause_in
-from factdesk.gateway.exports.model_limitations import model_limitations
+from factdesk.gateway.render.model_limitations import model_limitations
 from factdesk.gateway.render.text import unwrap, without_stop
 
 

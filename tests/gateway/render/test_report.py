@@ -13,7 +13,7 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
 from factdesk.contracts.summary import summary_of
 from factdesk.gateway.exports.formats import FORMATS, export, format_for
-from factdesk.gateway.exports.report import describe, report_of
+from factdesk.gateway.render.report import describe, report_of
 from factdesk.gateway.render.text import clip, place_of
 from tests.gateway.exports.sample import Builder, paragraph, report_from, sample, saying, signed
 

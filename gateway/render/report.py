@@ -35,8 +35,8 @@ from factdesk.contracts.report import (
 from factdesk.contracts.settlements import Settlement, as_decided, settlements, sides_stated
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language
-from factdesk.gateway.exports.charts import charted
-from factdesk.gateway.exports.limitations import limitations_of, searched_outside
+from factdesk.gateway.render.charts import charted
+from factdesk.gateway.render.limitations import limitations_of, searched_outside
 from factdesk.gateway.render.needs import needs_of, note_on
 from factdesk.gateway.render.text import clip, place_of, unwrap, without_stop
 

@@ -6,7 +6,7 @@ from factdesk.contracts.draft import Layout
 from factdesk.contracts.gate import rule
 from factdesk.contracts.package import seal
 from factdesk.gateway.exports.markdown import markdown_of
-from factdesk.gateway.exports.report import report_of
+from factdesk.gateway.render.report import report_of
 from tests.contracts.packages import SECTION, SOUND, TASK
 
 
