@@ -45,7 +45,7 @@ def settings_from(variables, monkeypatch):
 
 def test_every_variable_that_is_named_is_a_setting(monkeypatch):
     """A mistyped variable is ignored without a word."""
-    texts = [path.read_text() for path in (*SHIPPED, TOP / "docs" / "deploying.md")]
+    texts = [path.read_text() for path in (*SHIPPED, TOP / "docs" / "how-to" / "deploy.md")]
     named = {name for text in texts for name in re.findall(r"FACTDESK_([A-Z_]+)", text)}
     assert {name.lower().partition("__")[0] for name in named} <= set(Settings.model_fields)
     examples = (DEPLOY / "config" / "factdesk.env").read_text().replace("# FACTDESK_", "FACTDESK_")

@@ -27,7 +27,7 @@ SIMPLE_QUESTION_WORDS = 8  # of content
 CASE_WORDS = 5
 LONG_DOCUMENT = 20  # passages
 
-# The strength at which a statement answers. docs/finding.md says how they were chosen.
+# The strength at which a statement answers. docs/figures.md says how they were chosen.
 ECHOED = {"rerank_en": 7.0, "rerank_multi": 5.5}  # a short text repeats the question's own names
 IN_CONTEXT = 1.0  # a long one leaves them to its title, and a law has words of its own
 IN_OTHER_WORDS = 0.0  # in the one document of a grid's row, with no word in common

@@ -1,6 +1,7 @@
 """A full disk gives a clear error and a whole database, and work goes on once there is room.
 
-Two tests fill a real file system, and run only if SMALL_DISK names an empty one (docs/database.md).
+Two tests fill a real file system, and run only if SMALL_DISK names an empty one.
+docs/contributing/development.md gives the command.
 """
 
 import asyncio
