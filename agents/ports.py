@@ -11,6 +11,7 @@ from factdesk.contracts.orders import Result
 from factdesk.contracts.sources import Source
 from factdesk.contracts.usage import Meter, ModelCall
 from factdesk.store.database import Database
+from factdesk.store.leases import Lease
 
 
 class SourceLoader(Protocol):
@@ -54,6 +55,9 @@ class Job(Caller, Protocol):
 
     @property
     def work_id(self) -> str: ...
+
+    @property
+    def lease(self) -> Lease: ...
 
     @property
     def budget(self) -> Budget: ...

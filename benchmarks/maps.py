@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from factdesk.agents.maps.builder import MapBuilder
+from factdesk.agents.maps.collecting import MOST_DOCUMENTS
 from factdesk.agents.maps.survey import sketch, survey
 from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.sources import Source, SourceCard
-from factdesk.gateway.services.maps.collecting import MOST_DOCUMENTS
 
 REPEATS = 3
 CITED = 6  # about as many sources as a quick report cites

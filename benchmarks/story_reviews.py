@@ -23,8 +23,7 @@ from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.task import Plan, Task
 from factdesk.gateway.services.desk import Desk, open_desk
 from factdesk.gateway.services.story.graph import StoryGraph
-from factdesk.gateway.services.story.supervision import Supervision
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.store import tables
 from factdesk.store.records import task_columns
 from factdesk.store.values import iso_time, new_id, to_json
@@ -101,15 +100,13 @@ async def main(count: int) -> None:
     event.listen(Engine, "before_cursor_execute", lambda *_: queries.append(None))
     with tempfile.TemporaryDirectory() as home:
         async with open_desk(Settings(home=Path(home), supervisor_model="none")) as desk:
-            user, supervision = await desk.accounts.local_user(), Supervision(desk)
+            user, supervision = await desk.accounts.local_user(), StoryReviews(desk)
             await supervision.change(user, enabled=True)
 
             async def review(what: str) -> None:
                 queries.clear()
                 began = time.process_time()
-                ended = await StoryReviewWorker(desk).finish(
-                    user, (await supervision.start(user)).id
-                )
+                ended = await StoryReviews(desk).finish(user, (await supervision.start(user)).id)
                 if ended.status != "completed":
                     raise SystemExit(f"the review {ended.status}: {ended.error}")
                 seconds = time.process_time() - began

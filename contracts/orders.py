@@ -1,6 +1,6 @@
 """How a run is steered: its brief, the steps that have ended, and the orders for the next ones."""
 
-from factdesk.contracts import work
+from factdesk.contracts import standalone, work
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.gate import Ruling
@@ -56,6 +56,8 @@ StoredRequest = (
     | work.CheckRequest
     | Turn
     | Submission
+    | standalone.MapRequest
+    | standalone.StoryRequest
 )
 
 
@@ -89,6 +91,8 @@ Result = (
     | work.Checked
     | Directed
     | Ruled
+    | standalone.MapBuilt
+    | standalone.StoryRead
 )
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
-from factdesk.contracts import acceptance, orders, work
+from factdesk.contracts import acceptance, orders, standalone, work
 from factdesk.contracts.errors import ContractBreach
-from factdesk.contracts.states import Role
+from factdesk.contracts.states import Role, RunRole
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class RoleStep:
     step: str
     gets: type
     owns: type
-    check: Callable[[Any, Any], acceptance.Faults]
+    check: Callable[[Any, Any], acceptance.Faults] | None = None
     ordered_by: type | None = None  # where the stored order only points at the input
 
 
@@ -24,11 +24,13 @@ class RoleStep:
 class RoleContract:
     id: Role
     objective: str
-    duties: tuple[RoleStep, ...]
+    steps: tuple[RoleStep, ...]
     forbidden: tuple[str, ...]
     stops: str
     hands_to: Role | None = "supervisor"
+    # Raise it when an earlier version would misread the role's requests. Stored with each item.
     input_version: int = 1
+    times_itself: bool = False  # its own time-outs hold in place of the setting `step_seconds`
 
 
 _CONTRACTS = (
@@ -115,26 +117,44 @@ _CONTRACTS = (
         stops="after one ruling",
         hands_to=None,
     ),
+    RoleContract(
+        "mapper",
+        "Draw a map from a report, or from libraries and papers",
+        (RoleStep("map", standalone.MapRequest, standalone.MapBuilt),),
+        forbidden=("undo a hand edit", "read a library that the map's owner may not"),
+        stops="when the map is stored",
+        hands_to=None,
+    ),
+    RoleContract(
+        "story_reviewer",
+        "Read what is new in a user's records and libraries into their story graph",
+        (RoleStep("story", standalone.StoryRequest, standalone.StoryRead),),
+        forbidden=("change a user's own words", "read what the user may not", "decide on a report"),
+        stops="when nothing is unread, or to let other work have a turn",
+        hands_to=None,
+        times_itself=True,
+    ),
 )
 CONTRACTS: dict[Role, RoleContract] = {contract.id: contract for contract in _CONTRACTS}
 ROLES: tuple[Role, ...] = tuple(CONTRACTS)
+RUN_ROLES: tuple[Role, ...] = get_args(RunRole)
 
 
-def duty_for(request: orders.Request) -> tuple[Role, RoleStep]:
+def step_for(request: orders.Request) -> tuple[Role, RoleStep]:
     return next(
-        (contract.id, duty)
+        (contract.id, step)
         for contract in _CONTRACTS
-        for duty in contract.duties
-        if type(request) in (duty.gets, duty.ordered_by)
+        for step in contract.steps
+        if type(request) in (step.gets, step.ordered_by)
     )
 
 
 def enforce(role: Role, request: orders.Request, result: object) -> None:
     """Raises ContractBreach unless `role` may answer `request`, and may do so with `result`."""
-    owner, duty = duty_for(request)
+    owner, step = step_for(request)
     if owner != role:
         raise ContractBreach(f"the {role} may not take the {owner}'s work")
-    if type(result) is not duty.owns:
+    if type(result) is not step.owns:
         raise ContractBreach(f"the {role} may not produce {type(result).__name__} here")
-    if faults := list(dict.fromkeys(duty.check(request, result))):
+    if step.check and (faults := list(dict.fromkeys(step.check(request, result)))):
         raise ContractBreach(f"the {role}'s output was refused: {'; '.join(faults)}")

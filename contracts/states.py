@@ -9,9 +9,10 @@ RunKind = Literal["plan", "research", "check", "rerun", "refresh"]
 RunEnding = Literal["completed", "cancelled", "failed"]
 RunStatus = Literal["queued", "running", "completed", "cancelled", "failed"]
 WorkStatus = Literal["queued", "leased", "done", "stale_input", "dead", "cancelled"]
-Role = Literal[
+RunRole = Literal[
     "planner", "searcher", "verifier", "writer", "reviewer", "fact_checker", "supervisor", "gate"
 ]
+Role = Literal[RunRole, "mapper", "story_reviewer"]  # the last two work outside any run
 
 LIVE_RUN: tuple[RunStatus, ...] = ("queued", "running")
 OPEN_WORK: tuple[WorkStatus, ...] = ("queued", "leased")

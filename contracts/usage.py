@@ -29,6 +29,10 @@ class ModelCall(Value, frozen=True):
     estimated: bool = True  # the provider gave no count
     ending: str = "started"
 
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
 
 class Usage(Value, frozen=True):
     meters: dict[Meter, Spending]

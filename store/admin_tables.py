@@ -18,14 +18,14 @@ allowances = Table(
     Column("allowance", Text, nullable=False),
 )
 
-# What the runs of deleted records had used, so that deleting wins no quota back.
+# The last day's runs of deleted records, so that deleting wins no quota back.
 deleted_runs = Table(
     "deleted_runs",
     metadata,
     Column("id", Text, primary_key=True),
     belongs("owner_id", "users"),
-    Column("counts", Boolean, nullable=False),  # planning uses tokens, but is not counted as a run
-    Column("tokens", BigInteger, nullable=False),
+    Column("counts", Boolean, nullable=False),  # planning is not counted as a run
+    Column("tokens", BigInteger, nullable=False, default=0),  # unused: see `model_calls`
     Column("created_at", Double, nullable=False),
 )
 

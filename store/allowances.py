@@ -2,30 +2,27 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
-from sqlalchemy import ColumnElement, Select, and_, case, delete, func, insert, or_, select
+from sqlalchemy import ColumnElement, Select, case, delete, func, insert, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import Forbidden
 from factdesk.contracts.states import LIVE_RUN
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import Value
-from factdesk.store import locks
+from factdesk.store import locks, usage
 from factdesk.store.admin_tables import allowances, deleted_runs
-from factdesk.store.tables import memberships, meters, records, runs
+from factdesk.store.tables import memberships, records, runs
 from factdesk.store.users import DEFAULT_GROUP
-from factdesk.store.values import new_id, to_json
+from factdesk.store.values import to_json
 
 DAY_SECONDS = 24 * 60 * 60
 QUOTE_MODE = "none"  # needs no model, so every group allows it
 
 _COUNTS = runs.c.kind != "plan"
-_TOKENS = func.coalesce(meters.c.used, 0)
-_METERED_RUNS = runs.join(records, records.c.id == runs.c.record_id).outerjoin(
-    meters, and_(meters.c.run_id == runs.c.id, meters.c.meter == "tokens")
-)
+_OWNED_RUNS = runs.join(records, records.c.id == runs.c.record_id)
 
 
 @dataclass(frozen=True)
@@ -73,6 +70,31 @@ async def admit(
             return
         refusals.append(refusal)
     raise refusals[0]
+
+
+async def admit_calls(connection: AsyncConnection, user_id: str, model: str) -> None:
+    """Raises Forbidden unless the user may call `model` outside a run. Only tokens are counted."""
+    if not (granted := await of_user(connection, user_id)):
+        return
+    used = await spent(connection, user_id)
+    refusals = [
+        refusal_by(replace(each, runs_per_day=None, runs_at_once=None), [model], used)
+        for each in _listing(granted, model) or granted
+    ]
+    if all(refusals) and refusals[0]:
+        raise refusals[0]
+
+
+async def may_use(connection: AsyncConnection, user_id: str, model: str) -> bool:
+    """`model` is a name in the settings."""
+    granted = await of_user(connection, user_id)
+    return not granted or bool(_listing(granted, model))
+
+
+def _listing(granted: Collection[Allowance], model: str) -> list[Allowance]:
+    return [
+        each for each in granted if each.research and (each.models is None or model in each.models)
+    ]
 
 
 def refusal_by(
@@ -134,42 +156,32 @@ async def grant(connection: AsyncConnection, group_id: str, allowance: Allowance
 async def spent(connection: AsyncConnection, user_id: str) -> Spent:
     """A run that is deleted between the two counts is counted twice, and never missed."""
     since = time.time() - DAY_SECONDS
-    recent = runs.c.created_at > since
     kept = await connection.execute(
-        select(
-            _sum(recent & _COUNTS),
-            _sum(recent, _TOKENS),
-            _sum(runs.c.status.in_(LIVE_RUN) & _COUNTS),
-        )
-        .select_from(_METERED_RUNS)
-        .where(records.c.owner_id == user_id)
+        select(_count(runs.c.created_at > since), _count(runs.c.status.in_(LIVE_RUN)))
+        .select_from(_OWNED_RUNS)
+        .where(records.c.owner_id == user_id, _COUNTS)
     )
     deleted = await connection.execute(
-        select(_sum(deleted_runs.c.counts), func.coalesce(func.sum(deleted_runs.c.tokens), 0))
+        select(_count(deleted_runs.c.counts))
         .where(deleted_runs.c.owner_id == user_id)
         .where(deleted_runs.c.created_at > since)
     )
-    (count, tokens, running), (deleted_count, deleted_tokens) = kept.one(), deleted.one()
-    return Spent(int(count + deleted_count), int(tokens + deleted_tokens), int(running))
-
-
-async def charge(connection: AsyncConnection, user_id: str, tokens: int) -> None:
-    """For tokens that belong to no stored run, which share a ledger with deleted runs."""
-    row = {"id": new_id("call"), "owner_id": user_id, "counts": False, "tokens": tokens}
-    await connection.execute(insert(deleted_runs).values(created_at=time.time(), **row))
+    (count, running), tokens = kept.one(), await usage.tokens_of(connection, user_id, since)
+    return Spent(count + deleted.scalar_one(), tokens, running)
 
 
 async def keep_count_of(connection: AsyncConnection, record_ids: Select[tuple[str]]) -> None:
-    """Called before records are deleted."""
+    """Notes the last day's runs of records that are about to be deleted."""
     since = time.time() - DAY_SECONDS
     await locks.sweep(connection, deleted_runs, deleted_runs.c.created_at <= since)
     recent = (
-        select(runs.c.id, records.c.owner_id, _COUNTS, _TOKENS, runs.c.created_at)
-        .select_from(_METERED_RUNS)
+        select(runs.c.id, records.c.owner_id, _COUNTS, runs.c.created_at)
+        .select_from(_OWNED_RUNS)
         .where(runs.c.record_id.in_(record_ids), runs.c.created_at > since)
     )
-    await connection.execute(insert(deleted_runs).from_select(list(deleted_runs.c), recent))
+    columns = ["id", "owner_id", "counts", "created_at"]
+    await connection.execute(insert(deleted_runs).from_select(columns, recent))
 
 
-def _sum(when: ColumnElement[bool], amount: ColumnElement[int] | int = 1) -> ColumnElement[int]:
-    return func.coalesce(func.sum(case((when, amount), else_=0)), 0)
+def _count(when: ColumnElement[bool]) -> ColumnElement[int]:
+    return func.count(case((when, 1)))

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import (
+    ColumnElement,
     Executable,
     Integer,
     Select,
@@ -30,7 +31,7 @@ class Announcement(NamedTuple):
     id: int
     role: Role
     work_id: str
-    run_id: str
+    run_id: str  # empty for a map's or a story review's item
     input_digest: str
 
 
@@ -46,9 +47,9 @@ async def take(connection: AsyncConnection, work_id: str) -> bool:
     return bool(removed.rowcount)
 
 
-async def withdraw(connection: AsyncConnection, run_id: str) -> None:
-    of_run = select(work_items.c.id).where(work_items.c.run_id == run_id)
-    await connection.execute(delete(outbox).where(outbox.c.work_id.in_(of_run)))
+async def withdraw(connection: AsyncConnection, items: ColumnElement[bool]) -> None:
+    theirs = outbox.c.work_id.in_(select(work_items.c.id).where(items))
+    await connection.execute(delete(outbox).where(theirs))
 
 
 async def due(
@@ -71,13 +72,18 @@ def _due(*, of_one_owner: bool) -> Executable:
     item, unsent = work_items.c, outbox.c.sent_at.is_(None)
     awaited = or_(runs.c.kind.in_(("plan", "check")), records.c.kind == "answer")
     place = func.row_number().over(
-        partition_by=(item.role, records.c.owner_id),
+        partition_by=(item.role, func.coalesce(records.c.owner_id, item.owner_id)),
         order_by=(case((~unsent, 0), (awaited, 1), else_=2), runs.c.created_at, outbox.c.id),
     )
     waiting = (
-        select(outbox.c.id, item.role, outbox.c.work_id, item.run_id, item.input_digest)
+        select(outbox.c.id, item.role, outbox.c.work_id, item.input_digest)
+        .add_columns(func.coalesce(item.run_id, "").label("run_id"))
         .add_columns(outbox.c.sent_at, place.label("place"))
-        .select_from(outbox.join(work_items).join(runs).join(records))
+        .select_from(
+            outbox.join(work_items)
+            .outerjoin(runs)
+            .outerjoin(records, records.c.id == runs.c.record_id)
+        )
         .where(outbox.c.due_at <= bindparam("now"))
     )
     if of_one_owner:

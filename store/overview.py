@@ -47,8 +47,8 @@ async def calls_since(
     """With the owner's name. Read in parts, so that a busy year does not fill the memory."""
     query = (
         select(model_calls.c.id, users.c.name, model_calls.c.call)
-        .select_from(_OWNED_RUNS.join(model_calls, model_calls.c.run_id == runs.c.id))
-        .where(runs.c.created_at > since)
+        .join(users, users.c.id == model_calls.c.owner_id)
+        .where(model_calls.c.created_at > since)
         .order_by(model_calls.c.id)
         .limit(CALLS_AT_ONCE)
     )

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, Table, delete, exists, func, selec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.states import LIVE_RUN
-from factdesk.store import locks, originals, removal
+from factdesk.store import locks, originals, removal, standalone
 from factdesk.store.admin_tables import deleted_runs
 from factdesk.store.allowances import DAY_SECONDS
 from factdesk.store.database import Database
@@ -58,6 +58,8 @@ async def prune_caches(db: Database, older_than: float) -> int:
     ):
         async with db.write() as connection:
             count += await locks.sweep(connection, table, spent)
+    async with db.write() as connection:
+        count += await standalone.prune(connection, now - DAY_SECONDS)
     return count
 
 

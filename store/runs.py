@@ -16,7 +16,7 @@ from factdesk.contracts.progress import plan_event
 from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after
 from factdesk.contracts.usage import Meter
 from factdesk.contracts.values import Value
-from factdesk.store import events, packages, records, usage, work_items
+from factdesk.store import events, packages, records, tables, usage, work_items
 from factdesk.store.fleet import tallies
 from factdesk.store.tables import runs
 from factdesk.store.values import to_json
@@ -147,6 +147,12 @@ async def _settle_record(
     )
     last_error = record.last_error if ending == "cancelled" else error
     await records.change(connection, record.id, status=status, last_error=last_error)
+
+
+async def owner_of(connection: AsyncConnection, run_id: str) -> str:
+    query = select(tables.records.c.owner_id).join(runs).where(runs.c.id == run_id)
+    owner_id: str = (await connection.execute(query)).scalar_one()
+    return owner_id
 
 
 async def revision_of(connection: AsyncConnection, run_id: str) -> Revision | None:

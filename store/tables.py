@@ -183,13 +183,15 @@ work_items = Table(
     "work_items",
     metadata,
     id_column(),
-    belongs("run_id", "runs"),
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE")),
+    Column("owner_id", Text, ForeignKey("users.id", ondelete="CASCADE")),  # where it has no run
     _text("key"),  # the same work has the same key, so it is ordered once
     _text("role"),
     _text("step"),
     _text("subject"),
     _text("request"),
     _text("input_digest"),
+    Column("input_version", Integer, nullable=False, server_default="1"),
     _text("source_ids"),  # the snapshots that its request or result rests on
     _text("status"),
     _count("attempts"),
@@ -233,13 +235,18 @@ meters = Table(
     Column("cap", Wide, nullable=False, default=0),
 )
 
+# Every call to a language model. It outlives its run, so deleting a record wins no tokens back.
 model_calls = Table(
     "model_calls",
     metadata,
     Column("id", Serial, primary_key=True),
-    belongs("run_id", "runs"),
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="SET NULL")),
+    Column("owner_id", Text, ForeignKey("users.id", ondelete="CASCADE")),
     _text("call"),
+    Column("tokens", Wide, nullable=False, server_default="0"),  # reserved, and at its end used
+    Column("created_at", Double, nullable=False, server_default="0"),
     Index(None, "run_id"),
+    Index(None, "owner_id", "created_at"),
 )
 
 packages = Table(

@@ -1,9 +1,10 @@
-"""A run's budget. It is reserved here before a call, so it holds across parallel actors."""
+"""Each run's meters, and the ledger of all model calls. Both are written before the spending."""
 
+import time
 from collections.abc import Mapping
 
 import msgspec
-from sqlalchemy import insert, select, update
+from sqlalchemy import func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.usage import Meter, ModelCall, Spending, Usage
@@ -39,17 +40,27 @@ async def adjust(connection: AsyncConnection, run_id: str, meter: Meter, amount:
     )
 
 
-async def note_call(connection: AsyncConnection, run_id: str, call: ModelCall) -> int:
-    added = await connection.execute(
-        insert(model_calls).returning(model_calls.c.id), {"run_id": run_id, "call": to_json(call)}
-    )
-    return int(added.scalar_one())
+async def begin_call(
+    connection: AsyncConnection,
+    owner_id: str,
+    call: ModelCall,
+    reserved: int,
+    run_id: str | None = None,
+) -> int:
+    """The reserved tokens count against the owner until the call ends. Returns its id."""
+    row = {"owner_id": owner_id, "run_id": run_id, "call": to_json(call), "tokens": reserved}
+    added = insert(model_calls).values(created_at=time.time(), **row).returning(model_calls.c.id)
+    return int((await connection.execute(added)).scalar_one())
 
 
-async def correct_call(connection: AsyncConnection, call_id: int, call: ModelCall) -> None:
-    await connection.execute(
-        update(model_calls).where(model_calls.c.id == call_id).values(call=to_json(call))
-    )
+async def end_call(connection: AsyncConnection, call_id: int, call: ModelCall) -> None:
+    its = update(model_calls).where(model_calls.c.id == call_id)
+    await connection.execute(its.values(call=to_json(call), tokens=call.tokens))
+
+
+async def tokens_of(connection: AsyncConnection, owner_id: str, since: float) -> int:
+    theirs = (model_calls.c.owner_id == owner_id, model_calls.c.created_at > since)
+    return int(await connection.scalar(select(func.sum(model_calls.c.tokens)).where(*theirs)) or 0)
 
 
 async def of_run(connection: AsyncConnection, run_id: str) -> Usage:

@@ -1,21 +1,21 @@
-"""Work items and their leases. Callers hold the run's lock (`runs.live`) while they write."""
+"""Work items. Whoever writes a run's item holds the run's lock (`runs.live`)."""
 
-import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Row, and_, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.orders import Order, Result, Step, StoredRequest
-from factdesk.contracts.roles import duty_for
+from factdesk.contracts.roles import CONTRACTS, step_for
 from factdesk.contracts.states import OPEN_WORK, Role, WorkStatus
 from factdesk.contracts.values import Value, digest_of
-from factdesk.store import outbox
+from factdesk.store import leases, outbox
 from factdesk.store.fleet import tallies
+from factdesk.store.leases import Lease
 from factdesk.store.tables import work_items
 from factdesk.store.values import new_id, to_json
 
@@ -27,37 +27,51 @@ _item = work_items.c
 
 class WorkItem(Value, frozen=True):
     id: str
-    run_id: str
+    run_id: str  # empty for a map's or a story review's
     role: Role
     step: str
     subject: str
     request: StoredRequest
     source_ids: tuple[str, ...]
     attempts: int = 0
-    lease: str = ""
+    lease_token: str = ""
     created_at: float = 0
+
+    @property
+    def lease(self) -> Lease:
+        return Lease(self.id, self.lease_token)
+
+    @property
+    def about(self) -> str:
+        """What logs name it by."""
+        return f"run {self.run_id}" if self.run_id else self.subject
 
     @property
     def age(self) -> float:
         return time.time() - self.created_at
 
 
-async def enqueue(connection: AsyncConnection, run_id: str, order: Order) -> WorkItem:
-    role, duty = duty_for(order.request)
+async def enqueue(
+    connection: AsyncConnection, run_id: str, order: Order, owner_id: str | None = None
+) -> WorkItem:
+    """Give either `run_id` or `owner_id`."""
+    role, step = step_for(order.request)
     item = WorkItem(
-        new_id("wrk"), run_id, role, duty.step, order.subject, order.request, order.source_ids
+        new_id("wrk"), run_id, role, step.step, order.subject, order.request, order.source_ids
     )
     await connection.execute(
         insert(work_items),
         {
             "id": item.id,
-            "run_id": run_id,
+            "run_id": run_id or None,
+            "owner_id": owner_id,
             "key": order.key,
             "role": role,
-            "step": duty.step,
+            "step": step.step,
             "subject": order.subject,
             "request": to_json(order.request),
             "input_digest": digest_of(order.request),
+            "input_version": CONTRACTS[role].input_version,
             "source_ids": to_json(order.source_ids),
             "status": "queued",
             "created_at": time.time(),
@@ -67,30 +81,15 @@ async def enqueue(connection: AsyncConnection, run_id: str, order: Order) -> Wor
     return item
 
 
-async def lease(connection: AsyncConnection, work_id: str, seconds: float) -> WorkItem | None:
+async def take(connection: AsyncConnection, work_id: str, seconds: float) -> WorkItem | None:
     """None if it is not waiting: taken, ended or not yet due. So a repeated message is harmless.
 
     Raises ValidationError, which undoes the taking, if a later version wrote its request.
     """
     if not await outbox.take(connection, work_id):
         return None
-    taken = await connection.execute(
-        update(work_items)
-        .where(_item.id == work_id, _item.status == "queued")
-        .values(
-            status="leased",
-            lease=secrets.token_hex(8),
-            lease_until=time.time() + seconds,
-            attempts=_item.attempts + 1,
-        )
-        .returning(work_items)
-    )
-    row = taken.first()
+    row = await leases.take(connection, work_id, seconds)
     return _work_item(row) if row else None
-
-
-async def renew(connection: AsyncConnection, item: WorkItem, seconds: float) -> bool:
-    return await _change(connection, item, lease_until=time.time() + seconds)
 
 
 async def end(
@@ -104,9 +103,9 @@ async def end(
     seconds: float = 0,
 ) -> bool:
     """False if the lease is no longer this worker's."""
-    ended = await _change(
+    ended = await leases.change(
         connection,
-        item,
+        item.lease,
         status=status,
         result=to_json(result) if result else None,
         source_ids=to_json(item.source_ids if source_ids is None else source_ids),
@@ -119,7 +118,7 @@ async def end(
 
 
 async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: float) -> bool:
-    if not await _change(connection, item, status="queued", error=error):
+    if not await leases.change(connection, item.lease, status="queued", error=error):
         return False
     await outbox.add(connection, item.id, delay)
     await tallies.add(connection, "step", item.role, "retried")
@@ -128,29 +127,25 @@ async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: 
 
 async def put_back(connection: AsyncConnection, item: WorkItem, delay: float) -> None:
     """As if it had not been taken."""
-    if await _change(connection, item, status="queued", attempts=item.attempts - 1):
+    if await leases.change(connection, item.lease, status="queued", attempts=item.attempts - 1):
         await outbox.add(connection, item.id, delay)
 
 
-async def _change(connection: AsyncConnection, item: WorkItem, **values: object) -> bool:
-    changed = await connection.execute(update(work_items).where(_held(item)).values(**values))
-    return changed.rowcount == 1
-
-
-async def is_held(connection: AsyncConnection, item: WorkItem) -> bool:
-    return bool(await connection.scalar(select(exists().where(_held(item)))))
-
-
-def _held(item: WorkItem) -> ColumnElement[bool]:
-    return and_(_item.id == item.id, _item.status == "leased", _item.lease == item.lease)
+async def put_back_all(connection: AsyncConnection, role: Role) -> None:
+    """What the role's attempts have in hand is dropped, and their items are taken anew."""
+    query = select(work_items).where(_item.status == "leased", _item.role == role)
+    for row in (await connection.execute(query)).all():
+        await put_back(connection, _work_item(row), 0)
 
 
 async def cancel_open(connection: AsyncConnection, run_id: str) -> None:
-    await outbox.withdraw(connection, run_id)
+    await cancel(connection, _item.run_id == run_id)
+
+
+async def cancel(connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    await outbox.withdraw(connection, which)
     await connection.execute(
-        update(work_items)
-        .where(_item.run_id == run_id, _item.status.in_(OPEN_WORK))
-        .values(status="cancelled")
+        update(work_items).where(which, _item.status.in_(OPEN_WORK)).values(status="cancelled")
     )
 
 
@@ -171,8 +166,9 @@ async def subjects_done(connection: AsyncConnection, run_id: str, step: str) -> 
     return set(await connection.scalars(query))
 
 
-async def expired(connection: AsyncConnection) -> list[WorkItem]:
-    query = select(work_items).where(_item.status == "leased", _item.lease_until < time.time())
+async def expired(connection: AsyncConnection, only: str | None = None) -> list[WorkItem]:
+    """`only` names the one item to look at."""
+    query = select(work_items).where(leases.has_expired(), *([_item.id == only] if only else []))
     found = []
     for row in await connection.execute(query):
         with suppress(msgspec.ValidationError):  # the version that wrote it will sweep it
@@ -206,16 +202,18 @@ async def history(connection: AsyncConnection, run_id: str) -> tuple[Step, ...]:
 
 
 def _work_item(row: Row[Any]) -> WorkItem:
+    if row.role not in CONTRACTS or row.input_version > CONTRACTS[row.role].input_version:
+        raise msgspec.ValidationError(f"unknown version {row.input_version} of the request")
     return WorkItem(
         id=row.id,
-        run_id=row.run_id,
+        run_id=row.run_id or "",
         role=row.role,
         step=row.step,
         subject=row.subject,
         request=_whole_request(row.request),
         source_ids=_IDS.decode(row.source_ids),
         attempts=row.attempts,
-        lease=row.lease,
+        lease_token=row.lease,
         created_at=row.created_at,
     )
 

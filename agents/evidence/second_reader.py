@@ -93,6 +93,10 @@ class SecondReaders:
         return SecondReader(chat) if chat else None
 
 
+def has_second_reader(settings: Settings) -> bool:
+    return bool(_own_endpoint(settings) or settings.endpoint_for("checker"))
+
+
 def _own_endpoint(settings: Settings) -> Endpoint | None:
     if not settings.judge_url:
         return None

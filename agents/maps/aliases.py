@@ -19,7 +19,7 @@ _BUILT_IN = {
         "Exploring the Limits of Transfer Learning with a Unified Text-to-Text Transformer",
     ),
     "ResNet": (2015, "Deep Residual Learning for Image Recognition"),
-    "CLIP": (2021, "Learning Transferable Visual Models From Natural Language Supervision"),
+    "CLIP": (2021, "Learning Transferable Visual Models From Natural Language StoryReviews"),
     "Swin": (2021, "Swin Transformer: Hierarchical Vision Transformer using Shifted Windows"),
     "MAE": (2021, "Masked Autoencoders Are Scalable Vision Learners"),
     "DiT": (2022, "Scalable Diffusion Models with Transformers"),

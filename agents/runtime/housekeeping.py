@@ -21,6 +21,7 @@ from factdesk.store import runs
 from factdesk.store.database import Database
 from factdesk.store.faults import Unavailable
 from factdesk.store.fleet import tallies
+from factdesk.store.story import schedule
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,15 @@ class Housekeeping:
         self._wanted.set()
 
     async def run(self) -> None:
-        chores = (self._attend, self._relay, self._sweep, self._mend, self._index, self._fold)
+        chores = (
+            self._attend,
+            self._relay,
+            self._sweep,
+            self._mend,
+            self._index,
+            self._fold,
+            self._start_reviews,
+        )
         await asyncio.gather(*map(self._forever, (*chores, self._bus.stay_connected)))
 
     async def _attend(self) -> None:
@@ -112,6 +121,10 @@ class Housekeeping:
         if self._replica_manager.is_leader:
             async with self._db.write() as connection:
                 await tallies.fold(connection)
+
+    async def _start_reviews(self) -> None:
+        await schedule.order_due(self._db)
+        await asyncio.sleep(self._settings.supervisor_poll_seconds)
 
     async def _forever(self, chore: Callable[[], Awaitable[None]]) -> None:
         is_waiting = False

@@ -44,7 +44,7 @@ class Tracing:
     @contextmanager
     def step(self, item: "WorkItem") -> Iterator[None]:
         if self._spans:
-            with self._spans.step(item, trace_id(item.run_id)):
+            with self._spans.step(item, trace_id(item.run_id or item.id)):
                 yield
         else:
             yield

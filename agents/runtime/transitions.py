@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.runtime import standalone
 from factdesk.agents.runtime.map_snapshots import sketch_after, with_earlier
 from factdesk.agents.settings import Settings
 from factdesk.contracts import progress, work
@@ -11,7 +12,7 @@ from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
 from factdesk.contracts.orders import Directed, Result, Ruled
 from factdesk.contracts.roles import CONTRACTS
 from factdesk.contracts.states import RunEnding, WorkStatus
-from factdesk.store import events, packages, records, rights, runs, sources, work_items
+from factdesk.store import events, leases, packages, records, rights, runs, sources, work_items
 from factdesk.store.database import Database
 from factdesk.store.runs import Run
 from factdesk.store.values import to_json
@@ -29,8 +30,10 @@ class Transitions:
     async def take(self, run_id: str, work_id: str) -> WorkItem | None:
         """Leases the item, unless it is not waiting or one of its sources has been replaced."""
         async with self._db.write() as connection:
+            if not run_id:
+                return await work_items.take(connection, work_id, self._settings.lease_seconds)
             run = await runs.live(connection, run_id)
-            item = run and await work_items.lease(connection, work_id, self._settings.lease_seconds)
+            item = run and await work_items.take(connection, work_id, self._settings.lease_seconds)
             if not run or not item:
                 return None
             await runs.mark_running(connection, run)
@@ -42,10 +45,19 @@ class Transitions:
 
     async def renew(self, item: WorkItem) -> bool:
         async with self._db.write() as connection:
-            return await work_items.renew(connection, item, self._settings.lease_seconds)
+            return await leases.renew(connection, item.lease, self._settings.lease_seconds)
+
+    async def put_back(self, item: WorkItem, delay: float) -> None:
+        async with self._db.write() as connection:
+            if not item.run_id or await runs.live(connection, item.run_id):
+                await work_items.put_back(connection, item, delay)
 
     async def succeed(self, item: WorkItem, result: Result, seconds: float) -> None:
         """A result whose sources were replaced meanwhile is kept, and has no effect."""
+        if not item.run_id:
+            async with self._db.write() as connection:
+                await standalone.succeed(connection, item, result, seconds)
+            return
         source_ids = sorted({*item.source_ids, *_sources_in(result)})
         sketch = await sketch_after(self._db, item, result)  # before the lock is taken
         async with self._db.write() as connection:
@@ -79,11 +91,16 @@ class Transitions:
 
     async def fail(self, item: WorkItem, error: str, *, retry: bool = True) -> None:
         """Tries again after a back-off; the last attempt leaves a dead letter."""
+        again = retry and item.attempts < self._settings.attempts
         async with self._db.write() as connection:
+            if not item.run_id:
+                delay = backoff(item.attempts) if again else None
+                await standalone.fail(connection, item, error, delay)
+                return
             run = await runs.live(connection, item.run_id)
             if run is None:
                 return
-            if retry and item.attempts < self._settings.attempts:
+            if again:
                 if await work_items.retry(connection, item, error, backoff(item.attempts)):
                     message = f"{item.role} will try again: {error}"
                     await events.append(connection, run.id, [StatusEvent("running", message)])
@@ -93,10 +110,10 @@ class Transitions:
                 else:
                     await _hand_back(connection, run, item, "dead")
 
-    async def sweep(self) -> None:
-        """Takes work back from actors that died."""
+    async def sweep(self, only: str | None = None) -> None:
+        """Takes work back from actors that died. `only` names the one item to look at."""
         async with self._db.read() as connection:
-            expired = await work_items.expired(connection)
+            expired = await work_items.expired(connection, only)
         for item in expired:
             await self.fail(item, "its actor stopped answering")
 

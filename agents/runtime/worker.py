@@ -20,12 +20,13 @@ from factdesk.agents.settings import Settings
 from factdesk.bus.client import Bus, BusDown, Delivery
 from factdesk.bus.relay import relay
 from factdesk.contracts.errors import BadInput, FactdeskError, SetupNeeded, TryLater
+from factdesk.contracts.fleet import Pool
 from factdesk.contracts.orders import Result
-from factdesk.contracts.roles import enforce
+from factdesk.contracts.roles import CONTRACTS, enforce
 from factdesk.contracts.states import Role
-from factdesk.store import runs, work_items
 from factdesk.store.database import Database
 from factdesk.store.faults import Unavailable
+from factdesk.store.leases import LeaseLost
 from factdesk.store.work_items import WorkItem
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,11 @@ ERROR_CHARACTERS = 1000
 
 class _TooNew(FactdeskError):
     """The run's history holds something that a later version wrote."""
+
+
+def items_at_once(settings: Settings, pool: Pool) -> int:
+    """How many one replica works on."""
+    return settings.supervisor_reviews if pool == "story_reviewer" else settings.items_at_once
 
 
 class Worker:
@@ -66,7 +72,7 @@ class Worker:
         """Asks for one item at a time, and only with room for it: NATS serves askers in turn."""
         async with asyncio.TaskGroup() as working:
             while not self.is_leaving:
-                if self.busy >= self._settings.items_at_once:
+                if self.busy >= items_at_once(self._settings, self._role):
                     await asyncio.wait(self._serving, return_when=asyncio.FIRST_COMPLETED)
                 elif delivery := await self._next():
                     task = working.create_task(self._serve(delivery))
@@ -83,7 +89,7 @@ class Worker:
 
     async def _serve(self, delivery: Delivery) -> None:
         run_id, work_id = delivery.handoff.run_id, delivery.handoff.work_id
-        traced = {"trace_id": trace_id(run_id)} if self._settings.traces_url else {}
+        traced = {"trace_id": trace_id(run_id or work_id)} if self._settings.traces_url else {}
         with logs.about(run_id=run_id, work_id=work_id, **traced):
             try:
                 item = await self._take(delivery)
@@ -118,7 +124,9 @@ class Worker:
                 if await self._hold_lease(item, working):
                     result, seconds = working.result(), time.monotonic() - started
                     await _patiently(lambda: self._transitions.succeed(item, result, seconds))
-                    log.info("run %s: %s took %.2f s", item.run_id, item.step, seconds)
+                    log.info("%s: %s took %.2f s", item.about, item.step, seconds)
+            except LeaseLost:
+                log.info("%s: %s was stopped", item.about, item.step)
             except Exception as error:  # noqa: BLE001  # whatever it is, it is the step's outcome
                 working.cancel()
                 self._tracing.failed(error)
@@ -129,19 +137,12 @@ class Worker:
     async def _give_up(self, item: WorkItem, error: Exception) -> None:
         """An outage or an upgrade is not the item's fault, and for a while costs it no attempt."""
         if isinstance(error, Unavailable | _TooNew) and item.age < self._settings.step_seconds:
-            log.warning("run %s: %s was put back: %s", item.run_id, item.step, error)
-            await _patiently(lambda: self._put_back(item))
+            log.warning("%s: %s was put back: %s", item.about, item.step, error)
+            await _patiently(lambda: self._transitions.put_back(item, PUT_BACK_SECONDS))
             return
-        log.error(
-            "run %s: %s failed, attempt %d", item.run_id, item.step, item.attempts, exc_info=error
-        )
+        log.error("%s: %s failed, attempt %d", item.about, item.step, item.attempts, exc_info=error)
         retry = not isinstance(error, BadInput | SetupNeeded)
         await _patiently(lambda: self._transitions.fail(item, _describe(error), retry=retry))
-
-    async def _put_back(self, item: WorkItem) -> None:
-        async with self._db.write() as connection:
-            if await runs.live(connection, item.run_id):
-                await work_items.put_back(connection, item, PUT_BACK_SECONDS)
 
     async def _work(self, item: WorkItem) -> Result:
         try:
@@ -157,7 +158,7 @@ class Worker:
         deadline = time.monotonic() + self._settings.step_seconds
         pause = self._settings.lease_seconds / RENEWALS_PER_LEASE
         while not (await asyncio.wait([working], timeout=pause))[0]:
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline and not CONTRACTS[self._role].times_itself:
                 raise FactdeskError(f"it took longer than {self._settings.step_seconds:g} s")
             with suppress(TryLater):  # while the database is away, nobody can take it either
                 if not await self._transitions.renew(item):

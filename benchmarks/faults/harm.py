@@ -11,7 +11,7 @@ import psutil
 from factdesk.bus.client import Bus, BusDown
 from factdesk.bus.messages import Handoff
 from factdesk.contracts.fleet import POOLS
-from factdesk.contracts.roles import ROLES
+from factdesk.contracts.roles import RUN_ROLES
 from tests.fleet.topology import Gateway, Topology
 
 OUTAGE_SECONDS = (1, 3)
@@ -130,7 +130,7 @@ class Meddler:
             self.done["messages repeated"] += 1
 
     async def _hold_back(self) -> None:
-        role = self._draw.choice(ROLES)
+        role = self._draw.choice(RUN_ROLES)
         if delivery := await self._bus.receive(role):
             await delivery.acknowledge()
             await asyncio.sleep(self._draw.uniform(*HELD_SECONDS))

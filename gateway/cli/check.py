@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ from factdesk.gateway.cli.written import require_unedited, write_export
 if TYPE_CHECKING:
     from factdesk.agents.evidence.second_reader import SecondReader
     from factdesk.agents.models.client import Models
+    from factdesk.agents.settings import Settings
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -40,19 +43,36 @@ def command(
 
     import asyncio
 
-    from factdesk.agents.evidence.second_reader import SecondReaders
     from factdesk.agents.models.client import Models
     from factdesk.agents.models.engine import LocalEngine
     from factdesk.agents.settings import load_settings
-    from factdesk.gateway.audit.local_caller import LocalCaller
 
     settings = load_settings()
     models = Models(LocalEngine(settings))
-    second = SecondReaders(settings).reader(None, LocalCaller(settings.token_budget))
-    if claims:
-        return asyncio.run(_check_claims(claims, models, second))
-    # A shell turns `--docs *.pdf` into one option and more arguments.
-    return asyncio.run(_audit(paths[0], [*docs, *paths[1:]], out, models, second))
+
+    async def check() -> int:
+        async with _second_reader(settings) as second:
+            if claims:
+                return await _check_claims(claims, models, second)
+            # A shell turns `--docs *.pdf` into one option and more arguments.
+            return await _audit(paths[0], [*docs, *paths[1:]], out, models, second)
+
+    return asyncio.run(check())
+
+
+@asynccontextmanager
+async def _second_reader(settings: "Settings") -> "AsyncIterator[SecondReader | None]":
+    """The data folder is opened only to record a language model's calls."""
+    from factdesk.agents.evidence.second_reader import has_second_reader
+
+    if not has_second_reader(settings):
+        yield None
+        return
+    from factdesk.gateway.services.desk import open_desk
+    from factdesk.gateway.services.second_reading import second_reader_for
+
+    async with open_desk(settings) as desk:
+        yield await second_reader_for(desk, await desk.accounts.local_user())
 
 
 def _check_target(target: Path, draft: Path) -> None:

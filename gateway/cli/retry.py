@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every dead letter that can be retried.")
 def command(ids: tuple[str, ...], everything: bool) -> None:
-    """Let failed runs go on from their finished steps.
+    """Let failed runs and reviews go on from their finished steps.
 
-    An ID is a dead letter's, as `factdesk status` lists them, or its run's or its record's.
+    An ID is a dead letter's, as `factdesk status` lists them, or its run's, record's or review's.
     """
     from factdesk.gateway.services.fleet import Fleet
 
@@ -41,4 +41,7 @@ def command(ids: tuple[str, ...], everything: bool) -> None:
 
 
 def _tell(each: "Retried") -> None:
+    if each.review_id:
+        click.echo(f"{each.review_id}  goes on from its last batch")
+        return
     click.echo(f"{each.record_id}  {each.run_id}  goes on from {each.kept_steps} finished step(s)")

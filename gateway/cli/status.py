@@ -56,7 +56,8 @@ def _lines(status: "FleetStatus", letters: Sequence["DeadLetter"]) -> Iterator[s
     if letters:
         yield "\ndead letters, for `factdesk retry ID` or `factdesk retry --all`:"
     for letter in letters:
-        yield f"  {letter.id}  {letter.record_id}  {letter.role}: {one_line(letter.error)[:200]}"
+        about = letter.record_id or letter.subject
+        yield f"  {letter.id}  {about}  {letter.role}: {one_line(letter.error)[:200]}"
     if status.dead_letters > len(letters):
         yield f"  and {status.dead_letters - len(letters):,} more"
 

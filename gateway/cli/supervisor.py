@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from factdesk.contracts.story.graph import StoryItem
     from factdesk.contracts.story.reviews import Period, Review, Scope
     from factdesk.gateway.services.desk import Desk
-    from factdesk.gateway.services.story.supervision import Supervision
+    from factdesk.gateway.services.story.reviews import StoryReviews
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -63,10 +63,10 @@ def _chosen(
     )
 
 
-def _supervising(work: "Callable[[Supervision, User], Awaitable[T]]") -> T:
-    from factdesk.gateway.services.story.supervision import Supervision
+def _supervising(work: "Callable[[StoryReviews, User], Awaitable[T]]") -> T:
+    from factdesk.gateway.services.story.reviews import StoryReviews
 
-    return at_desk(lambda desk, user: work(Supervision(desk), user))
+    return at_desk(lambda desk, user: work(StoryReviews(desk), user))
 
 
 @click.group("supervisor", invoke_without_command=True)
@@ -99,7 +99,7 @@ def turn_on(model: bool | None, **options: Any) -> None:
     given = {name: value for name in LIMIT_RANGES if (value := options.pop(name)) is not None}
     scope, period = _chosen(**options)
 
-    async def work(service: "Supervision", user: "User") -> str:
+    async def work(service: "StoryReviews", user: "User") -> str:
         limits = dataclasses.replace((await service.get(user)).limits, **given)
         now = await service.change(
             user, enabled=True, scope=scope, period=period, limits=limits, use_model=model
@@ -135,7 +135,7 @@ def review(reread: bool, quiet: bool, **options: Any) -> None:
 def resume(review_id: str) -> None:
     """Go on with a paused, failed or interrupted review."""
 
-    async def again(service: "Supervision", user: "User") -> "Review":
+    async def again(service: "StoryReviews", user: "User") -> "Review":
         was = await service.review(user, review_id)
         live = was.status in ("queued", "running")
         return was if live else await service.resume(user, review_id)
@@ -249,12 +249,12 @@ def plan(
     **options: Any,
 ) -> None:
     """Have reviews start by themselves while `factdesk serve` runs."""
-    from factdesk.gateway.services.story.heartbeats import Heartbeats
+    from factdesk.gateway.services.story.plans import StoryPlans
 
     scope, period = _chosen(**options)
     given: dict[str, Any] = {"scope": scope, "period": period, "suggest": suggest, "paused": paused}
     saved = at_desk(
-        lambda desk, user: Heartbeats(desk).save(
+        lambda desk, user: StoryPlans(desk).save(
             user, plan_id, name=name, interval_minutes=minutes, **given
         )
     )
@@ -266,28 +266,25 @@ def plan(
 @click.option("--delete", "doomed", metavar="PLAN", help="Delete this one instead.")
 def plans(doomed: str | None) -> None:
     """List the heartbeat plans."""
-    from factdesk.gateway.services.story.heartbeats import Heartbeats
+    from factdesk.gateway.services.story.plans import StoryPlans
 
     if doomed:
-        at_desk(lambda desk, user: Heartbeats(desk).remove(user, doomed))
+        at_desk(lambda desk, user: StoryPlans(desk).remove(user, doomed))
         return
-    for each in at_desk(lambda desk, user: Heartbeats(desk).all(user)):
+    for each in at_desk(lambda desk, user: StoryPlans(desk).all(user)):
         when = "paused" if each.paused else f"next {each.next_at}"
         extent = _extent(each.scope, each.period)
         click.echo(f"{each.id}  every {each.interval_minutes} min  {when}  {extent}  {each.name}")
 
 
-def _see_through(begin: "Callable[[Supervision, User], Awaitable[Review]]") -> None:
-    from factdesk.gateway.services.story.supervision import Supervision
-    from factdesk.gateway.services.story.worker import StoryReviewWorker
+def _see_through(begin: "Callable[[StoryReviews, User], Awaitable[Review]]") -> None:
+    from factdesk.gateway.services.story.reviews import StoryReviews
 
     async def work(desk: "Desk", user: "User") -> "tuple[Review, list[StoryItem]]":
-        ended = await StoryReviewWorker(desk).finish(
-            user, (await begin(Supervision(desk), user)).id
-        )
+        ended = await StoryReviews(desk).finish(user, (await begin(StoryReviews(desk), user)).id)
         if ended.status != "completed":
             return ended, []
-        return ended, (await Supervision(desk).findings(user, ended.id, SHOWN))[0]
+        return ended, (await StoryReviews(desk).findings(user, ended.id, SHOWN))[0]
 
     ended, found = at_desk(work)
     for item in found:

@@ -14,7 +14,7 @@ from factdesk.contracts.people import User
 from factdesk.gateway.mcp import maps, research, sources, story_graph
 from factdesk.gateway.mcp.tool import Arguments, Caller, Host, Tell, Tool
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.story.supervision import Supervision
+from factdesk.gateway.services.story.reviews import StoryReviews
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Toolbox:
         self._desk, self._user, self._host = desk, user, host
 
     async def listed(self) -> list[types.Tool]:
-        supervisor = await Supervision(self._desk).get(self._user)
+        supervisor = await StoryReviews(self._desk).get(self._user)
         met = {None: True, "files": self._host.is_local, "supervisor": supervisor.enabled}
         return [_described(tool) for tool in TOOLS.values() if met[tool.needs]]
 

@@ -57,10 +57,13 @@ class FleetStatus(Value, frozen=True):
 
 
 class Retried(Value, frozen=True):
-    record_id: str
-    run_id: str  # the new one
-    failed_run_id: str
-    kept_steps: int
+    """A run goes on as a new run. A story review goes on as itself, and has only `review_id`."""
+
+    record_id: str | None = None
+    run_id: str | None = None
+    failed_run_id: str | None = None
+    kept_steps: int = 0
+    review_id: str | None = None
 
 
 class Fleet:
@@ -140,17 +143,21 @@ class Fleet:
         return found[:limit], found[limit - 1].id if found[limit:] else None
 
     async def retry(self, admin: User, id_: str) -> Retried:
-        """`id_` names a dead letter, its run or its record. No quota is asked a second time."""
+        """`id_` names a dead letter, its run, record or review. No quota is asked a second time."""
         require_admin(admin)
         async with self._db.write() as connection:
             letter = await dead_letters.find(connection, id_)
-            await records.visible(connection, admin, letter.record_id, lock=True)
-            letter = await dead_letters.find(connection, letter.id)  # as it is under the lock
+            if letter.record_id:
+                await records.visible(connection, admin, letter.record_id, lock=True)
+                letter = await dead_letters.find(connection, letter.id)  # as it is under the lock
             if letter.obstacle:
                 raise WrongState(
                     f"{letter.id} cannot be retried: {letter.obstacle}", code="not_retryable"
                 )
-            run_id, kept = await dead_letters.resume(connection, letter.run_id)
+            if letter.run_id is None:
+                await dead_letters.resume_review(connection, letter)
+                return Retried(review_id=letter.subject)
+            run_id, kept = await dead_letters.resume_run(connection, letter.run_id)
         if self._runs.runtime:
             self._runs.runtime.nudge()
         return Retried(letter.record_id, run_id, letter.run_id, kept)
@@ -158,7 +165,7 @@ class Fleet:
     async def retry_all(self, admin: User) -> list[Retried]:
         letters, _ = await self.dead_letters(admin, RETRIED_AT_ONCE, retryable=True)
         retried = []
-        for run_id in dict.fromkeys(letter.run_id for letter in reversed(letters)):
+        for id_ in dict.fromkeys(letter.run_id or letter.id for letter in reversed(letters)):
             with suppress(WrongState, NotFound):  # somebody else got to it first
-                retried.append(await self.retry(admin, run_id))
+                retried.append(await self.retry(admin, id_))
         return retried

@@ -9,8 +9,7 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import NO_MODEL, ModelRole
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.people import User
-from factdesk.gateway.services import errands
-from factdesk.store import libraries, local_only
+from factdesk.store import allowances, libraries, local_only
 from factdesk.store.database import Database
 from factdesk.store.local_only import Reads
 
@@ -38,6 +37,6 @@ async def model_instead(
         return chosen, ()
     told = [Shortfall("local_only", name) for name in names]
     for name, endpoint in offered.items():
-        if not endpoint.is_remote and await errands.may_use(connection, user_id, name):
+        if not endpoint.is_remote and await allowances.may_use(connection, user_id, name):
             return name, told
     return NO_MODEL, told

@@ -30,7 +30,7 @@ class Tally:
 
 
 class UsageSummary(Value, frozen=True):
-    """Of the records that still exist: deleting one takes its runs along."""
+    """Every model call counts, for whatever it was made. Runs count while their record exists."""
 
     days: float
     total: Tally

@@ -1,4 +1,4 @@
-"""Work that failed for the last time, and how its run is taken up again."""
+"""Work that failed for the last time, and how its run or review is taken up again."""
 
 from typing import Any
 
@@ -11,11 +11,13 @@ from factdesk.contracts.events import StatusEvent
 from factdesk.contracts.states import Role
 from factdesk.contracts.values import Value
 from factdesk.store import events, runs, usage
+from factdesk.store.story import preferences, reviews
+from factdesk.store.story.tables import reviews as review_rows
 from factdesk.store.tables import records, users, work_items
 from factdesk.store.tables import runs as run_rows
 from factdesk.store.values import iso_time, new_id
 
-_item, _run = work_items.c, run_rows.c
+_item, _run, _review = work_items.c, run_rows.c, review_rows.c
 _other = work_items.alias("other").c
 
 # A purge takes away a run's results, and the content that it started from.
@@ -23,8 +25,18 @@ _PURGED = or_(
     exists().where(_other.run_id == _run.id, _other.status == "done", _other.result.is_(None)),
     and_(_run.kind.in_(("check", "rerun", "refresh")), _run.revision.is_(None)),
 )
+_RESUMED = exists().where(
+    _other.run_id.is_(None), _other.subject == _item.subject, _other.created_at > _item.created_at
+)
+_OF_A_REVIEW = case(
+    (_review.status != "failed", "its review is " + _review.status),
+    (_RESUMED, "its review has been resumed since"),
+    (~preferences.is_active(_review.user_id), "its owner's reviews are off"),
+)
+_WAS_AWAITED = or_(_item.role == "mapper", _run.kind == "plan", records.c.kind == "answer")
 _OBSTACLE = case(
-    (or_(_run.kind == "plan", records.c.kind == "answer"), "whoever asked has stopped waiting"),
+    (_item.role == "story_reviewer", _OF_A_REVIEW),
+    (_WAS_AWAITED, "whoever asked has stopped waiting"),
     (records.c.latest_run_id != _run.id, "its record has been run again since"),
     (_run.status != "failed", "its run is " + _run.status),
     (records.c.archived_at.is_not(None), "its record is archived"),
@@ -34,8 +46,9 @@ _OBSTACLE = case(
 
 class DeadLetter(Value, frozen=True):
     id: str
-    run_id: str
-    record_id: str
+    run_id: str | None  # null, like `record_id`, for a map's or a story review's
+    record_id: str | None
+    subject: str  # the sub-question, section, map or review
     title: str
     owner: str
     role: Role
@@ -49,15 +62,17 @@ class DeadLetter(Value, frozen=True):
 
 def _dead(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
     whose = (
-        work_items.join(run_rows, _run.id == _item.run_id)
-        .join(records, records.c.id == _run.record_id)
-        .join(users, users.c.id == records.c.owner_id)
+        work_items.outerjoin(run_rows, _run.id == _item.run_id)
+        .outerjoin(records, records.c.id == _run.record_id)
+        .outerjoin(review_rows, _review.id == _item.subject)
+        .join(users, users.c.id == func.coalesce(records.c.owner_id, _item.owner_id))
     )
     return select(*columns).select_from(whose).where(_item.status == "dead")
 
 
 _LETTERS = _dead(
-    *(_item.id, _item.run_id, _run.record_id, records.c.title, users.c.name.label("owner")),
+    *(_item.id, _item.run_id, _run.record_id, _item.subject, users.c.name.label("owner")),
+    func.coalesce(records.c.title, _item.subject).label("title"),
     *(_item.role, _item.step, _item.attempts, _item.error, _item.created_at),
     _OBSTACLE.label("obstacle"),
 ).order_by(_item.created_at.desc(), _item.id.desc())
@@ -77,8 +92,8 @@ async def page(
 
 
 async def find(connection: AsyncConnection, id_: str) -> DeadLetter:
-    """By its own id, or the newest of a run or a record by theirs."""
-    named = or_(_item.id == id_, _item.run_id == id_, _run.record_id == id_)
+    """By its own id, or the newest of a run, a record or a review by theirs."""
+    named = or_(_item.id == id_, _item.run_id == id_, _run.record_id == id_, _review.id == id_)
     row = (await connection.execute(_LETTERS.where(named).limit(1))).first()
     if row is None:
         raise NotFound(f"there is no dead letter for {id_}")
@@ -95,7 +110,14 @@ def _letter(row: Row[*tuple[Any, ...]]) -> DeadLetter:
     return DeadLetter(**(row._asdict() | shown), retryable=row.obstacle is None)
 
 
-async def resume(connection: AsyncConnection, run_id: str) -> tuple[str, int]:
+async def resume_review(connection: AsyncConnection, letter: DeadLetter) -> None:
+    """As its owner's `resume` would."""
+    owner = select(_review.user_id).where(_review.id == letter.subject)
+    await preferences.lock(connection, (await connection.execute(owner)).scalar_one())
+    await reviews.move(connection, letter.subject, ["failed"], "queued")
+
+
+async def resume_run(connection: AsyncConnection, run_id: str) -> tuple[str, int]:
     """Begins a run that has the failed one's finished steps and what is left of its budget.
 
     It is a new run because `done` has ended the old one's events. The Supervisor finds the steps

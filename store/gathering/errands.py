@@ -9,19 +9,16 @@ from typing import Literal
 from sqlalchemy import ColumnElement, and_, exists, literal_column, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.errors import WrongState
 from factdesk.contracts.values import Value
-from factdesk.store import locks
+from factdesk.store import leases, locks
 from factdesk.store.gathering.tables import errands
 from factdesk.store.gathering.upserts import upsert
+from factdesk.store.leases import LeaseLost
 from factdesk.store.tables import work_items
 
-_LEASED = work_items.c.status == "leased"
 # Spelled out: inside ON CONFLICT, SQLAlchemy would join the table anew instead of correlating it.
 _ALIVE = exists().where(
-    _LEASED,
-    work_items.c.id == literal_column("errands.work_id"),
-    work_items.c.lease == literal_column("errands.lease"),
+    leases.holds(literal_column("errands.work_id"), literal_column("errands.lease"))
 )
 
 
@@ -40,9 +37,11 @@ class Errand(Value, frozen=True):
 
 
 async def holder(connection: AsyncConnection, run_id: str, work_id: str) -> Holder:
-    mine = select(work_items.c.lease).where(work_items.c.id == work_id, _LEASED)
+    mine = select(work_items.c.lease).where(
+        work_items.c.id == work_id, work_items.c.status == "leased"
+    )
     if (lease := await connection.scalar(mine)) is None:
-        raise _lost()
+        raise LeaseLost
     return Holder(run_id, work_id, lease)
 
 
@@ -72,12 +71,8 @@ async def finish(connection: AsyncConnection, by: Holder, key: str, outcome: str
     """An attempt that has lost its lease, as when the run is cancelled, leaves nothing."""
     held = update(errands).where(_is(by.run_id, key), errands.c.lease == by.lease, _ALIVE)
     if (await connection.execute(held.values(outcome=outcome))).rowcount != 1:
-        raise _lost()
+        raise LeaseLost
 
 
 def _is(run_id: str, key: str) -> ColumnElement[bool]:
     return and_(errands.c.run_id == run_id, errands.c.key == key)
-
-
-def _lost() -> WrongState:
-    return WrongState("this search has been stopped, or given to another attempt")

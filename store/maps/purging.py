@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.maps.model import Branch, Graph, Ground, Item, MapContent, Timeline, Tree
 from factdesk.contracts.maps.naming import edge_id
 from factdesk.contracts.maps.rebuilding import hand_edits, is_touched, items_of
+from factdesk.store import standalone
 from factdesk.store.admin_tables import purged_sources
 from factdesk.store.maps import maps, tables
 from factdesk.store.purge.content import MARKS
@@ -28,6 +29,7 @@ async def erase(connection: AsyncConnection, purged: Collection[str], words: Wor
 
     It reads every map, since a hand edit may quote a source without naming it.
     """
+    await standalone.forget(connection)
     changed = []
     for map_id in list(await connection.scalars(select(tables.maps.c.id).order_by("id"))):
         if not (stored := await maps.get(connection, map_id)):

@@ -1,4 +1,4 @@
-"""Reviews: the activity log, the leases by which gateways take turns, and what is left to read."""
+"""Reviews: the activity log, the work item that carries each on, and what is left to read."""
 
 import time
 from collections.abc import Collection, Mapping, Sequence
@@ -6,22 +6,20 @@ from typing import Any
 
 import msgspec
 from sqlalchemy import (
-    ColumnElement,
-    Double,
     Row,
-    and_,
-    bindparam,
+    Subquery,
+    case,
     delete,
     exists,
     func,
     insert,
-    or_,
     select,
     update,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.errors import NotFound
+from factdesk.contracts.standalone import StoryRequest
 from factdesk.contracts.story.findings import Part, PartKind
 from factdesk.contracts.story.reviews import (
     LIVE_REVIEW,
@@ -33,26 +31,27 @@ from factdesk.contracts.story.reviews import (
     Scope,
     Trigger,
 )
-from factdesk.contracts.values import Value
-from factdesk.store.story import supervisors
+from factdesk.store import leases, standalone, tables, work_items
+from factdesk.store.leases import Lease
+from factdesk.store.story import preferences
 from factdesk.store.story.tables import parts, reviews
 from factdesk.store.values import iso_time, new_id, to_json
 
-_UNLEASED = {"lease": None, "lease_until": None}
+_IS_LIVE = reviews.c.status.in_(LIVE_REVIEW)
+_CAN_GO_ON = _IS_LIVE & preferences.is_active(reviews.c.user_id)
+_WITHOUT_WORK = (
+    select(reviews.c.user_id)
+    .distinct()
+    .where(_CAN_GO_ON, ~exists().where(standalone.is_open("story_reviewer", reviews.c.user_id)))
+)
 
 
-class Lease(Value, frozen=True):
-    review_id: str
-    user_id: str
-    token: str
-    takes: int  # this one included, since the review's last batch
-    created_at: float  # of the review
-
-
-class LeaseLost(WrongState):
-    """The review was paused, cancelled or taken over, so its holder may store nothing more."""
-
-    code = "lease_lost"
+def _log() -> Subquery:
+    """A review that has begun shows as `queued` while no attempt is at work on it."""
+    at_work = exists().where(leases.is_running(), tables.work_items.c.subject == reviews.c.id)
+    status = case(((reviews.c.status == "running") & ~at_work, "queued"), else_=reviews.c.status)
+    others = (column for column in reviews.c if column is not reviews.c.status)
+    return select(*others, status.label("status")).subquery()
 
 
 async def add(
@@ -79,11 +78,12 @@ async def add(
             created_at=time.time(),
         )
     )
+    await order_next(connection, user_id)
     return review_id
 
 
 async def get(connection: AsyncConnection, user_id: str, review_id: str) -> Review:
-    query = select(reviews).where(reviews.c.user_id == user_id, reviews.c.id == review_id)
+    query = select(_log()).filter_by(user_id=user_id, id=review_id)
     if (row := (await connection.execute(query)).first()) is None:
         raise NotFound(f"there is no review {review_id}")
     return _review(row)
@@ -93,16 +93,15 @@ async def log(
     connection: AsyncConnection, user_id: str, limit: int, offset: int, **equal: str | None
 ) -> list[Review]:
     wanted = {name: value for name, value in equal.items() if value is not None}
-    query = select(reviews).filter_by(user_id=user_id, **wanted)
-    query = query.order_by(reviews.c.created_at.desc(), reviews.c.id).limit(limit).offset(offset)
+    rows = _log()
+    query = select(rows).filter_by(user_id=user_id, **wanted)
+    query = query.order_by(rows.c.created_at.desc(), rows.c.id).limit(limit).offset(offset)
     return [_review(row) for row in await connection.execute(query)]
 
 
 async def live(connection: AsyncConnection, user_id: str) -> dict[str, str | None]:
     """The user's queued and running reviews, each with its plan."""
-    query = select(reviews.c.id, reviews.c.plan_id).where(
-        reviews.c.status.in_(LIVE_REVIEW), reviews.c.user_id == user_id
-    )
+    query = select(reviews.c.id, reviews.c.plan_id).where(_IS_LIVE, reviews.c.user_id == user_id)
     return {id_: plan_id for id_, plan_id in await connection.execute(query)}  # noqa: C416
 
 
@@ -120,94 +119,73 @@ async def move(
     to: ReviewStatus,
     error: str | None = None,
 ) -> bool:
-    """Whoever held it loses the lease. False if its status was another."""
+    """Stops whatever attempt is at work on it. False if its status was another.
+
+    The caller holds the user's lock (`preferences.lock`).
+    """
     ended_at = time.time() if to in ("completed", "cancelled", "failed") else None
-    values = {"status": to, "error": error, "ended_at": ended_at, "takes": 0, **_UNLEASED}
-    moved = await connection.execute(
+    values = {"status": to, "error": error, "ended_at": ended_at}
+    user_id = await connection.scalar(
         update(reviews)
         .where(reviews.c.id == review_id, reviews.c.status.in_(was))
         .values(values | ({"failed": 0} if to == "queued" else {}))
+        .returning(reviews.c.user_id)
     )
+    if user_id is None:
+        return False
     its = parts.c.review_id == review_id
-    if moved.rowcount and to == "cancelled":
+    if to == "cancelled":
         await connection.execute(delete(parts).where(its))
-    if moved.rowcount and to == "queued":
+    if to == "queued":
         await connection.execute(update(parts).where(its, parts.c.failed).values(failed=False))
-    return bool(moved.rowcount)
+    await standalone.cancel_about(connection, review_id)
+    await order_next(connection, user_id)
+    return True
+
+
+async def end(connection: AsyncConnection, review_id: str, error: str | None) -> None:
+    await move(connection, review_id, LIVE_REVIEW, "failed" if error else "completed", error)
+
+
+async def order_next(connection: AsyncConnection, user_id: str) -> None:
+    """Orders work on the user's oldest live review, unless some is open already.
+
+    So one user's reviews run one after another, and none reads what another is reading.
+    """
+    if await standalone.open_of(connection, "story_reviewer", user_id):
+        return
+    theirs = select(reviews.c.id).where(_CAN_GO_ON, reviews.c.user_id == user_id)
+    oldest = theirs.order_by(reviews.c.created_at, reviews.c.id).limit(1)
+    if review_id := await connection.scalar(oldest):
+        await standalone.order(connection, user_id, review_id, StoryRequest(review_id, user_id))
+
+
+async def users_without_work(connection: AsyncConnection) -> Sequence[str]:
+    """Those with a review that could go on, for which no work is open."""
+    return (await connection.scalars(_WITHOUT_WORK)).all()
 
 
 async def interrupt_all(connection: AsyncConnection) -> None:
     """What running reviews have in hand is dropped, and they go on from their last batch."""
-    running = update(reviews).where(reviews.c.status == "running")
-    await connection.execute(running.values(status="queued", takes=0, **_UNLEASED))
+    await work_items.put_back_all(connection, "story_reviewer")
 
 
-def _is_free(now: ColumnElement[float] | float) -> ColumnElement[bool]:
-    """One user's reviews run one after another, so that none reads what another is reading."""
-    other = reviews.alias()
-    busy = exists().where(
-        other.c.status == "running",
-        other.c.user_id == reviews.c.user_id,
-        other.c.id != reviews.c.id,
-    )
-    queued = (reviews.c.status == "queued") & ~busy
-    abandoned = (reviews.c.status == "running") & (reviews.c.lease_until < now)
-    active = supervisors.is_active(reviews.c.user_id)
-    return and_(reviews.c.status.in_(LIVE_REVIEW), or_(queued, abandoned), active)
+async def require_lease(connection: AsyncConnection, user_id: str, lease: Lease) -> None:
+    """The first thing in each transaction of an attempt. Raises LeaseLost."""
+    await preferences.lock(connection, user_id)
+    await leases.require(connection, lease)
 
 
-_NOW = bindparam("now", type_=Double)
-_ANY_WORK = select(exists().where(supervisors.is_due(_NOW)), exists().where(_is_free(_NOW)))
-
-
-async def any_work(connection: AsyncConnection) -> tuple[bool, bool]:
-    """Whether a plan is due, and whether a review waits. All that an idle gateway asks."""
-    due, waiting = (await connection.execute(_ANY_WORK, {"now": time.time()})).one()
-    return bool(due), bool(waiting)
-
-
-async def waiting(
-    connection: AsyncConnection, limit: int, user_id: str | None = None
-) -> list[tuple[str, str]]:
-    """Reviews that can be taken, the oldest first, each with its user's id."""
-    query = select(reviews.c.id, reviews.c.user_id).where(_is_free(time.time()))
-    if user_id:
-        query = query.where(reviews.c.user_id == user_id)
-    rows = await connection.execute(query.order_by(reviews.c.created_at, reviews.c.id).limit(limit))
-    return [(id_, whose) for id_, whose in rows]
-
-
-async def take(
-    connection: AsyncConnection, review_id: str, user_id: str, seconds: float
-) -> Lease | None:
-    await supervisors.hold(connection, user_id)
-    token, now = new_id("lease"), time.time()
-    taken = await connection.execute(
+async def begin(connection: AsyncConnection, review_id: str) -> float | None:
+    """Marks it as running, and returns when it was made. None if it may not go on."""
+    started_at = func.coalesce(reviews.c.started_at, time.time())
+    created_at: float | None = await connection.scalar(
         update(reviews)
-        .where(reviews.c.id == review_id, _is_free(now))
-        .values(
-            status="running",
-            lease=token,
-            lease_until=now + seconds,
-            takes=reviews.c.takes + 1,
-            started_at=func.coalesce(reviews.c.started_at, now),
-        )
-        .returning(reviews.c.takes, reviews.c.created_at)
+        .where(reviews.c.id == review_id, _CAN_GO_ON)
+        .values(status="running", started_at=started_at, lease=None, lease_until=None)
+        .returning(reviews.c.created_at)
     )
-    row = taken.first()
-    return Lease(review_id, user_id, token, *row) if row else None
-
-
-async def keep(connection: AsyncConnection, lease: Lease, seconds: float, **values: object) -> None:
-    """The first thing in each of a holder's transactions."""
-    await supervisors.hold(connection, lease.user_id)
-    kept = await connection.execute(
-        update(reviews)
-        .where(reviews.c.id == lease.review_id, reviews.c.lease == lease.token)
-        .values(lease_until=time.time() + seconds, **values)
-    )
-    if kept.rowcount != 1:
-        raise LeaseLost(f"review {lease.review_id} is no longer this gateway's")
+    return created_at
 
 
 async def list_parts(
@@ -253,7 +231,6 @@ async def finish_batch(
         "done": reviews.c.done + len(done),
         "sources_read": reviews.c.sources_read + sources_read,
         "batches": reviews.c.batches + 1,
-        "takes": 0,
     }
     if sources_read or any(added.values()):
         stored = await connection.scalar(select(reviews.c.result).where(its))

@@ -1,4 +1,4 @@
-"""The Supervisor's tables. Whatever holds words hangs on its records and documents, and goes with
+"""The story graph's tables. Whatever holds words hangs on its records and documents, and goes with
 them. Reviews and sources hold none, so history can still say that something is gone.
 """
 
@@ -35,7 +35,7 @@ def _holders() -> list[Column[str]]:
     return [belongs(name, table, optional=True) for name, table in HOLDERS.items()]
 
 
-supervisors = Table(
+preferences = Table(
     "memory_supervisors",
     metadata,
     belongs("user_id", "users", key=True),
@@ -61,13 +61,17 @@ reviews = Table(
     id_column(),
     belongs("user_id", "users"),
     *_texts("status", "began_by", "scope", "period"),
-    *_texts("plan_id", "error", "result", "lease", optional=True),
+    *_texts("plan_id", "error", "result", optional=True),
     *_flags("suggest"),
     Column("total", Integer),  # null until its parts have been listed
     *_counts("done", "failed", "batches", "sources_read"),
-    *_counts("takes"),  # how often it was taken up since its last batch
     *_times("created_at"),
-    *_times("started_at", "ended_at", "lease_until", optional=True),
+    *_times("started_at", "ended_at", optional=True),
+    # Unused: a review is leased through its work item. During a rolling upgrade, gateways from
+    # before revision 0013 still read and write these three.
+    *_texts("lease", optional=True),
+    *_times("lease_until", optional=True),
+    *_counts("takes"),
     Index(None, "user_id", "created_at"),
     Index(None, "status"),
 )

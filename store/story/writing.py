@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import asdict
@@ -13,7 +13,6 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.story.findings import Found, Piece, Standing
 from factdesk.contracts.story.graph import Reference
 from factdesk.store.gathering.upserts import upsert
-from factdesk.store.story.reviews import Lease
 from factdesk.store.story.summaries import carry_correction
 from factdesk.store.story.tables import HOLDERS, items, marks, snapshots, sources, suggestions
 from factdesk.store.tables import metadata
@@ -30,6 +29,11 @@ _COUNTED_AS = {
     "relation": "relations",
     "summary": "summaries",
 }
+
+
+class ReviewIds(NamedTuple):
+    user_id: str
+    review_id: str
 
 
 def in_lots(things: Iterable[T]) -> Iterator[list[T]]:
@@ -61,19 +65,19 @@ async def unstored(connection: AsyncConnection, found: Sequence[Found]) -> list[
 
 
 async def store(
-    connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece], *, suggest: bool
+    connection: AsyncConnection, by: ReviewIds, pieces: Sequence[Piece], *, suggest: bool
 ) -> Counter[str]:
     """Returns how much was added, by the names of `ReviewResult`."""
-    await _store_sources(connection, lease, pieces)
-    added = await _store_items(connection, lease, [i for piece in pieces for i in piece.items])
+    await _store_sources(connection, by, pieces)
+    added = await _store_items(connection, by, [i for piece in pieces for i in piece.items])
     if suggest:
-        added["suggestions"] = await _store_hints(connection, lease, pieces)
+        added["suggestions"] = await _store_hints(connection, by, pieces)
     for piece in pieces:
         if piece.standing:
             await _stand(connection, piece.standing)
         if piece.text_now is not None:
             await _stand_by_text(connection, piece.line_id, piece.part.id, piece.text_now)
-    await _store_marks(connection, lease, pieces)
+    await _store_marks(connection, by, pieces)
     return added
 
 
@@ -84,20 +88,20 @@ def item_row(found: Found) -> dict[str, Any]:
 
 
 async def _store_sources(
-    connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece]
+    connection: AsyncConnection, by: ReviewIds, pieces: Sequence[Piece]
 ) -> None:
     read, kept = {}, {}
     for piece in pieces:
         if source := piece.snapshot:
             read[source.id] = {
                 "id": source.id,
-                "user_id": lease.user_id,
+                "user_id": by.user_id,
                 "kind": source.kind,
                 "line_id": source.line_id,
                 "subject_id": piece.part.id,
                 "origin": source.origin,
-                "review_id": lease.review_id,
-                "last_review_id": lease.review_id,
+                "review_id": by.review_id,
+                "last_review_id": by.review_id,
                 "length": len(source.text),
                 "read_to": piece.end,
                 "time": source.time,
@@ -117,7 +121,7 @@ async def _store_sources(
 
 
 async def _store_items(
-    connection: AsyncConnection, lease: Lease, found: Sequence[Found]
+    connection: AsyncConnection, by: ReviewIds, found: Sequence[Found]
 ) -> Counter[str]:
     """Entities and story lines move on. All else is history, which stays as it was written."""
     newest: dict[str, Found] = {}
@@ -139,9 +143,7 @@ async def _store_items(
     for item in newest.values():
         row = item_row(item)
         if (was := stored.get(item.id)) is None:
-            new.append(
-                row | {"user_id": lease.user_id, "review_id": lease.review_id, "current": True}
-            )
+            new.append(row | {"user_id": by.user_id, "review_id": by.review_id, "current": True})
         elif was.gone or (item.type in _MOVING and item.time >= was.time):
             if was.own:  # the user's words may repeat the version that they were written on
                 earlier = was.record_id if was.record_id != row["record_id"] else None
@@ -152,7 +154,7 @@ async def _store_items(
     if new:
         await connection.execute(insert(items), new)
     for summary in (row for row in new if row["kind"] == "stage"):
-        await carry_correction(connection, lease.user_id, summary)
+        await carry_correction(connection, by.user_id, summary)
     for restored in (True, False):  # the rows of one statement must have the same columns
         if rows := [row for row in changed if ("current" in row) == restored]:
             await connection.execute(
@@ -165,16 +167,16 @@ async def _store_items(
     )
 
 
-async def _store_hints(connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece]) -> int:
+async def _store_hints(connection: AsyncConnection, by: ReviewIds, pieces: Sequence[Piece]) -> int:
     if not (hints := {hint.id: hint for piece in pieces[::-1] for hint in piece.hints[::-1]}):
         return 0
     given = set(
         await connection.scalars(select(suggestions.c.id).where(suggestions.c.id.in_(hints)))
     )
     places = items.c.id.in_({hint.item_id for hint in hints.values()})
-    ours = select(items.c.id).where(places, items.c.review_id == lease.review_id)
+    ours = select(items.c.id).where(places, items.c.review_id == by.review_id)
     fresh = set(await connection.scalars(ours))
-    common = {"user_id": lease.user_id, "review_id": lease.review_id, "created_at": time.time()}
+    common = {"user_id": by.user_id, "review_id": by.review_id, "created_at": time.time()}
     rows = [
         asdict(hint) | common | {"state": "open", "grounds": to_json(hint.grounds)}
         for hint in hints.values()
@@ -232,11 +234,11 @@ async def forget_reading(connection: AsyncConnection, line_id: str) -> None:
     await connection.execute(update(sources).where(sources.c.line_id == line_id), {"read_to": 0})
 
 
-async def _store_marks(connection: AsyncConnection, lease: Lease, pieces: Sequence[Piece]) -> None:
+async def _store_marks(connection: AsyncConnection, by: ReviewIds, pieces: Sequence[Piece]) -> None:
     wanted = items.c.id.in_({piece.line_id for piece in pieces if piece.mark})
     there = set(await connection.scalars(select(items.c.id).where(wanted)))
     rows = [
-        {"user_id": lease.user_id, "subject_id": p.part.id, "line_id": p.line_id, **asdict(p.mark)}
+        {"user_id": by.user_id, "subject_id": p.part.id, "line_id": p.line_id, **asdict(p.mark)}
         for p in pieces
         if p.mark and p.line_id in there
     ]

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from factdesk.bus import messages
-from factdesk.contracts.roles import ROLES
+from factdesk.contracts.roles import ROLES, RUN_ROLES
 from tests.stack.served import alive, wait_for
 
 pytestmark = pytest.mark.stack
@@ -53,7 +53,7 @@ def nats_process(served):
 
 
 def test_each_actor_is_killed_while_the_run_waits_for_it(served, library, undisturbed):
-    order = ["supervisor", *(role for role in ROLES if role != "supervisor")]
+    order = ["supervisor", *(role for role in RUN_ROLES if role != "supervisor")]
     actors = {role: served.actor(role) for role in order}
     for actor in actors.values():
         actor.suspend()

@@ -1,13 +1,9 @@
 """The Supervisor over time: its settings, reviews, heartbeat plans and suggestions."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Annotated
 
-from litestar import Litestar, delete, get, patch, post, put
-from litestar.datastructures import State
+from litestar import delete, get, patch, post, put
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
@@ -30,10 +26,9 @@ from factdesk.contracts.story.reviews import (
 )
 from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.story.heartbeats import Heartbeats
+from factdesk.gateway.services.story.plans import StoryPlans
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.gateway.services.story.suggestions import Suggestions
-from factdesk.gateway.services.story.supervision import Supervision
-from factdesk.gateway.services.story.worker import StoryReviewWorker
 from factdesk.store.conversations import Message
 
 
@@ -74,14 +69,14 @@ class FeedbackToSend(Body):
 
 @get("/supervisor", summary="Whether the Supervisor is on, and its settings")
 async def get_supervisor(desk: NamedDependency[Desk], user: NamedDependency[User]) -> Supervisor:
-    return await Supervision(desk).get(user)
+    return await StoryReviews(desk).get(user)
 
 
 @put("/supervisor", summary="Turn the Supervisor on or off, or change its settings")
 async def set_supervisor(
     data: JSONBody[SupervisorChange], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Supervisor:
-    return await Supervision(desk).change(user, **dict(data))
+    return await StoryReviews(desk).change(user, **dict(data))
 
 
 @post("/supervisor/reviews", summary="Review what is new, or re-read a period", status_code=202)
@@ -89,11 +84,8 @@ async def start_review(
     data: JSONBody[NewReview],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
-    state: State,
 ) -> Review:
-    review = await Supervision(desk).start(user, **dict(data))
-    _wake(state)
-    return review
+    return await StoryReviews(desk).start(user, **dict(data))
 
 
 @get("/supervisor/reviews", summary="The activity log: one row a trigger, newest first")
@@ -105,14 +97,14 @@ async def list_reviews(
     limit: PageSize = 50,
     cursor: FromQuery[str | None] = None,
 ) -> Page[Review]:
-    return Page(*await Supervision(desk).activity(user, plan_id, status, limit, cursor))
+    return Page(*await StoryReviews(desk).activity(user, plan_id, status, limit, cursor))
 
 
 @get("/supervisor/reviews/{review_id:str}", summary="How a review stands")
 async def get_review(
     review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Review:
-    return await Supervision(desk).review(user, review_id)
+    return await StoryReviews(desk).review(user, review_id)
 
 
 @get("/supervisor/reviews/{review_id:str}/findings", summary="The events and summaries it found")
@@ -123,7 +115,7 @@ async def review_findings(
     limit: PageSize = 50,
     cursor: FromQuery[str | None] = None,
 ) -> Page[StoryItem]:
-    return Page(*await Supervision(desk).findings(user, review_id, limit, cursor))
+    return Page(*await StoryReviews(desk).findings(user, review_id, limit, cursor))
 
 
 @get("/supervisor/reviews/{review_id:str}/sources", summary="What it read, and what has gone since")
@@ -134,14 +126,14 @@ async def review_sources(
     limit: PageSize = 50,
     cursor: FromQuery[str | None] = None,
 ) -> Page[StorySource]:
-    return Page(*await Supervision(desk).sources(user, review_id, limit, cursor))
+    return Page(*await StoryReviews(desk).sources(user, review_id, limit, cursor))
 
 
 @post("/supervisor/reviews/{review_id:str}/pause", summary="Pause a review", status_code=200)
 async def pause_review(
     review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Review:
-    return await Supervision(desk).pause(user, review_id)
+    return await StoryReviews(desk).pause(user, review_id)
 
 
 @post(
@@ -150,32 +142,30 @@ async def pause_review(
     status_code=200,
 )
 async def resume_review(
-    review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User], state: State
+    review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Review:
-    resumed = await Supervision(desk).resume(user, review_id)
-    _wake(state)
-    return resumed
+    return await StoryReviews(desk).resume(user, review_id)
 
 
 @post("/supervisor/reviews/{review_id:str}/cancel", summary="Cancel a review", status_code=200)
 async def cancel_review(
     review_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Review:
-    return await Supervision(desk).cancel(user, review_id)
+    return await StoryReviews(desk).cancel(user, review_id)
 
 
 @get("/supervisor/plans", summary="Your heartbeat plans")
 async def list_heartbeat_plans(
     desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Page[HeartbeatPlan]:
-    return Page(await Heartbeats(desk).all(user))
+    return Page(await StoryPlans(desk).all(user))
 
 
 @post("/supervisor/plans", summary="Have reviews start by themselves")
 async def add_heartbeat_plan(
     data: JSONBody[PlanChange], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> HeartbeatPlan:
-    return await Heartbeats(desk).save(user, None, **dict(data))
+    return await StoryPlans(desk).save(user, None, **dict(data))
 
 
 @patch("/supervisor/plans/{plan_id:str}", summary="Change, pause or resume a plan")
@@ -185,14 +175,14 @@ async def change_heartbeat_plan(
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> HeartbeatPlan:
-    return await Heartbeats(desk).save(user, plan_id, **dict(data))
+    return await StoryPlans(desk).save(user, plan_id, **dict(data))
 
 
 @delete("/supervisor/plans/{plan_id:str}", summary="Delete a plan; its reviews stay in the log")
 async def delete_heartbeat_plan(
     plan_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Heartbeats(desk).remove(user, plan_id)
+    await StoryPlans(desk).remove(user, plan_id)
 
 
 @get("/supervisor/suggestions", summary="Suggestions with their grounds, newest first")
@@ -246,23 +236,6 @@ async def send_feedback(
     return await Suggestions(desk).send(user, record_id, data.id)
 
 
-def _wake(state: State) -> None:
-    """Only spares the wait for the next look: any gateway would find the review by itself."""
-    if chore := state.get("supervisor_chore"):
-        chore.wake()
-
-
-@asynccontextmanager
-async def reviewing(app: Litestar) -> AsyncIterator[None]:
-    chore = app.state.supervisor_chore = StoryReviewWorker(app.state.desk)
-    task = asyncio.create_task(chore.run())
-    try:
-        yield
-    finally:
-        chore.stop()
-        await task
-
-
 ROUTES = [
     get_supervisor,
     set_supervisor,
@@ -284,4 +257,3 @@ ROUTES = [
     record_feedback,
     send_feedback,
 ]
-LIFESPANS = [reviewing]

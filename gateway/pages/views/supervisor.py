@@ -19,9 +19,9 @@ from factdesk.contracts.story.reviews import (
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.supervisor_names import choices_for, line_titles, newest_versions
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.story.heartbeats import Heartbeats
+from factdesk.gateway.services.story.plans import StoryPlans
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.gateway.services.story.suggestions import Suggestions
-from factdesk.gateway.services.story.supervision import Supervision
 
 RECENT_REVIEWS = 20
 FINDINGS_AT_A_GLANCE = 12
@@ -31,7 +31,7 @@ FINDINGS_AT_A_GLANCE = 12
 async def reviews(
     screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
-    supervision = Supervision(desk)
+    supervision = StoryReviews(desk)
     supervisor = await supervision.get(user)
     if not supervisor.enabled:
         return await turned_off(screen, desk, user, supervisor, "reviews")
@@ -65,7 +65,7 @@ async def review(
     cursor: FromQuery[str | None] = None,
 ) -> Html:
     """What it found, or with `read` what it read."""
-    supervision = Supervision(desk)
+    supervision = StoryReviews(desk)
     found, supervisor = await supervision.review(user, review_id), await supervision.get(user)
     listing = supervision.sources if read else supervision.findings
     items, more = await listing(user, review_id, 50, cursor) if supervisor.enabled else ([], None)
@@ -92,7 +92,7 @@ async def plans(
     shown: Annotated[SuggestionState, QueryParameter(name="state")] = "open",
     cursor: FromQuery[str | None] = None,
 ) -> Html:
-    supervisor = await Supervision(desk).get(user)
+    supervisor = await StoryReviews(desk).get(user)
     suggestions, more = (
         await Suggestions(desk).page(user, shown, limit=20, cursor=cursor)
         if supervisor.enabled
@@ -101,7 +101,7 @@ async def plans(
     return screen.render(
         "supervisor/plans.html",
         supervisor=supervisor,
-        plans=await Heartbeats(desk).all(user),
+        plans=await StoryPlans(desk).all(user),
         shown=shown,
         suggestions=suggestions,
         lines=await line_titles(desk, user, (each.story_line_id for each in suggestions)),
@@ -118,10 +118,10 @@ async def plan(
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
-    found = next((each for each in await Heartbeats(desk).all(user) if each.id == plan_id), None)
+    found = next((each for each in await StoryPlans(desk).all(user) if each.id == plan_id), None)
     if found is None and plan_id != "new":
         raise NotFound(f"there is no plan {plan_id}")
-    supervisor = await Supervision(desk).get(user)
+    supervisor = await StoryReviews(desk).get(user)
     return screen.render(
         "supervisor/plan.html",
         supervisor=supervisor,
@@ -139,7 +139,7 @@ async def activity(
     status: FromQuery[ReviewStatus | None] = None,
     cursor: FromQuery[str | None] = None,
 ) -> Html:
-    supervision = Supervision(desk)
+    supervision = StoryReviews(desk)
     rows, more = await supervision.activity(user, plan_id, status, cursor=cursor)
     return screen.render(
         "supervisor/activity.html",
@@ -158,7 +158,7 @@ async def activity(
 async def settings(
     screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
-    supervisor = await Supervision(desk).get(user)
+    supervisor = await StoryReviews(desk).get(user)
     return screen.render(
         "supervisor/settings.html",
         supervisor=supervisor,
@@ -175,7 +175,7 @@ async def turned_off(
 
 
 async def _plan_names(desk: Desk, user: User) -> dict[str, str]:
-    return {each.id: each.name for each in await Heartbeats(desk).all(user)}
+    return {each.id: each.name for each in await StoryPlans(desk).all(user)}
 
 
 def _any_live(reviews: list[Review]) -> bool:

@@ -14,8 +14,8 @@ from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.supervisor_names import newest_versions
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.story.graph import StoryGraph
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.gateway.services.story.suggestions import Suggestions
-from factdesk.gateway.services.story.supervision import Supervision
 
 RECORDS_TO_PIN = 30
 
@@ -51,7 +51,7 @@ async def of_source(
     user: NamedDependency[User],
 ) -> Html:
     card = (await desk.libraries.source(user, source_id)).card
-    enabled = (await Supervision(desk).get(user)).enabled
+    enabled = (await StoryReviews(desk).get(user)).enabled
     lines: list[DocumentLine] = []
     if enabled:
         with suppress(NotFound):  # an editor reads a cited snapshot without its library

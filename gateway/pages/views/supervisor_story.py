@@ -20,7 +20,7 @@ from factdesk.gateway.pages.views.supervisor_names import line_titles, newest_ve
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.story.corrections import Corrections
 from factdesk.gateway.services.story.graph import StoryGraph
-from factdesk.gateway.services.story.supervision import Supervision
+from factdesk.gateway.services.story.reviews import StoryReviews
 
 Shown = Literal["current", "timeline", "diagram", "corrections"]
 Position = Annotated[int, QueryParameter(ge=0)]
@@ -41,7 +41,7 @@ async def story(
     cursor: FromQuery[str | None] = None,
 ) -> Html:
     """The story lines, or what a search finds in all of them."""
-    supervisor = await Supervision(desk).get(user)
+    supervisor = await StoryReviews(desk).get(user)
     if not supervisor.enabled:
         return await turned_off(screen, desk, user, supervisor, "story")
     searching = bool(q.strip() or kind or since or until)
@@ -80,7 +80,7 @@ async def story_item(
     show: FromQuery[Shown] = "current",
     cursor: FromQuery[str | None] = None,
 ) -> Html:
-    supervisor = await Supervision(desk).get(user)
+    supervisor = await StoryReviews(desk).get(user)
     if not supervisor.enabled:
         return await turned_off(screen, desk, user, supervisor, "story")
     graph, corrections = StoryGraph(desk), Corrections(desk)
@@ -118,7 +118,7 @@ async def story_source(
     end: Position = 0,
     offset: Annotated[int | None, QueryParameter(ge=0)] = None,
 ) -> Html:
-    supervisor = await Supervision(desk).get(user)
+    supervisor = await StoryReviews(desk).get(user)
     if not supervisor.enabled:
         return await turned_off(screen, desk, user, supervisor, "story")
     if offset is None:

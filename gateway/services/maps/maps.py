@@ -1,14 +1,14 @@
 """What a user can do with a map. A record's map has the record's id, and its guards."""
 
-import asyncio
-import random
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.errors import BadInput, Forbidden, NotFound, TryLater, WrongState
+from factdesk.agents.maps.building import input_of
+from factdesk.agents.maps.collecting import checked_recipe
+from factdesk.contracts.errors import BadInput, Forbidden, NotFound, WrongState
 from factdesk.contracts.language import language_of
 from factdesk.contracts.maps.graph import edit_graph, find_node
 from factdesk.contracts.maps.items import (
@@ -29,22 +29,21 @@ from factdesk.contracts.maps.operations import (
     TimelineOperation,
     TreeOperation,
 )
-from factdesk.contracts.maps.rebuilding import items_of, rebuilt
+from factdesk.contracts.maps.rebuilding import items_of
 from factdesk.contracts.maps.snapshots import grown
 from factdesk.contracts.maps.timeline import edit_timeline
 from factdesk.contracts.maps.tree import edit_tree
 from factdesk.contracts.people import User
+from factdesk.contracts.standalone import MapRequest, NewMap
 from factdesk.contracts.values import Language
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps.building import Builder
-from factdesk.gateway.services.maps.collecting import checked_recipe
+from factdesk.gateway.services.maps.builds import build
 from factdesk.gateway.services.maps.diving import DeepDive
 from factdesk.gateway.services.maps.grounding import grounds_for
 from factdesk.gateway.transfer.maps import imported_map
-from factdesk.store import records, rights
-from factdesk.store.maps import maps, snapshots
+from factdesk.store import records, rights, standalone
+from factdesk.store.maps import changing, maps, snapshots
 from factdesk.store.maps.maps import StoredMap
-from factdesk.store.maps.purging import rests_on_purged
 from factdesk.store.records import Record
 from factdesk.store.values import iso_time, new_id, to_json
 
@@ -52,13 +51,12 @@ T = TypeVar("T")
 
 MAX_MAPS = 1_000  # free-standing ones, of one user
 MAX_MAP_CHARACTERS = 16_000_000
-ATTEMPTS = 12
 
 
 class Maps:
     def __init__(self, desk: Desk) -> None:
-        self._db = desk.db
-        self._builder, self._diver = Builder(desk), DeepDive(desk)
+        self._desk, self._db = desk, desk.db
+        self._diver = DeepDive(desk)
 
     async def create(
         self, user: User, title: str, language: Language | None = None, recipe: Recipe | None = None
@@ -69,11 +67,12 @@ class Maps:
                 raise BadInput(f"a user may keep at most {MAX_MAPS:,} maps; delete one first")
         language, recipe = language or language_of(title), checked_recipe(recipe or Recipe())
         new = StoredMap(new_id("map"), user.id, title, language, recipe=recipe)
-        if new.recipe != Recipe():
-            new = replace(new, atlas=await self._builder.from_recipe(new))
-        async with self._db.write() as connection:
-            await _require_unpurged(connection, new)
-            return _view(await maps.save(connection, new) or new, None, user)
+        if recipe == Recipe():
+            async with self._db.write() as connection:
+                return _view(await maps.save(connection, new) or new, None, user)
+        wanted = NewMap(user.id, title, language, recipe)
+        await build(self._desk, user.id, MapRequest(new.id, thorough=True, new=wanted))
+        return await self.get(user, new.id)
 
     async def listed(
         self, user: User, limit: int = 50, cursor: str | None = None
@@ -118,6 +117,8 @@ class Maps:
             )
             return
         async with self._db.write() as connection:
+            await standalone.cancel_about(connection, map_id)
+            await standalone.forget(connection, map_id)
             await maps.remove(connection, map_id)
 
     async def edit_graph(
@@ -181,7 +182,7 @@ class Maps:
             raise WrongState(
                 "this map has no report, library or paper to be built from", code="nothing_to_build"
             )
-        return _view(await self._build(user, stored, record, ask=True), record, user)
+        return _view(*await self._build(user, stored, thorough=True), user)
 
     async def _edit(
         self,
@@ -212,20 +213,14 @@ class Maps:
     async def _change(
         self, user: User, map_id: str, change: Callable[[StoredMap], tuple[StoredMap, T]]
     ) -> tuple[StoredMap, T]:
-        """Works the change out with no lock held, and again if another writer came first."""
-        for attempt in range(ATTEMPTS):
-            old, record = await self._load(user, map_id)
-            new, result = await asyncio.to_thread(change, old)
-            if new == old:
-                return old, result
-            async with self._db.write() as connection:
-                if record:  # it may have been deleted meanwhile
-                    await records.visible(connection, user, record.id, lock=True)
-                await _require_unpurged(connection, new)
-                if saved := await maps.save(connection, new):
-                    return saved, result
-            await asyncio.sleep(random.uniform(0, 0.005 * 1.6**attempt))
-        raise TryLater("this map is being changed by many at once; try again", code="map_busy")
+        async def load() -> StoredMap:
+            return (await self._load(user, map_id))[0]
+
+        async def may_write(connection: AsyncConnection) -> None:
+            if map_id.startswith("rec_"):  # it may have been deleted meanwhile
+                await records.visible(connection, user, map_id, lock=True)
+
+        return await changing.change(self._db, load, change, may_write)
 
     async def _own(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
         stored, record = await self._current(user, map_id)
@@ -235,26 +230,24 @@ class Maps:
     async def _current(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
         """A record's map is built when it is first wanted, and again after a change."""
         stored, record = await self._load(user, map_id)
-        if record and stored.built_from != (await self._builder.input_of(record)).name:
-            stored = await self._build(user, stored, record, ask=False)
+        if record:
+            async with self._db.read() as connection:
+                wanted = (await input_of(connection, record)).name
+            if stored.built_from != wanted:
+                return await self._build(user, stored, thorough=False)
         return stored, record
 
     async def _build(
-        self, user: User, stored: StoredMap, record: Record | None, *, ask: bool
-    ) -> StoredMap:
-        if record:
-            given = await self._builder.input_of(record)
-            built_from, fresh = (
-                given.name,
-                await self._builder.from_record(stored, record, given, ask=ask),
-            )
-        else:
-            built_from, fresh = "", await self._builder.from_recipe(stored)
-
-        def renew(old: StoredMap) -> tuple[StoredMap, None]:
-            return replace(old, built_from=built_from, atlas=rebuilt(old.atlas, fresh)), None
-
-        return (await self._change(user, stored.id, renew))[0]
+        self, user: User, stored: StoredMap, *, thorough: bool
+    ) -> tuple[StoredMap, Record | None]:
+        """The user's right to the map is checked again when it is read back."""
+        if not stored.revision and stored.atlas != MapContent():
+            # The hand edits of an imported record, which the Mapper would not find in its pack.
+            async with self._db.write() as connection:
+                await records.visible(connection, user, stored.id, lock=True)
+                await changing.save(connection, stored)
+        await build(self._desk, stored.owner_id, MapRequest(stored.id, thorough))
+        return await self._load(user, stored.id)
 
     async def _load(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:
         async with self._db.read() as connection:
@@ -280,11 +273,6 @@ async def _free_standing(connection: AsyncConnection, user: User, map_id: str) -
     quoted = {ground.source_id for item in items_of(stored.atlas) for ground in item.sources}
     closed = await rights.closed_libraries(connection, user.id, stored.recipe.library_ids)
     return None if closed or await rights.withheld(connection, user, quoted) else stored
-
-
-async def _require_unpurged(connection: AsyncConnection, changed: StoredMap) -> None:
-    if await rests_on_purged(connection, changed.atlas):
-        raise TryLater("a source of this map was purged just now; try again", code="map_busy")
 
 
 def _may_edit(user: User, stored: StoredMap) -> bool:

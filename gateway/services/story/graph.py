@@ -29,7 +29,7 @@ from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.story.paging import offset_of, paged
 from factdesk.store import packages, records
 from factdesk.store.database import Database
-from factdesk.store.story import contexts, graph, history, material, supervisors, unread
+from factdesk.store.story import contexts, graph, history, material, preferences, unread
 from factdesk.store.story.tables import items
 
 MAX_QUERY_CHARACTERS = 1000
@@ -49,8 +49,8 @@ async def while_on(
 ) -> AsyncIterator[AsyncConnection]:
     async with db.write() if write else db.read() as connection:
         if write:
-            await supervisors.hold(connection, user.id)
-        await supervisors.require_on(connection, user.id)
+            await preferences.lock(connection, user.id)
+        await preferences.require_on(connection, user.id)
         yield connection
 
 

@@ -19,7 +19,7 @@ from factdesk.gateway.services.story.notes import whole
 from factdesk.gateway.services.story.paging import offset_of, paged
 from factdesk.store import conversations, records
 from factdesk.store.conversations import Message
-from factdesk.store.story import graph, suggestions, supervisors, unread
+from factdesk.store.story import graph, preferences, suggestions, unread
 from factdesk.store.story.tables import items
 from factdesk.store.values import iso_time, new_id
 
@@ -42,7 +42,7 @@ class Suggestions:
         """Suggestions quote the story graph, so there are none to see while it is off."""
         offset = offset_of(cursor, limit)
         async with self._db.read() as connection:
-            if not await supervisors.is_on(connection, user.id):
+            if not await preferences.is_on(connection, user.id):
                 return [], None
             found = await suggestions.page(
                 connection, user, limit + 1, offset, state=state, review_id=review_id
@@ -62,7 +62,7 @@ class Suggestions:
     async def feedback(self, user: User, record_id: str) -> Feedback:
         async with self._db.read() as connection:
             record = await records.visible(connection, user, record_id)
-            if not await supervisors.is_on(connection, user.id):
+            if not await preferences.is_on(connection, user.id):
                 return Feedback(enabled=False)
             waiting = bool(await unread.parts(connection, user, Scope(record_ids=(record_id,))))
             story = line_id(user.id, record.root_record_id)
@@ -83,7 +83,7 @@ class Suggestions:
         """The only way by which the Supervisor's words reach a conversation. It starts no run."""
         async with self._db.write() as connection:
             await own_record(connection, user, record_id)
-            await supervisors.require_on(connection, user.id)
+            await preferences.require_on(connection, user.id)
             advice = await suggestions.page(connection, user, 1, id=id_)
             item, carried = await carried_item(
                 connection, user, advice[0].item_id if advice else id_

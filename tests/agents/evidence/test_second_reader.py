@@ -12,10 +12,10 @@ from factdesk.agents.roles.fact_checker.check import check
 from factdesk.agents.settings import Settings
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.errors import BadInput
-from factdesk.gateway.audit.local_caller import LocalCaller
 from tests.agents.evidence.support import StandIn, credulous, rule_on
 from tests.agents.roles.test_fact_checker import GUIDE, SourceLoader, request_for
 from tests.agents.roles.writer.prose.endpoint import KEY, Refusal, stand_in
+from tests.agents.roles.writer.prose.jobs import MemoryJob
 
 CLAIM, TEXT = "Boats may tie up at the pier.", "Visiting vessels can tie up at the pier."
 FEE, RENEWAL = "You pay a fee to get a permit.", "A permit has a fee."
@@ -38,7 +38,7 @@ def reader(verdict="supported", words="tie up at the pier", real=(CLAIM,), foole
 
 def second_at(server, tokens=100_000, chosen=None):
     settings = Settings(llm_url=server.url, llm_model="m", llm_key=KEY)
-    return SecondReaders(settings).reader(chosen, LocalCaller(tokens))
+    return SecondReaders(settings).reader(chosen, MemoryJob(tokens))
 
 
 async def ask(respond, models, claim=CLAIM, **options):
@@ -122,7 +122,7 @@ def test_a_planted_sentence_is_never_the_passage(passage):
 
 
 def test_settings():
-    caller = LocalCaller(0)
+    caller = MemoryJob(0)
     assert SecondReaders(Settings()).reader(None, caller) is None
     own = Settings(judge_url="http://127.0.0.1/v1", judge_model="j")
     assert SecondReaders(own).reader(None, caller).model == "j"

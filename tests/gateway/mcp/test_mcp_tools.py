@@ -9,7 +9,7 @@ import jsonschema
 
 from factdesk.gateway.mcp import research
 from factdesk.gateway.mcp.toolbox import TOOLS
-from factdesk.gateway.services.story.supervision import Supervision
+from factdesk.gateway.services.story.reviews import StoryReviews
 from tests.agents.runtime.scripted import finished, started
 from tests.agents.sources.stand_ins import Said
 from tests.gateway.mcp.gateway import (
@@ -194,7 +194,7 @@ async def test_the_story_graph_is_there_only_for_a_user_whose_supervisor_is_on(t
         mcp_over_http(desk.url, desk.token) as client,
         mcp_over_http(desk.url, await desk.desk.accounts.add("other", "researcher")) as other,
     ):
-        await Supervision(desk.desk).change(desk.user, enabled=True)
+        await StoryReviews(desk.desk).change(desk.user, enabled=True)
         assert len(story) == 3 and story <= await tool_names(client)
         assert story.isdisjoint(await tool_names(other))
         assert (await use(client, "story_graph_search"))["items"] == []
@@ -202,7 +202,7 @@ async def test_the_story_graph_is_there_only_for_a_user_whose_supervisor_is_on(t
         too_long = {"source_id": "s", "length": 8001}
         assert "length" in await refusal(client, "story_graph_read_source", **too_long)
 
-        await Supervision(desk.desk).change(desk.user, enabled=False)
+        await StoryReviews(desk.desk).change(desk.user, enabled=False)
         assert story.isdisjoint(await tool_names(client))
         for tool, given in {
             "story_graph_search": {},

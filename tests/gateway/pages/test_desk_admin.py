@@ -4,7 +4,7 @@ import pytest
 
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.usage import ModelCall
-from factdesk.store import overview, usage
+from factdesk.store import overview, runs, usage
 from tests.agents.roles.writer.prose.endpoint import KEY, Refusal, Reply, in_turn, stand_in
 from tests.agents.runtime.scripted import finished
 from tests.agents.sources.stand_ins import Said, Server, Web
@@ -77,7 +77,9 @@ async def test_usage_adds_up_by_user_and_model(site, monkeypatch):
     run_id = (await finished(bench)).latest_run.id
     async with bench.db.write() as connection:
         for model, cost in (("paid", 0.25), ("paid", 0.5), ("free", None)):
-            await usage.note_call(connection, run_id, ModelCall("writer", model, 1000, 10, cost))
+            call = ModelCall("writer", model, 1000, 10, cost)
+            owner_id = await runs.owner_of(connection, run_id)
+            await usage.begin_call(connection, owner_id, call, call.tokens, run_id)
     rows = (await opened(admin, "/admin/usage?days=1")).xpath("//tbody/tr")
     assert [[cell.text_content() for cell in row] for row in rows] == [
         [bench.user.name, "1", "0", "3", "3,000", "30", "0.75"],

@@ -1,7 +1,7 @@
 import html
 import re
 
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.store.story import reviews
 from tests.agents.runtime.scripted import FILES, finished
 
@@ -26,7 +26,7 @@ async def reviewed(site, owner):
     record = await finished(site.bench, DISPUTED)
     await call(owner, "PUT", "/supervisor", enabled=True)
     review = await call(owner, "POST", "/supervisor/reviews")
-    await StoryReviewWorker(site.bench.desk).finish(site.bench.user, review["id"])
+    await StoryReviews(site.bench.desk).finish(site.bench.user, review["id"])
     return record, review, await call(owner, "GET", f"/records/{record.id}/feedback")
 
 

@@ -1,6 +1,6 @@
 """The answer to a follow-up opens no file that the report does not cite."""
 
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from tests.gateway.rights.reading import ran, researched, shown
 from tests.postgres import on_both
 
@@ -28,7 +28,7 @@ async def test_an_answer_from_a_private_file_is_its_owners_alone(office, author,
     assert (exchange["withheld"], exchange["answer"]) == (True, None)
     await editor.do("PUT", "/supervisor", {"enabled": True})
     review = await editor.do("POST", "/supervisor/reviews", {})
-    await StoryReviewWorker(office.desk).finish(editor.user, review["id"])
+    await StoryReviews(office.desk).finish(editor.user, review["id"])
     seen = await shown(editor, f"{path}/pack", "/story-graph/search")
     assert "made of stone" in seen and "quokka" not in seen
     pack = (await editor.ask("GET", f"{path}/pack")).content

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from factdesk.gateway.exports.verification import verify_bundle
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.store import materials
 from tests.gateway.rights.reading import edited, ran, researched, shown, words_of
 from tests.postgres import on_both
@@ -118,9 +118,7 @@ async def test_sharing_opens_no_earlier_version(office, author, stranger, withdr
     assert (await stranger.refused("POST", "/basket", {"source_id": old["id"]}))[0] == 404
     await stranger.do("PUT", "/supervisor", {"enabled": True})
     review = await stranger.do("POST", "/supervisor/reviews", {})
-    assert (
-        await StoryReviewWorker(office.desk).finish(stranger.user, review["id"])
-    ).sources_read == 1
+    assert (await StoryReviews(office.desk).finish(stranger.user, review["id"])).sources_read == 1
     remembered = await shown(stranger, "/story-graph/search")
     assert "stone bridge" in remembered and "quokka" not in remembered
 

@@ -14,7 +14,7 @@ import pytest
 from msgspec.structs import replace
 
 from factdesk.gateway.api.auth import SESSION_COOKIE
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from tests.gateway.rights.given import Given, marks_in
 from tests.gateway.rights.reading import words_of
 
@@ -243,7 +243,7 @@ class Walk:
     async def review(self):
         person = self.dice.choice(self.people)
         if review := await self.call(person, "POST", "/supervisor/reviews", {}):
-            await StoryReviewWorker(self.office.desk).finish(person.user, review["id"])
+            await StoryReviews(self.office.desk).finish(person.user, review["id"])
             await self.look(person, "/api/v1/story-graph/search?limit=50")
 
     def addresses(self):

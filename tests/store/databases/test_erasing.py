@@ -1,6 +1,6 @@
 """A purge or a deletion reaches maps and the Supervisor's memory, down to the database's files."""
 
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from tests import postgres
 from tests.gateway.services.administration.test_purge import (
     CHINESE,
@@ -22,9 +22,7 @@ async def remembered(office, author):
     )
     await author.do("PUT", "/supervisor", {"enabled": True})
     review = await author.do("POST", "/supervisor/reviews", {})
-    assert (
-        await StoryReviewWorker(office.desk).finish(author.user, review["id"])
-    ).status == "completed"
+    assert (await StoryReviews(office.desk).finish(author.user, review["id"])).status == "completed"
     for table in ("maps", "memory_items"):
         assert found_in(str(await office.rows(f"select * from {table}")).lower().encode()), table
     return record, free["id"]

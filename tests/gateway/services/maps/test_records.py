@@ -5,6 +5,7 @@ import pytest
 
 from factdesk.agents.maps import survey
 from factdesk.agents.maps.builder import MapBuilder
+from factdesk.agents.maps.building import MapBuilds
 from factdesk.contracts import work
 from factdesk.contracts.maps.model import Ground
 from factdesk.contracts.maps.snapshots import continued, snapshot_of
@@ -13,7 +14,6 @@ from factdesk.contracts.review import Verdict
 from factdesk.contracts.task import Task
 from factdesk.gateway.services.listing import Listing
 from factdesk.gateway.services.maps import Maps
-from factdesk.gateway.services.maps.building import Builder
 from factdesk.gateway.services.purging import Purging
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer.opening import Unsound
@@ -201,7 +201,7 @@ async def test_a_purge_takes_a_sources_words_out_of_every_map(office, author):
 
 
 async def test_a_build_that_a_purge_overtakes_is_not_stored(office, author, monkeypatch):
-    record, build = await author.finished(SECRET), Builder.from_record
+    record, build = await author.finished(SECRET), MapBuilds.from_record
     source_id = next(s.id for s in (await office.bench.report(record)).sources if "zanz" in s.name)
 
     async def overtaken(*given, **named):
@@ -210,7 +210,7 @@ async def test_a_build_that_a_purge_overtakes_is_not_stored(office, author, monk
         return atlas
 
     with monkeypatch.context() as patched:
-        patched.setattr(Builder, "from_record", overtaken)
+        patched.setattr(MapBuilds, "from_record", overtaken)
         assert (await author.ask("GET", f"/maps/{record.id}")).status_code == 503
     assert await office.rows("SELECT id FROM maps") == []
     assert set(nodes_in(await author.get(f"/maps/{record.id}"))) == {TUNNEL, "tunnel"}

@@ -6,10 +6,9 @@ from factdesk.gateway.services.decisions import Resolve
 from factdesk.gateway.services.story.carrying import Carrying
 from factdesk.gateway.services.story.corrections import Corrections
 from factdesk.gateway.services.story.graph import StoryGraph
-from factdesk.gateway.services.story.heartbeats import Heartbeats
+from factdesk.gateway.services.story.plans import StoryPlans
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.gateway.services.story.suggestions import Suggestions
-from factdesk.gateway.services.story.supervision import Supervision
-from factdesk.gateway.services.story.worker import StoryReviewWorker
 from tests.agents.runtime.scripted import FILES, finished, scripted_bench
 
 NO_NOTES = {"events": [], "entities": [], "relations": [], "summaries": []}
@@ -18,9 +17,9 @@ NO_NOTES = {"events": [], "entities": [], "relations": [], "summaries": []}
 class Analyst:
     def __init__(self, bench, user):
         self.bench, self.user, self.desk = bench, user, bench.desk
-        self.supervision, self.graph = Supervision(self.desk), StoryGraph(self.desk)
+        self.supervision, self.graph = StoryReviews(self.desk), StoryGraph(self.desk)
         self.corrections, self.carrying = Corrections(self.desk), Carrying(self.desk)
-        self.suggestions, self.plans = Suggestions(self.desk), Heartbeats(self.desk)
+        self.suggestions, self.plans = Suggestions(self.desk), StoryPlans(self.desk)
         url = self.desk.settings.database_url
         self.url = url and url.get_secret_value()  # None on SQLite
 
@@ -37,7 +36,7 @@ class Analyst:
         return await finished(self.bench, files, model="none")
 
     async def finish(self, review):
-        return await StoryReviewWorker(self.desk).finish(self.user, review.id)
+        return await StoryReviews(self.desk).finish(self.user, review.id)
 
     async def review(self, **options):
         return await self.finish(await self.supervision.start(self.user, **options))

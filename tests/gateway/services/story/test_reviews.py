@@ -10,14 +10,13 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from sqlalchemy import update
 
+from factdesk.agents.story import reviewer
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.story.reviews import Limits, Period, Scope
 from factdesk.gateway.services.administration import Groups
-from factdesk.gateway.services.story import reviewing
-from factdesk.gateway.services.story.worker import StoryReviewWorker
 from factdesk.store import tables
 from factdesk.store.allowances import Allowance
-from factdesk.store.story import tables as memory
+from factdesk.store.story import schedule
 from tests.agents.roles.writer.prose.endpoint import Refusal, Reply, stand_in
 from tests.gateway.services.story.analyst import NO_NOTES, analyst
 from tests.postgres import on_both
@@ -109,11 +108,11 @@ async def test_a_process_killed_halfway_goes_on_without_redoing_a_batch(tmp_path
         (left,), _ = await me.supervision.activity(me.user)
         assert (left.status, left.sources_read, left.progress.batches) == ("running", 3, 3)
 
-        other = StoryReviewWorker(me.desk)
-        await other.look()
-        assert len(model.calls) == 4  # the dead process's lease still holds
+        await me.bench.transitions.sweep()
+        assert not await me.bench.due()  # the dead process's lease still holds
         async with me.desk.db.write() as connection:
-            await connection.execute(update(memory.reviews).values(lease_until=time.time() - 1))
+            await connection.execute(update(tables.work_items).values(lease_until=time.time() - 1))
+        assert (await me.supervision.review(me.user, left.id)).status == "queued"
         ended = await me.finish(left)
         assert (ended.status, ended.sources_read, ended.progress.done) == ("completed", 6, 6)
         assert titles(model.calls) == [f"d{n}.txt" for n in (0, 1, 2, 3, 3, 4, 5)]
@@ -121,24 +120,23 @@ async def test_a_process_killed_halfway_goes_on_without_redoing_a_batch(tmp_path
 
 
 @pytest.mark.parametrize("how", ["pause", "off", "cancel", "shutdown"])
-async def test_stopping_keeps_the_finished_batches(tmp_path, monkeypatch, how):
-    monkeypatch.setattr(reviewing, "LEASE_SECONDS", 0.5)
+async def test_stopping_keeps_the_finished_batches(tmp_path, how):
     stall = Stall(after=3)
-    async with stand_in(stall) as model, analyst(tmp_path, **model.settings) as me:
+    async with stand_in(stall) as model, analyst(tmp_path, lease_seconds=2, **model.settings) as me:
         await me.bench.library({"a.txt": "An earlier paper."})
         earlier = await me.review()
         await me.bench.library(DOCUMENTS)
         await me.set(limits=SMALL)
-        review, chore = await me.supervision.start(me.user), StoryReviewWorker(me.desk)
-        working = asyncio.create_task(chore.run() if how == "shutdown" else me.finish(review))
+        review = await me.supervision.start(me.user)
+        working = asyncio.create_task(me.finish(review))
         await stall.wait()
         if how == "shutdown":
-            chore.stop()
+            working.cancel()
         elif how == "off":
             await me.set(enabled=False)
         else:
             await getattr(me.supervision, how)(me.user, review.id)
-        await asyncio.wait_for(working, 60)  # without waiting for the model
+        assert (await asyncio.wait([working], timeout=60))[0]  # without waiting for the model
         stall.released.set()
         stopped = await me.supervision.review(me.user, review.id)
         status = {"cancel": "cancelled", "shutdown": "queued"}.get(how, "paused")
@@ -212,13 +210,15 @@ async def test_concurrency_and_a_time_out_that_spares_time_queued(tmp_path):
         model.respond = lambda _: Reply("{", stall=True)
         await me.bench.upload(library_id, {"late.txt": "A late paper."})
         await me.set(limits=Limits(timeout_seconds=1))
-        chore = StoryReviewWorker(me.desk)
-        chore._turns["default"] = taken = asyncio.Semaphore(0)  # other reviews have every turn
+        actor = reviewer.StoryReviewer(me.desk.settings, me.desk.db)
+        actor.model_turns["default"] = taken = asyncio.Semaphore(0)  # other reviews have every turn
+        me.bench.handlers["story_reviewer"] = actor.review
         review = await me.supervision.start(me.user)
-        working = asyncio.create_task(chore.finish(me.user, review.id))
+        working = asyncio.create_task(me.bench.drain())
         assert not (await asyncio.wait([working], timeout=1.5))[0]
         taken.release()
-        failed = await working
+        await working
+        failed = await me.supervision.review(me.user, review.id)
         assert (failed.status, failed.sources_read) == ("failed", 0)
         assert "more than 1 s" in failed.error
 
@@ -243,17 +243,14 @@ async def test_a_plan_fires_once_however_many_gateways_look(me):
     plan = await me.plans.save(me.user, None, interval_minutes=60, next_at=missed, suggest=False)
     await me.plans.save(me.user, None, next_at=missed, paused=True)
     await me.set(enabled=False)
-    await me.plans.fire(time.time())
+    assert await schedule.order_due(me.desk.db) is None
     assert await me.supervision.activity(me.user) == ([], None)
 
     await me.set(enabled=True)
-    chores = [StoryReviewWorker(me.desk) for _ in range(4)]
-    await asyncio.gather(*(chore.look() for chore in chores))
+    told = await asyncio.gather(*(schedule.order_due(me.desk.db) for _ in range(4)))
+    assert told == [pytest.approx((missed + timedelta(hours=6)).timestamp())] * 4
     (fired,), _ = await me.supervision.activity(me.user)
     ended = await me.finish(fired)
-    for chore in chores:
-        chore.stop()
-        await chore.run()
     assert (ended.trigger, ended.sources_read, ended.suggest) == ("heartbeat", 3, False)
     await me.review()
     assert (await me.supervision.activity(me.user, plan.id))[0] == [ended]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factdesk.agents.story.assignment import Assignment
 from factdesk.agents.story.differences import difference
 from factdesk.agents.story.naming import names_of
 from factdesk.agents.story.reports import Version
@@ -9,7 +10,6 @@ from factdesk.agents.story.statements import events_in, kind_of, moment
 from factdesk.contracts.claims import Conflict, Side
 from factdesk.contracts.documents import About
 from factdesk.contracts.story.findings import Holders, Part, Snapshot
-from factdesk.gateway.services.story.assignment import Assignment
 
 
 @pytest.mark.parametrize(

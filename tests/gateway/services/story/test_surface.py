@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from factdesk.gateway.cli import main
-from factdesk.gateway.services.story.worker import StoryReviewWorker
+from factdesk.gateway.services.story.reviews import StoryReviews
 from tests.gateway.services.administration.office import open_office
 
 OFF = (409, "supervisor_off")
@@ -31,7 +31,7 @@ async def test_off_on_and_off_again(office):
     started = await me.ask("POST", "/supervisor/reviews", {})
     path = f"/supervisor/reviews/{started.json()['id']}"
     assert (started.status_code, (await me.get(path))["status"]) == (202, "queued")
-    await StoryReviewWorker(office.desk).finish(me.user, started.json()["id"])
+    await StoryReviews(office.desk).finish(me.user, started.json()["id"])
     assert (await me.get(path))["sources_read"] == 3
     first = await me.get("/story-graph/search", query="bridge", limit=2)
     rest = await me.get("/story-graph/search", query="bridge", cursor=first["next_cursor"])

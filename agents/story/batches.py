@@ -1,7 +1,8 @@
-"""One review, under its lease: a page of parts at a time, and a transaction for each batch."""
+"""Reads a review's parts a page at a time, and stores each batch in a transaction of its own."""
 
 import asyncio
 import logging
+import time
 from collections import Counter, deque
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -12,20 +13,18 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.story import linking, prompting
+from factdesk.agents.story.assignment import Assignment
+from factdesk.agents.story.model_reader import SOURCE_CHARACTERS, ModelReader
+from factdesk.agents.story.reading_documents import read_document
+from factdesk.agents.story.reading_records import LineGone, read_record
 from factdesk.agents.story.reports import Wordings
 from factdesk.agents.story.searching import indexed
-from factdesk.contracts.errors import NotFound, TryLater
+from factdesk.contracts.errors import NotFound
 from factdesk.contracts.story.findings import Found, Part, Piece
 from factdesk.contracts.story.reviews import Limits, Review
-from factdesk.gateway.services.story.asking import SOURCE_CHARACTERS, Asker
-from factdesk.gateway.services.story.assignment import Assignment
-from factdesk.gateway.services.story.reading_documents import read_document
-from factdesk.gateway.services.story.reading_records import LineGone, read_record
 from factdesk.store.database import Database
+from factdesk.store.leases import Lease
 from factdesk.store.story import graph, reviews, unread, writing
-from factdesk.store.story.reviews import Lease
-
-LEASE_SECONDS = 15.0
 
 Batch = list[Piece]
 
@@ -36,57 +35,57 @@ class _Outdated(Exception):
     """Something that a batch had read was deleted, so the page is read again."""
 
 
-class Reviewing:
+class BatchReader:
     def __init__(
         self,
         db: Database,
         lease: Lease,
         review: Review,
-        job: Assignment,
+        assignment: Assignment,
         limits: Limits,
-        asker: Asker | None,
-        turns: asyncio.Semaphore,
+        model: ModelReader | None,
     ) -> None:
-        """`turns` are the gateway's, at the language model. Waiting for one is not timed."""
-        self._db, self._lease, self._review, self._job = db, lease, review, job
-        self._limits, self._asker, self._turns = limits, asker, turns
+        self._db, self._lease, self._review, self._assignment = db, lease, review, assignment
+        self._limits, self._model = limits, model
 
-    async def run(self) -> None:
+    async def read(self, seconds: float) -> bool:
+        """Whether nothing is left. After `seconds` it finishes the batches in hand, and stops."""
+        deadline = time.monotonic() + seconds
         if self._review.progress.total is None:
             await self._list_parts()
-        while True:
-            async with self._db.read() as connection:
-                page = await reviews.next_parts(connection, self._review.id, self._limits.page_size)
-            if not page:
-                break
+        page = await self._next_page()
+        while page:
             try:
-                await self._work_through(page)
+                await self._work_through(page, deadline)
             except _Outdated:
                 log.info("review %s reads a page again, after a deletion", self._review.id)
-        async with self._db.write() as connection:
-            await reviews.keep(connection, self._lease, LEASE_SECONDS)
-            now = await reviews.get(connection, self._lease.user_id, self._review.id)
-            failed = now.progress.failed
-            error = f"{failed} of {now.progress.total} could not be read; {now.error}"
-            await reviews.move(
-                connection,
-                now.id,
-                ["running"],
-                "failed" if failed else "completed",
-                error if failed else None,
-            )
+            page = await self._next_page()
+            if time.monotonic() > deadline:
+                break
+        return not page
+
+    async def _next_page(self) -> list[Part]:
+        async with self._db.read() as connection:
+            return await reviews.next_parts(connection, self._review.id, self._limits.page_size)
+
+    async def _require_lease(self, connection: AsyncConnection) -> None:
+        await reviews.require_lease(connection, self._assignment.user.id, self._lease)
 
     async def _list_parts(self) -> None:
-        job = self._job
+        given = self._assignment
         async with self._db.read() as connection:
             found = await unread.parts(
-                connection, job.user, self._review.scope, (job.start, job.end), read_too=job.reread
+                connection,
+                given.user,
+                self._review.scope,
+                (given.start, given.end),
+                read_too=given.reread,
             )
         async with self._db.write() as connection:
-            await reviews.keep(connection, self._lease, LEASE_SECONDS)
+            await self._require_lease(connection)
             await reviews.list_parts(connection, self._review.id, found)
 
-    async def _work_through(self, page: Sequence[Part]) -> None:
+    async def _work_through(self, page: Sequence[Part], deadline: float) -> None:
         """Batches go to the model side by side, and are stored in order."""
         under_way: deque[tuple[Batch, asyncio.Task[Counter[str]]]] = deque()
 
@@ -101,6 +100,8 @@ class Reviewing:
                     under_way.append((batch, asyncio.create_task(self._think(batch))))
                     if len(under_way) >= self._limits.concurrency:
                         await store_first()
+                    if time.monotonic() > deadline:
+                        break
             while under_way:
                 await store_first()
         finally:
@@ -125,43 +126,33 @@ class Reviewing:
 
     def _fits(self, characters: int, sources: int) -> bool:
         prompt = characters + (sources - 1) * SOURCE_CHARACTERS
-        too_long = self._asker and prompt > self._asker.most_characters
-        return characters <= self._job.batch_characters and not too_long
+        too_long = self._model and prompt > self._model.most_characters
+        return characters <= self._assignment.batch_characters and not too_long
 
     async def _read(self, part: Part, pending: dict[str, Wordings]) -> list[Piece]:
         """One part that cannot be read fails alone; the review then ends as failed."""
         try:
             async with self._db.read() as connection:
                 if part.kind == "document":
-                    return await read_document(connection, self._job, part)
-                return await read_record(connection, self._job, part, pending)
+                    return await read_document(connection, self._assignment, part)
+                return await read_record(connection, self._assignment, part, pending)
         except LineGone as gone:
             async with self._db.write() as connection:
-                await reviews.keep(connection, self._lease, LEASE_SECONDS)
+                await self._require_lease(connection)
                 await writing.forget_reading(connection, gone.line_id)
             return await self._read(part, pending)
         except (NotFound, msgspec.DecodeError, ValueError, LookupError) as error:
             log.exception("review %s cannot read %s", self._review.id, part.id)
             async with self._db.write() as connection:
-                await reviews.keep(connection, self._lease, LEASE_SECONDS)
+                await self._require_lease(connection)
                 why = f"the first is {part.kind} {part.id} ({type(error).__name__}; see the log)"
                 await reviews.fail_part(connection, self._review.id, part, why)
             return []
 
     async def _think(self, batch: Batch) -> Counter[str]:
         counts: Counter[str] = Counter()
-        if self._asker and (pieces := prompting.worth_asking(batch)):
-            await self._asker.check_quota()
-            seconds = self._limits.timeout_seconds
-            try:
-                async with self._turns, asyncio.timeout(seconds):
-                    counts = await self._asker.enrich(pieces)
-            except TimeoutError:
-                raise TryLater(
-                    f"the language model took more than {seconds} s over one batch; "
-                    "raise the time-out or lower the batch size, then resume",
-                    code="review_timed_out",
-                ) from None
+        if self._model and (pieces := prompting.worth_asking(batch)):
+            counts = await self._model.enrich(pieces)
         await asyncio.to_thread(_index, batch)
         return counts
 
@@ -170,12 +161,12 @@ class Reviewing:
         read = sum(p.snapshot is not None and p.end == len(p.snapshot.text) for p in batch)
         try:
             async with self._db.write() as connection:
-                await reviews.keep(connection, self._lease, LEASE_SECONDS)
+                await self._require_lease(connection)
                 if not await writing.are_there(connection, batch):
                     raise _Outdated
                 await self._link(connection, batch)
-                suggest = self._review.suggest
-                counts += await writing.store(connection, self._lease, batch, suggest=suggest)
+                by = writing.ReviewIds(self._assignment.user.id, self._review.id)
+                counts += await writing.store(connection, by, batch, suggest=self._review.suggest)
                 await reviews.finish_batch(connection, self._review.id, done, read, counts)
         except IntegrityError:
             # On PostgreSQL a deletion can commit between the look and the insert.
@@ -187,8 +178,10 @@ class Reviewing:
     async def _link(self, connection: AsyncConnection, batch: Batch) -> None:
         keyed = {item.id: item for piece in batch for item in piece.items if item.key}
         if new := await writing.unstored(connection, list(keyed.values())):
-            known = await graph.peers(connection, self._job.user, {e.key for e in new if e.key})
-            found, hints = linking.links(self._job.user.id, new, known)
+            known = await graph.peers(
+                connection, self._assignment.user, {e.key for e in new if e.key}
+            )
+            found, hints = linking.links(self._assignment.user.id, new, known)
             batch[-1].items += map(_searchable, found)
             batch[-1].hints = [*batch[-1].hints, *hints]
 

@@ -8,21 +8,21 @@ from factdesk.contracts.people import User
 from factdesk.contracts.story.reviews import MAX_INTERVAL_MINUTES, HeartbeatPlan, Period, Scope
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.rights import checked_name
-from factdesk.gateway.services.story.supervision import checked_scope
-from factdesk.store.story import reviews, supervisors
+from factdesk.gateway.services.story.reviews import checked_scope
+from factdesk.store.story import plans, preferences
 from factdesk.store.values import to_json
 
 MOST_PLANS = 50  # of one user
 DAILY = 24 * 60
 
 
-class Heartbeats:
+class StoryPlans:
     def __init__(self, desk: Desk) -> None:
         self._db = desk.db
 
     async def all(self, user: User) -> list[HeartbeatPlan]:
         async with self._db.read() as connection:
-            return await supervisors.plans_of(connection, user.id)
+            return await plans.of_user(connection, user.id)
 
     async def save(
         self,
@@ -45,8 +45,8 @@ class Heartbeats:
         if period:
             period.validate()
         async with self._db.write() as connection:
-            await supervisors.hold(connection, user.id)
-            old = await supervisors.plan(connection, user.id, plan_id) if plan_id else None
+            await preferences.lock(connection, user.id)
+            old = await plans.get(connection, user.id, plan_id) if plan_id else None
             minutes = interval_minutes or (old.interval_minutes if old else DAILY)
             given: dict[str, object] = {
                 "name": checked_name(name, "a plan's") if name else name,
@@ -62,33 +62,17 @@ class Heartbeats:
                 given["next_at"] = time.time() + 60 * minutes
             values = {name: value for name, value in given.items() if value is not None}
             if old:
-                await supervisors.change_plan(connection, old.id, values)
-                return await supervisors.plan(connection, user.id, old.id)
-            chosen = await supervisors.require_on(connection, user.id)
-            if len(await supervisors.plans_of(connection, user.id)) >= MOST_PLANS:
+                await plans.change(connection, old.id, values)
+                return await plans.get(connection, user.id, old.id)
+            chosen = await preferences.require_on(connection, user.id)
+            if len(await plans.of_user(connection, user.id)) >= MOST_PLANS:
                 raise BadInput(f"you can have at most {MOST_PLANS} plans", code="too_many_plans")
             usual = {"name": "", "scope": to_json(chosen.scope), "period": to_json(chosen.period)}
             values = {**usual, "suggest": True, "paused": False, **values}
-            new_id = await supervisors.add_plan(connection, user.id, values)
-            return await supervisors.plan(connection, user.id, new_id)
+            new_id = await plans.add(connection, user.id, values)
+            return await plans.get(connection, user.id, new_id)
 
     async def remove(self, user: User, plan_id: str) -> None:
         async with self._db.write() as connection:
-            await supervisors.plan(connection, user.id, plan_id)
-            await supervisors.remove_plan(connection, plan_id)
-
-    async def fire(self, now: float) -> None:
-        """Any number of gateways may try. A plan whose review is still under way skips a beat."""
-        async with self._db.read() as connection:
-            due = await supervisors.due_plans(connection, now)
-        for plan_id, user_id in due:
-            async with self._db.write() as connection:
-                await supervisors.hold(connection, user_id)
-                plan = await supervisors.beat(connection, plan_id, now)
-                if plan and plan_id not in (await reviews.live(connection, user_id)).values():
-                    await reviews.add(
-                        connection,
-                        *(user_id, "heartbeat", plan.scope, plan.period),
-                        suggest=plan.suggest,
-                        plan_id=plan_id,
-                    )
+            await plans.get(connection, user.id, plan_id)
+            await plans.remove(connection, plan_id)

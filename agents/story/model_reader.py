@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.llm.budget import UserCaller, name_of
 from factdesk.agents.llm.client import Chat
 from factdesk.agents.llm.completions import Completion, Listener, Request
 from factdesk.agents.llm.connection import LlmConnection
@@ -16,9 +17,10 @@ from factdesk.agents.llm.replies import parse
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.story import prompting
+from factdesk.contracts.errors import TryLater
 from factdesk.contracts.story.findings import Piece
 from factdesk.contracts.story.reviews import Limits, Preferences
-from factdesk.gateway.services import errands
+from factdesk.store import allowances
 from factdesk.store.database import Database
 from factdesk.store.local_only import Reads
 
@@ -33,8 +35,8 @@ async def model_for(
     endpoint = settings.endpoint_for("writer", settings.supervisor_model or None)
     if endpoint is None or not chosen.use_model:
         return None
-    name = next(name for name, each in settings.research_endpoints.items() if each == endpoint)
-    return (name, endpoint) if await errands.may_use(connection, user_id, name) else None
+    name = name_of(endpoint, settings)
+    return (name, endpoint) if await allowances.may_use(connection, user_id, name) else None
 
 
 class _CappedConnection(LlmConnection):
@@ -47,10 +49,20 @@ class _CappedConnection(LlmConnection):
         await super().send(capped, into, listener)
 
 
-class Asker:
+class ModelReader:
+    """Has the language model read the batches of one review."""
+
     def __init__(
-        self, db: Database, user_id: str, name: str, endpoint: Endpoint, limits: Limits
+        self,
+        db: Database,
+        user_id: str,
+        name: str,
+        endpoint: Endpoint,
+        limits: Limits,
+        turns: asyncio.Semaphore,
     ) -> None:
+        """`turns` are the process's, at this model. Waiting for one is not timed."""
+        self._turns, self._seconds = turns, limits.timeout_seconds
         self._db, self._user_id, self._name = db, user_id, name
         own = {"reply_tokens": limits.reply_tokens, "at_once": limits.concurrency}
         self._connection = _CappedConnection(endpoint.model_copy(update=own))
@@ -59,12 +71,20 @@ class Asker:
         # A character can cost a token, and JSON escapes some.
         self.most_characters = room * 4 // 5 - SOURCE_CHARACTERS
 
-    async def check_quota(self) -> None:
-        async with self._db.read() as connection:
-            await errands.check_quota(connection, self._user_id, self._name)
-
     async def enrich(self, pieces: Sequence[Piece]) -> Counter[str]:
         """Adds the model's grounded findings. Returns counts by the names of `ReviewResult`."""
+        await self._caller(pieces).require_allowance(self._name)
+        try:
+            async with self._turns, asyncio.timeout(self._seconds):
+                return await self._enrich(pieces)
+        except TimeoutError:
+            raise TryLater(
+                f"the language model took more than {self._seconds} s over one batch; "
+                "raise the time-out or lower the batch size, then resume",
+                code="review_timed_out",
+            ) from None
+
+    async def _enrich(self, pieces: Sequence[Piece]) -> Counter[str]:
         allowed = [piece for piece in pieces if await self._may_send(piece)]
         withheld = Counter(model_pieces_withheld=len(pieces) - len(allowed))
         return withheld + (await self._ask(allowed) if allowed else Counter())
@@ -73,24 +93,24 @@ class Asker:
         """One piece that `Chat` would refuse must not cost the rest of its batch."""
         whole = prompting.has_documents([piece])
         try:
-            await check_disclosure(self._connection.endpoint, self._errand([piece]), whole=whole)
+            await check_disclosure(self._connection.endpoint, self._caller([piece]), whole=whole)
         except Withheld:
             return False
         return True
 
-    def _errand(self, pieces: Sequence[Piece]) -> errands.Errand:
+    def _caller(self, pieces: Sequence[Piece]) -> UserCaller:
         held = [piece.snapshot.holders for piece in pieces if piece.snapshot]
         reads = Reads(
             document_ids=[i for h in held for i in (h.document_id, h.other_document_id) if i],
             record_ids=[i for h in held for i in (h.record_id, h.other_record_id) if i],
         )
-        return errands.Errand(self._db, self._user_id, reads)
+        return UserCaller(self._db, self._user_id, reads)
 
     async def _ask(self, pieces: Sequence[Piece]) -> Counter[str]:
-        endpoint, errand = self._connection.endpoint, self._errand(pieces)
+        endpoint, caller = self._connection.endpoint, self._caller(pieces)
         prompt = prompting.prompt_on(pieces, endpoint.reply_tokens)
         try:
-            notes = await Chat(self._connection, "supervisor", errand).ask(
+            notes = await Chat(self._connection, "story_reviewer", caller).ask(
                 lambda _room: prompt, lambda text, _: parse(text, prompting.Notes), prompting.SCHEMA
             )
         except BadReply:
@@ -100,4 +120,4 @@ class Asker:
                 prompting.take_in, self._user_id, endpoint.model, pieces, notes
             )
             outcome = Counter(model_statements_refused=refused)
-        return outcome + Counter(model_calls=errand.calls, model_tokens=errand.tokens)
+        return outcome + Counter(model_calls=caller.budget.calls, model_tokens=caller.budget.tokens)

@@ -7,6 +7,7 @@ from datetime import date
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.story import documents
+from factdesk.agents.story.assignment import Assignment
 from factdesk.agents.story.items import ItemBuilder
 from factdesk.agents.story.statements import moment
 from factdesk.agents.story.wording import Wording, short
@@ -21,7 +22,6 @@ from factdesk.contracts.story.findings import (
     line_id,
     story_id,
 )
-from factdesk.gateway.services.story.assignment import Assignment
 from factdesk.store.story import material
 from factdesk.store.story.material import Filed
 from factdesk.store.values import today

@@ -1,4 +1,4 @@
-"""Turning the Supervisor on, and starting and steering its reviews."""
+"""Turning a user's story graph on, and starting and steering its reviews."""
 
 from collections.abc import Collection
 
@@ -6,6 +6,8 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import case
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.story.model_reader import model_for
+from factdesk.agents.story.reviewer import StoryReviewer
 from factdesk.contracts.errors import TooMany, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.story.graph import StoryItem, StorySource
@@ -20,10 +22,10 @@ from factdesk.contracts.story.reviews import (
     Supervisor,
 )
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.story.asking import model_for
+from factdesk.gateway.services.standalone import wait_for
 from factdesk.gateway.services.story.paging import offset_of, paged
-from factdesk.store import libraries, records
-from factdesk.store.story import graph, history, reviews, supervisors
+from factdesk.store import libraries, records, standalone
+from factdesk.store.story import graph, history, preferences, reviews
 from factdesk.store.story.tables import items
 
 MOST_LIVE_REVIEWS = 20  # of one user
@@ -39,9 +41,9 @@ async def checked_scope(connection: AsyncConnection, user: User, scope: Scope) -
     return scope
 
 
-class Supervision:
+class StoryReviews:
     def __init__(self, desk: Desk) -> None:
-        self._db, self._settings = desk.db, desk.settings
+        self._desk, self._db, self._settings = desk, desk.db, desk.settings
 
     async def get(self, user: User) -> Supervisor:
         async with self._db.read() as connection:
@@ -68,13 +70,13 @@ class Supervision:
         (period or Period()).validate()
         (limits or Limits()).validate()
         async with self._db.write() as connection:
-            await supervisors.hold(connection, user.id)
+            await preferences.lock(connection, user.id)
             scope = scope and await checked_scope(connection, user, scope)
             given = {"enabled": enabled, "scope": scope, "period": period, "limits": limits}
             given |= {"use_model": use_model}
             changed = {name: value for name, value in given.items() if value is not None}
             chosen = replace(await self._preferences(connection, user), **changed)
-            await supervisors.prefer(connection, user.id, chosen)
+            await preferences.save(connection, user.id, chosen)
             for review_id in () if chosen.enabled else await reviews.live(connection, user.id):
                 await reviews.move(connection, review_id, LIVE_REVIEW, "paused")
         return await self.get(user)
@@ -89,8 +91,8 @@ class Supervision:
         suggest: bool = True,
     ) -> Review:
         async with self._db.write() as connection:
-            await supervisors.hold(connection, user.id)
-            chosen = await supervisors.require_on(connection, user.id)
+            await preferences.lock(connection, user.id)
+            chosen = await preferences.require_on(connection, user.id)
             scope = await checked_scope(connection, user, scope) if scope else chosen.scope
             (period := period or chosen.period).validate()
             if len(await reviews.live(connection, user.id)) >= MOST_LIVE_REVIEWS:
@@ -126,6 +128,20 @@ class Supervision:
         async with self._db.read() as connection:
             return await reviews.get(connection, user.id, review_id)
 
+    async def finish(self, user: User, review_id: str) -> Review:
+        """Waits until the review has ended or is paused, and so for the user's earlier ones too."""
+        async with self._db.write() as connection:
+            await preferences.lock(connection, user.id)
+            await reviews.order_next(connection, user.id)
+
+        async def look(connection: AsyncConnection) -> standalone.Progress | None:
+            if (await reviews.get(connection, user.id, review_id)).status not in LIVE_REVIEW:
+                return None
+            return await standalone.open_of(connection, "story_reviewer", user.id)
+
+        await wait_for(self._desk, look, StoryReviewer(self._settings, self._db).review)
+        return await self.review(user, review_id)
+
     async def pause(self, user: User, review_id: str) -> Review:
         return await self._move(user, review_id, LIVE_REVIEW, "paused")
 
@@ -145,7 +161,7 @@ class Supervision:
         its = [items.c.review_id == review_id, items.c.type.in_(("event", "summary"))]
         async with self._db.read() as connection:
             await reviews.get(connection, user.id, review_id)
-            await supervisors.require_on(connection, user.id)
+            await preferences.require_on(connection, user.id)
             found = await graph.page(connection, user, its, order, limit + 1, offset)
         return paged(found, limit, offset)
 
@@ -155,22 +171,22 @@ class Supervision:
         offset = offset_of(cursor, limit)
         async with self._db.read() as connection:
             await reviews.get(connection, user.id, review_id)
-            await supervisors.require_on(connection, user.id)
+            await preferences.require_on(connection, user.id)
             found = await history.of_review(connection, user, review_id, limit + 1, offset)
         return paged(found, limit, offset)
 
     async def _preferences(self, connection: AsyncConnection, user: User) -> Preferences:
-        chosen = await supervisors.preferences(connection, user.id)
+        chosen = await preferences.get(connection, user.id)
         return chosen or Preferences(limits=self._settings.supervisor_limits)
 
     async def _move(
         self, user: User, review_id: str, was: Collection[ReviewStatus], to: ReviewStatus
     ) -> Review:
         async with self._db.write() as connection:
-            await supervisors.hold(connection, user.id)
+            await preferences.lock(connection, user.id)
             review = await reviews.get(connection, user.id, review_id)
             if to == "queued":
-                await supervisors.require_on(connection, user.id)
+                await preferences.require_on(connection, user.id)
             if not await reviews.move(connection, review_id, was, to):
                 raise WrongState(f"this review is {review.status}")
             return await reviews.get(connection, user.id, review_id)

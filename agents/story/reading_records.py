@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.story import record_events, reports
+from factdesk.agents.story.assignment import Assignment
 from factdesk.agents.story.record_events import Decided, RecordEvent
 from factdesk.agents.story.reports import Version, Wordings
 from factdesk.agents.story.standing import Situation, replaced_by
@@ -15,7 +16,6 @@ from factdesk.contracts.gate import rule
 from factdesk.contracts.package import Package
 from factdesk.contracts.settlements import as_decided, settlements
 from factdesk.contracts.story.findings import Found, Holders, Part, Piece, Snapshot, line_id
-from factdesk.gateway.services.story.assignment import Assignment
 from factdesk.store import conversations, outdated, packages, records, rights
 from factdesk.store.story import material
 from factdesk.store.story.material import Sealed, Seen, Sibling

@@ -4,13 +4,18 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from factdesk.agents.llm.budget import UserCaller, name_of
 from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.maps.aliases import alias_table
 from factdesk.agents.maps.builder import MapBuilder
+from factdesk.agents.maps.collecting import MOST_PAPERS, documents_for, papers_for
 from factdesk.agents.maps.findings import Mark, marks_of
 from factdesk.agents.maps.proposals import draw_proposals
 from factdesk.agents.maps.survey import cited_ids, survey
 from factdesk.agents.maps.works import paper_of, source_of
+from factdesk.agents.settings import Settings
 from factdesk.agents.sources.papers.citing import citations_among
 from factdesk.agents.sources.papers.paper import Cites
 from factdesk.agents.sources.papers.scholar import Scholar
@@ -20,11 +25,8 @@ from factdesk.contracts.package import Content
 from factdesk.contracts.settlements import as_decided, settlements
 from factdesk.contracts.sources import Source
 from factdesk.contracts.values import short_id
-from factdesk.gateway.services import errands
-from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps.collecting import MOST_PAPERS, documents_for, papers_for
-from factdesk.gateway.services.reports import dossier_of
-from factdesk.store import sources
+from factdesk.store import outdated, packages, sources
+from factdesk.store.database import Database
 from factdesk.store.local_only import Reads
 from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
@@ -43,21 +45,22 @@ class RecordInput:
     marks: Mapping[str, Mark] = field(default_factory=dict)
 
 
-class Builder:
-    def __init__(self, desk: Desk) -> None:
-        self._db, self._settings = desk.db, desk.settings
+async def input_of(connection: AsyncConnection, record: Record) -> RecordInput:
+    if not record.package_version:
+        return RecordInput()
+    package = await packages.get(connection, record.id, record.package_version)
+    decisions = await packages.decided_up_to(connection, package)
+    changed = await outdated.among(connection, package.content.inputs.sources)
+    report = as_decided(package, decisions)
+    marks = marks_of(report, settlements(package, decisions), changed)
+    # Unmarked, it is named as stored maps have it, so that an upgrade alone rebuilds none.
+    name = f"1/{package.version}" + (short_id("/", marks) if marks else "")
+    return RecordInput(name, report, marks)
 
-    async def input_of(self, record: Record) -> RecordInput:
-        if not record.package_version:
-            return RecordInput()
-        async with self._db.read() as connection:
-            dossier = await dossier_of(connection, record)
-        package, decisions = dossier.package, dossier.decisions
-        report = as_decided(package, decisions)
-        marks = marks_of(report, settlements(package, decisions), dossier.outdated)
-        # Unmarked, it is named as stored maps have it, so that an upgrade alone rebuilds none.
-        name = f"1/{package.version}" + (short_id("/", marks) if marks else "")
-        return RecordInput(name, report, marks)
+
+class MapBuilds:
+    def __init__(self, settings: Settings, db: Database) -> None:
+        self._db, self._settings = db, settings
 
     async def from_record(
         self, stored: StoredMap, record: Record, given: RecordInput, *, ask: bool
@@ -132,14 +135,12 @@ class Builder:
         """Whether a model answered. The map is whole without one. Its owner pays, as for a run."""
         settings, seconds = self._settings, self._settings.map_model_seconds
         try:
-            errand = errands.Errand(self._db, owner_id, reads, MODEL_TOKENS)
-            chat = LlmRouter(settings, "writer").chat(model, errand)
-            if not chat or not seconds:
-                return False
+            caller = UserCaller(self._db, owner_id, reads, MODEL_TOKENS)
+            chat = LlmRouter(settings, "writer").chat(model, caller)
             endpoint = settings.endpoint_for("writer", model)
-            name = next(n for n, each in settings.research_endpoints.items() if each == endpoint)
-            async with self._db.read() as connection:
-                await errands.check_quota(connection, owner_id, name)
+            if not (chat and endpoint and seconds):
+                return False
+            await caller.require_allowance(name_of(endpoint, settings))
             async with asyncio.timeout(seconds):
                 await draw_proposals(builder, chat)
         except Forbidden as refusal:

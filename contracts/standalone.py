@@ -1,0 +1,59 @@
+"""Work items that belong to no run: the building of a map, and a stretch of a story review."""
+
+from typing import Self
+
+from factdesk.contracts import errors
+from factdesk.contracts.maps.model import Recipe
+from factdesk.contracts.values import Language, Value
+from factdesk.contracts.work import Tagged
+
+# What a caller is told at once. Any other error fails the attempt, which is made again.
+REFUSALS = (errors.BadInput, errors.NotFound, errors.WrongState, errors.TryLater)
+
+
+class NewMap(Value, frozen=True):
+    """A map that is stored only if its first build succeeds."""
+
+    owner_id: str
+    title: str
+    language: Language
+    recipe: Recipe
+
+
+class MapRequest(Tagged, frozen=True):
+    map_id: str  # a record's map has the record's id
+    thorough: bool = False  # the paper services and the language model are asked
+    new: NewMap | None = None
+
+
+class Refusal(Value, frozen=True):
+    """An error on its way from an actor to the caller who waits in another process."""
+
+    kind: str
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: errors.FactdeskError) -> Self:
+        kind = next(kind for kind in REFUSALS if isinstance(error, kind))
+        return cls(kind.__name__, error.code, str(error))
+
+    def as_error(self) -> errors.FactdeskError:
+        kind = next(kind for kind in REFUSALS if kind.__name__ == self.kind)
+        return kind(self.message, code=self.code)
+
+
+class MapBuilt(Tagged, frozen=True):
+    refusal: Refusal | None = None
+
+
+class StoryRequest(Tagged, frozen=True):
+    review_id: str
+    user_id: str
+
+
+class StoryRead(Tagged, frozen=True):
+    """Its findings are stored already, batch by batch."""
+
+    finished: bool  # if not, another item goes on from the last batch
+    error: str = ""  # why the review has failed

@@ -1,0 +1,47 @@
+"""Orders a map's build from the Mapper, and waits for it."""
+
+import asyncio
+from functools import partial
+
+from factdesk.agents.maps.mapper import Mapper
+from factdesk.contracts.errors import FactdeskError, TryLater
+from factdesk.contracts.standalone import MapBuilt, MapRequest
+from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.standalone import wait_for
+from factdesk.store import standalone
+
+QUEUE_SECONDS = 120  # besides the time that a build may spend on services and on the model
+
+
+async def build(desk: Desk, owner_id: str, request: MapRequest) -> None:
+    """Returns once the map is stored, or raises the error that its build met.
+
+    Readers of a record's map share one item, which goes on when they leave. Any other item is
+    cancelled then, as it would spend tokens on a map that nobody waits for.
+    """
+    settings = desk.settings
+    async with desk.db.write() as connection:
+        shared = None if request.thorough else await standalone.queued_for(connection, request)
+        work_id = shared or await standalone.order(connection, owner_id, request.map_id, request)
+    seconds = QUEUE_SECONDS + 2 * settings.map_paper_seconds + settings.map_model_seconds
+    ended = None
+    try:
+        async with asyncio.timeout(seconds):
+            look = partial(standalone.get, work_id=work_id)
+            ended = await wait_for(desk, look, Mapper(settings, desk.db).build)
+    except TimeoutError:
+        raise TryLater(f"the map was not built within {seconds:g} s", code="map_busy") from None
+    finally:
+        if request.thorough and ended is None:
+            await asyncio.shield(_cancel(desk, work_id))
+    if ended and ended.status == "dead":
+        raise FactdeskError("the map could not be built; the server's log has more")
+    if ended is None or not isinstance(ended.result, MapBuilt):
+        raise TryLater("the map's build was stopped; try again", code="map_busy")
+    if ended.result.refusal:
+        raise ended.result.refusal.as_error()
+
+
+async def _cancel(desk: Desk, work_id: str) -> None:
+    async with desk.db.write() as connection:
+        await standalone.cancel(connection, work_id)
