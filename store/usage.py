@@ -1,6 +1,7 @@
 """Each run's meters, and the ledger of all model calls. Both are written before the spending."""
 
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 
 import msgspec
@@ -22,10 +23,16 @@ async def spending(connection: AsyncConnection, run_id: str) -> dict[Meter, Spen
     return {row.meter: Spending(row.used, row.cap) for row in rows}
 
 
+async def left(connection: AsyncConnection, run_id: str) -> defaultdict[Meter, int]:
+    """Nothing is left of a meter that came with a later release than the run."""
+    spent = (await spending(connection, run_id)).items()
+    return defaultdict(int, {meter: max(each.limit - each.used, 0) for meter, each in spent})
+
+
 async def reserve(connection: AsyncConnection, run_id: str, amounts: Mapping[Meter, int]) -> bool:
     """All or nothing. The caller holds the run's lock."""
-    spent = await spending(connection, run_id)
-    if any(spent[meter].used + amount > spent[meter].limit for meter, amount in amounts.items()):
+    rest = await left(connection, run_id)
+    if any(amount > rest[meter] for meter, amount in amounts.items()):
         return False
     for meter, amount in amounts.items():
         await adjust(connection, run_id, meter, amount)

@@ -33,8 +33,7 @@ class RunBudget:
 
     async def left(self, meter: Meter) -> int:
         async with self._db.read() as connection:
-            spending = (await usage.spending(connection, self._run_id))[meter]
-        return max(spending.limit - spending.used, 0)
+            return (await usage.left(connection, self._run_id))[meter]
 
     async def begin_call(self, call: ModelCall, tokens: int) -> int | None:
         async with self._db.write() as connection:

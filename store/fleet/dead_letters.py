@@ -124,8 +124,7 @@ async def resume_run(connection: AsyncConnection, run_id: str) -> tuple[str, int
     by their keys, and orders only what is missing. Returns its id, and how many steps it kept.
     """
     brief = replace((await runs.get(connection, run_id)).brief, run_id=new_id("run"))
-    spent = await usage.spending(connection, run_id)
-    left = {meter: max(each.limit - each.used, 0) for meter, each in spent.items()}
+    left = await usage.left(connection, run_id)
     await runs.begin(connection, brief, left, await runs.revision_of(connection, run_id))
     finished = await connection.execute(
         select(work_items).where(
