@@ -11,7 +11,7 @@ from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.tables.programs import Reruns
-from factdesk.agents.evidence.weighing import unchecked
+from factdesk.agents.evidence.verdicts import unchecked
 from factdesk.agents.models.client import Models
 from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.fact_checker.statements import Ledger
