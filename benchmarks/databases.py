@@ -2,21 +2,25 @@
 
     python -m benchmarks.databases [DOCUMENTS]
 
-The documents, and the stand-in for the models, are those of `benchmarks.search_scale`.
+The documents are made up, with words as unevenly common as a language's, and a stand-in that takes
+no time replaces the models.
 """
 
 import asyncio
+import random
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing, contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 
+import numpy as np
 import psutil
 
-from benchmarks.search_scale import InstantEngine, document, name, words
-from factdesk.agents.models.client import Models
+from factdesk.agents.models.client import Models, Pair, Scores
 from factdesk.agents.reading import embed_next
 from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import SubQuestion, Task
@@ -29,6 +33,36 @@ from tests.postgres import Postgres
 
 DOCUMENTS = 1_000
 QUESTIONS = 20
+DIMENSIONS = 384
+
+RANDOM = random.Random(1)
+WORDS = ["".join(RANDOM.choices("bcdfgklmnprstvaeiou", k=7)) for _ in range(30_000)]
+COMMONNESS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+
+
+class InstantEngine:
+    def name_of(self, use: str) -> str:
+        return use
+
+    async def infer(self, use: str, pairs: Sequence[Pair]) -> Scores:
+        if use != "embed":
+            return np.full((len(pairs), 1), 5, np.float32)
+        seed = zlib.crc32(pairs[0][0].encode())
+        rows = np.random.default_rng(seed).standard_normal((len(pairs), DIMENSIONS), np.float32)
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def words(count: int) -> str:
+    return " ".join(RANDOM.choices(WORDS, cum_weights=COMMONNESS, k=count))
+
+
+def name(number: int) -> str:
+    return WORDS[-1 - number].title()
+
+
+def document(number: int, size: int) -> str:
+    body = " ".join(f"The {words(16)} in {name(RANDOM.randrange(size))}." for _ in range(4))
+    return f"# {name(number)}\n\n{body}\n"
 
 
 def cpu_seconds() -> float:

@@ -1,6 +1,7 @@
 """Which sources are versions of one text, and which text replaces which."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, cmp_to_key
@@ -195,7 +196,7 @@ def _follows(new: Edition, old: Edition) -> bool:
 
 def successors(editions: list[Edition]) -> dict[str, str]:
     """For each source that another replaces, the id of the newest in its line."""
-    pairs = {(a.card.id, b.card.id) for a, b in permutations(editions, 2) if _replaces(b, a)}
+    pairs = {(a.card.id, b.card.id) for a, b in _related(editions) if _replaces(b, a)}
     dates = {edition.card.id: edition.date for edition in editions}
     # Two texts that each claim to replace the other are left for a person.
     one_way = sorted((dates[new], old, new) for old, new in pairs if (new, old) not in pairs)
@@ -209,6 +210,17 @@ def successors(editions: list[Edition]) -> dict[str, str]:
         if new not in following:
             newest[old] = new
     return newest
+
+
+def _related(editions: list[Edition]) -> set[tuple[Edition, Edition]]:
+    """Each with those that could replace it: they share a name, or end some text."""
+    named: dict[tuple[int, str], list[Edition]] = defaultdict(list)
+    for edition in editions:
+        for name in enumerate((edition.card.document_id, edition.title, edition.file_title)):
+            named[name] += [edition] if name[1] else []
+    pairs = {pair for alike in named.values() for pair in permutations(alike, 2)}
+    ending = (edition for edition in editions if edition.repeals)
+    return pairs | {(old, new) for new in ending for old in editions if old is not new}
 
 
 def _replaces(new: Edition, old: Edition) -> bool:

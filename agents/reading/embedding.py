@@ -1,34 +1,71 @@
 """Computes vectors in the background, a little at a time, so that runs are never kept waiting."""
 
-import numpy as np
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
 
 from factdesk.agents.models.client import Models
-from factdesk.contracts.language import count_words
+from factdesk.contracts.language import HAN_CHARACTER, count_words
 from factdesk.contracts.passages import Excerpt
 from factdesk.store.database import Database
-from factdesk.store.search import writing
+from factdesk.store.search import backlog
 
-BATCH_WORDS = 1500  # about a second on two cores
-BATCH_PASSAGES = 64
+BATCH_WORDS = 2000  # about a second on two cores
+BATCH_PASSAGES = 160
 
 
-async def embed_next(db: Database, models: Models) -> bool:
-    """Embeds one batch. False when nothing waits."""
-    model = models.name_of("embed")
+async def embed_next(
+    db: Database, models: Models, models_for: Callable[[str], Awaitable[Models]] | None = None
+) -> bool:
+    """Embeds one batch. False when nothing waits.
+
+    Where libraries differ in their embedder, `models_for` gives it from a library's id.
+    """
     async with db.read() as connection:
-        waiting = await writing.without_vectors(connection, model, BATCH_PASSAGES)
-    if not waiting:
-        return False
-    batch: dict[int, Excerpt] = {}
-    words = 0.0
-    for id_, excerpt in waiting.items():
-        batch[id_] = excerpt
-        words += sum(count_words(statement.in_full) for statement in excerpt.statements)
-        if words >= BATCH_WORDS:
-            break
-    texts = [statement.in_full for excerpt in batch.values() for statement in excerpt.statements]
-    ends = np.cumsum([len(excerpt.statements) for excerpt in batch.values()])
-    vectors = np.split(await models.embed("embed", texts), ends[:-1])
+        backlogs = await backlog.backlogs(
+            connection, None if models_for else models.name_of("embed")
+        )
+    for each in backlogs:
+        own = await models_for(each.library_id) if models_for else models
+        if each.waiting or each.embedder != own.name_of("embed"):
+            await _embed_some(db, own, each.key)
+            return True
+    return False
+
+
+async def _embed_some(db: Database, models: Models, library: int) -> None:
+    model, started = models.name_of("embed"), time.monotonic()
+    async with db.read() as connection:
+        waiting = await backlog.next_passages(connection, library, model, BATCH_PASSAGES)
+    batch = await asyncio.to_thread(_batch, waiting)
+    vectors = dict(zip(batch, await models.embed("embed", list(batch.values())), strict=True))
     async with db.write() as connection:
-        await writing.put_vectors(connection, model, dict(zip(batch, vectors, strict=True)))
-    return True
+        await backlog.put_vectors(connection, library, model, vectors, time.monotonic() - started)
+
+
+def _batch(waiting: dict[int, Excerpt]) -> dict[int, str]:
+    batch, words = {}, 0.0
+    for id_, excerpt in waiting.items():
+        batch[id_] = content_of(excerpt)
+        if (words := words + count_words(batch[id_])) >= BATCH_WORDS:
+            break
+    return batch
+
+
+def content_of(excerpt: Excerpt) -> str:
+    """Its words of content, each once: half the tokens, and nearly the same passages are found.
+
+    Figures are left to keywords, and so is the caption that every row of a table repeats.
+    """
+    from factdesk.agents.text.words import words_in  # its dictionary takes half a second to load
+
+    text = " ".join(statement.text for statement in excerpt.statements)
+    label, has_cells, cells = text.partition("; ")
+    if has_cells and len(excerpt.statements) == 1 and ": " in cells:
+        text = f"{label.rpartition(' — ')[2]}; {cells}"
+    words: dict[str, str] = {}
+    for word in words_in(text):
+        if word.is_content and not any(map(str.isdigit, word.text)):
+            words.setdefault(word.text, text[word.start : word.end])
+    spaced = (word if HAN_CHARACTER.match(word) else f" {word}" for word in words.values())
+    return "".join(spaced).strip() or text

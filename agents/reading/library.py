@@ -11,6 +11,7 @@ import numpy as np
 
 from factdesk.agents.reading.context import Contexts, contexts_of
 from factdesk.agents.reading.keywords import Keywords
+from factdesk.agents.reading.likeness import Likeness
 from factdesk.agents.text.terms import search_terms
 from factdesk.contracts.context import Context
 from factdesk.contracts.passages import Origin, Statement
@@ -63,6 +64,7 @@ class Library:
         self.origins = collection.layout.origins
         self._open = _OPEN.setdefault(collection.layout, OrderedDict())
         self._spots: dict[int, list[Spot]] = {}
+        self.likenesses: dict[str, Likeness | None] = {}  # by the text of the query
 
     def __len__(self) -> int:
         """How many passages it has."""

@@ -10,6 +10,7 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.keywords import Keywords
 from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.likeness import Likeness, likeness_to
 from factdesk.agents.reading.question import Question, years_in
 from factdesk.agents.reading.scope import Scope
 from factdesk.agents.reading.topic import Topic, topic_of
@@ -19,7 +20,7 @@ from factdesk.agents.text.terms import search_terms, terms
 from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import HAN, HAN_CHARACTER, language_of
 from factdesk.contracts.values import Language
-from factdesk.store.search.index import Likeness, Weights
+from factdesk.store.search.index import Weights
 
 MAX_TERMS = 96
 CHARACTER_WEIGHT = 0.6  # of a single Chinese character, against a pair
@@ -51,11 +52,11 @@ class Query:
         """For each passage, whether no other fits better."""
         return np.asarray(self.fit == self.fit.max())
 
-    def waiting(self, *, foreign: bool) -> int:
-        """How many documents have no vectors yet. In another language, they cannot be searched."""
+    def waiting(self, *, foreign: bool) -> set[int]:
+        """The documents that have no vectors yet. In another language, they cannot be searched."""
         unembedded = ~self.likeness.embedded if self.likeness else True
         wanted = (self.fit > 0) & unembedded & (self.foreign if foreign else True)
-        return len(np.unique(self.library.collection.layout.documents[wanted]))
+        return set(np.unique(self.library.collection.layout.documents[wanted]).tolist())
 
 
 async def prepare(scope: Scope, library: Library, models: Models, text: str = "") -> Query:
@@ -67,9 +68,9 @@ async def prepare(scope: Scope, library: Library, models: Models, text: str = ""
     topic = await topic_of(
         words or [w.text for w in words_in(text) if w.is_content], library.keywords
     )
-    likeness = None
-    if await collection.has_vectors(model := models.name_of("embed")):
-        likeness = await collection.likeness(model, (await models.embed("embed", [text]))[0])
+    if text not in library.likenesses:  # each way of reading prepares the question anew
+        library.likenesses[text] = await likeness_to(text, collection, models)
+    likeness = library.likenesses[text]
     language, documents = language_of(scope.question.text), collection.layout.documents
     foreign = np.array([origin.language != language for origin in library.origins])[documents]
     fit = scope.fit[documents]

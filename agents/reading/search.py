@@ -15,6 +15,9 @@ MOST_NAMES = 5
 PASSAGES_A_NAME = 2
 PASSAGES_A_PLACE = 3  # for each place on the shortlist, since context rules many of them out
 SUBJECT_CHARACTERS = 60
+HEARD = 5  # the best hits, by which it is judged whether anything answers
+TELLING_WORDS = 0.6  # the share of the question in one statement at which keywords are trusted
+CLOSE = 1.0
 UNRELATED = 0.2  # the cosine below which a statement with no word in common is not read
 
 
@@ -24,7 +27,7 @@ class Hit:
     passage: float  # BM25 of its passage, against the best
     words: float  # the share of the question's terms that it holds
     covered: float  # the same, of its passage
-    meaning: float | None  # the cosine of the two embeddings; None until it has a vector
+    meaning: float | None  # its own cosine, else its passage's; None while that has no vector
     kind: bool  # it holds a date, a duration or a number, or opens a list, as is asked for
     named: float  # how rare the question's rarest name in its passage is
     titled: float  # how like a name in the question its title is
@@ -47,7 +50,9 @@ async def search(query: Query, width: int) -> list[Hit]:
     keyword = await query.library.keywords.scores(query.weights) * query.fit
     keyword /= keyword.max() or 1
     about = await _about_its_names(query, keyword)
-    pool = sorted(await _pool(query, keyword, about, width), key=lambda hit: -hit.match)
+    pool = await _pool(query, keyword, about, width)
+    await _embed(query, _needing_vectors(query, pool, width))
+    pool.sort(key=lambda hit: -hit.match)
     pool = [hit for hit in pool if hit.covered or (hit.meaning or 0) > UNRELATED]
     # Keywords cannot speak for another language, so its statements get places of their own.
     foreign = [hit for hit in pool if query.foreign[hit.spot.row]]
@@ -63,7 +68,32 @@ async def search(query: Query, width: int) -> list[Hit]:
     logits = await query.models.rerank(reranker_for(query, [hit.spot for hit in hits]), pairs)
     for hit, logit in zip(hits, logits, strict=True):
         hit.logit = logit
-    return sorted(hits, key=lambda hit: -hit.score)
+    hits.sort(key=lambda hit: -hit.score)
+    while await _embed(query, hits[:HEARD]):
+        hits.sort(key=lambda hit: -hit.score)
+    return hits
+
+
+def _needing_vectors(query: Query, pool: list[Hit], width: int) -> list[Hit]:
+    """Where keywords cannot choose among a passage's statements, their own vectors must."""
+    foreign = [hit for hit in pool if query.foreign[hit.spot.row]]
+    native = [hit for hit in pool if not query.foreign[hit.spot.row]]
+    foreign.sort(key=lambda hit: -(hit.meaning or 0) - hit.words / 2)
+    native.sort(key=lambda hit: -hit.match)
+    if any(hit.words >= TELLING_WORDS for hit in native):
+        return foreign[: width // 3]
+    return foreign[:width] + native[: int(CLOSE * width)]
+
+
+async def _embed(query: Query, hits: list[Hit]) -> bool:
+    """Gives them their own cosines. False if they had them."""
+    if not (likeness := query.likeness):
+        return False
+    new = [hit for hit in hits if not likeness.knows(hit.spot)]
+    await likeness.embed(hit.spot for hit in new)
+    for hit in new:
+        hit.meaning = likeness.of(hit.spot.row, hit.spot.at)
+    return bool(new)
 
 
 def reranker_for(query: Query, spots: Sequence[Spot]) -> str:
@@ -117,7 +147,9 @@ async def _pool(query: Query, keyword: Weights, about: list[int], width: int) ->
             passage=float(keyword[row]),
             words=held(query.weights, spot.terms | terms_of(spot.origin.label)),
             covered=float(covered[row]),
-            meaning=likeness.of(row, spot.at) if likeness and likeness.embedded[row] else None,
+            meaning=likeness.of(row, spot.at)
+            if likeness and (likeness.embedded[row] or likeness.knows(spot))
+            else None,
             kind=holds(kind, spot.statement.in_full)
             if kind
             else wants_list and spot.statement.text.endswith((":", "：")),

@@ -21,8 +21,9 @@ LETTERS_SHOWN = 20
 @click.command("status")
 @click.option("--json", "as_json", is_flag=True, help="As the API gives it.")
 def command(as_json: bool) -> None:
-    """Show gateways, replicas, queues and the dead letters that can be retried."""
+    """Show gateways, replicas, queues, indexing and the dead letters that can be retried."""
     from factdesk.gateway.services.fleet import Fleet
+    from factdesk.gateway.services.indexing import progress_line
     from factdesk.store.values import to_json
 
     async def look(desk: "Desk", admin: "User") -> str:
@@ -30,7 +31,12 @@ def command(as_json: bool) -> None:
         if as_json:
             return to_json(status)
         letters, _ = await Fleet(desk).dead_letters(admin, LETTERS_SHOWN, retryable=True)
-        return "\n".join(_lines(status, letters))
+        indexing = [
+            f"library {each.name}: {progress_line(each.progress, 'en')}"
+            for each in await desk.libraries.all(admin)
+            if each.pending
+        ]
+        return "\n".join((*_lines(status, letters), *[""] * bool(indexing), *indexing))
 
     click.echo(at_desk(look))
 

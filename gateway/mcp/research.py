@@ -1,6 +1,5 @@
 """Tools that start a run, follow it, and read its report."""
 
-import asyncio
 import time
 from contextlib import aclosing
 from typing import Literal
@@ -13,7 +12,6 @@ from factdesk.agents.roles.searcher.outside.availability import missing_for
 from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, TryLater
 from factdesk.contracts.events import Event, HandoffEvent, PlanEvent, SourceEvent
 from factdesk.contracts.gate import ReviewState
-from factdesk.contracts.language import language_of
 from factdesk.contracts.report import Report
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode, Task
@@ -21,13 +19,13 @@ from factdesk.contracts.values import Language, Value
 from factdesk.gateway.exports.markdown import markdown_of
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services.archiving import Archiving
+from factdesk.gateway.services.indexing import across_languages, progress_line
 from factdesk.gateway.services.listing import Listing, words_of
 from factdesk.store.listing import Filters
 from factdesk.store.records import Record
 
 WAIT_SECONDS = 45  # many clients give a call up after 60
 LONGEST_WAIT_SECONDS = 600
-INDEX_POLL_SECONDS = 0.5
 REPORT_CHARACTERS = 30_000
 
 _EVENT = msgspec.json.Decoder(Event)
@@ -102,17 +100,13 @@ async def start_research(caller: Caller, given: Question) -> Standing:
 
 
 async def _indexed(caller: Caller, task: Task) -> None:
-    """Keywords are ready at once, but cannot cross from one language to the other."""
-    libraries, deadline = caller.desk.libraries, time.monotonic() + WAIT_SECONDS
-    for library_id in task.library_ids:
-        if await libraries.has_other_language(library_id, language_of(task.question)):
-            while pending := (await libraries.get(caller.user, library_id)).pending:
-                waiting = f"{pending:,} document(s) are still being indexed across languages"
-                if time.monotonic() > deadline:
-                    raise TryLater(f"{waiting}; make the same call again", code="indexing")
-                caller.host.need_roles()
-                await caller.tell(waiting)
-                await asyncio.sleep(INDEX_POLL_SECONDS)
+    deadline = time.monotonic() + WAIT_SECONDS
+    async for progress in across_languages(caller.desk.db, task):
+        waiting = f"to be searched across languages: {progress_line(progress, 'en')}"
+        if time.monotonic() > deadline:
+            raise TryLater(f"{waiting}; make the same call again", code="indexing")
+        caller.host.need_roles()
+        await caller.tell(waiting)
 
 
 class Following(OfRecord):

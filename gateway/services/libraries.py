@@ -15,7 +15,7 @@ from factdesk.contracts.values import Language, Value, one_line
 from factdesk.store import groups, libraries, local_only, originals, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
-from factdesk.store.search import writing as index
+from factdesk.store.search import backlog
 from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import new_id
 
@@ -31,6 +31,12 @@ class Library(Value, frozen=True):
     owner: str = ""
     shared_with: tuple[str, ...] = ()  # the names of groups
     local_only: bool = False  # it is never sent to a remote language model
+    indexed: float = 1.0  # the share of its text that is indexed
+    seconds_left: float | None = 0.0  # until all is; None before any speed has been measured
+
+    @property
+    def progress(self) -> backlog.Progress:
+        return backlog.Progress(self.pending, self.indexed, self.seconds_left)
 
 
 class Libraries:
@@ -148,7 +154,17 @@ def _checked(name: str) -> str:
 
 
 async def _library(connection: AsyncConnection, scope: LibraryScope) -> Library:
-    pending = await index.pending(connection, scope.id)
+    progress = await backlog.progress(connection, scope.id)
     owner, shared_with = await libraries.sharing(connection, scope.id)
     marked = bool(await local_only.among(connection, local_only.Reads([scope.id])))
-    return Library(scope.id, scope.name, scope.documents, pending, owner, shared_with, marked)
+    return Library(
+        scope.id,
+        scope.name,
+        scope.documents,
+        progress.pending,
+        owner,
+        shared_with,
+        marked,
+        progress.done,
+        progress.seconds_left,
+    )

@@ -11,29 +11,29 @@ from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Text, cast, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.passages import Excerpt, Origin
 from factdesk.contracts.sources import Source
 from factdesk.store import sources as snapshots
 from factdesk.store.database import Database
-from factdesk.store.search import terms
+from factdesk.store.search import backlog, terms
 from factdesk.store.search.tables import scoped
 from factdesk.store.search.tables import search_libraries as libraries
 from factdesk.store.search.tables import search_passages as stored
 from factdesk.store.search.tables import search_sources as sources
-from factdesk.store.search.writing import VECTOR_SCALE
+from factdesk.store.search.vectors import Block, Vectors
+from factdesk.store.search.vectors import Numbers as Numbers
+from factdesk.store.search.vectors import Weights as Weights
 from factdesk.store.tables import documents as files
 from factdesk.store.tables import sources as versions
 
-Numbers = NDArray[np.int64]
-Weights = NDArray[np.float32]
-
 REMEMBERED_COLLECTIONS = 4
-VECTOR_ROWS_AT_ONCE = 8192
+REMEMBERED_POSTINGS = 4_000_000  # of each collection, at 24 bytes each
+POSTINGS_A_TERM = 25  # what remembering a term costs beside its postings
 EXCERPTS_AT_ONCE = 8192
+MOST_PUT_FIRST = 200  # documents
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,24 @@ class Postings:
     in_title: Numbers
 
 
-@dataclass(frozen=True)
-class _Vectors:
-    version: object
-    rows: Numbers  # the passages that have vectors
-    starts: Numbers  # where each one's statements begin in `matrix`
-    matrix: NDArray[np.int8]
+class _RecentPostings:
+    """Common terms take longest to read, and most questions have some of them."""
+
+    def __init__(self) -> None:
+        self._terms: OrderedDict[str, Postings] = OrderedDict()
+        self._size = 0
+
+    def get(self, term: str) -> Postings | None:
+        if (found := self._terms.get(term)) is not None:
+            self._terms.move_to_end(term)
+        return found
+
+    def put(self, term: str, postings: Postings) -> None:
+        if term not in self._terms:
+            self._terms[term] = postings
+            self._size += len(postings.rows) + POSTINGS_A_TERM
+        while self._size > REMEMBERED_POSTINGS:
+            self._size -= len(self._terms.popitem(last=False)[1].rows) + POSTINGS_A_TERM
 
 
 @dataclass(eq=False)
@@ -64,20 +76,10 @@ class Layout:
     ids: Numbers  # this and the rest have one entry for each passage
     documents: Numbers  # places in `source_ids` and `origins`
     lengths: Numbers
-    vectors: _Vectors | None = field(default=None, repr=False)
-
-
-@dataclass(frozen=True)
-class Likeness:
-    """How close in meaning each statement is to one query."""
-
-    best: Weights  # for each passage, of its closest statement; 0 where it has no vectors
-    embedded: NDArray[np.bool_]
-    _starts: Numbers
-    _cosines: Weights
-
-    def of(self, row: int, statement: int) -> float:
-        return float(self._cosines[self._starts[row] + statement]) if self.embedded[row] else 0.0
+    postings: _RecentPostings = field(default_factory=_RecentPostings, repr=False)
+    vectors: dict[str, Vectors] = field(default_factory=dict, repr=False)  # by model
+    # As of some vector revisions, the ids of the passages that each model has embedded.
+    embedded: tuple[dict[int, int], dict[str, Numbers]] | None = field(default=None, repr=False)
 
 
 class Collection:
@@ -106,16 +108,17 @@ class Collection:
 
     async def postings(self, term: str) -> Postings:
         if term not in self._postings:
-            lists = [
-                await terms.places(self._connection, scoped(library, term))
-                for library in self._libraries
-            ]
-            places = np.fromstring(" ".join(filter(None, lists)), np.int64, sep=" ")
-            ids, which, counts = np.unique(places // 2, return_inverse=True, return_counts=True)
-            in_title = np.bincount(which, places % 2, len(ids)).astype(np.int64)
-            rows = np.searchsorted(self.layout.ids, ids)
-            self._postings[term] = Postings(rows, counts - in_title, in_title)
+            self._postings[term] = self.layout.postings.get(term) or await self._read(term)
+            self.layout.postings.put(term, self._postings[term])
         return self._postings[term]
+
+    async def _read(self, term: str) -> Postings:
+        places = _numbers(
+            [await terms.places(self._connection, scoped(key, term)) for key in self._libraries]
+        )
+        ids, which, counts = np.unique(places // 2, return_inverse=True, return_counts=True)
+        in_title = np.bincount(which, places % 2, len(ids)).astype(np.int64)
+        return Postings(np.searchsorted(self.layout.ids, ids), counts - in_title, in_title)
 
     async def excerpts(self, rows: Iterable[int]) -> dict[int, Excerpt]:
         rows = list(rows)
@@ -129,39 +132,26 @@ class Collection:
                 self._excerpts[new[id_]] = msgspec.msgpack.decode(body, type=Excerpt)
         return {row: self._excerpts[row] for row in rows}
 
-    async def has_vectors(self, model: str) -> bool:
-        embedded = stored.c.library.in_(self._libraries) & (stored.c.embedded_by == model)
-        return bool(await self._connection.scalar(select(stored.c.id).where(embedded).limit(1)))
+    async def embedders(self) -> dict[str, Numbers]:
+        """By model, the ids of the passages that have its vectors."""
+        if self.layout.embedded and self.layout.embedded[0] == self._libraries:
+            return self.layout.embedded[1]
+        found = await self._connection.execute(
+            select(stored.c.embedded_by, _listed(stored.c.id))
+            .where(stored.c.library.in_(self._libraries), stored.c.embedded_by > "")
+            .group_by(stored.c.embedded_by)
+        )
+        ids = {model: np.sort(_numbers([listed])) for model, listed in found}
+        self.layout.embedded = self._libraries, ids
+        self.layout.vectors = {m: each for m, each in self.layout.vectors.items() if m in ids}
+        return ids
 
-    async def likeness(self, model: str, query: Weights) -> Likeness:
-        vectors = await self._vectors(model, len(query))
-        cosines = np.empty(len(vectors.matrix), np.float32)
-        for at in range(0, len(cosines), VECTOR_ROWS_AT_ONCE):
-            part = slice(at, at + VECTOR_ROWS_AT_ONCE)
-            cosines[part] = np.einsum("ij,j", vectors.matrix[part], query / VECTOR_SCALE)
-        best, starts = np.zeros(len(self), np.float32), np.full(len(self), -1)
-        if len(cosines):
-            best[vectors.rows] = np.maximum.reduceat(cosines, vectors.starts)
-            starts[vectors.rows] = vectors.starts
-        return Likeness(best, starts >= 0, starts, cosines)
-
-    async def _vectors(self, model: str, width: int) -> _Vectors:
-        version = (model, self._libraries)
-        if self.layout.vectors is None or self.layout.vectors.version != version:
-            found = await self._connection.execute(
-                select(stored.c.id, stored.c.vectors).where(
-                    stored.c.library.in_(self._libraries), stored.c.embedded_by == model
-                )
-            )
-            packed = {row.id: row.vectors for row in found}
-            sizes = np.array([len(blob) // width for blob in packed.values()], np.int64)
-            self.layout.vectors = _Vectors(
-                version,
-                rows=np.searchsorted(self.layout.ids, np.array(list(packed), np.int64)),
-                starts=np.cumsum(sizes) - sizes,
-                matrix=np.frombuffer(b"".join(packed.values()), np.int8).reshape(-1, width),
-            )
-        return self.layout.vectors
+    async def vectors(self, model: str, width: int) -> list[Block]:
+        if (ids := (await self.embedders()).get(model)) is None:
+            return []
+        vectors = self.layout.vectors.setdefault(model, Vectors())
+        await vectors.extend(self._connection, ids, width)
+        return list(vectors.blocks)
 
 
 class SearchIndex:
@@ -183,10 +173,20 @@ class SearchIndex:
             rows = found.all()
             version = tuple((key, revision) for key, revision, _ in rows)
             layout = self._layouts.pop(version, None) or await _lay_out(connection, version)
+            for other in [
+                each for each in self._layouts if dict(each).keys() == dict(version).keys()
+            ]:
+                del self._layouts[other]  # the same libraries before a change
             self._layouts[version] = layout
             while len(self._layouts) > REMEMBERED_COLLECTIONS:
                 self._layouts.popitem(last=False)
             yield Collection(connection, {key: vectors for key, _, vectors in rows}, layout)
+
+    async def embed_first(self, source_ids: Sequence[str]) -> None:
+        """Of the documents that await their vectors, these are wanted."""
+        if source_ids:
+            async with self._db.write() as connection:
+                await backlog.put_first(connection, source_ids[:MOST_PUT_FIRST])
 
 
 async def _lay_out(connection: AsyncConnection, version: tuple[tuple[int, int], ...]) -> Layout:
@@ -202,10 +202,12 @@ async def _lay_out(connection: AsyncConnection, version: tuple[tuple[int, int], 
         )
     ).all()
     passages = await connection.execute(
-        select(stored.c.id, stored.c.source, stored.c.length).where(stored.c.library.in_(keys))
+        select(*map(_listed, (stored.c.id, stored.c.source, stored.c.length))).where(
+            stored.c.library.in_(keys)
+        )
     )
-    table = sorted(map(tuple, passages))
-    ids, source_keys, lengths = np.array(table, np.int64).reshape(-1, 3).T.copy()
+    table = np.array([_numbers([listed]) for listed in passages.one()])
+    ids, source_keys, lengths = np.ascontiguousarray(table[:, np.argsort(table[0])])
     return Layout(
         source_ids=[row.source_id for row in documents],
         document_ids=[row.document_id or row.source_id for row in documents],
@@ -215,3 +217,12 @@ async def _lay_out(connection: AsyncConnection, version: tuple[tuple[int, int], 
         documents=np.searchsorted([row.key for row in documents], source_keys),
         lengths=lengths,
     )
+
+
+def _listed(column: ColumnElement[int]) -> ColumnElement[str]:
+    """One string is far quicker to fetch than a row for each number."""
+    return func.aggregate_strings(cast(column, Text), " ")
+
+
+def _numbers(lists: Iterable[str | None]) -> Numbers:
+    return np.fromstring(" ".join(filter(None, lists)), np.int64, sep=" ")

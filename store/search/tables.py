@@ -1,6 +1,18 @@
 """The index's tables. `search_terms` and `search_postings` differ by database: see `terms.py`."""
 
-from sqlalchemy import Column, ForeignKey, Index, Integer, LargeBinary, String, Table, column, table
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    column,
+    table,
+)
 
 from factdesk.store.tables import Wide, metadata
 
@@ -12,6 +24,11 @@ search_libraries = Table(
     # Both rise with each change, so that a reader knows when its copy in memory is out of date.
     Column("revision", Wide, nullable=False),
     Column("vector_revision", Wide, nullable=False),
+    Column("embedder", String, nullable=False, server_default=""),  # whose vectors it is to have
+    Column(
+        "waiting", BigInteger, nullable=False, server_default="0"
+    ),  # terms, at most, that lack them
+    Column("seconds_a_term", Double),
 )
 
 search_sources = Table(
@@ -21,6 +38,7 @@ search_sources = Table(
     Column("source_id", String, nullable=False, index=True),
     Column("library", ForeignKey("search_libraries.key"), nullable=False, index=True),
     Column("origin", LargeBinary, nullable=False),
+    Column("asked_at", Double),  # when a question last found it without vectors
     sqlite_autoincrement=True,
 )
 
@@ -34,7 +52,7 @@ search_passages = Table(
     Column("year", Integer),  # unused: a statement's period comes from its context
     Column("embedded_by", String, nullable=False, index=True),  # the model's name; empty: waiting
     Column("excerpt", LargeBinary, nullable=False),
-    Column("vectors", LargeBinary),  # one row of int8 for each statement
+    Column("vectors", LargeBinary),  # see `vectors.py`
     Index("ix_search_passages_library", "library", "embedded_by", "source", "length", "year"),
     sqlite_autoincrement=True,
 )

@@ -79,7 +79,9 @@ def subject_of(name: str, document: Document) -> str:
     titles = [about.title[:MAX_TITLE_CHARACTERS], file_title(name, document)]
     if is_law(document) and any(titles):
         return _NOT_THE_NAME.sub("", titles[0] or titles[1]).strip(" _-")
-    if registrant := _REGISTRANT.search(text[:FRONT_CHARACTERS]):
+    front = text[:FRONT_CHARACTERS]
+    # The pattern is slow to fail, as it tries every start.
+    if "registrant" in front.lower() and (registrant := _REGISTRANT.search(front)):
         return _company_in(registrant[1], last=True) or registrant[1].strip()
     for label in (*titles, about.issuer):
         if named := _company_in(label) or _place_in(label, text, about.issuer):

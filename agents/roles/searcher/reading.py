@@ -1,6 +1,6 @@
 """What every way of reading gets, and what it gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec.structs import replace
@@ -31,8 +31,9 @@ class Reading:
     words: float  # that the report has for it
     width: int  # how many statements the reranker may read
     queries: list[str]  # what was really searched for
-    waiting: int = 0  # documents in another language that could not be searched yet
-    by_words_alone: int = 0  # documents in which an answer in other words would be missed
+    # The documents in scope that have no vectors yet, where an answer in other words is missed.
+    by_words_alone: set[int] = field(default_factory=set)
+    unsearched: set[int] = field(default_factory=set)  # those of them in another language
     gap: Gap = ""
     missing: str = ""
     found: int = 0  # qualifying passages, also those that there is no room for
@@ -40,8 +41,8 @@ class Reading:
 
     async def query(self, text: str = "") -> Query:
         query = await prepare(self.scope, self.library, self.models, text)
-        self.waiting = max(self.waiting, query.waiting(foreign=True))
-        self.by_words_alone = max(self.by_words_alone, query.waiting(foreign=False))
+        self.unsearched |= query.waiting(foreign=True)
+        self.by_words_alone |= query.waiting(foreign=False)
         return query
 
     async def quote(

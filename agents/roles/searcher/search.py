@@ -54,16 +54,31 @@ async def search(
         needs = request.needs if len(library) else ()
         done = [await _read(request, need, library, models) for need in needs]
     readings = [reading for reading, _ in done]
-    waiting = max((r.waiting if answered else r.by_words_alone for r, answered in done), default=0)
+    source_ids = collection.layout.source_ids
+    if asked_about := set[int]().union(*map(_asked_about, readings)):
+        await index.embed_first([source_ids[document] for document in sorted(asked_about)])
+    waiting = set[int]().union(*(_not_used(reading, answered) for reading, answered in done))
     cards = {card.id: card for reading in readings for card in reading.quotes.sources()}
     return Found(
         tuple(candidate for reading in readings for candidate in reading.quotes.candidates()),
         tuple(cards.values()),
         tuple(dict.fromkeys(query for reading in readings for query in reading.queries)),
-        (Shortfall("index_pending", str(waiting)),) if waiting else (),
+        (Shortfall("index_pending", str(len(waiting))),) if waiting else (),
         models.used,
         tuple(_coverage(reading, answered) for reading, answered in done),
     )
+
+
+def _asked_about(reading: Reading) -> set[int]:
+    """The documents without vectors that it puts before others."""
+    best = reading.scope.documents if reading.by_words_alone else []
+    return reading.by_words_alone.intersection(best if len(best) < len(reading.scope.fit) else ())
+
+
+def _not_used(reading: Reading, answered: bool) -> set[int]:
+    """Once a fact is found, other words for it are no loss. A list would be the shorter."""
+    is_settled = answered and not reading.is_partial and reading.scope.question.way != "all"
+    return reading.unsearched if is_settled else reading.by_words_alone
 
 
 async def _read(

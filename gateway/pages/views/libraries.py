@@ -15,6 +15,7 @@ from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.administration import Groups
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.indexing import progress_line
 from factdesk.gateway.services.listing import words_of
 from factdesk.gateway.services.materials import Basket
 from factdesk.store.libraries import Entry
@@ -52,6 +53,7 @@ async def library(
     return screen.render(
         "desk/library.html",
         library=shown,
+        indexing=progress_line(shown.progress, screen.language),
         is_owner=shown.owner == user.name,
         entries=found[(page - 1) * ROWS : page * ROWS],
         failed=sum(bool(entry.error) for entry in entries),
