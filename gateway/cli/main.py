@@ -40,6 +40,7 @@ COMMANDS = {
     "serve": "Run the pages and the HTTP API, with their Ray and NATS.",
     "mcp": "Serve other agents by MCP, on standard input and output.",
     "status": "Show replicas, queues and dead letters.",
+    "roles": "Show what each role gets, may produce, and must not do.",
     "scale": "Change how many replicas a role has.",
     "retry": "Try dead letters again.",
     "backup": "Save the database, while it is in use.",

@@ -11,6 +11,7 @@ from factdesk.gateway.services.standalone import wait_for
 from factdesk.store import standalone
 
 QUEUE_SECONDS = 120  # besides the time that a build may spend on services and on the model
+OUTAGE_SECONDS = 15  # in all, if the bus is away when the build is ordered
 
 
 async def build(desk: Desk, owner_id: str, request: MapRequest) -> None:
@@ -24,6 +25,8 @@ async def build(desk: Desk, owner_id: str, request: MapRequest) -> None:
         shared = None if request.thorough else await standalone.queued_for(connection, request)
         work_id = shared or await standalone.order(connection, owner_id, request.map_id, request)
     seconds = QUEUE_SECONDS + 2 * settings.map_paper_seconds + settings.map_model_seconds
+    if desk.runs.runtime and not desk.runs.runtime.bus_is_ready:
+        seconds = OUTAGE_SECONDS
     ended = None
     try:
         async with asyncio.timeout(seconds):

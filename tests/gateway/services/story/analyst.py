@@ -17,7 +17,7 @@ NO_NOTES = {"events": [], "entities": [], "relations": [], "summaries": []}
 class Analyst:
     def __init__(self, bench, user):
         self.bench, self.user, self.desk = bench, user, bench.desk
-        self.supervision, self.graph = StoryReviews(self.desk), StoryGraph(self.desk)
+        self.reviews, self.graph = StoryReviews(self.desk), StoryGraph(self.desk)
         self.corrections, self.carrying = Corrections(self.desk), Carrying(self.desk)
         self.suggestions, self.plans = Suggestions(self.desk), StoryPlans(self.desk)
         url = self.desk.settings.database_url
@@ -30,7 +30,7 @@ class Analyst:
         return other
 
     async def set(self, **settings):
-        return await self.supervision.change(self.user, **settings)
+        return await self.reviews.change(self.user, **settings)
 
     async def record(self, files=FILES):
         return await finished(self.bench, files, model="none")
@@ -39,7 +39,7 @@ class Analyst:
         return await StoryReviews(self.desk).finish(self.user, review.id)
 
     async def review(self, **options):
-        return await self.finish(await self.supervision.start(self.user, **options))
+        return await self.finish(await self.reviews.start(self.user, **options))
 
     async def decide(self, record, action, reason="It is right.", **more):
         digest = (await self.bench.report(record)).digest

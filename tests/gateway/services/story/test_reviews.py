@@ -55,7 +55,7 @@ async def test_with_nothing_new_it_reads_nothing_calls_no_model_and_says_nothing
         second = await me.review()
         assert (second.status, second.sources_read, second.result) == ("completed", 0, None)
         assert (second.progress.total, len(model.calls)) == (0, 1)
-        assert (await me.supervision.get(me.user)).last_result_id == first.id
+        assert (await me.reviews.get(me.user)).last_result_id == first.id
 
         await me.decide(record, "accept")
         assert (await me.review()).sources_read == 1
@@ -105,14 +105,14 @@ async def test_a_process_killed_halfway_goes_on_without_redoing_a_batch(tmp_path
                 child.kill()
             await child.wait()
         stall.released.set()
-        (left,), _ = await me.supervision.activity(me.user)
+        (left,), _ = await me.reviews.activity(me.user)
         assert (left.status, left.sources_read, left.progress.batches) == ("running", 3, 3)
 
         await me.bench.transitions.sweep()
         assert not await me.bench.due()  # the dead process's lease still holds
         async with me.desk.db.write() as connection:
             await connection.execute(update(tables.work_items).values(lease_until=time.time() - 1))
-        assert (await me.supervision.review(me.user, left.id)).status == "queued"
+        assert (await me.reviews.review(me.user, left.id)).status == "queued"
         ended = await me.finish(left)
         assert (ended.status, ended.sources_read, ended.progress.done) == ("completed", 6, 6)
         assert titles(model.calls) == [f"d{n}.txt" for n in (0, 1, 2, 3, 3, 4, 5)]
@@ -127,7 +127,7 @@ async def test_stopping_keeps_the_finished_batches(tmp_path, how):
         earlier = await me.review()
         await me.bench.library(DOCUMENTS)
         await me.set(limits=SMALL)
-        review = await me.supervision.start(me.user)
+        review = await me.reviews.start(me.user)
         working = asyncio.create_task(me.finish(review))
         await stall.wait()
         if how == "shutdown":
@@ -135,19 +135,19 @@ async def test_stopping_keeps_the_finished_batches(tmp_path, how):
         elif how == "off":
             await me.set(enabled=False)
         else:
-            await getattr(me.supervision, how)(me.user, review.id)
+            await getattr(me.reviews, how)(me.user, review.id)
         assert (await asyncio.wait([working], timeout=60))[0]  # without waiting for the model
         stall.released.set()
-        stopped = await me.supervision.review(me.user, review.id)
+        stopped = await me.reviews.review(me.user, review.id)
         status = {"cancel": "cancelled", "shutdown": "queued"}.get(how, "paused")
         assert (stopped.status, stopped.sources_read) == (status, 2)
-        assert (await me.supervision.get(me.user)).last_result_id == earlier.id
+        assert (await me.reviews.get(me.user)).last_result_id == earlier.id
         if how in ("off", "cancel"):
             with pytest.raises(WrongState):
-                await me.supervision.resume(me.user, review.id)
+                await me.reviews.resume(me.user, review.id)
             await me.set(enabled=True)
         if status == "paused":
-            await me.supervision.resume(me.user, review.id)
+            await me.reviews.resume(me.user, review.id)
         ended = await (me.review() if how == "cancel" else me.finish(review))
         assert (ended.status, ended.sources_read) == ("completed", 4 if how == "cancel" else 6)
         assert titles(model.calls[1:]) == [f"d{n}.txt" for n in (0, 1, 2, 2, 3, 4, 5)]
@@ -165,7 +165,7 @@ async def test_a_long_document_goes_on_from_where_the_model_failed(tmp_path):
         failed = await me.review()
         assert (failed.status, failed.sources_read, failed.progress.batches) == ("failed", 0, 2)
         assert "key" in failed.error
-        ended = await me.finish(await me.supervision.resume(me.user, failed.id))
+        ended = await me.finish(await me.reviews.resume(me.user, failed.id))
         assert (ended.status, ended.error, ended.sources_read) == ("completed", None, 1)
         del model.calls[2]
         sent = [source["text"] for call in model.calls for source in call.material["sources"]]
@@ -186,7 +186,7 @@ async def test_one_unreadable_record_fails_the_review_and_spares_the_rest(me):
     assert (await me.one("research")).record_id == good.id
     async with me.desk.db.write() as connection:
         await connection.execute(its, {"content": json.dumps(stored)})
-    ended = await me.finish(await me.supervision.resume(me.user, failed.id))
+    ended = await me.finish(await me.reviews.resume(me.user, failed.id))
     assert (ended.status, ended.sources_read) == ("completed", 6)
 
 
@@ -213,12 +213,12 @@ async def test_concurrency_and_a_time_out_that_spares_time_queued(tmp_path):
         actor = reviewer.StoryReviewer(me.desk.settings, me.desk.db)
         actor.model_turns["default"] = taken = asyncio.Semaphore(0)  # other reviews have every turn
         me.bench.handlers["story_reviewer"] = actor.review
-        review = await me.supervision.start(me.user)
+        review = await me.reviews.start(me.user)
         working = asyncio.create_task(me.bench.drain())
         assert not (await asyncio.wait([working], timeout=1.5))[0]
         taken.release()
         await working
-        failed = await me.supervision.review(me.user, review.id)
+        failed = await me.reviews.review(me.user, review.id)
         assert (failed.status, failed.sources_read) == ("failed", 0)
         assert "more than 1 s" in failed.error
 
@@ -244,15 +244,15 @@ async def test_a_plan_fires_once_however_many_gateways_look(me):
     await me.plans.save(me.user, None, next_at=missed, paused=True)
     await me.set(enabled=False)
     assert await schedule.order_due(me.desk.db) is None
-    assert await me.supervision.activity(me.user) == ([], None)
+    assert await me.reviews.activity(me.user) == ([], None)
 
     await me.set(enabled=True)
     told = await asyncio.gather(*(schedule.order_due(me.desk.db) for _ in range(4)))
     assert told == [pytest.approx((missed + timedelta(hours=6)).timestamp())] * 4
-    (fired,), _ = await me.supervision.activity(me.user)
+    (fired,), _ = await me.reviews.activity(me.user)
     ended = await me.finish(fired)
     assert (ended.trigger, ended.sources_read, ended.suggest) == ("heartbeat", 3, False)
     await me.review()
-    assert (await me.supervision.activity(me.user, plan.id))[0] == [ended]
+    assert (await me.reviews.activity(me.user, plan.id))[0] == [ended]
     due = datetime.fromisoformat((await me.plans.all(me.user))[0].next_at)
     assert abs(due - missed - timedelta(hours=6)) < timedelta(seconds=1)

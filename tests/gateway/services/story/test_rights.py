@@ -38,8 +38,8 @@ async def test_what_is_no_longer_shared_is_no_longer_shown(me):
     await Groups(me.desk.db).set_member(me.user, "default", "editor", member=False)
     assert await editor.find(*EVERY_TYPE) == await editor.find(query="quokka") == []
     assert await editor.advice(None) == (await editor.corrections.page(editor.user))[0] == []
-    assert (await editor.supervision.findings(editor.user, review.id))[0] == []
-    for source in (await editor.supervision.sources(editor.user, review.id))[0]:
+    assert (await editor.reviews.findings(editor.user, review.id))[0] == []
+    for source in (await editor.reviews.sources(editor.user, review.id))[0]:
         read = await editor.graph.read_source(editor.user, source.id)
         assert (source.state, source.title, read.text) == ("no_access", "", None)
     for item in known:
