@@ -17,10 +17,10 @@ from factdesk.agents.llm.health import check_endpoints
 from factdesk.agents.models.catalogue import catalogue
 from factdesk.agents.models.files import find_model
 from factdesk.agents.readers.extras import extras
-from factdesk.agents.roles.searcher.outside.availability import availability
 from factdesk.agents.runtime.release import outside_nats
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.live import current_settings
+from factdesk.agents.sources.availability import availability
 from factdesk.bus.client import Bus
 from factdesk.bus.program import HOW_TO_INSTALL, find_program
 from factdesk.contracts.errors import FactdeskError

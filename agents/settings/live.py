@@ -12,24 +12,19 @@ from pydantic import SecretStr
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.settings.outside_sources import KnowledgeBase
+from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.store import connections
 from factdesk.store.connections import Stored
 from factdesk.store.copying import catalog
 from factdesk.store.database import Database
 
-# The one setting that sets each of these up.
-SERVICE_SETTINGS = {
-    "searxng": "searxng_url",
-    "serper": "serper_key",
-    "openalex": "openalex_key",
-    "semantic_scholar": "semantic_scholar_key",
-}
-
 
 def is_fixed(base: Settings, each: Stored) -> bool:
     """Whether the environment or the file has one of this name, which then holds."""
     if each.kind == "service":
-        return bool(getattr(base, SERVICE_SETTINGS[each.name]))
+        return any(
+            getattr(base, f"{each.name}_{field}") for field in PROVIDERS[each.name].form_fields
+        )
     return each.name in (base.endpoints if each.kind == "model" else base.knowledge_bases)
 
 
@@ -42,7 +37,8 @@ def with_connections(base: Settings, stored: Sequence[Stored]) -> Settings:
         elif each.kind == "knowledge_base":
             changes["knowledge_bases"][each.name] = KnowledgeBase(**values)
         else:
-            changes[SERVICE_SETTINGS[each.name]] = values.get("url") or SecretStr(values["key"])
+            for field, value in values.items():
+                changes[f"{each.name}_{field}"] = SecretStr(value) if field == "key" else value
     return base.model_copy(update=changes) if stored else base
 
 

@@ -31,8 +31,8 @@ async def list_libraries(caller: Caller, given: Arguments) -> object:
     settings = caller.desk.settings
     return {
         "libraries": await caller.desk.libraries.all(caller.user),
-        "web": bool(settings.searxng_url or settings.serper_key),
-        "papers": bool(settings.paper_services),
+        "web": bool(settings.turned_on("web")),
+        "papers": bool(settings.turned_on("papers")),
         "knowledge_bases": list(settings.knowledge_bases),
     }
 

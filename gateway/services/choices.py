@@ -45,8 +45,8 @@ async def choices_of(desk: Desk, user: User) -> Choices:
     return Choices(
         refusal=_refusal(standing, [NO_MODEL]),  # whoever may run anything may run quote mode
         models=(*mixed, *(choice(name, [name]) for name in names)),
-        web=bool(settings.searxng_url or settings.serper_key),
-        papers=bool(settings.paper_services),
+        web=bool(settings.turned_on("web")),
+        papers=bool(settings.turned_on("papers")),
         knowledge_bases=tuple(settings.knowledge_bases),
     )
 

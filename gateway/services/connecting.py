@@ -10,7 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.settings.forms import base_url
 from factdesk.agents.settings.language_models import NO_MODEL
-from factdesk.agents.settings.live import SERVICE_SETTINGS, is_fixed, with_connections
+from factdesk.agents.settings.live import is_fixed, with_connections
+from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.people import User
 from factdesk.gateway.services.desk import Desk
@@ -44,15 +45,17 @@ class Connecting:
         self, admin: User, kind: str, *, name: str, url: str, key: str, dataset_id: str
     ) -> None:
         require_admin(admin)
-        if kind == "searxng":
-            await self._add("service", kind, {"url": _address(url)})
-        elif not key:
-            raise BadInput("key: this service needs one")
-        elif kind in SERVICE_SETTINGS:
-            await self._add("service", kind, {"key": key})
+        provider, values = PROVIDERS[kind], {}
+        if "key" in provider.form_fields:
+            if not key:
+                raise BadInput("key: this service needs one")
+            values["key"] = key
+        if "url" in provider.form_fields:
+            values["url"] = _address(url)
+        if provider.kind == "knowledge_base":
+            await self._add("knowledge_base", name, values | {"kind": kind, "dataset": dataset_id})
         else:
-            values = {"kind": kind, "url": _address(url), "key": key, "dataset": dataset_id}
-            await self._add("knowledge_base", name, values)
+            await self._add("service", kind, values)
 
     async def allow_whole_documents(self, admin: User, name: str, *, allowed: bool) -> None:
         """An address cannot be changed like this, since the stored key would follow it."""

@@ -1,12 +1,12 @@
 """The models and outside services that the settings name, and a test of each, for admins."""
 
 import asyncio
-from collections.abc import Iterator
 from typing import get_args
 
-from factdesk.agents.roles.searcher.outside.availability import Availability, Kind, availability
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import ModelRole
+from factdesk.agents.sources.availability import Availability, availability
+from factdesk.agents.sources.registry import Kind
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
@@ -83,25 +83,14 @@ class Connections:
 
     async def test_service(self, admin: User, kind: Kind, name: str) -> Tried:
         """One search, to this service alone: a paid one bills it."""
-        if not any((each.kind, each.name) == (kind, name) for each in await self.services(admin)):
+        require_admin(admin)
+        found = await availability(self._settings, reach=True, only=(kind, name))
+        if not found:
             raise NotFound(f"there is no service {name}")
-        for alone in _each_alone(self._settings):
-            if (kind, name) in [(s.kind, s.name) for s in await availability(alone) if s.set_up]:
-                [tried] = [s for s in await availability(alone, reach=True) if s.set_up]
-                return Tried(bool(tried.reachable), "" if tried.reachable else tried.mend)
-        raise WrongState(f"{name} is not set up", code="not_set_up")
-
-
-def _each_alone(settings: Settings) -> Iterator[Settings]:
-    none = settings.model_copy(
-        update={"searxng_url": "", "serper_key": None, "paper_services": (), "knowledge_bases": {}}
-    )
-    yield none.model_copy(update={"searxng_url": settings.searxng_url})
-    yield none.model_copy(update={"serper_key": settings.serper_key})
-    for service in settings.paper_services:
-        yield none.model_copy(update={"paper_services": (service,)})
-    for name, base in settings.knowledge_bases.items():
-        yield none.model_copy(update={"knowledge_bases": {name: base}})
+        [tried] = found
+        if not tried.set_up:
+            raise WrongState(f"{name} is not set up", code="not_set_up")
+        return Tried(bool(tried.reachable), "" if tried.reachable else tried.mend)
 
 
 def _local_models(settings: Settings) -> tuple[LocalModel, ...]:

@@ -54,7 +54,7 @@ class Planning:
             await records.change(connection, record_id, **records.task_columns(task))
             if clarify and record.package_version is None and not task.columns:
                 asked = await records.asked(connection, record_id)
-                web = bool(self._live.now.searxng_url or self._live.now.serper_key)
+                web = bool(self._live.now.turned_on("web"))
                 if questions := open_questions(task, asked, can_search_web=web):
                     await records.ask(connection, record_id, questions, asked)
                     return await records.get(connection, record_id)

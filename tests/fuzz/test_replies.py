@@ -16,16 +16,14 @@ from factdesk.agents.roles.writer.prose.shapes import Prose
 from factdesk.agents.roles.writer.prose.streaming import json_texts
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.settings.outside_sources import KnowledgeBase, OutsideSourceSettings
-from factdesk.agents.sources.knowledge_bases.retrieval import retrieve
+from factdesk.agents.sources.configured import client_of, knowledge_base_client, paper_clients
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
-from factdesk.agents.sources.papers.services import clients_of
 from factdesk.agents.sources.papers.starting import starting_papers
+from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.results import Result, reading_order
-from factdesk.agents.sources.web.searxng import Searxng
-from factdesk.agents.sources.web.serper import Serper
 from factdesk.agents.sources.web.urls import page_url, site_of
 from factdesk.contracts.errors import FactdeskError
 from tests.agents.sources import scholarly
@@ -79,25 +77,25 @@ def test_a_models_stream(chunk):
 
 def _base(kind):
     base = KnowledgeBase(kind=kind, url="http://127.0.0.1", key="k", dataset="d")
-    return retrieve("base", base, "ferries")
+    return knowledge_base_client("base", base).search("ferries")
 
 
 _SETTINGS, _LINK = OutsideSourceSettings(), "https://pages.test/a"
-_OPENALEX, _SCHOLAR, ARXIV = (c.search("ferries", Years()) for c in clients_of(_SETTINGS))
+_OPENALEX, _SCHOLAR, ARXIV = (c.search("ferries", Years()) for c in paper_clients(_SETTINGS))
 _ABOUT = {"title": "Ferries", "abstract": "They sail.", "doi": "10.1000/a", "pdf_url": _LINK}
 # Only `read` is called: nothing is sent.
 SERVICES = {
     "openalex": (_OPENALEX, {"results": [scholarly.work("W1", **_ABOUT, cited_by_count=3)]}),
     "scholar": (_SCHOLAR, {"total": 1, "data": [scholarly.scholar("S1", **_ABOUT, arxiv="1")]}),
     "searxng": (
-        Searxng(_SETTINGS).search("ferries"),
+        client_of(PROVIDERS["searxng"], _SETTINGS).search("ferries"),
         {
             "results": [{"url": _LINK, "title": "A", "publishedDate": "2024-01-02"}],
             "unresponsive_engines": [["one", "timeout"]],
         },
     ),
     "serper": (
-        Serper(_SETTINGS).search("ferries"),
+        client_of(PROVIDERS["serper"], _SETTINGS).search("ferries"),
         {"organic": [{"link": _LINK, "title": "A", "date": "May 2, 2024"}], "message": "m"},
     ),
     "dify": (

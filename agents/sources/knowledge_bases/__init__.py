@@ -1,1 +1,1 @@
-"""Dify, RAGFlow and FastGPT. Their keys can also write, so each has one call here: retrieval."""
+"""The clients of knowledge bases, and the snapshots of what they return."""

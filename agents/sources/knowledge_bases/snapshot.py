@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved
+from factdesk.agents.sources.knowledge_bases.client import Retrieved
 from factdesk.contracts.documents import About, Block, Document
 from factdesk.contracts.errors import Unreadable
 

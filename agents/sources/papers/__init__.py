@@ -1,1 +1,1 @@
-"""arXiv, Semantic Scholar and OpenAlex."""
+"""The clients of paper services, and the merging and ranking of papers."""

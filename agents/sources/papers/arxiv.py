@@ -1,14 +1,14 @@
-"""arXiv."""
+"""The client of arXiv's API."""
 
 import re
 from itertools import combinations
 
-from factdesk.agents.settings.outside_sources import OutsideSourceSettings
-from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, tidied
-from factdesk.agents.sources.web import replies
+from factdesk.agents.sources import replies
+from factdesk.agents.sources.calls import Call
+from factdesk.agents.sources.papers.client import PaperClient
+from factdesk.agents.sources.papers.paper import ANY_YEAR, Paper, Years, arxiv_id_in, tidied
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
-from factdesk.agents.sources.web.services import Call, Service
 from factdesk.contracts.values import one_line
 
 RESULTS = 15
@@ -24,24 +24,26 @@ _WITHDRAWN = re.compile(
 )
 
 
-class Arxiv:
-    def __init__(self, settings: OutsideSourceSettings) -> None:
-        pause = settings.paper_pauses.get("arxiv", PAUSE_SECONDS)
-        url = settings.arxiv_url.removesuffix("/query")
-        self.service = Service("arXiv", url, pause=pause, one_at_a_time=True, cached=True)
+class Arxiv(PaperClient):
+    url_endings = ("/query",)
+    one_at_a_time = True
 
-    def search(self, keywords: str, years: Years, page: int = 1) -> Call[Paper]:
+    @property
+    def pause(self) -> float:
+        return PAUSE_SECONDS
+
+    def search(self, query: str, years: Years = ANY_YEAR, *, page: int = 1) -> Call[Paper]:
         # It has no loose match, and few abstracts hold every word of a question: one may be absent.
-        words = [f"all:{word}" for word in keywords.split() if not word.isdecimal()][:MAX_KEYWORDS]
-        words = words or [f"all:{word}" for word in keywords.split()[:1]]
+        words = [f"all:{word}" for word in query.split() if not word.isdecimal()][:MAX_KEYWORDS]
+        words = words or [f"all:{word}" for word in query.split()[:1]]
         needed = len(words) - (len(words) > ALL_NEEDED)
-        query = " OR ".join(f"({' AND '.join(some)})" for some in combinations(words, needed))
+        terms = " OR ".join(f"({' AND '.join(some)})" for some in combinations(words, needed))
         if any(years):
             first, last = years.first or 1900, years.last or 2999
-            query = f"({query}) AND submittedDate:[{first:04}01010000 TO {last:04}12312359]"
+            terms = f"({terms}) AND submittedDate:[{first:04}01010000 TO {last:04}12312359]"
         start = (page - 1) * RESULTS
         return self._call(
-            start, search_query=query, start=start, max_results=RESULTS, sortBy="relevance"
+            start, search_query=terms, start=start, max_results=RESULTS, sortBy="relevance"
         )
 
     def look_up(self, paper: Paper) -> Call[Paper] | None:

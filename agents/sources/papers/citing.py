@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from factdesk.agents.sources.papers.keywords import keywords_of
-from factdesk.agents.sources.papers.openalex import OpenAlex
 from factdesk.agents.sources.papers.paper import Cites, Paper, Years, merged, plain_title
 from factdesk.agents.sources.papers.scholar import Scholar
-from factdesk.agents.sources.papers.semantic_scholar import SemanticScholar
 
 
 async def described(scholar: Scholar, given: Paper) -> Paper:
@@ -34,14 +32,12 @@ async def citations_among(scholar: Scholar, papers: Sequence[Paper]) -> tuple[li
     found: list[Cites] = []
     unknown = dict.fromkeys(papers)
     for client in scholar.clients:
-        if isinstance(client, OpenAlex):  # one call for all of them
+        if client.has_reference_lists:
             works = await scholar.ask(client.reference_lists(papers))
             by_id = {work.openalex_id: work for work in works}
             lists = [(ours(w), [by_id.get(id_) for id_ in w.references]) for w in works]
-        elif isinstance(client, SemanticScholar):
-            lists = [(p, [*await scholar.ask(client.references(p))]) for p in unknown]
         else:
-            continue
+            lists = [(p, [*await scholar.ask(client.references(p))]) for p in unknown]
         for citing, references in lists:
             if citing and references:
                 unknown.pop(citing, None)

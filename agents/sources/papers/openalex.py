@@ -1,13 +1,13 @@
-"""OpenAlex."""
+"""The client of OpenAlex."""
 
 from collections.abc import Sequence
 
-from factdesk.agents.settings.outside_sources import OutsideSourceSettings
-from factdesk.agents.sources.papers.paper import Paper, Years, tidied
-from factdesk.agents.sources.web import replies
+from factdesk.agents.sources import replies
+from factdesk.agents.sources.calls import Call
+from factdesk.agents.sources.papers.client import PaperClient
+from factdesk.agents.sources.papers.paper import ANY_YEAR, Paper, Years, tidied
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
-from factdesk.agents.sources.web.services import Call, Service
 from factdesk.contracts.values import one_line
 
 RESULTS = 20
@@ -15,7 +15,6 @@ NEIGHBOURS = 50
 MOST_AT_ONCE = 100
 PAUSE_SECONDS = 0.04  # a free key allows 30 calls a second
 KEYLESS_PAUSE_SECONDS = 0.12  # and no key, 10
-KEY_SETTING = "FACTDESK_OPENALEX_KEY"
 
 _SELECT = (
     "id,doi,title,publication_year,authorships,primary_location,best_oa_location,"
@@ -25,20 +24,15 @@ _REFERENCES = "id,doi,title,publication_year,referenced_works"
 _FILTER_SYNTAX = frozenset(",|+!")
 
 
-class OpenAlex:
-    def __init__(self, settings: OutsideSourceSettings) -> None:
-        pause = PAUSE_SECONDS if settings.openalex_key else KEYLESS_PAUSE_SECONDS
-        self.service = Service(
-            "OpenAlex",
-            settings.openalex_url,
-            settings.openalex_key,
-            key_header="Authorization",
-            pause=settings.paper_pauses.get("openalex", pause),
-            cached=True,
-        )
+class OpenAlex(PaperClient):
+    has_reference_lists = True
 
-    def search(self, keywords: str, years: Years, page: int = 1) -> Call[Paper]:
-        asked = {"search": " ".join(keywords.replace("?", " ").replace("*", " ").split())}
+    @property
+    def pause(self) -> float:
+        return PAUSE_SECONDS if self.config.key else KEYLESS_PAUSE_SECONDS
+
+    def search(self, query: str, years: Years = ANY_YEAR, *, page: int = 1) -> Call[Paper]:
+        asked = {"search": " ".join(query.replace("?", " ").replace("*", " ").split())}
         bounds = [
             *([f"from_publication_date:{years.first:04}-01-01"] if years.first else []),
             *([f"to_publication_date:{years.last:04}-12-31"] if years.last else []),
@@ -52,7 +46,7 @@ class OpenAlex:
         path = f"/works/doi:{doi}"
         return Call(self.service, path, Paper, self._one, {"select": _SELECT}) if doi else None
 
-    def look_up_all(self, papers: Sequence[Paper]) -> Call[Paper] | None:
+    def retractions(self, papers: Sequence[Paper]) -> Call[Paper] | None:
         dois = sorted(p.doi for p in papers if p.doi and _FILTER_SYNTAX.isdisjoint(p.doi))
         return self._list(filter=f"doi:{'|'.join(dois)}", per_page=NEIGHBOURS) if dois else None
 
@@ -92,11 +86,12 @@ class OpenAlex:
         return (paper,)
 
     def _body(self, reply: Reply) -> object:
+        setting = self.config.key_setting
         if reply.status == 401:
-            raise Fault("bad_key" if self.service.key else "key_needed", setting=KEY_SETTING)
+            raise Fault("bad_key" if self.service.key else "key_needed", setting=setting)
         if reply.status == 429:
             code = "rate_limited" if self.service.key else "rate_limited_keyless"
-            raise TransientFault(code, wait=replies.retry_after(reply), setting=KEY_SETTING)
+            raise TransientFault(code, wait=replies.retry_after(reply), setting=setting)
         return replies.json_of(reply)
 
 

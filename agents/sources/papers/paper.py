@@ -30,6 +30,9 @@ class Years(NamedTuple):
         return (self.first or year) <= year <= (self.last or year)
 
 
+ANY_YEAR = Years()
+
+
 class Paper(Value, frozen=True):
     title: str = ""
     authors: tuple[str, ...] = ()

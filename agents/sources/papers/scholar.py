@@ -7,10 +7,10 @@ from collections.abc import Iterable
 import msgspec
 
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
+from factdesk.agents.sources.calls import Call, Service, send
+from factdesk.agents.sources.configured import paper_clients
 from factdesk.agents.sources.papers.paper import Paper
-from factdesk.agents.sources.papers.services import clients_of
 from factdesk.agents.sources.web.faults import Fault, TransientFault
-from factdesk.agents.sources.web.services import Call, Service, send
 from factdesk.contracts.values import digest_of
 from factdesk.store.database import Database
 from factdesk.store.gathering import services
@@ -26,7 +26,7 @@ class Scholar:
     """
 
     def __init__(self, settings: OutsideSourceSettings, db: Database, seconds: float) -> None:
-        self.clients = clients_of(settings)
+        self.clients = paper_clients(settings)
         self.answered: dict[str, None] = {}
         self.failures: dict[str, Fault] = {}  # the last of each service
         self._db, self._call_seconds = db, settings.service_seconds

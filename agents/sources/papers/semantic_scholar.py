@@ -1,36 +1,31 @@
-"""Semantic Scholar."""
+"""The client of Semantic Scholar."""
 
 from collections.abc import Callable
 from typing import Any
 
-from factdesk.agents.settings.outside_sources import OutsideSourceSettings
-from factdesk.agents.sources.papers.paper import Paper, Years, tidied
-from factdesk.agents.sources.web import replies
+from factdesk.agents.sources import replies
+from factdesk.agents.sources.calls import Call
+from factdesk.agents.sources.papers.client import PaperClient
+from factdesk.agents.sources.papers.paper import ANY_YEAR, Paper, Years, tidied
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
-from factdesk.agents.sources.web.services import Call, Service
 
 RESULTS = 20
 NEIGHBOURS = 100
 PAUSE_SECONDS = 1
-KEY_SETTING = "FACTDESK_SEMANTIC_SCHOLAR_KEY"
 
 _FIELDS = "title,abstract,year,venue,authors,url,externalIds,citationCount,openAccessPdf"
 
 
-class SemanticScholar:
-    def __init__(self, settings: OutsideSourceSettings) -> None:
-        self.service = Service(
-            "Semantic Scholar",
-            settings.semantic_scholar_url,
-            settings.semantic_scholar_key,
-            key_header="x-api-key",
-            pause=settings.paper_pauses.get("semantic_scholar", PAUSE_SECONDS),
-            cached=True,
-        )
+class SemanticScholar(PaperClient):
+    key_header = "x-api-key"
 
-    def search(self, keywords: str, years: Years, page: int = 1) -> Call[Paper]:
-        asked = {"query": keywords.replace("-", " "), "offset": (page - 1) * RESULTS}
+    @property
+    def pause(self) -> float:
+        return PAUSE_SECONDS
+
+    def search(self, query: str, years: Years = ANY_YEAR, *, page: int = 1) -> Call[Paper]:
+        asked = {"query": query.replace("-", " "), "offset": (page - 1) * RESULTS}
         if any(years):
             asked["year"] = f"{years.first or ''}-{years.last or ''}"
         return self._call("search", _hits, {**asked, "limit": RESULTS})
@@ -61,14 +56,16 @@ class SemanticScholar:
         parameters: dict[str, object],
         may_be_absent: bool = False,
     ) -> Call[Paper]:
+        setting = self.config.key_setting
+
         def read(reply: Reply) -> tuple[Paper, ...]:
             if reply.status == 404 and may_be_absent:
                 return ()
             if reply.status in (401, 403):
-                raise Fault("bad_key" if self.service.key else "key_needed", setting=KEY_SETTING)
+                raise Fault("bad_key" if self.service.key else "key_needed", setting=setting)
             if reply.status == 429 and not self.service.key:
                 wait = replies.retry_after(reply)
-                raise TransientFault("rate_limited_keyless", wait=wait, setting=KEY_SETTING)
+                raise TransientFault("rate_limited_keyless", wait=wait, setting=setting)
             papers = map(_paper, listed(replies.json_of(reply)))
             return tuple(paper for paper in papers if paper.keys)
 

@@ -1,15 +1,9 @@
-"""The search services that are set up."""
+"""Forwards to `sources.configured`."""
 
-from factdesk.agents.settings.outside_sources import OutsideSourceSettings
-from factdesk.agents.sources.web.searxng import Searxng
-from factdesk.agents.sources.web.serper import Serper
+from typing import Any
 
-SearchEngine = Searxng | Serper
+from factdesk.agents.sources.configured import web_clients as engines_of
 
+SearchEngine = Any
 
-def engines_of(settings: OutsideSourceSettings) -> list[SearchEngine]:
-    """In the order in which they are tried: Serper costs money."""
-    engines: list[SearchEngine] = [Searxng(settings)] if settings.searxng_url else []
-    if settings.serper_key and settings.serper_url:
-        engines.append(Serper(settings))
-    return engines
+__all__ = ["SearchEngine", "engines_of"]

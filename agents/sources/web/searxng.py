@@ -1,20 +1,19 @@
-"""SearXNG."""
+"""The client of a SearXNG server."""
 
 from factdesk.agents.readers.dates import leading_date
-from factdesk.agents.settings.outside_sources import OutsideSourceSettings
-from factdesk.agents.sources.web import replies
+from factdesk.agents.sources import replies
+from factdesk.agents.sources.calls import Call
+from factdesk.agents.sources.client import Client
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.results import MAX_QUERY_CHARACTERS, Result, results_of
-from factdesk.agents.sources.web.services import Call, Service
 from factdesk.contracts.language import language_of
 
 _COMMAND_MARKS = "!:<"
 
 
-class Searxng:
-    def __init__(self, settings: OutsideSourceSettings) -> None:
-        self.service = Service("SearXNG", settings.searxng_url.removesuffix("/search"))
+class Searxng(Client[Result]):
+    url_endings = ("/search",)
 
     def search(self, query: str, page: int = 1) -> Call[Result]:
         words = (word.lstrip(_COMMAND_MARKS) for word in query[:MAX_QUERY_CHARACTERS].split())

@@ -1,12 +1,13 @@
 """Routes that add and remove models and services, and that keep a library off remote models."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from litestar import delete, post, put
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 from pydantic import StringConstraints
 
+from factdesk.agents.sources.registry import AddableService
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body
 from factdesk.gateway.services.connecting import Connecting
@@ -35,8 +36,8 @@ class NewModel(Body):
 
 
 class NewService(Body):
-    kind: Literal["searxng", "serper", "openalex", "semantic_scholar", "dify", "ragflow", "fastgpt"]
-    url: Text = ""  # of SearXNG or a knowledge base
+    kind: AddableService
+    url: Text = ""  # of a server that you run yourself
     key: Text = ""
     name: Text = ""  # of a knowledge base
     dataset_id: Text = ""  # in a form, a field named "dataset" would hide the form's own

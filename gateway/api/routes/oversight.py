@@ -4,7 +4,8 @@ from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromQuery, JSONBody
 
-from factdesk.agents.roles.searcher.outside.availability import Availability, Kind
+from factdesk.agents.sources.availability import Availability
+from factdesk.agents.sources.registry import Kind
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page
 from factdesk.gateway.services.connections import Connections, ModelList, Tried

@@ -9,7 +9,8 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 
 from factdesk.agents.llm.presets import PRESETS
-from factdesk.agents.roles.searcher.outside.availability import Availability
+from factdesk.agents.sources.availability import Availability
+from factdesk.agents.sources.registry import ADDABLE
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.screen import Html, Screen
@@ -85,6 +86,7 @@ async def services(
     return screen.render(
         "desk/admin/services.html",
         services=found,
+        addable=ADDABLE,
         advice=partial(_advice, screen),
         added=await Connecting(desk).added(user),
     )

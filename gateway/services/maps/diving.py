@@ -10,9 +10,9 @@ from factdesk.agents.maps.matching import (
     contribution_of,
     wanted_for,
 )
+from factdesk.agents.sources.papers.client import PaperClient
 from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
 from factdesk.agents.sources.papers.scholar import Scholar
-from factdesk.agents.sources.papers.services import PaperClient
 from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
 from factdesk.contracts.maps.placing import place_of
 from factdesk.contracts.people import User

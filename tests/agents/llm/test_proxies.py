@@ -11,8 +11,9 @@ from huggingface_hub import constants as hub
 
 from factdesk.agents.models.files import fetch_model
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
-from factdesk.agents.sources.web.searxng import Searxng
-from factdesk.agents.sources.web.services import send
+from factdesk.agents.sources.calls import send
+from factdesk.agents.sources.configured import client_of
+from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.bus import program
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.network import proxy_for
@@ -58,7 +59,9 @@ async def proxy(request, monkeypatch):
 async def test_a_model_and_a_search_service_are_reached_through_socks(proxy):
     proxy.routes = {"/v1/chat/completions": ANSWER, "/search": {"results": []}}
     assert await ask(chat_with(proxy, url="http://models.test/v1")) == "yes"
-    search = Searxng(OutsideSourceSettings(searxng_url="http://search.test")).search("ferry")
+    search = client_of(
+        PROVIDERS["searxng"], OutsideSourceSettings(searxng_url="http://search.test")
+    ).search("ferry")
     assert await send(search, 20) == ()
     assert [asked.headers["host"] for asked in proxy.asked] == ["models.test", "search.test"]
 

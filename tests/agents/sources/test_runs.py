@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, select
 
 from factdesk.agents.roles.searcher.handler import build
-from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved
+from factdesk.agents.sources.knowledge_bases.client import Retrieved
 from factdesk.agents.sources.knowledge_bases.snapshot import document_of
 from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.store import usage

@@ -6,19 +6,16 @@ from email.utils import formatdate
 
 import pytest
 
-from factdesk.agents.roles.searcher.outside.availability import availability, missing_for
 from factdesk.agents.settings.outside_sources import KnowledgeBase, OutsideSourceSettings
-from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved, retrieve
+from factdesk.agents.sources.availability import availability, missing_for
+from factdesk.agents.sources.calls import send
+from factdesk.agents.sources.configured import client_of, knowledge_base_client
+from factdesk.agents.sources.knowledge_bases.client import Retrieved
 from factdesk.agents.sources.knowledge_bases.snapshot import document_of
-from factdesk.agents.sources.papers.arxiv import Arxiv
-from factdesk.agents.sources.papers.openalex import OpenAlex
 from factdesk.agents.sources.papers.paper import Paper, Years
-from factdesk.agents.sources.papers.semantic_scholar import SemanticScholar
+from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.results import Result
-from factdesk.agents.sources.web.searxng import Searxng
-from factdesk.agents.sources.web.serper import Serper
-from factdesk.agents.sources.web.services import send
 from factdesk.contracts.task import Task
 from tests.agents.sources.scholarly import Scholarly, entry, feed, work
 from tests.agents.sources.stand_ins import Said, Server, moved
@@ -33,21 +30,26 @@ KNOWN = Paper(doi="10.1000/a#b", arxiv_id="1605.08386", openalex_id="W1")
 def base(kind):
     def call(settings, query="ferry"):
         url = f"{settings.searxng_url}/v1"
-        return retrieve("hr", KnowledgeBase(kind=kind, url=url, key=KEY, dataset="d1"), query)
+        base = KnowledgeBase(kind=kind, url=url, key=KEY, dataset="d1")
+        return knowledge_base_client("hr", base).search(query)
 
     return call
 
 
+def client(name, settings):
+    return client_of(PROVIDERS[name], settings)
+
+
 CALLS = {
-    "searxng": lambda s, query="ferry": Searxng(s).search(query),
-    "serper": lambda s, query="ferry": Serper(s).search(query, 2),
-    "arxiv": lambda s, query="ferry": Arxiv(s).search(query, Years(2020)),
-    "arxiv page 2": lambda s: Arxiv(s).search("ferry", Years(), 2),
-    "s2": lambda s, query="ferry": SemanticScholar(s).search(query, Years(None, 2023)),
-    "s2 references": lambda s: SemanticScholar(s).references(KNOWN),
-    "s2 paper": lambda s: SemanticScholar(s).look_up(KNOWN),
-    "openalex": lambda s, query="ferry": OpenAlex(s).search(query, Years(2020, 2023)),
-    "openalex work": lambda s: OpenAlex(s).look_up(KNOWN),
+    "searxng": lambda s, query="ferry": client("searxng", s).search(query),
+    "serper": lambda s, query="ferry": client("serper", s).search(query, page=2),
+    "arxiv": lambda s, query="ferry": client("arxiv", s).search(query, Years(2020)),
+    "arxiv page 2": lambda s: client("arxiv", s).search("ferry", page=2),
+    "s2": lambda s, query="ferry": client("semantic_scholar", s).search(query, Years(None, 2023)),
+    "s2 references": lambda s: client("semantic_scholar", s).references(KNOWN),
+    "s2 paper": lambda s: client("semantic_scholar", s).look_up(KNOWN),
+    "openalex": lambda s, query="ferry": client("openalex", s).search(query, Years(2020, 2023)),
+    "openalex work": lambda s: client("openalex", s).look_up(KNOWN),
     **{kind: base(kind) for kind in ("dify", "ragflow", "fastgpt")},
 }
 
@@ -295,7 +297,9 @@ async def test_a_service_is_reached_through_the_environments_proxy_unless_it_is_
     async with Server({"*": {"results": []}}) as proxy, Server({"*": {"results": []}}) as near:
         monkeypatch.setenv("http_proxy", proxy.url)
         for url in ("http://me:pw@searxng.test", near.url):
-            await send(Searxng(OutsideSourceSettings(searxng_url=url)).search("ferry"), 20)
+            await send(
+                client("searxng", OutsideSourceSettings(searxng_url=url)).search("ferry"), 20
+            )
     (asked,) = proxy.asked
     assert asked.target.startswith("http://searxng.test/search?")
     assert (asked.headers["authorization"], len(near.asked)) == ("Basic bWU6cHc=", 1)
@@ -339,4 +343,4 @@ def test_a_table_from_ragflow_is_read_as_rows_with_their_heads():
 
 @pytest.mark.parametrize(("keys", "a_second"), [({}, 10), (KEYS, 30)])
 def test_openalex_is_paced_within_its_limit(keys, a_second):
-    assert 1 / OpenAlex(OutsideSourceSettings(**keys)).service.pause < a_second
+    assert 1 / client("openalex", OutsideSourceSettings(**keys)).service.pause < a_second

@@ -11,7 +11,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from factdesk.agents.runtime.stack import Stack
-from factdesk.agents.sources.papers.services import CLIENTS
+from factdesk.agents.sources.registry import providers_of
 from factdesk.gateway.api.app import build_app
 from tests.agents.runtime.scripted import scripted_bench
 from tests.agents.sources.scholarly import Scholarly, work
@@ -30,13 +30,14 @@ def with_one_paper():
 
 
 def settings_for(services):
+    names = tuple(provider.name for provider in providers_of("papers"))
     return {
-        "paper_services": tuple(CLIENTS),
+        "paper_services": names,
         "arxiv_url": f"{services.url}/arxiv",
         "arxiv_pdf_url": f"{services.url}/pdf",
         "semantic_scholar_url": f"{services.url}/s2",
         "openalex_url": f"{services.url}/openalex",
-        "paper_pauses": dict.fromkeys(CLIENTS, 0),
+        "paper_pauses": dict.fromkeys(names, 0),
     }
 
 

@@ -10,8 +10,8 @@ from typing import Generic, TypeVar
 import msgspec
 
 from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome, encoded
+from factdesk.agents.sources.calls import Call, Service, send
 from factdesk.agents.sources.web.faults import Fault, TransientFault
-from factdesk.agents.sources.web.services import Call, Service, send
 from factdesk.contracts.usage import Meter
 from factdesk.contracts.values import digest_of
 from factdesk.store.database import Database

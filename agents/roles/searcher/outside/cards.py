@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from factdesk.agents.sources.knowledge_bases.retrieval import Retrieved
+from factdesk.agents.sources.knowledge_bases.client import Retrieved
 from factdesk.agents.sources.knowledge_bases.snapshot import document_of
 from factdesk.agents.sources.papers.paper import Paper
 from factdesk.agents.sources.web.faults import Fault

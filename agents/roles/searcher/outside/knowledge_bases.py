@@ -3,7 +3,7 @@
 from factdesk.agents.roles.searcher.outside import cards
 from factdesk.agents.roles.searcher.outside.calls import ask, tell
 from factdesk.agents.roles.searcher.outside.context import GatherContext
-from factdesk.agents.sources.knowledge_bases.retrieval import retrieve
+from factdesk.agents.sources.configured import knowledge_base_client
 
 
 async def gather_passages(gathering: GatherContext, name: str) -> None:
@@ -13,7 +13,7 @@ async def gather_passages(gathering: GatherContext, name: str) -> None:
         gathering.search_failed(name, gathering.say("base_not_set_up"))
         return
     wording = gathering.wordings[gathering.request.effort % len(gathering.wordings)]
-    answer = await ask(gathering, retrieve(name, base, wording), "searches")
+    answer = await ask(gathering, knowledge_base_client(name, base).search(wording), "searches")
     if not answer.failed:
         gathering.queries.append(wording)
     for passage in tell(gathering, answer):

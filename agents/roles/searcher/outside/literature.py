@@ -5,12 +5,10 @@ from typing import Literal
 
 from factdesk.agents.roles.searcher.outside.calls import Answer, ask, tell
 from factdesk.agents.roles.searcher.outside.context import GatherContext, together
-from factdesk.agents.sources.papers.arxiv import Arxiv
+from factdesk.agents.sources.calls import Call
+from factdesk.agents.sources.papers.client import PaperClient
 from factdesk.agents.sources.papers.keywords import keywords_of
-from factdesk.agents.sources.papers.openalex import OpenAlex
 from factdesk.agents.sources.papers.paper import Paper, Years, merged, plain_title
-from factdesk.agents.sources.papers.services import PaperClient
-from factdesk.agents.sources.web.services import Call
 from factdesk.contracts.claims import Shortfall
 
 
@@ -39,9 +37,11 @@ class Literature:
             gathering.search_failed(gathering.say("papers"), paid.detail)
             return []
         gathering.queries.append(query)
-        # At three seconds a call, arXiv gets only a part's first wording.
-        clients = [c for c in self._clients if is_first or not isinstance(c, Arxiv)]
-        asked = (ask(gathering, c.search(query, years, page)) for c in clients or self._clients)
+        # A service that takes one call at a time is slow, so it gets only the first wording.
+        clients = [c for c in self._clients if is_first or not c.one_at_a_time]
+        asked = (
+            ask(gathering, c.search(query, years, page=page)) for c in clients or self._clients
+        )
         return await together(asked)
 
     async def look_up(self, given: Paper) -> Paper | None:
@@ -72,7 +72,7 @@ class Literature:
     async def neighbours(self, seeds: Sequence[Paper]) -> list[Paper]:
         """What they cite, and what cites them."""
         ways: tuple[Literal["references", "citations"], ...] = ("references", "citations")
-        clients = [client for client in self._clients if not isinstance(client, Arxiv)]
+        clients = self._clients
         lists = await together(
             self._first(
                 [c.references(p) if way == "references" else c.citations(p) for c in clients]
@@ -83,10 +83,9 @@ class Literature:
         return [paper for some in lists for paper in some]
 
     async def retractions(self, papers: Sequence[Paper]) -> tuple[Paper, ...]:
-        """OpenAlex's own account of those that only the other services have described."""
+        """The papers again, from a service that knows of retractions, unless they came from one."""
         unchecked = [paper for paper in papers if not paper.retraction_checked]
-        clients = (client for client in self._clients if isinstance(client, OpenAlex))
-        return await self._first(client.look_up_all(unchecked) for client in clients)
+        return await self._first(client.retractions(unchecked) for client in self._clients)
 
     async def _first(self, calls: Iterable[Call[Paper] | None]) -> tuple[Paper, ...]:
         """From the first service that has any. Failures are told unless one makes up for them."""

@@ -9,9 +9,9 @@ from factdesk.agents.roles.searcher.outside.context import GatherContext, togeth
 from factdesk.agents.roles.searcher.outside.literature import Literature
 from factdesk.agents.roles.searcher.outside.page_fetcher import PageFetcher, Target
 from factdesk.agents.roles.searcher.outside.shares import Share
+from factdesk.agents.sources.configured import paper_clients
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
-from factdesk.agents.sources.papers.services import clients_of
 from factdesk.agents.sources.papers.starting import starting_papers
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.agents.sources.web.urls import page_url
@@ -28,7 +28,7 @@ FOUND_SEEDS = 6  # the same for the papers that were found, all parts together
 async def gather_papers(
     gathering: GatherContext, share: Share, visits: PageFetcher, queries: list[str]
 ) -> None:
-    task, clients = gathering.request.task, clients_of(gathering.settings)
+    task, clients = gathering.request.task, paper_clients(gathering.settings)
     if not clients:
         gathering.search_failed(gathering.say("papers"), gathering.say("papers_not_set_up"))
         return

@@ -1,4 +1,4 @@
-"""A call to a service that the operator set up. Its client only words the call and reads the reply.
+"""A call to a service that the operator set up, and sending it once.
 
 These addresses come from the settings and not from a page, so the guard does not apply to them.
 """
