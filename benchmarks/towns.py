@@ -67,7 +67,7 @@ def answer(call) -> dict:
         parts = re.findall(r"[^?\s][^?]*\?", call.material["question"])
         return {"research_type": "concept", "sub_questions": [{"text": text} for text in parts]}
     if call.step == "search":
-        asked = set(re.findall("Bridge|Tunnel", call.material["need"]))
+        asked = set(re.findall("Bridge|Tunnel", str(call.material["needs"])))
         parts = (part for document in call.material["read"] for part in document["parts"])
         lines = (line for part in parts for line in part["lines"].items())
         passages = [{"first": number} for number, text in lines if asked & set(text.split())]

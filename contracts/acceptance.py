@@ -67,7 +67,13 @@ def claims_rest_on_candidates(request: work.VerifyRequest, result: work.Verified
 
 
 def section_cites_its_claims(request: work.WriteRequest, result: work.Written) -> Faults:
-    section = result.section
+    if len(request.each) != len(result.sections):
+        yield "a section is missing, or was not asked for"
+    for own, section in zip(request.each, result.sections, strict=False):
+        yield from _section_faults(own, section)
+
+
+def _section_faults(request: work.WriteRequest, section: Section) -> Faults:
     yield from _outside("another section", [section.id], [request.section.id])
     cited = (id_ for sentence in section.sentences for id_ in sentence.claim_ids)
     yield from _outside("claims it was not given", cited, (c.id for c in request.claims))
@@ -102,8 +108,8 @@ def package_holds_only_roles_work(request: SuperviseRequest, result: Directed) -
         match step.result if step.status == "done" else None:
             case work.Verified(claims=claims, conflicts=conflicts):
                 made.update(claims, conflicts)
-            case work.Written(section=section):
-                made.add(section)
+            case work.Written(sections=sections):
+                made.update(sections)
             case work.Reviewed(findings=findings):
                 made.update(findings)
             case work.Checked(verdicts=verdicts):

@@ -74,6 +74,8 @@ class OutlineSection(Value, frozen=True):
     words: float = 0  # with a form: the section's share of `max_words`
     point: str = ""  # for its model: what it is to show. Unchecked, so never printed
     beside: tuple[str, ...] = ()  # for its model: what the other sections are on
+    aim: float = 0  # for its model: the length to write, where that is less than `words` allow
+    names_sources: bool = True  # not where an earlier section has named the document's only one
 
     def only(self, claim_ids: Collection[str]) -> "OutlineSection":
         """Without its other claims, and without the groups that this empties."""

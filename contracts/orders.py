@@ -22,6 +22,7 @@ class Brief(Value, frozen=True):
     rework_rounds: int
     libraries: tuple[LibraryScope, ...] = ()
     shortfalls: tuple[Shortfall, ...] = ()
+    reads_together: bool = False  # a language model reads for all needs, so they are one step
 
 
 class Revision(Value, frozen=True):

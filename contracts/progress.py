@@ -38,9 +38,11 @@ def cards_used(found: work.Found) -> list[SourceCard]:
 
 
 def source_events(sub_question_id: str, found: work.Found) -> list[Event]:
+    stated = (each for each in reversed(found.candidates) if not each.reserve)
+    found_for = {c.source_id: each.sub_question_id for each in stated for c in each.citations}
     return [
         *(
-            SourceEvent(card.name, card.id, sub_question_id, card.url, card.grade)
+            SourceEvent(card.name, card.id, found_for[card.id], card.url, card.grade)
             for card in cards_used(found)
         ),
         *(

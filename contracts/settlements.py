@@ -93,11 +93,15 @@ def with_statements(
 
 
 def allowing_statements(outline: Outline, draft: Draft) -> Outline:
-    """An outline names all that a section may cite, so also what a person's section holds
-    and what an editor has put into any."""
+    """An outline names all that a section may cite, so also what a person's section holds,
+    what an editor has put into any, and what prose has drawn from another section of prose."""
+    shared = {id_ for section in outline.sections if section.form for id_ in section.claim_ids}
     cited = {
         section.id: dict.fromkeys(
-            id_ for s in section.sentences if s.settles or section.edited for id_ in s.claim_ids
+            id_
+            for s in section.sentences
+            for id_ in s.claim_ids
+            if s.settles or section.edited or (section.model and id_ in shared)
         )
         for section in draft.sections
     }

@@ -38,6 +38,14 @@ class Material:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """One exchange of a conversation, for a language model. It is no evidence."""
+
+    asked: str
+    answered: str = ""
+
+
+@dataclass(frozen=True)
 class Task:
     question: str
     mode: Mode = "quick"
@@ -64,6 +72,8 @@ class Task:
     template_source: str = ""  # of a user's own template, so that a later change alters no record
     columns: tuple[str, ...] = ()  # questions to ask of every document, for a grid
     after: str = ""  # of a follow-up: what was last asked, or the sentences that it is about
+    conversation: tuple[Turn, ...] = ()  # of a follow-up: all that came before, oldest first
+    last_words: int = 0  # of a new version: the length of the one that `guidance` speaks of
 
     @property
     def report_language(self) -> Language:

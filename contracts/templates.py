@@ -6,7 +6,7 @@ import msgspec
 
 from factdesk.contracts.documents import GuideField
 from factdesk.contracts.phrases import phrase
-from factdesk.contracts.task import Mode
+from factdesk.contracts.task import Mode, Task
 from factdesk.contracts.values import Language
 
 # Each claim is printed once. Sections take theirs in the order of this list, not of the page.
@@ -64,6 +64,13 @@ class TemplateSection(_Written, frozen=True):
             raise ValueError(f"section {self.key}: `cues` and holds = 'cued' go together")
         if self.required and self.holds not in ("answer", "guide") and not self.for_author:
             raise ValueError(f"section {self.key} may be empty: give it `for_author`")
+
+
+def is_owed(slot: TemplateSection, task: Task) -> bool:
+    """In a model's document. It may leave out what a built-in template has no material for."""
+    is_kept_to = bool(task.template_source or task.chapter)
+    is_spoken = task.template == "speech_draft" and slot.holds == "nothing"
+    return slot.required and slot.for_author is not None and (is_kept_to or is_spoken)
 
 
 class Template(_Written, frozen=True):

@@ -1,6 +1,7 @@
 """The work that roles hand to each other: one request type and one result type for each step."""
 
 import msgspec
+from msgspec.structs import replace
 
 from factdesk.contracts.claims import Candidate, Claim, Conflict, Coverage, Shortfall
 from factdesk.contracts.draft import Draft, Outline, OutlineSection, Section
@@ -31,10 +32,15 @@ class SearchRequest(Tagged, frozen=True):
     parts: int = 1  # how many sub-questions share the run's budget
     rest_of_row: tuple[SubQuestion, ...] = ()  # a grid's row is read in one step
     words: float = 0  # this need's share of `max_words`; 0 means all of them
+    more: tuple["SearchRequest", ...] = ()  # a language model reads once for all of them
+
+    @property
+    def each(self) -> tuple["SearchRequest", ...]:
+        return replace(self, more=()), *self.more
 
     @property
     def needs(self) -> tuple[SubQuestion, ...]:
-        return self.sub_question, *self.rest_of_row
+        return self.sub_question, *self.rest_of_row, *(n for row in self.more for n in row.needs)
 
 
 class Found(Tagged, frozen=True):
@@ -61,6 +67,7 @@ class Verified(Tagged, frozen=True):
     models: tuple[str, ...] = ()
     shortfalls: tuple[Shortfall, ...] = ()
     related: tuple[Candidate, ...] = ()  # passages on the subject that answer nothing
+    set_aside: tuple[Conflict, ...] = ()  # disputes that a language model read as none
 
 
 class OutlineRequest(Tagged, frozen=True):
@@ -79,18 +86,28 @@ class WriteRequest(Tagged, frozen=True):
     task: Task
     plan: Plan
     section: OutlineSection
-    claims: tuple[Claim, ...]  # those of `section.claim_ids`, in that order
+    claims: tuple[Claim, ...]  # those of `section.claim_ids` in order; for prose, then others'
     conflicts: tuple[Conflict, ...]  # those of `section.conflict_ids`
     sources: tuple[SourceCard, ...]  # those that the claims and conflicts cite
     previous: Section | None = None  # with `findings` and `verdicts`: what to mend
     findings: tuple[Finding, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     last_round: bool = False  # no rework follows, so nothing new may be risked
+    more: tuple["WriteRequest", ...] = ()  # a language model writes its sections together
+
+    @property
+    def each(self) -> tuple["WriteRequest", ...]:
+        return replace(self, more=()), *self.more
 
 
 class Written(Tagged, frozen=True):
     section: Section
     models: tuple[str, ...] = ()
+    more: tuple[Section, ...] = ()
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        return self.section, *self.more
 
 
 class ReviewRequest(Tagged, frozen=True):
@@ -105,6 +122,8 @@ class ReviewRequest(Tagged, frozen=True):
 
 class Reviewed(Tagged, frozen=True):
     findings: tuple[Finding, ...]
+    models: tuple[str, ...] = ()
+    shortfalls: tuple[Shortfall, ...] = ()
 
 
 class CheckRequest(Tagged, frozen=True):

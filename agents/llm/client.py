@@ -113,6 +113,10 @@ class Chat:
         """The tokens that a prompt may take."""
         return _room(self._endpoint.context_tokens, self._endpoint.reply_tokens)
 
+    @property
+    def reply_tokens(self) -> int:
+        return self._endpoint.context_tokens - self.room
+
     async def ask(
         self,
         prompt_for: Callable[[int], Prompt],

@@ -12,6 +12,7 @@ def described(claim: Claim, card: SourceCard) -> dict[str, str]:
     path = (card.title, card.about.issuer, *(context.headings or locator.headings), locator.article)
     fields = {
         "text": claim.text,
+        "is": "program code" if context.is_code else "calculated" if claim.program else "",
         "from": " › ".join(dict.fromkeys(label[:LONGEST_LABEL] for label in path if label)),
         "about": context.subject,
         "speaker": context.speaker,

@@ -15,7 +15,7 @@ from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.llm.replies import first_problem, parse, strict_schema
 
-MOST_CALLS = 4  # in one step
+MOST_CALLS = 6  # in one step
 
 Tools = Mapping[str, type[BaseModel]]  # by name; each one's docstring describes it to the model
 

@@ -186,11 +186,15 @@ async def _merge(
             told = progress.source_events(item.subject, found)
             if followed := run.brief.plan or (await records.get(connection, record_id)).plan:
                 searched = await work_items.subjects_done(connection, run.id, item.step)
+                if run.brief.reads_together:
+                    searched = {need.id for need in followed.sub_questions}
                 told.append(progress.plan_event(followed, searched))
             return told
-        case _, work.Written(section=section):
-            attempt = await events.next_attempt(connection, run.id, section.id)
-            return [progress.section_event(section, attempt)]
+        case _, work.Written(sections=sections):
+            return [
+                progress.section_event(s, await events.next_attempt(connection, run.id, s.id))
+                for s in sections
+            ]
         case work.CheckRequest(draft=draft), work.Checked() as checked:
             return progress.checked_events(draft, checked)
     return []

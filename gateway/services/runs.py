@@ -183,6 +183,8 @@ class Runs:
             plan=revision.base.inputs.plan if revision else plan,
             date=today(),
             rework_rounds=self._live.now.rework_rounds,
+            reads_together=not record.task.columns
+            and bool(self._live.now.endpoint_for("searcher", record.task.model)),
         )
         if revision and not revision.search:
             inputs = revision.base.inputs

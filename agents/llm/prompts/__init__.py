@@ -27,6 +27,12 @@ def wishes(task: Task) -> dict[str, str]:
     return said | ({"chapter_contract": quoted(asdict(task.chapter))} if task.chapter else {})
 
 
+def setting(task: Task) -> dict[str, object]:
+    """The reader's wishes, and what was said before a follow-up."""
+    turns = [asdict(turn) for turn in task.conversation]
+    return {"wishes": wishes(task), "conversation": turns, "after": task.after}
+
+
 def genre(task: Task) -> str:
     return fill("genre_own" if task.template_source else f"genre_{task.template}")
 

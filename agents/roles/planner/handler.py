@@ -4,6 +4,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from factdesk.agents.llm.allowance import calls_left
 from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.ports import Handler, Job, RoleContext
 from factdesk.agents.roles.planner.chapter import with_contract
@@ -15,6 +16,8 @@ from factdesk.contracts.work import Outlined, OutlineRequest, Planned, PlanReque
 from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import today
 
+CALLS_TO_OUTLINE = 3  # writing and checking come after it
+
 
 def build(context: RoleContext) -> Handler:
     settings = context.settings
@@ -25,7 +28,9 @@ def build(context: RoleContext) -> Handler:
         task = request.task
         if isinstance(request, OutlineRequest):
             if settings.endpoint_for("writer", task.model):
-                return await prose_outline(request, context.loader, models.chat(task.model, job))
+                can_ask = await calls_left(context.db, job, task) >= CALLS_TO_OUTLINE
+                chat = models.chat(task.model, job) if can_ask else None
+                return await prose_outline(request, context.loader, chat)
             return await outline(request, context.loader)
         chat, day = models.chat(task.model, job), date.fromisoformat(today())
         if chat and has_sources(task):

@@ -9,16 +9,16 @@ from pydantic import BaseModel
 from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.failures import BadReply
-from factdesk.agents.llm.headings import heading_text, is_label
+from factdesk.agents.llm.headings import heading_text, is_label, is_title
 from factdesk.agents.llm.passages import described
 from factdesk.agents.llm.replies import Ids, parse, plain, strict_schema, without_links
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import Form, OutlineSection
 from factdesk.contracts.task import SubQuestion
-from factdesk.contracts.templates import TemplateSection
+from factdesk.contracts.templates import TemplateSection, is_owed
 from factdesk.contracts.work import OutlineRequest
 
-MOST_SECTIONS = {"quick": 7, "deep": 12}
+MOST_SECTIONS = {"quick": 8, "deep": 12}
 LONGEST_POINT = 400  # characters
 FEWEST_WORDS = 20  # of a section
 
@@ -33,6 +33,13 @@ class Part:
     point: str = ""
     words: float = 0
     table: Form = ""
+
+
+@dataclass(frozen=True)
+class Proposed:
+    parts: list[Part]
+    unanswered: Sequence[SubQuestion] = ()
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,12 +76,13 @@ class _Section(BaseModel):
 
 
 class _Proposal(BaseModel):
+    title: str = ""
     sections: list[_Section]
     unanswered: Ids = []
 
 
-async def propose_parts(offer: Offer, chat: Chat) -> tuple[list[Part], list[SubQuestion]]:
-    """With the needs that the model finds no answer to. Raises ModelFailed."""
+async def propose_parts(offer: Offer, chat: Chat) -> Proposed:
+    """Raises ModelFailed."""
     task = offer.request.task
     shown = {f"E{number}": claim for number, claim in enumerate(offer.claims, 1)}
 
@@ -84,7 +92,7 @@ async def propose_parts(offer: Offer, chat: Chat) -> tuple[list[Part], list[SubQ
                 del shown[key]
         return prompt
 
-    def read(reply: str, _last: bool) -> tuple[list[Part], list[SubQuestion]]:
+    def read(reply: str, _last: bool) -> Proposed:
         proposal = parse(reply, _Proposal)
         proposed = proposal.sections[: MOST_SECTIONS[task.mode]]
         parts = [part for each in proposed if (part := _part(each, offer, shown))]
@@ -97,7 +105,8 @@ async def propose_parts(offer: Offer, chat: Chat) -> tuple[list[Part], list[SubQ
             if not lacking:
                 raise BadReply("no section lists an id of the evidence")
             parts = []
-        return parts, [need for need in offer.request.plan.sub_questions if need.id in lacking]
+        unanswered = [need for need in offer.request.plan.sub_questions if need.id in lacking]
+        return Proposed(parts, unanswered, _title(proposal.title, offer))
 
     return await chat.ask(prompt_for, read, strict_schema(_Proposal))
 
@@ -110,11 +119,13 @@ def _prompt(offer: Offer, shown: dict[str, Claim]) -> Prompt:
         genre=prompts.genre(task),
         most=MOST_SECTIONS[task.mode],
         words=int(offer.words),
+        last=prompts.fill("last_version", words=task.last_words) * bool(task.last_words),
         language=prompts.LANGUAGE_NAMES[language],
     )
     slots = [
         {"key": slot.key, "title": slot.title.of(language).replace("{question}", "…")}
-        | ({"required": slot.for_author.of(language)} if slot.required and slot.for_author else {})
+        | ({"for": slot.for_author.of(language)} if slot.for_author else {})
+        | ({"required": "yes"} if is_owed(slot, task) else {})
         for slot in offer.slots
     ]
     evidence = [
@@ -126,7 +137,8 @@ def _prompt(offer: Offer, shown: dict[str, Claim]) -> Prompt:
         instructions,
         prompts.material(
             question=task.question,
-            wishes=prompts.wishes(task),
+            **prompts.setting(task),
+            faults_of_the_last=[f"{f.reason} {f.fix}" for f in request.findings],
             needs={need.id: need.text for need in request.plan.sub_questions},
             slots=slots,
             added_by_code=[section.title for section in offer.fixed],
@@ -144,11 +156,21 @@ def _part(proposed: _Section, offer: Offer, shown: dict[str, Claim]) -> Part | N
     title, topic = offer.title_of(slot, claims), heading_text(plain(proposed.topic))
     # A user's own template has said what its sections are called.
     is_free = not offer.request.task.template_source or "{question}" in slot.title.en
-    if is_free and slot.holds != "answer" and is_label(topic, _names(offer, claims)):
+    if is_free and is_label(topic, _names(offer, claims)):
         title = topic
     point = without_links(plain(proposed.point[:LONGEST_POINT]))
     words = min(proposed.words, offer.words) if proposed.words >= FEWEST_WORDS else FEWEST_WORDS
     return Part(slot, title, claims, point, words if proposed.words else 0, table)
+
+
+def _title(proposed: str, offer: Offer) -> str:
+    """Nobody checks a title, so it is made of the request's words and the documents' names."""
+    request, title = offer.request, heading_text(plain(proposed[:LONGEST_POINT]))
+    task = request.task
+    known = [prompts.fill("headings"), task.question, *prompts.wishes(task).values()]
+    known += (f"{card.title} | {card.about.issuer}" for card in request.sources)
+    is_free = not (task.topic or task.template_source)
+    return title if is_free and is_title(title, " | ".join(known)) else ""
 
 
 def _names(offer: Offer, claims: Sequence[Claim]) -> str:

@@ -13,7 +13,7 @@ from factdesk.agents.llm.client import Chat
 from factdesk.agents.llm.failures import ModelFailed
 from factdesk.agents.ports import SourceLoader
 from factdesk.agents.roles.planner.outline import outline
-from factdesk.agents.roles.planner.outline_proposal import Offer, Part, propose_parts
+from factdesk.agents.roles.planner.outline_proposal import Offer, Part, Proposed, propose_parts
 from factdesk.agents.templates import template_of
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import (
@@ -28,12 +28,13 @@ from factdesk.contracts.draft import (
 from factdesk.contracts.language import count_words
 from factdesk.contracts.phrases import phrase
 from factdesk.contracts.task import SubQuestion
-from factdesk.contracts.templates import Holds, Words
+from factdesk.contracts.templates import Holds, Words, is_owed
 from factdesk.contracts.values import short_id
 from factdesk.contracts.work import Outlined, OutlineRequest
 
-OFFERED_FOR_A_WORD = 4  # prose is shorter than its sources, so it is offered more than it can quote
+OFFERED_FOR_A_WORD = 5  # prose is shorter than its sources, so it is offered more than it can quote
 FEWEST_TO_ARRANGE = 3
+LEEWAY = 2.5  # times the length that the model gives a section, before code cuts it
 OPEN_POINTS = "open-points"
 
 _QUOTED: tuple[Holds, ...] = ("guide", "earlier")  # these are wanted word for word
@@ -64,18 +65,30 @@ async def prose_outline(
     open_slots = [slot for slot in slots.values() if slot.holds not in (*_QUOTED, "strength")]
     offer = Offer(request, offered, open_slots, fixed, max(words, 0))
 
-    if chat is None or (len(offered) < FEWEST_TO_ARRANGE and task.template == "report"):
+    if (proposed := await _proposed(offer, chat)) is None:
         return Outlined(_as_laid_out(base, offer))
-    try:
-        parts, unanswered = await propose_parts(offer, chat)
-    except ModelFailed as failure:
-        await chat.tell(f"{failure}; keeping the template's outline")
-        return Outlined(_as_laid_out(base, offer))
-    written = list(_sections(offer, _with_what_is_owed(parts, offer, unanswered)))
-    sections = _in_order(written, fixed, _open_points(base, offer, unanswered))
+    written = list(_sections(offer, _with_what_is_owed(proposed.parts, offer, proposed.unanswered)))
+    sections = _in_order(written, fixed, _open_points(base, offer, proposed.unanswered))
     used = {claim.id for claim in offered}
     left_out = tuple(id_ for id_ in base.left_out if id_ not in used)
-    return Outlined(replace(base, sections=sections, left_out=left_out))
+    return Outlined(Outline(proposed.title or base.title, sections, left_out))
+
+
+async def _proposed(offer: Offer, chat: Chat | None) -> Proposed | None:
+    """A short answer needs no outline. None keeps the template's."""
+    task, needs = offer.request.task, offer.request.plan.sub_questions
+    is_plain = task.template == "report" and not task.template_source
+    is_short = chat is None and not any(need.is_read_whole for need in needs)
+    if is_plain and (is_short or len(offer.claims) < FEWEST_TO_ARRANGE):
+        slot = next(slot for slot in offer.slots if slot.holds == "answer")
+        return Proposed([Part(slot, offer.title_of(slot, []), list(offer.claims))])
+    if chat is None:
+        return None
+    try:
+        return await propose_parts(offer, chat)
+    except ModelFailed as failure:
+        await chat.tell(f"{failure}; keeping the template's outline")
+        return None
 
 
 def _offered(request: OutlineRequest, base: Outline) -> list[Claim]:
@@ -136,7 +149,7 @@ def _with_what_is_owed(
                 prose[-1].claims.append(best)
             else:
                 parts.append(Part(offer.body_slot, offer.title_of(offer.body_slot, [best]), [best]))
-    for slot in (slot for slot in offer.slots if slot.required and slot.for_author):
+    for slot in (slot for slot in offer.slots if is_owed(slot, request.task)):
         if all(part.slot != slot for part in parts):
             later = (order.index(part.slot.key) > order.index(slot.key) for part in parts)
             at = next((at for at, is_later in enumerate(later) if is_later), len(parts))
@@ -148,8 +161,11 @@ def _sections(offer: Offer, parts: Sequence[Part]) -> Iterator[OutlineSection]:
     task, language = offer.request.task, offer.request.task.report_language
     used = list({claim.id: claim for part in parts for claim in part.claims}.values())
     wanted = [part.words or sum(count_words(c.text) for c in part.claims) for part in parts]
-    # The model's own lengths hold, as after "shorter". Without them, all of the room is shared.
-    asked = offer.words if not any(part.words for part in parts) else min(sum(wanted), offer.words)
+    # After feedback, which may have been "shorter", the model's own lengths are the limit.
+    asked = min(sum(wanted) * (1 if task.guidance else LEEWAY), offer.words)
+    asked = asked if any(part.words for part in parts) else offer.words
+    is_one_source = len({claim.citations[0].source_id for claim in used}) == 1
+    first_with_facts = next((part for part in parts if part.claims and not part.table), None)
     ids: set[str] = set()
     quotable = {claim.text for claim in used}
     by_code = [c for c in offer.claims if any(c.id in s.claim_ids for s in offer.fixed)]
@@ -185,6 +201,8 @@ def _sections(offer: Offer, parts: Sequence[Part]) -> Iterator[OutlineSection]:
             words=words,
             point=part.point,
             beside=tuple(other.point or other.title for other in parts if other is not part),
+            aim=part.words,
+            names_sources=part is first_with_facts or not is_one_source,
         )
 
 

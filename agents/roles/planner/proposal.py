@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -24,7 +23,8 @@ from factdesk.agents.text.sentences import sentences
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.language import count_words, language_of
-from factdesk.contracts.task import Mode, Plan, ResearchType, SubQuestion, Task
+from factdesk.contracts.reliance import goes_outside
+from factdesk.contracts.task import Mode, Plan, ResearchType, SubQuestion, Task, Turn, Way
 from factdesk.contracts.work import Planned, PlanRequest
 from factdesk.store.search.index import SearchIndex
 
@@ -46,7 +46,7 @@ _ASSUMES = re.compile(
 
 class _Part(BaseModel):
     text: str
-    way: Literal["fact", "all", "survey"] = "fact"
+    way: Way = "fact"
     queries: list[str] = []
 
 
@@ -70,7 +70,7 @@ async def propose(
 ) -> Planned:
     """Gives way to the rules if the model fails or takes longer than `seconds`."""
     task, asked = request.task, (await plan(request, index)).plan.sub_questions
-    if any(map(_comes_from_documents, asked)):
+    if any(_comes_from_documents(need, task) for need in asked) and not task.conversation:
         return await plan_by_rules(request, today, index)
     fewest, most = PARTS[task.mode]
     most = max(most, len(asked))
@@ -85,15 +85,13 @@ async def propose(
     contents = await contents_of(task, index)
 
     def prompt_for(room: int) -> Prompt:
-        shown = partial(
-            prompts.material, question=task.question, after=task.after, wishes=prompts.wishes(task)
-        )
+        shown = partial(prompts.material, question=task.question, **_setting(task))
         prompt = Prompt(instructions, shown(documents=contents))
         return prompt if prompt.tokens <= room else Prompt(instructions, shown())
 
     def read(reply: str, _last: bool) -> Plan:
         proposal = parse(reply, _Proposal)
-        parts = _parts(proposal, task, asked, fewest, most)
+        parts = _parts(proposal, task, asked, prompts.quoted(contents), fewest, most)
         return with_angles(
             Plan(parts, research_type=proposal.research_type),
             task,
@@ -115,25 +113,39 @@ async def propose(
     return Planned((await plan_by_rules(request, today, index)).plan, (shortfall,), (chat.model,))
 
 
-def _comes_from_documents(need: SubQuestion) -> bool:
-    """Code does better at a grid, a comparison of editions, a sum or a year's review."""
+def _setting(task: Task) -> dict[str, object]:
+    """Earlier answers may quote a library, and a plan's words are sent to outside services."""
+    asked = tuple(Turn(turn.asked) for turn in task.conversation)
+    return prompts.setting(task.changed(conversation=asked) if goes_outside(task) else task)
+
+
+def _comes_from_documents(need: SubQuestion, task: Task) -> bool:
+    """Code can plan a grid that is spelled out, a comparison of editions, a sum or a summary."""
+    if need.is_cell:
+        return bool(task.columns) or need.aspect.casefold() in task.question.casefold()
     is_whole = need.way == "survey" and (not need.aspect or bool(need.mood))
-    return need.is_cell or is_whole or need.way in ("changes", "compute")
+    return is_whole or need.way in ("changes", "compute")
 
 
 def _parts(
-    proposal: _Proposal, task: Task, asked: tuple[SubQuestion, ...], fewest: int, most: int
+    proposal: _Proposal,
+    task: Task,
+    asked: tuple[SubQuestion, ...],
+    seen: str,
+    fewest: int,
+    most: int,
 ) -> tuple[SubQuestion, ...]:
     offered = {plain(part.text): part.queries for part in proposal.sub_questions[: 2 * most]}
     ways = {plain(part.text): part.way for part in proposal.sub_questions}
-    faults = {text: fault for text in offered if (fault := next(_faults(text, task), ""))}
+    faults = {text: fault for text in offered if (fault := next(_faults(text, task, seen), ""))}
     kept = [text for text in offered if text not in faults][:most]
     if len(kept) < fewest:
         told = [f"sub-question {at} {faults[t]}" for at, t in enumerate(offered, 1) if t in faults]
         raise BadReply("; ".join(told) or f"it needs at least {fewest} sub-questions")
     queries = {text: list(filter(None, map(_query, offered[text])))[:MOST_QUERIES] for text in kept}
     # What the user asked is searched for in the user's words too, whatever the model made of it.
-    for own in asked:
+    # The rules' reading of a follow-up, or their choice of cells, is not the user's words.
+    for own in () if task.conversation else (need for need in asked if not need.is_cell):
         wanted = content_terms(own.text)
         nearest = max(kept, key=lambda text: len(wanted & content_terms(text)))
         held = wanted & content_terms(" ".join(kept))
@@ -148,9 +160,11 @@ def _parts(
     )
 
 
-def _faults(text: str, task: Task) -> Iterator[str]:
-    given = " ".join((task.question, task.after, *prompts.wishes(task).values()))
-    known, figures = set(terms(given)), quantities(given)
+def _faults(text: str, task: Task, seen: str) -> Iterator[str]:
+    """`seen` are the documents' titles and headings, whose names it may use."""
+    said = (words for turn in task.conversation for words in (turn.asked, turn.answered))
+    given = " ".join((task.question, task.after, *said, *prompts.wishes(task).values()))
+    known, figures = set(terms(f"{given} {seen}")), quantities(given)
     if count_words(text) > max(LONGEST_PART_WORDS, count_words(task.question)):
         yield "is too long"
     if not text.endswith(("?", "？")) or len(sentences(text)) > 1:

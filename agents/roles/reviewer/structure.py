@@ -10,6 +10,7 @@ from factdesk.contracts.frames import frame_text
 from factdesk.contracts.language import count_words
 from factdesk.contracts.review import Finding
 from factdesk.contracts.task import PROBLEMS
+from factdesk.contracts.templates import is_owed
 from factdesk.contracts.work import ReviewRequest
 
 
@@ -74,10 +75,15 @@ def missing_sections(request: ReviewRequest) -> Iterator[Finding]:
     outlined = {section.purpose for section in request.outline.sections}
     forms = [template.form(task.mode), template.form(task.mode, guide=True)]
     form = max(forms, key=lambda form: len(outlined.intersection(slot.key for slot in form)))
+    in_prose = any(section.form for section in request.outline.sections)
     for slot in form:
         # A grid, a survey or a correction may be all the answer that there is.
         may_be_empty = slot.holds == "answer" and not slot.for_author
-        if slot.required and slot.key not in outlined and not may_be_empty:
+        if (
+            (is_owed(slot, task) if in_prose else slot.required)
+            and slot.key not in outlined
+            and not may_be_empty
+        ):
             yield faults.SECTION_NOT_OUTLINED.found(
                 language, section_id=slot.key, title=slot.title.of(language)
             )

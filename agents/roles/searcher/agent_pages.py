@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from factdesk.agents.llm.client import tokens_in
 from factdesk.agents.reading.library import Library, Opened
+from factdesk.agents.reading.quoting import block_at
 from factdesk.contracts.context import Context
+from factdesk.contracts.documents import BlockKind
 from factdesk.contracts.passages import Statement
-from factdesk.contracts.sources import Citation
+from factdesk.contracts.sources import Citation, SourceCard
 
 LINE_TOKENS = 6  # its number and its quotation marks
 LONGEST_LABEL = 120
@@ -21,7 +24,12 @@ class Line:
     opened: Opened
     statement: Statement
 
-    @property
+    @cached_property
+    def kind(self) -> BlockKind:
+        document = self.opened.source.document
+        return document.blocks[block_at(document, self.statement.start)].kind
+
+    @cached_property
     def context(self) -> Context:
         return self.opened.contexts.at(self.statement.start, self.statement.end)
 
@@ -52,6 +60,10 @@ class Lines:
             self._by_source[opened.source.card.id] = known
             self._by_number += known
         return known
+
+    @property
+    def cards(self) -> list[SourceCard]:
+        return [lines[0].opened.source.card for lines in self._by_source.values() if lines]
 
     def in_document(self, id_: str) -> list[Line]:
         return [line for line in self._by_number if line.document == id_]

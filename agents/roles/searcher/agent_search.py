@@ -1,7 +1,9 @@
 """A search with a language model: the rules go first, and the model then chooses what answers."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 
 from msgspec.structs import replace
 
@@ -9,7 +11,8 @@ from factdesk.agents.llm.failures import ModelFailed
 from factdesk.agents.models.client import Models
 from factdesk.agents.reading.library import terms_of
 from factdesk.agents.reading.quoting import Wanted, widen
-from factdesk.agents.roles.searcher.agent import Agent, Chosen, WebSearch, words_for
+from factdesk.agents.roles.searcher.agent import Agent, WebSearch
+from factdesk.agents.roles.searcher.agent_assignment import Assignment, Chosen, Passage
 from factdesk.agents.roles.searcher.agent_pages import Line
 from factdesk.agents.roles.searcher.agent_steps import Steps
 from factdesk.agents.roles.searcher.facts import BACKGROUND, MOST_RELATED
@@ -17,31 +20,34 @@ from factdesk.agents.roles.searcher.quotes import Marks, Quotes
 from factdesk.agents.roles.searcher.search import MAX_QUOTE_WORDS
 from factdesk.contracts.claims import Candidate, Coverage, Shortfall
 from factdesk.contracts.language import count_words
-from factdesk.contracts.task import SubQuestion
+from factdesk.contracts.task import MAX_REPORT_WORDS, SubQuestion
 from factdesk.contracts.work import Found, SearchRequest
 from factdesk.store.search.index import SearchIndex
 
+WORDS_FOR_A_WORD = 3.5  # prose is shorter than the passages behind it
+OVERRUN = 1.3  # of the words that the model was given
 PASSAGE_WORDS = 120  # a longer run of lines is quoted in parts
 MOST_RESERVES = 12
 FURTHER_SEARCHES = 3
-OVERRUN = 1.3  # of the words that the model was given
+NEXT_BEST = 0.995  # of the relevance of the passage before
 
 
 def further_search(request: SearchRequest, query: str) -> SearchRequest:
     """For the web alone, with a share of the budget that leaves room for another."""
-    return replace(
-        request,
-        task=request.task.changed(papers=False, starting_papers=(), knowledge_bases=()),
-        sub_question=SubQuestion(request.sub_question.id, query),
-        effort=0,
-        parts=request.parts * FURTHER_SEARCHES,
-    )
+    task = request.task.changed(papers=False, starting_papers=(), knowledge_bases=())
+    need = SubQuestion(request.sub_question.id, query)
+    return SearchRequest(task, need, parts=request.parts + FURTHER_SEARCHES - 1)
 
 
 class ModelSearch:
     def __init__(self, index: SearchIndex, models: Models, steps: Steps) -> None:
         self._index, self._chat = index, steps.chat
         self._agent = partial(Agent, index=index, models=models, steps=steps)
+
+    def for_rules(self, row: SearchRequest) -> SearchRequest:
+        """A model that may read both editions is offered every change between them."""
+        is_all = row.sub_question.way == "changes" and self._chat.reads_whole_documents
+        return replace(row, words=MAX_REPORT_WORDS / 2) if is_all else row
 
     async def read(
         self, request: SearchRequest, found: Found, search_web: WebSearch | None = None
@@ -50,102 +56,151 @@ class ModelSearch:
 
         With `search_web`, the task's last library is the one that the run has gathered.
         """
-        need, chat = request.sub_question, self._chat
-        if not _is_for_model(request, found) or await self._quotes_a_guide(request, found):
+        chat, left = self._chat, await self._left_to_rules(request, found)
+        needs = [need for need in request.needs if need.id not in left]
+        by_code = [c for c in found.candidates if c.amendment or c.calculation]
+        if not (chat.reads_whole_documents or search_web):
+            compared = {each.sub_question_id for each in by_code}
+            unread = [need for need in needs if need.is_read_whole and need.id not in compared]
+            found = _told(found, [Shortfall("passages_only", need.text) for need in unread])
+            needs = [need for need in needs if need not in unread]
+        if not needs:
             return found
-        if need.is_read_whole and not (chat.reads_whole_documents or search_web):
-            return _told(found, Shortfall("passages_only", need.text))
         found = replace(found, models=(*found.models, chat.model))
+        by_code = [each for each in by_code if each.sub_question_id not in left]
+        assignment = Assignment(request.task, needs, _words(request, needs), by_code)
         try:
-            chosen = await self._choose(request, found, search_web)
+            chosen = await self._choose(assignment, found, search_web)
         except ModelFailed as failure:
             await chat.tell(f"{failure}; reading by rules instead")
-            return _told(found, Shortfall("read_by_rules", need.text))
-        quotes = _quotes(request, chosen)
-        candidates = tuple(_with_the_rules(quotes.candidates(), found.candidates))
-        cited = {c.source_id for candidate in candidates for c in candidate.citations}
-        cards = {card.id: card for card in (*quotes.sources(), *found.sources) if card.id in cited}
-        ended = Coverage(need.id, "answered" if chosen.complete else "thin")
-        return replace(
-            found,
-            candidates=candidates,
-            sources=tuple(cards.values()),
-            queries=tuple(dict.fromkeys((*found.queries, *chosen.queries))),
-            coverage=(ended if chosen.passages else replace(ended, state="unanswered"),),
-        )
+            return _told(found, [Shortfall("read_by_rules", need.text) for need in needs])
+        return _as_chosen(found, assignment, chosen)
 
-    async def _quotes_a_guide(self, request: SearchRequest, found: Found) -> bool:
-        """A service guide's fields are wanted whole and word for word."""
-        best = {c.citations[0].source_id for c in found.candidates[:1] if not c.reserve}
+    async def _left_to_rules(self, request: SearchRequest, found: Found) -> set[str]:
+        """Code knows when a document is lacking, and a guide's fields are wanted word for word."""
+        if request.task.columns:  # thousands of documents would each take a call
+            return {need.id for need in request.needs}
         async with self._index.open(request.task.library_ids) as collection:
             held = zip(collection.layout.source_ids, collection.layout.origins, strict=True)
-            return any(origin.guide and source_id in best for source_id, origin in held)
+            guides = {source_id for source_id, origin in held if origin.guide}
+        best = {c.sub_question_id: c for c in reversed(found.candidates) if not c.reserve}
+        left = {need for need, each in best.items() if each.citations[0].source_id in guides}
+        return left | {c.sub_question_id for c in found.coverage if c.gap and not request.task.web}
 
     async def _choose(
-        self, request: SearchRequest, found: Found, search_web: WebSearch | None
+        self, assignment: Assignment, found: Found, search_web: WebSearch | None
     ) -> Chosen:
-        task = request.task
-        spans = [c for each in reversed(found.candidates) for c in each.citations]
+        task = assignment.task
+        quoted = (each for each in reversed(found.candidates) if not each.amendment)
+        spans = [citation for each in quoted for citation in each.citations]
         # Only a model that has seen nothing of the user's own may word a search of the web.
         # A knowledge base's passages lie among the gathered pages, so they rule it out.
         if search_web and task.web and not task.knowledge_bases:
-            outside = replace(request, task=task.changed(library_ids=task.library_ids[-1:]))
+            is_alone = len(task.library_ids) == 1
+            outside = dataclasses.replace(
+                assignment,
+                task=task.changed(library_ids=task.library_ids[-1:]),
+                by_code=assignment.by_code if is_alone else (),
+            )
             chosen = await self._agent(outside, search_web=search_web).explore(spans)
-            if len(task.library_ids) == 1:
+            if is_alone:
                 return chosen
-            spans += (line.citation for passage in chosen.passages for line in passage)
-        agent = self._agent(request)
+            spans += (line.citation for passage in chosen.passages for line in passage.lines)
+        agent = self._agent(assignment)
         return await agent.read_whole() or await agent.explore(spans)
 
 
-def _is_for_model(request: SearchRequest, found: Found) -> bool:
-    """Code does better at cells, sums and editions, and knows when a document is lacking."""
-    need = request.sub_question
-    worked_out = any(c.calculation or c.amendment for c in found.candidates)
-    lacks = any(each.gap for each in found.coverage) and not request.task.web
-    return not (need.is_cell or need.way in ("changes", "compute") or worked_out or lacks)
+def _words(request: SearchRequest, needs: Sequence[SubQuestion]) -> float:
+    budget = request.task.word_budget
+    shares = (r.words or budget / r.parts for r in request.each for n in r.needs if n in needs)
+    return WORDS_FOR_A_WORD * min(sum(shares), budget)
 
 
-def _told(found: Found, shortfall: Shortfall) -> Found:
-    return replace(found, shortfalls=(*found.shortfalls, shortfall))
+def _told(found: Found, shortfalls: Sequence[Shortfall]) -> Found:
+    return replace(found, shortfalls=(*found.shortfalls, *shortfalls))
 
 
-def _quotes(request: SearchRequest, chosen: Chosen) -> Quotes:
-    need, words = request.sub_question, OVERRUN * words_for(request)
-    quotes = Quotes(need.id, min(MAX_QUOTE_WORDS, request.task.word_budget))
-    wanted = Wanted(quotes.max_words, False, terms_of(need.text))
-    runs = (run for passage in chosen.passages for run in _parts(passage))
-    for rank, run in enumerate(runs):
-        opened, context = run[0].opened, run[0].context
-        if (words := words - sum(count_words(line.statement.text) for line in run)) < 0 and rank:
-            break
-        ranges = {r for line in run for r in widen(opened.source.document, line.statement, wanted)}
-        part = context.headings[0] if need.is_read_whole and context.headings else ""
-        quotes.add(opened.source, sorted(ranges), 0.995**rank, Marks(part=part), context)
+def _as_chosen(found: Found, assignment: Assignment, chosen: Chosen) -> Found:
+    quotes, asked = _quotes(assignment, chosen), {need.id for need in assignment.needs}
+    candidates = [each for each in found.candidates if each.sub_question_id not in asked]
+    coverage = {each.sub_question_id: each for each in found.coverage}
+    for need in assignment.needs:
+        made = [each for each in chosen.worked_out if each.sub_question_id == need.id]
+        own = [replace(c, relevance=round(NEXT_BEST**at, 4)) for at, c in enumerate(made)]
+        own += quotes[need.id].candidates()
+        by_rules = [each for each in found.candidates if each.sub_question_id == need.id]
+        candidates += _with_the_rules(_cell(own, by_rules) if need.is_cell else own, by_rules)
+        ended = Coverage(need.id, "thin" if need.id in chosen.incomplete else "answered")
+        coverage[need.id] = ended if own else replace(ended, state="unanswered")
+    cited = {c.source_id for candidate in candidates for c in candidate.citations}
+    cards = (*chosen.cards, *found.sources)
+    return replace(
+        found,
+        candidates=tuple(candidates),
+        sources=tuple({card.id: card for card in cards if card.id in cited}.values()),
+        queries=tuple(dict.fromkeys((*found.queries, *chosen.queries))),
+        coverage=tuple(coverage.values()),
+    )
+
+
+def _quotes(assignment: Assignment, chosen: Chosen) -> dict[str, Quotes]:
+    """By need. The needs take turns, so that a model that chooses too much costs each its last."""
+    most, words = min(MAX_QUOTE_WORDS, assignment.task.word_budget), OVERRUN * assignment.words
+    quotes = {need.id: Quotes(need.id, most) for need in assignment.needs}
+    runs = (
+        [part for passage in chosen.passages if passage.need == need for part in _parts(passage)]
+        for need in assignment.needs
+    )
+    for rank, turn in enumerate(zip_longest(*runs)):
+        for run in filter(None, turn):
+            words -= sum(count_words(x.statement.text) for x in run.lines if x.kind != "code")
+            if words >= 0 or not rank:
+                _quote(quotes[run.need.id], run, NEXT_BEST**rank)
     return quotes
 
 
-def _parts(passage: list[Line]) -> Iterator[list[Line]]:
-    """One quote has one context, and code stands alone."""
+def _quote(quotes: Quotes, run: Passage, relevance: float) -> None:
+    source, context, need = run.lines[0].opened.source, run.lines[0].context, run.need
+    wanted = Wanted(quotes.max_words, False, terms_of(need.text))
+    ranges = {r for line in run.lines for r in widen(source.document, line.statement, wanted)}
+    if run.lines[0].kind == "code":
+        ranges = {(line.statement.start, line.statement.end) for line in run.lines}
+        context = replace(context, is_code=True)
+    part = context.headings[0] if need.is_read_whole and context.headings else ""
+    quotes.add(source, sorted(ranges), relevance, Marks(run.value * need.is_cell, part), context)
+
+
+def _parts(passage: Passage) -> Iterator[Passage]:
+    """One quote has one context, and code or a table's row stands alone."""
     run: list[Line] = []
-    for line in passage:
+    for line in passage.lines:
         words = sum(count_words(each.statement.text) for each in (*run, line))
-        is_code = any("\n" in each.statement.text for each in (line, *run[-1:]))
-        if run and (is_code or words > PASSAGE_WORDS or line.context != run[0].context):
-            yield run
+        is_apart = any(each.kind in ("code", "table_row") for each in (line, *run[-1:]))
+        if run and (is_apart or words > PASSAGE_WORDS or line.context != run[0].context):
+            yield dataclasses.replace(passage, lines=run)
             run = []
         run.append(line)
-    yield run
+    yield dataclasses.replace(passage, lines=run)
+
+
+def _cell(chosen: Sequence[Candidate], by_rules: Sequence[Candidate]) -> list[Candidate]:
+    """Where the two agree, the rules' quote is the narrower, and has its column's year."""
+    best = next((each for each in chosen if each.answer), None) or next(iter(chosen), None)
+    if best is None:
+        return []
+    same = (c for c in by_rules if not c.reserve and _overlap(c, best) and best.answer in c.answer)
+    return [next(same, best)]
 
 
 def _with_the_rules(
-    chosen: tuple[Candidate, ...], by_rules: tuple[Candidate, ...]
+    chosen: Sequence[Candidate], by_rules: Sequence[Candidate]
 ) -> Iterator[Candidate]:
     """What the model passed over is no answer, but may still dispute one, or correct a premise."""
     corrections = [each for each in by_rules if each.corrects]
     yield from corrections
     yield from (each for each in chosen if not any(_overlap(each, c) for c in corrections))
-    rest = [c for c in by_rules if not any(_overlap(c, each) for each in (*chosen, *corrections))]
+    quoted = (each for each in by_rules if not (each.amendment or each.calculation))
+    rest = [c for c in quoted if not any(_overlap(c, each) for each in (*chosen, *corrections))]
     for at, each in enumerate(rest[:MOST_RESERVES]):
         related = not chosen and at < MOST_RELATED
         yield replace(each, reserve=True, related=related, relevance=BACKGROUND)

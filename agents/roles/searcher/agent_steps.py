@@ -16,20 +16,20 @@ from factdesk.store.gathering import errands
 class Steps:
     def __init__(self, chat: Chat, db: Database, job: Job) -> None:
         self.chat, self.budget = chat, job.budget
-        self._db, self._job = db, job
+        self.db, self.job = db, job
 
     async def next(self, prompt_for: Callable[[int], Prompt], tools: Tools) -> list[BaseModel]:
         """Raises ModelFailed."""
-        job, prompt = self._job, prompt_for(self.chat.room)
+        job, prompt = self.job, prompt_for(self.chat.room)
         key = digest_of([job.work_id, prompt.instructions, prompt.material, list(tools)])
-        async with self._db.read() as connection:
+        async with self.db.read() as connection:
             earlier = await errands.look(connection, job.run_id, key)
             holder = await errands.holder(connection, job.run_id, job.work_id)
         if earlier.state == "done":
             return [tools[name].model_validate(each) for name, each in json.loads(earlier.outcome)]
         calls = await next_calls(self.chat, prompt_for, tools)
         made = json.dumps([(name_of(c, tools), c.model_dump()) for c in calls], ensure_ascii=False)
-        async with self._db.write() as connection:
+        async with self.db.write() as connection:
             if (await errands.take(connection, holder, key)).state == "taken":
                 await errands.finish(connection, holder, key, made)
         return calls

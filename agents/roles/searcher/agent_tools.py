@@ -2,21 +2,26 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from factdesk.agents.llm.replies import Ids
+
 
 class _Arguments(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Passage(_Arguments):
+    need: str | None = None
     first: int
     last: int | None = None
+    value: str | None = None
 
 
 class Answer(_Arguments):
-    """Ends the reading. Arguments: {"passages": [{"first": line number, "last": line number}], "complete": false if part of the need is left open}."""  # noqa: E501
+    """Ends the reading. Arguments: {"passages": [{"need": its id, "first": line number, "last": line number, "value": only for a cell}], "worked_out": [ids], "incomplete": [ids of the needs that are answered only in part]}."""  # noqa: E501
 
-    passages: list[Passage]
-    complete: bool = True
+    passages: list[Passage] = []
+    worked_out: Ids = []
+    incomplete: Ids = []
 
 
 class Search(_Arguments):

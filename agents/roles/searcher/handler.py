@@ -1,10 +1,12 @@
 """The Searcher's ports. Outside sources are gathered into a library first, then searched as any."""
 
 import dataclasses
+from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from factdesk.agents.llm.client import LlmRouter
 from factdesk.agents.models.client import Models
@@ -17,7 +19,7 @@ from factdesk.contracts.work import Found, SearchRequest
 from factdesk.store.search.index import SearchIndex
 
 if TYPE_CHECKING:
-    from factdesk.agents.roles.searcher.outside.gather import Gatherer
+    from factdesk.agents.roles.searcher.outside.gather import Gathered, Gatherer
     from factdesk.agents.sources.web.guard import Guard
 
 
@@ -32,26 +34,23 @@ def build(context: RoleContext, guard: "Guard | None" = None) -> Handler:
         return Gatherer(context.settings, context.db, guard)
 
     async def handle(request: SearchRequest, job: Job) -> Found:
-        task, part, models = request.task, request.sub_question, Models(context.engine)
+        task, models = request.task, Models(context.engine)
         chat = None if request.settle else router.chat(task.model, job)
         reader = chat and ModelSearch(index, models, Steps(chat, context.db, job))
-        # A conflict is settled from what its own sources say of themselves, which are all stored.
-        if request.settle or not goes_outside(task):
-            found = await search(request, index, context.loader, models)
-            return await reader.read(request, found) if reader else found
-        gathered = [await gatherer().gather(request, job)]
+        gathered: list[Gathered] = []
 
         async def search_web(query: str) -> None:
             gathered.append(await gatherer().gather(further_search(request, query), job))
 
-        wider = replace(
-            request,
-            task=task.changed(library_ids=(*task.library_ids, gathered[0].library_id)),
-            sub_question=dataclasses.replace(part, queries=part.queries + gathered[0].wordings),
-        )
-        found = await search(wider, index, context.loader, models)
+        # A conflict is settled from what its own sources say of themselves, which are all stored.
+        if goes_outside(task) and not request.settle:
+            gathered += await gatherer().gather_each(request.each, job)
+            first, *more = map(_with_gathered, request.each, gathered)
+            request = replace(first, more=tuple(more))
+        rows = map(reader.for_rules, request.each) if reader else request.each
+        found = _merged([await search(row, index, context.loader, models) for row in rows])
         if reader:
-            found = await reader.read(wider, found, search_web)
+            found = await reader.read(request, found, search_web if gathered else None)
         sent = (query for each in gathered for query in each.queries)
         return replace(
             found,
@@ -60,3 +59,17 @@ def build(context: RoleContext, guard: "Guard | None" = None) -> Handler:
         )
 
     return handle
+
+
+def _with_gathered(row: SearchRequest, gathered: "Gathered") -> SearchRequest:
+    task, need = row.task, row.sub_question
+    return replace(
+        row,
+        task=task.changed(library_ids=(*task.library_ids, gathered.library_id)),
+        sub_question=dataclasses.replace(need, queries=need.queries + gathered.wordings),
+    )
+
+
+def _merged(rows: Sequence[Found]) -> Found:
+    parts = zip(*map(astuple, rows), strict=True)
+    return Found(*(tuple(dict.fromkeys(chain(*part))) for part in parts))

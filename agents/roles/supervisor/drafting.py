@@ -1,6 +1,6 @@
 """The write-review-check loop of a run, and the routing of what it finds."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -52,6 +52,13 @@ class Round:
         return bool(self.must_fix("evidence", "structure", "wording") or self.doubted)
 
 
+def _joined(requests: Collection[work.WriteRequest]) -> list[work.WriteRequest]:
+    """A document reads as one only if one author writes it, and that takes one call."""
+    prose = [each for each in requests if each.section.form]
+    together = [replace(first, more=tuple(prose[1:])) for first in prose[:1]]
+    return [*together, *(each for each in requests if not each.section.form)]
+
+
 class Drafting:
     def __init__(
         self,
@@ -96,15 +103,15 @@ class Drafting:
 
     def _write(self, outline: Outline, last: Round | None) -> Draft:
         assignments = {
-            s.id: self._assignment(s) for s in outline.sections if s.id not in self._kept
+            s.id: self._assignment(s, outline) for s in outline.sections if s.id not in self._kept
         }
         needed = {a: request for a in assignments.values() if (request := self._to_write(a, last))}
-        steps = self._replay.ended(*map(self._replay.order_for, needed.values()))
-        for assignment, step in zip(needed, steps, strict=True):
-            self._written[assignment] = result_of(step, work.Written).section
+        steps = self._replay.ended(*map(self._replay.order_for, _joined(needed.values())))
+        for section in (s for step in steps for s in result_of(step, work.Written).sections):
+            self._written[assignments[section.id]] = section
         sections = self._kept | {id_: self._written[a] for id_, a in assignments.items()}
         for sentence_id, wanted in self._vacant.items():
-            written = self._replay.one(self._assignment(wanted), work.Written).section
+            written = self._replay.one(self._assignment(wanted, outline), work.Written).section
             sections[wanted.id] = filled(sections[wanted.id], sentence_id, written)
         in_order = tuple(sections[section.id] for section in outline.sections)
         withdrawn = self._revision.base.outputs.draft.withdrawn if self._revision else ()
@@ -119,11 +126,16 @@ class Drafting:
         found = self._evidence.verified
         return with_statements(draft, chosen, found.conflicts, found.claims, outline, self._plan)
 
-    def _assignment(self, section: OutlineSection) -> work.WriteRequest:
-        """Holds only what this section rests on, so that nothing else can make it stale."""
+    def _assignment(self, section: OutlineSection, outline: Outline) -> work.WriteRequest:
+        """Holds only what it may rest on, so that nothing else can make it stale.
+
+        Prose may cite what the outline gives to any section of prose.
+        """
         verified = self._evidence.verified
         by_id = {claim.id: claim for claim in verified.claims}
-        claims = tuple(by_id[id_] for id_ in section.claim_ids)
+        shared = (i for s in outline.sections if s.form and section.form for i in s.claim_ids)
+        ids = dict.fromkeys((*section.claim_ids, *(id_ for id_ in shared if id_ in by_id)))
+        claims = tuple(by_id[id_] for id_ in ids)
         conflicts = tuple(c for c in verified.conflicts if c.id in section.conflict_ids)
         sources = self._evidence.cards(cited_source_ids(claims, conflicts))
         return work.WriteRequest(self._brief.task, self._plan, section, claims, conflicts, sources)

@@ -3,11 +3,13 @@
 import dataclasses
 from collections.abc import Collection, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from factdesk.agents.roles.supervisor.replay import Replay
 from factdesk.agents.roles.supervisor.revising import merge_evidence, still_standing
 from factdesk.contracts import work
 from factdesk.contracts.claims import Candidate, Claim, Conflict
-from factdesk.contracts.orders import Revision
+from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.reliance import goes_outside
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.task import PROBLEMS, Plan, SubQuestion, Task
@@ -18,8 +20,8 @@ WORDS_FOR_A_FACT = 60
 class Evidence:
     """Everything found so far, and what the Verifier made of it."""
 
-    def __init__(self, replay: Replay, task: Task, plan: Plan, revision: Revision | None) -> None:
-        self._whole_plan = plan
+    def __init__(self, replay: Replay, brief: Brief, plan: Plan, revision: Revision | None) -> None:
+        task, self._whole_plan, self._together = brief.task, plan, brief.reads_together
         if revision:
             parts = tuple(part for part in plan.sub_questions if part.id in revision.search)
             plan = dataclasses.replace(plan, sub_questions=parts)
@@ -84,6 +86,9 @@ class Evidence:
         return work.SearchRequest(self._task, part, effort, settle, parts, rest, words)
 
     def _take(self, requests: list[work.SearchRequest]) -> None:
+        if self._together and (searches := [each for each in requests if not each.settle]):
+            joined = replace(searches[0], more=tuple(searches[1:]))
+            requests = [joined, *(each for each in requests if each.settle)]
         self._found += self._replay.searches(requests)
         told = tuple(dict.fromkeys(each for found in self._found for each in found.coverage))
         request = work.VerifyRequest(

@@ -26,7 +26,7 @@ async def supervise(request: SuperviseRequest) -> Directed:
         plan = brief.plan or replay.one(work.PlanRequest(brief.task), work.Planned).plan
         if brief.kind == "plan":
             return Directed()
-        evidence = Evidence(replay, brief.task, plan, revision)
+        evidence = Evidence(replay, brief, plan, revision)
         drafting = Drafting(replay, brief, plan, evidence, revision)
         if brief.task.approve_outline and not revision and evidence.verified.claims:
             outline = drafting.outline()
@@ -150,5 +150,5 @@ def _execution(step: Step, replay: Replay) -> Execution:
 
 
 def _calculations(step: Step) -> tuple[str, ...]:
-    written = step.result.section.sentences if isinstance(step.result, work.Written) else ()
-    return tuple(sentence.text for sentence in written if sentence.derivation)
+    written = step.result.sections if isinstance(step.result, work.Written) else ()
+    return tuple(s.text for section in written for s in section.sentences if s.derivation)

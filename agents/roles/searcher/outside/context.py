@@ -53,6 +53,7 @@ class GatherContext:
     holder: Holder
     library_id: str
     bells: Bells
+    first_to_want: dict[str, object] = field(default_factory=dict)  # shared within one work item
     shortfalls: list[Shortfall] = field(default_factory=list)
     queries: list[str] = field(default_factory=list)
 
@@ -64,6 +65,10 @@ class GatherContext:
     def wordings(self) -> list[str]:
         part = self.request.sub_question
         return list(dict.fromkeys(filter(str.strip, [part.text, *part.queries])))
+
+    def wants_first(self, key: str) -> bool:
+        """One work item may gather for several needs, and a page counts for only one of them."""
+        return self.first_to_want.setdefault(key, self) is self
 
     def say(self, code: str, **values: object) -> str:
         return say(code, self.language, **values)

@@ -1,8 +1,9 @@
 """From a search request to a library that holds what the outside sources had for it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from factdesk.agents.ports import Job
 from factdesk.agents.readers.isolated import IsolatedReader
@@ -43,13 +44,18 @@ class Gatherer:
         self._reader: IsolatedReader | None = None
         self._readers_wanted = 0
         self._bells = Bells()
+        self._wanted: WeakKeyDictionary[Job, dict[str, object]] = WeakKeyDictionary()
+
+    async def gather_each(self, requests: Sequence[SearchRequest], job: Job) -> list[Gathered]:
+        return await together(self.gather(request, job) for request in requests)
 
     async def gather(self, request: SearchRequest, job: Job) -> Gathered:
         async with self._db.write() as connection:
             holder = await errands.holder(connection, job.run_id, job.work_id)
             library_id = await snapshots.library_for(connection, job.run_id)
+        wanted = self._wanted.setdefault(job, {})
         gathering = GatherContext(
-            request, self._settings, self._db, job.budget, holder, library_id, self._bells
+            request, self._settings, self._db, job.budget, holder, library_id, self._bells, wanted
         )
         task = request.task
         papers = task.papers or bool(task.starting_papers)

@@ -67,8 +67,10 @@ class PageFetcher:
                 if (target := waiting.popleft()).url in self._tried:
                     continue
                 self._tried.add(target.url)
-                errand = await self._gathering.take(f"page:{target.url}")
-                if errand.work_id != self._gathering.holder.work_id:
+                gathering, key = self._gathering, f"page:{target.url}"
+                is_first = gathering.wants_first(key)
+                errand = await (gathering.take if is_first else gathering.look)(key)
+                if not is_first or errand.work_id != gathering.holder.work_id:
                     others.append((target, errand))
                     continue
                 if not (fault := await self._visit(target, errand)):

@@ -44,8 +44,9 @@ async def gather_web(gathering: GatherContext, share: Share, visits: PageFetcher
 
 
 async def _is_ours(gathering: GatherContext, engine: SearchEngine, search: Search) -> bool:
-    errand = await gathering.look(f"call:{engine.search(*search).identity}")
-    return errand.state == "free" or errand.work_id == gathering.holder.work_id
+    errand = await gathering.look(key := f"call:{engine.search(*search).identity}")
+    is_ours = errand.state == "free" or errand.work_id == gathering.holder.work_id
+    return is_ours and gathering.wants_first(key)
 
 
 async def _search(

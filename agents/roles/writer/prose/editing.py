@@ -77,11 +77,11 @@ def retitled(
 
 def with_answer(section: Section, need_id: str, material: Material) -> Section:
     """The best passage on a need that the model left out without skipping it."""
-    own = (c for c in material.offered if need_id in c.sub_question_ids)
+    own = (c for c in material.assigned if need_id in c.sub_question_ids)
     usable = [c for c in own if c.id not in section.withdrawn and c.text not in material.reserved]
     room = material.request.section.words
     if not (usable := [claim for claim in usable if count_words(claim.text) <= room]):
-        lost = (c.id for c in material.offered if need_id in c.sub_question_ids)
+        lost = (c.id for c in material.assigned if need_id in c.sub_question_ids)
         return replace(section, withdrawn=tuple(dict.fromkeys((*section.withdrawn, *lost))))
     added = quote(material.request, max(usable, key=lambda claim: claim.relevance))
     if added.id in by_id(section) or material.request.section.form in TABLE_FORMS:
@@ -114,29 +114,44 @@ def by_id(section: Section) -> Mapping[str, Sentence]:
 
 def _attributed(section: Section, material: Material) -> Section:
     """Footnotes name the sources. A lone unofficial one is also named, once a paragraph."""
-    sentences = dict(by_id(section))
+    sentences, outlined = dict(by_id(section)), material.request.section
+    is_the_only_one, named = len(material.request.sources) == 1, set[str]()
     for block in (block for block in section.blocks if block.kind in ("paragraph", "list")):
-        named: set[str] = set()
-        for sentence in (sentences[id_] for id_ in block.sentence_ids):
-            if sentence.kind != "claim" or sentence.author or sentence.derivation:
-                continue
-            claims = [material.claims[id_] for id_ in sentence.claim_ids]
-            leads = [lead for c in claims if (lead := _lead(c, material)) and lead not in named]
+        run = (sentences[id_] for id_ in block.sentence_ids)
+        facts = [s for s in run if s.kind == "claim" and not (s.author or s.derivation)]
+        cited = {s.id: [material.claims[id_] for id_ in s.claim_ids] for s in facts}
+        unofficial = {_lead(claim, material) for each in cited.values() for claim in each} - {""}
+        is_lone = len(unofficial) == 1 and outlined.names_sources
+        named = named if is_the_only_one else set()
+        for sentence in facts:
+            claims = cited[sentence.id]
+            owed = (_lead(c, material) for c in claims if is_lone or _needs_warning(c, material))
+            leads = [lead for lead in dict.fromkeys(owed) if lead and lead not in named]
             named.update(leads)
             if any(_names_speaker(sentence, claim) for claim in claims):
                 leads = []
-            if not is_quote(sentence, material):
-                whose = _joined(list(dict.fromkeys(leads)), material)
-            else:  # it may need its setting, which prose would have spelled out
+            whose = _joined(leads, material)
+            if is_quote(sentence, material) and _stands_in(sentence):
+                # It may need its setting, which prose would have spelled out.
                 whose = quote(material.request, claims[0]).attribution
             sentences[sentence.id] = replace(sentence, attribution=whose)
     return replace(section, sentences=tuple(sentences.values()))
 
 
+def _stands_in(sentence: Sentence) -> bool:
+    """Whether code put it there. A model that copies a passage has set it in its paragraph."""
+    return sentence.id.endswith(sentence.claim_ids[0])
+
+
+def _needs_warning(claim: Claim, material: Material) -> bool:
+    card = material.cards[claim.citations[0].source_id]
+    return card.retracted or card.abstract_only
+
+
 def _lead(claim: Claim, material: Material) -> str:
     card = material.cards[claim.citations[0].source_id]
     stands = card.about.official or claim.standing == "confirmed"
-    if stands and not (card.retracted or card.abstract_only):
+    if stands and not _needs_warning(claim, material):
         return ""
     return short_attribution(claim, card, material.language)
 

@@ -5,6 +5,7 @@ Passing proves nothing. Whether a passage bears a sentence out is the FactChecke
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from factdesk.agents.evidence.advice import facts_in
 from factdesk.agents.evidence.quoted import figure_fault, stray_words
@@ -15,14 +16,17 @@ from factdesk.contracts.language import count_words, language_of
 
 LONGEST_WORDS = 80
 LONGEST_CHARACTERS = 800
-MOST_CITED = 6  # by a fact; more would only borrow standing
+MOST_CITED = 8  # by a fact; more would only borrow standing
 
 _IN_QUOTES = re.compile('["“]([^"“”]*)["”]')
 
 
-def fact_fault(text: str, cited: Sequence[Claim], material: Material) -> str:
+def fact_fault(
+    text: str, cited: Sequence[Claim], material: Material, *, figures: bool = True
+) -> str:
     """Why it cannot stand, in words for the model; empty if nothing is plainly wrong."""
-    return next(_fact_faults(text, cited, material), "")
+    of_figures = _faults_of_figures(text, cited, material) if figures else ()
+    return next(chain(_fact_faults(text, cited, material), of_figures), "")
 
 
 def subject_fault(subject: str, cited: Sequence[Claim], material: Material) -> str:
@@ -44,7 +48,6 @@ def _fact_faults(text: str, cited: Sequence[Claim], material: Material) -> Itera
         yield "it cites too many passages"
     if text.endswith(("?", "？")):
         yield "it is a question"
-    yield from _faults_of_figures(text, cited, material)
 
 
 def _judgement_faults(text: str, cited: Sequence[Claim], material: Material) -> Iterator[str]:

@@ -1,33 +1,55 @@
 """Lays a model's paragraphs out. What it passed over stays out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from factdesk.agents.llm.failures import BadReply
-from factdesk.agents.llm.replies import parse
+from factdesk.agents.roles.writer.prose import tables
 from factdesk.agents.roles.writer.prose.material import POINTERS, Material
 from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text
 from factdesk.agents.roles.writer.prose.shapes import Offered, Paragraph, Prose
-from factdesk.agents.roles.writer.write import frame
+from factdesk.agents.roles.writer.write import frame, quote, titled
 from factdesk.agents.text.sentences import sentences
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import Group, Layout, Section, Sentence
+from factdesk.contracts.draft import RESTATING_FORMS, Group, Layout, Section, Sentence
 
 MOST_SENTENCES = 80
 
 _KEY = re.compile(r"\bE\d{1,3}\b")
 
 
-def read_prose(reply: str, material: Material, *, last: bool) -> Prose:
-    """If it is prose and not JSON on every try, its sentences are taken as facts to be checked."""
-    try:
-        return parse(reply, Prose)
-    except BadReply:
-        if not last or "{" in reply:
-            raise
+@dataclass
+class Said:
+    """What the sections of one reply have between them."""
+
+    stated: set[str] = field(default_factory=set)  # the claims that its facts cite
+    texts: set[str] = field(default_factory=set)
+
+
+class _Written(NamedTuple):
+    paragraph: Paragraph
+    run: list[Sentence]
+    table: Section
+    quotes: list[Sentence]
+
+    @property
+    def sentences(self) -> tuple[Sentence, ...]:
+        return *self.run, *self.table.sentences, *self.quotes
+
+
+def stated_in(sections: Iterable[Prose], material: Material) -> set[str]:
+    paragraphs = [paragraph for section in sections for paragraph in section.paragraphs]
+    cited = [each.evidence for p in paragraphs for each in p.sentences if each.kind == "fact"]
+    cited += (cell.evidence for paragraph in paragraphs for cell in paragraph.table)
+    return {claim.id for keys in cited for claim in material.cited(keys) or ()}
+
+
+def of_plain(reply: str, material: Material) -> Prose:
     offered = [
         Offered(text=text, evidence=_KEY.findall(text) or _nearest(text, material))
         for text in sentences(reply)[:MOST_SENTENCES]
@@ -39,54 +61,64 @@ def read_prose(reply: str, material: Material, *, last: bool) -> Prose:
 
 def _nearest(text: str, material: Material) -> list[str]:
     words = set(terms(text))
-    shared = {claim.id: len(words.intersection(terms(claim.text))) for claim in material.offered}
+    shared = {claim.id: len(words.intersection(terms(claim.text))) for claim in material.assigned}
     best = max(shared, key=shared.__getitem__)
     return [material.keys[best]] if shared[best] else []
 
 
-def lay_out(prose: Prose, builder: SentenceBuilder) -> Section:
+def lay_out(prose: Prose, builder: SentenceBuilder, said: Said | None = None) -> Section:
     material, outlined = builder.material, builder.material.request.section
-    written = list(_sifted(prose, builder))
-    kept = [sentence for _, run in written for sentence in run]
+    written = list(_sifted(prose, builder, said or Said(stated_in([prose], material))))
+    kept = [sentence for each in written for sentence in each.sentences]
     stated = _cited(kept, material)
     blocks: list[Layout] = []
-    for at, (paragraph, run) in enumerate(written):
+    for at, (paragraph, run, table, quotes) in enumerate(written):
         under = _cited(_under_heading(written[at:]), material)
         title, checked = builder.heading(paragraph.heading, under)
         kept += checked
         ids, listed = tuple(s.id for s in run), paragraph.as_list and len(run) > 1
-        blocks.append(Layout("list" if listed else "paragraph", ids, title))
-        blocks += _code(paragraph, stated, material)
-    if sum(bool(p.heading) for p, _ in written) > sum(bool(block.title) for block in blocks):
+        own = [Layout("list" if listed else "paragraph", ids)] if run else []
+        own += (*table.blocks, *_alone(quotes), *_code(paragraph, stated, material))
+        blocks += titled(title, own)
+    if sum(bool(each.paragraph.heading) for each in written) > sum(bool(b.title) for b in blocks):
         # Without its own heading, a paragraph would read as part of the one before.
-        blocks = [replace(block, title="") for block in blocks]
+        blocks = titled("", blocks)
     title, checked = builder.heading(prose.heading if material.may_retitle else "", stated)
 
     skipped = [c for key in prose.skip for c in material.cited([key]) or () if c not in stated]
-    opening, closing = _remarks(material, skipped, wrote=bool(written))
-    return Section(
+    opening, closing = _remarks(material, skipped, wrote=bool(stated))
+    section = Section(
         outlined.id,
         title or outlined.title,
         tuple(dict.fromkeys((*checked, *opening, *kept, *closing))),
         (*_alone(opening), *blocks, *_alone(closing)),
         withdrawn=tuple(dict.fromkeys(claim.id for claim in skipped)),
     )
+    return tables.tidied(section)
 
 
-def _sifted(prose: Prose, builder: SentenceBuilder) -> Iterator[tuple[Paragraph, list[Sentence]]]:
-    """Each paragraph that has more than links left. One that has not hands its heading on."""
-    seen, heading = builder.material.reserved, ""
-    facts = (each for p in prose.paragraphs for each in p.sentences if each.kind == "fact")
-    stated = {c.id for each in facts for c in builder.material.cited(each.evidence) or ()}
+def _sifted(prose: Prose, builder: SentenceBuilder, said: Said) -> Iterator[_Written]:
+    """Each paragraph that has something left. One that has not hands its heading on."""
+    restates = builder.material.request.section.form in RESTATING_FORMS
+    seen, heading = set() if restates else set(said.texts), ""
     for paragraph in prose.paragraphs:
         run, heading = [], paragraph.heading or heading
         for offered in paragraph.sentences[: max(MOST_SENTENCES - builder.offered, 0)]:
-            for sentence in filter(None, _sentences(offered, builder, stated)):
+            for sentence in filter(None, _sentences(offered, builder, said.stated)):
                 if sentence.text not in seen:
                     seen.add(sentence.text)
                     run.append(sentence)
-        if any(sentence.claim_ids for sentence in run):
-            yield paragraph.model_copy(update={"heading": heading}), run
+        said.texts.update(s.text for s in run if s.kind == "claim" and not restates)
+        written = _Written(
+            paragraph.model_copy(update={"heading": heading}),
+            run,
+            tables.lay_out(paragraph.table, paragraph.chart, builder),
+            _quoted(paragraph, builder.material),
+        )
+        # A link that has lost what it led to would lead nowhere.
+        only_links = not paragraph.table and all(s.kind == "link" for s in paragraph.sentences)
+        if any(s.claim_ids for s in written.sentences) or (only_links and (run or paragraph.show)):
+            yield written
             heading = ""
 
 
@@ -95,19 +127,20 @@ def _sentences(
 ) -> list[Sentence | None]:
     text, cited = sentence_text(offered.text), builder.material.cited(offered.evidence) or []
     # A call to act that repeats the source's plan is that plan's statement, and is checked as one.
-    own = builder.material.own
-    plans = [c.context.mood == "plan" and c.id in own and c.id not in stated for c in cited]
+    plans = [claim.context.mood == "plan" and claim.id not in stated for claim in cited]
     if offered.kind == "judgement" and not (plans and all(plans)):
         return [builder.judgement(text, cited)]
     if offered.kind == "link" and not cited:
         return [builder.link(text)]
+    if calculated := [claim for claim in cited if claim.program]:  # these pass only word for word
+        return [builder.calculated(claim) for claim in calculated]
     fact = builder.fact(text, cited)
     return [fact, builder.derived(offered.calculate, cited) if fact and offered.calculate else None]
 
 
-def _under_heading(rest: Sequence[tuple[Paragraph, list[Sentence]]]) -> list[Sentence]:
-    end = next((at for at, (p, _) in enumerate(rest) if at and p.heading), len(rest))
-    return [sentence for _, run in rest[:end] for sentence in run]
+def _under_heading(rest: Sequence[_Written]) -> list[Sentence]:
+    end = next((at for at, each in enumerate(rest) if at and each.paragraph.heading), len(rest))
+    return [sentence for each in rest[:end] for sentence in each.sentences]
 
 
 def _cited(run: Sequence[Sentence], material: Material) -> list[Claim]:
@@ -117,9 +150,19 @@ def _cited(run: Sequence[Sentence], material: Material) -> list[Claim]:
 def _code(paragraph: Paragraph, stated: Sequence[Claim], material: Material) -> Iterator[Layout]:
     """The source's own text, from a source that the section cites."""
     sources = {claim.citations[0].source_id for claim in stated}
-    for claim in material.cited([paragraph.code]) or ():
-        if claim.citations[0].source_id in sources:
+    for claim in material.cited(paragraph.show) or ():
+        if _is_code(claim) and claim.citations[0].source_id in sources:
             yield Layout("code", text=claim.citations[0].quote)
+
+
+def _quoted(paragraph: Paragraph, material: Material) -> list[Sentence]:
+    """Renderers draw a source's picture at the quote of its caption."""
+    shown = material.cited(paragraph.show) or ()
+    return [quote(material.request, claim) for claim in shown if not _is_code(claim)]
+
+
+def _is_code(claim: Claim) -> bool:
+    return claim.context.is_code or "\n" in claim.citations[0].quote
 
 
 def _remarks(
@@ -130,7 +173,7 @@ def _remarks(
     needs = {need.id: need.text for need in request.plan.sub_questions}
     groups = [replace(g, about=g.about or g.title) for g in material.groups if g.notes]
     for need in filter(None, dict.fromkeys(group.sub_question_id for group in material.groups)):
-        own = [claim for claim in material.offered if need in claim.sub_question_ids]
+        own = [claim for claim in material.assigned if need in claim.sub_question_ids]
         if own and all(claim in skipped for claim in own):
             about = needs.get(need, "") if len(needs) > 1 else ""
             groups.append(Group("", need, notes=("no_answer",), about=about))

@@ -3,6 +3,7 @@
 The Writer closes no finding and changes no verdict: it changes the text, and keeps the diff.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from factdesk.agents.roles.writer.prose.editing import (
     with_answer,
 )
 from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
-from factdesk.agents.roles.writer.prose.material import Material
+from factdesk.agents.roles.writer.prose.material import Material, materials_of
 from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text
 from factdesk.agents.roles.writer.prose.shapes import Revision, Revisions
 from factdesk.agents.roles.writer.prose.tables import reworded_cell
@@ -42,21 +43,39 @@ class _Fault:
     withdraw: bool = False  # its passage is no better than it is
 
 
-async def mend(request: WriteRequest, previous: Section, chat: Chat | None) -> Section:
-    material = Material(request)
-    faults = _faults(material, previous)
-    found = [finding for finding in request.findings if not finding.closed]
-    edited = any(sentence.author for sentence in previous.sentences)  # a person's words stay
-    if not edited and any(finding.check == "unreliable_model" for finding in found):
-        return _as_quotes(material, previous, faults)
-
-    rewordable = [fault for fault in faults if fault.rewordable]
+async def mend(requests: Sequence[WriteRequest], chat: Chat | None) -> list[Section]:
+    """One call rewords for all of them."""
+    faulted = [
+        (m, old, _faults(m, old)) for m in materials_of(requests) if (old := m.request.previous)
+    ]
+    rewordable = [
+        fault
+        for material, old, faults in faulted
+        for fault in faults
+        if fault.rewordable and not _is_distrusted(material, old)
+    ]
     revisions: dict[_Fault, Revision] = {}
-    if chat and rewordable and not request.last_round:
+    if chat and rewordable:
         try:
-            revisions = await _revise(material, rewordable, chat)
+            revisions = await _revise([material for material, _, _ in faulted], rewordable, chat)
         except ModelFailed as failure:
             await chat.tell(f"{failure}; what failed is taken out")
+    return [_mended(*each, revisions) for each in faulted]
+
+
+def _is_distrusted(material: Material, section: Section) -> bool:
+    """A person's words stay in any case."""
+    found = (finding.check for finding in material.request.findings if not finding.closed)
+    return "unreliable_model" in found and not any(s.author for s in section.sentences)
+
+
+def _mended(
+    material: Material, previous: Section, faults: list[_Fault], revisions: dict[_Fault, Revision]
+) -> Section:
+    if _is_distrusted(material, previous):
+        return _as_quotes(material, previous, faults)
+    found = [finding for finding in material.request.findings if not finding.closed]
+    edited = any(sentence.author for sentence in previous.sentences)
     section = previous
     for fault in faults:
         section = _apply(section, fault, revisions.get(fault), material)
@@ -105,10 +124,12 @@ def _as_quotes(material: Material, previous: Section, faults: list[_Fault]) -> S
     )
 
 
-async def _revise(material: Material, faults: list[_Fault], chat: Chat) -> dict[_Fault, Revision]:
+async def _revise(
+    materials: list[Material], faults: list[_Fault], chat: Chat
+) -> dict[_Fault, Revision]:
     def prompt_for(room: int) -> Prompt:
-        fitting = (_prompt(material, faults[:count]) for count in range(len(faults), 0, -1))
-        return next((p for p in fitting if p.tokens <= room), _prompt(material, faults[:1]))
+        fitting = (_prompt(materials, faults[:count]) for count in range(len(faults), 0, -1))
+        return next((p for p in fitting if p.tokens <= room), _prompt(materials, faults[:1]))
 
     answer = await chat.ask(
         prompt_for, lambda reply, _: parse(reply, Revisions), strict_schema(Revisions)
@@ -117,7 +138,8 @@ async def _revise(material: Material, faults: list[_Fault], chat: Chat) -> dict[
     return {named[each.id]: each for each in answer.revisions if each.id in named}
 
 
-def _prompt(material: Material, faults: list[_Fault]) -> Prompt:
+def _prompt(materials: list[Material], faults: list[_Fault]) -> Prompt:
+    material, offered = materials[0], {c.id: c for each in materials for c in each.offered}
     cited = dict.fromkeys(id_ for fault in faults for id_ in fault.sentence.claim_ids)
     listed = [
         {
@@ -128,7 +150,7 @@ def _prompt(material: Material, faults: list[_Fault]) -> Prompt:
         }
         for number, fault in enumerate(faults, 1)
     ]
-    evidence = [material.entry(claim) for claim in material.offered if claim.id in cited]
+    evidence = [material.entry(claim) for claim in offered.values() if claim.id in cited]
     return Prompt(
         material.instructions("revise"), prompts.material(faults=listed, evidence=evidence)
     )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from factdesk.agents.evidence.assertions import asserts
 from factdesk.agents.evidence.derivation import derive
 from factdesk.agents.llm import prompts
@@ -18,7 +20,7 @@ from factdesk.agents.roles.writer.prose.guards import (
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.shapes import Calculation
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import HEADING, Change, Derivation, Operand, Sentence
+from factdesk.contracts.draft import HEADING, Change, Derivation, Operand, Section, Sentence
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.values import short_id
@@ -47,14 +49,14 @@ class SentenceBuilder:
     """Lets through what the guards allow, and keeps a record of the rest."""
 
     material: Material
+    strict: bool = True  # otherwise figures are left to the FactChecker
     offered: int = 0
     refused: list[Change] = field(default_factory=list)
 
     def fact(self, text: str, cited: Sequence[Claim], subject: str = "") -> Sentence | None:
         """With `subject`, a table's cell."""
-        fault = fact_fault(text, cited, self.material) or subject_fault(
-            subject, cited, self.material
-        )
+        fault = fact_fault(text, cited, self.material, figures=self.strict)
+        fault = fault or subject_fault(subject, cited, self.material)
         if not self._passes(text, fault):
             return None
         ids = tuple(claim.id for claim in cited)
@@ -65,6 +67,10 @@ class SentenceBuilder:
             return None
         ids = tuple(claim.id for claim in cited)
         return Sentence(self.id_for(text, ids), "judgement", text, ids)
+
+    def calculated(self, claim: Claim) -> Sentence:
+        self.offered += 1
+        return Sentence(self.id_for(claim.text, (claim.id,)), "claim", claim.text, (claim.id,))
 
     def link(self, text: str) -> Sentence | None:
         """One that says anything of the subject has no evidence, and is not missed."""
@@ -98,6 +104,9 @@ class SentenceBuilder:
             return None
         ids = tuple(dict.fromkeys(operand.claim_id for operand in operands))
         return Sentence(self.id_for(text, ids), "claim", text, ids, derivation=derivation)
+
+    def recorded(self, section: Section) -> Section:
+        return replace(section, offered=self.offered, changes=tuple(self.refused))
 
     def id_for(self, *parts: object) -> str:
         return short_id(f"{self.material.request.section.id}-m", *parts)

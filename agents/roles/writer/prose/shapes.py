@@ -8,6 +8,7 @@ from factdesk.agents.llm.replies import Ids
 from factdesk.contracts.draft import Operation
 
 Text = Annotated[str, BeforeValidator(lambda value: value or "")]  # models write nothing as null
+_NONE_IS_EMPTY = BeforeValidator(lambda value: value or [])
 
 
 class _Shape(BaseModel):
@@ -26,19 +27,6 @@ class Offered(_Shape):
     calculate: Calculation | None = None
 
 
-class Paragraph(_Shape):
-    heading: Text = ""
-    as_list: bool = Field(False, alias="list")
-    code: Text = ""
-    sentences: list[Offered]
-
-
-class Prose(_Shape):
-    heading: Text = ""
-    paragraphs: list[Paragraph]
-    skip: Ids = []
-
-
 class Cell(_Shape):
     subject: str
     aspect: str
@@ -46,8 +34,24 @@ class Cell(_Shape):
     evidence: Ids = []
 
 
-class Table(_Shape):
-    cells: list[Cell]
+class Paragraph(_Shape):
+    heading: Text = ""
+    as_list: bool = Field(False, alias="list")
+    sentences: Annotated[list[Offered], _NONE_IS_EMPTY] = []
+    table: Annotated[list[Cell], _NONE_IS_EMPTY] = []
+    chart: Text = ""
+    show: Ids = []
+
+
+class Prose(_Shape):
+    id: Text = ""
+    heading: Text = ""
+    paragraphs: list[Paragraph]
+    skip: Ids = []
+
+
+class Document(_Shape):
+    sections: list[Prose]
 
 
 class Revision(_Shape):

@@ -30,7 +30,7 @@ async def answer_unsourced(request: WriteRequest, chat: Chat, job: Job) -> Secti
     paragraphs = await chat.ask(
         lambda _: prompt,
         lambda reply, _: _paragraphs(reply, task.word_budget),
-        listen=lambda: Preview(job, id_, whole_lines),
+        listen=lambda: Preview(job, lambda reply: whole_lines(reply, id_)),
     )
     notice = frame(request, Group(), "unsourced")
     blocks = (Layout("paragraph", (notice.id,)), *(Layout("unsourced", text=p) for p in paragraphs))

@@ -1,50 +1,63 @@
-"""Writes one section with a model, or in quotes if the model cannot."""
+"""Writes the sections of a request: with a model where the outline asks for one, else in quotes."""
+
+import asyncio
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from factdesk.agents.llm.client import Chat
-from factdesk.agents.llm.failures import BadReply, ModelFailed
-from factdesk.agents.llm.replies import parse, strict_schema
+from factdesk.agents.llm.failures import ModelFailed
 from factdesk.agents.ports import Job
-from factdesk.agents.roles.writer.prose import paragraphs, tables
-from factdesk.agents.roles.writer.prose.editing import finished
-from factdesk.agents.roles.writer.prose.material import Material
+from factdesk.agents.roles.writer.prose.document import write_document
+from factdesk.agents.roles.writer.prose.material import whole_section_findings
 from factdesk.agents.roles.writer.prose.rework import mend
-from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
-from factdesk.agents.roles.writer.prose.shapes import Prose, Table
-from factdesk.agents.roles.writer.prose.streaming import Preview, json_texts
 from factdesk.agents.roles.writer.prose.unsourced import answer_unsourced
 from factdesk.agents.roles.writer.write import write
-from factdesk.contracts.draft import TABLE_FORMS, Section
-from factdesk.contracts.reliance import has_sources, is_unreliable
+from factdesk.contracts.draft import Section
+from factdesk.contracts.reliance import has_sources
 from factdesk.contracts.work import WriteRequest, Written
 
-ASK_AGAIN_ABOVE = 1 / 2  # of its sentences refused
-FAULTS_TOLD = 4
+
+async def write_with(
+    chat: Chat | None, request: WriteRequest, job: Job, *, may_revise: bool = True
+) -> Written:
+    """Without `may_revise`, code alone deals with what failed its checks."""
+    each = request.each
+    reviser = chat if may_revise and not any(r.last_round for r in each) else None
+    fresh = [r for r in each if not (r.previous or r.last_round) and _is_for_model(r)]
+    faulted = [r for r in each if _is_prose(r)]
+    fresh += [r for r in faulted if reviser and _is_to_be_rewritten(r)]
+    faulted = [r for r in faulted if r not in fresh]
+    written, mended = await asyncio.gather(
+        write_document(chat, fresh, job) if chat else mend((), None), mend(faulted, reviser)
+    )
+    done = {section.id: section for section in (*written, *mended)}
+    if failed := [r for r in fresh if r.previous and done[r.section.id].setback]:
+        done |= {section.id: section for section in await mend(failed, None)}
+    first, *more = [done.get(r.section.id) or await _without_prose(r, chat, job) for r in each]
+    return Written(first, _models([first, *more]), tuple(more))
 
 
-async def write_with(chat: Chat | None, request: WriteRequest, job: Job) -> Written:
-    previous = request.previous
-    if previous and previous.model and request.section.form and not previous.setback:
-        return Written(await mend(request, previous, chat), models=(previous.model,))
-    if previous:
-        return Written(_with_history((await write(request)).section, previous))
+async def _without_prose(request: WriteRequest, chat: Chat | None, job: Job) -> Section:
+    quoted = (await write(request)).section
+    if old := request.previous:
+        return replace(
+            quoted, model=old.model, setback=old.setback, offered=old.offered, changes=old.changes
+        )
     if chat is None or not (_is_for_model(request) or _is_unsourced(request)):
-        return await write(request)
+        return quoted
     if request.last_round:
-        quoted = (await write(request)).section
-        return Written(replace(quoted, model=chat.model, setback="too_late"))
-    attempt = _Attempt(Material(request))
+        return replace(quoted, model=chat.model, setback="too_late")
     try:
-        if _is_unsourced(request):
-            section = await answer_unsourced(request, chat, job)
-        else:
-            section = replace(await attempt.ask(chat, job), model=chat.model)
+        return await answer_unsourced(request, chat, job)
     except ModelFailed as failure:
         await chat.tell(f"{failure}; section {request.section.id} falls back to quote mode")
-        quoted = attempt.with_record((await write(request)).section)
-        section = replace(quoted, model=chat.model, setback=failure.setback)
-    return Written(section, models=(chat.model,))
+        return replace(quoted, model=chat.model, setback=failure.setback)
+
+
+def _models(sections: Sequence[Section]) -> tuple[str, ...]:
+    asked = (s.model for s in sections if s.model and s.setback != "too_late")
+    return tuple(dict.fromkeys(asked))
 
 
 def _is_unsourced(request: WriteRequest) -> bool:
@@ -54,46 +67,16 @@ def _is_unsourced(request: WriteRequest) -> bool:
 
 def _is_for_model(request: WriteRequest) -> bool:
     section = request.section
-    return bool(section.form) and any(not claim.is_outdated for claim in request.claims)
+    own = (claim for claim in request.claims if claim.id in section.claim_ids)
+    return bool(section.form) and any(not claim.is_outdated for claim in own)
 
 
-def _with_history(section: Section, old: Section) -> Section:
-    return replace(
-        section, model=old.model, setback=old.setback, offered=old.offered, changes=old.changes
-    )
+def _is_prose(request: WriteRequest) -> bool:
+    previous = request.previous
+    return bool(previous and previous.model and request.section.form and not previous.setback)
 
 
-class _Attempt:
-    def __init__(self, material: Material) -> None:
-        self._material, self._builder = material, SentenceBuilder(material)
-        self._is_table = material.request.section.form in TABLE_FORMS
-
-    async def ask(self, chat: Chat, job: Job) -> Section:
-        section_id = self._material.request.section.id
-        return await chat.ask(
-            self._material.prompt,
-            self._read,
-            strict_schema(Table if self._is_table else Prose),
-            lambda: Preview(job, section_id, json_texts),
-        )
-
-    def with_record(self, section: Section) -> Section:
-        return replace(section, offered=self._builder.offered, changes=tuple(self._builder.refused))
-
-    def _read(self, reply: str, last: bool) -> Section:
-        material = self._material
-        builder = self._builder = SentenceBuilder(material)
-        if self._is_table:
-            section = tables.lay_out(parse(reply, Table), builder)
-        else:
-            section = paragraphs.lay_out(paragraphs.read_prose(reply, material, last=last), builder)
-        section = self.with_record(section)
-        if not (builder.offered or section.withdrawn or material.request.section.for_author):
-            raise BadReply("it has no sentence")
-        too_many = len(builder.faults) > ASK_AGAIN_ABOVE * builder.offered
-        is_lost = builder.faults and not any(s.claim_ids for s in section.sentences)
-        if is_lost or (is_unreliable([section]) if last else too_many):
-            reasons = list(dict.fromkeys(fault.reason for fault in builder.faults))[:FAULTS_TOLD]
-            told = f"{len(builder.faults)} of its {builder.offered} sentences were refused"
-            raise BadReply(f"{told} ({'; '.join(reasons)})", "unreliable")
-        return finished(tables.tidied(section), material)
+def _is_to_be_rewritten(request: WriteRequest) -> bool:
+    edited = request.previous and any(s.author for s in request.previous.sentences)
+    distrusted = any(finding.check == "unreliable_model" for finding in request.findings)
+    return bool(whole_section_findings(request)) and not (edited or distrusted)

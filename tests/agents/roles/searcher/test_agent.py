@@ -92,7 +92,8 @@ async def test_it_reads_on_by_the_outline_and_must_answer_in_the_end(search, mon
         done = call.material.get("calls_so_far", [])
         if not done:
             return use("outline", document="D1")
-        first = next(lines for lines, under in done[0]["result"].items() if "Prices" in under)
+        outline = call.material["outlines"]["D1"]
+        first = next(lines for lines, under in outline.items() if "Prices" in under)
         number = first.partition("-")[0]
         return answer(call, FARE) if done[1:] else use("read", first=number, last=number)
 

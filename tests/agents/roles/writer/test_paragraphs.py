@@ -27,7 +27,7 @@ def test_code_is_the_sources_own_and_follows_its_paragraph():
     said = [{"text": "A ferry leaves through sail.", "evidence": "E1"}]
     for named, shown in (("E2", [code]), ("import os", [])):
         section = written(
-            ["Call sail to make a ferry leave.", code], {"code": named, "sentences": said}
+            ["Call sail to make a ferry leave.", code], {"show": named, "sentences": said}
         )
         assert [block.text for block in section.blocks[1:] if block.kind == "code"] == shown
 

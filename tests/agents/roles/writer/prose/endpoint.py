@@ -4,6 +4,7 @@ async with stand_in(respond) as server:
     settings = server.settings  # llm_url, llm_model, llm_key
 
 `respond(call)` returns a text, an object to send as JSON, a Reply or a Refusal. It may be async.
+It is asked for a document one section at a time, unless `respond.whole` is true.
 """
 
 import asyncio
@@ -34,12 +35,13 @@ class Call:
 
     @property
     def step(self):
-        """plan, search, outline, section, table, revise, plain or unsourced."""
+        """plan, search, outline, document, section, table, revise, plain or unsourced."""
         openings = {
             "You plan": "plan",
             "You read": "search",
             "You outline": "outline",
-            "You write": "section",
+            "You write a": "document",
+            "You write one": "section",
             "You fill": "table",
             "You revise": "revise",
             "Answer the question": "plain",
@@ -88,9 +90,44 @@ class StandIn:
             headers = {k.lower(): v for k, v in (line.split(": ", 1) for line in lines)}
             body = json.loads(await reader.readexactly(int(headers["content-length"])))
             self.calls.append(call := Call(body, headers))
-            answer = self.respond(call)
-            await _send(await answer if inspect.isawaitable(answer) else answer, call, writer)
+            is_split = call.step == "document" and not getattr(self.respond, "whole", False)
+            await _send(await (self._by_section if is_split else self._ask)(call), call, writer)
         writer.close()
+
+    async def _ask(self, call):
+        answer = self.respond(call)
+        return await answer if inspect.isawaitable(answer) else answer
+
+    async def _by_section(self, call):
+        """An answer that is no section, such as a refusal, answers the whole call."""
+        sections, usages = [], []
+        for section in call.material["sections"]:
+            answer = await self._ask(_section_call(call, section))
+            written = (
+                answer.text if isinstance(answer, Reply) and answer.finish == "stop" else answer
+            )
+            with suppress(ValueError):
+                written = json.loads(written) if isinstance(written, str) else written
+            if not isinstance(written, dict):
+                return answer
+            usages += filter(None, [getattr(answer, "usage", None)])
+            table = [{"table": written["cells"]}] if "cells" in written else []
+            sections.append({"id": section["id"], "paragraphs": table} | written)
+        usage = {name: sum(each[name] for each in usages) for name in usages[0]} if usages else None
+        return Reply(json.dumps({"sections": sections}, ensure_ascii=False), usage=usage)
+
+
+def _section_call(call, section):
+    """As if only this section were asked for: the step "section" or "table"."""
+    own = section.get("evidence", "").split()
+    material = call.material | {
+        "section": section.get("heading") or section.get("fixed_heading", ""),
+        "point": section.get("point", ""),
+        "evidence": [entry for entry in call.material["evidence"] if entry["id"] in own],
+    }
+    opening = "You fill" if section["kind"] in ("overview", "indicators") else "You write one"
+    messages = [{"content": opening}, {"content": json.dumps(material, ensure_ascii=False)}]
+    return Call(call.body | {"messages": messages}, call.headers)
 
 
 async def _send(answer, call, writer):

@@ -21,7 +21,7 @@ BOATS = ["Tern", "Gull", "Skua", "Auk", "Loon", "Swan"]
 
 
 class Erratic:
-    model = "erratic"
+    model, room, reply_tokens = "erratic", 9000, 4000
 
     def __init__(self, chance):
         self.chance = chance
@@ -62,6 +62,9 @@ class Erratic:
                 for fault in shown.get("faults", ())
             ],
         }
+        if "sections" in shown:
+            reply["paragraphs"].append({"table": reply["cells"], "chart": pick(["", "Seats"])})
+            reply = {"sections": [reply]}
         return read(json.dumps(reply), True)
 
     def _fact(self, entry):

@@ -1,6 +1,5 @@
 """Whole runs with a scripted model. The checker's model is scripted too; its rules are real."""
 
-import asyncio
 import io
 import json
 import zipfile
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from factdesk.agents.roles.writer.prose import document
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.gate import rule
@@ -131,7 +131,7 @@ async def test_prose_is_attributed_streamed_checked_and_paid_for(run):
         ("section_checked", None),
     ]
     assert told[0][1]["text"] == GOOD_ANSWER + "\n"
-    assert [call.role for call in done.usage.model_calls] == ["planner"] * 2 + ["writer"] * 2
+    assert [call.role for call in done.usage.model_calls] == ["planner", "planner", "writer"]
     spent = done.usage.prompt_tokens + done.usage.completion_tokens
     assert done.usage.meters["tokens"].used == spent > 0
 
@@ -276,17 +276,24 @@ async def test_what_the_model_skips_is_never_printed_as_the_answer(run):
         assert [item.kind for item in done.report.open_items] == ["no_claims"]
 
 
-async def test_a_lone_source_is_named_once_a_paragraph_even_if_its_first_sentence_goes(run):
+MOORED = "The Kittiwake is moored at Gull Pier."
+
+
+async def test_a_lone_source_is_named_once_a_paragraph_even_if_its_first_sentence_goes(tmp_path):
     first = say(f"Fog {DOUBTED} brought about cancellations.", "Fog")
     findings = [first, say(GOOD_FINDING, "Fog"), say(ROOMY, "room")]
-    done = await run(faithful(sections={"Other key findings": findings}))
-    assert [bool(s.attribution) for s in done.section("findings").sentences] == [True, False]
+    mixed = [say(GOOD_ANSWER, "carried"), say("The Kittiwake moors at Gull Pier.", "moored")]
+    model = faithful(sections={"Other key findings": findings, "Overview": mixed})
+    files, passages = FILES | {"pier.md": MOORED}, {"q1": [CARRIED, FOG, ROOM, MOORED]}
+    done = await researched(tmp_path, QUESTION, files, passages, model, Sceptic())
+    sections = done.content.outputs.draft.sections
+    named = [[bool(sentence.attribution) for sentence in each.sentences] for each in sections]
+    assert named == [[True], [True, False], [False, False]]
 
 
-async def test_a_paragraph_of_prose_names_its_source_and_its_standing_once(run):
+async def test_the_only_source_of_a_document_is_named_once(run):
     done = await run(faithful([say(ROOMY, "room")]))
-    (paragraph,) = [line for line in done.markdown.splitlines() if ROOMY in line]
-    assert (paragraph.count("According to"), paragraph.count("(single source)")) == (1, 1)
+    assert done.markdown.count("According to") == 1
 
 
 async def test_a_shorter_outline_is_kept_to(run):
@@ -438,9 +445,9 @@ async def test_a_model_that_cannot_write_json_is_asked_for_prose_which_is_checke
         (Refusal(400, "exceed_context_size_error"), "its context window is too small"),
     ],
 )
-async def test_a_section_that_the_model_fails_is_quoted_and_the_report_says_so(run, reply, cause):
+async def test_a_document_that_the_model_fails_is_quoted_and_the_report_says_so(run, reply, cause):
     done = await run(faithful(sections={"Short answer": reply}))
-    assert (done.texts("answer"), done.texts("findings")[0]) == ([CARRIED], GOOD_FINDING)
+    assert (done.texts("answer"), done.texts("findings")[0]) == ([CARRIED], FOG)
     assert any("“Short answer”" in line and cause in line for line in done.report.limitations)
     assert any("falls back to quote mode" in event.data for event in done.events)
 
@@ -458,15 +465,18 @@ async def test_a_wrong_key_fails_the_run_with_one_call(run):
     assert KEY not in done.record.last_error + "".join(event.data for event in done.events)
 
 
-async def test_sections_are_written_at_the_same_time(run):
-    model, waiting = trend(), asyncio.Barrier(4)
+async def test_a_section_that_the_reply_lacks_is_quoted_alone(run):
+    done = await run(faithful(sections={"Short answer": []}))
+    assert (done.texts("answer"), done.texts("findings")) == ([CARRIED], [GOOD_FINDING])
 
-    async def together(call):
-        if call.step in ("section", "table"):
-            await asyncio.wait_for(waiting.wait(), 60)
-        return model(call)
 
-    done = await run(together)
+@pytest.mark.parametrize(("tokens", "calls"), [(3, 1), (18, 2)])
+async def test_a_document_takes_one_call_unless_one_reply_cannot_hold_it(
+    run, monkeypatch, tokens, calls
+):
+    monkeypatch.setattr(document, "TOKENS_FOR_A_WORD", tokens)
+    done = await run(trend())
+    assert [call.step for call in done.server.calls].count("document") == calls
     assert not any(section.setback for section in done.content.outputs.draft.sections)
 
 

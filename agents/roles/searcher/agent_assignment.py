@@ -1,0 +1,124 @@
+"""What a Searcher's model is to read for, and what it chooses."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from factdesk.agents.llm import prompts
+from factdesk.agents.llm.client import tokens_in
+from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.question import understand
+from factdesk.agents.reading.scope import scope_of
+from factdesk.agents.roles.searcher.agent_pages import Line
+from factdesk.contracts.claims import Candidate
+from factdesk.contracts.sources import Citation, SourceCard
+from factdesk.contracts.task import PROBLEMS, SubQuestion, Task, Way
+
+
+@dataclass(frozen=True)
+class Passage:
+    need: SubQuestion
+    lines: list[Line]
+    value: str = ""  # the words of it that a grid's cell shows
+
+
+@dataclass(frozen=True)
+class Chosen:
+    passages: list[Passage]  # best first
+    worked_out: list[Candidate]
+    incomplete: set[str]  # ids of needs
+    cards: list[SourceCard]  # of the documents that it opened
+    queries: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Assignment:
+    task: Task
+    needs: Sequence[SubQuestion]
+    words: float  # that the passages may total
+    by_code: Sequence[Candidate] = ()  # the sums, and the changes between editions, best first
+
+    @cached_property
+    def worked_out(self) -> dict[str, Candidate]:
+        return {f"W{number}": each for number, each in enumerate(self.by_code, 1)}
+
+    @cached_property
+    def to_read(self) -> list[SubQuestion]:
+        """Two editions are read as their list of changes, which has both wordings."""
+        compared = {each.sub_question_id for each in self.by_code if each.amendment}
+        return [need for need in self.needs if need.id not in compared]
+
+    @property
+    def asks_facts_only(self) -> bool:
+        return not any(need.is_read_whole for need in self.to_read)
+
+    @property
+    def listed(self) -> dict[str, dict[str, str]]:
+        return {need.id: {"text": need.text, "way": _way(need)} for need in self.needs}
+
+    @property
+    def ways(self) -> str:
+        used = dict.fromkeys(map(_way, self.needs))
+        return "\n".join(f'- "{way}": {prompts.fill(f"way_{way}")}' for way in used)
+
+    def need(self, id_: str | None) -> SubQuestion:
+        return next((need for need in self.needs if need.id == id_), self.needs[0])
+
+    def admits(self, line: Line) -> bool:
+        """Targets are not read where only results are asked for, nor the other way round."""
+        return any({mood, line.context.mood} != {"result", "plan"} for mood in self._moods)
+
+    @cached_property
+    def _moods(self) -> set[str]:
+        return {"result" if need.aspect == PROBLEMS else need.mood for need in self.to_read}
+
+    async def documents(self, library: Library) -> list[int]:
+        """A need that names no document is about those that the question names."""
+        found: set[int] = set()
+        for need in self.to_read:
+            asked = await _in_scope(self.task.question, need.way, library)
+            own = await _in_scope(need.text, need.way, library)
+            found |= own & asked if len(own) == len(library.origins) and asked else own
+        return sorted(found)
+
+    def worked_out_pages(self, tokens: float) -> list[dict[str, Candidate]]:
+        pages: list[dict[str, Candidate]] = []
+        left = 0.0
+        for key, each in self.worked_out.items():
+            cost = tokens_in(prompts.quoted(self.shown({key: each})))
+            if (left := left - cost) < 0:
+                pages.append({})
+                left = tokens - cost
+            pages[-1][key] = each
+        return pages
+
+    @staticmethod
+    def shown(worked_out: Mapping[str, Candidate]) -> dict[str, object]:
+        """In the documents' order."""
+        in_order = sorted(worked_out.items(), key=lambda pair: _place(pair[1]))
+        return {key: _described(each) for key, each in in_order}
+
+
+def _way(need: SubQuestion) -> str:
+    return "cell" if need.is_cell else need.way
+
+
+async def _in_scope(text: str, way: Way, library: Library) -> set[int]:
+    scope = await scope_of(dataclasses.replace(understand(text, library.origins), way=way), library)
+    return set(map(int, scope.fit.nonzero()[0] if way == "fact" else scope.documents))
+
+
+def _place(candidate: Candidate) -> tuple[bool, int]:
+    return bool(candidate.amendment and not candidate.amendment.new), candidate.citations[0].start
+
+
+def _described(candidate: Candidate) -> object:
+    if not (change := candidate.amendment):
+        return candidate.text
+    sides = {"old": _worded(change.old), "new": _worded(change.new)}
+    return {name: words for name, words in sides.items() if words}
+
+
+def _worded(citations: Iterable[Citation]) -> str:
+    return " ".join(each.quote for each in citations)
