@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import msgspec
@@ -43,6 +43,9 @@ class Bus:
         self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
         self._queues: dict[Role, JetStreamContext.PullSubscription] = {}
         self.last_error = ""
+        self.on_change: Callable[[], None] = lambda: None  # the connection is made or lost
+        self._listeners: dict[str, Callable[[], None]] = {}
+        self._up, self._closed = asyncio.Event(), asyncio.Event()
 
     @property
     def is_up(self) -> bool:
@@ -58,6 +61,9 @@ class Bus:
                 reconnect_time_wait=RECONNECT_SECONDS,
                 ping_interval=PING_SECONDS,
                 error_cb=self._note_error,
+                disconnected_cb=self._note_change,
+                reconnected_cb=self._note_change,
+                closed_cb=self._note_change,
             )
         )
         try:
@@ -65,15 +71,39 @@ class Bus:
         finally:
             while trying.cancel():  # its loop may swallow one, and would then try for ever
                 await asyncio.wait([trying], timeout=CANCEL_AGAIN_SECONDS)
+        if self._listeners:
+            with suppress(BusDown), self._outages():
+                await self._client.subscribe(messages.signal_subject("*"), cb=self._hear)
+        await self._note_change()
 
     async def stay_connected(self) -> None:
         """For ever. The client gives up on a server that sends an error, so a new one is made."""
         while True:
             await self.connect()
-            while not self._client.is_closed:  # noqa: ASYNC110
-                await asyncio.sleep(RECONNECT_SECONDS)
+            while not self._client.is_closed:
+                await self._closed.wait()
+                self._closed.clear()
+            await asyncio.sleep(RECONNECT_SECONDS)
             self._client, self._queues = Client(), {}
             self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
+
+    async def pause(self, seconds: float) -> None:
+        """After BusDown. If the connection was away, its return cuts this short."""
+        if self.is_up:
+            await asyncio.sleep(seconds)
+            return
+        self._up.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._up.wait()
+
+    def on_signal(self, name: str, listener: Callable[[], None]) -> None:
+        """Before `connect`."""
+        self._listeners[messages.signal_subject(name)] = listener
+
+    async def signal(self, name: str) -> None:
+        with self._outages():
+            await self._client.publish(messages.signal_subject(name))
 
     async def close(self) -> None:
         if self._client.is_connected or self._client.is_reconnecting:
@@ -148,6 +178,17 @@ class Bus:
                 yield
         except (nats.errors.Error, TimeoutError, OSError) as error:
             raise BusDown(f"NATS did not answer: {error!r}") from error
+
+    async def _hear(self, message: Msg) -> None:
+        if listener := self._listeners.get(message.subject):
+            listener()
+
+    async def _note_change(self) -> None:
+        if self.is_up:
+            self._up.set()
+        if self._client.is_closed:
+            self._closed.set()
+        self.on_change()
 
     async def _note_error(self, error: Exception) -> None:
         # A server hangs up on a wrong password, and now and then that overtakes its reason.

@@ -27,6 +27,11 @@ def subject_of(role: Role) -> str:
     return f"factdesk.work.{role}"
 
 
+def signal_subject(name: str) -> str:
+    """Outside the stream, for empty messages that only wake whoever listens."""
+    return f"factdesk.signal.{name}"
+
+
 encode = msgspec.json.Encoder().encode
 
 

@@ -13,8 +13,6 @@ import zipfile
 from pathlib import Path
 from urllib.request import getproxies
 
-import httpx
-
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.network import proxy_for
 
@@ -100,6 +98,8 @@ def archive_name() -> str:
 
 
 def _from_release(folder: Path, releases_url: str) -> Path:
+    import httpx  # every start looks for the program, and few must fetch it
+
     name = archive_name()
     try:
         route = httpx.HTTPTransport(proxy=proxy_for(releases_url, getproxies()))

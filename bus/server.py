@@ -16,6 +16,7 @@ from factdesk.contracts.errors import SetupNeeded
 log = logging.getLogger(__name__)
 
 START_SECONDS = 30
+LOOK_SECONDS = 0.01
 RESTART_PAUSE_SECONDS = 1
 
 
@@ -50,7 +51,7 @@ class EmbeddedNats:
                 while self._watchdog.returncode is None:
                     if await self._listens():
                         return
-                    await asyncio.sleep(0.05)
+                    await asyncio.sleep(LOOK_SECONDS)
         await self.stop()
         said = (self._folder / "nats.log").read_text(errors="replace").strip().splitlines()
         raise SetupNeeded(f"{self._program} did not start: {said[-1] if said else 'no output'}")

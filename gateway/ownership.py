@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from factdesk.agents.settings import Settings
-from factdesk.contracts.errors import WrongState
+from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.values import Value, text_digest
 
 OWNER_WAIT_SECONDS = 10  # an owner that is just stopping gets this long
@@ -26,6 +26,17 @@ class Address(Value, frozen=True):
     token: str
     pid: int
     database: str  # a digest, to tell whether a command and the server mean the same one
+    nats: str = ""  # the embedded one's URL, on which a command says that it has written
+    ready: bool = True  # it has been able to take work
+
+
+def make_home(settings: Settings) -> None:
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(
+            f"cannot use {settings.home} as the data folder: {error.strerror}", code="bad_setting"
+        ) from None
 
 
 def database_mark(settings: Settings) -> str:
@@ -67,6 +78,10 @@ class Ownership:
         with os.fdopen(descriptor, "wb") as file:
             file.write(msgspec.json.encode(address))
         draft.replace(self._address)
+
+    def seems_served(self) -> bool:
+        """A guess that takes no lock, and so makes no file."""
+        return self._address.exists()
 
     def is_owned(self) -> bool:
         return _is_held(self._home / "owner.lock")

@@ -1,12 +1,13 @@
 """Makes sure that a stack serves the data folder for as long as a command needs it."""
 
 import asyncio
+import os
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-
-import httpx
 
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import FactdeskError, WrongState
@@ -18,54 +19,82 @@ STOP_SECONDS = 30
 WATCH_SECONDS = 0.1
 
 
+class _Server:
+    """It loads its code, and touches nothing until `go`. It ends when no command needs it."""
+
+    def __init__(self) -> None:
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115
+        # Its own process and session, so that it can outlast us for other commands' sake.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "factdesk.gateway.cli", "serve", "--for-guests"],
+            stdin=subprocess.PIPE,
+            stdout=self._output,
+            stderr=self._output,
+            start_new_session=True,
+        )
+
+    def go(self) -> None:
+        assert self.process.stdin
+        with suppress(OSError):  # it has ended, and its last words say why
+            os.write(self.process.stdin.fileno(), b"\n")
+
+    def last_words(self) -> str:
+        self._output.seek(0)
+        said = self._output.read().decode(errors="replace").strip().splitlines()
+        return said[-1].removeprefix("factdesk: ") if said else "it said nothing"
+
+    def let_go(self) -> None:
+        assert self.process.stdin
+        self.process.stdin.close()
+        self._output.close()
+
+
 class ServerSession:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._ownership = Ownership(settings.home)
-        self._log = settings.home / "logs" / "start.log"
-        self._child: subprocess.Popen[bytes] | None = None
+        self._standing_by: _Server | None = None
+        self._server: _Server | None = None
         self._starts = 0
+
+    @contextmanager
+    def standing_by(self) -> Iterator[None]:
+        """Lets a server that will probably be needed load beside the command."""
+        self._standing_by = None if self._ownership.seems_served() else _Server()
+        try:
+            yield
+        finally:
+            if unused := self._standing_by:
+                unused.let_go()
+                unused.process.kill()
+                unused.process.wait()
 
     def ensure_served(self) -> None:
         """Starts a server if there is none. Call it again now and then: one may have died."""
-        if (self._child and self._child.poll() is None) or self._ownership.is_owned():
+        last = self._server
+        if (last and last.process.poll() is None) or self._ownership.is_owned():
             return
-        refused = self._child and self._child.returncode > 0
-        if refused or self._starts == MAX_STARTS:
-            said = self._log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
-            cause = said[-1].removeprefix("factdesk: ") if said else "it said nothing"
-            raise FactdeskError(f"the server stopped: {cause}")
-        self._log.parent.mkdir(exist_ok=True)
+        if last:
+            if last.process.returncode > 0 or self._starts == MAX_STARTS:
+                raise FactdeskError(f"the server stopped: {last.last_words()}")
+            last.let_go()
         self._starts += 1
-        with self._log.open("wb") as output:
-            # Its own process and session, so that it can outlast us for other commands' sake.
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "factdesk.gateway.cli", "serve", "--for-guests"],
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+        self._server, self._standing_by = self._standing_by or _Server(), None
+        self._server.go()
 
     async def wait_until_ready(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(READY_SECONDS), httpx.AsyncClient(trust_env=False) as client:
-                while not await self._is_ready(client):
-                    self.ensure_served()
-                    await asyncio.sleep(WATCH_SECONDS)
-                return
-        raise FactdeskError("the server did not get ready; `factdesk doctor` may say why")
+        deadline = time.monotonic() + READY_SECONDS
+        while not self._is_ready():
+            if time.monotonic() > deadline:
+                raise FactdeskError("the server did not get ready; `factdesk doctor` may say why")
+            self.ensure_served()
+            await asyncio.sleep(WATCH_SECONDS)
 
-    async def _is_ready(self, client: httpx.AsyncClient) -> bool:
+    def _is_ready(self) -> bool:
         address = self._ownership.address()
-        if address is None:
-            return False
-        if address.database != database_mark(self._settings):
+        if address and address.database != database_mark(self._settings):
             raise WrongState("the running server uses another FACTDESK_DATABASE_URL")
-        try:
-            return (await client.get(f"{address.url}/readyz")).is_success
-        except httpx.TransportError:
-            return False
+        return bool(address and address.ready)
 
     @contextmanager
     def visiting(self) -> Iterator[None]:
@@ -73,6 +102,8 @@ class ServerSession:
             with self._ownership.visit():
                 yield
         finally:
-            if self._child and not self._ownership.has_guests():
-                with suppress(subprocess.TimeoutExpired):  # a new guest came, and it stays
-                    self._child.wait(STOP_SECONDS)
+            if self._server:
+                self._server.let_go()
+                if not self._ownership.has_guests():
+                    with suppress(subprocess.TimeoutExpired):  # a new guest came, and it stays
+                        self._server.process.wait(STOP_SECONDS)

@@ -13,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.store import faults, locks, schema
+from factdesk.store.changes import Changes
 
 BUSY_MILLISECONDS = 60_000
 CHECKPOINT_SECONDS = 10
@@ -34,6 +35,7 @@ class Database:
         On PostgreSQL, `kept` readers and as many writers stay connected between transactions.
         `read_only` leaves every byte of a SQLite file as it is.
         """
+        self.changes = Changes()
         try:
             self._reader, self._writer = (
                 _postgres_engines(str(where), kept)
@@ -69,16 +71,21 @@ class Database:
                 yield connection
 
     @asynccontextmanager
-    async def write(self, *, alone: bool = False) -> AsyncIterator[AsyncConnection]:
+    async def write(
+        self, *, alone: bool = False, quietly: bool = False
+    ) -> AsyncIterator[AsyncConnection]:
         """Commits at the end of the block, or rolls back on an exception.
 
         On PostgreSQL other writers run beside it, and each statement sees what they have committed:
         lock what you read before you act on it (`store.locks`), or be the one writer with `alone`.
+        The commit wakes those who watch `changes`, unless it is made `quietly`.
         """
         with _explaining():
             async with self._writer.begin() as connection:
                 await locks.enter(connection, alone=alone)
                 yield connection
+        if not quietly:
+            self.changes.note("here")
 
     @asynccontextmanager
     async def outside_transactions(self) -> AsyncIterator[AsyncConnection]:

@@ -149,8 +149,10 @@ async def cancel(connection: AsyncConnection, which: ColumnElement[bool]) -> Non
     )
 
 
-async def any_open(connection: AsyncConnection, run_id: str) -> bool:
-    query = select(exists().where(_item.run_id == run_id, _item.status.in_(OPEN_WORK)))
+async def any_open(connection: AsyncConnection, run_id: str | None = None) -> bool:
+    """Of one run, or at all."""
+    of_run = [_item.run_id == run_id] if run_id else []
+    query = select(exists().where(_item.status.in_(OPEN_WORK), *of_run))
     return bool(await connection.scalar(query))
 
 

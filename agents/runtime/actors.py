@@ -1,99 +1,43 @@
-"""The two Ray actor classes: one hosts any role, the other the local models."""
+"""The Ray actor classes: for one role, for the local models, and for all of them together.
+
+A later version's gateway finds this version's actors by this module's and these classes' names.
+"""
 
 import asyncio
-import logging
 import os
-import socket
-from dataclasses import dataclass
 
 import psutil
 
 from factdesk.agents.models.client import Pair, Scores
-from factdesk.agents.runtime import logs
-from factdesk.agents.runtime.release import build
-from factdesk.agents.settings import Settings
-from factdesk.bus.access import Access
-from factdesk.contracts.errors import FactdeskError, SetupNeeded
-from factdesk.contracts.fleet import ReplicaState
+from factdesk.agents.runtime.actor_config import MODELS, SHARED, ActorConfig, Report, report_of
+from factdesk.agents.runtime.garbage import collect_seldom
+from factdesk.contracts.errors import FactdeskError
+from factdesk.contracts.fleet import Pool
+from factdesk.contracts.roles import ROLES
 from factdesk.contracts.states import Role
-
-log = logging.getLogger(__name__)
-
-MODELS = "models"  # what the logs and the status route call the inference replicas
-KEPT_CONNECTIONS = 2  # to PostgreSQL, for reading and again for writing
-
-# State, items in hand, host and process id. A later version's gateway drains this version's
-# actors through `report`, so neither it nor this may change.
-Report = tuple[ReplicaState, int, str, int]
-
-
-@dataclass(frozen=True)
-class ActorConfig:
-    """All that an actor is given. It reads no settings, and no data, from its node."""
-
-    settings: Settings
-    nats: Access
-    build: str
-    beside_gateway: bool  # on the embedded Ray, which alone can log to the data folder
-
-    def take_up(self, name: str) -> None:
-        if self.build != build():
-            raise SetupNeeded(
-                f"{socket.gethostname()} has factdesk {build()}, and the gateway {self.build}"
-            )
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        if self.beside_gateway:
-            logs.log_to_file(self.settings.home, name)
-        else:
-            logs.log_to_stderr()
-        if self.settings.log_format == "json":
-            logs.log_as_json(name)
 
 
 class RoleActor:
-    """Ray revives a killed actor by calling `__init__`, so the loop starts there."""
-
     def __init__(self, role: Role, config: ActorConfig) -> None:
+        collect_seldom()
         config.take_up(role)
         # Imported here, so that the models' actor carries neither the database nor the bus.
-        from factdesk.agents.ports import RoleContext
-        from factdesk.agents.runtime.handlers import handler_for
-        from factdesk.agents.runtime.inference import RemoteEngine
-        from factdesk.agents.runtime.worker import Worker
-        from factdesk.bus.client import Bus
-        from factdesk.store.database import Database
-        from factdesk.store.sources import SourceCache
+        from factdesk.agents.runtime.workers import Workers
 
-        settings = config.settings
-        db, self._bus = Database(settings.database, kept=KEPT_CONNECTIONS), Bus(config.nats)
-        handler = handler_for(
-            role, RoleContext(settings, db, SourceCache(db), RemoteEngine(settings))
-        )
-        self._worker = Worker(role, handler, db, self._bus, settings)
-        self._loop = asyncio.ensure_future(self._work())
-
-    async def _work(self) -> None:
-        try:
-            async with asyncio.TaskGroup() as both:
-                connected = both.create_task(self._bus.stay_connected())
-                await self._worker.run()
-                connected.cancel()
-            await self._bus.close()
-        except Exception:
-            log.exception("the worker's loop ended")
-            os._exit(1)  # an actor without its loop would look alive; Ray starts a new one
+        self._role, self._workers = role, Workers([role], config)
 
     async def report(self, leave: bool) -> Report:
         if leave:
-            self._worker.leave()
-        if self._worker.is_leaving:
-            return _report("left" if self._loop.done() else "draining", self._worker.busy)
-        return _report("ready" if self._bus.is_up else "starting", self._worker.busy)
+            self._workers.leave()
+        return self._workers.report(self._role)
 
 
 class ModelActor:
+    LOG_NAME = MODELS
+
     def __init__(self, config: ActorConfig) -> None:
-        config.take_up(MODELS)
+        collect_seldom()
+        config.take_up(self.LOG_NAME)
         from factdesk.agents.models.engine import LocalEngine
 
         settings = config.settings
@@ -119,8 +63,8 @@ class ModelActor:
     async def report(self, leave: bool) -> Report:
         self._is_leaving |= leave
         if self._is_leaving:
-            return _report("draining" if self._busy else "left", self._busy)
-        return _report("ready" if self._warm.done() else "starting", self._busy)
+            return report_of("draining" if self._busy else "left", self._busy)
+        return report_of("ready" if self._warm.done() else "starting", self._busy)
 
     def _model_for(self, use: str) -> str | None:
         try:
@@ -129,8 +73,23 @@ class ModelActor:
             return None
 
 
-def _report(state: ReplicaState, busy: int) -> Report:
-    return state, busy, socket.gethostname(), os.getpid()
+class SharedActor(ModelActor):
+    """Each further process would cost 100 MB, a second to start, and Ray's timers when idle."""
+
+    LOG_NAME = SHARED
+
+    def __init__(self, config: ActorConfig) -> None:
+        super().__init__(config)
+        from factdesk.agents.runtime.workers import Workers
+
+        self._workers = Workers(ROLES, config)
+
+    async def reports(self) -> dict[Pool, Report]:
+        """It is never asked to leave: it ends with its gateway."""
+        return {
+            "inference": await self.report(False),
+            **{r: self._workers.report(r) for r in ROLES},
+        }
 
 
 def _usable_cores() -> int:

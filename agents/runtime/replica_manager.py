@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from factdesk.agents.runtime.actors import ActorConfig
+from factdesk.agents.runtime.actor_config import ActorConfig, is_shared
 from factdesk.agents.runtime.release import release_of
+from factdesk.agents.runtime.worker import items_at_once
 from factdesk.agents.settings.fleet import Resources
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.fleet import POOLS, Pool, Replica, changes, scaled
@@ -24,7 +25,7 @@ from factdesk.store.fleet.queues import Queue
 from factdesk.store.values import new_id
 
 if TYPE_CHECKING:
-    from factdesk.agents.runtime.replicas import Replicas
+    from factdesk.agents.runtime.launcher import Launcher
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class ReplicaManager:
     """`cluster` names the Ray whose actors it shares with other gateways, if it does."""
 
     def __init__(
-        self, db: Database, replicas: "Replicas", config: ActorConfig, cluster: str | None
+        self, db: Database, replicas: "Launcher", config: ActorConfig, cluster: str | None
     ) -> None:
         self._db, self._replicas, self._config = db, replicas, config
         self._settings, self._is_shared = config.settings, cluster is not None
@@ -52,16 +53,15 @@ class ReplicaManager:
         )
         self._reported_at: float | None = None
         self._unsure_until = 0.0
-        self.is_leader = False
+        self.is_leader = not self._is_shared
+        self.is_settled = False  # nothing is starting, leaving or silent, as far as it has seen
 
     async def attend(self, bus_is_ready: bool) -> None:
         """One round. Each acts on what Ray and the database hold, so any gateway can take over."""
         seen = await self._replicas.observe()
         await self._report(seen, bus_is_ready)
-        async with self._db.read() as connection:
-            living = await gateways.living(connection)
-        leads = any(leader.id == self._me.id for leader in gateways.leaders(living))
-        self.is_leader = not self._is_shared or (leads and time.monotonic() > self._unsure_until)
+        self.is_settled = all(replica.state == "ready" for replica in seen)
+        self.is_leader = not self._is_shared or await self._leads()
         if self.is_leader:
             await self._reconcile(await self._wanted(seen), seen)
 
@@ -70,11 +70,17 @@ class ReplicaManager:
             async with self._db.write() as connection:
                 await gateways.leave(connection, self._me.id)
 
+    async def _leads(self) -> bool:
+        async with self._db.read() as connection:
+            living = await gateways.living(connection)
+        leads = any(leader.id == self._me.id for leader in gateways.leaders(living))
+        return leads and time.monotonic() > self._unsure_until
+
     async def _report(self, seen: Sequence[Replica], bus_is_ready: bool) -> None:
         me, last = replace(self._me, replicas=tuple(seen), bus=bus_is_ready), self._reported_at
         if last is not None and me == self._me and time.monotonic() - last < REPORT_SECONDS:
             return
-        async with self._db.write() as connection:
+        async with self._db.write(quietly=True) as connection:
             if last is None:
                 await gateways.forget_the_gone(connection)
                 since = await gateways.release_since(connection, me.cluster, me.release)
@@ -97,7 +103,7 @@ class ReplicaManager:
             count = scaled(
                 wanted[pool],
                 queue.queued + queue.working,
-                settings.items_at_once,
+                items_at_once(settings, pool),
                 bounds.min,
                 bounds.max,
                 time.time() - stored.get(pool, Wanted()).changed_at,
@@ -112,7 +118,11 @@ class ReplicaManager:
     async def _reconcile(self, wanted: dict[Pool, int], seen: Sequence[Replica]) -> None:
         release = self._me.release
         scarce = [pool for pool in POOLS if self._settings.resources_of(pool) != Resources()]
+        if self._config.beside_gateway:  # the shared actor is one replica of each, and stays
+            wanted = {pool: count - 1 for pool, count in wanted.items()}
+            seen = [replica for replica in seen if not is_shared(replica.name)]
         step = changes(wanted, release, seen, scarce)
+        self.is_settled &= not (step.start or step.drain)
         for pool in sorted(step.start, key=lambda pool: pool != "inference"):  # the slowest first
             await self._replicas.start(pool, release, self._config, detached=self._is_shared)
         for name in step.drain:

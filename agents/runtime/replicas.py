@@ -1,17 +1,16 @@
 """The actors as Ray has them. Their names say what they are, so any process can find them."""
 
 import asyncio
-import secrets
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import ray
 from msgspec.structs import replace
 from ray.exceptions import ActorDiedError, AuthenticationError, RayError
 
-from factdesk.agents.runtime.actors import ActorConfig, ModelActor, Report, RoleActor
+from factdesk.agents.runtime.actor_config import SHARED, Report, is_shared
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.fleet import POOLS, Pool, Replica
 
@@ -23,11 +22,12 @@ SILENT_SECONDS = 60  # one that should leave and has not answered for so long ha
 @dataclass
 class _Known:
     handle: Any
-    seen: Replica
+    seen: Replica  # of the shared actor, what holds for all its replicas
     heard_at: float
     asking: "asyncio.Task[None] | None" = None
     must_leave: bool = False
     has_died: bool = False
+    pools: dict[Pool, Report] = field(default_factory=dict)  # the shared actor's last answer
 
 
 class Replicas:
@@ -53,31 +53,12 @@ class Replicas:
         for known, asking in asked:
             if not asking.done():
                 _not_heard(known)
-        return [_as_it_stands(self._known[name]) for name in sorted(self._known)]
+        held = [each for name in sorted(self._known) for each in _held_by(self._known[name])]
+        return [replica for replica in held if replica.role in self._pools]
 
     def handle(self, name: str) -> Any:
         """None if it has gone."""
         return self._known[name].handle if name in self._known else None
-
-    async def start(self, pool: Pool, release: str, config: ActorConfig, *, detached: bool) -> None:
-        name = f"{pool}-{release}-{secrets.token_hex(3)}"
-        # Ray would keep a record of every call, which nobody reads and which only grows.
-        options = {"name": name, "num_cpus": 0, "max_restarts": -1, "enable_task_events": False}
-        if detached:
-            options["lifetime"] = "detached"
-        if not config.beside_gateway:
-            asked = config.settings.resources_of(pool)
-            options |= {
-                "num_cpus": asked.cpus,
-                "num_gpus": asked.gpus,
-                "memory": int(asked.memory_gb * 1024**3) or None,
-                "resources": asked.custom,
-                "scheduling_strategy": "SPREAD",
-            }
-        host, given = (_MODELS, (config,)) if pool == "inference" else (_ROLE, (pool, config))
-        handle = await asyncio.to_thread(host.options(**options).remote, *given)
-        # Even if it was listed meanwhile: an actor that is not detached dies with this handle.
-        self._know(name, handle).handle = handle
 
     def drain(self, name: str) -> None:
         """It hears of it with each later question, so a restart does not make it forget."""
@@ -103,7 +84,7 @@ class Replicas:
             cause = "Ray no longer knows this gateway, as after a new head; restart the gateway"
             raise TryLater(cause, code="not_ready") from error
         for name in listed - self._known.keys():
-            if name.count("-") == 2 and name.partition("-")[0] in self._pools:
+            if name.count("-") == 2 and name.partition("-")[0] in (SHARED, *self._pools):
                 with suppress(ValueError):  # it has just gone
                     self._know(name, await asyncio.to_thread(ray.get_actor, name))
         for name, known in list(self._known.items()):
@@ -113,16 +94,19 @@ class Replicas:
 
     def _know(self, name: str, handle: Any) -> _Known:
         pool, release, _ = name.split("-")
-        seen = Replica(name, cast(Pool, pool), release, "starting")
+        seen = Replica(
+            name, "inference" if pool == SHARED else cast(Pool, pool), release, "starting"
+        )
         return self._known.setdefault(name, _Known(handle, seen, time.monotonic()))
-
-
-_ROLE, _MODELS = ray.remote(RoleActor), ray.remote(ModelActor)
 
 
 async def _ask(known: _Known) -> None:
     try:
-        report: Report = await known.handle.report.remote(known.must_leave)
+        if is_shared(known.seen.name):
+            known.pools = await known.handle.reports.remote()
+            report = known.pools["inference"]
+        else:
+            report = await known.handle.report.remote(known.must_leave)
     except RayError as error:
         known.has_died = isinstance(error, ActorDiedError)
         if isinstance(error, ActorDiedError) and error.actor_init_failed:
@@ -141,6 +125,18 @@ async def _ask(known: _Known) -> None:
 def _not_heard(known: _Known) -> None:
     if known.seen.host:  # otherwise it has never answered, and is still starting
         known.seen = replace(known.seen, state="silent", pid=None)
+
+
+def _held_by(known: _Known) -> list[Replica]:
+    seen = known.seen
+    if not is_shared(seen.name):
+        return [_as_it_stands(known)]
+    if not known.pools or seen.state in ("silent", "failed"):
+        return [replace(seen, role=pool) for pool in POOLS]
+    return [
+        replace(seen, role=pool, state=state, busy=busy)
+        for pool, (state, busy, *_) in known.pools.items()
+    ]
 
 
 def _as_it_stands(known: _Known) -> Replica:

@@ -1,23 +1,17 @@
-"""The whole runtime: NATS, Ray, the replicas of each role and of the models, and housekeeping."""
+"""The runtime as a gateway has it: the replicas of the roles and the models, and housekeeping."""
 
 import asyncio
-from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from factdesk.agents.models.client import Engine
 from factdesk.agents.models.turns import InTurns
-from factdesk.agents.runtime.actors import MODELS, ActorConfig
-from factdesk.agents.runtime.cluster import Cluster
+from factdesk.agents.runtime.actor_config import MODELS
 from factdesk.agents.runtime.housekeeping import Housekeeping
-from factdesk.agents.runtime.release import build, outside_nats
 from factdesk.agents.runtime.replica_manager import ReplicaManager
-from factdesk.agents.runtime.tracing import require_libraries
+from factdesk.agents.runtime.services import Services, in_background
 from factdesk.agents.settings import Settings
-from factdesk.bus.access import Access
 from factdesk.bus.client import Bus
-from factdesk.bus.program import fetch_program, find_program
-from factdesk.bus.server import EmbeddedNats
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.fleet import POOLS, Replica
 from factdesk.contracts.values import Value
@@ -27,7 +21,7 @@ from factdesk.store.database import Database
 if TYPE_CHECKING:
     from factdesk.agents.runtime.replicas import Replicas
 
-WATCH_SECONDS = 0.1
+WATCH_SECONDS = 0.05
 
 
 class ActorHealth(Value, frozen=True):
@@ -45,38 +39,23 @@ class Stack:
         self._undo = AsyncExitStack()
         self.engine: Engine | None = None
 
-    async def start(self) -> None:
+    async def start(self, services: Services) -> None:
         """Returns before the actors can take work; `wait_until_ready` does not."""
-        settings = self._settings
-        require_libraries(settings)
-        outside = outside_nats(settings)
-        # Actors can outlive a gateway only if their Ray and their NATS do.
-        cluster = Cluster(settings.ray_namespace if outside else None)
-        self._undo.push_async_callback(cluster.stop)
-        nats = outside or await self._start_nats()
-        await cluster.start()
-        self._is_shared = cluster.shared_as is not None
-        # Only now: Cluster has set what Ray reads at import.
-        from factdesk.agents.runtime.inference import RemoteEngine
-        from factdesk.agents.runtime.replicas import Replicas
+        settings, started = self._settings, await services.start()
+        from factdesk.agents.runtime.inference import RemoteEngine  # it imports Ray
 
-        self._replicas, bus = Replicas(), Bus(nats)
+        self._replicas, self._is_shared = started.launcher, started.shared_as is not None
         self.engine = InTurns(RemoteEngine(settings))  # draft checks and indexing yield to runs
-        config = ActorConfig(settings, nats, build(), beside_gateway=not cluster.address)
-        replica_manager = ReplicaManager(self._db, self._replicas, config, cluster.shared_as)
-        self._undo.callback(self._replicas.close)
+        bus = Bus(started.config.nats)
+        manager = ReplicaManager(self._db, started.launcher, started.config, started.shared_as)
         self._undo.push_async_callback(bus.close)
-        self._undo.push_async_callback(replica_manager.retire)
-        self._housekeeping = Housekeeping(self._db, bus, self.engine, settings, replica_manager)
-        self._in_background(self._housekeeping.run())
+        self._undo.push_async_callback(manager.retire)
+        self._housekeeping = Housekeeping(self._db, bus, self.engine, settings, manager)
+        in_background(self._undo, self._housekeeping.run())
 
     async def stop(self) -> None:
         self._housekeeping = self._replicas = None
         await self._undo.aclose()
-
-    def nudge(self) -> None:
-        if self._housekeeping:
-            self._housekeeping.nudge()
 
     @property
     def bus_is_ready(self) -> bool:
@@ -106,25 +85,6 @@ class Stack:
 
     async def _observe(self) -> list[Replica]:
         return await self._replicas.observe() if self._replicas else []
-
-    async def _start_nats(self) -> Access:
-        settings = self._settings
-        program = find_program(settings.cache, settings.nats_server)
-        program = program or await asyncio.to_thread(fetch_program, settings.cache)
-        nats = EmbeddedNats(program, settings.home / "nats")
-        self._undo.push_async_callback(nats.stop)
-        await nats.start()
-        self._in_background(nats.keep_running())
-        return Access(nats.url)
-
-    def _in_background(self, work: Coroutine[object, object, None]) -> None:
-        task = asyncio.create_task(work)
-
-        async def cancel() -> None:
-            task.cancel()
-            await asyncio.wait([task])
-
-        self._undo.push_async_callback(cancel)
 
 
 def _cover_every_pool(replicas: list[Replica]) -> bool:

@@ -84,7 +84,7 @@ class Worker:
         try:
             return await self._bus.receive(self._role)
         except BusDown:
-            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+            await self._bus.pause(OUTAGE_PAUSE_SECONDS)
             return None
 
     async def _serve(self, delivery: Delivery) -> None:

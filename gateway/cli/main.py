@@ -1,5 +1,6 @@
 """The `factdesk` command. Each subcommand is imported only when it runs, so `--help` is instant."""
 
+import gc
 import importlib
 import io
 import os
@@ -7,6 +8,7 @@ import sys
 
 import click
 
+from factdesk.agents.runtime.garbage import collect_seldom
 from factdesk.contracts.errors import BadInput, FactdeskError
 
 # Each is a module beside this one, with a click command named `command`.
@@ -78,10 +80,13 @@ def cli() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # or Python would look through every object once more as it exits
+    sys.exit(status)
 
 
 def _run() -> int:

@@ -61,6 +61,11 @@ def command(
     **flags: Any,
 ) -> None:
     """Answer QUESTION from your sources with a checked, cited report."""
+    from factdesk.agents.settings import load_settings
+    from factdesk.gateway.server_session import ServerSession
+
+    server = ServerSession(load_settings())
+    click.get_current_context().with_resource(server.standing_by())
     from factdesk.gateway.cli.running import Session, in_session, sources_in
 
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
@@ -83,7 +88,7 @@ def command(
         await session.follow(record.id, await desk.runs.start(user, record.id))
         await session.deliver(record.id, outs)
 
-    in_session(work)
+    in_session(work, server)
 
 
 async def _introduce_models(desk: "Desk", user: "User") -> None:

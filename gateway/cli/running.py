@@ -20,9 +20,9 @@ from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.outputs import write_outs
 from factdesk.gateway.cli.progress import Progress
 from factdesk.gateway.cli.standing import standing_lines
-from factdesk.gateway.ownership import Ownership
+from factdesk.gateway.ownership import Ownership, make_home
 from factdesk.gateway.server_session import ServerSession
-from factdesk.gateway.services.desk import Desk, make_home
+from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.folders import source_files
 
 INDEX_POLL_SECONDS = 0.5
@@ -127,7 +127,9 @@ class Session:
         click.echo("\n".join(standing_lines(dossier)), err=outs is not None)
 
 
-def in_session(work: Callable[[Session], Awaitable[None]]) -> None:
+def in_session(
+    work: Callable[[Session], Awaitable[None]], server: ServerSession | None = None
+) -> None:
     """The stack is started when the work first needs it, so a refusal costs nothing."""
     settings = load_settings()
     make_home(settings)
@@ -136,7 +138,7 @@ def in_session(work: Callable[[Session], Awaitable[None]]) -> None:
     # A shell starts a background job with SIGINT ignored, and SIGTERM would then do nothing.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    guest = ServerSession(settings)
+    guest = server or ServerSession(settings)
 
     async def with_progress(desk: Desk, user: User) -> None:
         with Progress() as progress:

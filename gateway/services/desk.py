@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.settings import Settings
 from factdesk.agents.settings.live import LiveSettings
-from factdesk.contracts.errors import BadInput
+from factdesk.gateway.ownership import make_home
 from factdesk.gateway.services.accounts import Accounts
 from factdesk.gateway.services.authoring import Authoring
 from factdesk.gateway.services.conversation import Conversation
@@ -19,6 +19,7 @@ from factdesk.gateway.services.records import Records
 from factdesk.gateway.services.reports import Reports
 from factdesk.gateway.services.reruns import Reruns
 from factdesk.gateway.services.runs import Runs
+from factdesk.gateway.waking import waking_the_server
 from factdesk.store.database import Database
 
 
@@ -43,15 +44,6 @@ class Desk:
         return self.live.now
 
 
-def make_home(settings: Settings) -> None:
-    try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(
-            f"cannot use {settings.home} as the data folder: {error.strerror}", code="bad_setting"
-        ) from None
-
-
 @asynccontextmanager
 async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
     make_home(settings)
@@ -59,7 +51,8 @@ async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
     desk = Desk(settings, db, reader)
     try:
         await desk.live.refresh()
-        yield desk
+        async with waking_the_server(settings, db):
+            yield desk
     finally:
         await desk.feed.close()
         await reader.aclose()

@@ -11,13 +11,14 @@ from factdesk.store.events import StoredEvent
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05  # for a process that does not hear of others' commits
+APART_SECONDS = 0.02
 QUIET_SECONDS = 1
 PAGES_AT_ONCE = 2  # so that followers never hold every connection
 
 
 class EventFeed:
-    """However many follow, one query a tick asks which runs have moved.
+    """However many follow, one query after each commit asks which runs have moved.
 
     Followers of one run who have come equally far share the query for its next events.
     """
@@ -25,6 +26,7 @@ class EventFeed:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._waiting: dict[asyncio.Future[None], tuple[str, int]] = {}
+        self._commits = db.changes.watch("here", "actor", "outside")
         self._poller: asyncio.Task[None] | None = None
         self._reading: dict[tuple[str, int], asyncio.Task[list[StoredEvent]]] = {}
         self._turns = asyncio.Semaphore(PAGES_AT_ONCE)
@@ -44,6 +46,7 @@ class EventFeed:
 
     async def close(self) -> None:
         self._waiting.clear()
+        self._commits.wake()
         if tasks := [*self._reading.values(), *([self._poller] if self._poller else [])]:
             await asyncio.wait(tasks)
 
@@ -64,6 +67,7 @@ class EventFeed:
     async def _moved(self, run_id: str, after: int) -> bool:
         signal = asyncio.get_running_loop().create_future()
         self._waiting[signal] = (run_id, after)
+        self._commits.wake()  # its run may have moved since its page was read
         if self._poller is None or self._poller.done():
             self._poller = asyncio.create_task(self._poll())
         try:
@@ -88,4 +92,6 @@ class EventFeed:
             for signal, (run_id, after) in self._waiting.items():
                 if last.get(run_id, 0) > after and not signal.done():
                     signal.set_result(None)
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(APART_SECONDS)
+            hears = self._db.changes.hears_others
+            await self._commits.wait(QUIET_SECONDS if hears else POLL_SECONDS - APART_SECONDS)

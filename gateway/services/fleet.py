@@ -68,7 +68,7 @@ class Retried(Value, frozen=True):
 
 class Fleet:
     def __init__(self, desk: Desk) -> None:
-        self._db, self._settings, self._runs = desk.db, desk.settings, desk.runs
+        self._db, self._settings = desk.db, desk.settings
 
     async def status(self, admin: User) -> FleetStatus:
         require_admin(admin)
@@ -158,8 +158,6 @@ class Fleet:
                 await dead_letters.resume_review(connection, letter)
                 return Retried(review_id=letter.subject)
             run_id, kept = await dead_letters.resume_run(connection, letter.run_id)
-        if self._runs.runtime:
-            self._runs.runtime.nudge()
         return Retried(letter.record_id, run_id, letter.run_id, kept)
 
     async def retry_all(self, admin: User) -> list[Retried]:

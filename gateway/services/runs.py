@@ -37,8 +37,6 @@ class Runtime(Protocol):
     @property
     def bus_is_ready(self) -> bool: ...
 
-    def nudge(self) -> None: ...
-
 
 class RunView(Value, frozen=True):
     id: str
@@ -99,8 +97,6 @@ class Runs:
         tokens = min(record.task.max_tokens or settings.token_budget, settings.token_budget)
         limits = {**TOOL_BUDGETS[brief.task.mode], "tokens": tokens}
         await runs.begin(connection, brief, limits, revision)
-        if self.runtime:
-            self.runtime.nudge()
         return brief.run_id
 
     async def save(self, connection: AsyncConnection, record: Record, content: Content) -> str:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import BadInput, WrongState
-from factdesk.gateway.ownership import Ownership
-from factdesk.gateway.services.desk import make_home
+from factdesk.gateway.ownership import Ownership, make_home
 from factdesk.store.copying import backups, files
 from factdesk.store.copying.rows import Copied
 from factdesk.store.database import Database, is_postgres

@@ -30,7 +30,7 @@ class Crew:
         async def attend(_bus_is_ready):
             pass
 
-        replica_manager = SimpleNamespace(is_leader=False, attend=attend)
+        replica_manager = SimpleNamespace(is_leader=False, is_settled=True, attend=attend)
         self.housekeeping = Housekeeping(
             bench.db, self.bus, None, bench.desk.settings, replica_manager
         )

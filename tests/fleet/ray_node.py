@@ -7,12 +7,12 @@ runs, even with usage reports off.
 import json
 import signal
 import sys
-from unittest import mock
+import tempfile
 
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 
-from factdesk.agents.runtime.cluster import OBJECT_STORE_BYTES, UNWANTED_SERVERS
+from factdesk.agents.runtime.embedded_ray import OBJECT_STORE_BYTES, servers_only
 
 # A dead node is noticed in 2 s instead of 15. A slow one still has 10 s for each answer.
 HEALTH = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 400}
@@ -36,7 +36,8 @@ def main(kind, port, folder, resources):
         temp_dir=folder,
         **place,
     )
-    with mock.patch.multiple(Node, **dict.fromkeys(UNWANTED_SERVERS, mock.DEFAULT)):
+    own_files = tempfile.mkdtemp(dir=folder)  # what goes with this node; the logs must stay
+    with servers_only(own_files):
         Node(parameters, head=is_head)
     print("the node is up", flush=True)
     signal.pause()

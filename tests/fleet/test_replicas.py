@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from factdesk.agents.runtime import release
-from factdesk.agents.runtime.actors import ActorConfig
+from factdesk.agents.runtime.actor_config import ActorConfig
 from factdesk.agents.runtime.replica_manager import ReplicaManager
 from factdesk.agents.settings import Settings
 from factdesk.bus.access import Access

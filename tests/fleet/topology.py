@@ -28,7 +28,8 @@ import httpx
 import psutil
 
 from factdesk.agents.models.catalogue import DEFAULTS
-from factdesk.agents.runtime.cluster import ALWAYS, EMBEDDED
+from factdesk.agents.runtime.cluster import ALWAYS
+from factdesk.agents.runtime.embedded_ray import ENVIRONMENT
 from factdesk.gateway.services.accounts import Accounts
 from factdesk.store.database import Database
 from tests.fleet.processes import Nats, Program, free_port
@@ -101,7 +102,7 @@ class Topology:
         self._postgres_settings = {"max_connections": 400} | (postgres or {})
         self.ray_port = free_port()
         path = filter(None, [str(HERE / "site"), env.pop("PYTHONPATH", None)])
-        self.env = environment(self.folder, PYTHONPATH=os.pathsep.join(path)) | ALWAYS | EMBEDDED
+        self.env = environment(self.folder, PYTHONPATH=os.pathsep.join(path)) | ALWAYS | ENVIRONMENT
         self.env |= {
             "RAY_ADDRESS": f"127.0.0.1:{self.ray_port}",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),

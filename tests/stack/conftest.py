@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,7 @@ def served(tmp_path_factory):
     nats.write_text(f'#!/bin/sh\n[ -e {shlex.quote(str(folder))}/outage ] || exec {real} "$@"\n')
     nats.chmod(0o755)
     server = Served(folder, FACTDESK_NATS_SERVER=str(nats), FACTDESK_CORS_ORIGINS=ORIGIN)
+    server.env["PYTHONPATH"] = str(Path(__file__).with_name("site"))  # for `models_held`
     try:
         server.start()
         yield server

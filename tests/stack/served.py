@@ -111,10 +111,12 @@ class Served:
         return self.process.children(recursive=True)
 
     def work(self, run_id):
+        return self.rows("select * from work_items where run_id = ?", run_id)
+
+    def rows(self, query, *values):
         with closing(sqlite3.connect(self.home / "factdesk.db", timeout=60)) as db:
             db.row_factory = sqlite3.Row
-            rows = db.execute("select * from work_items where run_id = ?", (run_id,))
-            return [dict(row) for row in rows]
+            return [dict(row) for row in db.execute(query, values)]
 
     def execute(self, script):
         path = self.home / "factdesk.db"
@@ -128,6 +130,15 @@ class Served:
             yield
         finally:
             self.execute(f"drop trigger {name}; {afterwards}")
+
+    @contextmanager
+    def models_held(self):
+        """Calls to the local models wait, so a search stays in the middle of its work."""
+        (self.folder / "hold").touch()
+        try:
+            yield
+        finally:
+            (self.folder / "hold").unlink()
 
     def held_back(self, record_id, role):
         """The record's runs stand still before this role's work, so the test sets their pace."""

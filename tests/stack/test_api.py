@@ -123,16 +123,13 @@ def test_a_browser_on_a_listed_origin_can_follow_a_run(served, library):
 
 
 def test_a_second_run_is_refused_in_a_race_and_cancel_ends_the_first(served, library):
-    client, models = served.admin, served.actor("models")
+    client = served.admin
     path = f"/records/{client.create(library)}"
-    models.suspend()
-    try:
+    with served.models_held():
         with ThreadPoolExecutor(6) as pool:
             replies = list(pool.map(lambda _: client.post(f"{path}/run", json={}), range(6)))
         assert sorted(reply.status_code for reply in replies) == [202, *[409] * 5]
         record = client.call("POST", f"{path}/cancel")
-    finally:
-        models.resume()
     assert record["status"] == "cancelled"
     *_, (_, kind, last) = client.events(record["id"], record["latest_run"]["id"])
     assert (kind, last["status"]) == ("done", "cancelled")

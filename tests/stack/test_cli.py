@@ -103,15 +103,11 @@ def test_the_chinese_question_on_the_policy_folder(served):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_cancels_the_run_even_of_a_background_job(served, how):
-    models = served.actor("models")
-    models.suspend()
-    try:
+    with served.models_held():
         process = research(served, EXAMPLES / "ferry-annual-report-2024.md")
         read_until(process, "Starting Ray")  # said once its run has begun
         process.send_signal(how)
         _, said = process.communicate(timeout=PATIENCE)
-    finally:
-        models.resume()
     assert (process.returncode, "Traceback" in said) == (130, False)
     assert records(served)[0]["status"] == "cancelled"
 
@@ -124,7 +120,9 @@ def test_a_stack_started_by_one_command_outlasts_it_for_another_and_then_ends(tm
     read_until(second, "Reading")
     read_until(first, "Searching")
     family = first.children(recursive=True)
-    assert {"raylet", "nats-server"} <= {process.name() for process in family}
+    names = [process.name() for process in family]
+    assert {"raylet", "nats-server"} <= set(names)
+    assert len([name for name in names if name.startswith("ray::")]) == 1
     first.kill()
     report, said = second.communicate(timeout=PATIENCE)
     assert second.returncode == 0, said

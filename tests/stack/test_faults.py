@@ -1,16 +1,15 @@
-"""`kill -9` in mid-run. Suspending a process holds the run at a known step until the kill."""
+"""`kill -9` in mid-run. The run is held at a known step until the kill."""
 
 import re
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import nats
-import psutil
 import pytest
 
 from factdesk.bus import messages
-from factdesk.contracts.roles import ROLES, RUN_ROLES
+from factdesk.contracts.roles import ROLES
 from tests.stack.served import alive, wait_for
 
 pytestmark = pytest.mark.stack
@@ -38,13 +37,13 @@ def finished_work(served, run):
     return [item for item in served.work(run[1]) if item["status"] == "done"]
 
 
+@contextmanager
 def searching(served, library):
-    """A run whose searchers hold their leases and wait for the suspended models."""
-    models = served.actor("models")
-    models.suspend()
-    run = served.admin.begin(library)
-    served.wait_for_work(run[1], "searcher", "leased")
-    return run, models
+    """A run whose searchers hold their leases and wait for the models."""
+    with served.models_held():
+        run = served.admin.begin(library)
+        served.wait_for_work(run[1], "searcher", "leased")
+        yield run
 
 
 def nats_process(served):
@@ -52,44 +51,65 @@ def nats_process(served):
     return process
 
 
-def test_each_actor_is_killed_while_the_run_waits_for_it(served, library, undisturbed):
-    order = ["supervisor", *(role for role in RUN_ROLES if role != "supervisor")]
-    actors = {role: served.actor(role) for role in order}
-    for actor in actors.values():
-        actor.suspend()
-    run = served.admin.begin(library)
-    for role, actor in actors.items():
-        served.wait_for_work(run[1], role, "queued")
-        actor.kill()
+def start(served, record_id):
+    return record_id, served.admin.call("POST", f"/records/{record_id}/run", json={})["run_id"]
+
+
+def test_the_actor_is_killed_while_the_run_waits_for_it(served, library, undisturbed):
+    record_id, holds = served.admin.create(library), {}
+    with ExitStack() as all_holds:
+        for role in ("planner", "gate"):
+            holds[role] = all_holds.enter_context(ExitStack())
+            holds[role].enter_context(served.held_back(record_id, role))
+        run = start(served, record_id)
+        for role, hold in holds.items():
+            served.wait_for_work(run[1], role, "queued")
+            actor = served.actor(role)
+            actor.kill()
+            hold.close()
     assert outcome(served, run) == undisturbed
+    assert served.actor("gate") != actor
 
 
-def test_an_actor_is_killed_in_the_middle_of_its_work(served, library, undisturbed):
-    searcher = served.actor("searcher")
-    run, models = searching(served, library)
-    done = finished_work(served, run)
-    searcher.kill()
-    models.resume()
+def test_the_actor_is_killed_in_the_middle_of_a_call_to_the_models(served, library, undisturbed):
+    with searching(served, library) as run:
+        done = finished_work(served, run)
+        served.actor("searcher").kill()
     assert outcome(served, run) == undisturbed
     assert done and all(item in finished_work(served, run) for item in done)
     assert {item["role"] for item in served.work(run[1]) if item["attempts"] > 1} == {"searcher"}
 
 
-def test_the_models_are_killed_in_the_middle_of_a_call(served, library, undisturbed):
-    run, models = searching(served, library)
-    models.kill()
-    assert outcome(served, run) == undisturbed
+def test_a_further_replica_has_a_process_of_its_own_until_it_is_drained(served, library):
+    def pids(role):
+        actors = served.admin.call("GET", "/status")["actors"]
+        return {actor["pid"] for actor in actors if actor["name"] == role and actor["ready"]}
+
+    shared = served.actor("models")
+    assert {served.actor(role) for role in ROLES} == {shared}
+    assert served.cli("scale", "searcher=2").returncode == 0
+    [further] = wait_for(lambda: pids("searcher") - {shared.pid}, "the second searcher")
+    [process] = [process for process in served.family() if process.pid == further]
+    run = served.admin.begin(library)
+    assert served.cli("scale", "searcher=1").returncode == 0
+    served.admin.finish(*run)
+    wait_for(lambda: not alive([process]), "it to leave")
+    assert pids("searcher") == {shared.pid}
+    assert {item["attempts"] for item in served.work(run[1])} == {1}
 
 
 def test_nats_is_killed_and_loses_its_files(served, library, undisturbed):
-    verifier = served.actor("verifier")
-    verifier.suspend()
+    record_id, actor = served.admin.create(library), served.actor("verifier")
     try:
-        interrupted = served.admin.begin(library)
-        served.wait_for_work(interrupted[1], "verifier", "queued")
+        with served.held_back(record_id, "verifier"):
+            interrupted = start(served, record_id)
+            served.wait_for_work(interrupted[1], "verifier", "queued")
+            served.execute("")  # so it is not frozen with the database's lock in hand
+            actor.suspend()
+        wait_for(lambda: served.rows("select * from outbox where sent_at"), "the message")
         (served.folder / "outage").touch()
         nats_process(served).kill()
-        wait_for(lambda: not served.is_ready(), "the outage to show")
+        wait_for(lambda: not served.admin.call("GET", "/status")["bus"], "the outage to show")
         record_id = served.admin.create(library)
         assert served.admin.call("POST", f"/records/{record_id}/plan", json={})["plan"]
         waiting = served.admin.begin(library)
@@ -101,7 +121,7 @@ def test_nats_is_killed_and_loses_its_files(served, library, undisturbed):
         )
     finally:
         (served.folder / "outage").unlink(missing_ok=True)
-        verifier.resume()
+        actor.resume()
     assert outcome(served, interrupted) == outcome(served, waiting) == undisturbed
 
 
@@ -119,9 +139,8 @@ async def test_every_message_is_delivered_again(served, library, undisturbed):
                 for body in (messages.encode(handoff), b"no hand-off at all"):
                     await client.jetstream().publish(messages.subject_of(item["role"]), body)
 
-        run, models = searching(served, library)
-        await repeat(run[1])
-        models.resume()
+        with searching(served, library) as run:
+            await repeat(run[1])
         assert outcome(served, run) == undisturbed
         await repeat(run[1])
     # The next run's messages queue behind the repeats, so by its end those have been handled.
@@ -131,13 +150,13 @@ async def test_every_message_is_delivered_again(served, library, undisturbed):
 
 def test_the_server_is_killed_and_takes_its_stack_with_it(served, library, undisturbed):
     wait_for(served.is_ready, "the server")
-    run, models = searching(served, library)
-    done, family = finished_work(served, run), served.family()
-    [ray_files] = [p.cmdline()[-2] for p in alive(family) if "reaper.py" in " ".join(p.cmdline())]
-    served.process.kill()
-    served.process.wait()
-    with suppress(psutil.NoSuchProcess):
-        models.resume()
+    with searching(served, library) as run:
+        done, family = finished_work(served, run), served.family()
+        commands = [process.cmdline() for process in alive(family)]
+        [ray_files] = {c[-1] for c in commands if len(c) > 1 and c[-2].endswith("idle_agent.py")}
+        assert Path(ray_files).exists()
+        served.process.kill()
+        served.process.wait()
     wait_for(lambda: not alive(family), "Ray and NATS to end")
     assert not Path(ray_files).exists()
     served.start()
@@ -153,7 +172,8 @@ def test_nothing_reaches_or_listens_beyond_this_machine(served, undisturbed):
     # The guard sees only Python; Ray's own servers and NATS show in their sockets.
     ends = set()
     for process in [served.process, *alive(served.family())]:
-        assert "dashboard.py" not in " ".join(process.cmdline())  # it asks for cloud metadata
+        # Ray's API server asks for cloud metadata. Its agents lie in the same folder.
+        assert "ray/dashboard/" not in " ".join(process.cmdline())
         for connection in process.net_connections():
             ends |= {end.ip for end in (connection.laddr, connection.raddr) if end}
     assert ends and ends <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}

@@ -1,0 +1,11 @@
+"""Keeps Python's cycle collector from slowing a process's start."""
+
+import gc
+
+# Imports make a million objects that all stay. At the usual 700, the collector looks through them
+# again and again, which is a third of the time to start.
+YOUNG_OBJECTS = 50_000
+
+
+def collect_seldom() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
