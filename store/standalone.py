@@ -6,8 +6,8 @@ import msgspec
 from sqlalchemy import ColumnElement, and_, delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.orders import Order, Result
-from factdesk.contracts.standalone import MapRequest, StoryRequest
+from factdesk.contracts.orders import Order, Result, StoredRequest
+from factdesk.contracts.standalone import MapRequest
 from factdesk.contracts.states import OPEN_WORK, Role, WorkStatus
 from factdesk.contracts.values import digest_of
 from factdesk.store import locks, work_items
@@ -26,7 +26,7 @@ class Progress(NamedTuple):
 
 
 async def order(
-    connection: AsyncConnection, owner_id: str, subject: str, request: MapRequest | StoryRequest
+    connection: AsyncConnection, owner_id: str, subject: str, request: StoredRequest
 ) -> str:
     ordered = Order(digest_of(request), request, subject)
     return (await work_items.enqueue(connection, "", ordered, owner_id)).id

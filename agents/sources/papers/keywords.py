@@ -1,4 +1,4 @@
-"""Paper services match keywords, in English: a whole question finds nothing."""
+"""Turns a question into English keywords, since a whole question finds no papers."""
 
 import re
 import unicodedata

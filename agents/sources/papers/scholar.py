@@ -1,4 +1,4 @@
-"""Asking the paper services outside a run, for somebody who is waiting for the answer."""
+"""Calls the paper services outside a run, for a map or a search that somebody waits for."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ LONGEST_HOLD_OFF_SECONDS = 20
 
 
 class Scholar:
-    """For one errand. It shares the runs' cache and their turns at each service.
+    """Lasts for one request. It shares the runs' cache and their turns at each service.
 
     Nothing is tried twice, and a service that is down or too slow is not asked again.
     """

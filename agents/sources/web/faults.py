@@ -1,4 +1,4 @@
-"""What went wrong outside, in words for a report in either language."""
+"""The failures of outside services and pages, which a report can word in either language."""
 
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.phrases import phrase

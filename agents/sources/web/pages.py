@@ -1,4 +1,4 @@
-"""One request for a page, and what a reader needs to make of the answer."""
+"""Fetches one page, and reads it by its media type."""
 
 import asyncio
 import re

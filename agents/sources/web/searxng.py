@@ -15,7 +15,7 @@ _COMMAND_MARKS = "!:<"
 class Searxng(Client[Result]):
     url_endings = ("/search",)
 
-    def search(self, query: str, page: int = 1) -> Call[Result]:
+    def search(self, query: str, *, page: int = 1) -> Call[Result]:
         words = (word.lstrip(_COMMAND_MARKS) for word in query[:MAX_QUERY_CHARACTERS].split())
         parameters = {
             "q": " ".join(filter(None, words)),

@@ -19,7 +19,7 @@ _BOOLEAN = re.compile(r"\b(?:OR|AND)\b")
 class Serper(Client[Result]):
     key_header = "X-API-KEY"
 
-    def search(self, query: str, page: int = 1) -> Call[Result]:
+    def search(self, query: str, *, page: int = 1) -> Call[Result]:
         plain = _OPERATORS.sub(" ", query[:MAX_QUERY_CHARACTERS])
         plain = _BOOLEAN.sub(lambda word: word[0].lower(), " ".join(plain.split()))
         country, language = ("cn", "zh-cn") if language_of(query) == "zh" else ("us", "en")

@@ -1,4 +1,4 @@
-"""Calls to services: once a run, paid for first, in turn with every other actor, and retried."""
+"""Sends a run's calls to services: once each, within the budget, paced and retried."""
 
 import asyncio
 import time
@@ -50,8 +50,8 @@ async def ask(gathering: GatherContext, call: Call[T], *meters: Meter) -> Answer
     return Answer(call.service.name, items, outcome)
 
 
-def tell(gathering: GatherContext, answer: Answer[T]) -> tuple[T, ...]:
-    """Its items; a failure goes into the report."""
+def items_of(gathering: GatherContext, answer: Answer[T]) -> tuple[T, ...]:
+    """A failure gives no items, and is noted for the report's limitations."""
     if answer.failed:
         gathering.search_failed(answer.service, answer.outcome.detail)
     return answer.items

@@ -1,4 +1,4 @@
-"""What was gathered, as a snapshot with its card."""
+"""Makes a snapshot and its source card of a page, a paper or a passage."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""One Searcher's trip outside: what it shares with its siblings, and what it has to tell."""
+"""The state of one Searcher's gathering: what it shares with the others, and what failed."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""From a search request to a library that holds what the outside sources had for it."""
+"""Fills the run's library with what the outside sources have for a search request."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -67,11 +67,11 @@ class Gatherer:
                 gather_passages(gathering, name) for name in dict.fromkeys(task.knowledge_bases)
             ]
             if task.web:
-                visits = PageFetcher(gathering, self._guard, reader, gathering.say("web"))
-                work.append(gather_web(gathering, for_web, visits))
+                fetcher = PageFetcher(gathering, self._guard, reader, gathering.say("web"))
+                work.append(gather_web(gathering, for_web, fetcher))
             if papers:
-                visits = PageFetcher(gathering, self._guard, reader, gathering.say("papers"))
-                work.append(gather_papers(gathering, for_papers, visits, english))
+                fetcher = PageFetcher(gathering, self._guard, reader, gathering.say("papers"))
+                work.append(gather_papers(gathering, for_papers, fetcher, english))
             await together(work)
         has_english = any(language_of(wording) == "en" for wording in gathering.wordings)
         return Gathered(

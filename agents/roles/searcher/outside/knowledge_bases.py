@@ -1,7 +1,7 @@
-"""Knowledge bases: each returned passage is a snapshot of its own."""
+"""Gathers from knowledge bases. Each returned passage is a snapshot of its own."""
 
 from factdesk.agents.roles.searcher.outside import cards
-from factdesk.agents.roles.searcher.outside.calls import ask, tell
+from factdesk.agents.roles.searcher.outside.calls import ask, items_of
 from factdesk.agents.roles.searcher.outside.context import GatherContext
 from factdesk.agents.sources.configured import knowledge_base_client
 
@@ -16,6 +16,6 @@ async def gather_passages(gathering: GatherContext, name: str) -> None:
     answer = await ask(gathering, knowledge_base_client(name, base).search(wording), "searches")
     if not answer.failed:
         gathering.queries.append(wording)
-    for passage in tell(gathering, answer):
+    for passage in items_of(gathering, answer):
         key = f"passage:{name}/{passage.document}/{passage.text}"
         await gathering.keep(key, cards.of_passage(passage, name, base.grade))

@@ -1,9 +1,9 @@
-"""Asking the paper services: searches, single papers, one hop of citations, retractions."""
+"""A run's calls to paper services: searches, look-ups, citations and retractions."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from factdesk.agents.roles.searcher.outside.calls import Answer, ask, tell
+from factdesk.agents.roles.searcher.outside.calls import Answer, ask, items_of
 from factdesk.agents.roles.searcher.outside.context import GatherContext, together
 from factdesk.agents.sources.calls import Call
 from factdesk.agents.sources.papers.client import PaperClient
@@ -22,7 +22,7 @@ class Literature:
         answers = [answer for some in asked for answer in some]
         if answers and all(a.failed and not a.outcome.is_spent for a in answers):
             gathering.search_failed(gathering.say("papers"), gathering.say("papers_all_failed"))
-        return [paper for answer in answers for paper in tell(gathering, answer)]
+        return [paper for answer in answers for paper in items_of(gathering, answer)]
 
     async def _search(self, query: str, years: Years, is_first: bool) -> list[Answer[Paper]]:
         """One wording is one search, and a tool call for each service."""
@@ -61,7 +61,7 @@ class Literature:
             if any(paper.abstract or paper.full_text_urls for paper in known):
                 return merged(known)[-1]
         for answer in failures:
-            tell(self._gathering, answer)
+            items_of(self._gathering, answer)
         if not known:
             why = (
                 failures[0].outcome.detail if failures else self._gathering.say("starting_unknown")
@@ -95,5 +95,5 @@ class Literature:
             if answers[-1].items:
                 return answers[-1].items
         for answer in answers:
-            tell(self._gathering, answer)
+            items_of(self._gathering, answer)
         return ()

@@ -1,4 +1,4 @@
-"""Visiting pages: each address once in a run, with robots.txt and the guard at every hop."""
+"""Fetches pages: each address once in a run, with robots.txt and the guard at every redirect."""
 
 import asyncio
 from collections import deque

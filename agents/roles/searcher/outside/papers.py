@@ -1,4 +1,4 @@
-"""Papers: find them, choose the best, and keep the full text or else the abstract."""
+"""Gathers papers: finds them, chooses the best, and keeps the full text or the abstract."""
 
 import asyncio
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ FOUND_SEEDS = 6  # the same for the papers that were found, all parts together
 
 
 async def gather_papers(
-    gathering: GatherContext, share: Share, visits: PageFetcher, queries: list[str]
+    gathering: GatherContext, share: Share, fetcher: PageFetcher, queries: list[str]
 ) -> None:
     task, clients = gathering.request.task, paper_clients(gathering.settings)
     if not clients:
@@ -63,7 +63,7 @@ async def gather_papers(
     for paper in [p for p in chosen if p.retracted and own.isdisjoint(p.keys)]:
         gathering.shortfalls.append(Shortfall("left_out", paper.label, gathering.say("retracted")))
         chosen.remove(paper)
-    for paper in await _keep(gathering, chosen, share, visits):
+    for paper in await _keep(gathering, chosen, share, fetcher):
         if own.intersection(paper.keys):
             why = gathering.say("starting_no_text")
             gathering.shortfalls.append(Shortfall("left_out", paper.label, why))
@@ -85,13 +85,13 @@ async def _starting(gathering: GatherContext, literature: Literature) -> list[Pa
 
 
 async def _keep(
-    gathering: GatherContext, papers: list[Paper], share: Share, visits: PageFetcher
+    gathering: GatherContext, papers: list[Paper], share: Share, fetcher: PageFetcher
 ) -> list[Paper]:
     """Returns those of which nothing could be kept."""
     targets = {paper: target for paper in papers if (target := _full_text(gathering, paper))}
-    await visits.read_some(targets.values(), share.fetches)
-    await together(map(visits.join, targets.values()))
-    unread = [p for p in papers if p not in targets or targets[p].url not in visits.read]
+    await fetcher.read_some(targets.values(), share.fetches)
+    await together(map(fetcher.join, targets.values()))
+    unread = [p for p in papers if p not in targets or targets[p].url not in fetcher.read]
     for paper in unread:
         if paper.abstract:
             await gathering.keep(f"abstract:{paper.keys[0]}", cards.of_abstract(paper))
