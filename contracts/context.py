@@ -18,4 +18,4 @@ class Context(Value, frozen=True):
     headings: tuple[str, ...] = ()  # outermost first, with those that open a paragraph
     lead: str = ""  # the words that introduce its list
     unit: str = ""  # of a table's figures, as written above it
-    is_code: bool = False  # told only of what a language model chose
+    is_code: bool = False

@@ -70,6 +70,7 @@ class ReportSentence(Value, frozen=True):
     amendment: ReportAmendment | None = None
     verdict_basis: VerdictBasis = ""  # what `supported` rests on
     lacking: tuple[str, ...] = ()  # its words that its passages do not have
+    code: bool = False  # it quotes a block of code, in which white space counts
 
 
 class ReportPoint(Value, frozen=True):

@@ -103,6 +103,12 @@ async def for_user(
     return Original(*row) if (row := found.first()) else None
 
 
+async def of_source(connection: AsyncConnection, source_id: str) -> Original | None:
+    """Whoever it belongs to: for a figure that goes with a quote which its reader may see."""
+    query = select(*_ORIGINAL).select_from(originals.join(sources)).where(sources.c.id == source_id)
+    return Original(*row) if (row := (await connection.execute(query)).first()) else None
+
+
 async def content(connection: AsyncConnection, original: Original) -> bytes:
     parts = original_parts.c
     found = await connection.scalars(

@@ -70,7 +70,7 @@ class IsolatedReader:
         return reply.outcome
 
     async def picture(self, content: Callable[[], Awaitable[bytes]], page: PageRequest) -> bytes:
-        """A page of a PDF, as a PNG file. One at a time, and the file is fetched at its turn."""
+        """A page of a PDF, or a figure. One at a time, and the file is fetched at its turn."""
         if self._pictures_waiting >= _MOST_PICTURES_WAITING:
             raise TryLater("many pages are being drawn; try again in a moment")
         self._pictures_waiting += 1

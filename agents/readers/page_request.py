@@ -15,6 +15,7 @@ class PageRequest(Value, frozen=True):
     number: int
     quotes: tuple[Quoted, ...] = ()
     only_marked: bool = False  # just the part of the page around the marks
+    caption: str = ""  # not the page, but the figure that has this caption; in a Word file too
 
 
 def quotes_on(document: Document, page: int, start: int, end: int) -> tuple[Quoted, ...]:

@@ -14,13 +14,13 @@ def extract(data: bytes) -> Extract:
     with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF")) as file:
         check_ocr(getattr(file, "n_frames", 1))
         pages = [
-            recognise(_on_white(ImageOps.exif_transpose(frame)), number)
+            recognise(on_white(ImageOps.exif_transpose(frame)), number)
             for number, frame in enumerate(ImageSequence.Iterator(file), 1)
         ]
     return Extract(pieces_of(pages))
 
 
-def _on_white(picture: Image.Image) -> Image.Image:
+def on_white(picture: Image.Image) -> Image.Image:
     """What is transparent would otherwise turn black, like the text."""
     if not picture.has_transparency_data:
         return picture

@@ -53,9 +53,11 @@ def serve() -> None:
 
 
 def _picture(page: bytes, data: bytes) -> Reply:
+    from factdesk.agents.readers.figure_pictures import figure_of
     from factdesk.agents.readers.pdf.picture import picture_of
 
-    return Reply(picture=picture_of(data, msgspec.msgpack.decode(page, type=PageRequest)))
+    request = msgspec.msgpack.decode(page, type=PageRequest)
+    return Reply(picture=(figure_of if request.caption else picture_of)(data, request))
 
 
 def _end_with_parent() -> None:

@@ -7,6 +7,7 @@ import click
 from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.options import record_argument
 from factdesk.gateway.cli.outputs import check_outs, out_option, write_outs
+from factdesk.gateway.exports.formats import format_for
 
 
 @click.command("export")
@@ -14,6 +15,8 @@ from factdesk.gateway.cli.outputs import check_outs, out_option, write_outs
 @out_option
 def command(record_id: str, outs: tuple[Path, ...]) -> None:
     """Write a record's report as it stands now."""
+    from factdesk.gateway.services.exports import dossier_for
+
     check_outs(outs)
-    dossier = at_desk(lambda desk, user: desk.reports.dossier(user, record_id, with_sources=True))
+    dossier = at_desk(lambda desk, user: dossier_for(desk, user, record_id, *map(format_for, outs)))
     write_outs(dossier, outs)

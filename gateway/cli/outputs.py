@@ -9,6 +9,7 @@ import click
 
 from factdesk.contracts.errors import BadInput, FactdeskError
 from factdesk.gateway.cli.written import require_unedited, write_export
+from factdesk.gateway.exports.formats import SUFFIXES, export, format_for
 
 if TYPE_CHECKING:
     from factdesk.gateway.render.dossier import Dossier
@@ -19,14 +20,12 @@ out_option = click.option(
     multiple=True,
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Write .md, .docx, .xlsx, .csv, .json or a .zip bundle; repeatable. Default: print it.",
+    help=f"Write a file: {SUFFIXES}; repeatable. Default: print it.",
 )
 
 
 def check_outs(outs: Sequence[Path]) -> None:
     """Before the work, so that a slip of the finger does not cost a run."""
-    from factdesk.gateway.exports.formats import format_for
-
     for out in outs:
         format_for(out)
         if out.is_dir():
@@ -39,8 +38,6 @@ def check_outs(outs: Sequence[Path]) -> None:
 
 
 def write_outs(dossier: "Dossier", outs: Sequence[Path]) -> None:
-    from factdesk.gateway.exports.formats import export, format_for
-
     if not outs:
         click.echo(export("md", dossier).decode(), nl=False)
     for out in outs:

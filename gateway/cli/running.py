@@ -20,9 +20,11 @@ from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.outputs import write_outs
 from factdesk.gateway.cli.progress import Progress
 from factdesk.gateway.cli.standing import standing_lines
+from factdesk.gateway.exports.formats import format_for
 from factdesk.gateway.ownership import Ownership, make_home
 from factdesk.gateway.server_session import ServerSession
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.exports import dossier_for
 from factdesk.gateway.services.folders import source_files
 
 INDEX_POLL_SECONDS = 0.5
@@ -121,7 +123,7 @@ class Session:
         if (await self.desk.records.get(self.user, record_id)).outline_held:
             click.echo(f"The outline awaits approval: factdesk outline {record_id}", err=True)
             return
-        dossier = await self.desk.reports.dossier(self.user, record_id, with_sources=True)
+        dossier = await dossier_for(self.desk, self.user, record_id, *map(format_for, outs or ()))
         if outs is not None:
             write_outs(dossier, outs)
         click.echo("\n".join(standing_lines(dossier)), err=outs is not None)

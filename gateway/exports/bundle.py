@@ -3,17 +3,16 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
 from factdesk.agents.evidence.tables.programs import table_digest
 from factdesk.contracts.citing import only_cited
-from factdesk.contracts.decisions import Decision
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.package import Package
-from factdesk.contracts.report import Report
 from factdesk.contracts.sources import Source
+from factdesk.gateway.exports import markdown
 from factdesk.gateway.exports.bundle_format import (
     DECISIONS,
     FORMAT,
@@ -26,7 +25,7 @@ from factdesk.gateway.exports.bundle_format import (
     snapshot_path,
     table_path,
 )
-from factdesk.gateway.exports.markdown import markdown_of
+from factdesk.gateway.render.dossier import Dossier
 
 
 def json_of(value: object) -> bytes:
@@ -46,20 +45,19 @@ def _tables(package: Package, sources: Sequence[Source]) -> dict[str, bytes]:
     }
 
 
-def bundle_of(
-    report: Report,
-    package: Package,
-    stored_content: Mapping[str, object],
-    decisions: Sequence[Decision],
-    sources: Sequence[Source],
-) -> bytes:
+def write_json(dossier: Dossier) -> bytes:
+    return json_of(dossier.report)
+
+
+def write(dossier: Dossier) -> bytes:
+    package = dossier.package
     files = {
-        READABLE_REPORT: markdown_of(report).encode(),
-        REPORT: json_of(report),
-        PACKAGE: json_of(msgspec.structs.asdict(package) | {"content": stored_content}),
-        DECISIONS: json_of(list(decisions)),
+        READABLE_REPORT: markdown.write(dossier),
+        REPORT: write_json(dossier),
+        PACKAGE: json_of(msgspec.structs.asdict(package) | {"content": dossier.stored_content}),
+        DECISIONS: json_of(list(dossier.decisions)),
     }
-    texts = {source.card.id: source.document.text for source in sources}
+    texts = {source.card.id: source.document.text for source in dossier.sources}
     # Earlier releases left in a package the sources that its report had ceased to cite.
     cards = only_cited(package.content).inputs.sources
     withheld = [card.id for card in package.content.inputs.sources if card not in cards]
@@ -67,7 +65,7 @@ def bundle_of(
         if card.id not in texts:
             raise NotFound(f"the snapshot of {card.name} is missing, so no bundle can be made")
         files[snapshot_path(card.digest)] = texts[card.id].encode()
-    files |= _tables(package, [source for source in sources if source.card.id not in withheld])
+    files |= _tables(package, [each for each in dossier.sources if each.card.id not in withheld])
     manifest = {
         "kind": KIND,
         "format": FORMAT_WITH_WITHHELD if withheld else FORMAT,

@@ -1,65 +1,70 @@
-"""The formats that a record can be exported in."""
+"""The formats that a record can be exported in. A new one is a module and a row of `FORMATS`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal
 
 from factdesk.contracts.errors import BadInput
-from factdesk.gateway.exports.bundle import bundle_of, json_of
-from factdesk.gateway.exports.markdown import markdown_of
-from factdesk.gateway.exports.spreadsheets import csv_of, xlsx_of
-from factdesk.gateway.render.dossier import Dossier
+
+if TYPE_CHECKING:  # `--help` lists the formats, and must not wait for what writes them
+    from factdesk.gateway.render.dossier import Dossier
 
 
-class Format(NamedTuple):
+@dataclass(frozen=True)
+class Format:
+    """The page's menu calls it by `pages.report.export.NAME`, or else by its suffix."""
+
+    name: str
     suffix: str
     media_type: str
+    writer: str  # `module:function` in this package. It takes a `Dossier` and returns bytes
+    is_text: bool = False
+    has_sources: bool = False  # whole ones, so no share link offers it
+    has_figures: bool = False
+    for_grids: bool = False  # a menu offers it only for a report with a grid
 
 
-FORMATS: Mapping[str, Format] = {
-    "md": Format(".md", "text/markdown"),
-    "docx": Format(
-        ".docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-    ),
-    "xlsx": Format(".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    "csv": Format(".csv", "text/csv"),
-    "json": Format(".json", "application/json"),
-    "bundle": Format(".zip", "application/zip"),
-}
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_WORD, _EXCEL = f"{_OFFICE}.wordprocessingml.document", f"{_OFFICE}.spreadsheetml.sheet"
+_ROWS = (
+    Format("docx", ".docx", _WORD, "word.document:write", has_figures=True),
+    Format("xlsx", ".xlsx", _EXCEL, "spreadsheets:write_xlsx", for_grids=True),
+    Format("csv", ".csv", "text/csv", "spreadsheets:write_csv", is_text=True, for_grids=True),
+    Format("md", ".md", "text/markdown", "markdown:write", is_text=True, has_figures=True),
+    Format("json", ".json", "application/json", "bundle:write_json", is_text=True),
+    Format("bundle", ".zip", "application/zip", "bundle:write", has_sources=True, has_figures=True),
+)
+FORMATS = {row.name: row for row in _ROWS}
+SHARED_FORMATS = {row.name: row for row in _ROWS if not row.has_sources}
+SUFFIXES = ", ".join(row.suffix for row in _ROWS)
+
+# As types, for what validates a request and describes it to clients.
+if TYPE_CHECKING:
+    FormatName = SharedFormatName = TextFormatName = str
+else:
+    FormatName = Literal[*FORMATS]
+    SharedFormatName = Literal[*SHARED_FORMATS]
+    TextFormatName = Literal["markdown", *(row.name for row in _ROWS if row.is_text)]
 
 
 def format_for(path: str | os.PathLike[str]) -> str:
     suffix = PurePath(path).suffix.lower()
-    for name, format_ in FORMATS.items():
-        if format_.suffix == suffix:
-            return name
-    suffixes = ", ".join(format_.suffix for format_ in FORMATS.values())
+    for row in FORMATS.values():
+        if row.suffix == suffix:
+            return row.name
     raise BadInput(
-        f"cannot tell the format of {os.fspath(path)}: its name must end in one of {suffixes}",
+        f"cannot tell the format of {os.fspath(path)}: its name must end in one of {SUFFIXES}",
         code="unknown_format",
     )
 
 
-def export(format: str, dossier: Dossier) -> bytes:
-    report = dossier.report
-    match format:
-        case "md":
-            return markdown_of(report).encode()
-        case "json":
-            return json_of(report)
-        case "docx":
-            from factdesk.gateway.exports.word.document import word_of  # slow to import
-
-            return word_of(report)
-        case "xlsx":
-            return xlsx_of(report)
-        case "csv":
-            return csv_of(report)
-        case "bundle":
-            return bundle_of(
-                report, dossier.package, dossier.stored_content, dossier.decisions, dossier.sources
-            )
-    raise BadInput(
-        f"there is no format {format!r}; use one of {', '.join(FORMATS)}", code="unknown_format"
-    )
+def export(format: str, dossier: "Dossier") -> bytes:
+    if format not in FORMATS:
+        raise BadInput(
+            f"there is no format {format!r}; use one of {', '.join(FORMATS)}", code="unknown_format"
+        )
+    write: Callable[[Dossier], bytes] = resolve_name(f"{__package__}.{FORMATS[format].writer}")
+    return write(dossier)

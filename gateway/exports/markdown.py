@@ -1,13 +1,24 @@
 """The report as CommonMark with GitHub's tables. It reads as well unrendered."""
 
+import base64
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, zip_longest
+from collections.abc import Collection, Iterable, Iterator
+from itertools import zip_longest
 
 from factdesk.contracts.report import Report
-from factdesk.gateway.exports import manuscript as ms
+from factdesk.gateway.render import elements as el
 from factdesk.gateway.render.charts import bars
-from factdesk.gateway.render.references import Note, full_text, link_of, note_text, quote_text
+from factdesk.gateway.render.dossier import Dossier
+from factdesk.gateway.render.figures import SourceFigure
+from factdesk.gateway.render.layout import Layout
+from factdesk.gateway.render.references import (
+    Note,
+    full_text,
+    link_of,
+    namesakes,
+    note_text,
+    quote_text,
+)
 from factdesk.gateway.render.text import unwrap
 
 # Only what could be read as markup, so that file_name.md and R&D stay as they are.
@@ -16,13 +27,18 @@ _INLINE = re.compile(
 )
 _LINE_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>+=:-]))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_STRESS = {"asked": "**", "new": "**", "old": "~~"}
+_STRESS = {"asked": "**", "heading": "**", "new": "**", "old": "~~"}
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
 _HARD_BREAK = "  \n"
 
 
+def write(dossier: Dossier) -> bytes:
+    return _Writer(dossier.layout).write().encode()
+
+
 def markdown_of(report: Report) -> str:
-    return _Writer(ms.Manuscript(report)).write()
+    """Without its figures, for a terminal or an agent."""
+    return _Writer(Layout(report)).write()
 
 
 def escape(text: str) -> str:
@@ -31,60 +47,73 @@ def escape(text: str) -> str:
 
 
 class _Writer:
-    def __init__(self, manuscript: ms.Manuscript) -> None:
-        self.manuscript = manuscript
-        self.say = manuscript.say
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.say = layout, layout.say
         self.numbers: dict[Note, int] = {}
+        self.remarks: dict[Note, str] = {}  # where all the marks that lead to it agree
+        self.pictures: list[str] = []
 
     def write(self) -> str:
-        m = self.manuscript
-        blocks = [_heading(0, unwrap(m.report.title))]
-        for is_meta, elements in groupby(chain(m.opening(), m.body(), m.closing()), _is_meta):
-            texts = [self.element(element) for element in elements]
-            blocks += [_HARD_BREAK.join(texts)] if is_meta else texts
-        return "\n\n".join(blocks) + "\n"
+        layout = self.layout
+        blocks = [_heading(1, layout.title), *map(self.element, layout.opening)]
+        for part in (*layout.sections, *layout.closing.values()):
+            blocks += [_heading(2, part.title)] if part.title else []
+            blocks += map(self.element, part.elements)
+        return "\n\n".join([*blocks, *self.pictures, self.element(layout.digest)]) + "\n"
 
-    def element(self, element: ms.Element) -> str:
+    def element(self, element: el.Element) -> str:
         match element:
-            case ms.Heading(level, text):
-                return _heading(level, text)
-            case ms.Paragraph(line):
+            case el.Heading(text):
+                return _heading(3, text)
+            case el.Paragraph(line):
                 return _block("", self.inline(line))
-            case ms.Items(lines, first_number):
-                return _list(map(self.inline, lines), first_number)
-            case ms.Notice(line, items):
+            case el.Details(lines):
+                return _block("", "\n".join(map(self.inline, lines)))
+            case el.Notice(line, items):
                 text = "\n\n".join(filter(None, [self.inline(line), _list(map(escape, items))]))
                 return "\n".join(f"> {row}".rstrip() for row in text.split("\n"))
-            case ms.Table(rows):
+            case el.Placeholder(text):
+                return self.inline((el.Text(self.say("flag", text=text), "flag"),))
+            case el.Items(lines, first_number):
+                return _list(map(self.inline, lines), first_number)
+            case el.Table(rows):
                 cells = [[self.inline(c).replace("\n", "<br>") for c in row] for row in rows]
                 cells.insert(1, ["---"] * len(rows[0]))
                 return "\n".join(f"| {' | '.join(row)} |" for row in cells)
-            case ms.Chart(caption, points):
-                return f"{_block('', escape(caption))}\n\n{self.element(ms.Code(bars(points)))}"
-            case ms.Sides(rows):
-                return _list(self.side(*row) for row in rows)
-            case ms.Code(text):
+            case el.Chart(caption, points):
+                return f"{_block('', escape(caption))}\n\n{self.element(el.Code(bars(points)))}"
+            case el.Figure(picture, caption):
+                return f"{self.picture(picture)}\n\n{_block('', self.inline(caption))}"
+            case el.Code(text, source):
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-                return f"{fence}\n{_CONTROL.sub('', text).rstrip()}\n{fence}"
-            case ms.References():
-                return _list(self.references(), 1)
+                code = f"{fence}\n{_CONTROL.sub('', text).rstrip()}\n{fence}"
+                return f"{code}\n\n{_block('', self.inline(source))}" if source else code
+            case el.Sides(sides):
+                return _list(map(self.side, sides))
+            case el.References(sources):
+                return _list(self.references(namesakes(sources, self.say)), 1)
 
-    def side(self, label: str, line: ms.Line, speakers: str) -> str:
-        lead = ms.Text(self.say("comma") + speakers + self.say("colon"))
-        return self.inline((ms.Text(label, "strong"), lead, *line))
+    def picture(self, figure: SourceFigure) -> str:
+        """Its data goes to the end of the file, out of the way of the text."""
+        name, data = f"figure-{len(self.pictures) + 1}", base64.b64encode(figure.data).decode()
+        self.pictures.append(f"[{name}]: data:{figure.media_type};base64,{data}")
+        return f"![{escape(unwrap(figure.caption.quote))}][{name}]"
 
-    def inline(self, line: ms.Line) -> str:
-        text = ""
-        for part, following in zip_longest(line, line[1:]):
-            if isinstance(part, ms.Mark):
-                numbers = {self.numbers.setdefault(n, len(self.numbers) + 1) for n in part.notes}
-                text += f"[{', '.join(map(str, sorted(numbers)))}]"
+    def side(self, side: el.Side) -> str:
+        lead = el.Text(self.say("comma") + side.speakers + self.say("colon"))
+        return self.inline((el.Text(side.label, "strong"), lead, side.statement))
+
+    def inline(self, line: el.Line) -> str:
+        text, runs = "", list(el.runs_of(line))
+        for part, following in zip_longest(runs, runs[1:]):
+            if isinstance(part, el.Mark):
+                text += f"[{', '.join(map(str, sorted(self.cite(part))))}]"
             elif part.style == "code":
-                text += f"`{part.text}`"
+                text += _code(part.text)
             elif part.style == "strong":
                 text += f"**{escape(part.text)}**"
             elif part.style in _STRESS:
-                after = following.text if isinstance(following, ms.Text) else ""
+                after = following.text if isinstance(following, el.Text) else ""
                 text += _stressed(part.text, _STRESS[part.style], text[-1:], after[:1])
             elif part.style == "flag":
                 # Asterisks that touch a bracket are bold only with a space on their other side.
@@ -96,16 +125,23 @@ class _Writer:
                 text += piece.lstrip(" ") if text.endswith(" ") else piece
         return text.strip()
 
-    def references(self) -> Iterator[str]:
-        seen = set()
-        for note in self.numbers:
+    def cite(self, mark: el.Mark) -> set[int]:
+        for note in mark.notes:
+            agreed = self.remarks.get(note, mark.remark) == mark.remark
+            self.remarks[note] = mark.remark if agreed else ""
+        return {self.numbers.setdefault(note, len(self.numbers) + 1) for note in mark.notes}
+
+    def references(self, need_file: Collection[str]) -> Iterator[str]:
+        say, seen = self.say, set()
+        for note, remark in self.remarks.items():
             if note.source.id in seen:
-                text = note_text(note, self.say)
+                text = note_text(note, say, with_file=note.source.id in need_file)
             else:
-                text = full_text(note.source, note.place, self.say)
+                text = full_text(note.source, note.place, say)
             seen.add(note.source.id)
-            link = link_of(note.source)
-            yield escape(text + quote_text(note, self.say)) + (f" <{link}>" if link else "")
+            text, link = text + quote_text(note, say), link_of(note.source)
+            text = say.join("space", [text, remark])
+            yield escape(text) + (f" <{link}>" if link else "")
 
 
 def _stressed(text: str, mark: str, before: str, after: str) -> str:
@@ -122,12 +158,13 @@ def _stressed(text: str, mark: str, before: str, after: str) -> str:
     return "\n".join(lines)
 
 
-def _is_meta(element: ms.Element) -> bool:
-    return isinstance(element, ms.Paragraph) and element.role == "meta"
+def _code(text: str) -> str:
+    """A bar would end a table's cell, even between backticks."""
+    return escape(text) if "|" in text else f"`{_CONTROL.sub('', text)}`"
 
 
 def _heading(level: int, text: str) -> str:
-    return f"{'#' * (level + 1)} " + re.sub("#$", r"\\#", escape(text))
+    return f"{'#' * level} " + re.sub("#$", r"\\#", escape(text))
 
 
 def _list(texts: Iterable[str], first_number: int | None = None) -> str:
@@ -139,6 +176,9 @@ def _list(texts: Iterable[str], first_number: int | None = None) -> str:
 
 def _block(marker: str, text: str) -> str:
     """No line may open a heading, a list, a quotation or a table of its own."""
-    lines = filter(None, map(str.strip, text.split("\n")))
-    escaped = (_LINE_START.sub(lambda m: m[0] + "\\", line) for line in lines)
-    return marker + (_HARD_BREAK + " " * len(marker)).join(escaped)
+    indent, paragraphs = " " * len(marker), []
+    for paragraph in filter(str.strip, text.split("\n\n")):
+        lines = filter(None, map(str.strip, paragraph.split("\n")))
+        escaped = (_LINE_START.sub(lambda m: m[0] + "\\", line) for line in lines)
+        paragraphs.append((_HARD_BREAK + indent).join(escaped))
+    return marker + f"\n\n{indent}".join(paragraphs)

@@ -10,8 +10,11 @@ from typing import get_args
 from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report, ReportCitation, ReportSentence
 from factdesk.contracts.values import Language
-from factdesk.gateway.exports.manuscript import Manuscript, Text, flag_of
+from factdesk.gateway.render.dossier import Dossier
+from factdesk.gateway.render.elements import plain_text
 from factdesk.gateway.render.grid import Cell, Grid, grid_of
+from factdesk.gateway.render.notice import notice_of
+from factdesk.gateway.render.statements import flag_of
 from factdesk.gateway.render.text import unwrap
 
 Rows = list[list[str]]
@@ -23,9 +26,9 @@ _LONGEST_CELL = 32_767  # characters, in Excel
 _WIDTHS = (12, 60)  # of a column, in characters
 
 
-def csv_of(report: Report) -> bytes:
+def write_csv(dossier: Dossier) -> bytes:
     """The grid and then each cell's source; for a report without one, its statements."""
-    say = Phrases("report", report.language)
+    report, say = dossier.report, dossier.layout.say
     if grid := _grid(report, say):
         places = [[say("column_source_of", text=_value(c, say)) for c in grid.rows[0][1:]]]
         places += [
@@ -42,7 +45,7 @@ def csv_of(report: Report) -> bytes:
 
 
 def is_own_head(row: Sequence[str]) -> bool:
-    """Whether a CSV file that begins so was written by `csv_of`."""
+    """Whether a CSV file that begins so was written by `write_csv`."""
     questions, places = row[1 : len(row) // 2 + 1], list(row[len(row) // 2 + 1 :])
     return any(
         list(row) == _statement_heads(say)
@@ -51,12 +54,12 @@ def is_own_head(row: Sequence[str]) -> bool:
     )
 
 
-def xlsx_of(report: Report) -> bytes:
+def write_xlsx(dossier: Dossier) -> bytes:
     from openpyxl import Workbook  # slow to import
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
-    say = Phrases("report", report.language)
+    report, say = dossier.report, dossier.layout.say
     grid = _grid(report, say)
     sheets = {
         "sheet_grid": _values(grid, say) if grid else [],
@@ -148,10 +151,9 @@ def _check(sentence: ReportSentence, say: Phrases) -> str:
 
 
 def _about(report: Report, grid: Grid | None, say: Phrases) -> Rows:
-    notice = Manuscript(report).notice()
     lines = [
         unwrap(report.title),
-        "".join(part.text for part in notice.line if isinstance(part, Text)),
+        plain_text(notice_of(report, say).line),
         *(item.description for item in report.open_items),
         grid.note if grid else "",
         *report.limitations,

@@ -2,13 +2,12 @@
 
 import time
 from contextlib import aclosing
-from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 from pydantic import Field
 
-from factdesk.agents.roles.searcher.outside.availability import missing_for
+from factdesk.agents.sources.availability import missing_for
 from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, TryLater
 from factdesk.contracts.events import Event, HandoffEvent, PlanEvent, SourceEvent
 from factdesk.contracts.gate import ReviewState
@@ -16,9 +15,10 @@ from factdesk.contracts.report import Report
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode, Task
 from factdesk.contracts.values import Language, Value
-from factdesk.gateway.exports.markdown import markdown_of
+from factdesk.gateway.exports.formats import TextFormatName
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services.archiving import Archiving
+from factdesk.gateway.services.exports import exported
 from factdesk.gateway.services.indexing import across_languages, progress_line
 from factdesk.gateway.services.listing import Listing, words_of
 from factdesk.store.listing import Filters
@@ -170,20 +170,22 @@ async def list_records(caller: Caller, given: RecordSearch) -> object:
 
 
 class Reading(OfRecord):
-    format: Literal["markdown", "json"] = Field(
+    format: TextFormatName = Field(
         "markdown", description="json gives each sentence's verdict, quotes and source spans"
     )
     section_id: Id | None = Field(None, description="With json: this section alone")
-    offset: int = Field(0, ge=0, description="With markdown: the next_offset of a long report")
+    offset: int = Field(0, ge=0, description="Except with json: the next_offset of a long report")
 
 
 async def read_report(caller: Caller, given: Reading) -> object:
     """Read a record's report, with its references, conflicts and limitations. Unless review_state
     is ready_for_integration, no person has accepted it."""
-    report = await caller.desk.reports.report(caller.user, given.record_id)
+    dossier = await caller.desk.reports.dossier(caller.user, given.record_id)
+    report = dossier.report
     if given.format == "json":
         return _section_of(report, given.section_id) if given.section_id else report
-    text, end = markdown_of(report), given.offset + REPORT_CHARACTERS
+    data = await exported("md" if given.format == "markdown" else given.format, dossier)
+    text, end = data.decode("utf-8-sig"), given.offset + REPORT_CHARACTERS
     return {
         "record_id": report.record_id,
         "version": report.version,
@@ -191,7 +193,7 @@ async def read_report(caller: Caller, given: Reading) -> object:
         "open_items": [item.description for item in report.open_items],
         "gaps": sum(need.state == "gap" for need in report.needs),
         "sections": {section.id: section.title for section in report.sections},
-        "markdown": text[given.offset : end],
+        given.format: text[given.offset : end],
         "next_offset": end if end < len(text) else None,
     }
 

@@ -1,5 +1,6 @@
 """What templates may do to a value."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
@@ -7,7 +8,12 @@ import msgspec
 from markupsafe import Markup
 
 from factdesk.contracts.language import language_of
+from factdesk.contracts.phrases import Phrases
+from factdesk.contracts.report import Report
 from factdesk.contracts.values import Language
+from factdesk.gateway.exports.formats import FORMATS, SHARED_FORMATS, Format
+from factdesk.gateway.render.layout import Layout
+from factdesk.gateway.render.needs import gaps_told
 from factdesk.gateway.render.text import clip, place_of
 
 LANGUAGE_TAGS: dict[Language, str] = {"en": "en", "zh": "zh-Hans"}
@@ -55,4 +61,41 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
-FILTERS = {f.__name__: f for f in (web_link, domain, when, lang, as_json, number, clip, place_of)}
+def kind(element: object) -> str:
+    """Of an element of a layout, since a template has no `match`."""
+    return type(element).__name__
+
+
+def language_tag(layout: Layout) -> str:
+    return LANGUAGE_TAGS[layout.report.language]
+
+
+def gap_count(report: Report) -> int:
+    return sum(need.state == "gap" for need in report.needs)
+
+
+def gaps(report: Report, language: Language) -> str:
+    return gaps_told(report, Phrases("report", language))
+
+
+def tally(layout: Layout) -> Counter[str]:
+    """The claims, by verdict and by basis."""
+    claims = [sentence for sentence in layout.report.sentences() if sentence.kind == "claim"]
+    counted = Counter(layout.statements.doubt(claim) or "supported" for claim in claims)
+    counted.update(claim.basis for claim in claims if claim.basis)
+    counted.update(claim.verdict_basis for claim in claims if claim.verdict_basis)
+    counted["claims"] = len(claims)
+    return counted
+
+
+def formats(report: Report, shared: bool = False) -> list[Format]:
+    """Those that its export menu offers."""
+    has_grid = any(need.row for need in report.needs)
+    rows = (SHARED_FORMATS if shared else FORMATS).values()
+    return [row for row in rows if has_grid or not row.for_grids]
+
+
+_OF_REPORTS = (place_of, kind, language_tag, gap_count, gaps, tally, formats)
+FILTERS = {
+    f.__name__: f for f in (web_link, domain, when, lang, as_json, number, clip, *_OF_REPORTS)
+}

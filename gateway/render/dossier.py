@@ -10,6 +10,8 @@ from factdesk.contracts.package import Content, Package
 from factdesk.contracts.report import Report
 from factdesk.contracts.settlements import as_decided, marked
 from factdesk.contracts.sources import Source
+from factdesk.gateway.render.figures import SourceFigure
+from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.render.report import report_of
 
 
@@ -21,10 +23,15 @@ class Dossier:
     decisions: Sequence[Decision]
     sources: Sequence[Source]  # each of the package's; only the bundle reads them
     outdated: frozenset[str] = frozenset()  # the ids of those that have changed since
+    figures: Sequence[SourceFigure] = ()  # none unless they were asked for
 
     @cached_property
     def report(self) -> Report:
         return report_of(self.package, self.ruling, self.decisions)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.report, self.figures)
 
     @property
     def to_revise(self) -> Content:

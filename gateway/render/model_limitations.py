@@ -17,7 +17,7 @@ def model_limitations(content: Content, say: Phrases) -> Iterator[str]:
             "space",
             [say("limit_model", names=names), say("limit_stopped", count=count) if count else ""],
         )
-    if any(s.kind == "judgement" and not s.author for each in written for s in each.sentences):
+    if any(sentence.kind == "judgement" for each in sections for sentence in each.sentences):
         yield say("limit_judgements")
     for setback in dict.fromkeys(section.setback for section in sections if section.setback):
         titles = (f"“{s.title or s.id}”" for s in sections if s.setback == setback)

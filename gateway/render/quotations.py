@@ -3,9 +3,12 @@
 import re
 from collections.abc import Collection
 
-from factdesk.contracts.language import language_of
+from factdesk.agents.text.sentences import sentence_spans
+from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import Report, ReportPassage, ReportSentence, ReportSide
 from factdesk.gateway.render.text import unwrap
+
+PARAGRAPH_WORDS = 80  # of quotes; the next sentence starts a new paragraph
 
 _WORD = re.compile(r"[A-Za-z]+")
 # A capital in mid-sentence, or a first word with another capital after it.
@@ -14,14 +17,14 @@ _OPENINGS = """the a an in on at by for from of over under after before between 
 both all most some no there when if with about only"""
 
 
-Statement = ReportSentence | ReportSide | ReportPassage
+Stated = ReportSentence | ReportSide | ReportPassage
 
 
 def on_lines(text: str) -> str:
     return "\n".join(filter(None, map(unwrap, text.splitlines())))
 
 
-def set_out(item: Statement) -> str:
+def set_out(item: Stated) -> str:
     text = on_lines(_items_on_lines(item) if item.quoted else item.text)
     if isinstance(item, ReportSentence) and item.quoted:
         articles = [c.locator.article for c in item.citations]
@@ -29,6 +32,19 @@ def set_out(item: Statement) -> str:
             text, [a for a in articles if a in item.attribution or item.amendment]
         )
     return text
+
+
+def in_paragraphs(text: str) -> str:
+    """A long quote, with an empty line wherever a reader would want to draw breath."""
+    if count_words(text) < 2 * PARAGRAPH_WORDS:
+        return text
+    paragraphs, start = [], 0
+    for _, end in sentence_spans(text):
+        is_full = count_words(text[start:end].rpartition("\n")[2]) >= PARAGRAPH_WORDS
+        if is_full and count_words(text[end:].partition("\n")[0]) >= PARAGRAPH_WORDS / 2:
+            paragraphs.append(text[start:end].strip())
+            start = end
+    return "\n\n".join([*paragraphs, text[start:].strip()])
 
 
 def common_words(report: Report) -> set[str]:
@@ -58,7 +74,7 @@ def without_article(text: str, articles: Collection[str]) -> str:
     return rest if rest and head in articles else text
 
 
-def _items_on_lines(item: Statement) -> str:
+def _items_on_lines(item: Stated) -> str:
     """Quotes that follow a lead-in were its items in the source, and are set so again."""
     lines, done, searched, after_lead = [], 0, 0, False
     for citation in item.citations:

@@ -1,6 +1,7 @@
 """References, written from stored source cards and never by a model."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -66,10 +67,17 @@ def _title(source: ReportSource, say: Phrases) -> str:
     return short_title(source, say, say.join("comma", (say(k) for k, v in remarks.items() if v)))
 
 
-def note_text(note: Note, say: Phrases) -> str:
-    """Enough to open the file at the right place."""
+def note_text(note: Note, say: Phrases, *, with_file: bool) -> str:
+    """Enough to find the place. The file is named once, unless its title does not tell."""
     cited = say.join("comma", [_title(note.source, say), note.place])
-    return _sentences([cited, _file(note.source, say)], say)
+    return _sentences([cited, _file(note.source, say) if with_file else ""], say)
+
+
+def namesakes(sources: Iterable[ReportSource], say: Phrases) -> set[str]:
+    """The ids of those that only their files tell apart."""
+    titles = {source.id: _title(source, say) for source in sources}
+    counts = Counter(titles.values())
+    return {id_ for id_, title in titles.items() if counts[title] > 1}
 
 
 def quote_text(note: Note, say: Phrases) -> str:
@@ -82,7 +90,10 @@ def full_text(source: ReportSource, place: str, say: Phrases) -> str:
         authors += say("others")
     cited = say.join("comma", [_title(source, say), source.number, place])
     accessed = say("accessed", date=say.date(source.accessed)) if source.url else ""
-    return _sentences([authors or source.issuer, cited, _file(source, say), accessed], say)
+    official = say("official") if source.official else ""
+    return _sentences(
+        [authors or source.issuer, cited, _file(source, say), accessed, official], say
+    )
 
 
 def link_of(source: ReportSource) -> str:

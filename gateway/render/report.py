@@ -275,6 +275,7 @@ class _View:
             attributed_to=name,
             setting=sentence.attribution.removeprefix(name).lstrip(",， "),
             answer=claim.answer if self._answers(claim) else "",
+            code=claim.context.is_code and claim.text == claim.citations[0].quote,
             part=heading_of(claim),
             heading=_opening_heading(claim),
             corrects=claim.corrects if sentence.verdict == "supported" else "",

@@ -12,6 +12,7 @@ from factdesk.gateway.services.authoring import Authoring
 from factdesk.gateway.services.conversation import Conversation
 from factdesk.gateway.services.decisions import Decisions
 from factdesk.gateway.services.feed import EventFeed
+from factdesk.gateway.services.figures import Figures
 from factdesk.gateway.services.ingest import Ingest
 from factdesk.gateway.services.libraries import Libraries
 from factdesk.gateway.services.planning import Planning
@@ -33,6 +34,7 @@ class Desk:
         self.feed = EventFeed(db)
         self.runs = Runs(db, self.feed, self.live)
         self.reports = Reports(db)
+        self.figures = Figures(db, reader)
         self.planning = Planning(db, self.runs, self.live)
         self.authoring = Authoring(db, self.runs)
         self.reruns = Reruns(db, self.runs)

@@ -11,6 +11,7 @@ from pathlib import Path
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.readers.extras import has_ocr
+from factdesk.agents.readers.figures import FIGURE_SUFFIXES, captions_of
 from factdesk.agents.readers.folders import FoundFile, load
 from factdesk.agents.readers.formats import READER_VERSION
 from factdesk.agents.readers.isolated import IsolatedReader
@@ -19,6 +20,7 @@ from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound, Unreadable, WrongState
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
+from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import Value, digest_of, one_line, text_digest
 from factdesk.gateway.services.libraries import withdraw_in_parts
 from factdesk.store import libraries, locks, originals, sources, versions
@@ -200,8 +202,7 @@ async def _store(
     )
     if read.document is None:
         return Outcome(None, name, None, read.error, document_id)
-    # A file that was only saved anew is no new version.
-    if card is None or (await sources.get(connection, card.id)).document != read.document:
+    if card is None or await _differs(connection, card, read.document, read.data):
         last = card or (await sources.last_card(connection, document_id) if entry else None)
         replaced, card = card, versions.next_card(document_id, name, read.document, last)
         await versions.publish(connection, library_id, card, read.document, read.passages, replaced)
@@ -209,6 +210,19 @@ async def _store(
     if entry:
         await originals.drop_unneeded(connection, [document_id])
     return Outcome(card.id, name, card.version, None, document_id)
+
+
+async def _differs(
+    connection: AsyncConnection, card: SourceCard, new: Document, data: bytes
+) -> bool:
+    """A file that was only saved anew is no new version, unless a report may show its pictures."""
+    if (await sources.get(connection, card.id)).document != new:
+        return True
+    kept = await originals.of_source(connection, card.id)
+    is_another_file = kept is not None and kept.digest != hashlib.sha256(data).hexdigest()
+    return (
+        is_another_file and card.name.lower().endswith(FIGURE_SUFFIXES) and bool(captions_of(new))
+    )
 
 
 def _tidy(name: str) -> str:

@@ -30,7 +30,7 @@ def picture_of(data: bytes, request: PageRequest) -> bytes:
         try:
             page = document[request.number - 1]
             bitmap = page.render(scale=PIXELS / max(page.get_size()))
-            boxes = list(_boxes(page, bitmap, request.quotes))
+            boxes = list(boxes_of(page, bitmap, request.quotes))
         except pypdfium2.PdfiumError as error:
             raise Unreadable("the page is damaged", code="damaged_file") from error
         picture = bitmap.to_pil().convert("RGB")
@@ -50,7 +50,7 @@ def picture_of(data: bytes, request: PageRequest) -> bytes:
     return saved.getvalue()
 
 
-def _boxes(
+def boxes_of(
     page: pypdfium2.PdfPage, bitmap: pypdfium2.PdfBitmap, quotes: tuple[Quoted, ...]
 ) -> Iterator[_Box]:
     text_page, position = page.get_textpage(), bitmap.get_posconv(page)

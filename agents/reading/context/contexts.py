@@ -148,7 +148,9 @@ class Contexts:
                 lead, listed = "", None
             here = Frame(mood="rule") if block.locator.article else listed or frame
             context = Context(subject, speaker, headings=path, lead=lead)
-            context = replace(context, unit=units.get(block.start, ""))
+            context = replace(
+                context, unit=units.get(block.start, ""), is_code=block.kind == "code"
+            )
             yield _Setting(block, context, here, bool(line) or block.kind == "heading")
             if block.kind in ("heading", "table_row") or speakers:
                 continue

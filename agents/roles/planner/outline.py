@@ -1,5 +1,6 @@
 """The outline step: choose what fits the word budget, then lay it out by template."""
 
+import re
 from collections.abc import Sequence
 
 from factdesk.agents.ports import SourceLoader
@@ -13,9 +14,14 @@ from factdesk.contracts.draft import Outline
 from factdesk.contracts.language import count_words
 from factdesk.contracts.task import PROBLEMS, Plan, Task
 from factdesk.contracts.templates import BY_MOOD, Template
-from factdesk.contracts.values import shortened
+from factdesk.contracts.values import one_line, shortened
 from factdesk.contracts.work import Outlined, OutlineRequest
 
+# "Draft a speech for the council about fares", 起草一篇关于票价的讲话稿. A question is no request.
+_ON_WHAT = re.compile(
+    r" (?:about|on) (?!behalf|[A-Z][a-z]+day|\d)([^?]+?)(?:\. [^?]*)?[.!]?$"
+    r"|关于([^，。？]+)的(?:讲话|发言|汇报)"
+)
 LONGEST_TITLE = 200  # characters; an export prints a longer question under the title
 
 Guide = dict[GuideField, tuple[Span, ...]]
@@ -58,7 +64,10 @@ async def outline(request: OutlineRequest, loader: SourceLoader) -> Outlined:
 
 
 def _topic(plan: Plan, task: Task) -> str:
-    """What a briefing or a speech is on, where its needs agree. The question is only a request."""
+    """What a briefing or a speech is on, as its request says or its needs agree."""
+    if named := _ON_WHAT.search(one_line(task.question)):
+        topic = named[1] or named[2]
+        return topic[0].upper() + topic[1:] if topic.split()[0].islower() else topic
     needs = [need for need in plan.sub_questions if need.aspect != PROBLEMS]
     topics = {(need.subject, need.aspect) for need in needs if need.mood and need.aspect}
     if len(topics) != 1 or not all(need.is_read_whole for need in needs):

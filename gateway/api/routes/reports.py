@@ -1,7 +1,6 @@
 """Routes for what a record has produced."""
 
-import asyncio
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from litestar import Response, get
 from litestar.di import NamedDependency
@@ -15,8 +14,9 @@ from factdesk.contracts.values import Value
 from factdesk.gateway.api.downloads import download, revision_name
 from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.shapes import typed
-from factdesk.gateway.exports.formats import FORMATS, export
+from factdesk.gateway.exports.formats import FORMATS, FormatName
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.exports import dossier_for, exported
 
 Version = Annotated[
     int | None, QueryParameter(ge=1, le=2**31 - 1, description="Default: the newest")
@@ -70,11 +70,11 @@ async def export_report(
     record_id: FromPath[str],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
-    format: FromQuery[Literal["md", "docx", "xlsx", "csv", "json", "bundle"]] = "md",
+    format: FromQuery[FormatName] = "md",
     version: Version = None,
 ) -> Response[bytes]:
-    dossier = await desk.reports.dossier(user, record_id, version, with_sources=format == "bundle")
-    content, name = await asyncio.to_thread(export, format, dossier), revision_name(dossier.package)
+    dossier = await dossier_for(desk, user, record_id, format, version=version)
+    content, name = await exported(format, dossier), revision_name(dossier.package)
     return download(content, name + FORMATS[format].suffix, FORMATS[format].media_type)
 
 

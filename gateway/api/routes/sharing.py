@@ -1,8 +1,5 @@
 """Routes that make and revoke links to a report, and the open ones that the links lead to."""
 
-import asyncio
-from typing import Literal, get_args
-
 from litestar import Response, delete, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody
@@ -14,8 +11,9 @@ from factdesk.gateway.api.downloads import download, revision_name
 from factdesk.gateway.api.idempotency import SHOWS_SECRET
 from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.shapes import Body, Page, typed
-from factdesk.gateway.exports.formats import FORMATS, export
+from factdesk.gateway.exports.formats import FORMATS, SHARED_FORMATS, SharedFormatName
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.exports import exported, with_figures_for
 from factdesk.gateway.services.sharing import SHARED_PATH, NewLink, Sharing
 from factdesk.store.share_links import Link
 
@@ -27,8 +25,6 @@ _PRIVATE = {
     "Referrer-Policy": "no-referrer",
     "X-Robots-Tag": "noindex",
 }
-
-Shared = Literal["md", "docx", "xlsx", "csv", "json"]
 
 
 class LinkWishes(Body):
@@ -85,14 +81,14 @@ async def shared_report(token: FromPath[str], desk: NamedDependency[Desk]) -> Re
 @get(
     f"{_SHARED}/export",
     summary="A shared report as a file",
-    opt=answers_in(*(FORMATS[name].media_type for name in get_args(Shared))),
+    opt=answers_in(*(each.media_type for each in SHARED_FORMATS.values())),
     responses=typed(Report),
 )
 async def shared_export(
-    token: FromPath[str], desk: NamedDependency[Desk], format: FromQuery[Shared] = "md"
+    token: FromPath[str], desk: NamedDependency[Desk], format: FromQuery[SharedFormatName] = "md"
 ) -> Response[bytes]:
-    dossier = await Sharing(desk.db).open(token)
-    content, name = await asyncio.to_thread(export, format, dossier), revision_name(dossier.package)
+    dossier = await with_figures_for(desk, await Sharing(desk.db).open(token), format)
+    content, name = await exported(format, dossier), revision_name(dossier.package)
     return download(content, name + FORMATS[format].suffix, FORMATS[format].media_type, **_PRIVATE)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from factdesk.contracts.values import Language
 
-OFFICIAL_TEMPLATES = ("briefing_outline", "speech_draft")
 PAGE_MM = (210, 297)
 TABLE_STYLE = "Report Table"
 SONG = "SimSun"  # 宋体, under the name for which Linux substitutes a serif font
@@ -36,8 +35,8 @@ class Design:
         return self.page_mm[0] - self.margins_mm[1] - self.margins_mm[3]
 
 
-def design_for(template: str, language: Language) -> Design:
-    if template in OFFICIAL_TEMPLATES:
+def design_for(language: Language, *, official: bool) -> Design:
+    if official:
         design = Design(language, True, (37, 26, 35, 28), "Times New Roman", "仿宋", 16, 28.9, 12)
         # The standard sizes Chinese type only, and Latin type looks larger at the same size.
         return design if language == "zh" else replace(design, size=14, leading=22, small=11)
@@ -134,7 +133,15 @@ def _shared_styles(d: Design) -> Iterator[str]:
     yield _paragraph("Report Details", _spacing(leading), small, custom=True)
     yield _paragraph("Review Notice", box + notice, small, custom=True)
     yield _paragraph("Table Text", padded, small, custom=True)
-    yield _paragraph("Code Block", _shade(TINT) + close, _MONO + _size(9), custom=True)
+    code = f"<w:keepLines/><w:pBdr>{_rules(('left',), 6)}</w:pBdr>" + _shade(TINT)
+    code += _spacing(13, before=4, after=6) + '<w:ind w:left="140"/>'
+    yield _paragraph("Code Block", code, _MONO + "<w:noProof/>" + _size(9), custom=True)
+    # Its height is the picture's: an exact one would cut the picture off.
+    yield _paragraph(
+        "Figure", _KEEP + '<w:spacing w:before="120"/>' + _align("center"), custom=True
+    )
+    caption = "<w:keepLines/>" + _spacing(leading, before=3, after=8) + _align("center")
+    yield _paragraph("caption", caption, small)
     yield _paragraph("Closing Note", _numbered(NOTES) + close, small, custom=True)
     yield _paragraph("Bibliography", _numbered(REFERENCES) + close, small)
     fine = _spacing(12, before=12)

@@ -1,4 +1,4 @@
-"""Sets a manuscript in Word. Every look comes from a named style, so an editor can change it."""
+"""Draws a report in Word. Every look comes from a named style, so an editor can change it."""
 
 import io
 import re
@@ -11,8 +11,7 @@ from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
 from factdesk.contracts.language import count_words, language_of
-from factdesk.contracts.report import Report
-from factdesk.gateway.exports import manuscript as ms
+from factdesk.contracts.report import ReportSource
 from factdesk.gateway.exports.word.chart import add_chart
 from factdesk.gateway.exports.word.design import (
     ANNEX_HEADINGS,
@@ -22,10 +21,14 @@ from factdesk.gateway.exports.word.design import (
     style_id,
 )
 from factdesk.gateway.exports.word.shell import Shell, element, writable
+from factdesk.gateway.render import elements as el
+from factdesk.gateway.render.dossier import Dossier
+from factdesk.gateway.render.figures import SourceFigure
+from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.render.references import (
     full_text,
     link_of,
-    listed_sources,
+    namesakes,
     note_text,
     quote_text,
 )
@@ -33,8 +36,8 @@ from factdesk.gateway.render.text import unwrap
 
 PARAGRAPH_STYLES = {
     "body": "Body Text",
-    "meta": "Report Details",
-    "placeholder": "Author Placeholder",
+    "correction": "Body Text",
+    "note": "Table Note",
     "small": "Fine Print",
     "opening": "Body Text",
 }
@@ -46,17 +49,21 @@ RUN_STYLES = {
     "flag": "Check Flag",
     "code": "Inline Code",
     "asked": "Strong",
+    "heading": "Strong",
     "old": "Old Wording",
     "new": "New Wording",
 }
 _WORD = re.compile(r"[A-Za-z]+")
 WORDS_KEPT_TOGETHER = 80  # Word cuts off a row that may not split and is taller than the page
 UPRIGHT_COLUMNS = 5  # a grid with more turns the page
+CHANGES_WIDTHS = (14, 43, 43)
+PICTURE_PIXELS_PER_MM = 6  # a small picture is not blown up beyond this
+PICTURE_HEIGHT_SHARE = 0.45  # of the page
 SIDES_WIDTHS = {"zh": (15, 55, 30), "en": (19, 51, 30)}
 
 
-def word_of(report: Report) -> bytes:
-    writer = _Writer(report)
+def write(dossier: Dossier) -> bytes:
+    writer = _Writer(dossier.layout)
     writer.write()
     buffer = io.BytesIO()
     writer.document.save(buffer)
@@ -64,73 +71,101 @@ def word_of(report: Report) -> bytes:
 
 
 class _Writer:
-    def __init__(self, report: Report) -> None:
-        self.report = report
-        self.manuscript = ms.Manuscript(report)
-        self.say = self.manuscript.say
-        self.design = design_for(report.template, report.language)
-        grids = (block for section in report.sections for block in section.blocks if block.grid)
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.report, self.say = layout, layout.report, layout.say
+        self.design = design_for(self.report.language, official=layout.is_official)
+        elements = (each for part in layout.sections for each in part.elements)
+        grids = (each for each in elements if isinstance(each, el.Table) and each.kind == "grid")
         if any(len(grid.rows[0]) > UPRIGHT_COLUMNS for grid in grids):
             self.design = replace(self.design, page_mm=self.design.page_mm[::-1])
-        self.shell = Shell(report, self.design)
+        self.shell = Shell(self.report, self.design)
         self.document = self.shell.document
         self.closing = False
-        self.table_notes: dict[ms.Mark, int] | None = None  # while a grid is being set
+        self.table_notes: dict[el.Mark, int] | None = None  # while a grid is being set
         self.last: Paragraph | None = None  # none just after a table
-        self.places: dict[str, dict[str, None]] = {source.id: {} for source in report.sources}
+        self.places: dict[str, dict[str, None]] = {source.id: {} for source in layout.references}
+        self.namesakes = namesakes(layout.references, self.say)
 
     def write(self) -> None:
-        self.plain("Title", _balanced(unwrap(self.report.title), self.design))
-        for part in (*self.manuscript.opening(), *self.manuscript.body()):
-            self.element(part)
+        layout = self.layout
+        self.plain("Title", _balanced(layout.title, self.design))
+        self.parts([el.Part("", "", layout.opening), *layout.sections])
         self.closing = True
-        if self.design.official:  # the text can be read out or sent on without its apparatus
+        if layout.is_official:
             self.plain("Annex Mark", self.say("annex"))
             self.plain("Title", self.say("annex_title"))
-        for part in self.manuscript.closing():
-            self.element(part)
+        self.parts(layout.closing.values())
+        self.element(layout.digest)
 
-    def element(self, part: ms.Element) -> None:
+    def parts(self, parts: Iterable[el.Part]) -> None:
+        for part in parts:
+            if part.title:
+                self.heading(1, part.title)
+            for each in part.elements:
+                self.element(each)
+
+    def heading(self, level: int, text: str) -> None:
+        heading = self.plain(f"Heading {level}", text)
+        if self.closing and self.design.official:
+            numbers = f'<w:ilvl w:val="{level - 1}"/><w:numId w:val="{ANNEX_HEADINGS}"/>'
+            heading._p.get_or_add_pPr().insert(1, element("numPr", numbers))  # after pStyle
+
+    def element(self, part: el.Element) -> None:
         match part:
-            case ms.Heading(level, text):
-                heading = self.plain(f"Heading {level}", text)
-                if self.closing and self.design.official:
-                    numbers = f'<w:ilvl w:val="{level - 1}"/><w:numId w:val="{ANNEX_HEADINGS}"/>'
-                    heading._p.get_or_add_pPr().insert(1, element("numPr", numbers))  # after pStyle
-            case ms.Paragraph(line, "placeholder"):
-                paragraph = self.add(PARAGRAPH_STYLES["placeholder"])
-                self.run(paragraph, _text_of(line), "To Be Written")
-            case ms.Paragraph(line, role):
+            case el.Heading(text):
+                self.heading(2, text)
+            case el.Paragraph(line, role):
                 self.set(line, self.add, PARAGRAPH_STYLES[role])
-                if role == "opening" and self.last:
+                if role in ("opening", "correction") and self.last:
                     self.last.paragraph_format.keep_with_next = True
-            case ms.Items(lines, first_number):
+            case el.Details(lines):
+                for line in lines:
+                    self.set(line, self.add, "Report Details")
+            case el.Notice(line, items):
+                self.set(line, self.add, "Review Notice")
+                for item in items:
+                    self.plain("Review Notice", f"• {item}")
+            case el.Placeholder(text):
+                paragraph = self.add("Author Placeholder")
+                self.run(paragraph, self.say("flag", text=text), "To Be Written")
+            case el.Items(lines, first_number):
                 bullet = "Closing Note" if self.closing else "List Bullet"
                 for line in lines:
                     style = bullet if first_number is None else "List Number"
                     self.set(line, self.add, style, "List Continue")
-            case ms.Notice(line, items):
-                self.set(line, self.add, "Review Notice")
-                for item in items:
-                    self.plain("Review Notice", f"• {item}")
-            case ms.Table(rows, notes_follow=True):
+            case el.Table(rows, "grid"):
                 self.table_with_notes(rows)
-            case ms.Table(rows, shares):
-                self.table(rows, shares or _widths(rows))
-            case ms.Chart(caption, points):
-                self.plain("Table Text", caption).paragraph_format.keep_with_next = True
-                paragraph = self.add("Table Text")
-                paragraph.paragraph_format.line_spacing = 1  # an exact height would cut it off
-                add_chart(paragraph, caption, points, Mm(self.design.text_width_mm))
-            case ms.Sides(sides):
+            case el.Table(rows, kind):
+                self.table(rows, CHANGES_WIDTHS if kind == "changes" else _widths(rows))
+            case el.Chart(caption, points):
+                add_chart(self.add("Figure"), caption, points, Mm(self.design.text_width_mm))
+                self.plain("Caption", caption)
+            case el.Figure(picture, caption):
+                self.picture(picture)
+                self.set(caption, self.add, "Caption")
+            case el.Code(text, source):
+                code = self.plain("Code Block", text.rstrip())
+                if source:
+                    code.paragraph_format.keep_with_next = True
+                    self.set(source, self.add, "Table Note")
+            case el.Sides(sides):
                 keys = ("column_side", "column_text", "column_source")
-                head = tuple((ms.Text(self.say(key)),) for key in keys)
-                body = [((ms.Text(label),), line, (ms.Text(who),)) for label, line, who in sides]
+                head = tuple((el.Text(self.say(key)),) for key in keys)
+                body: list[Sequence[el.Line]] = [
+                    ((el.Text(side.label),), (side.statement,), (el.Text(side.speakers),))
+                    for side in sides
+                ]
                 self.table([head, *body], SIDES_WIDTHS[self.report.language])
-            case ms.Code(text):
-                self.plain("Code Block", text.rstrip())
-            case ms.References():
-                self.references()
+            case el.References(sources):
+                self.references(sources)
+
+    def picture(self, figure: SourceFigure) -> None:
+        design, ratio = self.design, figure.width / figure.height
+        tallest = design.page_mm[1] * PICTURE_HEIGHT_SHARE * ratio
+        width = min(design.text_width_mm, figure.width / PICTURE_PIXELS_PER_MM, tallest)
+        run = self.add("Figure").add_run()
+        shape = run.add_picture(io.BytesIO(figure.data), Mm(width), Mm(width / ratio))
+        shape._inline.docPr.set("descr", writable(unwrap(figure.caption.quote)))
 
     def add(self, style: str) -> Paragraph:
         paragraph = self.document.add_paragraph()
@@ -146,17 +181,25 @@ class _Writer:
         return paragraph
 
     def set(
-        self, line: ms.Line, add: Callable[[str], Paragraph], style: str, then: str = ""
+        self, line: el.Line, add: Callable[[str], Paragraph], style: str, then: str = ""
     ) -> None:
         """Each further line is a paragraph: Word stretches a justified line before a line break."""
-        paragraph = add(style)
-        for part in line:
-            if isinstance(part, ms.Mark):
+        paragraph, last = add(style), ""
+        for part in el.runs_of(line):
+            if isinstance(part, el.Mark):
+                if last[-1:].isdigit():  # a note's number would read as a power
+                    self.run(paragraph, "\u00a0")
                 (self.footnote if self.table_notes is None else self.table_note)(paragraph, part)
                 continue
-            for index, text in enumerate(part.text.split("\n")):
-                paragraph = add(then or style) if index else paragraph
+            if part.style == "flag" and last:
+                self.run(paragraph, self.say("space"))
+            for at, text in enumerate(re.split("(\n+)", part.text)):
+                if at % 2:  # an official text sets a quoted list in, but not a new paragraph
+                    is_prose = then and self.design.official and len(text) > 1
+                    paragraph = add("Body Text" if is_prose else then or style)
+                    continue
                 self.run(paragraph, text, RUN_STYLES[part.style])
+            last = part.text
 
     def run(self, paragraph: Paragraph, text: str, style: str = "") -> None:
         if not text:
@@ -168,32 +211,34 @@ class _Writer:
         if language == "zh":  # else quotation marks and dashes take the Latin font
             run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
 
-    def footnote(self, paragraph: Paragraph, mark: ms.Mark) -> None:
+    def footnote(self, paragraph: Paragraph, mark: el.Mark) -> None:
         self.run(self.shell.footnote(paragraph), " " + self.cite(mark))
 
-    def table_note(self, paragraph: Paragraph, mark: ms.Mark) -> None:
+    def table_note(self, paragraph: Paragraph, mark: el.Mark) -> None:
         assert self.table_notes is not None
         number = self.table_notes.setdefault(mark, len(self.table_notes) + 1)
         self.run(paragraph, self.say("table_note", number=number), "footnote reference")
 
-    def cite(self, mark: ms.Mark) -> str:
+    def cite(self, mark: el.Mark) -> str:
         say, texts = self.say, []
         for note in mark.notes:
-            self.places[note.source.id][note.place] = None
-            texts += [note_text(note, say) + quote_text(note, say), link_of(note.source)]
-        return " ".join(filter(None, texts))
+            places = self.places[note.source.id]
+            text = note_text(note, say, with_file=not places or note.source.id in self.namesakes)
+            texts += [text + quote_text(note, say), link_of(note.source)]
+            places[note.place] = None
+        return " ".join(filter(None, [*texts, mark.remark]))
 
-    def table_with_notes(self, rows: Sequence[Sequence[ms.Line]]) -> None:
-        notes: dict[ms.Mark, int] = {}
+    def table_with_notes(self, rows: Sequence[Sequence[el.Line]]) -> None:
+        notes: dict[el.Mark, int] = {}
         self.table_notes = notes
         self.table(rows, _widths(rows))
         self.table_notes = None
         for mark, number in notes.items():
             self.plain("Table Note", f"{self.say('table_note', number=number)} {self.cite(mark)}")
 
-    def references(self) -> None:
+    def references(self, sources: Iterable[ReportSource]) -> None:
         say = self.say
-        for source in listed_sources(self.report):
+        for source in sources:
             places = say.join("semicolon", self.places[source.id])
             cited = say("cited", places=places) + say("stop") if places else ""
             paragraph = self.plain(
@@ -203,7 +248,7 @@ class _Writer:
                 self.run(paragraph, " ")
                 self.shell.link(paragraph, link)
 
-    def table(self, rows: Sequence[Sequence[ms.Line]], shares: Sequence[float]) -> None:
+    def table(self, rows: Sequence[Sequence[el.Line]], shares: Sequence[float]) -> None:
         above = self.last or self.add("Table Text")  # Word joins tables that touch
         above.paragraph_format.space_after = Pt(8)
         above.paragraph_format.keep_with_next = True
@@ -214,7 +259,7 @@ class _Writer:
             column.width = width
         for index, (row, lines) in enumerate(zip(table.rows, rows, strict=True)):
             properties = row._tr.get_or_add_trPr()
-            if max(count_words(_text_of(line)) for line in lines) <= WORDS_KEPT_TOGETHER:
+            if max(count_words(el.plain_text(line)) for line in lines) <= WORDS_KEPT_TOGETHER:
                 properties.append(element("cantSplit"))
             if not index:
                 properties.append(element("tblHeader"))
@@ -223,7 +268,7 @@ class _Writer:
                 self.fill(cell, line, keep_with_next=not index)
         self.last = None
 
-    def fill(self, cell: _Cell, line: ms.Line, *, keep_with_next: bool) -> None:
+    def fill(self, cell: _Cell, line: el.Line, *, keep_with_next: bool) -> None:
         def add(style: str) -> Paragraph:
             paragraph: Paragraph = cell.add_paragraph()
             paragraph._p.style = style_id(style)
@@ -245,13 +290,9 @@ def _balanced(title: str, design: Design) -> str:
     return f"{title[:at]}\n{title[at:]}" if at else title
 
 
-def _text_of(line: Iterable[ms.Text | ms.Mark]) -> str:
-    return "".join(part.text for part in line if isinstance(part, ms.Text))
-
-
-def _widths(rows: Sequence[Sequence[ms.Line]]) -> list[float]:
+def _widths(rows: Sequence[Sequence[el.Line]]) -> list[float]:
     """By the square root of each column's longest cell, so that short columns stay legible."""
-    columns = ([_text_of(cell) for cell in cells] for cells in zip(*rows, strict=True))
+    columns = ([el.plain_text(cell) for cell in cells] for cells in zip(*rows, strict=True))
     # A word cannot be broken, so a long one counts for more.
     longest = (max(max(count_words(t), *map(len, _WORD.findall(t)), 0) for t in c) for c in columns)
     return [(2 + size) ** 0.5 for size in longest]

@@ -21,8 +21,8 @@ from docx.text.paragraph import Paragraph
 
 from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
-from factdesk.gateway.exports.manuscript import standing_of
 from factdesk.gateway.exports.word.design import PAGE_MM, Design, font_table, numbering, styles
+from factdesk.gateway.render.notice import standing_of
 from factdesk.gateway.render.text import clip
 
 # What XML forbids, and the marks that make text display in another order than it is stored in.

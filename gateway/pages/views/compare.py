@@ -33,11 +33,11 @@ async def compare_page(
     family = await family_of(desk, user, record)
     others = [each for each in family if each.id != record.id and each.package_version]
     others.sort(key=lambda each: (each.id != record.parent_record_id, -each.version_no))
-    earlier = range(after.sheet.report.version - 1, 0, -1)
+    earlier = range(after.layout.report.version - 1, 0, -1)
     values: dict[str, Any] = {
         "record": record,
-        "after": after.sheet,
-        "revision": after.sheet.report.version,
+        "after": after.layout,
+        "revision": after.layout.report.version,
         "others": others,
         "earlier": earlier,
     }
@@ -51,7 +51,7 @@ async def compare_page(
     comparison = await Comparisons(desk.db).compare(
         user,
         record.id,
-        version=after.sheet.report.version,
+        version=after.layout.report.version,
         against=other_id,
         against_version=int(number) if number else None,
     )
@@ -59,17 +59,17 @@ async def compare_page(
     older, newer = other, record
     if (comparison.after.record_id, comparison.after.version) != (
         record.id,
-        after.sheet.report.version,
+        after.layout.report.version,
     ):
         older, newer = record, other
-        values["after"] = (await read(desk, user, other, comparison.after.version)).sheet
+        values["after"] = (await read(desk, user, other, comparison.after.version)).layout
     return screen.render(
         "report/compare.html",
         comparison=comparison,
         against=against,
         older=older,
         newer=newer,
-        before=(await read(desk, user, older, comparison.before.version)).sheet,
+        before=(await read(desk, user, older, comparison.before.version)).layout,
         differences=differences,
         **values,
     )

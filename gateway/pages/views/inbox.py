@@ -24,7 +24,7 @@ from factdesk.gateway.pages.views.report_evidence import (
     readable,
 )
 from factdesk.gateway.pages.views.report_reading import Reading, read
-from factdesk.gateway.pages.views.report_sheet import Line
+from factdesk.gateway.render.elements import Statement
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.inbox import Inbox
 
@@ -46,7 +46,7 @@ class Matter:
 
     item: OpenItem
     question: str
-    lines: tuple[Line, ...]
+    lines: tuple[Statement, ...]
     decisive: tuple[Quote, ...]
     tried: tuple[Execution, ...]
     outdated: tuple[str, ...]  # the ids of those of its sources that have changed
@@ -66,13 +66,17 @@ class Matter:
 
 
 def _matter(reading: Reading, item: OpenItem, changed: Collection[str]) -> Matter:
-    sheet, content = reading.sheet, reading.content
+    layout, content = reading.layout, reading.content
     question, subject, lines, decisive = "", settling.section_of(content, item), [], []
     if conflict := settling.conflict_of(content, item):
-        shown = next(each for each in sheet.report.conflicts if each.id == conflict.id)
-        question, subject, lines = shown.question, conflict.sub_question_id, [*sheet.sides(shown)]
-    elif item.sentence_id in sheet.sentences:
-        lines = [sheet.line(item.sentence_id)]
+        shown = next(each for each in layout.report.conflicts if each.id == conflict.id)
+        question, subject, lines = (
+            shown.question,
+            conflict.sub_question_id,
+            [*layout.statements.sides(shown)],
+        )
+    elif item.sentence_id in layout.statements.sentences:
+        lines = [layout.statement(item.sentence_id)]
         verdict = next((v for v in content.verdicts if v.sentence_id == item.sentence_id), None)
         decisive = against(lines[0], verdict)
     tried = tuple(step for step in content.execution if step.subject == subject)
@@ -102,7 +106,7 @@ async def review_page(
     record = await desk.records.get(user, record_id)
     if not user.may_decide:
         raise Forbidden("only an editor or an admin may decide")
-    reading = await read(desk, user, record)
+    reading = await read(desk, user, record, with_figures=True)
     changed = reading.dossier.outdated
     matters = [_matter(reading, item, changed) for item in reading.open_items[:PAGE]]
     quotes: list[Quote] = [c for m in matters for line in m.lines for c in line.citations]
@@ -117,7 +121,7 @@ async def review_page(
     return screen.render(
         "inbox/review.html",
         reading=reading,
-        sheet=reading.sheet,
+        layout=reading.layout,
         matters=matters,
         excerpts=excerpts,
         says_now={(old.source_id, old.start): new for old, new in now.items()},

@@ -13,9 +13,9 @@ from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.gateway.api.routes.reports import Version
 from factdesk.gateway.exports.causes import cause_in
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.screen import HEADERS, Html, Screen
 from factdesk.gateway.pages.views.report_reading import Reading, family_of, read
-from factdesk.gateway.pages.views.report_sheet import Sheet
+from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.following import Following, Progress, Timeline
 from factdesk.gateway.services.redoing import Redoing
@@ -43,19 +43,31 @@ async def record_page(
     values["family"] = await family_of(desk, user, record)
     if record.package_version is None:
         return screen.render("report/waiting.html", **values)
-    reading = await read(desk, user, record, version)
+    reading = await read(desk, user, record, version, with_figures=view == "report")
     return screen.render(
         "report/page.html",
         view=view,
         views=get_args(View),
         reading=reading,
-        sheet=reading.sheet,
+        layout=reading.layout,
         links=await Sharing(desk.db).links(user, record.id),
         readers=await Sharing(desk.db).readers(user, record.id),
         **values,
         **await _redoing(desk, user, reading, values["progress"]),
         **await _values_of(view, desk, user, record, reading),
     )
+
+
+@get("/research/{record_id:str}/figures/{figure_id:str}")
+async def figure(
+    record_id: FromPath[str],
+    figure_id: FromPath[str],
+    desk: NamedDependency[Desk],
+    user: NamedDependency[User],
+    version: Version = None,
+) -> Response[bytes]:
+    found = await desk.figures.one(await desk.reports.dossier(user, record_id, version), figure_id)
+    return Response(found.data, media_type=found.media_type, headers=HEADERS)
 
 
 @get("/research/{record_id:str}/live")
@@ -80,7 +92,7 @@ async def conversation(
     return screen.render(
         "report/conversation.html",
         record_id=record_id,
-        exchanges=[(each, each.answer and Sheet(each.answer)) for each in exchanges],
+        exchanges=[(each, each.answer and Layout(each.answer)) for each in exchanges],
         waiting=any(each.status == "running" for each in exchanges),
     )
 
@@ -111,7 +123,9 @@ async def _values_of(
 ) -> dict[str, Any]:
     match view:
         case "evidence":
-            stated = {id_: s for s in reading.sheet.sentences.values() for id_ in s.claim_ids}
+            stated = {
+                id_: s for s in reading.layout.statements.sentences.values() for id_ in s.claim_ids
+            }
             return {"ledger": _by_source(reading.content), "stated": stated}
         case "timeline":
             return {"moments": _moments(await Following(desk.db).timeline(user, record.id))}
@@ -142,4 +156,4 @@ def _moments(timeline: Timeline) -> list[tuple[str, Any]]:
     return sorted(moments, key=lambda moment: moment[1].time)[::-1]
 
 
-PAGES = [record_page, live_panel, conversation]
+PAGES = [record_page, figure, live_panel, conversation]

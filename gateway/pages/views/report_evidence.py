@@ -20,8 +20,8 @@ from factdesk.contracts.sources import Citation
 from factdesk.gateway.api.routes.reports import Version
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.report_reading import read
-from factdesk.gateway.pages.views.report_sheet import Line
 from factdesk.gateway.pages.views.sources_original import beside
+from factdesk.gateway.render.elements import Statement
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.materials import Basket
 
@@ -136,7 +136,7 @@ class Way:
     findings: tuple[Finding, ...]
 
 
-def way_of(content: Content, line: Line) -> Way:
+def way_of(content: Content, line: Statement) -> Way:
     section = next(
         (s for s in content.outputs.draft.sections if any(x.id == line.key for x in s.sentences)),
         None,
@@ -162,7 +162,7 @@ def way_of(content: Content, line: Line) -> Way:
     )
 
 
-def against(line: Line, verdict: Verdict | None) -> list[Citation]:
+def against(line: Statement, verdict: Verdict | None) -> list[Citation]:
     """The passage that decided the check, if the sentence does not already quote it."""
     span = verdict.span if verdict else None
     if span is None or any(
@@ -183,7 +183,7 @@ async def sentence_evidence(
     version: Version = None,
 ) -> Html:
     reading = await read(desk, user, await desk.records.get(user, record_id), version)
-    line = reading.sheet.line(key)
+    line = reading.layout.statement(key)
     way = way_of(reading.content, line)
     decisive = against(line, way.verdict)
     documents = await readable(desk, user, [*line.citations, *decisive])
@@ -195,7 +195,7 @@ async def sentence_evidence(
         besides[each.address] = await beside(desk, user, source, span, ROWS_IN_PANEL)
     return screen.render(
         "report/sentence.html",
-        sheet=reading.sheet,
+        layout=reading.layout,
         line=line,
         way=way,
         excerpts=excerpts,
@@ -215,7 +215,7 @@ async def passages_to_cite(
     """What the sentence cites now, then the basket's passages, then all that the research found."""
     reading = await read(desk, user, await desk.records.get(user, record_id))
     names = {card.id: card.title for card in reading.content.inputs.sources}
-    own = reading.sheet.line(key).citations if key else ()
+    own = reading.layout.statement(key).citations if key else ()
     offered = {(c.source_id, c.start, c.end): c.quote for c in own}
     cited = set(offered)
     for item in await Basket(desk.db).items(user):

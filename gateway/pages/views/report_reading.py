@@ -6,8 +6,8 @@ from factdesk.contracts.decisions import PACKAGE_ACTIONS, Decision
 from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
-from factdesk.gateway.pages.views.report_sheet import Sheet
 from factdesk.gateway.render.dossier import Dossier
+from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import MAX_PAGE, Listing
 from factdesk.store.listing import Filters
@@ -17,13 +17,18 @@ from factdesk.store.records import Record
 @dataclass(frozen=True)
 class Reading:
     dossier: Dossier
-    sheet: Sheet
+    layout: Layout
     is_current: bool
     is_being_checked: bool
 
     @property
     def content(self) -> Content:
         return self.dossier.package.content
+
+    @property
+    def figures_at(self) -> str:
+        record_id, version = self.content.identity.record_id, self.dossier.package.version
+        return f"/research/{record_id}/figures/{{id}}?version={version}"
 
     @property
     def open_items(self) -> list[OpenItem]:
@@ -39,14 +44,23 @@ class Reading:
         return last if last and last.action in PACKAGE_ACTIONS else None
 
 
-async def read(desk: Desk, user: User, record: Record, version: int | None = None) -> Reading:
+async def read(
+    desk: Desk,
+    user: User,
+    record: Record,
+    version: int | None = None,
+    *,
+    with_figures: bool = False,
+) -> Reading:
     # By number, so that the page's text and its record agree even if a run ends in between.
     dossier = await desk.reports.dossier(user, record.id, version or record.package_version)
     is_current = dossier.package.version == record.package_version
     unreviewed = "review" in dossier.package.content.unknowns.failed_checks
     checking = is_current and unreviewed and record.status == "running"
-    report = dossier.report
-    return Reading(dossier, Sheet(report, checking=checking), is_current, checking)
+    dossier = await desk.figures.add_to(dossier) if with_figures else dossier
+    return Reading(
+        dossier, Layout(dossier.report, dossier.figures, checking=checking), is_current, checking
+    )
 
 
 async def family_of(desk: Desk, user: User, record: Record) -> list[Record]:

@@ -28,13 +28,14 @@ def markdown(dossier):
 def structure(text):
     """Every piece of markup that a renderer sees, but for the breaks between lines of text."""
     tokens = [t for block in PARSER.parse(text) for t in (block, *(block.children or ()))]
-    breaks = ("text", "hardbreak", "inline", "paragraph_open", "paragraph_close")
+    breaks = ("text", "code_inline", "hardbreak", "inline", "paragraph_open", "paragraph_close")
     return [t.type for t in tokens if t.type not in breaks and t.content != "<br>"]
 
 
 def visible(text):
     tokens = [t for block in PARSER.parse(text) for t in block.children or ()]
-    return "".join("".join(t.content.split()) for t in tokens if t.type == "text")
+    texts = (t.markup + t.content + t.markup for t in tokens if t.type in ("text", "code_inline"))
+    return "".join("".join(texts).split())
 
 
 def test_a_chinese_report_reads_as_an_analyst_would_write_it():
@@ -42,7 +43,7 @@ def test_a_chinese_report_reads_as_an_analyst_would_write_it():
     assert text.startswith("# 停泊许可如何申诉？费用是多少？\n\n**日期**：2026年3月2日")
     assert "**范围**：资料库“档案”中的12份文件" in text
     assert "\n根据《汀湾市港口管理条例》第二十条，“持证人认为" in text
-    assert "除外。”[1]（原文依据）\n" in text
+    assert "除外。”[1]\n" in text and "原文依据" not in text and "。官方文本。" in text
     assert "提起诉讼：  \n   （一）对当场作出的撤销许可决定不服；  \n" in text
     assert "三十日内提出申诉。”[6]（已被取代）" in text
     assert "**【待作者补充：写明责任单位和完成时限】**" in text
@@ -51,9 +52,11 @@ def test_a_chinese_report_reads_as_an_analyst_would_write_it():
 def test_numbers_run_on_and_every_mark_leads_to_a_place():
     text = markdown(sample().dossier())
     assert "### What does a mooring cost?\n\n5. Every appeal took five weeks.[7] **\\[Only" in text
-    assert "for the holder.”[3, 4] (confirmed)" in text
+    assert "for the holder.”[3, 4]\n" in text
     references = text.partition("## References")[2]
-    assert "2024), Part 3 Appeals › Article 23. File: harbour_2024.md." in references
+    assert "2024), Part 3 Appeals › Article 23.\n" in references
+    assert references.count("File: harbour_2024.md.") == 1
+    assert "File: review.pdf. Confirmed by independent sources.\n" in references
     assert (
         "3. Fenwater Boat Owners. Harbour review 2025 (2026), p. 4. File: review.pdf." in references
     )

@@ -79,7 +79,7 @@ def near_miss():
 def test_a_run_of_quotes_names_its_source_once_and_each_new_speaker():
     assert (
         "## Views\n\n7 passages qualify. 3 are shown; a higher word limit brings in more.\n\n"
-        "According to “NHS and iPad hearing” (single source):\n\n"
+        "According to “NHS and iPad hearing”:\n\n"
         "### Money\n\n1. Ann: “Fares rose.”[1]\n2. “Pay fell.”[1]\n\n"
         "### Dissent\n\n3. Bo: “We object.”[1]\n"
     ) in markdown(hearing())
@@ -140,7 +140,7 @@ def test_a_cell_shows_its_value_and_its_reference_the_whole_quote():
     word = docx.Document(io.BytesIO(export("docx", grid().dossier())))
     assert word.tables[0].cell(1, 1).text == "5 t[n1]"
     notes = [each.text for each in word.paragraphs if each.style.name == "Table Note"]
-    assert notes == ["[n1] north.md, p. 3. It reads: “Cargo was 5 t in all.”"]
+    assert notes[:1] == ["[n1] north.md, p. 3. It reads: “Cargo was 5 t in all.” Single source."]
 
 
 def test_the_banner_counts_the_gaps_before_and_after_signing():

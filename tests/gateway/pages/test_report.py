@@ -13,7 +13,7 @@ from factdesk.contracts.task import Task
 from factdesk.gateway.pages.screen import environment
 from factdesk.gateway.pages.views.report import View
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
-from factdesk.gateway.pages.views.report_sheet import Sheet
+from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.render.marks import differences
 from factdesk.gateway.services.following import progress_of
 from tests.agents.runtime.scripted import FILES, finished, scripted_bench, started
@@ -123,14 +123,18 @@ async def test_a_table_shows_values_that_open_their_whole_sentences(tmp_path):
     texts = {"top": "Length", "side": "Bridge", "cell": "Bridge, length: 40 m"}
     sentences = tuple(msgspec.structs.replace(claim, id=i, text=t) for i, t in texts.items())
     section = msgspec.structs.replace(report.sections[0], sentences=sentences)
-    sheet = Sheet(msgspec.structs.replace(report, sections=(section,)))
-    text = environment().get_template("report/text.html").make_module({"t": Phrases("pages", "en")})
-    table = ReportBlock("table", (), "", False, None, (("", "top"), ("side", "cell")), "")
-    html = text.section(sheet, msgspec.structs.replace(section, blocks=(table,)))
+    template = environment().get_template("report/layout.html")
+    draw = template.make_module({"t": Phrases("pages", "en")})
+
+    def drawn(block):
+        sections = (msgspec.structs.replace(section, blocks=(block,)),)
+        layout = Layout(msgspec.structs.replace(report, sections=sections))
+        return draw.elements(layout, layout.sections[0])
+
+    html = drawn(ReportBlock("table", (), "", False, None, (("", "top"), ("side", "cell")), ""))
     assert '<span class="words">40 m</span>' in html and f'data-text="{texts["cell"]}"' in html
     points = (ReportPoint("a", "2023", 10, "10 m"), ReportPoint("b", "2024", -40, "-40 m"))
-    bars = ReportBlock("chart", (), "", False, None, (), "Length", points)
-    chart = text.section(sheet, msgspec.structs.replace(section, blocks=(bars,)))
+    chart = drawn(ReportBlock("chart", (), "", False, None, (), "Length", points))
     assert re.findall(r'width="([\d.]+)%"', chart) == ["25.0", "100.0"]
 
 

@@ -3,9 +3,8 @@
 import pytest
 
 from factdesk.gateway.exports.formats import export
-from factdesk.gateway.pages.views.report_sheet import Sheet
 from factdesk.gateway.services.references import references_of
-from tests.gateway.exports.sample import Builder, paragraph, report_from
+from tests.gateway.exports.sample import Builder, paragraph
 from tests.gateway.exports.test_word import WordFile
 
 URL = "https://gazette.example/ferry"
@@ -26,10 +25,12 @@ def cited_in_two_runs(text, url):
 )
 def test_a_page_found_again_unchanged_is_one_reference(text, url, references):
     b = cited_in_two_runs(text, url)
-    dossier, sheet = b.dossier(), Sheet(report_from(b))
+    dossier = b.dossier()
+    layout = dossier.layout
+    marks = [layout.statement(id_).mark for id_ in layout.statements.sentences]
     assert len(WordFile(dossier).texts("Bibliography")) == references
     assert export("md", dossier).decode().count(f"<{URL}") == references
     assert len(references_of(dossier, "gbt7714").splitlines()) == references
-    assert [sheet.line(id_).numbers for id_ in sheet.sentences] == [(1,), (references,)]
-    assert len(sheet.references) == references
-    assert len(sheet.report.sources) == 2  # each citation still names its own snapshot
+    assert list(map(layout.source_numbers, marks)) == [[1], [references]]
+    assert len(layout.references) == references
+    assert len(layout.report.sources) == 2  # each citation still names its own snapshot

@@ -198,7 +198,7 @@ def test_the_suffix_names_the_format_in_any_case():
 
 @pytest.mark.parametrize("path", ["report.pdf", "report", "md"])
 def test_another_suffix_is_refused_with_the_choices(path):
-    with pytest.raises(BadInput, match=r"\.md, \.docx, \.xlsx, \.csv, \.json, \.zip"):
+    with pytest.raises(BadInput, match=r"\.docx, \.xlsx, \.csv, \.md, \.json, \.zip"):
         format_for(path)
 
 

@@ -237,3 +237,16 @@ def test_any_evidence_gives_a_sound_draft_with_nothing_that_must_be_fixed(made):
     assert laid_out == ids
     assert len(ids) == len(set(ids))
     assert not [f for f in asyncio.run(made.review(outline, draft)) if f.severity == "must_fix"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "title"),
+    [
+        ("Please draft a speech for the council about ferry fares.", "Speech draft: Ferry fares"),
+        ("Write remarks on behalf of the mayor on fares. Be brief.", "Speech draft: Fares"),
+        ("What was said about fares?", "Speech draft: What was said about fares?"),
+        ("请起草一篇关于轮渡票价的讲话稿，下周用", "讲话稿：轮渡票价"),
+    ],
+)
+async def test_a_speech_is_titled_by_its_subject_and_not_by_the_request(request_, title):
+    assert (await case(request_, template="speech_draft").outline()).title == title
