@@ -49,6 +49,12 @@ class Progress:
     def detail(self, text: str) -> None:
         self._spinner.update(Text(f"{self._doing}: {text}"))
 
+    def advance(self, text: str, done: float) -> None:
+        """Where there is no spinner, a line at each tenth of the way."""
+        self.detail(text)
+        if not self._console.is_terminal:
+            self._once(f"{self._doing} {int(10 * done)}", text)
+
     def tell(self, stored: StoredEvent) -> None:
         match _EVENT.decode(stored.data):
             case HandoffEvent(state="queued", step=step) if step in _STEPS:

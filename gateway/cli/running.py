@@ -11,7 +11,6 @@ import click
 from factdesk.agents.readers.folders import FoundFile
 from factdesk.agents.settings import load_settings
 from factdesk.contracts.errors import BadInput, FactdeskError, WrongState
-from factdesk.contracts.language import language_of
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import one_line
@@ -26,8 +25,7 @@ from factdesk.gateway.server_session import ServerSession
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.exports import dossier_for
 from factdesk.gateway.services.folders import source_files
-
-INDEX_POLL_SECONDS = 0.5
+from factdesk.gateway.services.indexing import across_languages, progress_line
 
 
 def sources_in(
@@ -68,15 +66,10 @@ class Session:
         return (library_id,)
 
     async def index_for(self, task: Task) -> None:
-        """Keywords are ready at once, but cannot cross from one language to the other."""
-        libraries = self.desk.libraries
-        for library_id in task.library_ids:
-            if await libraries.has_other_language(library_id, language_of(task.question)):
-                while pending := (await libraries.get(self.user, library_id)).pending:
-                    await self._guest.wait_until_ready()
-                    self._progress.doing("Indexing across languages, once")
-                    self._progress.detail(f"{pending:,} document(s) to go")
-                    await asyncio.sleep(INDEX_POLL_SECONDS)
+        async for progress in across_languages(self.desk.db, task):
+            await self._guest.wait_until_ready()
+            self._progress.doing("Indexing across languages, once")
+            self._progress.advance(progress_line(progress, "en"), progress.done)
 
     async def reread(
         self, record_id: str, docs: Sequence[Path], files: Sequence[FoundFile]

@@ -11,12 +11,11 @@ from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Source, SourceCard
-from factdesk.contracts.values import Language, Value, one_line
+from factdesk.contracts.values import Value, one_line
 from factdesk.store import groups, libraries, local_only, originals, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
 from factdesk.store.search import backlog
-from factdesk.store.search.index import SearchIndex
 from factdesk.store.values import new_id
 
 MAX_NAME_CHARACTERS = 200
@@ -69,11 +68,6 @@ class Libraries:
         async with self._db.read() as connection:
             scope = await libraries.scope(connection, user.id, library_id)
             return await _library(connection, scope)
-
-    async def has_other_language(self, library_id: str, language: Language) -> bool:
-        """Such documents are found only by their vectors, which come in the background."""
-        async with SearchIndex(self._db).open([library_id]) as collection:
-            return any(origin.language != language for origin in collection.layout.origins)
 
     async def all(self, user: User) -> list[Library]:
         """The user's own, and those shared with their groups."""
