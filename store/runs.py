@@ -79,9 +79,9 @@ async def begin(
     await call_supervisor(connection, brief.run_id)
 
 
-async def call_supervisor(connection: AsyncConnection, run_id: str) -> None:
+async def call_supervisor(connection: AsyncConnection, run_id: str) -> work_items.WorkItem:
     turn = Turn(await work_items.count(connection, run_id, "supervise"))
-    await work_items.enqueue(connection, run_id, Order(f"turn/{turn.number}", turn))
+    return await work_items.enqueue(connection, run_id, Order(f"turn/{turn.number}", turn))
 
 
 async def get(connection: AsyncConnection, run_id: str) -> Run:

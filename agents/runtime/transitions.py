@@ -6,6 +6,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.agents.runtime import standalone
 from factdesk.agents.runtime.map_snapshots import sketch_after, with_earlier
 from factdesk.agents.settings import Settings
+from factdesk.bus.client import Bus
+from factdesk.bus.relay import relaying
 from factdesk.contracts import progress, work
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
@@ -24,12 +26,13 @@ UNSHARED = "a library that it searches is no longer shared with its owner"
 
 
 class Transitions:
-    def __init__(self, db: Database, settings: Settings) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self, db: Database, settings: Settings, bus: Bus | None = None) -> None:
+        """With a bus, each change also announces the work that it has made due."""
+        self._db, self._settings, self._bus = db, settings, bus
 
     async def take(self, run_id: str, work_id: str) -> WorkItem | None:
         """Leases the item, unless it is not waiting or one of its sources has been replaced."""
-        async with self._db.write() as connection:
+        async with relaying(self._db, self._bus, run_id) as connection:
             if not run_id:
                 return await work_items.take(connection, work_id, self._settings.lease_seconds)
             run = await runs.live(connection, run_id)
@@ -52,47 +55,25 @@ class Transitions:
             if not item.run_id or await runs.live(connection, item.run_id):
                 await work_items.put_back(connection, item, delay)
 
-    async def succeed(self, item: WorkItem, result: Result, seconds: float) -> None:
-        """A result whose sources were replaced meanwhile is kept, and has no effect."""
+    async def succeed(
+        self, item: WorkItem, result: Result, seconds: float, *, take_turn: bool = False
+    ) -> WorkItem | None:
+        """With `take_turn`, leases and returns the Supervisor's turn, if this calls for one."""
         if not item.run_id:
-            async with self._db.write() as connection:
+            async with relaying(self._db, self._bus, item.run_id) as connection:
                 await standalone.succeed(connection, item, result, seconds)
-            return
-        source_ids = sorted({*item.source_ids, *_sources_in(result)})
+            return None
         sketch = await sketch_after(self._db, item, result)  # before the lock is taken
-        async with self._db.write() as connection:
-            run = await runs.live(connection, item.run_id)
-            if run and await _has_lost_its_rights(connection, run, item):
-                await runs.end(connection, run, "cancelled", UNSHARED)
-                return
-            stale = await sources.changed(connection, source_ids)
-            status: WorkStatus = "stale_input" if stale else "done"
-            if not run or not await work_items.end(
-                connection,
-                item,
-                status,
-                result=_to_keep(result),
-                source_ids=source_ids,
-                seconds=seconds,
-            ):
-                return
-            if stale:
-                await _hand_back(connection, run, item, status)
-            elif isinstance(result, Directed):
-                await _carry_out(connection, run, result, sketch)
-            elif isinstance(result, Ruled):
-                await runs.end(connection, run, "completed", show=True)
-            else:
-                told = await _merge(connection, run, item, result)
-                if isinstance(result, work.Found):
-                    sketch = await with_earlier(connection, run.id, sketch)
-                await events.append(connection, run.id, [*told, *sketch])
-                await _hand_back(connection, run, item, status)
+        async with relaying(self._db, self._bus, item.run_id) as connection:
+            turn = await _record(connection, item, result, seconds, sketch)
+            if not (turn and take_turn):
+                return None
+            return await work_items.take(connection, turn.id, self._settings.lease_seconds)
 
     async def fail(self, item: WorkItem, error: str, *, retry: bool = True) -> None:
         """Tries again after a back-off; the last attempt leaves a dead letter."""
         again = retry and item.attempts < self._settings.attempts
-        async with self._db.write() as connection:
+        async with relaying(self._db, self._bus, item.run_id) as connection:
             if not item.run_id:
                 delay = backoff(item.attempts) if again else None
                 await standalone.fail(connection, item, error, delay)
@@ -122,6 +103,48 @@ def backoff(attempts: int) -> float:
     return min(FIRST_BACKOFF_SECONDS * 2.0 ** (attempts - 1), LONGEST_BACKOFF_SECONDS)
 
 
+async def _record(
+    connection: AsyncConnection,
+    item: WorkItem,
+    result: Result,
+    seconds: float,
+    sketch: list[MapEvent],
+) -> WorkItem | None:
+    """Returns the Supervisor's turn, if one is now queued.
+
+    A result whose sources were replaced meanwhile is kept, and has no effect.
+    """
+    run = await runs.live(connection, item.run_id)
+    if run and await _has_lost_its_rights(connection, run, item):
+        await runs.end(connection, run, "cancelled", UNSHARED)
+        return None
+    source_ids = sorted({*item.source_ids, *_sources_in(result)})
+    stale = await sources.changed(connection, source_ids)
+    status: WorkStatus = "stale_input" if stale else "done"
+    if not run or not await work_items.end(
+        connection,
+        item,
+        status,
+        result=_to_keep(result),
+        source_ids=source_ids,
+        seconds=seconds,
+    ):
+        return None
+    if stale:
+        return await _hand_back(connection, run, item, status)
+    if isinstance(result, Directed):
+        await _carry_out(connection, run, result, sketch)
+    elif isinstance(result, Ruled):
+        await runs.end(connection, run, "completed", show=True)
+    else:
+        told = await _merge(connection, run, item, result)
+        if isinstance(result, work.Found):
+            sketch = await with_earlier(connection, run.id, sketch)
+        await events.append(connection, run.id, [*told, *sketch])
+        return await _hand_back(connection, run, item, status)
+    return None
+
+
 async def _has_lost_its_rights(connection: AsyncConnection, run: Run, item: WorkItem) -> bool:
     """Asked when a step that reads libraries has ended, since sharing may end while it reads."""
     if not isinstance(item.request, work.PlanRequest | work.SearchRequest):
@@ -143,13 +166,14 @@ def _to_keep(result: Result) -> Result:
 
 async def _hand_back(
     connection: AsyncConnection, run: Run, item: WorkItem, status: WorkStatus
-) -> None:
+) -> WorkItem | None:
     """The join: the last open item to end, however it ends, calls the Supervisor."""
     receiver = CONTRACTS[item.role].hands_to or "supervisor"
     handoff = HandoffEvent(item.id, item.role, receiver, item.step, item.subject, status)
     await events.append(connection, run.id, [handoff])
-    if not await work_items.any_open(connection, run.id):
-        await runs.call_supervisor(connection, run.id)
+    if await work_items.any_open(connection, run.id):
+        return None
+    return await runs.call_supervisor(connection, run.id)
 
 
 async def _carry_out(

@@ -18,7 +18,6 @@ from factdesk.agents.runtime.tracing import Tracing, trace_id
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
 from factdesk.bus.client import Bus, BusDown, Delivery
-from factdesk.bus.relay import relay
 from factdesk.contracts.errors import BadInput, FactdeskError, SetupNeeded, TryLater
 from factdesk.contracts.fleet import Pool
 from factdesk.contracts.orders import Result
@@ -51,11 +50,19 @@ def items_at_once(settings: Settings, pool: Pool) -> int:
 
 class Worker:
     def __init__(
-        self, role: Role, handler: Handler, db: Database, bus: Bus, settings: Settings
+        self,
+        role: Role,
+        handler: Handler,
+        db: Database,
+        bus: Bus,
+        settings: Settings,
+        supervisor: "Worker | None" = None,
     ) -> None:
+        """A `supervisor` in this process is handed its turns directly, already leased."""
+        self._supervisor = supervisor
         self._role, self._handler, self._db, self._bus = role, handler, db, bus
         self._settings = settings
-        self._transitions = Transitions(db, settings)
+        self._transitions = Transitions(db, settings, bus)
         self._tracing = Tracing(settings)
         self._serving: set[asyncio.Task[None]] = set()
         self.is_leaving = False
@@ -93,10 +100,10 @@ class Worker:
         with logs.about(run_id=run_id, work_id=work_id, **traced):
             try:
                 item = await self._take(delivery)
-                await self._relay(run_id)  # the owner's next item may now have its turn
-                if item:
-                    await self.carry_out(item)
-                    await self._relay(run_id)
+                turn = item and await self.carry_out(item)
+                if turn and self._supervisor:
+                    with logs.about(work_id=turn.id):
+                        await self._supervisor.carry_out(turn)
             except Exception:
                 # Nothing was committed, so redelivery or the lease's expiry brings the item back.
                 log.exception("run %s: could not record work %s", run_id, work_id)
@@ -112,18 +119,18 @@ class Worker:
         await delivery.acknowledge()
         return item
 
-    async def _relay(self, run_id: str) -> None:
-        with suppress(TryLater):  # it stays in the outbox, and housekeeping sends it
-            await relay(self._db, self._bus, run_id)
-
-    async def carry_out(self, item: WorkItem) -> None:
+    async def carry_out(self, item: WorkItem) -> WorkItem | None:
+        """Returns the Supervisor's next turn, if it has leased that."""
+        turn, takes = None, self._supervisor is not None
         started = time.monotonic()
         with self._tracing.step(item), logs.about(step=item.step, attempt=item.attempts):
             working = asyncio.create_task(self._work(item))
             try:
                 if await self._hold_lease(item, working):
                     result, seconds = working.result(), time.monotonic() - started
-                    await _patiently(lambda: self._transitions.succeed(item, result, seconds))
+                    turn = await _patiently(
+                        lambda: self._transitions.succeed(item, result, seconds, take_turn=takes)
+                    )
                     log.info("%s: %s took %.2f s", item.about, item.step, seconds)
             except LeaseLost:
                 log.info("%s: %s was stopped", item.about, item.step)
@@ -133,6 +140,7 @@ class Worker:
                 await self._give_up(item, error)
             finally:
                 working.cancel()
+        return turn
 
     async def _give_up(self, item: WorkItem, error: Exception) -> None:
         """An outage or an upgrade is not the item's fault, and for a while costs it no attempt."""

@@ -28,10 +28,10 @@ class Workers:
         settings = config.settings
         self._db, self._bus = Database(settings.database, kept=KEPT_CONNECTIONS), Bus(config.nats)
         context = RoleContext(settings, self._db, SourceCache(self._db), RemoteEngine(settings))
-        self._workers = {
-            role: Worker(role, handler_for(role, context), self._db, self._bus, settings)
-            for role in roles
-        }
+        self._workers: dict[Role, Worker] = {}
+        for role in sorted(roles, key=lambda role: role != "supervisor"):
+            handler, supervisor = handler_for(role, context), self._workers.get("supervisor")
+            self._workers[role] = Worker(role, handler, self._db, self._bus, settings, supervisor)
         self._loop = asyncio.ensure_future(self._work())
 
     def leave(self) -> None:

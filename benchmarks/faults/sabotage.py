@@ -15,9 +15,9 @@ from factdesk.store import outbox, tables, work_items
 def without_outbox(put=setattr) -> None:
     """Work is published once after its commit, whether or not anything hears it."""
 
-    async def publish_once(db, bus, run_id=None):
+    async def publish_once(db, bus):
         async with db.write() as connection:
-            due = await outbox.due(connection, run_id)
+            due = await outbox.due(connection)
             claimed = await outbox.claim(connection, [each.id for each in due])
         for each in (each for each in due if each.id in claimed):
             with suppress(BusDown):
@@ -34,7 +34,7 @@ def without_outbox(put=setattr) -> None:
 def without_idempotency(put=setattr) -> None:
     """Every message is taken for new work."""
 
-    async def lease(connection, work_id, seconds):
+    async def take(connection, work_id, seconds):
         await outbox.take(connection, work_id)
         item = tables.work_items.c
         taken = await connection.execute(
@@ -45,7 +45,7 @@ def without_idempotency(put=setattr) -> None:
         )
         return work_items._work_item(taken.one())
 
-    put(work_items, "lease", lease)
+    put(work_items, "take", take)
 
 
 SABOTAGE = {"outbox": without_outbox, "idempotency": without_idempotency}

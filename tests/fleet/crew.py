@@ -23,7 +23,9 @@ async def eventually(condition):
 
 
 class Crew:
-    def __init__(self, bench, access):
+    def __init__(self, bench, access, *, together=False):
+        """`together`, as in a laptop's one actor; otherwise as if each had a process."""
+        self._together = together
         self._bench, self.bus, self._tasks = bench, Bus(access), []
         self.workers = {}
 
@@ -40,7 +42,10 @@ class Crew:
         """Returns the task of its loop."""
         bench = self._bench
         handler = handler or bench.handlers[role]
-        self.workers[role] = Worker(role, handler, bench.db, self.bus, bench.desk.settings)
+        supervisor = self.workers.get("supervisor") if self._together else None
+        self.workers[role] = Worker(
+            role, handler, bench.db, self.bus, bench.desk.settings, supervisor
+        )
         return self._start(self.workers[role].run())
 
     async def ending(self, record):
@@ -61,11 +66,11 @@ class Crew:
 
 
 @asynccontextmanager
-async def crew_of(bench, access, *, without=()):
-    crew = Crew(bench, access)
+async def crew_of(bench, access, *, without=(), together=False):
+    crew = Crew(bench, access, together=together)
     try:
         await eventually(lambda: crew.housekeeping.bus_is_ready)
-        for role in ROLES:
+        for role in sorted(ROLES, key=lambda role: role != "supervisor"):
             if role not in without:
                 crew.hire(role)
         yield crew
