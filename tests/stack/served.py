@@ -58,11 +58,11 @@ class Served:
     def __init__(self, folder, **settings):
         self.folder, self.env = folder, environment(folder, **settings)
         self.home = Path(self.env["FACTDESK_HOME"])
-        self.process = None
+        self.command, self.process = [FACTDESK], None
 
     def cli(self, *arguments):
         return subprocess.run(
-            [FACTDESK, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             env=self.env,
             cwd=self.folder,
             capture_output=True,
@@ -72,7 +72,7 @@ class Served:
 
     def start(self):
         with (self.folder / "serve.log").open("ab") as log:
-            command = [FACTDESK, "serve", "--port", "0"]
+            command = [*self.command, "serve", "--port", "0"]
             self.process = psutil.Popen(command, env=self.env, stdout=log, stderr=log)
         wait_for(self.is_ready, "the server")
         self.admin = self.client(self.address()["token"])
