@@ -8,6 +8,7 @@ the 200 words that overlap it most, and the top label taken. Loading is not time
 
 import argparse
 import asyncio
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -18,8 +19,10 @@ from benchmarks.claim_sets import SETS, accuracy, cases
 from factdesk.agents.models.catalogue import DEFAULTS
 from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
-from factdesk.agents.models.files import fetch_model
-from factdesk.agents.models.network import Network
+from factdesk.agents.models.files import fetch_model, read_json
+from factdesk.agents.models.heads import PairModel
+from factdesk.agents.models.spec import Model, ModelSpec
+from factdesk.agents.models.torch_encoder import TorchEncoder
 from factdesk.agents.settings import Settings
 from factdesk.contracts.language import HAN, language_of
 from factdesk.gateway.audit.claims import ClaimRow, check_rows
@@ -37,7 +40,13 @@ def best_window(row: ClaimRow) -> str:
     return "".join(max(windows, key=lambda w: len(wanted & {x.strip().lower() for x in w})))
 
 
-def plain_supports(networks: dict[str, Network], row: ClaimRow) -> bool:
+def plain_model(spec: ModelSpec) -> Model:
+    folder = fetch_model(spec.name, None)
+    encoder = TorchEncoder(spec, folder, "cpu", os.cpu_count() or 1)
+    return PairModel(encoder, spec.job, read_json(folder / "config.json")["id2label"])
+
+
+def plain_supports(networks: dict[str, Model], row: ClaimRow) -> bool:
     network = networks["entail_multi" if language_of(row.claim) == "zh" else "entail_en"]
     return bool(network.run([(best_window(row), row.claim)])[0].argmax() == 0)
 
@@ -54,7 +63,7 @@ async def main(limit: int) -> None:
     specs = {use: DEFAULTS[use] for use in ("entail_en", "entail_multi")}
     for use in specs:
         engine.load(use)
-    networks = {use: Network(s, fetch_model(s.name, None), "cpu") for use, s in specs.items()}
+    networks = {use: plain_model(spec) for use, spec in specs.items()}
     print(f"{'':8} {'accuracy, false support':^25}  {'CPU s a claim':^13}  {'wall s':^13}")
     print(f"{'set':8} {'plain':^12} {'checker':^12}" + "  plain checker" * 2)
     table = []

@@ -26,8 +26,7 @@ async def gather_across(wanted: Wanted, lines: Sequence[Line], models: Models) -
     amounts = list(filter(is_measure, wanted.figures))
     giving = [x for x in lines if any(_is_equal(s, f) for s in x.figures for f in amounts)]
     lines = sorted(giving or lines, key=lambda line: -anchors[line])[:MOST_EMBEDDED]
-    vectors = await models.embed("embed", [wanted.text, *(line.text for line in lines)])
-    likeness = vectors[1:] @ vectors[0]
+    likeness = await models.similarity("embed", wanted.text, [line.text for line in lines])
     scores = likeness + SHARED_FIGURE * np.array([anchors[x] for x in lines])
     best = [at for at in np.argsort(-scores, kind="stable")[:READ_WHOLE] if scores[at] >= RELATED]
     chosen = [lines[at] for at in best if scores[at] >= scores[best[0]] - NEARLY_AS_CLOSE]

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from factdesk.agents.models import calibration, spec
+from factdesk.agents.models.calibration import Scale
+from factdesk.agents.models.catalogue import DEFAULTS
 from factdesk.contracts.values import Value
 
-Pair = tuple[str, str]
-Scores = NDArray[np.float32]
+Pair = spec.Pair
+Scores = spec.Scores
+
+_cosine_scales = {DEFAULTS["embed"].name: Scale()}  # by the embedder's name
 
 
 class Engine(Protocol):
@@ -47,16 +51,30 @@ class Models:
         return self._engine.name_of(use)
 
     async def rerank(self, use: str, pairs: Sequence[Pair]) -> list[float]:
-        """A relevance logit for each (query, passage)."""
+        """A relevance logit for each (query, passage), on the default model's scale."""
         return [float(row[0]) for row in await self._infer(use, pairs)]
 
     async def entail(self, use: str, pairs: Sequence[Pair]) -> list[Entailment]:
         """Probabilities for each (premise, hypothesis)."""
         return [Entailment(*map(float, row)) for row in await self._infer(use, pairs)]
 
-    async def embed(self, use: str, texts: Sequence[str]) -> Scores:
-        """A unit vector for each text."""
-        return await self._infer(use, [(text, "") for text in texts])
+    async def embed(self, use: str, texts: Sequence[str], *, as_query: bool = False) -> Scores:
+        """A unit vector for each text. Some models read a question and a passage differently."""
+        return await self._infer(use, [(text, spec.QUERY if as_query else "") for text in texts])
+
+    async def cosine_scale(self, use: str) -> Scale:
+        """Apply it to the cosines of questions and passages before any threshold or weight."""
+        if (name := self.name_of(use)) not in _cosine_scales:
+            rows = await self._infer(use, calibration.inputs("embed"))
+            _cosine_scales[name] = calibration.scale_for("embed", rows)
+        return _cosine_scales[name]
+
+    async def similarity(self, use: str, query: str, texts: Sequence[str]) -> Scores:
+        """How close each text is to the query, as a cosine on the default model's scale."""
+        if not texts:
+            return np.empty(0, np.float32)
+        (wanted,) = await self.embed(use, [query], as_query=True)
+        return (await self.cosine_scale(use))(await self.embed(use, texts) @ wanted)
 
     async def answer(self, use: str, pairs: Sequence[Pair]) -> list[AnswerSpan]:
         """The best span of the passage, in code points, for each (question, passage)."""

@@ -107,10 +107,10 @@ async def _by_meaning(
     labelled = [match for match in pool.values() if match.figure.is_labelled][:LABELS_COMPARED]
     if not labelled:
         return []
-    vectors = await query.models.embed("embed", [wanted, *(m.figure.label for m in labelled)])
+    cosines = await query.models.similarity("embed", wanted, [m.figure.label for m in labelled])
     compared = [
         Match(match.figure, match.recall, match.precision, float(cosine))
-        for match, cosine in zip(labelled, vectors[1:] @ vectors[0], strict=True)
+        for match, cosine in zip(labelled, cosines, strict=True)
     ]
     first = {figure.span for figure in opening}
     asked = label_terms(wanted)

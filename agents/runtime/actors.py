@@ -3,11 +3,6 @@
 A later version's gateway finds this version's actors by this module's and these classes' names.
 """
 
-import asyncio
-import os
-
-import psutil
-
 from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.runtime.actor_config import MODELS, SHARED, ActorConfig, Report, report_of
 from factdesk.agents.runtime.garbage import collect_seldom
@@ -42,9 +37,8 @@ class ModelActor:
 
         settings = config.settings
         granted = 0 if config.beside_gateway else int(settings.resources_of("inference").cpus)
-        threads = settings.threads or granted or _usable_cores()  # Ray would leave torch one
+        threads = settings.threads or granted or None
         self._engine = LocalEngine(settings.model_copy(update={"threads": threads}))
-        self._warm = asyncio.ensure_future(asyncio.to_thread(_import_torch))
         self._busy, self._is_leaving = 0, False
 
     async def infer(self, use: str, model: str, pairs: list[Pair]) -> Scores | FactdeskError | None:
@@ -53,7 +47,6 @@ class ModelActor:
             return None
         self._busy += 1
         try:
-            await self._warm
             return await self._engine.infer(use, pairs)
         except FactdeskError as error:
             return error
@@ -64,7 +57,7 @@ class ModelActor:
         self._is_leaving |= leave
         if self._is_leaving:
             return report_of("draining" if self._busy else "left", self._busy)
-        return report_of("ready" if self._warm.done() else "starting", self._busy)
+        return report_of("ready", self._busy)
 
     def _model_for(self, use: str) -> str | None:
         try:
@@ -90,14 +83,3 @@ class SharedActor(ModelActor):
             "inference": await self.report(False),
             **{r: self._workers.report(r) for r in ROLES},
         }
-
-
-def _usable_cores() -> int:
-    """More threads than real cores make every call several times slower."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(allowed or 1, max(psutil.cpu_count(logical=False) or 0, 2))
-
-
-def _import_torch() -> None:
-    """Takes seconds, so it is done beside the other actors' start."""
-    import factdesk.agents.models.network  # noqa: F401

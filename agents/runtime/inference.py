@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ray.exceptions import RayActorError, RayTaskError
 
-from factdesk.agents.models.catalogue import catalogue
+from factdesk.agents.models.catalogue import names
 from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.runtime.replicas import Replicas
 from factdesk.agents.settings import Settings
@@ -22,7 +22,7 @@ MAX_DEATHS = 3  # under one call, which may be what kills them
 
 class RemoteEngine:
     def __init__(self, settings: Settings) -> None:
-        self._specs = catalogue(settings)
+        self._names = names(settings)
         self._replicas = Replicas(("inference",))
         self._ready: list[str] = []  # the one that was asked longest ago comes first
         self._calls: Counter[str] = Counter()
@@ -30,7 +30,7 @@ class RemoteEngine:
         self._looked_at = 0.0
 
     def name_of(self, use: str) -> str:
-        return self._specs[use].name
+        return self._names[use]
 
     async def infer(self, use: str, pairs: Sequence[Pair]) -> Scores:
         deadline, deaths = time.monotonic() + WAIT_SECONDS, 0

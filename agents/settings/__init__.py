@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource
 from factdesk.agents.settings.fleet import FleetSettings
 from factdesk.agents.settings.forms import LISTED
 from factdesk.agents.settings.language_models import LanguageModelSettings
+from factdesk.agents.settings.local_models import LocalModelSettings
 from factdesk.agents.settings.maps import MapSettings
 from factdesk.agents.settings.outside_sources import OutsideSourceSettings
 from factdesk.agents.settings.storage import StorageSettings
@@ -24,6 +25,7 @@ FILE_NAME = "factdesk.toml"
 class Settings(
     BaseSettings,
     LanguageModelSettings,
+    LocalModelSettings,
     OutsideSourceSettings,
     MapSettings,
     StorySettings,
@@ -41,11 +43,6 @@ class Settings(
     nats_server: Path | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode, LISTED] = ()
     requests_per_second: float = Field(100, ge=1)
-
-    models: dict[str, str] = {}
-    models_dir: Path | None = None
-    device: str = "auto"
-    threads: int | None = Field(None, ge=1)
 
     judge_url: str = ""
     judge_model: str = ""

@@ -122,9 +122,8 @@ async def _on_topic(reading: Reading, changes: list[Change], topic: str) -> list
     headed = np.array([query.topic.share(" ".join(change.headings)) for change in changes])
     bearing = own + headed
     if not bearing.any() or query.topic.unseen:  # everyday words need the model
-        some = [query.text, *texts[:CHANGES_COMPARED]]
-        vectors = await reading.models.embed("embed", some)
-        bearing[:CHANGES_COMPARED] += np.maximum(vectors[1:] @ vectors[0] - 0.4, 0) * 2
+        cosines = await reading.models.similarity("embed", query.text, texts[:CHANGES_COMPARED])
+        bearing[:CHANGES_COMPARED] += np.maximum(cosines - 0.4, 0) * 2
     if bearing.max() < 0.3:
         return []
     kept = [(c, float(b / bearing.max())) for c, b in zip(changes, bearing, strict=True)]

@@ -10,10 +10,12 @@ from types import ModuleType
 MODELS = "factdesk.agents.models"
 
 
-class WordNetwork:
+class WordModel:
     """Stands in for any local model, by shared words alone."""
 
-    def __init__(self, spec, folder, device):
+    batch = 64
+
+    def __init__(self, use, spec, *_):
         self._job = spec.job
 
     def run(self, pairs):
@@ -44,7 +46,5 @@ def replace_module(name, **members):
 
 
 runpy.run_path(str(Path(__file__).parents[2] / "stack" / "guard" / "sitecustomize.py"))
-if os.environ.get("TOPOLOGY_STAND_INS"):  # these three are all that import torch
-    replace_module(f"{MODELS}.network", Network=WordNetwork)
-    replace_module(f"{MODELS}.deberta", Deberta=None, is_deberta_v3=lambda *_: False)
-    replace_module(f"{MODELS}.tensors", choose_device=lambda *_: "cpu")
+if os.environ.get("TOPOLOGY_STAND_INS"):
+    replace_module(f"{MODELS}.loading", open_model=WordModel)
