@@ -27,6 +27,8 @@ from tests.shared_data import DATA
 sys.path.append(str(DATA.parent / "scoring"))
 from text import gist, quotes_from, recall, within, words
 
+OWN_TASKS = Path(__file__).with_name("tasks")  # fictional, and model-written
+
 
 def marks_of(case: dict[str, Any], stated: list[Any]) -> dict[str, float]:
     if "answerable" in case:
@@ -49,11 +51,12 @@ def marks_of(case: dict[str, Any], stated: list[Any]) -> dict[str, float]:
 
 
 async def measure(name: str, folder: Path, models: Models, options: Any) -> None:
-    home = DATA / "tasks" / name / "files"
+    tasks = OWN_TASKS / name if (OWN_TASKS / name).is_dir() else DATA / "tasks" / name
+    home = tasks / "files"
     home = home if home.is_dir() else DATA / "documents" / "policy"
     marks = []
     async with Library.open(folder / f"{name}.db") as first:
-        for number, case in enumerate(rows(DATA / "tasks" / name / "tasks.jsonl")):
+        for number, case in enumerate(rows(tasks / "tasks.jsonl")):
             if options.only and number not in options.only:
                 continue
             library = await Library.named(first.db, " ".join(case["files"])[-180:])
@@ -87,7 +90,8 @@ async def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        for name in options.sets or sorted(path.name for path in (DATA / "tasks").iterdir()):
+        every = [path.name for home in (DATA / "tasks", OWN_TASKS) for path in home.iterdir()]
+        for name in options.sets or sorted(every):
             await measure(name, folder, models, options)
     print(f"{time.process_time():.0f} CPU seconds")
 

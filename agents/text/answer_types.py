@@ -58,6 +58,7 @@ _LIST = re.compile(
     r"哪些|哪几|列[出举]|包括|什么(?:条件|情[形况]|材料)|\bwhat are\b|\blist\b"
     r"|\b(?:which|what) (?:\w+ )?\w+[^s\W]s\b"
 )
+_NAME = re.compile(r"谁|哪(?:[位里儿个家]|一)|^(?:who|whom|whose|where)\b")
 _OPEN = re.compile(
     r"哪些|如何|怎[么样]|措施|举措|进展|成效|情况|部署|\bwhat (?:are|do we know|is known)\b|\bwhy\b"
     r"|\bhow (?:do|does|did|is|are|can|should|has|have|to)\b"
@@ -71,6 +72,10 @@ def kind_asked(question: str) -> Kind | None:
 
 def holds(kind: Kind, text: str) -> bool:
     return bool(_HOLDS[kind].search(_ARTICLE_NUMBER.sub(" ", fold(text))))
+
+
+def asks_for_name(question: str) -> bool:
+    return bool(_NAME.search(fold(question)))
 
 
 def asks_for_list(question: str) -> bool:

@@ -15,8 +15,8 @@ from factdesk.agents.roles.searcher.agent import Agent, WebSearch
 from factdesk.agents.roles.searcher.agent_assignment import Assignment, Chosen, Passage
 from factdesk.agents.roles.searcher.agent_pages import Line
 from factdesk.agents.roles.searcher.agent_steps import Steps
-from factdesk.agents.roles.searcher.facts import BACKGROUND, MOST_RELATED
 from factdesk.agents.roles.searcher.quotes import Marks, Quotes
+from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED
 from factdesk.agents.roles.searcher.search import MAX_QUOTE_WORDS
 from factdesk.contracts.claims import Candidate, Coverage, Shortfall
 from factdesk.contracts.language import count_words

@@ -25,15 +25,14 @@ from factdesk.agents.roles.searcher.answering import (
 )
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
 from factdesk.agents.roles.searcher.quotes import Marks
-from factdesk.agents.roles.searcher.reading import Reading
+from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
+from factdesk.agents.roles.searcher.sections import read_sections
 from factdesk.agents.text.answer_types import is_open
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.language import count_words
 
-BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
 MOST_FOR_A_FACT = 4
 MOST_OTHERS = 8  # readings of a name, ends of chains, or runners-up
-MOST_RELATED = 3
 IMPRINT_CHARACTERS = 400
 
 # How far behind the best score a statement may be.
@@ -76,6 +75,10 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
     wrong = false_premise(query, [hit.spot for hit in hits])
     chained = await _chained(reading, query, hits) if bearing != "none" else []
     answers = bearing in ("answers", "partly") or bool(chained and chained[0].logit > SURE)
+    is_plain = not (wrong or reading.need.is_cell or (answers and chained))
+    if is_plain and await read_sections(reading, query, hits, answered=answers):
+        await _keep_in_reserve(reading, query, hits, [])
+        return True
     if not (answers or wrong):
         await offer_related(reading, query, hits if bearing == "related" else [])
         return False
@@ -100,11 +103,18 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
         if wrong and spot == wrong.spot:
             marks = Marks(wrong.right, corrects=wrong.wrong)
         await reading.quote(spot, sure * 0.93**at, marks)
+    await _keep_in_reserve(reading, query, hits, spots)
+    return True
+
+
+async def _keep_in_reserve(
+    reading: Reading, query: Query, hits: list[Hit], spots: list[Spot]
+) -> None:
+    """Other editions and documents, in which the Verifier may find agreement or dispute."""
     others = {h.spot.document: h.spot for h in hits[::-1] if hits[0].score - h.score < 7}
     runners_up = [spot for spot in reversed(others.values()) if spot not in spots][:MOST_OTHERS]
     for spot in [*await counterparts(query, spots), *runners_up]:
         await reading.quote(spot, BACKGROUND, Marks(reserve=True))
-    return True
 
 
 async def _with_that_figure(query: Query, hits: list[Hit]) -> list[Spot]:

@@ -18,6 +18,9 @@ from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Gap
 from factdesk.contracts.task import SubQuestion
 
+BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
+MOST_RELATED = 3
+
 
 @dataclass
 class Reading:
@@ -60,6 +63,11 @@ class Reading:
         )
         ranges = widen(opened.source.document, spot.statement, wanted)
         await self.quote_ranges(spot.document, ranges, relevance, marks, spot.span)
+
+    async def quote_lines(self, spots: list[Spot], relevance: float) -> None:
+        """Each by itself, so that a short report can keep the first ones."""
+        for at, spot in enumerate(spots):
+            await self.quote(spot, relevance * 0.995**at, lists="item")
 
     async def quote_ranges(
         self,

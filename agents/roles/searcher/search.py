@@ -14,7 +14,7 @@ from factdesk.agents.reading.scope import Scope, scope_of
 from factdesk.agents.roles.searcher.amendments import read_changes
 from factdesk.agents.roles.searcher.answering import without_bases
 from factdesk.agents.roles.searcher.cells import read_figure
-from factdesk.agents.roles.searcher.facts import BACKGROUND, read_fact
+from factdesk.agents.roles.searcher.facts import read_fact
 from factdesk.agents.roles.searcher.guides import (
     asks_for_all,
     field_quotes,
@@ -24,7 +24,7 @@ from factdesk.agents.roles.searcher.guides import (
 )
 from factdesk.agents.roles.searcher.lists import read_all
 from factdesk.agents.roles.searcher.quotes import Marks, Quotes
-from factdesk.agents.roles.searcher.reading import Reading
+from factdesk.agents.roles.searcher.reading import BACKGROUND, Reading
 from factdesk.agents.roles.searcher.source_scope import about_itself
 from factdesk.agents.roles.searcher.sums import read_sum
 from factdesk.agents.roles.searcher.surveys import is_talk, read_survey

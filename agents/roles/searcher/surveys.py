@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from factdesk.agents.readers.about import is_imprint
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Opened, Spot, terms_of
-from factdesk.agents.reading.outline import Line, Part, key_phrases, lines_of, parts_of
+from factdesk.agents.reading.outline import Line, Part, is_byline, key_phrases, lines_of, parts_of
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.quoting import Range, block_at
 from factdesk.agents.reading.relevance import bearing_of as topic_bearing
@@ -18,6 +16,7 @@ from factdesk.agents.reading.summary_units import Piece
 from factdesk.agents.roles.searcher.answering import LONG_DOCUMENT, is_on_subject
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading, governed
+from factdesk.agents.roles.searcher.sections import read_sections
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.documents import Span
@@ -28,7 +27,6 @@ WORDS_A_PART = 45  # of the summary, where parts are told by topic
 WORDS_A_DOCUMENT = 60  # the least that is worth saying of one
 HEADING_WORDS = (5, 30)  # a sub-heading of this length states a point, and is quoted as one
 IN_ONE_PASSAGE = 0.2  # of the topic, for a document that was plainly meant
-BYLINE_CHARACTERS = 400
 IN_ITS_TITLE = 0.55  # of the topic, and the whole document is on it
 SHORTCOMINGS_A_PASSAGE = 3
 
@@ -49,6 +47,8 @@ async def read_survey(reading: Reading) -> bool:
     if query:
         hits = await search(query, reading.width)
         documents = await _on_topic(query, hits)
+        if not documents:
+            return await read_sections(reading, query, hits, answered=False)
     most = max(int(reading.words // WORDS_A_DOCUMENT), 1)
     read: dict[int, list[Line]] = {}
     for document in documents:
@@ -123,16 +123,9 @@ async def _admitted(reading: Reading, document: int) -> list[Line]:
         line
         for line in lines_of(await reading.library.read(document), opened)
         if _fits_mood(reading, line)
-        if not _is_byline(line)
+        if not is_byline(line)
         if reading.scope.question.topic or not line.is_appended
     ]
-
-
-def _is_byline(line: Line) -> bool:
-    """The date, the place and who was there, above the text."""
-    is_early = line.spot.statement.start < BYLINE_CHARACTERS and not line.context.headings
-    is_sentence = line.text.rstrip("”\"'").endswith(tuple("。.！!？?；;"))
-    return is_early and (is_imprint(line.text) or not (is_sentence or amounts_in(line.text)))
 
 
 def _is_named(speaker: str, question: str) -> bool:

@@ -1,0 +1,115 @@
+"""Finds the sections of short documents that a question asks for.
+
+A sentence's score mostly tells how far it repeats the question's names. The sections of one
+document share those names, so what counts here is how far one stands out from the others.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import median
+
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.outline import Line, is_byline, lines_of
+from factdesk.agents.reading.query import Query
+from factdesk.agents.reading.quoting import block_at
+from factdesk.agents.reading.search import reranker_for
+from factdesk.agents.reading.topic import says
+from factdesk.agents.text.normal import fold
+from factdesk.contracts.language import count_words
+
+FEWEST_SECTIONS = 3  # to tell what is usual for the document
+MOST_SECTIONS = 30
+MOST_WORDS = 2_500
+NAMED = 10  # for headings that have all that is asked
+STANDS_OUT = 3.5  # above the document's median score
+NEARLY_AS_GOOD = 0.6  # of the best section's lead
+
+
+@dataclass
+class Section:
+    """The text under one heading, or a paragraph that has none."""
+
+    lines: tuple[Line, ...]
+    logit: float = 0  # the reranker's
+    meaning: float = 0  # the cosine with the question
+    named: float = 0  # the share of what is asked that its headings have
+    score: float = 0
+    lead: float = 0  # its score less the document's median
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self.lines[0].context.headings
+
+    @property
+    def text(self) -> str:
+        return " ".join([*self.headings, *(line.text for line in self.lines)])
+
+
+def words_beside_title(query: Query, document: int) -> list[str]:
+    """What a question asks of a document, without the words that only say which one is meant."""
+    label = query.library.origins[document].label
+    return [word.text for word in query.question.topic if says(label, word.text) < 1]
+
+
+async def sections_of(query: Query, document: int) -> list[Section]:
+    """Scored, in their order. None if the document is too long, or has too few."""
+    library = query.library
+    if not 1 < library.sizes[document] <= MOST_SECTIONS:
+        return []
+    opened = await library.open(document)
+    lines = [n for n in lines_of(await library.read(document), opened) if not is_byline(n)]
+
+    def place(line: Line) -> object:
+        return line.context.headings or block_at(opened.source.document, line.spot.span[0])
+
+    runs = ([n for n in run if not _is_label(n)] for _, run in groupby(lines, key=place))
+    sections = [Section(tuple(run)) for run in runs if run]
+    words = sum(count_words(line.text) for line in lines)
+    if not FEWEST_SECTIONS <= len(sections) <= MOST_SECTIONS or words > MOST_WORDS:
+        return []
+    await _score(query, document, sections)
+    return sections
+
+
+def _is_label(line: Line) -> bool:
+    """A heading that is a sentence, as 一是站点难以为继。 is, says something itself."""
+    return line.is_heading and not line.text.endswith("。")
+
+
+async def _score(query: Query, document: int, sections: list[Section]) -> None:
+    question, models = query.question.text, query.models
+    label, asked = query.library.origins[document].label, words_beside_title(query, document)
+    use = reranker_for(query, [sections[0].lines[0].spot])
+    logits = await models.rerank(use, [(question, f"{label}. {each.text}") for each in sections])
+    whole, aspect = await models.embed("embed", [question, " ".join(asked) or question])
+    bodies = await models.embed("embed", [each.text for each in sections])
+    headings = await models.embed("embed", [" ".join(each.headings) for each in sections])
+    # Where few sections have a heading, having one is no merit.
+    is_headed = bool(asked) and 2 * sum(bool(each.headings) for each in sections) > len(sections)
+    for each, logit, body, heading in zip(sections, logits, bodies, headings, strict=True):
+        each.logit, each.meaning = logit, float(body @ whole)
+        each.named = sum(_names(" ".join(each.headings), w) for w in asked) / (len(asked) or 1)
+        each.score = logit + 6 * each.meaning + NAMED * each.named
+        each.score += 4 * float(heading @ aspect) * (is_headed and bool(each.headings))
+    usual = median(each.score for each in sections)
+    for each in sections:
+        each.lead = each.score - usual
+
+
+def _names(heading: str, word: str) -> bool:
+    """One who asks for 短板 means the section on 不足."""
+    is_problem = cues.PROBLEMS.fullmatch(word) and cues.PROBLEMS.search(fold(heading))
+    return bool(is_problem) or (len(word) > 1 and says(heading, word) == 1)
+
+
+def standing_out(sections: Sequence[Section]) -> list[Section]:
+    """Of one document, best first. Several under one heading bring the rest of it."""
+    best = max((each.lead for each in sections), default=0)
+    if best < STANDS_OUT:
+        return []
+    chosen = [each for each in sections if each.lead >= NEARLY_AS_GOOD * best]
+    parents = [each.headings[:-1] for each in chosen if each.headings[:-1]]
+    whole = {parent for parent in parents if parents.count(parent) > 1}
+    chosen += [each for each in sections if each.headings[:-1] in whole and each not in chosen]
+    return sorted(chosen, key=lambda each: -each.lead)

@@ -1,0 +1,128 @@
+"""Reads short documents whole, for a question that a section answers and no one sentence does."""
+
+import re
+
+from factdesk.agents.reading.library import Spot
+from factdesk.agents.reading.query import Query
+from factdesk.agents.reading.search import Hit
+from factdesk.agents.reading.sections import (
+    NAMED,
+    STANDS_OUT,
+    Section,
+    sections_of,
+    standing_out,
+    words_beside_title,
+)
+from factdesk.agents.reading.topic import says
+from factdesk.agents.roles.searcher.answering import SURE, is_case
+from factdesk.agents.roles.searcher.quotes import Marks
+from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
+from factdesk.agents.text.answer_types import asks_for_list, asks_for_name, holds, is_open
+
+MOST_DOCUMENTS = 3
+NAMING_WORDS = 2  # of a title, and the question is about that document
+OTHER_DOCUMENT = 3.0  # how far behind the best section that of another document may be
+ON_SUBJECT = 0.35  # the cosine with the question, where the reranker sees no answer
+SAME_MEANING = 0.6  # the same, where one figure or name is asked for
+
+# The whole answer is the object of the last word: "What did the board decide?"
+_ASKS_WHAT_WAS_DONE = re.compile(r"what (?:did|does|do|has|have) .* (\w+)\W*$")
+
+
+async def read_sections(reading: Reading, query: Query, hits: list[Hit], *, answered: bool) -> bool:
+    """Whether sections were quoted. `answered`: the hits hold an answer, which they must better."""
+    question = query.question
+    is_specific = bool(question.kind) or asks_for_name(question.text)
+    if answered and is_specific:
+        return False
+    documents = _documents(query, hits)
+    read = {document: await sections_of(query, document) for document in documents}
+    if answered and not read.get(hits[0].spot.document):
+        return False
+    found = [standing_out(sections) for sections in read.values()]
+    found = [own for own in found if own and _can_answer(query, own[0], is_specific)]
+    if not found:
+        return not answered and await _without_a_section(reading, query, read, is_specific)
+    best = max((own[0] for own in found), key=lambda section: section.score)
+    if answered and _one_statement_will_do(query, hits[0], best):
+        return False
+    chosen = [
+        each
+        for own in sorted(found, key=lambda own: -own[0].score)
+        if max(best.score - own[0].score, best.logit - own[0].logit) < OTHER_DOCUMENT
+        for each in own
+    ]
+    reading.is_partial = best.logit < 0 and not best.named and best.meaning < SAME_MEANING
+    for at, section in enumerate(chosen[:1] if is_specific else chosen):
+        await reading.quote_lines(_with_its_items(section, read), 0.9 * 0.97**at)
+    return True
+
+
+def _documents(query: Query, hits: list[Hit]) -> list[int]:
+    """Those of the best statements. If much of the question is in titles, only those."""
+    named = [each for name in query.scope.used for each in sorted(name.documents)]
+    documents = list(dict.fromkeys(hit.spot.document for hit in hits))
+    documents = documents or [each for each in named if query.scope.fit[each]]
+    words = len(query.question.topic)
+    shared = {each: words - len(words_beside_title(query, each)) for each in documents}
+    most = max(shared.values(), default=0)
+    titled = [each for each in documents if most and shared[each] == most]
+    return list(dict.fromkeys(titled + documents * (most < NAMING_WORDS)))[:MOST_DOCUMENTS]
+
+
+def _can_answer(query: Query, section: Section, is_specific: bool) -> bool:
+    is_clear = section.lead - NAMED * section.named > 2 * STANDS_OUT  # by its text alone
+    if not is_specific:
+        return is_clear or section.logit > 0 or section.meaning > ON_SUBJECT or bool(section.named)
+    kind = query.question.kind
+    return (
+        section.meaning > SAME_MEANING and holds(kind, section.text) if kind else is_clear
+    ) and all(query.scope.admits(line.spot, line.context) for line in section.lines)
+
+
+async def _without_a_section(
+    reading: Reading, query: Query, read: dict[int, list[Section]], is_specific: bool
+) -> bool:
+    if spots := [] if is_specific else _by_actor(query, read):
+        reading.is_partial = True
+        await reading.quote_lines(spots, 0.9)
+        return True
+    # The need stays a gap, but the reader is shown where an answer would most likely be.
+    near = [each for own in read.values() for each in own if each.meaning > ON_SUBJECT - 0.05]
+    if near and (best := max(near, key=lambda each: each.score)).lead > STANDS_OUT / 3:
+        spans = [line.spot.span for line in best.lines[:MOST_RELATED]]
+        await reading.quote_ranges(
+            best.lines[0].spot.document, spans, BACKGROUND, Marks(related=True)
+        )
+    return False
+
+
+def _one_statement_will_do(query: Query, hit: Hit, best: Section) -> bool:
+    text = query.question.text
+    is_broad = is_open(text) or asks_for_list(text) or is_case(query, hit) or best.named
+    return not is_broad and hit.logit > SURE
+
+
+def _with_its_items(section: Section, read: dict[int, list[Section]]) -> list[Spot]:
+    """A section that only opens a list is answered by the list."""
+    spots = [line.spot for line in section.lines]
+    start, end = spots[-1].span
+    after = (line.spot for each in read[spots[0].document] for line in each.lines)
+    items = [s for s in after if s.statement.lead and start <= s.statement.lead.start < end]
+    return list(dict.fromkeys([*spots, *items]))
+
+
+def _by_actor(query: Query, read: dict[int, list[Section]]) -> list[Spot]:
+    """Asked what somebody did, in a verb that the sources lack: all that they are said to do."""
+    words = [word.text for word in query.question.topic]
+    if verb := _ASKS_WHAT_WAS_DONE.match(query.question.folded):
+        words = [word for word in words if word != verb[1]]
+    elif query.language != "zh":
+        return []
+    for document, sections in read.items():
+        spots = [line.spot for each in sections for line in each.lines] if words else []
+        own = [s for s in spots if all(says(s.statement.text, word) == 1 for word in words)]
+        is_the_document = verb and not set(words) & set(words_beside_title(query, document))
+        if chosen := own if len(own) > 1 or not is_the_document else spots:
+            return chosen
+    return []

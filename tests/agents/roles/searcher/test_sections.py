@@ -1,0 +1,78 @@
+"""Open questions on short documents, with the real models."""
+
+import pytest
+
+from factdesk.agents.roles.planner.plan import plan
+from factdesk.agents.roles.searcher.search import search
+from factdesk.contracts.task import Task
+from factdesk.contracts.work import PlanRequest, SearchRequest
+from tests.agents.reading.library import Library
+from tests.paths import EXAMPLES, ROOT
+
+pytestmark = pytest.mark.models
+
+FILES = ROOT / "benchmarks" / "tasks" / "short_documents" / "files"
+AUDIT = [EXAMPLES / "audit-office-review.txt", EXAMPLES / "ferry-annual-report-2024.md"]
+
+
+@pytest.fixture
+def ask(tmp_path, models):
+    async def ask(question, *files):
+        async with Library.open(tmp_path / "library.db") as library:
+            await library.add({path.name: path.read_bytes() for path in files})
+            task = Task(question, library_ids=(library.id,))
+            [need] = (await plan(PlanRequest(task), library.index)).plan.sub_questions
+            found = await search(SearchRequest(task, need), library.index, library.loader, models)
+        stated = " ".join(each.text for each in found.candidates if not each.reserve)
+        return stated, " ".join(each.text for each in found.candidates if each.related)
+
+    return ask
+
+
+async def test_what_an_audit_found_is_its_findings_and_not_its_purpose(ask):
+    question = "What problems did the audit office find with the harbour investments?"
+    stated, _ = await ask(question, *AUDIT)
+    assert "four months late" in stated and "Dredging of the inner channel" in stated
+    assert "examined" not in stated and "recommends" not in stated
+
+
+async def test_sections_under_one_heading_come_together(ask):
+    stated, _ = await ask("青禾县快递进村面临哪些困难？", FILES / "调研报告.md")
+    assert all(words in stated for words in ("17个站点停业", "加收1至2元", "损耗率达18%"))
+    assert "建议" not in stated and "覆盖率" not in stated
+
+
+async def test_a_rule_is_found_in_everyday_words(ask):
+    stated, _ = await ask("去上海出差住酒店能报多少？", FILES / "差旅办法.txt")
+    assert "六百元" in stated and "伙食" not in stated
+
+
+async def test_what_a_body_decided_is_all_that_it_is_said_to_do(ask):
+    stated, _ = await ask("What did the board decide?", FILES / "board-minutes.txt")
+    assert all(words in stated for words in ("agreed to freeze", "postponed", "approved"))
+    assert "Three quotes" not in stated
+
+
+async def test_a_section_of_another_document_does_not_answer_for_the_one_named(ask):
+    stated, _ = await ask(
+        "How reliable is the heat pump study?", FILES / "heat-pump-study.md", *AUDIT
+    )
+    assert "sailings" not in stated
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("What does the leave policy say about remote working?", "leave-policy.md"),
+        ("Who caused the payment outage to be reported to the regulator?", "outage-review.md"),
+        ("青禾县快递员的工资是多少？", "调研报告.md"),
+    ],
+)
+async def test_what_a_document_lacks_stays_a_gap(ask, question, name):
+    assert (await ask(question, FILES / name))[0] == ""
+
+
+async def test_the_likeliest_section_is_offered_apart_when_none_stands_out(ask):
+    stated, related = await ask("My father died. Can I take time off?", FILES / "leave-policy.md")
+    assert "Five paid days" in stated + related
+    assert "26 days" not in stated
