@@ -14,7 +14,7 @@ from factdesk.agents.reading.sections import (
     words_beside_title,
 )
 from factdesk.agents.reading.topic import says
-from factdesk.agents.roles.searcher.answering import SURE, is_case
+from factdesk.agents.roles.searcher.answering import is_case, is_only_a_base
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
 from factdesk.agents.text.answer_types import asks_for_list, asks_for_name, holds, is_open
@@ -33,7 +33,7 @@ async def read_sections(reading: Reading, query: Query, hits: list[Hit], *, answ
     """Whether sections were quoted. `answered`: the hits hold an answer, which they must better."""
     question = query.question
     is_specific = bool(question.kind) or asks_for_name(question.text)
-    if answered and is_specific:
+    if answered and (is_specific or not _is_broad(query, hits)):
         return False
     documents = _documents(query, hits)
     read = {document: await sections_of(query, document) for document in documents}
@@ -44,8 +44,6 @@ async def read_sections(reading: Reading, query: Query, hits: list[Hit], *, answ
     if not found:
         return not answered and await _without_a_section(reading, query, read, is_specific)
     best = max((own[0] for own in found), key=lambda section: section.score)
-    if answered and _one_statement_will_do(query, hits[0], best):
-        return False
     chosen = [
         each
         for own in sorted(found, key=lambda own: -own[0].score)
@@ -71,6 +69,8 @@ def _documents(query: Query, hits: list[Hit]) -> list[int]:
 
 
 def _can_answer(query: Query, section: Section, is_specific: bool) -> bool:
+    if any(is_only_a_base(query, line.spot) for line in section.lines):
+        return False
     is_clear = section.lead - NAMED * section.named > 2 * STANDS_OUT  # by its text alone
     if not is_specific:
         return is_clear or section.logit > 0 or section.meaning > ON_SUBJECT or bool(section.named)
@@ -97,10 +97,12 @@ async def _without_a_section(
     return False
 
 
-def _one_statement_will_do(query: Query, hit: Hit, best: Section) -> bool:
-    text = query.question.text
-    is_broad = is_open(text) or asks_for_list(text) or is_case(query, hit) or best.named
-    return not is_broad and hit.logit > SURE
+def _is_broad(query: Query, hits: list[Hit]) -> bool:
+    """It asks how or why, for a list, about a case, or in a heading's own words."""
+    text, document = query.question.text, hits[0].spot.document
+    headings = " ".join(hit.spot.heading for hit in hits if hit.spot.document == document)
+    is_heading = any(says(headings, word) == 1 for word in words_beside_title(query, document))
+    return is_heading or is_open(text) or asks_for_list(text) or is_case(query, hits[0])
 
 
 def _with_its_items(section: Section, read: dict[int, list[Section]]) -> list[Spot]:
