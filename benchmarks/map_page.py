@@ -28,7 +28,7 @@ from factdesk.contracts.maps.operations import MAX_OPERATIONS, GraphOperation
 from factdesk.gateway.api.app import build_app
 from factdesk.gateway.server import listen, url_of
 from factdesk.gateway.services.desk import Desk, open_desk
-from factdesk.gateway.services.maps import Maps
+from factdesk.gateway.services.maps.maps import Maps
 
 FRAMES = 180
 PATIENCE_MILLISECONDS = 300_000

@@ -100,13 +100,13 @@ async def main(count: int) -> None:
     event.listen(Engine, "before_cursor_execute", lambda *_: queries.append(None))
     with tempfile.TemporaryDirectory() as home:
         async with open_desk(Settings(home=Path(home), supervisor_model="none")) as desk:
-            user, supervision = await desk.accounts.local_user(), StoryReviews(desk)
-            await supervision.change(user, enabled=True)
+            user, reviews = await desk.accounts.local_user(), StoryReviews(desk)
+            await reviews.change(user, enabled=True)
 
             async def review(what: str) -> None:
                 queries.clear()
                 began = time.process_time()
-                ended = await StoryReviews(desk).finish(user, (await supervision.start(user)).id)
+                ended = await StoryReviews(desk).finish(user, (await reviews.start(user)).id)
                 if ended.status != "completed":
                     raise SystemExit(f"the review {ended.status}: {ended.error}")
                 seconds = time.process_time() - began

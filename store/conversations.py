@@ -12,7 +12,7 @@ from factdesk.store.tables import messages
 from factdesk.store.values import to_json
 
 SaidKind = Literal["question", "wish"]
-MessageKind = Literal[SaidKind, "feedback"]  # feedback is the Supervisor's, sent on by the user
+MessageKind = Literal[SaidKind, "feedback"]  # feedback is the story graph's, sent on by the user
 
 
 class Message(Value, frozen=True):

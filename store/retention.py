@@ -13,7 +13,7 @@ from factdesk.store.admin_tables import deleted_runs
 from factdesk.store.allowances import DAY_SECONDS
 from factdesk.store.database import Database
 from factdesk.store.gathering.services import CACHE_SECONDS
-from factdesk.store.gathering.tables import errands, outside_replies, service_turns
+from factdesk.store.gathering.tables import outside_replies, service_turns, shared_calls
 from factdesk.store.libraries import RUN_ORIGIN
 from factdesk.store.maps.tables import maps
 from factdesk.store.search import writing as index
@@ -49,7 +49,7 @@ async def prune_events(db: Database, ended_before: float) -> int:
 async def prune_caches(db: Database, older_than: float) -> int:
     """What runs fetched on their way, and whatever has expired by itself."""
     now = time.time()
-    count = await _of_old_runs(db, errands, older_than)
+    count = await _of_old_runs(db, shared_calls, older_than)
     for table, spent in (
         (outside_replies, outside_replies.c.expires_at < max(now, older_than + CACHE_SECONDS)),
         (service_turns, service_turns.c.free_at < now - DAY_SECONDS),

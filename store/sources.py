@@ -149,3 +149,10 @@ class SourceCache:
             self._kept.clear()
             self._characters = 0
         self._purged, self._asked_at = purged, asked_at
+
+
+async def versions_of(connection: AsyncConnection, document_id: str) -> list[SourceCard]:
+    """Newest first."""
+    query = select(sources.c.card).where(sources.c.document_id == document_id)
+    cards = await connection.scalars(query.order_by(sources.c.version.desc()))
+    return [msgspec.json.decode(card, type=SourceCard) for card in cards]

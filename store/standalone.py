@@ -18,7 +18,7 @@ IS_STANDALONE = _item.run_id.is_(None)
 _ENDED = and_(IS_STANDALONE, _item.status.not_in(OPEN_WORK))
 
 
-class Progress(NamedTuple):
+class ItemState(NamedTuple):
     id: str
     status: WorkStatus
     result: Result | None
@@ -39,11 +39,11 @@ async def queued_for(connection: AsyncConnection, request: MapRequest) -> str | 
     return found
 
 
-async def get(connection: AsyncConnection, work_id: str) -> Progress | None:
+async def get(connection: AsyncConnection, work_id: str) -> ItemState | None:
     return await _first(connection, _item.id == work_id)
 
 
-async def open_of(connection: AsyncConnection, role: Role, owner_id: str) -> Progress | None:
+async def open_of(connection: AsyncConnection, role: Role, owner_id: str) -> ItemState | None:
     return await _first(connection, is_open(role, owner_id))
 
 
@@ -71,9 +71,9 @@ async def prune(connection: AsyncConnection, ordered_before: float) -> int:
     return await locks.sweep(connection, table, *old)
 
 
-async def _first(connection: AsyncConnection, which: ColumnElement[bool]) -> Progress | None:
+async def _first(connection: AsyncConnection, which: ColumnElement[bool]) -> ItemState | None:
     query = select(_item.id, _item.status, _item.result, _item.error).where(which).limit(1)
     if (row := (await connection.execute(query)).first()) is None:
         return None
     result = msgspec.json.decode(row.result, type=Result) if row.result else None
-    return Progress(row.id, row.status, result, row.error)
+    return ItemState(row.id, row.status, result, row.error)

@@ -38,7 +38,7 @@ AnyRow = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredRecord:
     """Rows, so that JSON stays the text that it was written as."""
 
     record: AnyRow
@@ -55,7 +55,7 @@ async def follow_ups(connection: AsyncConnection, record_id: str) -> list[str]:
     return list(await connection.scalars(query.order_by(t.records.c.created_at)))
 
 
-async def whole(connection: AsyncConnection, record_id: str) -> Stored:
+async def whole(connection: AsyncConnection, record_id: str) -> StoredRecord:
     async def rows(table: Table, order: str) -> Sequence[AnyRow]:
         query = select(table).where(table.c.record_id == record_id).order_by(table.c[order])
         return (await connection.execute(query)).all()
@@ -71,7 +71,7 @@ async def whole(connection: AsyncConnection, record_id: str) -> Stored:
         for package in packages
         for card in msgspec.json.decode(package.content, type=Content).inputs.sources
     }
-    return Stored(
+    return StoredRecord(
         record=(await connection.execute(record.where(t.records.c.id == record_id))).one(),
         packages=packages,
         snapshots=[await _snapshot(connection, card) for card in cards.values()],

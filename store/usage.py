@@ -2,15 +2,21 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 
 import msgspec
 from sqlalchemy import func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.states import RunStatus
 from factdesk.contracts.usage import Meter, ModelCall, Spending, Usage
-from factdesk.store.tables import meters, model_calls
+from factdesk.store.tables import meters, model_calls, records, runs, users
 from factdesk.store.values import to_json
+
+_OWNED_RUNS = runs.join(records, records.c.id == runs.c.record_id).join(
+    users, users.c.id == records.c.owner_id
+)
+CALLS_AT_ONCE = 2000
 
 
 async def grant(connection: AsyncConnection, run_id: str, limits: Mapping[Meter, int]) -> None:
@@ -84,3 +90,33 @@ async def of_run(connection: AsyncConnection, run_id: str) -> Usage:
         cost=sum(costs) if costs else None,
         model_calls=calls,
     )
+
+
+async def runs_since(connection: AsyncConnection, since: float) -> list[tuple[str, RunStatus, int]]:
+    """Each owner's name, with a status and how many of their runs have it. Plans do not count."""
+    query = (
+        select(users.c.name, runs.c.status, func.count())
+        .select_from(_OWNED_RUNS)
+        .where(runs.c.created_at > since, runs.c.kind != "plan")
+        .group_by(users.c.name, runs.c.status)
+        .order_by(users.c.name, runs.c.status)
+    )
+    return [(name, status, count) for name, status, count in await connection.execute(query)]
+
+
+async def calls_since(
+    connection: AsyncConnection, since: float
+) -> AsyncIterator[tuple[str, ModelCall]]:
+    """With the owner's name. Read in parts, so that a busy year does not fill the memory."""
+    query = (
+        select(model_calls.c.id, users.c.name, model_calls.c.call)
+        .join(users, users.c.id == model_calls.c.owner_id)
+        .where(model_calls.c.created_at > since)
+        .order_by(model_calls.c.id)
+        .limit(CALLS_AT_ONCE)
+    )
+    last = 0
+    while rows := (await connection.execute(query.where(model_calls.c.id > last))).all():
+        last = rows[-1].id
+        for _, name, call in rows:
+            yield name, msgspec.json.decode(call, type=ModelCall)

@@ -3,6 +3,7 @@
 import secrets
 import time
 import unicodedata
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, delete, insert, or_, select, update
@@ -13,7 +14,12 @@ from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import Value, text_digest
 from factdesk.store import locks
 from factdesk.store.admin_tables import disabled_users
-from factdesk.store.tables import groups, memberships, tokens, users
+from factdesk.store.tables import (
+    groups,
+    memberships,
+    tokens,
+    users,
+)
 from factdesk.store.values import iso_time, new_id
 
 DEFAULT_GROUP = "default"
@@ -200,3 +206,8 @@ def may_see_records_of(user: User, owner_id: ColumnElement[str]) -> ColumnElemen
         .where(mine.c.user_id == user.id)
     )
     return or_(owner_id == user.id, owner_id.in_(colleagues))
+
+
+async def names_of(connection: AsyncConnection, user_ids: Collection[str]) -> dict[str, str]:
+    rows = await connection.execute(select(users).where(users.c.id.in_(user_ids)))
+    return {row.id: row.name for row in rows}

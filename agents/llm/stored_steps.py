@@ -3,8 +3,8 @@
 from typing import Protocol
 
 from factdesk.agents.ports import Job
+from factdesk.store import shared_calls
 from factdesk.store.database import Database
-from factdesk.store.gathering import errands
 
 
 class StepStore(Protocol):
@@ -20,11 +20,11 @@ class StoredSteps:
 
     async def get(self, key: str) -> str | None:
         async with self._db.read() as connection:
-            earlier = await errands.look(connection, self._job.run_id, key)
+            earlier = await shared_calls.look(connection, self._job.run_id, key)
         return earlier.outcome if earlier.state == "done" else None
 
     async def put(self, key: str, outcome: str) -> None:
         async with self._db.write() as connection:
-            holder = await errands.holder(connection, self._job.run_id, self._job.work_id)
-            if (await errands.take(connection, holder, key)).state == "taken":
-                await errands.finish(connection, holder, key, outcome)
+            run_id, lease = self._job.run_id, self._job.lease
+            if (await shared_calls.take(connection, run_id, lease, key)).state == "taken":
+                await shared_calls.finish(connection, run_id, lease, key, outcome)

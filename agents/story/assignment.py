@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from factdesk.contracts.people import User
-from factdesk.contracts.story.findings import Found, Mark, Part, Piece, Snapshot
-from factdesk.store.story.material import Seen
+from factdesk.contracts.story.findings import NewItem, Part, Piece, ReadMark, Snapshot
+from factdesk.store.story.subjects import ReadPosition
 
 _BREAK = re.compile(r"\n|[。！？]|[.!?] ")
 
@@ -26,19 +26,19 @@ class Assignment:
     def is_late(self, time: float) -> bool:
         return self.end is not None and time >= self.end
 
-    def resume_at(self, seen: Mapping[str, Seen], source_id: str) -> int | None:
+    def resume_at(self, seen: Mapping[str, ReadPosition], source_id: str) -> int | None:
         """Where to begin in a source, or None if it has been read."""
         was = seen.get(source_id)
         if was is None or not was.kept or (self.reread and was.last_review_id != self.review_id):
             return 0
         return was.read_to if was.read_to < was.length else None
 
-    def mark(self, stamp: float, tally: int, *, skipped_early: bool) -> Mark:
+    def mark(self, stamp: float, tally: int, *, skipped_early: bool) -> ReadMark:
         """A review of a longer period must come back for what this one left."""
-        return Mark(stamp, tally, since=(self.start or 0) if skipped_early else 0)
+        return ReadMark(stamp, tally, since=(self.start or 0) if skipped_early else 0)
 
     def pieces(
-        self, part: Part, source: Snapshot, start: int, line: Found, found: Sequence[Found]
+        self, part: Part, source: Snapshot, start: int, line: NewItem, found: Sequence[NewItem]
     ) -> list[Piece]:
         """A document's events go with the stretch that tells of them, the rest with the last."""
         pieces, text = list[Piece](), source.text

@@ -20,7 +20,7 @@ from factdesk.agents.story.reading_records import LineGone, read_record
 from factdesk.agents.story.reports import Wordings
 from factdesk.agents.story.searching import indexed
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.story.findings import Found, Part, Piece
+from factdesk.contracts.story.findings import NewItem, Part, Piece
 from factdesk.contracts.story.reviews import Limits, Review
 from factdesk.store.database import Database
 from factdesk.store.leases import Lease
@@ -195,7 +195,7 @@ def _index(batch: Batch) -> None:
         piece.items = [_searchable(item, about) for item in piece.items]
 
 
-def _searchable(item: Found, about: str = "") -> Found:
+def _searchable(item: NewItem, about: str = "") -> NewItem:
     about = about if item.type in ("event", "summary") else ""
     title = "" if item.title == item.text else item.title
     return replace(item, terms=indexed(item.kind, title, item.text, about))

@@ -10,7 +10,7 @@ from factdesk.agents.text.normal import fold
 from factdesk.agents.text.sentences import sentences
 from factdesk.contracts.language import language_of
 from factdesk.contracts.sources import SourceCard
-from factdesk.contracts.story.findings import Found, Hint, document_entity_id, story_id
+from factdesk.contracts.story.findings import NewItem, NewSuggestion, document_entity_id, story_id
 from factdesk.contracts.story.graph import EventKind, Reference
 
 OPENING_CHARACTERS = 200
@@ -18,7 +18,7 @@ OPENING_CHARACTERS = 200
 
 def story_of(
     make: ItemBuilder, card: SourceCard, before: str | None
-) -> tuple[list[Found], list[Hint]]:
+) -> tuple[list[NewItem], list[NewSuggestion]]:
     """`before` is the text of the version that it replaced."""
     source, about = make.source, card.about
     say = Wording(language_of(source.text[:2000]))
@@ -49,7 +49,7 @@ def story_of(
     if not undone:
         return found, []
     was = say.each("was", undone[:1]) + say.each("now", [now[t] for t in undone[:1] if t in now])
-    hint = Hint(
+    hint = NewSuggestion(
         id=make.id("sug", event.id),
         kind="revised_decision",
         line_id=source.line_id,
@@ -67,7 +67,7 @@ def told_event(
     kind: EventKind,
     at: Reference,
     time: float | None = None,
-) -> Found:
+) -> NewItem:
     """Without a `time`, a milestone is dated by its own words, and all else by its document."""
     dated = card.about.date if card else ""
     parts = [int(part) for part in dated.split("-")[:3] if part.isdecimal()]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from factdesk.agents.story.wording import Wording, short
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import language_of
-from factdesk.contracts.story.findings import Found, Snapshot, story_id
+from factdesk.contracts.story.findings import NewItem, Snapshot, story_id
 from factdesk.contracts.story.graph import (
     ChangeKind,
     ItemKind,
@@ -40,7 +40,7 @@ class ItemBuilder:
         text: str = "",
         at: Reference | None = None,
         **more: Any,
-    ) -> Found:
+    ) -> NewItem:
         source = self.source
         at = at or source.saying()
         given = {"holders": source.holders, "time": source.time, "references": (at,)}
@@ -49,9 +49,9 @@ class ItemBuilder:
             place = Passage(source.origin, document_id, source.title, at.start, at.end, at.quote)
             given["passages"] = (place,)
         fields: dict[str, Any] = given | more
-        return Found(id_, type_, kind, source.line_id, title=short(title), text=text, **fields)
+        return NewItem(id_, type_, kind, source.line_id, title=short(title), text=text, **fields)
 
-    def change(self, entity: Found, kind: ChangeKind, title: str) -> list[Found]:
+    def change(self, entity: NewItem, kind: ChangeKind, title: str) -> list[NewItem]:
         """The entity as it now stands, and the entry in its history."""
         entity = replace(entity, state=kind, time=self.source.time)
         entry = replace(
@@ -69,11 +69,11 @@ class ItemBuilder:
 
     def relation(
         self, kind: RelationKind, from_id: str, to_id: str, title: str, *parts: object, **more: Any
-    ) -> Found:
+    ) -> NewItem:
         id_ = self.id("rel", kind, from_id, to_id, *parts)
         return self.item(id_, "relation", kind, title, from_id=from_id, to_id=to_id, **more)
 
-    def name(self, name: str, at: Reference, **more: Any) -> Sequence[Found]:
+    def name(self, name: str, at: Reference, **more: Any) -> Sequence[NewItem]:
         """Its key finds namesakes elsewhere, which are linked for a person to check."""
         key = story_id("name", self.user_id, fold(name))
         id_ = self.id("ent", "name", fold(name))

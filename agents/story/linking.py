@@ -8,7 +8,7 @@ from factdesk.agents.story.wording import LINE_CHARACTERS, Wording, lines, short
 from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
 from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import language_of
-from factdesk.contracts.story.findings import Found, Hint, story_id
+from factdesk.contracts.story.findings import NewItem, NewSuggestion, story_id
 from factdesk.contracts.story.graph import Basis, RelationKind
 
 MOST_LINKS = 2  # of one entity; a name in a hundred reports needs no five thousand links
@@ -16,10 +16,10 @@ RECURS_AT = 3
 
 
 def links(
-    user_id: str, new: Sequence[Found], known: Sequence[Found]
-) -> tuple[list[Found], list[Hint]]:
+    user_id: str, new: Sequence[NewItem], known: Sequence[NewItem]
+) -> tuple[list[NewItem], list[NewSuggestion]]:
     """`known` are stored entities that share a key with one of the new."""
-    by_key: dict[str | None, dict[str, Found]] = defaultdict(dict)
+    by_key: dict[str | None, dict[str, NewItem]] = defaultdict(dict)
     for entity in known:
         by_key[entity.key][entity.id] = entity
     found, hints, figures = [], [], cache(_figures)
@@ -30,7 +30,7 @@ def links(
             if peer.state and _place(peer) != _place(entity)
         ]
         by_key[entity.key].setdefault(entity.id, entity)
-        clashing: list[Found] = []
+        clashing: list[NewItem] = []
         if entity.kind == "claim":
             # With two figures apart, one of them names another thing: route 1 and route 3.
             apart = [(_apart(figures(entity.text), figures(p.text)), p) for p in peers]
@@ -45,7 +45,7 @@ def links(
     return found, hints
 
 
-def _place(entity: Found) -> str | None:
+def _place(entity: NewItem) -> str | None:
     return entity.line_id if entity.holders.record_id else entity.holders.document_id
 
 
@@ -61,7 +61,7 @@ def _apart(mine: Sequence[Quantity], theirs: Sequence[Quantity]) -> int | None:
     return sum(not agree(a, b) for a, b in pairs)
 
 
-def _link(user_id: str, entity: Found, peer: Found, *, clashes: bool) -> Found | None:
+def _link(user_id: str, entity: NewItem, peer: NewItem, *, clashes: bool) -> NewItem | None:
     if (holders := entity.holders.joined(peer.holders)) is None:
         return None
     say = Wording(language_of(entity.text))
@@ -69,7 +69,7 @@ def _link(user_id: str, entity: Found, peer: Found, *, clashes: bool) -> Found |
     basis: Basis = "inference" if entity.kind == "claim" and not clashes else "to_check"
     title = {"name": "same_name", "document": "same_title"}.get(entity.kind, "same_statement")
     ends = (entity, peer)
-    return Found(
+    return NewItem(
         id=story_id("rel", user_id, kind, *sorted(end.id for end in ends)),
         type="relation",
         kind=kind,
@@ -86,18 +86,18 @@ def _link(user_id: str, entity: Found, peer: Found, *, clashes: bool) -> Found |
     )
 
 
-def _contradiction(user_id: str, link: Found, entity: Found, peer: Found) -> Hint:
+def _contradiction(user_id: str, link: NewItem, entity: NewItem, peer: NewItem) -> NewSuggestion:
     say = Wording(language_of(entity.text))
     sides = [entity.text, peer.text]
     id_ = story_id("sug", user_id, *sorted(sides))  # however many reports repeat the two
     text = lines(*say.each("side", sides), say("do_compare"))
     grounds = (link.id, entity.id, peer.id)
-    return Hint(id_, "contradiction", link.line_id, link.id, link.title, text, grounds)
+    return NewSuggestion(id_, "contradiction", link.line_id, link.id, link.title, text, grounds)
 
 
-def _recurring(user_id: str, entity: Found, peers: Sequence[Found]) -> Hint:
+def _recurring(user_id: str, entity: NewItem, peers: Sequence[NewItem]) -> NewSuggestion:
     say = Wording(language_of(entity.text))
-    return Hint(
+    return NewSuggestion(
         id=story_id("sug", user_id, entity.key),
         kind="recurring_entity",
         line_id=entity.line_id,

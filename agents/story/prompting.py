@@ -16,7 +16,7 @@ from factdesk.agents.story.naming import LONGEST_NAME
 from factdesk.agents.story.wording import short
 from factdesk.agents.text.quantities import implies, quantities
 from factdesk.agents.text.terms import terms
-from factdesk.contracts.story.findings import MAX_QUOTE_CHARACTERS, Found, Piece
+from factdesk.contracts.story.findings import MAX_QUOTE_CHARACTERS, NewItem, Piece
 from factdesk.contracts.story.graph import EventKind, Reference, RelationKind
 
 SHORTEST_QUOTE = 6
@@ -112,7 +112,7 @@ def _located(quote: str, piece: Piece) -> Reference | None:
     return piece.snapshot.at(*found.span()) if found else None
 
 
-def _items(make: ItemBuilder, entry: _Entry, at: Reference) -> list[Found] | None:
+def _items(make: ItemBuilder, entry: _Entry, at: Reference) -> list[NewItem] | None:
     match entry:
         case _Event() if _is_borne_out(text := plain(entry.text), at):
             kinds: tuple[EventKind, ...] = get_args(EventKind)
@@ -151,7 +151,7 @@ def _is_borne_out(text: str, at: Reference) -> bool:
     )
 
 
-def _is_known(item: Found, piece: Piece) -> bool:
+def _is_known(item: NewItem, piece: Piece) -> bool:
     """The rules' event on the same words stands."""
     at = item.references[0]
     return any(

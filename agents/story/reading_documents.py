@@ -14,23 +14,23 @@ from factdesk.agents.story.wording import Wording, short
 from factdesk.contracts.language import language_of
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.story.findings import (
-    Found,
     Holders,
+    NewItem,
     Part,
     Piece,
     Snapshot,
     line_id,
     story_id,
 )
-from factdesk.store.story import material
-from factdesk.store.story.material import Filed
+from factdesk.store.story import subjects
+from factdesk.store.story.subjects import FiledDocument
 from factdesk.store.values import today
 
 
 async def read_document(connection: AsyncConnection, job: Assignment, part: Part) -> list[Piece]:
-    if (filed := await material.filed(connection, job.user, part.id)) is None:
+    if (filed := await subjects.filed(connection, job.user, part.id)) is None:
         return [Piece(part)]  # no longer there, or no longer shared
-    seen = await material.seen(connection, job.user, part.id)
+    seen = await subjects.seen(connection, job.user, part.id)
     story, last = line_id(job.user.id, filed.library_id), filed.cards[-1]
     pieces, early, late, after = list[Piece](), False, False, 0.0
     # Of a library that is shared with them: the current version, and those read while they were.
@@ -55,9 +55,9 @@ async def read_document(connection: AsyncConnection, job: Assignment, part: Part
             late, early = late or job.is_late(midnight), early or not job.is_late(midnight)
             continue
         held = Holders(document_id=part.id, library_id=filed.library_id)
-        text = await material.text_of(connection, card.id)
+        text = await subjects.text_of(connection, card.id)
         source = Snapshot(id_, "document", story, held, card.id, short(card.title), text, after)
-        was = await material.text_of(connection, before.id) if before else None
+        was = await subjects.text_of(connection, before.id) if before else None
         make = ItemBuilder(job.user.id, source)
         found, hints = await asyncio.to_thread(documents.story_of, make, card, was)
         pieces += job.pieces(part, source, start, _line(filed, source), found)
@@ -71,7 +71,7 @@ async def read_document(connection: AsyncConnection, job: Assignment, part: Part
     if not late:
         end.mark = job.mark(last.version, int(filed.present), skipped_early=early)
     if filed.present and len(versions) > 1:
-        end.text_now = await material.text_of(connection, last.id)
+        end.text_now = await subjects.text_of(connection, last.id)
     return [*pieces, end]
 
 
@@ -84,13 +84,13 @@ def _time_of(card: SourceCard) -> float:
     return time.time() if card.accessed >= today() else min(_noon(card), time.time())
 
 
-def _line(filed: Filed, source: Snapshot) -> Found:
+def _line(filed: FiledDocument, source: Snapshot) -> NewItem:
     held = Holders(library_id=filed.library_id)
     story = source.line_id
-    return Found(story, "story_line", "library", story, held, source.time, short(filed.library))
+    return NewItem(story, "story_line", "library", story, held, source.time, short(filed.library))
 
 
-def _withdrawal(job: Assignment, filed: Filed, story: str) -> Snapshot:
+def _withdrawal(job: Assignment, filed: FiledDocument, story: str) -> Snapshot:
     """It does not name the document, which nobody may read any more."""
     last, held = filed.cards[-1], Holders(library_id=filed.library_id)
     told = Wording(language_of(f"{filed.library} {last.title}"))("document_withdrawn")

@@ -15,10 +15,10 @@ from factdesk.agents.story.wording import short
 from factdesk.contracts.gate import rule
 from factdesk.contracts.package import Package
 from factdesk.contracts.settlements import as_decided, settlements
-from factdesk.contracts.story.findings import Found, Holders, Part, Piece, Snapshot, line_id
+from factdesk.contracts.story.findings import Holders, NewItem, Part, Piece, Snapshot, line_id
 from factdesk.store import conversations, outdated, packages, records, rights
-from factdesk.store.story import material
-from factdesk.store.story.material import Sealed, Seen, Sibling
+from factdesk.store.story import subjects
+from factdesk.store.story.subjects import PackageVersion, ReadPosition, RecordVersion
 
 TICK = 1e-6  # keeps in order what is stored to the second
 
@@ -34,14 +34,14 @@ async def read_record(
     connection: AsyncConnection, job: Assignment, part: Part, pending: dict[str, Wordings]
 ) -> list[Piece]:
     """`pending` holds, by story line, what earlier parts found and may not have stored yet."""
-    family = await material.family(connection, job.user, part.id)
+    family = await subjects.record_versions(connection, job.user, part.id)
     record = next((each for each in family if each.id == part.id), None)
     if record is None:
         return [Piece(part)]  # no longer there, or no longer this user's to see
     story = line_id(job.user.id, record.root_record_id)
     if story not in pending:
-        pending[story] = await material.wordings(connection, story)
-        if await material.is_line_lost(connection, story):
+        pending[story] = await subjects.wordings(connection, story)
+        if await subjects.is_line_lost(connection, story):
             del pending[story]
             raise LineGone(story)
     return await _Reading(connection, job, part, family, story, pending[story]).pieces(record)
@@ -53,19 +53,19 @@ class _Reading:
         connection: AsyncConnection,
         job: Assignment,
         part: Part,
-        family: Sequence[Sibling],
+        family: Sequence[RecordVersion],
         story: str,
         wordings: Wordings,
     ) -> None:
         self._connection, self._job, self._part = connection, job, part
         self._family, self._story, self._wordings = family, story, wordings
-        self._sealed: dict[str, list[Sealed]] = {}
-        self._seen: dict[str, dict[str, Seen]] = {}
+        self._sealed: dict[str, list[PackageVersion]] = {}
+        self._seen: dict[str, dict[str, ReadPosition]] = {}
         self._versions: dict[tuple[str, int], Version] = {}
         self._pieces: list[Piece] = []
         self._early = self._late = False
 
-    async def pieces(self, record: Sibling) -> list[Piece]:
+    async def pieces(self, record: RecordVersion) -> list[Piece]:
         job, newest = self._job, self._family[-1]
         own = await self._version(record)
         decisions = await self._decisions(own)
@@ -108,12 +108,12 @@ class _Reading:
         self._early, self._late = self._early or early, self._late or late
         return not (early or late)
 
-    def _add(self, record: Sibling, source: Snapshot, found: Sequence[Found]) -> None:
+    def _add(self, record: RecordVersion, source: Snapshot, found: Sequence[NewItem]) -> None:
         first, report = self._family[0], self._versions[record.id, record.package_version]
         held = Holders(record.id, first.id if first.id != record.id else None)
         question, title = report.content.inputs.task.question, short(record.title, 200)
         named = source if source.kind == "report" else report.make.source
-        line = Found(
+        line = NewItem(
             *(self._story, "story_line", "research", self._story, held, source.time, title),
             text=short(question, 600) if question != title else "",
             references=(named.saying(report.title),),
@@ -121,39 +121,48 @@ class _Reading:
         start = self._job.resume_at(self._seen[record.id], source.id) or 0
         self._pieces += self._job.pieces(self._part, source, start, line, found)
 
-    async def _reports(self, record: Sibling, needed: set[str]) -> None:
+    async def _reports(self, record: RecordVersion, needed: set[str]) -> None:
         """Drafts on the way to a report are left out, unless somebody decided on one."""
         at = self._family.index(record)
-        earlier: tuple[Sibling, int | None] | None = (self._family[at - 1], None) if at else None
-        for sealed in await self._sealed_of(record):
-            if not (sealed.final or sealed.digest in needed):
+        earlier: tuple[RecordVersion, int | None] | None = (
+            (self._family[at - 1], None) if at else None
+        )
+        for package_versions in await self._sealed_of(record):
+            if not (package_versions.final or package_versions.digest in needed):
                 continue
-            id_ = reports.report_id(self._job.user.id, record.id, sealed.version)
+            id_ = reports.report_id(self._job.user.id, record.id, package_versions.version)
             unread = self._job.resume_at(self._seen[record.id], id_) is not None
-            if unread and (sealed.digest in needed or self._is_in_period(sealed.time)):
-                version = await self._version(record, sealed.version)
+            if unread and (
+                package_versions.digest in needed or self._is_in_period(package_versions.time)
+            ):
+                version = await self._version(record, package_versions.version)
                 last = await self._version(*earlier) if earlier else None
                 found = await asyncio.to_thread(reports.story_of, version, last, self._wordings)
                 self._add(record, version.make.source, found)
-            earlier = (record, sealed.version)
+            earlier = (record, package_versions.version)
 
     async def _decisions(self, own: Version) -> list[Decided]:
         by_id, found, time = {each.id: each for each in self._family}, [], 0.0
-        for record_id, decision in await material.decided(self._connection, by_id):
+        for record_id, decision in await subjects.decided(self._connection, by_id):
             record, made = by_id[record_id], _seconds(decision.time)
-            sealed = await self._sealed_of(record)
+            package_versions = await self._sealed_of(record)
             # A purge gives a version a new digest; the decision still follows it in time.
-            on = next((each for each in sealed if each.digest == decision.package_digest), None)
-            on = on or next((each for each in sealed[::-1] if each.time < made + 1), sealed[0])
+            on = next(
+                (each for each in package_versions if each.digest == decision.package_digest), None
+            )
+            on = on or next(
+                (each for each in package_versions[::-1] if each.time < made + 1),
+                package_versions[0],
+            )
             time = max(made, max(on.time, time) + TICK)
             label = reports.version_label(own.say, record.version_no, on.version)
             found.append(record_events.decided(own, record_id, label, decision, time))
         return found
 
-    async def _decided_on(self, record: Sibling, decided: Decided) -> Version | None:
-        for sealed in await self._sealed_of(record):
-            if sealed.digest == decided.decision.package_digest:
-                return await self._version(record, sealed.version)
+    async def _decided_on(self, record: RecordVersion, decided: Decided) -> Version | None:
+        for package_versions in await self._sealed_of(record):
+            if package_versions.digest == decided.decision.package_digest:
+                return await self._version(record, package_versions.version)
         return None
 
     async def _messages(self, on: Version) -> tuple[list[RecordEvent], int]:
@@ -172,21 +181,21 @@ class _Reading:
                     package = await packages.get(self._connection, asked.id, asked.package_version)
                     answer = package.content
             done += 1
-            if message.kind != "feedback":  # the Supervisor does not review its own words
+            if message.kind != "feedback":  # a review does not read its own words
                 said = (message.id, message.kind, message.person, message.text)
                 found.append(record_events.said(on, *said, time, answer))
         return found, done
 
-    async def _changes(self, record: Sibling) -> list[RecordEvent]:
+    async def _changes(self, record: RecordVersion) -> list[RecordEvent]:
         connection, on = self._connection, await self._version(record)
         changed, found = await outdated.among(connection, on.content.inputs.sources) & on.cited, []
         for card in (card for card in on.content.inputs.sources if card.id in changed):
             id_ = record_events.source_id(on.user_id, record.id, card.id)
             was = self._seen[record.id].get(id_)
-            now_id = await material.current_source_id(connection, card.document_id)
+            now_id = await subjects.current_source_id(connection, card.document_id)
             text = None
-            if now_id and await material.can_read(connection, self._job.user, card.document_id):
-                text = await material.text_of(connection, now_id)
+            if now_id and await subjects.can_read(connection, self._job.user, card.document_id):
+                text = await subjects.text_of(connection, now_id)
             # Replacing a source touches the records that cite it, and leaves no time of its own.
             time = was.time if was else record.updated_at
             found.append(
@@ -203,7 +212,7 @@ class _Reading:
 
     async def _situation(
         self,
-        record: Sibling,
+        record: RecordVersion,
         decisions: Sequence[Decided],
         said: Sequence[RecordEvent],
         changes: Sequence[RecordEvent],
@@ -225,7 +234,7 @@ class _Reading:
         wishes = [each for each in said if each.is_wish]
         return Situation(head, ruling.open_items, decisions, wishes, stale, self._wordings)
 
-    async def _version(self, record: Sibling, number: int | None = None) -> Version:
+    async def _version(self, record: RecordVersion, number: int | None = None) -> Version:
         number = number or record.package_version
         if (record.id, number) not in self._versions:
             await self._seen_of(record)
@@ -239,14 +248,14 @@ class _Reading:
             )
         return self._versions[record.id, number]
 
-    async def _sealed_of(self, record: Sibling) -> list[Sealed]:
+    async def _sealed_of(self, record: RecordVersion) -> list[PackageVersion]:
         if record.id not in self._sealed:
-            self._sealed[record.id] = await material.sealed(self._connection, record)
+            self._sealed[record.id] = await subjects.package_versions(self._connection, record)
         return self._sealed[record.id]
 
-    async def _seen_of(self, record: Sibling) -> dict[str, Seen]:
+    async def _seen_of(self, record: RecordVersion) -> dict[str, ReadPosition]:
         if record.id not in self._seen:
-            self._seen[record.id] = await material.seen(self._connection, self._job.user, record.id)
+            self._seen[record.id] = await subjects.seen(self._connection, self._job.user, record.id)
         return self._seen[record.id]
 
 

@@ -15,7 +15,7 @@ from factdesk.contracts.decisions import PACKAGE_ACTIONS, Decision
 from factdesk.contracts.item_keys import conflict_key
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import SourceCard
-from factdesk.contracts.story.findings import Found, Holders, Snapshot, story_id
+from factdesk.contracts.story.findings import Holders, NewItem, Snapshot, story_id
 from factdesk.contracts.story.graph import EventKind, SourceKind
 
 MOST_ANSWER_SENTENCES = 3
@@ -27,7 +27,7 @@ class RecordEvent:
     """A source, and the one event that it stands for."""
 
     make: ItemBuilder
-    event: Found
+    event: NewItem
     is_wish: bool = dataclasses.field(default=False, kw_only=True)
 
     @property
@@ -63,7 +63,7 @@ def source_id(user_id: str, record_id: str | None, origin: str) -> str:
 
 def _happening(
     on: Version, source: Snapshot, kind: EventKind, text: str, *, passing: bool = False
-) -> tuple[ItemBuilder, Found]:
+) -> tuple[ItemBuilder, NewItem]:
     make = ItemBuilder(on.user_id, source)
     event = make.item(make.id("evt", source.id), "event", kind, source.title, text, passing=passing)
     return make, event
@@ -89,7 +89,7 @@ def decided(on: Version, record_id: str, label: str, decision: Decision, time: f
 
 def consequences(
     now: Decided, earlier: Decided | None, on: Version | None, wordings: Wordings
-) -> list[Found]:
+) -> list[NewItem]:
     """`on` is the version that was decided on, where it still has that digest."""
     make, decision, found = now.make, now.decision, []
     if earlier and now.overturns(earlier):

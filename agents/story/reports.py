@@ -22,8 +22,8 @@ from factdesk.contracts.settlements import Settlement
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.story.findings import (
     MAX_QUOTE_CHARACTERS,
-    Found,
     Holders,
+    NewItem,
     Snapshot,
     document_entity_id,
     story_id,
@@ -131,7 +131,7 @@ class Version:
             if (card := cards.get(c.source_id)) and (quote := c.quote[:MAX_QUOTE_CHARACTERS])
         )
 
-    def claim(self, text: str, wordings: Wordings) -> Found:
+    def claim(self, text: str, wordings: Wordings) -> NewItem:
         passages = self.passages(self.statements[text])
         return self.make.item(
             *(self.claim_id(text, wordings), "entity", "claim", text, text),
@@ -161,7 +161,7 @@ class Version:
             if (settlement := self.settled.get(conflict.id)) and settlement.chosen is not None:
                 yield from ((s, at == settlement.chosen) for at, s in enumerate(conflict.sides))
 
-    def contrasts(self, conflict: Conflict, wordings: Wordings) -> Iterator[Found]:
+    def contrasts(self, conflict: Conflict, wordings: Wordings) -> Iterator[NewItem]:
         for one, other in combinations(conflict.sides[:MOST_SIDES], 2):
             yield self.make.relation(
                 "contrasts",
@@ -174,7 +174,7 @@ class Version:
                 passing=True,
             )
 
-    def relations(self, wordings: Wordings) -> Iterator[Found]:
+    def relations(self, wordings: Wordings) -> Iterator[NewItem]:
         make = self.make
         for text, citations in self.statements.items():
             passages = self.passages(citations)
@@ -207,7 +207,7 @@ class Version:
                     )
 
 
-def story_of(version: Version, before: Version | None, wordings: Wordings) -> list[Found]:
+def story_of(version: Version, before: Version | None, wordings: Wordings) -> list[NewItem]:
     """Adds the version's wordings to `wordings`."""
     had = before.statements if before else {}
     changed = difference(list(had), list(version.statements))
@@ -234,7 +234,7 @@ def story_of(version: Version, before: Version | None, wordings: Wordings) -> li
     return found
 
 
-def _event(version: Version, before: Version | None, changed: Difference) -> Found:
+def _event(version: Version, before: Version | None, changed: Difference) -> NewItem:
     make, say = version.make, version.say
     id_, at = make.id("evt", make.source.id), make.source.saying(version.title)
     if before is None:

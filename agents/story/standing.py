@@ -14,7 +14,7 @@ from factdesk.agents.story.record_events import Decided, RecordEvent
 from factdesk.agents.story.reports import Version, Wordings
 from factdesk.agents.story.wording import LINE_CHARACTERS, lines, short
 from factdesk.contracts.gate import OpenItem
-from factdesk.contracts.story.findings import Found, Hint, Holders, Standing
+from factdesk.contracts.story.findings import CurrentItems, Holders, NewItem, NewSuggestion
 from factdesk.contracts.story.graph import SuggestionKind
 
 MOST_FINDINGS = 2
@@ -41,7 +41,7 @@ class Situation:
         return next((each for each in self.holding if not each.subject), None)
 
     @cached_property
-    def open_events(self) -> list[Found]:
+    def open_events(self) -> list[NewItem]:
         """One for each kind. Conflicts and changed sources have items of their own."""
         make, say, events = self.head.make, self.head.say, []
         for kind in dict.fromkeys(item.kind for item in self.open_items):
@@ -60,7 +60,7 @@ class Situation:
         return events
 
     @cached_property
-    def summary(self) -> Found:
+    def summary(self) -> NewItem:
         head, say = self.head, self.head.say
         findings = [text for text in head.sentences if text in head.supported][:MOST_FINDINGS]
         told = say.each("found", findings) if head.statements else [say("states_nothing")]
@@ -112,10 +112,10 @@ class Situation:
         return say(key, day, what)
 
     @cached_property
-    def hints(self) -> list[Hint]:
+    def hints(self) -> list[NewSuggestion]:
         return [*self._open(), *self._contradictions(), *self._overturned(), *self._stale()]
 
-    def standing(self) -> Standing:
+    def standing(self) -> CurrentItems:
         head = self.head
         ids = {
             head.claim_id(text, self.wordings) for text in head.statements.keys() - head.set_aside
@@ -123,13 +123,17 @@ class Situation:
         ids.update(each.id for each in (*head.relations(self.wordings), *self.open_events))
         ids.update(each.event.id for each in self.holding)
         ids.update(hint.id for hint in self.hints)
-        return Standing(head.line_id, frozenset({*ids, self.summary.id}))
+        return CurrentItems(head.line_id, frozenset({*ids, self.summary.id}))
 
-    def _hint(self, kind: SuggestionKind, on: Found, title: str, text: str, *grounds: str) -> Hint:
+    def _hint(
+        self, kind: SuggestionKind, on: NewItem, title: str, text: str, *grounds: str
+    ) -> NewSuggestion:
         id_ = self.head.make.id("sug", kind, on.id)
-        return Hint(id_, kind, on.line_id, on.id, short(title), text, (on.id, *grounds), True)
+        return NewSuggestion(
+            id_, kind, on.line_id, on.id, short(title), text, (on.id, *grounds), True
+        )
 
-    def _open(self) -> Iterator[Hint]:
+    def _open(self) -> Iterator[NewSuggestion]:
         head, say, title = self.head, self.head.say, short(self.head.title)
         for event in self.open_events:
             advice = say("do_settle" if head.statements else "do_find", title)
@@ -144,7 +148,7 @@ class Situation:
             text = lines(wish.event.title, say("do_regenerate", title))
             yield self._hint("open_item", wish.event, say("was_wished", title), text)
 
-    def _contradictions(self) -> Iterator[Hint]:
+    def _contradictions(self) -> Iterator[NewSuggestion]:
         head, say = self.head, self.head.say
         unsettled = {item.conflict_id for item in self.open_items if item.kind == "conflict"}
         for conflict in (each for each in head.conflicts if each.id in unsettled):
@@ -158,7 +162,7 @@ class Situation:
                     *(head.claim_id(text, self.wordings) for text in sides),
                 )
 
-    def _overturned(self) -> Iterator[Hint]:
+    def _overturned(self) -> Iterator[NewSuggestion]:
         say = self.head.say
         for now in self.holding:
             if (earlier := replaced_by(now, self.decisions)) and now.overturns(earlier):
@@ -167,7 +171,7 @@ class Situation:
                 title = say("was_revised", self.head.title)
                 yield self._hint("revised_decision", now.event, title, text, earlier.event.id)
 
-    def _stale(self) -> Iterator[Hint]:
+    def _stale(self) -> Iterator[NewSuggestion]:
         say, title = self.head.say, short(self.head.title)
         signed = self.verdict if self.verdict and self.verdict.decision.action == "accept" else None
         is_open = any(item.kind == "source_changed" for item in self.open_items)

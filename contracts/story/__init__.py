@@ -1,1 +1,1 @@
-"""The Supervisor over time: its reviews, and the story graph that they build."""
+"""The long-term memory: reviews, and the story graph that they build."""

@@ -81,7 +81,7 @@ class Snapshot(Value, frozen=True):
         return self.at(start, start + len(words)) if start >= 0 else self.at(0, len(self.text))
 
 
-class Found(Value, frozen=True):
+class NewItem(Value, frozen=True):
     """An item of the story graph."""
 
     id: str
@@ -100,11 +100,11 @@ class Found(Value, frozen=True):
     from_id: str | None = None
     to_id: str | None = None
     key: str | None = None  # what it may have in common with entities elsewhere
-    passing: bool = False  # it is current only while its story line's `Standing` names it
+    passing: bool = False  # it is current only while its story line's `CurrentItems` names it
     terms: str = ""  # empty: it is not searched for
 
 
-class Hint(Value, frozen=True):
+class NewSuggestion(Value, frozen=True):
     """A suggestion. It is kept only if the review that gives it also found `item_id`."""
 
     id: str
@@ -117,14 +117,14 @@ class Hint(Value, frozen=True):
     passing: bool = False
 
 
-class Standing(Value, frozen=True):
+class CurrentItems(Value, frozen=True):
     """The passing items and suggestions of a story line that hold now."""
 
     line_id: str
     ids: frozenset[str]
 
 
-class Mark(Value, frozen=True):
+class ReadMark(Value, frozen=True):
     """How a record or a document stood when it was read. While it stands so, nothing is new."""
 
     stamp: float  # a record's last change; a document's last version
@@ -148,12 +148,12 @@ class Piece:
     snapshot: Snapshot | None = None
     start: int = 0
     end: int = 0
-    items: list[Found] = field(default_factory=list)
-    hints: list[Hint] = field(default_factory=list)
+    items: list[NewItem] = field(default_factory=list)
+    hints: list[NewSuggestion] = field(default_factory=list)
     text_now: str | None = None  # of a revised document: what it no longer says is history
-    standing: Standing | None = None
+    standing: CurrentItems | None = None
     line_id: str = ""
-    mark: Mark | None = None
+    mark: ReadMark | None = None
 
     @property
     def ends_part(self) -> bool:

@@ -153,7 +153,7 @@ class Suggestion(Value, frozen=True):
 
 
 class Feedback(Value, frozen=True):
-    """What the Supervisor has to say of one record. Empty while it is off."""
+    """What the story graph has to say of one record. Empty while it is off."""
 
     enabled: bool
     story_line_id: str | None = None

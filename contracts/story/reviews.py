@@ -1,4 +1,4 @@
-"""What a user asks of the Supervisor, and how each review went.
+"""What a user asks of their story reviews, and how each review went.
 
 People write the first three types, so they are dataclasses: Pydantic validates them.
 """
@@ -97,7 +97,7 @@ class Preferences(Value, frozen=True):
     use_model: bool = True  # where one is configured and the user's group may use it
 
 
-class Supervisor(Preferences, frozen=True):
+class StoryStatus(Preferences, frozen=True):
     model: str | None = None  # the language model that reviews may use
     last_result_id: str | None = None  # the last review that completed and found something
 

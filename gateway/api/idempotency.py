@@ -12,7 +12,7 @@ from litestar.types import ASGIApp, Message, Receive, ReceiveMessage, Scope, Sen
 
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.values import digest_of, text_digest
-from factdesk.store import replies
+from factdesk.store import idempotency
 from factdesk.store.database import Database
 
 HEADER = "Idempotency-Key"
@@ -38,7 +38,7 @@ class Idempotency(ASGIMiddleware):
         whose = (request.user.id, text_digest(given))
         call, body = digest_of([request.url.path, request.url.query]), _Body(request, receive)
         async with db.write() as connection:
-            earlier = await replies.claim(connection, *whose, call)
+            earlier = await idempotency.claim(connection, *whose, call)
         if earlier:
             return await (await _again(earlier, call, body))(scope, receive, send)
         reply = _Reply(db, whose, body, send, secret=SHOWS_SECRET in request.route_handler.opt)
@@ -105,15 +105,15 @@ class _Reply:
         if not self._settled and not (self._start and self._start["status"] < 400):
             self._settled = True
             async with self._db.write() as connection:
-                await replies.release(connection, *self._whose)
+                await idempotency.release(connection, *self._whose)
 
     async def _keep(self, reply: str | None) -> None:
         self._settled, digest = True, await self._body.digest()
         async with self._db.write() as connection:
-            await replies.keep(connection, *self._whose, digest, self._start["status"], reply)
+            await idempotency.keep(connection, *self._whose, digest, self._start["status"], reply)
 
 
-async def _again(earlier: replies.Earlier, call: str, body: _Body) -> ASGIResponse:
+async def _again(earlier: idempotency.EarlierCall, call: str, body: _Body) -> ASGIResponse:
     if earlier.call != call or earlier.body_digest not in (None, await body.digest()):
         raise BadInput(f"this {HEADER} was used for another call", code="key_reused")
     if earlier.status is None:

@@ -18,6 +18,7 @@ _TAGS = {
     "records": ("listing", "following", "events", "transfers"),
     "reports": ("revisions", "comparisons", "references", "conversation"),
     "administration": ("oversight", "purging", "storage", "sign_in_links"),
+    "supervisor": ("story_reviews",),
     "operations": ("fleet", "health", "metrics"),
 }
 _TAG_OF = {module: tag for tag, modules in _TAGS.items() for module in modules}

@@ -69,7 +69,7 @@ async def _second_reader(settings: "Settings") -> "AsyncIterator[SecondReader | 
         yield None
         return
     from factdesk.gateway.services.desk import open_desk
-    from factdesk.gateway.services.second_reading import second_reader_for
+    from factdesk.gateway.services.second_reader import second_reader_for
 
     async with open_desk(settings) as desk:
         yield await second_reader_for(desk, await desk.accounts.local_user())

@@ -19,15 +19,17 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="As the API gives it.")
 def command(record_id: str | None, as_json: bool, **chosen: Any) -> None:
     """Count coverage, rework, stale inputs, verdicts and returns, for one record or many."""
-    from factdesk.gateway.services.diagnostics import Diagnosing
+    from factdesk.gateway.services.diagnostics import RecordDiagnostics
     from factdesk.store.values import to_json
 
     if record_id and any(chosen.values()):
         raise click.UsageError("name a record or give filters, not both")
     if record_id:
-        found = at_desk(lambda desk, user: Diagnosing(desk.db).of(user, record_id))
+        found = at_desk(lambda desk, user: RecordDiagnostics(desk.db).of(user, record_id))
     else:
-        found = at_desk(lambda desk, user: Diagnosing(desk.db).over(user, filters_of(**chosen)))
+        found = at_desk(
+            lambda desk, user: RecordDiagnostics(desk.db).over(user, filters_of(**chosen))
+        )
     click.echo(to_json(found) if as_json else "\n".join(_lines(found)))
 
 

@@ -55,6 +55,7 @@ COMMANDS = {
     "fetch": "Download the models and nats-server now, or gather them for a closed network.",
     "doctor": "Say what is installed, reachable or wrong, and how to mend it.",
 }
+_MODULES = {"supervisor": "story"}  # where the module has another name
 INTERRUPTED = 130
 
 
@@ -65,7 +66,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
+        module = _MODULES.get(cmd_name, cmd_name)
+        command: click.Command = importlib.import_module(f"{__package__}.{module}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -18,7 +18,7 @@ from factdesk.gateway.exports.mermaid import MAP_FILES, MapFormat, export_map
 if TYPE_CHECKING:
     from factdesk.contracts.people import User
     from factdesk.gateway.services.desk import Desk
-    from factdesk.gateway.services.maps import Maps
+    from factdesk.gateway.services.maps.maps import Maps
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ def rebuild(map_id: str) -> None:
 def new(title: str, docs: tuple[Path, ...], papers: tuple[str, ...], search: str) -> None:
     """Map documents or papers without asking a question. Prints the map's id."""
     from factdesk.gateway.cli.running import sources_in
-    from factdesk.gateway.services.maps import Maps
+    from factdesk.gateway.services.maps.maps import Maps
 
     files, given = sources_in(docs), tuple(map(_paper_text, papers))
 
@@ -119,7 +119,7 @@ def list_() -> None:
 
 
 def _with_maps(work: "Callable[[Maps, User], Awaitable[T]]") -> T:
-    from factdesk.gateway.services.maps import Maps
+    from factdesk.gateway.services.maps.maps import Maps
 
     return at_desk(lambda desk, user: work(Maps(desk), user))
 

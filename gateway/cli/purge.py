@@ -21,10 +21,10 @@ def command(target: str | None, reason: str, copies: bool | None, yes: bool, lis
 
     ID is a record's, a document's, or a source's as a report gives it.
     """
-    from factdesk.gateway.services.purging import Purging
+    from factdesk.gateway.services.purges import Purges
 
     if listing:
-        for each in at_desk(lambda desk, user: Purging(desk.db).tombstones(user)):
+        for each in at_desk(lambda desk, user: Purges(desk.db).tombstones(user)):
             click.echo(f"{each.id}  {each.time}  {each.person}: {each.reason}")
     elif target is None:
         raise click.UsageError("name what to purge, or give --list")
@@ -35,10 +35,10 @@ def command(target: str | None, reason: str, copies: bool | None, yes: bool, lis
 
 
 def _preview(target: str) -> None:
-    from factdesk.gateway.services.purging import Purging
+    from factdesk.gateway.services.purges import Purges
 
-    look = Purging.preview_record if _is_record(target) else Purging.preview_document
-    preview = at_desk(lambda desk, user: look(Purging(desk.db), user, target))
+    look = Purges.preview_record if _is_record(target) else Purges.preview_document
+    preview = at_desk(lambda desk, user: look(Purges(desk.db), user, target))
     for label, each in [("erases", preview.target), *(("copy", c) for c in preview.copies)]:
         click.echo(f"{label:8}  {each.id}  {each.name}  ({each.owner})")
     for record_id in preview.redacted_record_ids:
@@ -48,12 +48,12 @@ def _preview(target: str) -> None:
 
 
 def _purge(target: str, reason: str, copies: bool | None) -> None:
-    from factdesk.gateway.services.purging import Purging
+    from factdesk.gateway.services.purges import Purges
 
-    purge = Purging.record if _is_record(target) else Purging.document
+    purge = Purges.record if _is_record(target) else Purges.document
     done = at_desk(
         lambda desk, user: purge(
-            Purging(desk.db, desk.settings.home), user, target, reason, copies=copies
+            Purges(desk.db, desk.settings.home), user, target, reason, copies=copies
         )
     )
     for tombstone in done.tombstones:

@@ -9,7 +9,7 @@ from factdesk.contracts.maps.model import Map, Recipe, View
 from factdesk.contracts.maps.operations import GraphOperation, TimelineOperation, TreeOperation
 from factdesk.gateway.exports import mermaid
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
-from factdesk.gateway.services.maps import Maps
+from factdesk.gateway.services.maps.maps import Maps
 
 VIEWS = ("graph", "tree", "timeline")
 

@@ -17,7 +17,7 @@ from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
 from factdesk.gateway.services import papers
 from factdesk.gateway.services.folders import source_files
 from factdesk.gateway.services.ingest import Offer, Outcome
-from factdesk.gateway.services.second_reading import second_reader_for
+from factdesk.gateway.services.second_reader import second_reader_for
 
 MAX_DRAFT_CHARACTERS = 100_000
 MAX_DOCUMENT_CHARACTERS = 1_000_000

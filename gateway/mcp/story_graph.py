@@ -1,4 +1,4 @@
-"""Tools that read the story graph. They call no model, and refuse while the Supervisor is off."""
+"""Tools that read the story graph. They call no model, and refuse while it is turned off."""
 
 from typing import Literal
 
@@ -54,6 +54,6 @@ async def story_graph_read_source(caller: Caller, given: Original) -> object:
 
 
 TOOLS = [
-    Tool(run, needs="supervisor")
+    Tool(run, needs="story")
     for run in (story_graph_search, story_graph_get_context, story_graph_read_source)
 ]

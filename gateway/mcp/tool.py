@@ -53,7 +53,7 @@ class Tool:
     run: Run
     effect: Effect = "reads"
     goes_outside: bool = False
-    needs: Literal["files", "supervisor"] | None = None
+    needs: Literal["files", "story"] | None = None
 
     @property
     def name(self) -> str:

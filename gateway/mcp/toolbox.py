@@ -29,8 +29,8 @@ class Toolbox:
         self._desk, self._user, self._host = desk, user, host
 
     async def listed(self) -> list[types.Tool]:
-        supervisor = await StoryReviews(self._desk).get(self._user)
-        met = {None: True, "files": self._host.is_local, "supervisor": supervisor.enabled}
+        story = await StoryReviews(self._desk).get(self._user)
+        met = {None: True, "files": self._host.is_local, "story": story.enabled}
         return [_described(tool) for tool in TOOLS.values() if met[tool.needs]]
 
     async def call(self, name: str, given: Mapping[str, Any], tell: Tell) -> types.CallToolResult:

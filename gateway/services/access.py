@@ -1,4 +1,4 @@
-"""Who may change a record that they can see, or take its sources away whole."""
+"""Who may administer, change a record that they can see, or take its sources away whole."""
 
 from collections.abc import Collection
 
@@ -32,3 +32,8 @@ async def require_snapshots(
 def require_idle(record: Record) -> None:
     if record.status == "running":
         raise WrongState("this record is already running", code="already_running")
+
+
+def require_admin(user: User) -> None:
+    if user.role != "admin":
+        raise Forbidden("only an admin may do this", code="admin_only")

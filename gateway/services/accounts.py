@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import BadInput, NotFound, Unauthenticated
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import one_line
-from factdesk.gateway.services.rights import checked_name
+from factdesk.gateway.services.limits import checked_name
 from factdesk.store import sessions, users
 from factdesk.store.database import Database
 

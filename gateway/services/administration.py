@@ -8,8 +8,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User, UserRole
 from factdesk.contracts.values import one_line
+from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.accounts import add_user, sign_in_path, sign_out_everywhere
-from factdesk.gateway.services.rights import checked_name, lifetime, require_admin
+from factdesk.gateway.services.limits import checked_name, lifetime
 from factdesk.store import allowances, groups, users
 from factdesk.store.allowances import QUOTE_MODE, Allowance, Spent
 from factdesk.store.database import Database

@@ -15,7 +15,7 @@ from factdesk.contracts.package import Content, Outputs
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value, one_line
 from factdesk.gateway.services.access import own_record
-from factdesk.gateway.services.corrected import recited
+from factdesk.gateway.services.current_quotes import cite_current
 from factdesk.gateway.services.passages import citation_in
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.runs import Runs
@@ -69,7 +69,7 @@ class Authoring:
                 if edit.cite is not None:
                     cited = await _cite(connection, user, bench, edit.cite)
                 elif edit.op == "edit_sentence" and edit.text:
-                    cited = await recited(connection, user, dossier, bench, edit.id)
+                    cited = await cite_current(connection, user, dossier, bench, edit.id)
                 bench.apply(edit, cited)
             run_id = await self._runs.save(connection, record, bench.content())
             return await saved(connection, record_id, run_id)

@@ -14,8 +14,8 @@ from factdesk.agents.settings.live import is_fixed, with_connections
 from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.people import User
+from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.rights import require_admin
 from factdesk.store import connections
 from factdesk.store.connections import ConnectionKind, Stored
 

@@ -10,7 +10,7 @@ from factdesk.agents.sources.registry import Kind
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
-from factdesk.gateway.services.rights import require_admin
+from factdesk.gateway.services.access import require_admin
 
 
 class LanguageModel(Value, frozen=True):

@@ -13,7 +13,7 @@ from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
 from factdesk.gateway.services.access import require_idle
-from factdesk.gateway.services.corrected import recited
+from factdesk.gateway.services.current_quotes import cite_current
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.reruns import section_revision
 from factdesk.gateway.services.runs import Runs
@@ -84,7 +84,7 @@ class Decisions:
             edited = _edited(content, ruling, item, resolve, user.name)
             if edited and item and item.sentence_id and resolve.action == "rewrite":
                 bench = Editor(edited, user.name)
-                if cited := await recited(connection, user, dossier, bench, item.sentence_id):
+                if cited := await cite_current(connection, user, dossier, bench, item.sentence_id):
                     bench.apply(Edit("edit_sentence", item.sentence_id), cited)
                     edited = bench.content()
             decision = _decision(user, resolve, item, content)

@@ -9,7 +9,7 @@ from factdesk.store.listing import NOT_ARCHIVED, Filters
 RECORDS_AT_ONCE = 100
 
 
-class Diagnosing:
+class RecordDiagnostics:
     def __init__(self, db: Database) -> None:
         self._db = db
 

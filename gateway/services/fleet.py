@@ -7,8 +7,8 @@ from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.fleet import MAX_REPLICAS, POOLS, Pool, Replica
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
+from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.rights import require_admin
 from factdesk.store import records
 from factdesk.store.fleet import dead_letters, gateways, pools, queues
 from factdesk.store.fleet.dead_letters import DeadLetter

@@ -12,9 +12,9 @@ from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Value
 from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.render.report import describe
-from factdesk.gateway.services.corrected import as_they_read_now
+from factdesk.gateway.services.current_quotes import as_they_read_now
 from factdesk.gateway.services.reports import dossier_of
-from factdesk.store import overview, records
+from factdesk.store import records, users
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 from factdesk.store.values import today
@@ -68,7 +68,7 @@ class Inbox:
             raise Forbidden("only an editor or an admin has an inbox")
         async with self._db.read() as connection:
             found, more = await records.awaiting(connection, user, today(), limit, cursor)
-            names = await overview.names_of(connection, {record.owner_id for record in found})
+            names = await users.names_of(connection, {record.owner_id for record in found})
             return [
                 _waiting(r, await dossier_of(connection, r), names[r.owner_id]) for r in found
             ], more

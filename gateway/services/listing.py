@@ -1,6 +1,7 @@
 """Lists of records: what people type as filters, and the cursors that they are given."""
 
 import base64
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -9,7 +10,7 @@ import msgspec
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.people import User
 from factdesk.contracts.values import one_line
-from factdesk.store import listing
+from factdesk.store import listing, users
 from factdesk.store.database import Database
 from factdesk.store.listing import NOT_ARCHIVED, Filters, Position, Sort
 from factdesk.store.records import Record
@@ -92,3 +93,12 @@ def _position(cursor: str, sort: Sort) -> Position:
     if made_for != sort or isinstance(value, str) != sort.endswith("title"):
         raise BadInput("this cursor was given for another sort order", code="bad_cursor")
     return value, record_id
+
+
+async def colleagues_of(db: Database, user: User, visible: Iterable[Record]) -> dict[str, str]:
+    """The names of the owners other than the user, by id."""
+    others = {record.owner_id for record in visible} - {user.id}
+    if not others:
+        return {}
+    async with db.read() as connection:
+        return await users.names_of(connection, others)

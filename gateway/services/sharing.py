@@ -5,8 +5,8 @@ from msgspec.structs import asdict
 from factdesk.contracts.people import User
 from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.services.access import own_record
+from factdesk.gateway.services.limits import lifetime
 from factdesk.gateway.services.reports import dossier_of
-from factdesk.gateway.services.rights import lifetime
 from factdesk.store import packages, records, share_links, users
 from factdesk.store.database import Database
 from factdesk.store.share_links import Link

@@ -12,14 +12,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.agents.ports import Handler
 from factdesk.contracts.states import OPEN_WORK
 from factdesk.gateway.services.desk import Desk
-from factdesk.store.standalone import Progress
+from factdesk.store.standalone import ItemState
 
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.02, 0.25
 
-Look = Callable[[AsyncConnection], Awaitable[Progress | None]]
+Look = Callable[[AsyncConnection], Awaitable[ItemState | None]]
 
 
-async def wait_for(desk: Desk, look: Look, handler: Handler) -> Progress | None:
+async def wait_for(desk: Desk, look: Look, handler: Handler) -> ItemState | None:
     """Returns what `look` finds, once that is no open item."""
     pause = FIRST_PAUSE_SECONDS
     while True:
@@ -32,7 +32,7 @@ async def wait_for(desk: Desk, look: Look, handler: Handler) -> Progress | None:
             pause = min(pause * 1.5, LONGEST_PAUSE_SECONDS)
 
 
-async def _carry_out_here(desk: Desk, found: Progress, handler: Handler) -> bool:
+async def _carry_out_here(desk: Desk, found: ItemState, handler: Handler) -> bool:
     """False if another process has the item, or it is not due."""
     # Imported here: most commands only read, and would pay for the bus's client.
     from factdesk.agents.runtime.transitions import Transitions

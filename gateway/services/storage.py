@@ -7,8 +7,8 @@ import time
 from factdesk.contracts.errors import TryLater
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Value
+from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.rights import require_admin
 from factdesk.store import retention, schema
 from factdesk.store.allowances import DAY_SECONDS
 

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, WrongState
 from factdesk.store import schema
-from factdesk.store.copying import access, files, replacing, rows
+from factdesk.store.copying import files, replacing, rights, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.database import Database
 
@@ -37,7 +37,7 @@ async def restore_file(backup: Path, path: Path) -> tuple[Copied, Path | None]:
         await _upgraded_copy(backup, draft)
         granted = await _access_in(path)
         async with aclosing(Database(draft)) as restored, restored.write() as connection:
-            await access.restore(connection, granted)
+            await rights.restore(connection, granted)
         copied = await _counted(draft)
         aside = await asyncio.to_thread(files.set_aside, path)
         await asyncio.to_thread(files.publish, draft, path)
@@ -87,12 +87,12 @@ async def _out_of_postgres(db: Database, draft: Path) -> Copied:
             return await rows.copy(source, target)
 
 
-async def _access_in(file: Path) -> access.Access:
+async def _access_in(file: Path) -> rights.Access:
     """Nothing is known of one that is absent or damaged, which is often why it is replaced."""
     if await asyncio.to_thread(file.exists):
         with suppress(DBAPIError, FactdeskError):
             async with _reading(file) as connection:
-                return await access.of(connection)
+                return await rights.of(connection)
     return {}
 
 

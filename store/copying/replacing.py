@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import TryLater
 from factdesk.store import locks
-from factdesk.store.copying import access, catalog, rows
+from factdesk.store.copying import catalog, rights, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.fleet.tables import gateways
 from factdesk.store.search.tables import search_libraries
@@ -25,7 +25,7 @@ async def replace(source: AsyncConnection, target: AsyncConnection) -> Copied:
     if target.dialect.name == "postgresql":
         await _outwait_readers(target)
     serving = (await target.execute(select(gateways))).mappings().all()
-    granted = await access.of(target)
+    granted = await rights.of(target)
 
     copied = await rows.copy(source, target)
 
@@ -34,7 +34,7 @@ async def replace(source: AsyncConnection, target: AsyncConnection) -> Copied:
     await target.execute(delete(gateways))
     if serving:
         await target.execute(insert(gateways), [dict(row) for row in serving])
-    await access.restore(target, granted)
+    await rights.restore(target, granted)
     return copied
 
 

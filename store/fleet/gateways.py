@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.fleet import Replica
 from factdesk.contracts.values import Value, text_digest
 from factdesk.store.fleet.tables import gateways
-from factdesk.store.gathering.upserts import upsert
 from factdesk.store.tables import tokens
+from factdesk.store.upserts import upsert
 from factdesk.store.values import to_json
 
 SILENT_SECONDS = 15  # a gateway that has not reported for this long is taken to be gone

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.fleet import Pool
 from factdesk.store.fleet.tables import pools
-from factdesk.store.gathering.upserts import upsert
+from factdesk.store.upserts import upsert
 
 
 class Wanted(NamedTuple):

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.store import locks
 from factdesk.store.gathering.tables import outside_replies, service_turns
-from factdesk.store.gathering.upserts import upsert
+from factdesk.store.upserts import upsert
 
 CACHE_SECONDS = 24 * 3600  # the most that robots.txt may be kept; and retractions show in a day
 

@@ -4,8 +4,8 @@ from sqlalchemy import Column, Double, ForeignKey, Index, Table, Text
 
 from factdesk.store.tables import metadata
 
-# Each search, page and robots.txt of a run: who has taken it on, and what came of it.
-errands = Table(
+# Each search, page, robots.txt and model step of a run: who has taken it on, and what came of it.
+shared_calls = Table(
     "errands",
     metadata,
     Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),

@@ -5,8 +5,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.maps.model import Alias
-from factdesk.store.gathering.upserts import upsert
 from factdesk.store.maps.tables import map_aliases
+from factdesk.store.upserts import upsert
 from factdesk.store.values import to_json
 
 

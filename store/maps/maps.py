@@ -9,9 +9,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.maps.model import MapContent, MapSummary, Recipe
 from factdesk.contracts.people import User
 from factdesk.contracts.values import Language, Value
-from factdesk.store.gathering.upserts import upsert
 from factdesk.store.maps.tables import maps
 from factdesk.store.records import Record
+from factdesk.store.upserts import upsert
 from factdesk.store.users import may_see_records_of
 from factdesk.store.values import iso_time, to_json
 

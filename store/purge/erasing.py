@@ -9,12 +9,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
 from factdesk.contracts.values import text_digest
-from factdesk.store import originals, removal, replies, runs
+from factdesk.store import idempotency, originals, removal, runs
 from factdesk.store.gathering.tables import outside_replies
 from factdesk.store.maps import purging as maps
-from factdesk.store.purge import reach
+from factdesk.store.purge import affected
+from factdesk.store.purge.affected import Affected
 from factdesk.store.purge.content import MARKS, blank_card
-from factdesk.store.purge.reach import Affected
 from factdesk.store.purge.redacting import redact
 from factdesk.store.purge.tombstones import Resealed
 from factdesk.store.purge.words import Mask, Words
@@ -35,8 +35,8 @@ async def documents_for_good(
     stored = await connection.scalars(select(texts.c.text).where(texts.c.digest.in_(digests)))
     words = await asyncio.to_thread(Words, stored.all(), _names(doomed))
 
-    record_ids = await reach.records_holding(connection, doomed)
-    searching = await reach.runs_searching(connection, {each.library_id for each in doomed})
+    record_ids = await affected.records_holding(connection, doomed)
+    searching = await affected.runs_searching(connection, {each.library_id for each in doomed})
     await stop(connection, searching, record_ids)
     for each in doomed:
         await _blank(connection, each, words)
@@ -114,7 +114,7 @@ async def _blank(connection: AsyncConnection, doomed: Affected, words: Words) ->
 async def _clear_caches(connection: AsyncConnection) -> None:
     """Outside replies are filed by request, so any of them may hold the words."""
     await connection.execute(delete(outside_replies))
-    await replies.blank(connection)
+    await idempotency.blank(connection)
     if connection.dialect.name == "sqlite":
         # FTS5 only marks a row as deleted, and keeps its terms until their segment is merged.
         await connection.execute(text("INSERT INTO search_terms(search_terms) VALUES ('optimize')"))

@@ -16,7 +16,7 @@ from factdesk.contracts.package import Content, Package, seal
 from factdesk.contracts.task import Plan, Task
 from factdesk.contracts.values import one_line
 from factdesk.store import packages, tables
-from factdesk.store.gathering.tables import errands
+from factdesk.store.gathering.tables import shared_calls
 from factdesk.store.purge.content import MARKS, Marks, Redaction
 from factdesk.store.purge.tombstones import Resealed
 from factdesk.store.purge.words import Mask, Words, strings_in
@@ -152,7 +152,7 @@ async def _redact_runs(connection: AsyncConnection, record_id: str, mask: Mask) 
     run_ids = select(runs.c.id).where(its)
     await connection.execute(update(runs).where(its).values(revision=None))
     await _mask(connection, runs, its, mask, ("brief",), ("error",))
-    await connection.execute(delete(errands).where(errands.c.run_id.in_(run_ids)))
+    await connection.execute(delete(shared_calls).where(shared_calls.c.run_id.in_(run_ids)))
     steps = work_items.c.run_id.in_(run_ids)
     await connection.execute(
         update(work_items).where(steps).values(request=to_json(Turn(0)), result=None)

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import FactdeskError, NotFound
 from factdesk.store.copying import files
 from factdesk.store.database import Database
-from factdesk.store.purge import erasing, reach, scrubbing, tombstones
-from factdesk.store.purge.reach import Affected
+from factdesk.store.purge import affected, erasing, scrubbing, tombstones
+from factdesk.store.purge.affected import Affected
 from factdesk.store.purge.tombstones import Tombstone
 
 
@@ -37,14 +37,16 @@ async def _purge(
     connection: AsyncConnection, left: Sequence[Tombstone], copied: Sequence[Affected]
 ) -> None:
     doomed = {
-        copy.target.id: copy for each in copied for copy in await reach.copies_of(connection, each)
+        copy.target.id: copy
+        for each in copied
+        for copy in await affected.copies_of(connection, each)
     }
     for tombstone in left:
         if await tombstones.of(connection, tombstone.id):
             continue
         with suppress(NotFound):  # it was made after that database was set aside
             if tombstone.kind == "document":
-                doomed[tombstone.id] = await reach.document(connection, tombstone.id)
+                doomed[tombstone.id] = await affected.document(connection, tombstone.id)
             else:
                 await erasing.records_for_good(connection, [tombstone.id])
             await tombstones.add(connection, tombstone)

@@ -1,1 +1,1 @@
-"""The Supervisor's memory: reviews, plans, the story graph and suggestions."""
+"""The long-term memory: reviews, plans, the story graph and suggestions."""

@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.people import User
-from factdesk.contracts.story.findings import Found
+from factdesk.contracts.story.findings import NewItem
 from factdesk.contracts.story.graph import Correction, CorrectionAction
 from factdesk.contracts.values import Value
 from factdesk.store.story import graph
@@ -33,7 +33,7 @@ class Own(Value, frozen=True):
         return cls(row.own_title, row.own_text, row.own_terms, row.removed)
 
 
-async def add_item(connection: AsyncConnection, user: User, found: Found, own: Own) -> None:
+async def add_item(connection: AsyncConnection, user: User, found: NewItem, own: Own) -> None:
     await connection.execute(
         insert(items), item_row(found) | asdict(own) | {"user_id": user.id, "current": True}
     )

@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
-from factdesk.contracts.story.findings import Found, Holders, line_id
+from factdesk.contracts.story.findings import Holders, NewItem, line_id
 from factdesk.contracts.story.graph import Passage, StoryItem
 from factdesk.contracts.story.reviews import Scope
 from factdesk.contracts.values import Value
@@ -119,11 +119,11 @@ def _peers_query(user: User) -> Select[Any]:
     return select(items).where(items.c.id.in_(first), visible(user, items)).order_by(*OLDEST_FIRST)
 
 
-async def peers(connection: AsyncConnection, user: User, keys: Collection[str]) -> list[Found]:
+async def peers(connection: AsyncConnection, user: User, keys: Collection[str]) -> list[NewItem]:
     """For each key a few entities: those that the user has ruled on, then the newest."""
-    found: list[Found] = []
+    found: list[NewItem] = []
     for lot in in_lots(keys):
-        found += map(found_of, await connection.execute(_peers_query(user), {"keys": lot}))
+        found += map(new_item_of, await connection.execute(_peers_query(user), {"keys": lot}))
     return found
 
 
@@ -131,9 +131,9 @@ def holders_of(stored: Row[Any]) -> Holders:
     return Holders(*(getattr(stored, name) for name in HOLDERS))
 
 
-def found_of(stored: Row[Any]) -> Found:
+def new_item_of(stored: Row[Any]) -> NewItem:
     """In the reviews' own words. What the user has confirmed or removed counts as confirmed."""
-    return Found(
+    return NewItem(
         *(stored.id, stored.type, stored.kind, stored.line_id, holders_of(stored), stored.time),
         *(stored.title, stored.text),
         references=REFERENCES.decode(stored.cites),

@@ -8,8 +8,8 @@ from factdesk.contracts.errors import WrongState
 from factdesk.contracts.story.reviews import Preferences
 from factdesk.store import locks
 from factdesk.store.admin_tables import disabled_users
-from factdesk.store.gathering.upserts import upsert
 from factdesk.store.story.tables import preferences
+from factdesk.store.upserts import upsert
 from factdesk.store.values import to_json
 
 

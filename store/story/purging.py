@@ -1,4 +1,4 @@
-"""Takes purged documents out of every user's memory. A deleted record goes by foreign keys."""
+"""Takes purged documents out of every user's story graph. A deleted record goes by foreign keys."""
 
 from collections.abc import Collection
 

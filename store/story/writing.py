@@ -10,12 +10,12 @@ from msgspec.structs import asdict
 from sqlalchemy import Row, bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.story.findings import Found, Piece, Standing
+from factdesk.contracts.story.findings import CurrentItems, NewItem, Piece
 from factdesk.contracts.story.graph import Reference
-from factdesk.store.gathering.upserts import upsert
 from factdesk.store.story.summaries import carry_correction
 from factdesk.store.story.tables import HOLDERS, items, marks, snapshots, sources, suggestions
 from factdesk.store.tables import metadata
+from factdesk.store.upserts import upsert
 from factdesk.store.values import to_json
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ async def are_there(connection: AsyncConnection, pieces: Sequence[Piece]) -> boo
     return True
 
 
-async def unstored(connection: AsyncConnection, found: Sequence[Found]) -> list[Found]:
+async def unstored(connection: AsyncConnection, found: Sequence[NewItem]) -> list[NewItem]:
     there: set[str] = set()
     for lot in in_lots(item.id for item in found):
         query = select(items.c.id).where(items.c.id.in_(lot), ~items.c.gone)
@@ -81,7 +81,7 @@ async def store(
     return added
 
 
-def item_row(found: Found) -> dict[str, Any]:
+def item_row(found: NewItem) -> dict[str, Any]:
     row = asdict(found) | asdict(found.holders)
     del row["holders"], row["references"]
     return row | {"cites": to_json(found.references), "passages": to_json(found.passages)}
@@ -121,10 +121,10 @@ async def _store_sources(
 
 
 async def _store_items(
-    connection: AsyncConnection, by: ReviewIds, found: Sequence[Found]
+    connection: AsyncConnection, by: ReviewIds, found: Sequence[NewItem]
 ) -> Counter[str]:
     """Entities and story lines move on. All else is history, which stays as it was written."""
-    newest: dict[str, Found] = {}
+    newest: dict[str, NewItem] = {}
     for item in found:
         moves = item.type in _MOVING
         if item.id not in newest or (moves and item.time >= newest[item.id].time):
@@ -203,7 +203,7 @@ _SETTLE = _OUTDATE.where(
 )
 
 
-async def _stand(connection: AsyncConnection, standing: Standing) -> None:
+async def _stand(connection: AsyncConnection, standing: CurrentItems) -> None:
     values = {"line": standing.line_id, "ids": sorted(standing.ids)}
     await connection.execute(_STAND, values)
     await connection.execute(_SETTLE, values)

@@ -6,8 +6,8 @@ from contextlib import aclosing
 from sqlalchemy import text
 
 from factdesk.gateway.services.listing import Listing
-from factdesk.gateway.services.spending import usage_over
 from factdesk.gateway.services.story.reviews import StoryReviews
+from factdesk.gateway.services.usage import usage_over
 from factdesk.store import allowances, schema
 from factdesk.store.copying import rows
 from factdesk.store.database import Database

@@ -9,8 +9,8 @@ from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.tools import Tools, name_of, next_calls
 from factdesk.agents.ports import Job
 from factdesk.contracts.values import digest_of
+from factdesk.store import shared_calls
 from factdesk.store.database import Database
-from factdesk.store.gathering import errands
 
 
 class Steps:
@@ -23,13 +23,12 @@ class Steps:
         job, prompt = self.job, prompt_for(self.chat.room)
         key = digest_of([job.work_id, prompt.instructions, prompt.material, list(tools)])
         async with self.db.read() as connection:
-            earlier = await errands.look(connection, job.run_id, key)
-            holder = await errands.holder(connection, job.run_id, job.work_id)
+            earlier = await shared_calls.look(connection, job.run_id, key)
         if earlier.state == "done":
             return [tools[name].model_validate(each) for name, each in json.loads(earlier.outcome)]
         calls = await next_calls(self.chat, prompt_for, tools)
         made = json.dumps([(name_of(c, tools), c.model_dump()) for c in calls], ensure_ascii=False)
         async with self.db.write() as connection:
-            if (await errands.take(connection, holder, key)).state == "taken":
-                await errands.finish(connection, holder, key, made)
+            if (await shared_calls.take(connection, job.run_id, job.lease, key)).state == "taken":
+                await shared_calls.finish(connection, job.run_id, job.lease, key, made)
         return calls

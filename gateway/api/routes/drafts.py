@@ -23,7 +23,7 @@ from factdesk.gateway.audit.draft import Audit, audit_draft
 from factdesk.gateway.exports.formats import FORMATS
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.manuscripts import import_manuscript
-from factdesk.gateway.services.second_reading import second_reader_for
+from factdesk.gateway.services.second_reader import second_reader_for
 from factdesk.store.records import Record
 
 MAX_BODY_BYTES = MAX_FILE_BYTES + MEGABYTE

@@ -6,7 +6,7 @@ from litestar.params import FromPath
 
 from factdesk.contracts.people import User
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.histories import History, history_of
+from factdesk.gateway.services.source_history import History, history_of
 
 
 @get("/sources/{source_id:str}/versions", summary="The versions of this snapshot's document")

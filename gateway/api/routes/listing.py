@@ -13,7 +13,7 @@ from factdesk.contracts.task import Mode
 from factdesk.gateway.api.shapes import Page
 from factdesk.gateway.services.archiving import Archiving
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.diagnostics import Diagnosing
+from factdesk.gateway.services.diagnostics import RecordDiagnostics
 from factdesk.gateway.services.listing import (
     MAX_PAGE,
     Listing,
@@ -87,14 +87,14 @@ async def list_records(
 async def overall_diagnostics(
     desk: NamedDependency[Desk], user: NamedDependency[User], filters: NamedDependency[Filters]
 ) -> Diagnostics:
-    return await Diagnosing(desk.db).over(user, filters)
+    return await RecordDiagnostics(desk.db).over(user, filters)
 
 
 @get("/records/{record_id:str}/diagnostics", summary="Coverage, rework, staleness and returns")
 async def record_diagnostics(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Diagnostics:
-    return await Diagnosing(desk.db).of(user, record_id)
+    return await RecordDiagnostics(desk.db).of(user, record_id)
 
 
 @post("/records/{record_id:str}/archive", summary="Take a record out of lists", status_code=200)

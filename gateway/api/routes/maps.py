@@ -20,7 +20,8 @@ from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.shapes import Body, Page, PageSize, typed
 from factdesk.gateway.exports.mermaid import MAP_FILES, MapFormat, export_map
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps import Aliases, Maps
+from factdesk.gateway.services.maps.aliases import Aliases
+from factdesk.gateway.services.maps.maps import Maps
 
 Shown = Literal["json", "mermaid"]
 OneView = Annotated[View | None, QueryParameter(description="Default: all; for Mermaid, the graph")]

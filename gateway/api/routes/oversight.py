@@ -10,7 +10,7 @@ from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body, Page
 from factdesk.gateway.services.connections import Connections, ModelList, Tried
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.spending import UsageSummary, usage_over
+from factdesk.gateway.services.usage import UsageSummary, usage_over
 
 
 class NamedModel(Body):

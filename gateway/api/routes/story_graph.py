@@ -1,4 +1,4 @@
-"""Reading and correcting the story graph. Every route answers 409 while the Supervisor is off."""
+"""Reading and correcting the story graph. Every route answers 409 while it is turned off."""
 
 from typing import Annotated, Literal
 
@@ -26,9 +26,9 @@ from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.api.shapes import Body, Page, PageSize
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.ingest import Outcome
-from factdesk.gateway.services.story.carrying import Carrying
 from factdesk.gateway.services.story.corrections import Corrections
 from factdesk.gateway.services.story.graph import StoryGraph
+from factdesk.gateway.services.story.reuse import StoryReuse
 from factdesk.store.conversations import Message
 
 Moment = Annotated[str | None, QueryParameter(description="An ISO date (UTC) or time; inclusive")]
@@ -213,21 +213,21 @@ async def undo_story_correction(
 async def story_follow_up(
     data: JSONBody[FollowUp], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Message:
-    return await Carrying(desk).follow_up(user, **dict(data))
+    return await StoryReuse(desk).follow_up(user, **dict(data))
 
 
 @post("/story-graph/notes/preview", summary="Findings as a library note, unsaved", status_code=200)
 async def preview_story_note(
     data: JSONBody[NoteToPreview], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> NotePreview:
-    return await Carrying(desk).preview_note(user, **dict(data))
+    return await StoryReuse(desk).preview_note(user, **dict(data))
 
 
 @post("/story-graph/notes", summary="Save the note that was previewed")
 async def save_story_note(
     data: JSONBody[NoteToSave], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Outcome:
-    return await Carrying(desk).save_note(user, **dict(data))
+    return await StoryReuse(desk).save_note(user, **dict(data))
 
 
 ROUTES = [

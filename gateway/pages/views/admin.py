@@ -14,14 +14,14 @@ from factdesk.agents.sources.registry import ADDABLE
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.administration import Groups, Users
 from factdesk.gateway.services.connecting import Connecting
 from factdesk.gateway.services.connections import Connections
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.fleet import Fleet
-from factdesk.gateway.services.rights import require_admin
-from factdesk.gateway.services.spending import usage_over
 from factdesk.gateway.services.storage import Storage
+from factdesk.gateway.services.usage import usage_over
 from factdesk.store.users import DEFAULT_GROUP
 
 ROLES = get_args(UserRole)

@@ -9,7 +9,7 @@ from litestar.params import FromPath
 from factdesk.contracts.people import User
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.purging import Purging
+from factdesk.gateway.services.purges import Purges
 
 
 @get("/admin/purge/{kind:str}/{target_id:str}")
@@ -20,8 +20,8 @@ async def purge(
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
-    purging = Purging(desk.db)
-    look = purging.preview_document if kind == "documents" else purging.preview_record
+    purges = Purges(desk.db)
+    look = purges.preview_document if kind == "documents" else purges.preview_record
     return screen.render("desk/purge.html", kind=kind, preview=await look(user, target_id))
 
 

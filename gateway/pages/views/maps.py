@@ -23,9 +23,10 @@ from factdesk.contracts.maps.model import (
 )
 from factdesk.contracts.people import User
 from factdesk.gateway.pages.screen import Html, Screen
-from factdesk.gateway.pages.views.supervisor_names import newest_versions
+from factdesk.gateway.pages.views.story_names import newest_versions
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps import Aliases, Maps
+from factdesk.gateway.services.maps.aliases import Aliases
+from factdesk.gateway.services.maps.maps import Maps
 
 Part = Literal["node", "edge", "branch", "event"]
 

@@ -13,8 +13,7 @@ from factdesk.contracts.task import Mode
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.archiving import is_deletable
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.listing import Listing, end_of, start_of, words_of
-from factdesk.gateway.services.owners import colleagues_of
+from factdesk.gateway.services.listing import Listing, colleagues_of, end_of, start_of, words_of
 from factdesk.gateway.services.templates import Templates
 from factdesk.store.listing import Filters, Sort
 

@@ -14,8 +14,8 @@ from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.sources_original import beside
 from factdesk.gateway.pages.views.sources_text import paragraphs_of, stretch_at, stretches_of
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.histories import history_of
 from factdesk.gateway.services.materials import Basket
+from factdesk.gateway.services.source_history import history_of
 
 
 @get("/sources/{source_id:str}")

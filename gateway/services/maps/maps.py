@@ -38,8 +38,8 @@ from factdesk.contracts.standalone import MapRequest, NewMap
 from factdesk.contracts.values import Language
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps.builds import build
-from factdesk.gateway.services.maps.diving import DeepDive
-from factdesk.gateway.services.maps.grounding import grounds_for
+from factdesk.gateway.services.maps.deep_dive import DeepDive
+from factdesk.gateway.services.maps.edit_sources import grounds_for
 from factdesk.gateway.transfer.maps import imported_map
 from factdesk.store import records, rights, standalone
 from factdesk.store.maps import changing, maps, snapshots

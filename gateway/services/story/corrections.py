@@ -12,7 +12,7 @@ from factdesk.agents.story.searching import indexed
 from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.story import graph as story
-from factdesk.contracts.story.findings import Found
+from factdesk.contracts.story.findings import NewItem
 from factdesk.contracts.story.graph import Correction, CorrectionAction, ItemKind, StoryItem
 from factdesk.contracts.values import one_line
 from factdesk.gateway.services.desk import Desk
@@ -60,7 +60,7 @@ class Corrections:
                 line = await graph.row(connection, user, story_line_id)
                 if line.type != "story_line":
                     raise BadInput(f"{story_line_id} is not a story line")
-                found = Found(
+                found = NewItem(
                     *(new_id("own"), type, kind, line.id, graph.holders_of(line), time.time(), ""),
                     state="added" if type == "entity" else None,
                 )
@@ -141,14 +141,16 @@ def _worded(own: Own, kind: str, title: str, text: str) -> Own:
 
 async def _between(
     connection: AsyncConnection, user: User, kind: ItemKind, from_id: str | None, to_id: str | None
-) -> Found:
+) -> NewItem:
     if not from_id or not to_id or from_id == to_id:
         raise BadInput("a relation needs two different ends, `from_id` and `to_id`")
-    first, second = [graph.found_of(await graph.row(connection, user, i)) for i in (from_id, to_id)]
+    first, second = [
+        graph.new_item_of(await graph.row(connection, user, i)) for i in (from_id, to_id)
+    ]
     if (holders := first.holders.joined(second.holders)) is None:
         raise BadInput("a relation can span at most two records and two documents")
     titles = [(await graph.get(connection, user, id_)).title[:90] for id_ in (from_id, to_id)]
-    return Found(
+    return NewItem(
         *(new_id("own"), "relation", kind, first.line_id, holders, time.time(), " → ".join(titles)),
         references=(*first.references[:1], *second.references[:1]),
         passages=(*first.passages[:1], *second.passages[:1]),

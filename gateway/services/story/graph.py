@@ -29,7 +29,7 @@ from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.story.paging import offset_of, paged
 from factdesk.store import packages, records
 from factdesk.store.database import Database
-from factdesk.store.story import contexts, graph, history, material, preferences, unread
+from factdesk.store.story import contexts, graph, preferences, read_sources, subjects, unread
 from factdesk.store.story.tables import items
 
 MAX_QUERY_CHARACTERS = 1000
@@ -119,14 +119,14 @@ class StoryGraph:
             shown, more = paged(found, limit, offset)
             ends = {id_ for each in (item, *shown) for id_ in (each.from_id, each.to_id) if id_}
             linked = await graph.by_ids(connection, user, ends - {e.id for e in (item, *shown)})
-            read, lost, reviewed_at = await history.tally(connection, user, line_id)
+            read, lost, reviewed_at = await read_sources.tally(connection, user, line_id)
             waiting = len(await unread.parts(connection, user, _scope_of(line or item)))
             total = await graph.count(connection, user, wanted)
             complete = not waiting and len(shown) == total
             return Context(
                 *(item, line, mode, tuple(shown), tuple(linked[id_] for id_ in sorted(linked))),
                 gone=tuple(
-                    await history.lost(connection, user, line_id, MOST_GONE) if lost else ()
+                    await read_sources.lost(connection, user, line_id, MOST_GONE) if lost else ()
                 ),
                 coverage=Coverage(read, lost, waiting, reviewed_at, total, complete),
                 next_cursor=more,
@@ -145,7 +145,7 @@ class StoryGraph:
             if not 1 <= length <= story.MAX_READ_CHARACTERS or offset < 0:
                 most = story.MAX_READ_CHARACTERS
                 raise BadInput(f"length must be between 1 and {most:,}, and offset at least 0")
-            source, then = await history.read(connection, user, source_id)
+            source, then = await read_sources.read(connection, user, source_id)
             if then is None:
                 return SourceText(source, version, None, 0, None, 0, True, _NOTICES[source.state])
             now = await _text_now(connection, source) or then
@@ -160,7 +160,7 @@ class StoryGraph:
             found = await graph.page(
                 connection, user, wanted, graph.NEWEST_FIRST, MOST_OF_A_DOCUMENT
             )
-            if not found and not await material.can_read(connection, user, document_id):
+            if not found and not await subjects.can_read(connection, user, document_id):
                 raise NotFound(f"there is no document {document_id}")
             cites = [each for each in found if each.kind == "depends_on" and each.record_id]
             ids = {each.story_line_id for each in found} | {each.from_id or "" for each in cites}
@@ -204,8 +204,8 @@ def _scope_of(item: StoryItem) -> Scope:
 async def _text_now(connection: AsyncConnection, source: StorySource) -> str | None:
     """None for what cannot change: a decision, or a message."""
     if source.kind == "document" and source.document_id:
-        now_id = await material.current_source_id(connection, source.document_id)
-        return await material.text_of(connection, now_id or "")
+        now_id = await subjects.current_source_id(connection, source.document_id)
+        return await subjects.text_of(connection, now_id or "")
     if source.kind == "report" and source.record_id:
         number = (await records.get(connection, source.record_id)).package_version
         return report_text((await packages.get(connection, source.record_id, number or 0)).content)

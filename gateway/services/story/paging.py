@@ -1,4 +1,4 @@
-"""Cursors of the Supervisor's lists."""
+"""Cursors of the story graph's lists."""
 
 from collections.abc import Sequence
 from typing import TypeVar

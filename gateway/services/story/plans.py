@@ -7,7 +7,7 @@ from factdesk.contracts.errors import BadInput
 from factdesk.contracts.people import User
 from factdesk.contracts.story.reviews import MAX_INTERVAL_MINUTES, HeartbeatPlan, Period, Scope
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.rights import checked_name
+from factdesk.gateway.services.limits import checked_name
 from factdesk.gateway.services.story.reviews import checked_scope
 from factdesk.store.story import plans, preferences
 from factdesk.store.values import to_json

@@ -19,13 +19,13 @@ from factdesk.contracts.story.reviews import (
     Review,
     ReviewStatus,
     Scope,
-    Supervisor,
+    StoryStatus,
 )
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.standalone import wait_for
 from factdesk.gateway.services.story.paging import offset_of, paged
 from factdesk.store import libraries, records, standalone
-from factdesk.store.story import graph, history, preferences, reviews
+from factdesk.store.story import graph, preferences, read_sources, reviews
 from factdesk.store.story.tables import items
 
 MOST_LIVE_REVIEWS = 20  # of one user
@@ -45,12 +45,12 @@ class StoryReviews:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._db, self._settings = desk, desk.db, desk.settings
 
-    async def get(self, user: User) -> Supervisor:
+    async def get(self, user: User) -> StoryStatus:
         async with self._db.read() as connection:
             chosen = await self._preferences(connection, user)
             offered = replace(chosen, use_model=True)
             model = await model_for(connection, self._settings, user.id, offered)
-            return Supervisor(
+            return StoryStatus(
                 **asdict(chosen),
                 model=model[1].model if model else None,
                 last_result_id=await reviews.last_result_id(connection, user.id),
@@ -65,7 +65,7 @@ class StoryReviews:
         period: Period | None = None,
         limits: Limits | None = None,
         use_model: bool | None = None,
-    ) -> Supervisor:
+    ) -> StoryStatus:
         """Turning it off pauses the reviews under way."""
         (period or Period()).validate()
         (limits or Limits()).validate()
@@ -134,7 +134,7 @@ class StoryReviews:
             await preferences.lock(connection, user.id)
             await reviews.order_next(connection, user.id)
 
-        async def look(connection: AsyncConnection) -> standalone.Progress | None:
+        async def look(connection: AsyncConnection) -> standalone.ItemState | None:
             if (await reviews.get(connection, user.id, review_id)).status not in LIVE_REVIEW:
                 return None
             return await standalone.open_of(connection, "story_reviewer", user.id)
@@ -172,7 +172,7 @@ class StoryReviews:
         async with self._db.read() as connection:
             await reviews.get(connection, user.id, review_id)
             await preferences.require_on(connection, user.id)
-            found = await history.of_review(connection, user, review_id, limit + 1, offset)
+            found = await read_sources.of_review(connection, user, review_id, limit + 1, offset)
         return paged(found, limit, offset)
 
     async def _preferences(self, connection: AsyncConnection, user: User) -> Preferences:

@@ -13,10 +13,10 @@ from factdesk.contracts.story.graph import Feedback, Suggestion, SuggestionState
 from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.services.access import own_record
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.story.carrying import carried_item
 from factdesk.gateway.services.story.graph import while_on
 from factdesk.gateway.services.story.notes import whole
 from factdesk.gateway.services.story.paging import offset_of, paged
+from factdesk.gateway.services.story.reuse import carried_item
 from factdesk.store import conversations, records
 from factdesk.store.conversations import Message
 from factdesk.store.story import graph, preferences, suggestions, unread
@@ -80,7 +80,7 @@ class Suggestions:
         return Feedback(True, story, summary, tuple(events), tuple(advice), waiting)
 
     async def send(self, user: User, record_id: str, id_: str) -> Message:
-        """The only way by which the Supervisor's words reach a conversation. It starts no run."""
+        """The only way by which the story graph's words reach a conversation. It starts no run."""
         async with self._db.write() as connection:
             await own_record(connection, user, record_id)
             await preferences.require_on(connection, user.id)

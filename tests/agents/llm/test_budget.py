@@ -7,8 +7,8 @@ from factdesk.agents.runtime.job import LeasedJob
 from factdesk.contracts.maps.model import Recipe
 from factdesk.gateway.cli import check
 from factdesk.gateway.services.maps.maps import Maps
-from factdesk.gateway.services.second_reading import second_reader_for
-from factdesk.gateway.services.spending import usage_over
+from factdesk.gateway.services.second_reader import second_reader_for
+from factdesk.gateway.services.usage import usage_over
 from factdesk.store import allowances, removal
 from tests.agents.roles.writer.prose.endpoint import stand_in
 from tests.agents.runtime.scripted import FILES

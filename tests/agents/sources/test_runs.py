@@ -12,7 +12,7 @@ from factdesk.agents.sources.knowledge_bases.client import Retrieved
 from factdesk.agents.sources.knowledge_bases.snapshot import document_of
 from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.store import usage
-from factdesk.store.gathering.tables import errands
+from factdesk.store.gathering.tables import shared_calls
 from tests.agents.sources.scholarly import Scholarly, paper_pdf, work
 from tests.agents.sources.stand_ins import LOOPBACK, Said, Server, Web, moved, page
 from tests.agents.sources.support import broken_citations, outside
@@ -150,7 +150,7 @@ async def test_a_retried_step_fetches_only_what_it_had_not_finished(tmp_path):
 
 async def unfinished(desk):
     async with desk.db.read() as connection:
-        return await connection.scalar(select(func.count()).where(errands.c.outcome.is_(None)))
+        return await connection.scalar(select(func.count()).where(shared_calls.c.outcome.is_(None)))
 
 
 @pytest.mark.parametrize("mode", ["quick", "deep"])

@@ -7,8 +7,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from factdesk.contracts.errors import WrongState
-from factdesk.store.gathering import errands, services, tables
-from factdesk.store.gathering.errands import Errand
+from factdesk.store import shared_calls
+from factdesk.store.gathering import services, tables
+from factdesk.store.shared_calls import SharedCall
 from tests.agents.sources.stand_ins import Server
 from tests.agents.sources.support import outside
 
@@ -24,25 +25,27 @@ async def do(desk, operation, *arguments):
         return await operation(connection, *arguments)
 
 
-async def test_an_errand_is_held_for_as_long_as_its_holders_lease(desk):
+async def test_a_call_is_held_for_as_long_as_its_holders_lease(desk):
     desk.plan("One?", "Two?")
     await desk.bench.begin("Both?", web=True)
     due = await desk.bench.drain(until="searcher")
     items = [await desk.bench.transitions.take(each.run_id, each.work_id) for each in due]
-    one, two = [await do(desk, errands.holder, item.run_id, item.id) for item in items]
+    one, two = [(item.run_id, item.lease) for item in items]
 
-    assert await do(desk, errands.take, two, "other") == Errand("taken", two.work_id)
-    assert await do(desk, errands.take, one, "page") == Errand("taken", one.work_id)
-    assert await do(desk, errands.take, two, "page") == Errand("held", one.work_id)
+    assert await do(desk, shared_calls.take, *two, "other") == SharedCall("taken", items[1].id)
+    assert await do(desk, shared_calls.take, *one, "page") == SharedCall("taken", items[0].id)
+    assert await do(desk, shared_calls.take, *two, "page") == SharedCall("held", items[0].id)
 
     await desk.bench.transitions.fail(items[0], "its actor stopped answering")
     with pytest.raises(WrongState):
-        await do(desk, errands.finish, one, "page", "too late")
-    assert await do(desk, errands.take, two, "page") == Errand("taken", two.work_id)
-    await do(desk, errands.finish, two, "page", "read")
+        await do(desk, shared_calls.finish, *one, "page", "too late")
+    assert await do(desk, shared_calls.take, *two, "page") == SharedCall("taken", items[1].id)
+    await do(desk, shared_calls.finish, *two, "page", "read")
 
     await desk.bench.transitions.fail(items[1], "it failed afterwards")
-    assert await do(desk, errands.take, one, "page") == Errand("done", two.work_id, "read")
+    assert await do(desk, shared_calls.take, *one, "page") == SharedCall(
+        "done", items[1].id, "read"
+    )
 
 
 async def test_a_turn_keeps_others_out_until_it_ends_and_a_hold_is_never_shortened(desk):
@@ -66,7 +69,9 @@ async def test_a_cached_reply_lasts_a_day(desk, monkeypatch):
 
 
 async def test_the_migration_makes_these_tables(desk):
-    ours = {table.name for table in (tables.errands, tables.outside_replies, tables.service_turns)}
+    ours = {
+        table.name for table in (tables.shared_calls, tables.outside_replies, tables.service_turns)
+    }
 
     def differences(connection):
         options = {

@@ -1,6 +1,6 @@
 import asyncio
 
-from factdesk.store import replies
+from factdesk.store import idempotency
 from tests import postgres
 from tests.agents.runtime.scripted import FILES
 
@@ -85,5 +85,5 @@ async def test_no_secret_and_nothing_purged_is_kept(office):
 
 async def test_a_key_is_forgotten_after_its_time(office, monkeypatch):
     author = await office.hire("author")
-    monkeypatch.setattr(replies, "KEPT_SECONDS", -1)
+    monkeypatch.setattr(idempotency, "KEPT_SECONDS", -1)
     assert len({(await post(author, "/records", TASK)).json()["id"] for _ in range(2)}) == 2

@@ -7,7 +7,7 @@ import litestar.router
 
 from factdesk.agents.settings import Settings
 from factdesk.gateway.api import app as api
-from factdesk.gateway.api.routes import supervisor
+from factdesk.gateway.api.routes import story_reviews
 
 
 def test_defaults_are_kept_in_whatever_order_a_path_lists_its_handlers(monkeypatch):
@@ -15,7 +15,9 @@ def test_defaults_are_kept_in_whatever_order_a_path_lists_its_handlers(monkeypat
         return sorted(set(handlers), key=lambda each: max(each.http_methods), reverse=True)
 
     monkeypatch.setattr(litestar.router, "unique", writers_first)
-    monkeypatch.setattr(api, "gathered", lambda _, name: getattr(supervisor, name, []))  # quicker
+    monkeypatch.setattr(
+        api, "gathered", lambda _, name: getattr(story_reviews, name, [])
+    )  # quicker
     app = api.build_app(SimpleNamespace(settings=Settings()), None, asyncio.Event())
     types = app.openapi_schema.to_schema()["components"]["schemas"]
     # PUT /supervisor has these as optional, and GET /supervisor with their defaults.

@@ -4,7 +4,7 @@ import pytest
 
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.usage import ModelCall
-from factdesk.store import overview, runs, usage
+from factdesk.store import runs, usage
 from tests.agents.roles.writer.prose.endpoint import KEY, Refusal, Reply, in_turn, stand_in
 from tests.agents.runtime.scripted import finished
 from tests.agents.sources.stand_ins import Said, Server, Web
@@ -71,7 +71,7 @@ async def test_a_test_calls_that_one_service_and_no_page_shows_a_key(tmp_path):
 
 
 async def test_usage_adds_up_by_user_and_model(site, monkeypatch):
-    monkeypatch.setattr(overview, "CALLS_AT_ONCE", 2)
+    monkeypatch.setattr(usage, "CALLS_AT_ONCE", 2)
     bench, admin = site.bench, await site.signed_in()
     assert "Nothing was run" in (await opened(admin, "/admin/usage")).text_content()
     run_id = (await finished(bench)).latest_run.id

@@ -20,7 +20,7 @@ from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.render.report import report_of
 from factdesk.gateway.services.changes import compare
 from factdesk.gateway.services.decisions import Resolve
-from factdesk.gateway.services.purging import Purging
+from factdesk.gateway.services.purges import Purges
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer import importing, opening
 from factdesk.store import packages
@@ -211,7 +211,7 @@ async def test_a_record_that_people_have_worked_on(desk):
     assert await stated(desk, copy) == await stated(desk, record)
     assert copy.latest_run.status == "completed"
 
-    await Purging(desk.db).document(desk.user, passage.source_id, "Private.", copies=False)
+    await Purges(desk.db).document(desk.user, passage.source_id, "Private.", copies=False)
     data = await transfers(desk).pack(desk.user, record.id)
     assert report.sources[0].digest.encode() not in data
     assert await stated(desk, await imported(desk, data)) == await stated(desk, record)

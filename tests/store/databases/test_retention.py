@@ -8,7 +8,7 @@ from factdesk.gateway.services import storage
 from factdesk.store import tables
 from factdesk.store.allowances import DAY_SECONDS
 from factdesk.store.gathering import services
-from factdesk.store.gathering.tables import errands, outside_replies
+from factdesk.store.gathering.tables import outside_replies, shared_calls
 from tests import postgres
 from tests.gateway.services.administration.office import open_office
 from tests.gateway.services.administration.test_deleting import gather
@@ -43,7 +43,7 @@ async def test_old_events_and_caches_go_and_the_record_can_still_be_checked(
         )
         for record in (old, recent, live):
             errand = {"run_id": record.latest_run.id, "key": "k", "work_id": "w", "lease": "l"}
-            await connection.execute(errands.insert(), errand)
+            await connection.execute(shared_calls.insert(), errand)
     path, told = f"/records/{old.id}", await office.bench.events(old)
     readings = ("/report", "/package", "/diagnostics", "/runs")
     before = [await author.get(path + each) for each in readings]

@@ -40,9 +40,9 @@ class Answer(Generic[T]):
 async def ask(gathering: GatherContext, call: Call[T], *meters: Meter) -> Answer[T]:
     """Every attempt costs a tool call, and the first one also costs `meters`."""
     key = f"call:{call.identity}"
-    errand = await gathering.take(key)
-    outcome = await gathering.see_through(key, errand, lambda: _make(gathering, call, meters))
-    if outcome.fault and gathering.request.effort and errand.work_id != gathering.holder.work_id:
+    shared = await gathering.take(key)
+    outcome = await gathering.see_through(key, shared, lambda: _make(gathering, call, meters))
+    if outcome.fault and gathering.request.effort and shared.work_id != gathering.lease.work_id:
         # An earlier round's failure may have passed.
         again = f"{key}/{gathering.request.effort}"
         outcome = await gathering.once(again, lambda: _make(gathering, call, meters))

@@ -19,13 +19,15 @@ from factdesk.contracts.passages import Passage
 from factdesk.contracts.usage import TOOL_BUDGETS, Meter
 from factdesk.contracts.values import Language, Value, text_digest
 from factdesk.contracts.work import SearchRequest
+from factdesk.store import shared_calls
 from factdesk.store.database import Database
-from factdesk.store.gathering import errands, snapshots
-from factdesk.store.gathering.errands import Errand, Holder
+from factdesk.store.gathering import snapshots
+from factdesk.store.leases import Lease
+from factdesk.store.shared_calls import SharedCall
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.5  # for an errand in another actor; one in this actor rings when it ends
+POLL_SECONDS = 0.5  # for a call in another actor; one in this actor rings when it ends
 
 
 class Outcome(Value, frozen=True):
@@ -40,7 +42,7 @@ class Outcome(Value, frozen=True):
         return self.fault.startswith("spent_")
 
 
-Bells = WeakValueDictionary[tuple[str, str], asyncio.Event]  # by run and errand, while awaited
+Bells = WeakValueDictionary[tuple[str, str], asyncio.Event]  # by run and call, while awaited
 Work = Callable[[], Awaitable[str | Snapshot]]
 
 
@@ -50,7 +52,8 @@ class GatherContext:
     settings: Settings
     db: Database
     budget: Budget
-    holder: Holder
+    run_id: str
+    lease: Lease
     library_id: str
     bells: Bells
     first_to_want: dict[str, object] = field(default_factory=dict)  # shared within one work item
@@ -90,27 +93,27 @@ class GatherContext:
         """Does the work unless it has been done in this run, or waits for whoever is at it."""
         return await self.see_through(key, await self.take(key), work)
 
-    async def look(self, key: str) -> Errand:
+    async def look(self, key: str) -> SharedCall:
         async with self.db.read() as connection:
-            return await errands.look(connection, self.holder.run_id, text_digest(key))
+            return await shared_calls.look(connection, self.run_id, text_digest(key))
 
-    async def take(self, key: str) -> Errand:
-        """Never waits. Whoever takes an errand must `see_through` it."""
-        if (errand := await self.look(key)).state != "free":
-            return errand
+    async def take(self, key: str) -> SharedCall:
+        """Never waits. Whoever takes a call must `see_through` it."""
+        if (shared := await self.look(key)).state != "free":
+            return shared
         async with self.db.write() as connection:
-            return await errands.take(connection, self.holder, text_digest(key))
+            return await shared_calls.take(connection, self.run_id, self.lease, text_digest(key))
 
-    async def see_through(self, key: str, errand: Errand, work: Work) -> Outcome:
-        while errand.state in ("held", "free"):
-            bell = self.bells.setdefault((self.holder.run_id, key), asyncio.Event())
+    async def see_through(self, key: str, shared: SharedCall, work: Work) -> Outcome:
+        while shared.state in ("held", "free"):
+            bell = self.bells.setdefault((self.run_id, key), asyncio.Event())
             # Looked at after the bell is hung, so that no ring is missed.
-            if (errand := await self.take(key)).state == "held":
+            if (shared := await self.take(key)).state == "held":
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):
                         await bell.wait()
-        if errand.state == "done":
-            return msgspec.json.decode(errand.outcome, type=Outcome)
+        if shared.state == "done":
+            return msgspec.json.decode(shared.outcome, type=Outcome)
         try:
             made = await work()
         except Fault as fault:
@@ -137,12 +140,12 @@ class GatherContext:
         """One transaction: whoever sees the outcome can search the snapshot."""
         name = text_digest(key)
         async with self.db.write() as connection:
-            await errands.finish(connection, self.holder, name, encoded(outcome))
+            await shared_calls.finish(connection, self.run_id, self.lease, name, encoded(outcome))
             if snapshot:
                 await snapshots.keep(
                     connection, self.library_id, name, snapshot.card, snapshot.document, passages
                 )
-        if bell := self.bells.pop((self.holder.run_id, key), None):
+        if bell := self.bells.pop((self.run_id, key), None):
             bell.set()
         return outcome
 

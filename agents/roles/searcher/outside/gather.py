@@ -20,7 +20,7 @@ from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.language import language_of
 from factdesk.contracts.work import SearchRequest
 from factdesk.store.database import Database
-from factdesk.store.gathering import errands, snapshots
+from factdesk.store.gathering import snapshots
 
 READERS = 3
 READ_SECONDS = 90
@@ -51,11 +51,18 @@ class Gatherer:
 
     async def gather(self, request: SearchRequest, job: Job) -> Gathered:
         async with self._db.write() as connection:
-            holder = await errands.holder(connection, job.run_id, job.work_id)
             library_id = await snapshots.library_for(connection, job.run_id)
         wanted = self._wanted.setdefault(job, {})
         gathering = GatherContext(
-            request, self._settings, self._db, job.budget, holder, library_id, self._bells, wanted
+            request,
+            self._settings,
+            self._db,
+            job.budget,
+            job.run_id,
+            job.lease,
+            library_id,
+            self._bells,
+            wanted,
         )
         task = request.task
         papers = task.papers or bool(task.starting_papers)

@@ -19,7 +19,7 @@ from factdesk.agents.sources.web.pages import MAX_REDIRECTS, Moved, Page, fetch_
 from factdesk.agents.sources.web.urls import origin_of
 from factdesk.contracts.claims import Shortfall
 from factdesk.store.gathering import services
-from factdesk.store.gathering.errands import Errand
+from factdesk.store.shared_calls import SharedCall
 
 # Failed pages are replaced as often as pages were wanted, so that siblings keep their share.
 FEWEST_REPLACEMENTS = 3
@@ -60,7 +60,7 @@ class PageFetcher:
         waited for.
         """
         waiting = deque(targets)
-        others: list[tuple[Target, Errand]] = []
+        others: list[tuple[Target, SharedCall]] = []
 
         async def read_one() -> None:
             while waiting and not self.is_done:
@@ -69,11 +69,11 @@ class PageFetcher:
                 self._tried.add(target.url)
                 gathering, key = self._gathering, f"page:{target.url}"
                 is_first = gathering.wants_first(key)
-                errand = await (gathering.take if is_first else gathering.look)(key)
-                if not is_first or errand.work_id != gathering.holder.work_id:
-                    others.append((target, errand))
+                shared = await (gathering.take if is_first else gathering.look)(key)
+                if not is_first or shared.work_id != gathering.lease.work_id:
+                    others.append((target, shared))
                     continue
-                if not (fault := await self._visit(target, errand)):
+                if not (fault := await self._visit(target, shared)):
                     self.read_by_us += 1
                     return
                 self._turned_down += fault in _BEFORE_THE_FETCH
@@ -82,17 +82,17 @@ class PageFetcher:
                 self.is_done |= self._turned_down > FREE_REPLACEMENTS
 
         await together(read_one() for _ in range(wanted - self.read_by_us))
-        await together(self._visit(target, errand) for target, errand in others)
+        await together(self._visit(target, shared) for target, shared in others)
 
     async def join(self, target: Target) -> None:
         """Waits for a page only if somebody has taken it on."""
-        errand = await self._gathering.look(f"page:{target.url}")
-        if errand.state != "free" and target.url not in self._tried:
-            await self._visit(target, errand)
+        shared = await self._gathering.look(f"page:{target.url}")
+        if shared.state != "free" and target.url not in self._tried:
+            await self._visit(target, shared)
 
-    async def _visit(self, target: Target, errand: Errand) -> str:
+    async def _visit(self, target: Target, shared: SharedCall) -> str:
         """The code of the fault, if there was one."""
-        gathering, outcome = self._gathering, await self._follow(target, errand)
+        gathering, outcome = self._gathering, await self._follow(target, shared)
         if outcome.is_spent:
             self.is_done = True
             gathering.search_failed(self._subject, outcome.detail)
@@ -106,14 +106,14 @@ class PageFetcher:
                 )
         return outcome.fault
 
-    async def _follow(self, target: Target, errand: Errand) -> Outcome:
+    async def _follow(self, target: Target, shared: SharedCall) -> Outcome:
         """Each hop is an errand that ends before the next begins, so no two can wait in a ring."""
         url = target.url
         for hop in range(MAX_REDIRECTS + 1):
             if hop:
-                errand = await self._gathering.take(f"page:{url}")
+                shared = await self._gathering.take(f"page:{url}")
             fetch = partial(self._fetch, url, target, is_first=not hop)
-            outcome = await self._gathering.see_through(f"page:{url}", errand, fetch)
+            outcome = await self._gathering.see_through(f"page:{url}", shared, fetch)
             if not (url := outcome.value):
                 return outcome
         code = "too_many_redirects"

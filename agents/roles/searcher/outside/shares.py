@@ -35,7 +35,7 @@ async def share_of(gathering: GatherContext) -> Share:
         return encoded(Share(*(max(math.ceil(n / parts), LEAST_FOR_A_FOLLOW_UP) for n in left)))
 
     # Stored, so that another attempt at this step aims at the same.
-    outcome = await gathering.once(f"share:{gathering.holder.work_id}", of_what_is_left)
+    outcome = await gathering.once(f"share:{gathering.lease.work_id}", of_what_is_left)
     return msgspec.json.decode(outcome.value, type=Share)
 
 

@@ -50,8 +50,8 @@ async def gather_web(gathering: GatherContext, share: Share, fetcher: PageFetche
 
 async def _is_ours(gathering: GatherContext, engine: Client[Result], search: Search) -> bool:
     key = f"call:{engine.search(search.wording, page=search.page).identity}"
-    errand = await gathering.look(key)
-    is_ours = errand.state == "free" or errand.work_id == gathering.holder.work_id
+    shared = await gathering.look(key)
+    is_ours = shared.state == "free" or shared.work_id == gathering.lease.work_id
     return is_ours and gathering.wants_first(key)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from factdesk.contracts.errors import Forbidden
 from factdesk.contracts.task import Task
+from factdesk.contracts.usage import ModelCall
 from factdesk.store import allowances, records, usage
 from factdesk.store.allowances import Allowance, Spent, refusal_by
 from tests.gateway.services.administration.office import Person
@@ -120,7 +121,8 @@ async def test_a_quota_holds_under_a_rush_and_deleting_wins_nothing_back(office,
     for record in (await author.get("/records", status="running"))["items"]:
         await author.do("POST", f"/records/{record['id']}/cancel")
         async with office.db.write() as connection:
-            await usage.adjust(connection, record["latest_run"]["id"], "tokens", 70)
+            call, run_id = ModelCall("writer", "m", 70), record["latest_run"]["id"]
+            await usage.begin_call(connection, author.user.id, call, 70, run_id)
             await records.change(connection, record["id"], status="failed")
         await author.do("DELETE", f"/records/{record['id']}")
     assert (await author.get("/me"))["spent"] == {"runs": 2, "tokens": 140, "running": 0}

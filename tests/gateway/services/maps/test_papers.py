@@ -4,7 +4,7 @@ from factdesk.agents.maps.aliases import alias_table
 from factdesk.agents.maps.matching import best_first, wanted_for
 from factdesk.agents.sources.papers.paper import Paper
 from factdesk.contracts.maps.model import Node
-from factdesk.gateway.services.maps import Maps
+from factdesk.gateway.services.maps.maps import Maps
 from factdesk.store import allowances
 from factdesk.store.users import DEFAULT_GROUP
 from tests.agents.roles.writer.prose.endpoint import Refusal, in_turn, stand_in

@@ -13,8 +13,8 @@ from factdesk.contracts.maps.tree import ROOT
 from factdesk.contracts.review import Verdict
 from factdesk.contracts.task import Task
 from factdesk.gateway.services.listing import Listing
-from factdesk.gateway.services.maps import Maps
-from factdesk.gateway.services.purging import Purging
+from factdesk.gateway.services.maps.maps import Maps
+from factdesk.gateway.services.purges import Purges
 from factdesk.gateway.services.transfers import Transfers
 from factdesk.gateway.transfer.opening import Unsound
 from factdesk.store import records
@@ -41,7 +41,7 @@ SECRET = {
 
 async def purge(office, source_id):
     admin = await office.hire("admin-1", "admin")
-    await Purging(office.db).document(admin.user, source_id, "asked", copies=True)
+    await Purges(office.db).document(admin.user, source_id, "asked", copies=True)
 
 
 async def test_a_record_has_its_checked_claims_on_its_map_and_no_others(office, author):

@@ -3,10 +3,10 @@
 from contextlib import asynccontextmanager
 
 from factdesk.gateway.services.decisions import Resolve
-from factdesk.gateway.services.story.carrying import Carrying
 from factdesk.gateway.services.story.corrections import Corrections
 from factdesk.gateway.services.story.graph import StoryGraph
 from factdesk.gateway.services.story.plans import StoryPlans
+from factdesk.gateway.services.story.reuse import StoryReuse
 from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.gateway.services.story.suggestions import Suggestions
 from tests.agents.runtime.scripted import FILES, finished, scripted_bench
@@ -18,7 +18,7 @@ class Analyst:
     def __init__(self, bench, user):
         self.bench, self.user, self.desk = bench, user, bench.desk
         self.reviews, self.graph = StoryReviews(self.desk), StoryGraph(self.desk)
-        self.corrections, self.carrying = Corrections(self.desk), Carrying(self.desk)
+        self.corrections, self.reuse = Corrections(self.desk), StoryReuse(self.desk)
         self.suggestions, self.plans = Suggestions(self.desk), StoryPlans(self.desk)
         url = self.desk.settings.database_url
         self.url = url and url.get_secret_value()  # None on SQLite

@@ -7,7 +7,7 @@ import pytest
 from factdesk.contracts.errors import Forbidden, NotFound
 from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.services.administration import Groups
-from factdesk.gateway.services.purging import Purging
+from factdesk.gateway.services.purges import Purges
 from tests import postgres
 from tests.agents.roles.writer.prose.endpoint import stand_in
 from tests.agents.runtime.scripted import FILES
@@ -89,7 +89,7 @@ async def test_a_purge_leaves_no_word_and_the_next_review_mends_the_rest(me):
     await me.suggestions.send(me.user, other.id, (await me.one("summary")).id)
     assert b"quokka" in postgres.on_disk(me.desk.settings)
 
-    await Purging(me.desk.db).document(me.user, document.document_id, "A court order.")
+    await Purges(me.desk.db).document(me.user, document.document_id, "A court order.")
     assert b"quokka" not in postgres.on_disk(me.desk.settings)
     assert (await me.graph.item(me.user, claim.id)).gone
     assert (await me.graph.read_source(me.user, claim.references[0].source_id)).text is None
@@ -106,7 +106,7 @@ async def test_a_story_line_outlives_one_purged_version(me, which):
     first = await me.record()
     versions = [first, await me.regenerate(first)]
     await me.review()
-    await Purging(me.desk.db).record(me.user, versions.pop(which).id, "Asked for.", copies=False)
+    await Purges(me.desk.db).record(me.user, versions.pop(which).id, "Asked for.", copies=False)
     assert (await me.review()).status == "completed"
     assert {each.record_id for each in await me.find("research", "claim")} == {versions[0].id}
     assert "Found: The bridge" in await me.summary(versions[0])
@@ -117,7 +117,7 @@ async def test_a_story_line_outlives_one_purged_version(me, which):
 async def test_what_is_purged_while_the_model_reads_it_is_not_stored(tmp_path, what):
     async def purge_first(_call):
         if len(model.calls) == 1:
-            await getattr(Purging(me.desk.db), what)(me.user, doomed[what], "Asked for.")
+            await getattr(Purges(me.desk.db), what)(me.user, doomed[what], "Asked for.")
         return NO_NOTES
 
     async with stand_in(purge_first) as model, analyst(tmp_path, **model.settings) as me:

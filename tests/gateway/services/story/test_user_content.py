@@ -81,7 +81,7 @@ async def test_a_follow_up_carries_events_and_their_passages(me):
     await me.review()
     decision = await me.one("decision")
     (at,), (passage,) = decision.references, decision.passages
-    message = await me.carrying.follow_up(
+    message = await me.reuse.follow_up(
         me.user, record_id=record.id, text="Why", item_ids=[decision.id], source_ids=[at.source_id]
     )
     assert [each.id for each in message.carried] == [decision.id, at.source_id]
@@ -90,7 +90,7 @@ async def test_a_follow_up_carries_events_and_their_passages(me):
     chosen = {(each.source_id, each.start) for each in task.materials}
     assert chosen == {(passage.source_id, passage.start), (passage.source_id, None)}
     with pytest.raises(NotFound):
-        await me.carrying.follow_up(me.user, record_id=record.id, text="Why?", item_ids=["evt_0"])
+        await me.reuse.follow_up(me.user, record_id=record.id, text="Why?", item_ids=["evt_0"])
 
 
 async def test_a_note_is_saved_as_previewed_new_or_added_to(me):
@@ -100,22 +100,22 @@ async def test_a_note_is_saved_as_previewed_new_or_added_to(me):
     library_id = await me.bench.library({"plain.txt": "Plain."})
     decision, claim = await me.one("decision"), await me.one("claim", query="tunnel")
     new = {"item_ids": [decision.id], "library_id": library_id, "title": "桥梁/备忘"}
-    preview = await me.carrying.preview_note(me.user, **new)
+    preview = await me.reuse.preview_note(me.user, **new)
     (plain,) = await me.desk.libraries.documents(me.user, library_id)
     with pytest.raises(WrongState, match="since the preview"):
-        await me.carrying.save_note(me.user, **new | {"title": "Other"}, digest=preview.digest)
-    saved = await me.carrying.save_note(me.user, **new, digest=preview.digest)
+        await me.reuse.save_note(me.user, **new | {"title": "Other"}, digest=preview.digest)
+    saved = await me.reuse.save_note(me.user, **new, digest=preview.digest)
     first = (await me.desk.libraries.source(me.user, saved.id)).document
     assert (saved.name, decision.text in first.text) == ("桥梁 备忘.md", True)
     with pytest.raises(WrongState, match="add to it"):
-        await me.carrying.preview_note(me.user, **new)
+        await me.reuse.preview_note(me.user, **new)
 
     more = {"item_ids": [claim.id], "library_id": library_id, "document_id": saved.document_id}
-    second = await me.carrying.preview_note(me.user, **more)
+    second = await me.reuse.preview_note(me.user, **more)
     assert second.text == f"{preview.text}\n{second.added}\n"
-    assert (await me.carrying.save_note(me.user, **more, digest=second.digest)).version == 2
+    assert (await me.reuse.save_note(me.user, **more, digest=second.digest)).version == 2
     with pytest.raises(BadInput, match="Markdown note"):
-        await me.carrying.preview_note(me.user, **more | {"document_id": plain.document_id})
+        await me.reuse.preview_note(me.user, **more | {"document_id": plain.document_id})
     await me.review(scope=Scope(library_ids=(library_id,)))
     assert await me.find("decision") == [decision]  # a note about a decision is no second one
 
@@ -124,8 +124,8 @@ async def test_a_note_is_saved_as_previewed_new_or_added_to(me):
 async def test_of_two_saves_of_one_note_neither_writes_over_the_other(me, monkeypatch, is_new):
     async def save(item, **where):
         asked = {"item_ids": [item.id], "library_id": library_id, "title": "Notes", **where}
-        preview = await me.carrying.preview_note(me.user, **asked)
-        return await me.carrying.save_note(me.user, **asked, digest=preview.digest)
+        preview = await me.reuse.preview_note(me.user, **asked)
+        return await me.reuse.save_note(me.user, **asked, digest=preview.digest)
 
     async def overtaken(*arguments):
         monkeypatch.undo()
