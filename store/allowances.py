@@ -27,7 +27,7 @@ _OWNED_RUNS = runs.join(records, records.c.id == runs.c.record_id)
 
 @dataclass(frozen=True)
 class Allowance:
-    """Null is no limit. People write it, so it is a dataclass, which Pydantic can validate."""
+    """A group's limits; null is none. People write it, so it is a dataclass for Pydantic."""
 
     research: bool = True
     models: tuple[str, ...] | None = None  # by their names in the settings
@@ -37,7 +37,7 @@ class Allowance:
 
 
 class Spent(Value, frozen=True):
-    """By one user, in the last 24 hours."""
+    """What one user has used in the last 24 hours."""
 
     runs: int
     tokens: int
@@ -126,7 +126,7 @@ def refusal_by(
 
 
 async def of_user(connection: AsyncConnection, user_id: str) -> list[Allowance]:
-    """Those of the user's groups. The default group's is for whoever has no other."""
+    """Returns the allowances of the user's groups, or the default group's if they have none."""
     mine = select(memberships.c.group_id).where(memberships.c.user_id == user_id)
     found = await of_groups(
         connection, or_(allowances.c.group_id.in_(mine), allowances.c.group_id == DEFAULT_GROUP)

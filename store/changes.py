@@ -24,7 +24,7 @@ class Watch:
             waiting.get_loop().call_soon_threadsafe(waiting.cancel)
 
     async def wait(self, seconds: float | None) -> bool:
-        """True, and at once, if it has been woken since the last call. For one task at a time."""
+        """Returns True if woken, now or since the last call. One task may wait at a time."""
         self._waiting = asyncio.get_running_loop().create_future()
         try:
             if not self._is_woken:

@@ -31,7 +31,7 @@ class Stored(NamedTuple):
 
 
 async def listed(connection: AsyncConnection) -> list[Stored]:
-    """Oldest first. For a writer, they stay so until its transaction ends."""
+    """Returns the connections, oldest first. A writer holds them until its transaction ends."""
     await locks.hold(connection, "origin", ["connections"])
     query = select(connections.c.kind, connections.c.name, connections.c.settings)
     return [Stored(*row) for row in await connection.execute(query.order_by("created_at"))]

@@ -59,13 +59,13 @@ class Database:
 
     @property
     def file(self) -> Path | None:
-        """None on PostgreSQL."""
+        """The SQLite file, or None on PostgreSQL."""
         name = self._reader.url.database
         return Path(name) if name else None
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
-        """One consistent view."""
+        """Opens a transaction that sees one consistent view."""
         with _explaining():
             async with self._reader.begin() as connection:
                 yield connection
@@ -89,7 +89,7 @@ class Database:
 
     @asynccontextmanager
     async def outside_transactions(self) -> AsyncIterator[AsyncConnection]:
-        """For PostgreSQL's VACUUM."""
+        """Opens a connection in autocommit mode, for PostgreSQL's VACUUM."""
         with _explaining():
             async with self._writer.connect() as connection:
                 yield await connection.execution_options(isolation_level="AUTOCOMMIT")

@@ -28,7 +28,7 @@ _STEERING = ("supervise", "rule")  # steps of every run, whether or not it rewor
 
 
 class SourceCoverage(Value, frozen=True):
-    """Of the versions that the records stand on."""
+    """The coverage of the package versions that the records stand on."""
 
     answered: int  # this and the next two count sub-questions
     thin: int

@@ -22,7 +22,7 @@ class EarlierCall(Value, frozen=True):
 async def claim(
     connection: AsyncConnection, user_id: str, key: str, call: str
 ) -> EarlierCall | None:
-    """None if the key is new, and now this call's. Of two at once, the insert picks one."""
+    """Claims a key, and returns None if it was new. Of two calls at once, the insert picks one."""
     now = time.time()
     mine = replies.c.user_id == user_id
     await connection.execute(delete(replies).where(mine, replies.c.expires_at < now))
@@ -52,7 +52,7 @@ async def release(connection: AsyncConnection, user_id: str, key: str) -> None:
 
 
 async def blank(connection: AsyncConnection) -> None:
-    """Any of them may hold purged words. The keys stay, so that no call is made twice."""
+    """Blanks every reply, as any may hold purged words. The keys stay, so no call is made twice."""
     await connection.execute(update(replies).values(reply=None))
 
 

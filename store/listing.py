@@ -53,7 +53,7 @@ async def page(
     filters: Filters = NOT_ARCHIVED,
     sort: Sort = "-created",
 ) -> tuple[list[Record], Position | None]:
-    """With the position from which the next page goes on."""
+    """Returns a page of records, and the position from which the next page goes on."""
     ids, last = await ids_of_page(connection, user, limit, after, filters, sort)
     rows: dict[str, Row[Any]] = {
         row.id: row for row in await connection.execute(RECORDS.where(_c.id.in_(ids)))
@@ -69,7 +69,7 @@ async def ids_of_page(
     filters: Filters,
     sort: Sort,
 ) -> tuple[list[str], Position | None]:
-    """But for a search, it reads `ix_records_listed` alone: another column slows every list."""
+    """Returns a page of ids. But for a search it reads only `ix_records_listed`, to stay quick."""
     key = (_SORTED_BY[sort.removeprefix("-")], _c.id)
     falling = sort.startswith("-")
     query = select(*key).where(

@@ -31,7 +31,7 @@ _HOLD = text("SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint
 
 
 def are_needed(connection: AsyncConnection) -> bool:
-    """Whether this is a write transaction that others may run beside."""
+    """Says whether this is a write transaction that others may run beside."""
     inner = connection.sync_connection
     return bool(inner and inner.get_execution_options().get("beside_others"))
 

@@ -82,7 +82,7 @@ async def keep(connection: AsyncConnection, card: SourceCard, data: bytes, reade
 
 
 async def pass_on(connection: AsyncConnection, old_id: str, new_id: str) -> None:
-    """To a version that differs only in what it may be used for."""
+    """Gives a version's file to its successor, which differs only in what it may be used for."""
     found = await connection.execute(select(originals).where(originals.c.source_id == old_id))
     if row := found.mappings().first():
         await connection.execute(insert(originals), {**row, "source_id": new_id})

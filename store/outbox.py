@@ -55,7 +55,7 @@ async def withdraw(connection: AsyncConnection, items: ColumnElement[bool]) -> N
 async def due(
     connection: AsyncConnection, beside_run: str | None = None, share: int = BATCH
 ) -> list[Announcement]:
-    """What to send now: of every owner, or of the one whose run is named.
+    """Returns what to send now: every owner's, or that of the owner whose run is named.
 
     An owner has at most `share` announcements on a role's queue, and the rest wait here. So the
     queue, which is first come, first served, gives owners turns. Of one owner's runs, those that
@@ -68,7 +68,7 @@ async def due(
 
 @cache
 def _due(*, of_one_owner: bool) -> Executable:
-    """Built once: every hand-off asks twice, and building it costs more than running it."""
+    """Builds the query once: every hand-off runs it, and building it costs more than running it."""
     item, unsent = work_items.c, outbox.c.sent_at.is_(None)
     awaited = or_(runs.c.kind.in_(("plan", "check")), records.c.kind == "answer")
     place = func.row_number().over(

@@ -14,7 +14,7 @@ _twin, _its_document = sources.alias(), documents.alias()
 
 
 async def among(connection: AsyncConnection, cards: Collection[SourceCard]) -> frozenset[str]:
-    """Those whose library no longer holds their text for the same use.
+    """Returns the sources whose library no longer holds their text for the same use.
 
     A file that was renamed, put back or unreadable for a while still says what it said.
     """

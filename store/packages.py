@@ -57,7 +57,7 @@ async def get(connection: AsyncConnection, record_id: str, version: int) -> Pack
 async def as_stored(
     connection: AsyncConnection, record_id: str, version: int
 ) -> tuple[Package, str]:
-    """With the JSON that its digest was made from."""
+    """Returns the package, and the JSON that its digest was made from."""
     query = select(packages).where(packages.c.record_id == record_id, packages.c.version == version)
     row = (await connection.execute(query)).first()
     if row is None:
@@ -99,7 +99,7 @@ async def _rule_again(connection: AsyncConnection, package: Package) -> Ruling:
 
 
 async def has_same_text(connection: AsyncConnection, package: Package, digest: str) -> bool:
-    """Whether `digest` names this version, or the one that a check made it from."""
+    """Says whether `digest` names this version, or the one that a check made it from."""
     if digest != package.parent or package.version == 1:
         return digest == package.digest
     parent = await get(connection, package.content.identity.record_id, package.version - 1)
@@ -127,7 +127,7 @@ async def ruling_on(connection: AsyncConnection, package: Package) -> Ruling:
 
 
 async def rule_again_on_citers(connection: AsyncConnection, source_id: str) -> None:
-    """Called in the transaction that adds or retires a source, so its citers show it at once."""
+    """Updates the review state of a source's citers, in the transaction that adds or retires it."""
     citers = await connection.execute(
         select(record_table.c.id, record_table.c.package_version)
         .join(record_sources)
@@ -158,7 +158,7 @@ async def decided(connection: AsyncConnection, record_id: str) -> tuple[Decision
 
 
 async def decided_up_to(connection: AsyncConnection, package: Package) -> tuple[Decision, ...]:
-    """What was decided on a later version says nothing about this one."""
+    """Returns the decisions up to this version. A later version's say nothing about this one."""
     record_id = package.content.identity.record_id
     later = set(
         await connection.scalars(

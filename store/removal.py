@@ -40,7 +40,7 @@ def with_answers(record_id: str) -> Select[tuple[str]]:
 
 
 async def set_archived(connection: AsyncConnection, record_id: str, since: float | None) -> None:
-    """It is no change to the record, so `updated_at` stays."""
+    """Sets or clears the time of archiving. That is no change, so `updated_at` stays."""
     await connection.execute(
         update(records).where(records.c.id == record_id).values(archived_at=since)
     )
@@ -121,7 +121,7 @@ async def _is_named(connection: AsyncConnection, id_: str) -> bool:
 
 
 async def _unindex(connection: AsyncConnection, library_id: str) -> None:
-    """Its row in `search_libraries` stays: a key used again would revive a Searcher's cache."""
+    """Empties a library's index but keeps its key, whose reuse would revive a Searcher's cache."""
     its = search_libraries.c.library_id == library_id
     key = select(search_libraries.c.key).where(its).scalar_subquery()
     passages = select(search_passages.c.id).where(search_passages.c.library == key)

@@ -47,7 +47,7 @@ async def prune_events(db: Database, ended_before: float) -> int:
 
 
 async def prune_caches(db: Database, older_than: float) -> int:
-    """What runs fetched on their way, and whatever has expired by itself."""
+    """Deletes what runs fetched on their way, and whatever has expired by itself."""
     now = time.time()
     count = await _of_old_runs(db, shared_calls, older_than)
     for table, spent in (

@@ -43,7 +43,7 @@ def may_read(
 async def withheld(
     connection: AsyncConnection, user: User, source_ids: Collection[str], *, or_cited: bool = True
 ) -> set[str]:
-    """Those of the stored versions that the user may not read."""
+    """Returns the stored versions that the user may not read."""
     ids, found = list(source_ids), set[str]()
     query = select(sources.c.id).where(~may_read(user, sources.c.id, or_cited=or_cited))
     for at in range(0, len(ids), IDS_AT_ONCE):
@@ -54,7 +54,7 @@ async def withheld(
 
 
 async def answer_is_withheld(connection: AsyncConnection, user: User, record_id: str) -> bool:
-    """Whether it is another's answer to a follow-up, and may repeat what the user may not read.
+    """Says whether this is another's answer that may repeat what the user may not read.
 
     Until it is written nobody knows what it cites, so only an admin, who may ask, follows its run.
     """
@@ -72,7 +72,7 @@ async def answer_is_withheld(connection: AsyncConnection, user: User, record_id:
 async def closed_libraries(
     connection: AsyncConnection, user_id: str, library_ids: Collection[str]
 ) -> set[str]:
-    """Those that are neither the user's nor shared with them. A deleted one holds nothing."""
+    """Returns the libraries that are not the user's, shared with them, or deleted and so empty."""
     query = select(libraries.c.id).where(
         libraries.c.id.in_(library_ids), libraries.c.owner_id != user_id, ~shared_with(user_id)
     )

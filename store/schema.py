@@ -40,7 +40,7 @@ def revisions() -> list[str]:
 
 
 async def is_current(connection: AsyncConnection) -> bool:
-    """Without importing Alembic, which every command would pay for."""
+    """Compares revisions without importing Alembic, which every command would pay for."""
     known, revision = revisions(), await revision_of(connection)
     if revision and revision not in known:
         raise SetupNeeded(
@@ -51,7 +51,7 @@ async def is_current(connection: AsyncConnection) -> bool:
 
 
 async def upgrade(connection: AsyncConnection, to: str = "head") -> None:
-    """In the caller's transaction, which is the only writer."""
+    """Migrates in the caller's transaction, which is the only writer."""
     if not await is_current(connection):
         on_postgres = connection.dialect.name == "postgresql"
         await connection.run_sync(_upgrade_postgres if on_postgres else _upgrade, to)
@@ -62,12 +62,12 @@ async def revision_of(connection: AsyncConnection) -> str | None:
 
 
 async def size_of(connection: AsyncConnection) -> int:
-    """In bytes, without the write-ahead log."""
+    """Returns the database's size in bytes, without the write-ahead log."""
     return int(await connection.scalar(_SIZE[connection.dialect.name]))
 
 
 async def analyse(connection: AsyncConnection, tables: Iterable[str]) -> None:
-    """After a copy, or PostgreSQL's first plans would be for the rows that it had before."""
+    """Refreshes PostgreSQL's statistics after a copy, or it would plan for the old rows."""
     if connection.dialect.name == "postgresql":
         for name in (*tables, "search_postings"):
             await connection.execute(text(f'ANALYZE "{name}"'))

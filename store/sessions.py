@@ -11,7 +11,7 @@ from factdesk.store.tables import tokens
 
 
 async def spend(connection: AsyncConnection, token: str, purpose: str) -> bool:
-    """False if it was not there, as for the second of two who use one code."""
+    """Deletes a token. Returns False if it was not there, as for the second user of one code."""
     gone = await connection.execute(
         delete(tokens).where(tokens.c.digest == text_digest(token), tokens.c.purpose == purpose)
     )
@@ -19,7 +19,7 @@ async def spend(connection: AsyncConnection, token: str, purpose: str) -> bool:
 
 
 async def seconds_left(connection: AsyncConnection, token: str) -> float:
-    """Without end for a token that does not expire, or is not there."""
+    """Returns a token's remaining life, which is infinite if it does not expire or is not there."""
     query = select(tokens.c.expires_at).where(tokens.c.digest == text_digest(token))
     expires_at: float | None = await connection.scalar(query)
     return math.inf if expires_at is None else expires_at - time.time()

@@ -19,7 +19,7 @@ templates = Table(
 
 
 async def source_of(connection: AsyncConnection, user_id: str, name: str) -> str | None:
-    """None for a built-in template too: no user can take the name of one."""
+    """Returns a user's template as TOML, or None. No user can take a built-in template's name."""
     source: str | None = await connection.scalar(
         select(templates.c.source).where(templates.c.user_id == user_id, templates.c.name == name)
     )
@@ -27,7 +27,7 @@ async def source_of(connection: AsyncConnection, user_id: str, name: str) -> str
 
 
 async def owned(connection: AsyncConnection, user_id: str) -> dict[str, str]:
-    """Each one's source, by name."""
+    """Returns the TOML of each of the user's templates, by name."""
     await locks.hold(connection, "templates", [user_id])
     query = select(templates.c.name, templates.c.source).where(templates.c.user_id == user_id)
     return dict((await connection.execute(query.order_by(templates.c.name))).all())

@@ -124,7 +124,7 @@ async def kept_pack(connection: AsyncConnection, record_id: str) -> bytes | None
 async def forget_packs(
     connection: AsyncConnection, record_ids: Collection[str], text_digests: Collection[str]
 ) -> None:
-    """For a purge, once the texts are gone. A pack cannot be redacted, so it goes whole.
+    """Deletes packs that hold purged texts, once those are gone. A pack cannot be redacted.
 
     Those of these records go, and any other whose history holds one of the texts.
     """

@@ -36,7 +36,7 @@ async def left(connection: AsyncConnection, run_id: str) -> defaultdict[Meter, i
 
 
 async def reserve(connection: AsyncConnection, run_id: str, amounts: Mapping[Meter, int]) -> bool:
-    """All or nothing. The caller holds the run's lock."""
+    """Reserves all of the amounts or none. The caller holds the run's lock."""
     rest = await left(connection, run_id)
     if any(amount > rest[meter] for meter, amount in amounts.items()):
         return False
@@ -93,7 +93,7 @@ async def of_run(connection: AsyncConnection, run_id: str) -> Usage:
 
 
 async def runs_since(connection: AsyncConnection, since: float) -> list[tuple[str, RunStatus, int]]:
-    """Each owner's name, with a status and how many of their runs have it. Plans do not count."""
+    """Counts runs by their owner's name and their status. Plans do not count."""
     query = (
         select(users.c.name, runs.c.status, func.count())
         .select_from(_OWNED_RUNS)
@@ -107,7 +107,7 @@ async def runs_since(connection: AsyncConnection, since: float) -> list[tuple[st
 async def calls_since(
     connection: AsyncConnection, since: float
 ) -> AsyncIterator[tuple[str, ModelCall]]:
-    """With the owner's name. Read in parts, so that a busy year does not fill the memory."""
+    """Yields each call with its owner's name, read in parts so that a busy year fits in memory."""
     query = (
         select(model_calls.c.id, users.c.name, model_calls.c.call)
         .join(users, users.c.id == model_calls.c.owner_id)

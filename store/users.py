@@ -90,7 +90,7 @@ async def accounts(connection: AsyncConnection, user_id: str | None = None) -> l
 
 
 async def active_admins(connection: AsyncConnection) -> list[str]:
-    """Their ids. Locked, so that two admins cannot each remove the other."""
+    """Returns the admins' ids, locked so that two admins cannot each remove the other."""
     admins = select(users.c.id).where(users.c.role == "admin").order_by(users.c.id)
     await locks.hold(connection, "admins")
     return list(await connection.scalars(admins.where(IS_ACTIVE)))
@@ -101,7 +101,7 @@ async def set_role(connection: AsyncConnection, user: User, role: UserRole) -> N
 
 
 async def set_disabled(connection: AsyncConnection, user: User, *, disabled: bool) -> bool:
-    """Whether that is a change."""
+    """Disables or enables a user, and says whether that is a change."""
     await locks.hold(connection, "disabled", [user.id])
     was = await connection.execute(delete(disabled_users).filter_by(user_id=user.id))
     if disabled:

@@ -19,5 +19,5 @@ def iso_time(seconds: float) -> str:
 
 
 def today() -> str:
-    """By the machine's own clock and zone, as a reader of the report would expect."""
+    """Returns the date by the machine's own clock and zone, as a report's reader would expect."""
     return datetime.now(UTC).astimezone().date().isoformat()

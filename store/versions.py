@@ -48,7 +48,7 @@ async def publish(
 
 
 async def retire(connection: AsyncConnection, card: SourceCard) -> None:
-    """It leaves the index, and what cited it turns stale. The snapshot stays for those."""
+    """Takes a version out of the index. What cited it turns stale, and can still open it."""
     await sources.retire(connection, card.id)
     await index.remove(connection, card.id)
     await packages.rule_again_on_citers(connection, card.id)

@@ -43,7 +43,7 @@ class WorkItem(Value, frozen=True):
 
     @property
     def about(self) -> str:
-        """What logs name it by."""
+        """The item's name in logs."""
         return f"run {self.run_id}" if self.run_id else self.subject
 
     @property
@@ -82,7 +82,7 @@ async def enqueue(
 
 
 async def take(connection: AsyncConnection, work_id: str, seconds: float) -> WorkItem | None:
-    """None if it is not waiting: taken, ended or not yet due. So a repeated message is harmless.
+    """Leases an item. Returns None if it is taken, ended or not due, so a repeat is harmless.
 
     Raises ValidationError, which undoes the taking, if a later version wrote its request.
     """
@@ -102,7 +102,7 @@ async def end(
     error: str | None = None,
     seconds: float = 0,
 ) -> bool:
-    """False if the lease is no longer this worker's."""
+    """Ends an item. Returns False if the lease is no longer this worker's."""
     ended = await leases.change(
         connection,
         item.lease,
@@ -126,13 +126,13 @@ async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: 
 
 
 async def put_back(connection: AsyncConnection, item: WorkItem, delay: float) -> None:
-    """As if it had not been taken."""
+    """Queues an item again, as if it had not been taken."""
     if await leases.change(connection, item.lease, status="queued", attempts=item.attempts - 1):
         await outbox.add(connection, item.id, delay)
 
 
 async def put_back_all(connection: AsyncConnection, role: Role) -> None:
-    """What the role's attempts have in hand is dropped, and their items are taken anew."""
+    """Drops what the role's attempts have in hand, so that their items are taken anew."""
     query = select(work_items).where(_item.status == "leased", _item.role == role)
     for row in (await connection.execute(query)).all():
         await put_back(connection, _work_item(row), 0)
@@ -150,7 +150,7 @@ async def cancel(connection: AsyncConnection, which: ColumnElement[bool]) -> Non
 
 
 async def any_open(connection: AsyncConnection, run_id: str | None = None) -> bool:
-    """Of one run, or at all."""
+    """Says whether any item is open: of one run, or at all."""
     of_run = [_item.run_id == run_id] if run_id else []
     query = select(exists().where(_item.status.in_(OPEN_WORK), *of_run))
     return bool(await connection.scalar(query))

@@ -48,7 +48,7 @@ class Accounts:
             return user
 
     async def local_token(self) -> str:
-        """For programs on this machine. Each start of the server voids the one before."""
+        """Issues the token for this machine's programs, and voids the one before."""
         user = await self.local_user()
         async with self._db.write() as connection:
             await users.revoke_tokens(connection, user, "local")
@@ -100,7 +100,7 @@ async def sign_in_path(connection: AsyncConnection, user: User) -> str:
 
 
 async def sign_out_everywhere(connection: AsyncConnection, user: User) -> None:
-    """When a token is voided: whoever had it may have signed in with it."""
+    """Ends all of a user's sessions, since a voided token's holder may have signed in with it."""
     for purpose in ("session", "sign-in"):
         await users.revoke_tokens(connection, user, purpose)
 

@@ -83,7 +83,7 @@ class Users:
             return await users.api_tokens(connection, user)
 
     async def issue_token(self, admin: User, who: str, days: float | None = None) -> NewToken:
-        """For admins only: whoever holds a token that expires must not make one that does not."""
+        """Only an admin may, or the holder of a token that expires could make one that does not."""
         require_admin(admin)
         async with self._db.write() as connection:
             user = await users.find(connection, one_line(who))

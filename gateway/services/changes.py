@@ -160,7 +160,7 @@ class _Wording:
 
 
 def _reworded(old: Mapping[str, _Wording], new: Mapping[str, _Wording]) -> dict[str, str]:
-    """From each new wording to the old one. The likeliest pairs are made first."""
+    """Maps each new wording to the old one. The likeliest pairs are made first."""
     pairs = [
         (-likeness, sorted((new_key, old_key)), new_key, old_key)
         for new_key, after in new.items()

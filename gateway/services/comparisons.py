@@ -27,7 +27,7 @@ class Comparisons:
         against: str | None = None,
         against_version: int | None = None,
     ) -> Comparison:
-        """Unless told, against the parent record, or else the package version before.
+        """Compares with the parent record, or else with the package version before, unless told.
 
         Whichever is named first, it runs from the older to the newer.
         """

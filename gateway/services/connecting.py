@@ -29,7 +29,7 @@ class Connecting:
         self._db, self._live = desk.db, desk.live
 
     async def added(self, admin: User) -> set[tuple[ConnectionKind, str]]:
-        """Those that can be changed here. The rest come from the environment or the file."""
+        """Returns the connections that were added here, and so can be changed here."""
         require_admin(admin)
         async with self._db.read() as connection:
             stored = await connections.listed(connection)

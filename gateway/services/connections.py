@@ -82,7 +82,7 @@ class Connections:
         return await availability(self._settings)
 
     async def test_service(self, admin: User, kind: Kind, name: str) -> Tried:
-        """One search, to this service alone: a paid one bills it."""
+        """Sends one search to this service alone. A paid service bills it."""
         require_admin(admin)
         found = await availability(self._settings, reach=True, only=(kind, name))
         if not found:

@@ -37,7 +37,7 @@ def counterpart(old: Citation, source: Source) -> Citation | None:
 async def as_they_read_now(
     connection: AsyncConnection, user: User, citations: Iterable[Citation]
 ) -> dict[Citation, tuple[Citation, Source]]:
-    """For those that have a counterpart in a newest version which the user may read."""
+    """Returns each citation's counterpart, where the user may read a newest version with one."""
     found = {}
     for old in dict.fromkeys(citations):
         source = await sources.newest(connection, user, old.source_id)

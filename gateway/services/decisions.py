@@ -128,7 +128,7 @@ def _allowed(resolve: Resolve, ruling: Ruling, last: Decision | None) -> OpenIte
 
 
 def _is_beaten_by(last: Decision, resolve: Resolve) -> bool:
-    """Of two editors deciding one version at once, the second must first see what the first did."""
+    """Says whether another editor has decided this version since the caller last looked."""
     both_on_package = last.action in PACKAGE_ACTIONS and resolve.action in PACKAGE_ACTIONS
     return both_on_package and resolve.after != last.id
 

@@ -11,7 +11,7 @@ from factdesk.gateway.services.desk import Desk
 async def dossier_for(
     desk: Desk, user: User, record_id: str, *formats: str, version: int | None = None
 ) -> Dossier:
-    """With all that these formats hold."""
+    """Returns the dossier with all that these formats hold."""
     rows = [FORMATS[name] for name in formats]
     with_sources = any(row.has_sources for row in rows)
     dossier = await desk.reports.dossier(user, record_id, version, with_sources=with_sources)

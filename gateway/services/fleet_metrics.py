@@ -96,7 +96,7 @@ def _counter(
     outcomes: Sequence[str],
     totals: Sequence[Tally],
 ) -> Metric:
-    """With its zeros, since a series that begins at 1 hides that first increase."""
+    """Builds a counter with its zeros, since a series that begins at 1 hides the first rise."""
     counts = Counter({(subject, outcome): 0 for subject in subjects for outcome in outcomes})
     for tally in totals:
         counts[tally.subject, tally.outcome] += tally.times

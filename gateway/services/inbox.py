@@ -74,7 +74,7 @@ class Inbox:
             ], more
 
     async def corrections(self, user: User, outdated: Iterable[Citation]) -> dict[Citation, str]:
-        """What each quote's source says now, as far as the user may read it."""
+        """Returns what each quote's source says now, as far as the user may read it."""
         async with self._db.read() as connection:
             found = await as_they_read_now(connection, user, outdated)
         return {old: new.quote for old, (new, _) in found.items()}

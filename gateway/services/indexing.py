@@ -17,7 +17,7 @@ POLL_SECONDS = 0.5
 
 
 async def across_languages(db: Database, task: Task) -> AsyncIterator[Progress]:
-    """Until the documents in another language have their vectors, since keywords cannot cross.
+    """Yields progress until documents in another language have vectors: keywords cannot cross.
 
     Those documents are embedded first. If the question names documents, no others are waited for.
     """

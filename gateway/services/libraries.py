@@ -76,7 +76,7 @@ class Libraries:
             return [await _library(connection, scope) for scope in scopes]
 
     async def share(self, user: User, library_id: str, group: str) -> Library:
-        """With one of the owner's groups; an admin may share theirs with any."""
+        """Shares a library with one of its owner's groups. An admin may share theirs with any."""
         async with self._db.write() as connection:
             await libraries.check_open(connection, user.id, library_id)
             group_id = await groups.find(connection, one_line(group), seen_by=user)
@@ -84,7 +84,7 @@ class Libraries:
         return await self.get(user, library_id)
 
     async def unshare(self, user: User, library_id: str, group: str) -> Library:
-        """Also from a group that the owner has left."""
+        """Ends a library's sharing with a group, even one that the owner has left."""
         async with self._db.write() as connection:
             await libraries.check_owner(connection, user.id, library_id)
             group_id = await groups.find(connection, one_line(group))
@@ -134,7 +134,7 @@ class Libraries:
 
 
 async def withdraw_in_parts(db: Database, library_id: str, names: list[str]) -> None:
-    """Each part stops other writers, but only briefly."""
+    """Withdraws documents in several transactions, so that other writers wait only briefly."""
     for at in range(0, len(names), WITHDRAWN_AT_ONCE):
         async with db.write(alone=True) as connection:
             await versions.withdraw(connection, library_id, names[at : at + WITHDRAWN_AT_ONCE])

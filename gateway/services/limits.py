@@ -15,7 +15,7 @@ def checked_name(name: str, whose: str) -> str:
 
 
 def lifetime(days: float | None) -> float | None:
-    """In seconds. None is for ever."""
+    """Returns the days in seconds. None stands for ever."""
     if days is not None and not 0 < days <= MAX_DAYS:
         raise BadInput(f"days must be above 0 and at most {MAX_DAYS:,}")
     return days and days * 24 * 60 * 60

@@ -53,7 +53,7 @@ def zone_named(name: str) -> tzinfo:
 
 
 def start_of(moment: str | None, zone: tzinfo | None = UTC) -> float | None:
-    """Of an ISO date or time. One that names no zone is in `zone`; None is this machine's."""
+    """Returns when an ISO date or time starts. If it names no zone, `zone` or local time holds."""
     return _period(moment, zone)[0] if moment else None
 
 

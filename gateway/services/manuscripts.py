@@ -53,7 +53,7 @@ def _letters(text: str) -> str:
 
 
 def body_of(document: Document) -> list[Block]:
-    """Without what an export writes anew: the title, and contents and references with headings."""
+    """Returns the blocks less those that an export writes anew: title, contents and references."""
     kept: list[Block] = []
     emptied = False
     for block in document.blocks:
@@ -107,7 +107,7 @@ class _Builder:
         )
 
     def _sentence(self, place: int, written: str) -> Sentence:
-        """One that the audit passed over is a frame, which is still checked if it asserts."""
+        """A sentence that the audit passed over is a frame, still checked if it asserts."""
         text = _LIST_MARKER.sub("• ", _REFERENCE_MARK.sub("", written).strip())
         audited = self._audited.get(_letters(written))
         if audited is None:

@@ -40,7 +40,7 @@ class Redoing:
 
 
 async def _version_of(connection: AsyncConnection, revision: Revision, made: Package) -> int | None:
-    """Of the base. A refresh may have moved its quotes, so it is known by its text."""
+    """Returns the base's version. A refresh may have moved its quotes, so it is found by text."""
     base = revision.base
     for version in range(made.version - 1, 0, -1):
         content = (await packages.get(connection, base.identity.record_id, version)).content

@@ -15,7 +15,7 @@ from factdesk.store.records import Record
 async def require_shared(
     connection: AsyncConnection, owner_id: str, library_ids: Collection[str]
 ) -> None:
-    """For a record's own libraries, which were its owner's to read when it was made."""
+    """Raises WrongState if one of a record's libraries is no longer shared with its owner."""
     if closed := await rights.closed_libraries(connection, owner_id, library_ids):
         raise WrongState(
             f"the library {min(closed)} is no longer shared with this record's owner, so nothing "

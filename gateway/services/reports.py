@@ -26,7 +26,7 @@ class Reports:
     async def dossier(
         self, user: User, record_id: str, version: int | None = None, *, with_sources: bool = False
     ) -> Dossier:
-        """Of the version that the record stands on, unless another is named."""
+        """Returns the dossier of the version that the record stands on, unless another is named."""
         async with self._db.read() as connection:
             record = await records.visible(connection, user, record_id)
             dossier = await dossier_of(connection, record, version, with_sources=with_sources)

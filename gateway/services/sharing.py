@@ -39,7 +39,7 @@ class Sharing:
             return await share_links.of_record(connection, record_id)
 
     async def readers(self, user: User, record_id: str) -> list[User]:
-        """Its owner first. Links come on top of these."""
+        """Returns who may read the record, its owner first. Links come on top of these."""
         async with self._db.read() as connection:
             owner_id = (await records.visible(connection, user, record_id)).owner_id
             return [
@@ -53,7 +53,7 @@ class Sharing:
             await share_links.revoke(connection, record_id, link_id)
 
     async def open(self, token: str) -> Dossier:
-        """Without the snapshots: a link shows quotes, never whole sources."""
+        """Returns a link's dossier with no snapshots: a link shows quotes, never whole sources."""
         async with self._db.read() as connection:
             link = await share_links.opened_by(connection, token)
             record = await records.get(connection, link.record_id)

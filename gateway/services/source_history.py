@@ -18,7 +18,7 @@ class History(Value, frozen=True):
 
 
 async def history_of(db: Database, user: User, card: SourceCard) -> History:
-    """Only the versions that the user may read: being shown one gives no right to the others."""
+    """Lists only the versions that the user may read: seeing one gives no right to the others."""
     library_id, cards = None, [card]
     async with db.read() as connection:
         with suppress(NotFound):

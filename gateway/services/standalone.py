@@ -33,7 +33,7 @@ async def wait_for(desk: Desk, look: Look, handler: Handler) -> ItemState | None
 
 
 async def _carry_out_here(desk: Desk, found: ItemState, handler: Handler) -> bool:
-    """False if another process has the item, or it is not due."""
+    """Returns False if another process has the item, or it is not due."""
     # Imported here: most commands only read, and would pay for the bus's client.
     from factdesk.agents.runtime.transitions import Transitions
     from factdesk.agents.runtime.worker import Worker

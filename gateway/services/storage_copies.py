@@ -24,7 +24,7 @@ async def back_up(settings: Settings, path: Path) -> Copied:
 
 
 async def restore(settings: Settings, backup: Path) -> tuple[Copied, Path | None]:
-    """With the new name of the embedded database that was there."""
+    """Restores a backup, and returns the new name of the embedded database that was there."""
     make_home(settings)
     async with aclosing(Database(settings.database)) as db:
         try:
@@ -38,7 +38,7 @@ async def restore(settings: Settings, backup: Path) -> tuple[Copied, Path | None
 
 
 async def replace(settings: Settings, backup: Path) -> tuple[Copied, Path]:
-    """With the name of a backup of what was there. Its servers may go on serving."""
+    """Restores a backup under running servers, and returns where the old content was saved."""
     make_home(settings)
     aside = files.free_name(settings.home / "factdesk.db")
     async with aclosing(await Database.open(settings.database)) as db:
@@ -46,7 +46,7 @@ async def replace(settings: Settings, backup: Path) -> tuple[Copied, Path]:
 
 
 async def move(settings: Settings, url: str | None) -> Copied:
-    """To `url`, or else to the settings' own. No server may go on writing what is left behind."""
+    """Moves the database to `url`, or to the settings' own. No server may write the old one."""
     url = url or str(settings.database)
     if not is_postgres(url):
         raise BadInput("give a URL such as postgresql://USER@HOST/DATABASE to move the data to")

@@ -49,7 +49,7 @@ class Transfers:
         return await asyncio.to_thread(packer.zipped)
 
     async def unpack(self, user: User, data: bytes) -> Record:
-        """All or nothing. If there is a report, the record's latest run is its check here."""
+        """Imports a pack, all or nothing. The record's latest run checks its report, if any."""
         arrival, passages = await asyncio.to_thread(_examined, data)
         cards = importing.local_cards([source.card for source in arrival.sources])
         async with self._db.write() as connection:

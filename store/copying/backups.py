@@ -16,7 +16,7 @@ from factdesk.store.database import Database
 
 
 async def back_up(db: Database, path: Path) -> Copied:
-    """One moment of it, while it is in use. It is saved as it is, and not upgraded first."""
+    """Saves one moment of a database that may be in use, as it is and without upgrading it."""
     files.refuse_existing(path)
     with files.draft_in(path.parent) as draft:
         if db.file:
@@ -31,7 +31,7 @@ async def back_up(db: Database, path: Path) -> Copied:
 
 
 async def restore_file(backup: Path, path: Path) -> tuple[Copied, Path | None]:
-    """With the new name of the database that was at `path`."""
+    """Restores into a SQLite file, and returns the new name of the database that was at `path`."""
     await _require_sound(backup)
     with files.draft_in(path.parent) as draft:
         await _upgraded_copy(backup, draft)
@@ -55,7 +55,7 @@ async def load(file: Path, db: Database, scratch: Path) -> Copied:
 
 
 async def replace(file: Path, db: Database, aside: Path) -> Copied:
-    """In one transaction, while it is in use. What it held until then is saved at `aside`."""
+    """Replaces a live database's rows in one transaction. The old content is saved at `aside`."""
     async with _current(file, aside.parent) as source, db.write(alone=True) as target:
         await back_up(db, aside)
         copied = await replacing.replace(source, target)

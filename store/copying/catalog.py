@@ -49,7 +49,7 @@ async def names(connection: AsyncConnection) -> list[str]:
 
 
 async def tables(connection: AsyncConnection) -> list[TableClause]:
-    """With types that read and write alike on either database."""
+    """Describes each table, with types that read and write alike on either database."""
     return [await connection.run_sync(_described, name) for name in await names(connection)]
 
 
@@ -63,7 +63,7 @@ def _described(connection: Connection, name: str) -> TableClause:
 
 
 async def last_ids(connection: AsyncConnection) -> dict[str, int]:
-    """By table, where it is remembered: ids of rows that have gone are not to be given again."""
+    """Returns each table's last id, where it is remembered, so that no id is given twice."""
     query = (
         "SELECT name, seq FROM sqlite_sequence"
         if connection.dialect.name == "sqlite"

@@ -42,7 +42,7 @@ def draft_in(folder: Path) -> Iterator[Path]:
 
 
 def snapshot(source: Path, draft: Path) -> None:
-    """One moment of a file that may be in use, without the free pages that hold deleted words."""
+    """Copies one moment of a file that may be in use, less the free pages with deleted words."""
     with _opened(source, "ro") as connection:
         connection.execute("VACUUM INTO ?", (str(draft),))
 
@@ -92,7 +92,7 @@ def check(path: Path) -> None:
 
 
 def publish(draft: Path, path: Path) -> None:
-    """One file, on the disk in full before it has its name. It replaces nothing."""
+    """Gives a file its name once it is on the disk in full. It replaces nothing."""
     with _opened(draft, "rw") as connection:
         connection.execute("PRAGMA journal_mode = DELETE")
     _seal(draft)

@@ -20,7 +20,7 @@ _LOCK_NOT_AVAILABLE = "55P03"
 
 
 async def replace(source: AsyncConnection, target: AsyncConnection) -> Copied:
-    """In the caller's transaction, which is the only writer. Who serves, and who may
+    """Copies in the caller's transaction, which is the only writer. Who serves, and who may
     come in, stays."""
     if target.dialect.name == "postgresql":
         await _outwait_readers(target)

@@ -114,7 +114,7 @@ async def _tally(connection: AsyncConnection, table: TableClause) -> _Tally:
 async def _batches(
     connection: AsyncConnection, table: TableClause, tally: _Tally
 ) -> AsyncGenerator[Sequence[Sequence[Any]]]:
-    """They grow while rows prove small, so that memory stays small whatever the table."""
+    """Yields batches that grow while rows prove small, so that memory stays small for any table."""
     async with connection.stream(select(table)) as result:
         size = 1
         while rows := await result.fetchmany(size):

@@ -81,7 +81,7 @@ _LETTERS = _dead(
 async def page(
     connection: AsyncConnection, limit: int, after: str | None = None, *, retryable: bool = False
 ) -> list[DeadLetter]:
-    """Newest first. `after` is the id of the last one of the page before."""
+    """Returns dead letters, newest first. `after` is the last id of the page before."""
     query = _LETTERS.where(_OBSTACLE.is_(None)) if retryable else _LETTERS
     if after:
         then = select(_other.created_at).where(_other.id == after).scalar_subquery()
@@ -92,7 +92,7 @@ async def page(
 
 
 async def find(connection: AsyncConnection, id_: str) -> DeadLetter:
-    """By its own id, or the newest of a run, a record or a review by theirs."""
+    """Finds a dead letter by its id, or the newest of a run, a record or a review by theirs."""
     named = or_(_item.id == id_, _item.run_id == id_, _run.record_id == id_, _review.id == id_)
     row = (await connection.execute(_LETTERS.where(named).limit(1))).first()
     if row is None:
@@ -111,7 +111,7 @@ def _letter(row: Row[*tuple[Any, ...]]) -> DeadLetter:
 
 
 async def resume_review(connection: AsyncConnection, letter: DeadLetter) -> None:
-    """As its owner's `resume` would."""
+    """Queues the failed review again, as its owner's `resume` would."""
     owner = select(_review.user_id).where(_review.id == letter.subject)
     await preferences.lock(connection, (await connection.execute(owner)).scalar_one())
     await reviews.move(connection, letter.subject, ["failed"], "queued")

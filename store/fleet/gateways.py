@@ -41,7 +41,7 @@ async def report(connection: AsyncConnection, gateway: Gateway) -> None:
 
 
 async def leave(connection: AsyncConnection, gateway_id: str) -> None:
-    """Its row stays for a while, so that its release keeps its place."""
+    """Marks a gateway as gone. Its row stays for a while, so that its release keeps its place."""
     gone = update(gateways).values(seen_at=time.time() - SILENT_SECONDS, replicas="[]")
     await connection.execute(gone.where(gateways.c.id == gateway_id))
 
@@ -58,7 +58,7 @@ async def forget_the_gone(connection: AsyncConnection) -> None:
 
 
 async def void_token(connection: AsyncConnection, token: str) -> None:
-    """One gateway's local token, and not those of the others."""
+    """Voids one gateway's local token, and not those of the others."""
     await connection.execute(delete(tokens).filter_by(digest=text_digest(token), purpose="local"))
 
 
@@ -74,7 +74,7 @@ async def living(connection: AsyncConnection) -> list[Gateway]:
 
 
 def leaders(among: Iterable[Gateway]) -> list[Gateway]:
-    """One for each cluster: the longest-serving gateway of the release that arrived last.
+    """Returns each cluster's leader: the longest-serving gateway of the release that came last.
 
     Every gateway works this out alike from the same rows, and an old one that restarts in the
     middle of an upgrade keeps its release's place, so the lead does not go back and forth.

@@ -42,7 +42,7 @@ async def change(
 
 
 async def save(connection: AsyncConnection, changed: StoredMap) -> StoredMap | None:
-    """As `maps.save`, but never with the words of a source that has been purged meanwhile."""
+    """Saves as `maps.save` does, but never the words of a source that was purged meanwhile."""
     if await rests_on_purged(connection, changed.atlas):
         raise TryLater("a source of this map was purged just now; try again", code="map_busy")
     return await maps.save(connection, changed)

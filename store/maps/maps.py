@@ -32,7 +32,7 @@ class StoredMap(Value, frozen=True):
 async def get(
     connection: AsyncConnection, map_id: str, user: User | None = None
 ) -> StoredMap | None:
-    """With a user, only one that they may see."""
+    """Returns the map. With a user, it returns only one that they may see."""
     query = select(maps).where(maps.c.id == map_id)
     if user:
         query = query.where(may_see_records_of(user, maps.c.owner_id))
@@ -62,7 +62,7 @@ async def of_record(connection: AsyncConnection, record: Record) -> StoredMap:
 
 
 async def save(connection: AsyncConnection, changed: StoredMap) -> StoredMap | None:
-    """As its next revision. None if somebody else has written that one first."""
+    """Stores the map's next revision. Returns None if somebody else has written that one first."""
     saved = msgspec.structs.replace(changed, revision=changed.revision + 1, updated_at=time.time())
     values = msgspec.structs.asdict(saved) | {
         "recipe": to_json(saved.recipe),
@@ -92,7 +92,7 @@ async def count_free(connection: AsyncConnection, owner_id: str) -> int:
 async def free_standing(
     connection: AsyncConnection, user: User, limit: int, after: tuple[float, str] | None
 ) -> list[tuple[float, str, MapSummary]]:
-    """Newest first, each with the time at which it was made, and its owner's id."""
+    """Returns the maps of no record, newest first, each with its time and its owner's id."""
     heavy = (maps.c.atlas.name, maps.c.recipe.name)
     query = select(*(column for column in maps.c if column.name not in heavy)).where(
         maps.c.record_id.is_(None), may_see_records_of(user, maps.c.owner_id)

@@ -25,7 +25,7 @@ _WORDED = ("label", "description", "examples", "aliases", "url", "dive")
 
 
 async def erase(connection: AsyncConnection, purged: Collection[str], words: Words) -> list[str]:
-    """In the purge's transaction; `purged` holds source ids. Returns the maps that it changed.
+    """Runs in the purge's transaction; `purged` holds source ids. Returns the changed maps' ids.
 
     It reads every map, since a hand edit may quote a source without naming it.
     """
@@ -117,7 +117,7 @@ class _Eraser:
         ]
 
     def _item(self, item: T, is_needed: bool) -> T | None:
-        """None if it rested on purged sources alone, and nothing by hand hangs on it."""
+        """Returns None for an item that rested on purged sources alone and bears no hand edit."""
         left = [ground for ground in item.sources if ground.source_id not in self._purged]
         is_built = item.origin != "hand" and bool(item.sources)
         # A built item is worded after its first source; a claim, after any of them.

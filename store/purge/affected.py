@@ -45,7 +45,7 @@ class Affected(Value, frozen=True):
 
 
 async def document(connection: AsyncConnection, id_: str) -> Affected:
-    """By its own id, or by that of one of its versions, which is what a report shows."""
+    """Finds a document by its own id, or by one of its versions', which is what a report shows."""
     by_source = select(sources.c.document_id).where(sources.c.id == id_)
     found = await connection.execute(
         select(documents.c.id, documents.c.name, users.c.id, users.c.name)
@@ -89,7 +89,7 @@ async def record_and_versions(connection: AsyncConnection, record_id: str) -> li
 
 
 async def records_holding(connection: AsyncConnection, doomed: Sequence[Affected]) -> list[str]:
-    """Those that found, cited, chose or named one of them. An answer counts as its record."""
+    """Returns the records that found, cited, chose or named one. An answer counts as its record."""
     ids = [card.id for each in doomed for card in each.cards]
     ids += [each.target.id for each in doomed]  # a grid has a row for a document, cited or not
     item = work_items.c

@@ -31,7 +31,7 @@ MARKS: dict[Language, Marks] = {
 
 
 def blank_card(card: SourceCard, language: Language = "en") -> SourceCard:
-    """What is left of a purged snapshot: its ids, and an empty text."""
+    """Returns what is left of a purged snapshot: its ids, and an empty text."""
     name = MARKS[language].short
     return SourceCard(card.id, name, text_digest(""), card.accessed, card.document_id, card.version)
 
@@ -150,14 +150,14 @@ class Redaction:
         return replace(conflict, sides=sides, reason=self._marks.short)
 
     def _finding(self, finding: Finding) -> Finding:
-        """One on a sentence that has since gone may have quoted any source of its section."""
+        """A finding on a sentence since gone may have quoted any source of its section."""
         gone = finding.sentence_id and finding.sentence_id not in self._present
         if finding.sentence_id in self._touched or (gone and finding.section_id in self._sections):
             return replace(finding, reason=self._marks.sentence, fix="", closes_on="", closed_on="")
         return finding
 
     def _verdict(self, verdict: Verdict, doubted: Collection[str]) -> Verdict:
-        """It can no longer be checked, and that is `unknown`."""
+        """Redacts a verdict. A sentence that can no longer be checked is `unknown`."""
         if verdict.sentence_id in doubted or (verdict.span and self._cites([verdict.span])):
             return Verdict(verdict.sentence_id, "unknown", self._marks.cause, verdict.checker)
         return verdict

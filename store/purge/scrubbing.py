@@ -48,7 +48,7 @@ async def scrub_files(db: Database) -> str:
 
 
 def _rewrite(path: Path) -> None:
-    """On a connection of its own, since neither statement may stand in a transaction."""
+    """Rewrites the file on its own connection: neither statement may stand in a transaction."""
     with closing(sqlite3.connect(path, BUSY_MILLISECONDS / 1000, isolation_level=None)) as raw:
         raw.execute("VACUUM")
         busy, _, _ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()

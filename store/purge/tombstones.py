@@ -40,7 +40,7 @@ async def add(connection: AsyncConnection, tombstone: Tombstone) -> None:
 
 
 async def of(connection: AsyncConnection, id_: str) -> Tombstone | None:
-    """By the id of a record, of a document, or of one of its versions."""
+    """Finds a tombstone by the id of a record, of a document, or of one of its versions."""
     by_source = select(purged_sources.c.tombstone_id).where(purged_sources.c.id == id_)
     stored = await connection.scalar(
         select(tombstones.c.tombstone).where(

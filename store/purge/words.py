@@ -32,7 +32,7 @@ class _Token(NamedTuple):
 
 
 class Words:
-    """Of the purged texts. Only hashes are kept, since a text may be a book."""
+    """The words of the purged texts. Only hashes are kept, since a text may be a book."""
 
     def __init__(self, texts: Iterable[str], names: Iterable[str]) -> None:
         self.names = frozenset(filter(None, names))
@@ -47,7 +47,7 @@ class Words:
 
 
 class Mask:
-    """For one record.
+    """Masks the purged words in the texts of one record or map.
 
     `removed` is what it had drawn from the document, in any wording. `kept` is what its other
     sources say, which stays even where the document said the same. `own` is its owner's wording,
@@ -147,7 +147,7 @@ def _statement_key(text: str) -> int:
 
 
 def _runs(tokens: Iterable[_Token]) -> Iterator[tuple[int, Span]]:
-    """For each token, the shortest run that ends with it and weighs enough."""
+    """Yields, for each token, the shortest run that ends with it and weighs enough."""
     run: deque[_Token] = deque()
     texts: deque[str] = deque()
     weight = 0

@@ -43,6 +43,6 @@ def around(item: StoryItem, mode: ContextMode) -> tuple[list[Condition], list[Co
 
 
 def of_document(document_id: str, entity_id: str) -> list[Condition]:
-    """What was found in it, what tells of its changing, and the links to it."""
+    """Selects what was found in a document, what tells of its changing, and the links to it."""
     own = (_ITEM.document_id == document_id) & (_ITEM.type != "entity_change")
     return [or_(own, _ITEM.to_id == entity_id), ~_ITEM.gone]

@@ -49,7 +49,7 @@ def shown_to(user: User) -> Condition:
 
 
 async def row(connection: AsyncConnection, user: User, item_id: str) -> Row[Any]:
-    """Also of an item that the user has removed."""
+    """Returns an item's row, even if the user has removed the item."""
     query = select(items).where(items.c.id == item_id, seen_by(user))
     if (found := (await connection.execute(query)).first()) is None:
         raise NotFound(f"the story graph has no item {item_id}")
@@ -120,7 +120,7 @@ def _peers_query(user: User) -> Select[Any]:
 
 
 async def peers(connection: AsyncConnection, user: User, keys: Collection[str]) -> list[NewItem]:
-    """For each key a few entities: those that the user has ruled on, then the newest."""
+    """Returns a few entities for each key: those that the user has ruled on, then the newest."""
     found: list[NewItem] = []
     for lot in in_lots(keys):
         found += map(new_item_of, await connection.execute(_peers_query(user), {"keys": lot}))
@@ -132,7 +132,7 @@ def holders_of(stored: Row[Any]) -> Holders:
 
 
 def new_item_of(stored: Row[Any]) -> NewItem:
-    """In the reviews' own words. What the user has confirmed or removed counts as confirmed."""
+    """Reads a row in the reviews' own words. One that the user ruled on counts as confirmed."""
     return NewItem(
         *(stored.id, stored.type, stored.kind, stored.line_id, holders_of(stored), stored.time),
         *(stored.title, stored.text),

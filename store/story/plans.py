@@ -54,7 +54,7 @@ async def next_due(connection: AsyncConnection) -> float | None:
 
 
 async def due(connection: AsyncConnection, now: float) -> list[tuple[str, str]]:
-    """Each with its user's id."""
+    """Returns the ids of the plans that are due, each with its user's id."""
     query = select(plans.c.id, plans.c.user_id).where(_is_due(now)).order_by(plans.c.next_at)
     return [(id_, user_id) for id_, user_id in await connection.execute(query)]
 

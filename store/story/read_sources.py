@@ -34,7 +34,7 @@ def _query(user: User) -> Select[Any]:
 async def read(
     connection: AsyncConnection, user: User, source_id: str
 ) -> tuple[StorySource, str | None]:
-    """With its text, if it is available."""
+    """Returns a source, with its text if that is available."""
     query = _query(user).add_columns(snapshots.c.text).where(sources.c.id == source_id)
     if (row := (await connection.execute(query)).first()) is None:
         raise NotFound(f"the story graph has no source {source_id}")
@@ -63,7 +63,7 @@ async def lost(
 async def tally(
     connection: AsyncConnection, user: User, line_id: str
 ) -> tuple[int, int, str | None]:
-    """How many of a line's sources were read, how many are lost, and when the last was read."""
+    """Returns how many of a line's sources were read, how many are lost, and the latest time."""
     found = await connection.execute(
         select(func.count(), func.count().filter(~_shown(user)), func.max(sources.c.read_at))
         .select_from(sources.outerjoin(snapshots))

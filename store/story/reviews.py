@@ -161,12 +161,12 @@ async def order_next(connection: AsyncConnection, user_id: str) -> None:
 
 
 async def users_without_work(connection: AsyncConnection) -> Sequence[str]:
-    """Those with a review that could go on, for which no work is open."""
+    """Returns the users who have a review that could go on, and no open work for it."""
     return (await connection.scalars(_WITHOUT_WORK)).all()
 
 
 async def interrupt_all(connection: AsyncConnection) -> None:
-    """What running reviews have in hand is dropped, and they go on from their last batch."""
+    """Drops what running reviews have in hand. They go on from their last batch."""
     await work_items.put_back_all(connection, "story_reviewer")
 
 

@@ -23,7 +23,7 @@ def may_read_document(user: User, id_: ColumnElement[str] | str) -> ColumnElemen
 
 
 def visible(user: User, table: Table) -> ColumnElement[bool]:
-    """For a table with holders."""
+    """Selects the rows of a table with holders that the user may see."""
     held = table.c
     tests = [
         (id_, exists().where(records.c.id == id_, may_see_records_of(user, records.c.owner_id)))

@@ -74,7 +74,7 @@ class FiledDocument(Value, frozen=True):
 async def record_versions(
     connection: AsyncConnection, user: User, record_id: str
 ) -> list[RecordVersion]:
-    """Those versions that have a report, the oldest first."""
+    """Returns the record's versions that have a report, the oldest first."""
     named = records.alias()
     root = select(named.c.root_record_id).where(named.c.id == record_id).scalar_subquery()
     owner = select(named.c.owner_id).where(named.c.id == record_id).scalar_subquery()
@@ -159,7 +159,7 @@ async def seen(connection: AsyncConnection, user: User, subject_id: str) -> dict
 
 
 async def wordings(connection: AsyncConnection, line_id: str) -> dict[str, str]:
-    """From every wording that a line's claims have had to the claim's id."""
+    """Maps every wording that a line's claims have had to the claim's id."""
     item = story.items.c
     rows = await connection.execute(
         select(item.text, item.from_id)
@@ -170,7 +170,7 @@ async def wordings(connection: AsyncConnection, line_id: str) -> dict[str, str]:
 
 
 async def is_line_lost(connection: AsyncConnection, line_id: str) -> bool:
-    """Whether sources have been read for a story line that is no longer there."""
+    """Says whether sources have been read for a story line that is no longer there."""
     return bool(await connection.scalar(_LINE_LOST, {"line": line_id}))
 
 
@@ -199,6 +199,6 @@ async def drawn_on(connection: AsyncConnection, held: Holders) -> list[str]:
 
 
 async def is_mirror(connection: AsyncConnection, library_id: str) -> bool:
-    """Whether the library follows files on disk."""
+    """Says whether the library follows files on disk."""
     origin = select(libraries.c.origin).where(libraries.c.id == library_id)
     return bool(await connection.scalar(origin))

@@ -29,7 +29,7 @@ def with_correction(base: str, corrected: str, new: str) -> str:
 async def carry_correction(
     connection: AsyncConnection, user_id: str, new: Mapping[str, Any]
 ) -> None:
-    """From the summary that the stored row `new` follows. It can be undone like any correction."""
+    """Copies the user's correction from the summary before `new`. It can be undone as usual."""
     earlier = select(items).where(
         items.c.line_id == new["line_id"], items.c.kind == "stage", items.c.id != new["id"]
     )

@@ -43,7 +43,7 @@ def in_lots(things: Iterable[T]) -> Iterator[list[T]]:
 
 
 async def are_there(connection: AsyncConnection, pieces: Sequence[Piece]) -> bool:
-    """False if a record or a library was deleted after the batch had read it."""
+    """Returns False if a record or a library was deleted after the batch had read it."""
     held = {item.holders for piece in pieces for item in piece.items}
     held |= {piece.snapshot.holders for piece in pieces if piece.snapshot}
     for name in ("records", "documents", "libraries"):

@@ -54,7 +54,7 @@ class DeepDive:
 
 
 async def _by_identifier(scholar: Scholar, node: Node) -> list[Matched]:
-    """Of a paper node alone: a method's address may be that of a paper that merely uses it."""
+    """Looks up a paper node alone: a method's address may be that of a paper that only uses it."""
     named = tidied(Paper(doi=doi_in(node.url), arxiv_id=arxiv_id_in(node.url)))
     if node.kind != "paper" or not named.keys:
         return []
@@ -64,7 +64,7 @@ async def _by_identifier(scholar: Scholar, node: Node) -> list[Matched]:
 
 async def _by_search(scholar: Scholar, wanted: Wanted) -> list[Matched]:
     async def search(client: PaperClient) -> list[Paper]:
-        """Within the year first, and no further than to a sure match."""
+        """Searches within the year first, and stops at a sure match."""
         papers: list[Paper] = []
         near = [Years(wanted.year - 1, wanted.year + 1)] if wanted.year else []
         for years in (*near, Years()):

@@ -266,7 +266,7 @@ class Maps:
 
 
 async def _free_standing(connection: AsyncConnection, user: User, map_id: str) -> StoredMap | None:
-    """It repeats its sources' words, so others see it only if they may read all of those."""
+    """Returns the map if the user may see it, which needs the right to every source it quotes."""
     stored = await maps.get(connection, map_id, user)
     if stored is None or stored.owner_id == user.id:
         return stored

@@ -202,7 +202,7 @@ def _scope_of(item: StoryItem) -> Scope:
 
 
 async def _text_now(connection: AsyncConnection, source: StorySource) -> str | None:
-    """None for what cannot change: a decision, or a message."""
+    """Returns the source's present text, or None for a decision or message, which cannot change."""
     if source.kind == "document" and source.document_id:
         now_id = await subjects.current_source_id(connection, source.document_id)
         return await subjects.text_of(connection, now_id or "")

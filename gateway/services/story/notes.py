@@ -13,7 +13,7 @@ _OPENS_BLOCK = re.compile(r"^(?=[#>+=:-])")
 
 
 def whole(item: StoryItem) -> str:
-    """Its title and text, without saying twice what a title only shortens."""
+    """Returns an item's title and text, without the title if that only shortens the text."""
     return lines("" if item.text.startswith(item.title.rstrip("…")) else item.title, item.text)
 
 
@@ -39,7 +39,7 @@ def entry(item: StoryItem) -> str:
 
 
 def as_markdown(document: Document) -> str:
-    """Only a file's text and structure are stored, so emphasis and links do not come back."""
+    """Rebuilds a note's Markdown. Emphasis and links are not stored, so they do not come back."""
     parts = []
     for at, block in enumerate(document.blocks):
         text = document.text[block.start : block.end]

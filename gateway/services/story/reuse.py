@@ -120,7 +120,7 @@ class StoryReuse:
         document_id: str | None,
         title: str,
     ) -> tuple[NotePreview, str]:
-        """With the id of the version that it adds to, which is empty for a new note."""
+        """Returns the note, and the id of the version that it adds to (empty for a new note)."""
         async with while_on(self._db, user) as connection:
             _check_count(len(item_ids))
             await libraries.check_open(connection, user.id, library_id)
