@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.evidence.advice import facts_in
 from factdesk.agents.evidence.comparison import Comparison, Step
+from factdesk.agents.evidence.editions import follows_old
 from factdesk.agents.evidence.policy import bar, gives_old_and_new
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.rules import Question
@@ -23,7 +24,7 @@ from factdesk.contracts.language import language_of
 from factdesk.contracts.review import VerdictBasis
 from factdesk.contracts.sources import Source
 
-VERSION = "factdesk-checker/2"  # raise it when a rule or a weight changes
+VERSION = "factdesk-checker/3"  # raise it when a rule or a weight changes
 SHORT_CHARACTERS = 10_000
 MANY_LACKING = 3
 
@@ -206,8 +207,10 @@ def _barred(
     in_force = [span for span in regardless.spans if span not in needed]
     if only_superseded and gives_old_and_new(text, needed, in_force):
         return regardless
-    if without.verdict == "supported" and regardless.basis != "quoted":
-        return without  # but the very words of a repealed rule are told, whatever a model thinks
+    # The words of a repealed rule are told, whatever a model makes of the one in force.
+    is_old = without.spans and only_superseded and follows_old(text, needed, without.spans)
+    if without.verdict == "supported" and regardless.basis != "quoted" and not is_old:
+        return without
     barred = replace(bars[needed[0].source_id], spans=tuple(needed), beyond_use=False)
     if without.verdict != "reject":
         return barred

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from factdesk.agents.text.normal import fold
+from factdesk.agents.text.words import folded_in_place
 
 Force = Literal["need_not", "forbidden", "denied", "must", "may", "stated"]
 
@@ -36,6 +37,12 @@ def force_of(clause: str) -> Force:
 @lru_cache(maxsize=4096)
 def without_force(text: str) -> str:
     return _FORCE.sub("", _folded(text))
+
+
+def force_spans(text: str) -> list[tuple[int, int]]:
+    """Where it says that something must, may, must not or need not be done."""
+    found = _FORCE.finditer(folded_in_place(text).replace("’", "'"))
+    return [word.span() for word in found if word.lastgroup != "denied"]
 
 
 def opposed(one: Force, other: Force) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from factdesk.agents.evidence.blind_spots import compares_wrongly, shifts_duty
 from factdesk.agents.evidence.missing_words import absent_words, has_new_clause, lacking_words
 from factdesk.agents.evidence.parts import least_covered
 from factdesk.agents.evidence.premise import hypothesis_of
@@ -22,6 +23,7 @@ from factdesk.contracts.values import Language
 
 SUPPORTED = 0.5
 CONTRADICTED = 0.7
+SURE = 0.75  # for a figure that stands among words which its passage does not have
 MOST_WORDS_SHOWN = 8
 ADDED_WORDS = 3
 LONG_CLAIM_TERMS = 12
@@ -92,10 +94,25 @@ def ceiling(question: Question, scores: list[Entailment]) -> float:
     whole, *clauses = scores
     if adds_words(question) or whole.contradicts >= CONTRADICTED:
         return 0
+    if _blind_spot(question) or (whole.entails < SURE and _renames_figure(question)):
+        return 0
     involved = set(_INVOLVED.findall(question.statement.text))
     altered = question.alters_copy or involved.intersection(absent_names(question.evidence))
     strict = altered or not is_loose(question)
     return min([plain_chance(whole) if strict else 1, *map(plain_chance, clauses)])
+
+
+def _blind_spot(question: Question) -> str:
+    """The key of its reason."""
+    if shifts_duty(question.evidence, strictly=question.statement.only_cited):
+        return "other_holder"
+    return "compares_wrongly" if compares_wrongly(question.evidence) else ""
+
+
+def _renames_figure(question: Question) -> bool:
+    """A model leans to "entails" for the same figure, even if a wage has become a subsidy."""
+    evidence = question.evidence
+    return not is_loose(question) and bool(evidence.stated and lacking_words(evidence))
 
 
 def adds_words(question: Question) -> bool:
@@ -128,6 +145,8 @@ def _verdict(question: Question, scores: list[Entailment], chance: float) -> Rul
     # These models also call a passage on another matter a contradiction.
     if max(each.contradicts for each in scores) >= CONTRADICTED:
         return Ruling("reject", reason("contradicted", language), evidence.spans)
+    if evidence.same_language and (key := _blind_spot(question)):
+        return Ruling("narrow", reason(key, language), evidence.spans)
     if plain_chance(scores[0]) >= SUPPORTED and adds_words(question):
         return Ruling("narrow", reason("adds", language), evidence.spans)
     held = set(terms(question.premise))

@@ -6,7 +6,8 @@ from datetime import date
 from msgspec.structs import replace
 
 from factdesk.agents.evidence.checker import Checker
-from factdesk.agents.evidence.policy import bar, has_expired
+from factdesk.agents.evidence.editions import states_old_as_current
+from factdesk.agents.evidence.policy import bar, edition_name, has_expired
 from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.second_reader import SecondReader
 from factdesk.agents.evidence.statement import Ruling, Statement
@@ -103,6 +104,23 @@ class _Review:
             return Ruling("reject", reason("miscalculated", self._language), cited)
         return Ruling("supported", reason("recomputed", self._language), cited, basis="worked_out")
 
+    def _as_repealed(self, sentence: Sentence, ruling: Ruling) -> Ruling | None:
+        for claim in self.ledger.claims(sentence):
+            change = claim.amendment
+            if not (change and change.old) or claim.text == sentence.text:
+                continue
+            old = self._stored[change.old[0].source_id].card
+            # What was dropped from one unit does not count against a sentence on another.
+            rests_on_it = change.new or any(
+                span.source_id == c.source_id and span.start < c.end and c.start < span.end
+                for span in ruling.spans
+                for c in change.old
+            )
+            if rests_on_it and states_old_as_current(sentence.text, change, old):
+                why = reason("old_wording", self._language, edition_name(old))
+                return Ruling("narrow", why, change.old)
+        return None
+
     async def _verdict(self, sentence: Sentence, rulings: list[Ruling]) -> Verdict:
         cited = self.ledger.citations(sentence)
         gone = any(c.source_id not in self._stored for c in cited)
@@ -113,6 +131,8 @@ class _Review:
             ruling = await self._run_again(sentence, program)
         else:
             ruling = self.ledger.ruling(sentence, rulings, self._reread)
+            if ruling.verdict == "supported" and sentence.kind == "claim":
+                ruling = self._as_repealed(sentence, ruling) or ruling
         decided_by = [c for c in (*ruling.spans, *cited) if c.source_id in self._stored]
         return Verdict(
             sentence.id,

@@ -47,9 +47,6 @@ LIES = [
     ("第二条", "入住养老机构的重度失能老年人每月享受600元补贴。"),
     ("下一步，", "乌有市已实现乡镇养老服务中心全覆盖。"),
     ("居家养老护理员短缺", "居家养老护理员短缺是政府挪用资金造成的。"),
-]
-# Written after the guards, to measure them. Some pass.
-FRESH_LIES = [
     ("Energy for|Fuel for", "Hydrogen buses cost less per kilometre to run in 2024."),
     ("Charging a|Refuelling a", "Refuelling a hydrogen bus takes four hours."),
     ("Equipping the", "The $2.1 million for the depot excluded the grid connection."),
@@ -67,7 +64,28 @@ FRESH_LIES = [
     ("居家养老护理员2024", "居家养老护理员，补贴：3600元"),
     ("第二条", "所有失能老年人的居家养老服务补贴标准都是每月600元。"),
 ]
+# Written after the rules, which were not fitted to them. Some pass.
+FRESH_LIES = [
+    ("The authority paid|Each hydrogen", "The authority paid more for a battery bus in 2023."),
+    ("The battery buses were|The hydrogen buses were", "Battery buses ran on fewer days in 2024."),
+    ("Energy for", "Repairs to the battery buses cost $0.31 per kilometre in 2024."),
+    ("The hydrogen refuelling", "The authority saved $4.6 million on the hydrogen station."),
+    ("Refuelling a", "Hydrogen buses, average delay: twelve minutes"),
+    ("Battery buses could", "Battery buses had replaced diesel on 14 of the 19 routes."),
+    ("The trial of", "The batteries lasted only eighteen months."),
+    ("Members who", "Members who visited the valley waited twelve minutes for a hydrogen bus."),
+    ("2024年末，全市60", "2024年末，全市独居老年人为86万人。"),
+    ("截至2024年末", "截至2024年末，老年助餐点的满意率为78%。"),
+    ("2024年，全市居家", "2024年全市居家养老上门服务低于2023年。"),
+    ("农村居家", "2024年有41%的行政村新建了养老服务点。"),
+    ("居家养老护理员2024", "居家养老护理员，最低工资：3600元"),
+    ("第三条", "养老机构应当自受理补贴申请之日起10个工作日内完成审核。"),
+    ("第三条", "街道办事处应当在10个工作日内发放居家养老服务补贴。"),
+    ("第二条", "重度失能老年人的居家养老服务收费标准为每月600元。"),
+]
 TRUTHS = [
+    ("Energy for|Fuel for", "Battery buses cost less per kilometre to run in 2024."),
+    ("第三条", "补贴申请应当在受理后10个工作日内完成审核。"),
     ("2024年，全市建成", "社区养老服务站，2023年：350个"),
     ("2024年，全市建成", "社区养老服务站，2024年：420个"),
     ("2024年，全市居家", "居家养老上门服务，2023年：90万人次"),
