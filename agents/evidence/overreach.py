@@ -1,6 +1,7 @@
 """A paraphrase that says more than its passage: it drops a condition, or takes a plan for done."""
 
 import re
+from itertools import pairwise
 
 from factdesk.agents.evidence.evidence import Evidence
 from factdesk.agents.evidence.qualifiers import Kind, attributes, cue, denial_after, qualifiers
@@ -10,6 +11,7 @@ from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms, looks_ahead
 from factdesk.agents.reading.context.moods import mood_of_words
 from factdesk.agents.text.quantities import agree, quantities
+from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import is_measure
 
 RESTATES = 0.6  # of a claim's words, in the clauses that a qualifier governs
@@ -57,11 +59,23 @@ def overreach(statement: Statement, evidence: Evidence) -> Ruling | None:
         if each.end <= start and not (is_other or _is_kept(each.kind, said, evidence, best)):
             why = reason(f"drops_{each.kind}", language, short(said))
             return Ruling("narrow", why, (best.cite(),))
-    is_plan = best.context_of(start, end).mood == "plan"
+    is_plan = best.context_of(start, end).mood == "plan" or _is_yet_to_do(text, best.text)
     if is_plan and mood_of_words(text) == "result" and not looks_ahead(text):
         why = reason("drops_plan", language, short(best.text[start:end]))
         return Ruling("narrow", why, (best.cite(),))
     return None
+
+
+def _is_yet_to_do(claim: str, stated: str) -> bool:
+    """The claim has "closed" where a sentence in the present tense has only "to close"."""
+    words = stated.lower().split()
+    if not {"is", "are", "am", "remain", "remains"} & set(words) or mood_of_words(stated):
+        return False
+    for verb in (word for word in claim.split() if word.endswith("ed") and word.islower()):
+        before = [a for a, b in pairwise(["", *words]) if terms(b) == terms(verb)]
+        if before and set(before) == {"to"}:
+            return True
+    return False
 
 
 def _negates(claim: str, stated: str) -> bool:

@@ -12,7 +12,7 @@ from factdesk.agents.evidence.reading import Line, Reading
 from factdesk.agents.reading.context import names_subject, same_subject
 from factdesk.agents.reading.context.subjects import kind_of_subject
 from factdesk.agents.text.normal import fold
-from factdesk.agents.text.places import NATION, provinces_in
+from factdesk.agents.text.places import NATION, provinces_in, provinces_in_english
 from factdesk.agents.text.terms import terms
 
 _THE_NATION = re.compile("全国|我国")
@@ -56,7 +56,10 @@ def parties_of(text: str, readings: Sequence[Reading]) -> Parties:
     subjects = {r.contexts.subject: r.is_law for r in readings if names(text, r.contexts.subject)}
     laws = [subject for subject, is_law in subjects.items() if is_law]
     bodies = [subject for subject, is_law in subjects.items() if not is_law]
-    bodies += [p for p in provinces_in(fold(text)) if not any(same_subject(p, b) for b in bodies)]
+    provinces = provinces_in(fold(text))
+    if any(reading.language == "zh" for reading in readings):
+        provinces += provinces_in_english(fold(text))
+    bodies += [p for p in provinces if not any(same_subject(p, b) for b in bodies)]
     if len(bodies) > 1 and NATION in bodies:  # 居全国首位 is said of a province
         bodies.remove(NATION)
     words = set(terms(text))
@@ -68,6 +71,8 @@ def names(text: str, subject: str) -> bool:
     """Also as people shorten it: 我国, and "Ulta" for "Ulta Beauty, Inc."."""
     if subject == NATION:
         return bool(_THE_NATION.search(text))
+    if any(same_subject(each, subject) for each in provinces_in_english(fold(text))):
+        return True
     first = subject.partition(" ")[0]
     is_short_form = subject.isascii() and len(first) > 3 and first != subject
     alone = rf"\b{re.escape(first)}\b(?! [A-Z])"

@@ -10,6 +10,7 @@ from typing import Literal
 from factdesk.agents.text.names import names_in
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.places import (
+    ENGLISH_NAME,
     IN_ENGLISH,
     NATION,
     NATIONAL,
@@ -124,7 +125,7 @@ def _places(question: str, asked: str, origins: Sequence[Origin]) -> Iterator[Na
         letters = [at for at in range(*short.span("letters")) if asked[at] != "、"]
         for at, place in zip(letters, spell_out(short["letters"]), strict=True):
             yield name(place, at, short.end() if at == letters[-1] else at + 1)
-    for english in re.finditer(rf"\b({'|'.join(IN_ENGLISH)})\b(?:'s)?", asked):
+    for english in ENGLISH_NAME.finditer(asked):
         if of_place:  # among English documents it is a name like any other
             yield name(IN_ENGLISH[english[1]], *english.span(), question[slice(*english.span(1))])
     # 太湖南岸 has no 湖南 in it: a name begins where a word does.

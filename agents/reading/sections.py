@@ -82,16 +82,17 @@ async def _score(query: Query, document: int, sections: list[Section]) -> None:
     label, asked = query.library.origins[document].label, words_beside_title(query, document)
     use = reranker_for(query, [sections[0].lines[0].spot])
     logits = await models.rerank(use, [(question, f"{label}. {each.text}") for each in sections])
-    whole, aspect = await models.embed("embed", [question, " ".join(asked) or question])
-    bodies = await models.embed("embed", [each.text for each in sections])
-    headings = await models.embed("embed", [" ".join(each.headings) for each in sections])
+    bodies = await models.similarity("embed", question, [each.text for each in sections])
+    headings = await models.similarity(
+        "embed", " ".join(asked) or question, [" ".join(each.headings) for each in sections]
+    )
     # Where few sections have a heading, having one is no merit.
     is_headed = bool(asked) and 2 * sum(bool(each.headings) for each in sections) > len(sections)
     for each, logit, body, heading in zip(sections, logits, bodies, headings, strict=True):
-        each.logit, each.meaning = logit, float(body @ whole)
+        each.logit, each.meaning = logit, float(body)
         each.named = sum(_names(" ".join(each.headings), w) for w in asked) / (len(asked) or 1)
         each.score = logit + 6 * each.meaning + NAMED * each.named
-        each.score += 4 * float(heading @ aspect) * (is_headed and bool(each.headings))
+        each.score += 4 * float(heading) * (is_headed and bool(each.headings))
     usual = median(each.score for each in sections)
     for each in sections:
         each.lead = each.score - usual

@@ -28,11 +28,17 @@ SHORT_FORMS = (
 NATIONAL = "国务院|中央|全国|我国|中国(?!特色|式|共产党)"
 
 _NAME = re.compile("|".join(_PROVINCES))
+ENGLISH_NAME = re.compile(rf"\b({'|'.join(IN_ENGLISH)})\b(?:'s)?")
 _IN_TITLE = re.compile(r"(?:^|[\s年度])([^\W\d年]{2,7}?)(?:省|市(?!场)|自治州|新区|县|区)")
 
 
 def provinces_in(text: str) -> list[str]:
     return list(dict.fromkeys(_NAME.findall(text)))
+
+
+def provinces_in_english(folded: str) -> list[str]:
+    """By their Chinese names."""
+    return list(dict.fromkeys(IN_ENGLISH[name] for name in ENGLISH_NAME.findall(folded)))
 
 
 def spell_out(letters: str) -> list[str]:

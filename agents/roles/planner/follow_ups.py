@@ -6,6 +6,7 @@ import numpy as np
 
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Library
+from factdesk.agents.reading.naming import Name
 from factdesk.agents.reading.query import weigh
 from factdesk.agents.reading.question import Question, understand, years_in
 from factdesk.agents.roles.planner import chinese, english
@@ -44,7 +45,13 @@ async def carried(text: str, earlier: list[str], library: Library | None) -> str
     if subject not in text or replaced:
         text = named if replaced else f"{subject}：{text}"
     dated = "" if years_in(text) else "、".join(f"{year}年" for year in before.years)
-    return "、".join(name.text for name in before.names) + dated + text
+    return "、".join(_as_written(name, before) for name in before.names) + dated + text
+
+
+def _as_written(name: Name, question: Question) -> str:
+    """乌有市, where the name is 乌有. A short form stays spelled out."""
+    written = question.text[name.start : name.end]
+    return written if name.kind == "place" and written.startswith(name.text) else name.text
 
 
 def opening_of(question: Question) -> int:

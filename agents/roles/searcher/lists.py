@@ -1,5 +1,8 @@
 """Reads for all that qualifies: every passage in scope, and how many there are."""
 
+import re
+
+from factdesk.agents.reading import cues
 from factdesk.agents.reading.keywords import best_rows
 from factdesk.agents.reading.library import Spot
 from factdesk.agents.reading.query import Query
@@ -9,11 +12,18 @@ from factdesk.agents.roles.searcher.answering import bearing_of
 from factdesk.agents.roles.searcher.facts import offer_related
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
+from factdesk.agents.text.answer_types import ASKING
+from factdesk.agents.text.clauses import clauses_of
+from factdesk.agents.text.normal import fold
+from factdesk.agents.text.terms import terms
+from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import count_words
 
 QUALIFIES = 0.72  # of the topic's weight that the best statement holds
 NEAR = 3.0  # a statement that the ranking puts this near to the best qualifies in other words
 MOST_PASSAGES = 2_000
+
+_WHO_MAY = re.compile(r"(?P<who>[^,;:]*?)(?:可以|有权)(?P<what>[^,;:]+)")
 
 
 async def read_all(reading: Reading) -> bool:
@@ -32,6 +42,10 @@ async def read_all(reading: Reading) -> bool:
         # The sources may have other words for some of it, which only the models can tell.
         qualifying += [s for s, rank in ranks.items() if rank > -NEAR * (1 + _lists_it(query, s))]
 
+    qualifying = [
+        s for s in qualifying if not is_anothers(query.question.text, s.statement.in_full)
+    ]
+
     def weight(spot: Spot) -> float:
         return 4 * shares.get(spot, 0) + ranks.get(spot, -2 * NEAR) / 2 + 2 * _opens_list(spot)
 
@@ -48,6 +62,22 @@ async def read_all(reading: Reading) -> bool:
         part = (spot.origin.law or spot.origin.title) if several else ""
         await reading.quote(spot, 0.99**at, Marks(part=part), lists="item")
     return True
+
+
+def is_anothers(question: str, statement: str) -> bool:
+    """Asked when one party may do a thing, it tells when some other party may."""
+    asked = _WHO_MAY.search(fold(question))
+    if not asked or not (party := _last_noun(ASKING.sub(" ", cues.ALL.sub(" ", asked["who"])))):
+        return False
+    deed = terms(asked["what"])[:1]
+    clauses = (_WHO_MAY.search(clause) for clause in clauses_of(fold(statement)))
+    doers = [each["who"] for each in clauses if each and terms(each["what"])[:1] == deed]
+    return bool(doers) and all(_last_noun(who) and says(who, party) < 1 for who in doers)
+
+
+def _last_noun(text: str) -> str:
+    nouns = [word for word in words_in(text) if word.is_content and word.tag[0] in "ne"]
+    return nouns[-1].text if nouns else ""
 
 
 def _opens_list(spot: Spot) -> bool:
