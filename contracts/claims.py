@@ -4,6 +4,9 @@ from typing import Literal
 
 from factdesk.contracts.calculations import Calculation, Program
 from factdesk.contracts.context import Context
+from factdesk.contracts.failures import (
+    StoredFailure,
+)
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Value
 
@@ -127,4 +130,4 @@ class Shortfall(Value, frozen=True):
         "passages_only",
     ]
     subject: str  # the file, the service or the sub-question; for a count, the number
-    detail: str = ""
+    detail: StoredFailure = ""

@@ -2,6 +2,11 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
+from factdesk.contracts.failures import (
+    StoredFailure,
+)
 from factdesk.contracts.values import Value
 
 BlockKind = Literal[
@@ -82,5 +87,9 @@ class Document(Value, frozen=True):
     blocks: tuple[Block, ...]  # in order, never overlapping
     about: About = About()
     guide: dict[GuideField, tuple[Span, ...]] | None = None
-    skipped: tuple[str, ...] = ()  # parts that could not be read, such as scanned pages
+    skipped: tuple[StoredFailure, ...] = ()  # parts that could not be read, such as scanned pages
     tables: tuple[Table, ...] = ()  # none in snapshots that were stored before tables were kept
+
+    def in_english(self) -> "Document":
+        """With what was skipped in words, as earlier releases kept it."""
+        return replace(self, skipped=tuple(map(str, self.skipped)))

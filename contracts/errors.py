@@ -1,11 +1,15 @@
 """Errors whose type tells the caller its next move. `code` is stable; the message is for people."""
 
+from factdesk.contracts.failures import StoredFailure
+
 
 class FactdeskError(Exception):
     code = "failed"
 
-    def __init__(self, message: str, *, code: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, message: StoredFailure, *, code: str = "") -> None:
+        """One that may be stored and shown later takes a `Failure`."""
+        super().__init__(str(message))
+        self.failure = message
         self.code = code or self.code
 
 

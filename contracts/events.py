@@ -4,7 +4,12 @@ from typing import Literal
 
 import msgspec
 
+from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.draft import Section
+from factdesk.contracts.failures import (
+    Failure,
+    in_english,
+)
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.maps.model import EdgeKind, NodeKind
 from factdesk.contracts.review import VerdictKind
@@ -22,6 +27,7 @@ class _Event(msgspec.Struct, frozen=True, tag_field="type"):
 class StatusEvent(_Event, frozen=True, tag="status"):
     status: RunStatus
     message: str = ""  # a retry, a dropped step or a new package version
+    failure: Failure | None = None  # here and below: the code and values of the English text
 
 
 class PartProgress(Value, frozen=True):
@@ -46,6 +52,15 @@ class SourceEvent(_Event, frozen=True, tag="source"):
     grade: Grade | None = None
     error: str | None = None
     partly_read: bool = False  # it is searched, and `error` names only the parts left out
+    failure: Failure | None = None
+
+    @classmethod
+    def of(cls, shortfall: Shortfall, sub_question_id: str | None = None) -> "SourceEvent":
+        error, cause = in_english(shortfall.detail)
+        partly = shortfall.kind == "file_partly_read"
+        return cls(
+            shortfall.subject, None, sub_question_id, error=error, partly_read=partly, failure=cause
+        )
 
 
 class HandoffEvent(_Event, frozen=True, tag="handoff"):
@@ -116,6 +131,7 @@ class DoneEvent(_Event, frozen=True, tag="done"):
     status: RunEnding
     review_state: ReviewState | None = None
     error: str | None = None
+    failure: Failure | None = None
 
 
 Event = (

@@ -22,13 +22,14 @@ class Failure(Value, frozen=True):
 
 # Earlier releases stored the words themselves, and those are shown as they are.
 StoredFailure = Failure | str
+FailureValue = StoredFailure | int | float | tuple[StoredFailure, ...]
 
 
-def failure(code: str, /, **values: str | float | Failure | tuple[StoredFailure, ...]) -> Failure:
-    return Failure(code, dict(values))
+def failure(code: str, /, **values: FailureValue) -> Failure:
+    return Failure(code, values)
 
 
-def together(failures: Iterable[StoredFailure]) -> StoredFailure:
+def as_one(failures: Iterable[StoredFailure]) -> StoredFailure:
     """Several as one. Empty if there are none."""
     each = tuple(dict.fromkeys(failures))
     return failure("common.several", causes=each) if len(each) > 1 else each[0] if each else ""
@@ -59,3 +60,12 @@ def from_column(text: str | None) -> StoredFailure | None:
         return text and msgspec.json.decode(text, type=Failure)
     except msgspec.DecodeError:
         return text
+
+
+def in_english(stored: StoredFailure | None) -> tuple[str | None, Failure | None]:
+    """For the API, which gives the words, and the code beside them where there is one."""
+    return (str(stored), stored) if isinstance(stored, Failure) else (stored, None)
+
+
+def of_role(code: str, role: str, **values: FailureValue) -> Failure:
+    return failure(code, role=failure(f"run.role.{role}"), **values)

@@ -3,6 +3,7 @@
 from factdesk.contracts import standalone, work
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.decisions import Decision
+from factdesk.contracts.failures import StoredFailure
 from factdesk.contracts.gate import Ruling
 from factdesk.contracts.package import Content, LibraryScope, Package
 from factdesk.contracts.states import Role, RunKind, WorkStatus
@@ -75,7 +76,7 @@ class Directed(work.Tagged, frozen=True):
     content_key: str = ""  # names that content, less its execution evidence
     source_ids: tuple[str, ...] = ()  # those of the content that were current when it was made
     hold: bool = False  # the content has an outline and no draft, and waits for approval
-    error: str = ""  # why the run has failed
+    error: StoredFailure = ""  # why the run has failed
 
 
 class Ruled(work.Tagged, frozen=True):

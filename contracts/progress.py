@@ -46,7 +46,7 @@ def source_events(sub_question_id: str, found: work.Found) -> list[Event]:
             for card in cards_used(found)
         ),
         *(
-            SourceEvent(shortfall.subject, None, sub_question_id, error=shortfall.detail)
+            SourceEvent.of(shortfall, sub_question_id)
             for shortfall in found.shortfalls
             if shortfall.kind in ("search_failed", "file_unread")
         ),

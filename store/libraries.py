@@ -9,6 +9,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import Forbidden, NotFound, WrongState
+from factdesk.contracts.failures import (
+    StoredFailure,
+    from_column,
+    to_column,
+)
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
@@ -35,9 +40,9 @@ class Entry(Value, frozen=True):
     document_id: str
     name: str
     fingerprint: str
-    error: str | None
+    error: StoredFailure | None
     card: SourceCard | None
-    skipped: str | None = None  # the parts of that version that were not read
+    skipped: StoredFailure | None = None  # the parts of that version that were not read
 
     @property
     def is_withdrawn(self) -> bool:
@@ -203,7 +208,12 @@ async def entries(
         query = query.where(documents.c.name.in_(names))
     return {
         name: Entry(
-            id_, name, mark, error, card and msgspec.json.decode(card, type=SourceCard), skipped
+            id_,
+            name,
+            mark,
+            from_column(error),
+            card and msgspec.json.decode(card, type=SourceCard),
+            from_column(skipped),
         )
         for id_, name, mark, error, card, skipped in await connection.execute(query)
     }
@@ -215,10 +225,10 @@ async def note_file(
     name: str,
     known: Entry | None,
     fingerprint: str,
-    error: str | None,
+    error: StoredFailure | None,
 ) -> str:
     """Records what was last offered under a name, and returns the document's id."""
-    values = {"fingerprint": fingerprint, "error": error}
+    values = {"fingerprint": fingerprint, "error": to_column(error)}
     if known:
         await connection.execute(
             update(documents).where(documents.c.id == known.document_id), values
@@ -252,8 +262,10 @@ async def shortfalls(connection: AsyncConnection, library_id: str) -> list[Short
         .order_by(documents.c.name)
     )
     return [
-        Shortfall("file_unread", name, error)
-        if error
-        else Shortfall("file_partly_read", name, skipped)
+        Shortfall(
+            "file_unread" if error else "file_partly_read",
+            name,
+            from_column(error or skipped) or "",
+        )
         for name, error, skipped in rows
     ]

@@ -9,6 +9,11 @@ from sqlalchemy import Row, Select, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.failures import (
+    Failure,
+    from_column,
+    in_english,
+)
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
@@ -28,6 +33,7 @@ class RunSummary(Value, frozen=True):
     id: str
     status: RunStatus
     error: str | None
+    failure: Failure | None = None  # the error's code and values
 
 
 class Record(Value, frozen=True):
@@ -44,6 +50,7 @@ class Record(Value, frozen=True):
     root_record_id: str
     package_version: int | None
     last_error: str | None
+    last_failure: Failure | None
     latest_run: RunSummary | None
     questions: tuple[Clarification, ...]
     outline_held: bool
@@ -197,7 +204,9 @@ async def _one(connection: AsyncConnection, query: Select[Any], record_id: str) 
 def record_of(row: Row[Any]) -> Record:
     task = msgspec.json.decode(row.task, type=Task)
     plan = msgspec.json.decode(row.plan, type=Plan) if row.plan else None
-    run = RunSummary(row.latest_run_id, row.run_status, row.run_error) if row.run_status else None
+    why = in_english(from_column(row.run_error))
+    run = RunSummary(row.latest_run_id, row.run_status, *why) if row.run_status else None
+    last_error, last_failure = in_english(from_column(row.last_error))
     return Record(
         id=row.id,
         owner_id=row.owner_id,
@@ -211,7 +220,8 @@ def record_of(row: Row[Any]) -> Record:
         parent_record_id=row.parent_record_id,
         root_record_id=row.root_record_id,
         package_version=row.package_version,
-        last_error=row.last_error,
+        last_error=last_error,
+        last_failure=last_failure,
         latest_run=run,
         questions=msgspec.json.decode(row.questions or "[]", type=tuple[Clarification, ...]),
         outline_held=row.outline_held,

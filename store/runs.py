@@ -11,6 +11,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.events import DoneEvent, Event, SourceEvent, StatusEvent
+from factdesk.contracts.failures import (
+    StoredFailure,
+    from_column,
+    in_english,
+    to_column,
+)
 from factdesk.contracts.orders import Brief, Order, Revision, Turn
 from factdesk.contracts.progress import plan_event
 from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after
@@ -71,10 +77,7 @@ async def begin(
     opening: list[Event] = [StatusEvent("queued")]
     if brief.plan:
         opening.append(plan_event(brief.plan, set()))
-    opening += [
-        SourceEvent(s.subject, error=s.detail, partly_read=s.kind == "file_partly_read")
-        for s in brief.shortfalls
-    ]
+    opening += map(SourceEvent.of, brief.shortfalls)
     await events.append(connection, brief.run_id, opening)
     await call_supervisor(connection, brief.run_id)
 
@@ -99,7 +102,12 @@ async def live(connection: AsyncConnection, run_id: str) -> Run | None:
 
 
 def _run(row: Row[*tuple[Any, ...]]) -> Run:
-    return Run(msgspec.json.decode(row.brief, type=Brief), row.status, row.error, row.last_event_id)
+    return Run(
+        msgspec.json.decode(row.brief, type=Brief),
+        row.status,
+        in_english(from_column(row.error))[0],
+        row.last_event_id,
+    )
 
 
 async def mark_running(connection: AsyncConnection, run: Run) -> None:
@@ -112,7 +120,7 @@ async def end(
     connection: AsyncConnection,
     run: Run,
     ending: RunEnding,
-    error: str | None = None,
+    error: StoredFailure | None = None,
     *,
     show: bool = False,
 ) -> None:
@@ -121,14 +129,16 @@ async def end(
     ended = await connection.execute(
         update(runs)
         .where(runs.c.id == run.id)
-        .values(status=ending, error=error, ended_at=time.time())
+        .values(status=ending, error=to_column(error), ended_at=time.time())
         .returning(runs.c.ended_at - runs.c.created_at)
     )
     await tallies.add(connection, "run", run.brief.kind, ending, max(ended.scalar_one(), 0))
     if run.brief.kind != "plan":
-        await _settle_record(connection, run, ending, error, show)
+        await _settle_record(connection, run, ending, to_column(error), show)
     record = await records.get(connection, run.brief.record_id)
-    await events.append(connection, run.id, [DoneEvent(ending, record.review_state, error)])
+    await events.append(
+        connection, run.id, [DoneEvent(ending, record.review_state, *in_english(error))]
+    )
 
 
 async def _settle_record(
@@ -145,8 +155,8 @@ async def _settle_record(
     status = record_status_after(
         run.brief.kind, ending, had_report=had_report, outline_held=record.outline_held and not show
     )
-    last_error = record.last_error if ending == "cancelled" else error
-    await records.change(connection, record.id, status=status, last_error=last_error)
+    last_error = {} if ending == "cancelled" else {"last_error": error}
+    await records.change(connection, record.id, status=status, **last_error)
 
 
 async def owner_of(connection: AsyncConnection, run_id: str) -> str:

@@ -11,6 +11,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.failures import (
+    as_one,
+    to_column,
+)
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store import locks
@@ -43,7 +47,7 @@ async def add(connection: AsyncConnection, card: SourceCard, document: Document)
             "text_digest": card.digest,
             "card": to_json(card),
             "structure": to_json(replace(document, text="")),
-            "skipped": "; ".join(document.skipped) or None,
+            "skipped": to_column(as_one(document.skipped)) or None,
         },
     )
 

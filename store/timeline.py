@@ -3,6 +3,11 @@
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.failures import (
+    Failure,
+    from_column,
+    in_english,
+)
 from factdesk.contracts.states import RunKind, RunStatus
 from factdesk.contracts.values import Value
 from factdesk.store.tables import packages, runs
@@ -16,6 +21,7 @@ class RunMoment(Value, frozen=True):
     status: RunStatus
     seconds: float | None  # none while it runs
     error: str | None
+    failure: Failure | None = None  # the error's code and values
 
 
 class VersionMoment(Value, frozen=True):
@@ -32,7 +38,14 @@ async def runs_of(connection: AsyncConnection, record_id: str) -> tuple[RunMomen
         .order_by(run.created_at, run.id)
     )
     return tuple(
-        RunMoment(id_, iso_time(began), kind, status, ended and max(ended - began, 0), error)
+        RunMoment(
+            id_,
+            iso_time(began),
+            kind,
+            status,
+            ended and max(ended - began, 0),
+            *in_english(from_column(error)),
+        )
         for id_, began, ended, kind, status, error in rows
     )
 

@@ -20,6 +20,9 @@ from factdesk.agents.sources.papers.citing import citations_among
 from factdesk.agents.sources.papers.paper import Cites
 from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.maps.model import Item, MapContent
 from factdesk.contracts.package import Content
 from factdesk.contracts.settlements import as_decided, settlements
@@ -126,7 +129,7 @@ class MapBuilds:
         if unknown := unknown + len(papers[MOST_PAPERS:]):
             builder.note("note_no_references", count=unknown, whole=len(papers))
             for name, fault in sorted(scholar.failures.items()):
-                builder.note("labelled", name=name, text=fault.told(builder.language))
+                builder.note("labelled", name=name, text=worded(fault.failure, builder.language))
         return found
 
     async def _propose(

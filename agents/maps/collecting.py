@@ -12,6 +12,9 @@ from factdesk.agents.sources.papers.ranking import ranked
 from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.agents.sources.papers.starting import MAX_CHARACTERS, starting_papers
 from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.maps.items import checked_label, shown
 from factdesk.contracts.maps.model import Recipe
 from factdesk.contracts.maps.rebuilding import items_of
@@ -84,7 +87,7 @@ async def papers_for(scholar: Scholar, recipe: Recipe, builder: MapBuilder) -> l
     found = await _search(scholar, recipe.search) if recipe.search else []
     known = [await described(scholar, paper) for paper in given[:MOST_PAPERS]]
     papers = merged([*(paper for paper in known if paper.title), *found])
-    causes = [f"{name}: {f.told('en')}" for name, f in sorted(scholar.failures.items())]
+    causes = [f"{name}: {worded(f.failure, 'en')}" for name, f in sorted(scholar.failures.items())]
     if not papers and not scholar.clients:
         raise WrongState("no paper service is turned on", code="papers_not_set_up")
     if not papers and not scholar.answered:
@@ -96,7 +99,7 @@ async def papers_for(scholar: Scholar, recipe: Recipe, builder: MapBuilder) -> l
     if (whole := len(papers) + len(given[MOST_PAPERS:])) > MOST_PAPERS:
         builder.note("note_documents", shown=len(papers[:MOST_PAPERS]), whole=whole)
     for name, fault in sorted(scholar.failures.items()):
-        builder.note("labelled", name=name, text=fault.told(builder.language))
+        builder.note("labelled", name=name, text=worded(fault.failure, builder.language))
     return papers[:MOST_PAPERS]
 
 

@@ -8,6 +8,9 @@ from factdesk.agents.readers.folders import is_litter
 from factdesk.agents.readers.limits import check_enclosed
 from factdesk.agents.readers.pieces import Extract
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _UTF8_NAMES = 0x800
 
@@ -15,7 +18,7 @@ _UTF8_NAMES = 0x800
 def extract(data: bytes) -> Extract:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if _is_bundle(archive):  # left among the sources, a report would confirm itself
-            raise Unreadable("an evidence bundle is no source", code="unsupported_type")
+            raise Unreadable(failure("file.bundle"), code="unsupported_type")
         members = [member for member in archive.infolist() if not member.is_dir()]
         check_enclosed(len(members))
         named = sorted(zip(_names(members), members, strict=True), key=lambda each: each[0])

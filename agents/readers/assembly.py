@@ -14,12 +14,16 @@ from factdesk.agents.readers.structure import classify, locators, mark_unnumbere
 from factdesk.agents.readers.table_context import with_context
 from factdesk.contracts.documents import Block, Document, GuideField, Span, Table, TableRow
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    as_one,
+    failure,
+)
 
 
 def assemble(extract: Extract) -> Document:
     pieces = with_context(_cleaned(extract.pieces))
     if not pieces:
-        raise Unreadable("; ".join(["the file has no text", *extract.skipped]), code="no_text")
+        raise Unreadable(as_one([failure("file.no_text"), *extract.skipped]), code="no_text")
     mark_contents(pieces)
     mark_list_titles(pieces)
     mark_title(pieces, extract.declared.title)
@@ -40,7 +44,7 @@ def assemble(extract: Extract) -> Document:
         for start, piece, locator in zip(starts, pieces, locators(pieces), strict=True)
     )
     guide = _guide(entries, text, starts) if entries else None
-    skipped = tuple(dict.fromkeys(map(clean, extract.skipped)))
+    skipped = tuple(dict.fromkeys(extract.skipped))
     return Document(text, blocks, about, guide, skipped, _tables(pieces, blocks))
 
 

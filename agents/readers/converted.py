@@ -7,6 +7,9 @@ from pathlib import Path
 from factdesk.agents.readers.extras import INSTALL_LIBREOFFICE, find_libreoffice
 from factdesk.agents.readers.limits import MAX_SECONDS
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 # A document can link to pictures on the web or on this machine, and can hold macros.
 _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
@@ -26,7 +29,9 @@ def convert(data: bytes, suffix: str, target: str) -> bytes:
     program = find_libreoffice()
     if program is None:
         raise Unreadable(
-            f"{suffix} files need LibreOffice: {INSTALL_LIBREOFFICE}, or save the file as {target}",
+            failure(
+                "file.needs_libreoffice", suffix=suffix, target=target, detail=INSTALL_LIBREOFFICE
+            ),
             code="needs_libreoffice",
         )
     with tempfile.TemporaryDirectory(prefix="factdesk-") as name:
@@ -43,8 +48,7 @@ def convert(data: bytes, suffix: str, target: str) -> bytes:
         )
         if not result.exists():
             raise Unreadable(
-                "LibreOffice could not open the file: it is damaged, has a password, or needs"
-                f" LibreOffice {_COMPONENTS[target]}, which is installed separately",
+                failure("file.libreoffice_failed", component=_COMPONENTS[target]),
                 code="damaged_file",
             )
         return result.read_bytes()

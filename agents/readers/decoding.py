@@ -4,6 +4,9 @@ import chardet
 import webencodings
 
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 
 def decode(data: bytes) -> str:
@@ -17,7 +20,7 @@ def decode(data: bytes) -> str:
     )["encoding"]
     if encoding is None:
         raise Unreadable(
-            "the file is not text, or its encoding cannot be told; save it as UTF-8",
+            failure("file.not_text"),
             code="not_text",
         )
     return data.decode(encoding, "replace")

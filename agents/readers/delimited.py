@@ -12,6 +12,9 @@ from factdesk.agents.readers.limits import check_cells, check_characters
 from factdesk.agents.readers.pieces import Extract, visible
 from factdesk.agents.readers.tables import sheet_pieces
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _SEPARATORS = "\t;|,"  # in a tie the earlier wins: a comma is also a decimal mark
 _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n?', re.IGNORECASE)
@@ -50,7 +53,7 @@ def _rows(text: str, separator: str) -> list[list[Cell]]:
             break
         if row and row[-1].endswith(end):
             raise Unreadable(
-                f"the file is damaged: a quotation mark in line {line + 1} is never closed",
+                failure("file.open_quote", line=line + 1),
                 code="damaged_file",
             )
         line = reader.line_num

@@ -77,7 +77,7 @@ def chart_pieces(space: Element, marks: Marks) -> list[Piece]:
             heads = [_title(across, marks), *(name for name, _ in columns)]
             pieces += headed_rows(heads, rows, title, unit)
     if not pieces:
-        marks.left_out["charts without saved data"] += 1
+        marks.left_out["charts_without_saved_data"] += 1
     for piece in pieces:
         piece.row = None
     return pieces or [Piece(title)]

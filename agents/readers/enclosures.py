@@ -4,6 +4,9 @@ from msgspec.structs import replace
 
 from factdesk.agents.readers.limits import check_characters
 from factdesk.contracts.documents import Block, Document, Locator
+from factdesk.contracts.failures import (
+    failure,
+)
 
 
 def with_enclosed(outer: Document, enclosed: list[tuple[str, Document]]) -> Document:
@@ -27,7 +30,7 @@ def with_enclosed(outer: Document, enclosed: list[tuple[str, Document]]) -> Docu
         for table in inner.tables:
             rows = (replace(r, start=r.start + start, end=r.end + start) for r in table.rows)
             tables.append(replace(table, rows=tuple(rows)))
-        skipped += [f"in {name}: {part}" for part in inner.skipped]
+        skipped += [failure("file.within", name=name, cause=part) for part in inner.skipped]
         texts += [name, inner.text]
         start += len(inner.text) + 1
         check_characters(start)

@@ -12,6 +12,9 @@ from factdesk.agents.readers.packages import Package, path_from
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean
 from factdesk.contracts.documents import About
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 # XHTML's <title/> and <a id="x"/> would stay open in HTML.
 _SELF_CLOSED = re.compile(r"<(?!br|hr|img|meta|link|col)(\w+)([^<>]*)/>")
@@ -37,9 +40,9 @@ def _book(package: Package) -> Extract:
     for place in dict.fromkeys(each.get("idref") for each in book.iterfind("{*}spine/{*}itemref")):
         path = path_from(root, items[place].get("href", "")) if place in items else str(place)
         if path in locked:
-            raise Unreadable("the book is protected against copying (DRM)", code="password_needed")
+            raise Unreadable(failure("file.copy_protected"), code="password_needed")
         if path not in package:
-            result.skipped.append(f"the missing chapter {path}")
+            result.skipped.append(failure("file.part.missing_chapter", name=clean(path)))
             continue
         source = _SELF_CLOSED.sub(r"<\1\2></\1>", decode(package.read(path)))
         check_characters(size := size + len(source) // 5)  # most of it may be markup

@@ -68,7 +68,7 @@ def _count_drawings(data: bytes, marks: Marks) -> None:
                 drawing = Package(archive).xml(name)
                 marks.left_out["pictures"] += len(drawing.findall(".//{*}pic"))
                 boxes = drawing.iter("{*}txBody")
-                marks.left_out["text boxes"] += sum(b.find(".//{*}t") is not None for b in boxes)
+                marks.left_out["text_boxes"] += sum(b.find(".//{*}t") is not None for b in boxes)
 
 
 class _Reader:

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 from factdesk.agents.readers.limits import MAX_OCR_PAGES
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
-INSTALL_OCR = "install the OCR extra: pip install 'rapidocr<4' onnxruntime"
+OCR_COMMAND = "pip install 'rapidocr<4' onnxruntime"
+INSTALL_OCR = f"install the OCR extra: {OCR_COMMAND}"
 INSTALL_LIBREOFFICE = "install LibreOffice (https://www.libreoffice.org), so that `soffice` runs"
 
 _LIBREOFFICE = (
@@ -46,10 +50,10 @@ def has_ocr() -> bool:
 def check_ocr(pages: int) -> None:
     """Raises `Unreadable` unless that many scanned pages can be read."""
     if not has_ocr():
-        raise Unreadable(f"a scan has no text without OCR; {INSTALL_OCR}", code="needs_ocr")
+        raise Unreadable(failure("file.needs_ocr", command=OCR_COMMAND), code="needs_ocr")
     if pages > MAX_OCR_PAGES:
         raise Unreadable(
-            f"OCR reads at most {MAX_OCR_PAGES} scanned pages of a file, not {pages}; split it",
+            failure("file.too_many_scans", limit=MAX_OCR_PAGES, pages=pages),
             code="too_many_pages",
         )
 

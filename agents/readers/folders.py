@@ -9,6 +9,9 @@ from pathlib import Path
 
 from factdesk.agents.readers.limits import MAX_FILE_BYTES, check_size
 from factdesk.contracts.errors import BadInput, Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
@@ -90,8 +93,8 @@ def load(path: Path) -> bytes:
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
-                what = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
-                raise Unreadable(f"this is {what}, not a file", code="not_a_file")
+                what = "folder" if stat.S_ISDIR(status.st_mode) else "device"
+                raise Unreadable(failure(f"file.{what}"), code="not_a_file")
             check_size(status.st_size)
             with os.fdopen(descriptor, "rb", closefd=False) as file:
                 data = file.read(status.st_size + 1)
@@ -101,6 +104,6 @@ def load(path: Path) -> bytes:
             os.close(descriptor)
     except OSError as error:
         cause = (error.strerror or str(error)).lower()
-        raise Unreadable(f"the file cannot be opened: {cause}", code="cannot_open") from error
+        raise Unreadable(failure("file.cannot_open", detail=cause), code="cannot_open") from error
     check_size(len(data))
     return data

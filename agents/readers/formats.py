@@ -19,6 +19,9 @@ from factdesk.agents.readers.limits import (
 from factdesk.agents.readers.pieces import Extract, clean
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 # Raise it whenever a file would be read differently, so that stored readings are renewed.
 READER_VERSION = 5
@@ -68,25 +71,25 @@ def _read(name: str, data: bytes, unpacked: _Unpacked, depth: int) -> Document:
     except (Unreadable, ImportError):
         raise
     except RecursionError as error:
-        raise Unreadable("the file is nested too deeply", code="nested_too_deep") from error
+        raise Unreadable(failure("file.nested"), code="nested_too_deep") from error
     except MemoryError as error:
-        raise Unreadable("reading the file needs too much memory", code="memory_limit") from error
+        raise Unreadable(failure("file.memory"), code="memory_limit") from error
     except Exception as error:  # parsers raise every type there is on a damaged file
         detail = clean(f"{type(error).__name__}: {error}")[:150]
-        raise Unreadable(f"the file is damaged ({detail})", code="damaged_file") from error
+        raise Unreadable(failure("file.damaged", detail=detail), code="damaged_file") from error
 
 
 def _with_files(extract: Extract, unpacked: _Unpacked, depth: int) -> Document:
     """A file that cannot be read is told, and the others go on."""
     if depth == MAX_ENCLOSING:
-        raise Unreadable("the file is nested too deeply", code="nested_too_deep")
+        raise Unreadable(failure("file.nested"), code="nested_too_deep")
     unpacked.files += len(extract.enclosed)
     documents = []
     for name, data in extract.enclosed:
         try:
             documents.append((clean(name) or "unnamed", _read(name, data, unpacked, depth + 1)))
         except Unreadable as error:
-            extract.skipped.append(f"in {clean(name)}: {error}")
+            extract.skipped.append(failure("file.within", name=clean(name), cause=error.failure))
         check_unpacked(unpacked.size)
         check_enclosed(unpacked.files)
     if documents and not any(clean(piece.text) for piece in extract.pieces):
@@ -97,13 +100,13 @@ def _with_files(extract: Extract, unpacked: _Unpacked, depth: int) -> Document:
 def _extract(suffix: str, data: bytes, unpacked: _Unpacked) -> Extract:
     """The content outranks the name: sites serve web pages as .doc, and WPS saves .docx as .wps."""
     if suffix not in SUFFIXES:
-        kind = f"{clean(suffix)[:20]} files" if suffix else "files without an extension"
+        key = "file.unsupported" if suffix else "file.no_extension"
         raise Unreadable(
-            f"{kind} are not read; save it as PDF, Word, Excel, HTML or text",
+            failure(key, suffix=clean(suffix)[:20]),
             code="unsupported_type",
         )
     if not data:
-        raise Unreadable("the file is empty", code="no_text")
+        raise Unreadable(failure("file.empty"), code="no_text")
     if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
         return _run("pdf", data)
     if data.startswith(_ZIP):
@@ -126,7 +129,7 @@ def _extract(suffix: str, data: bytes, unpacked: _Unpacked) -> Extract:
         return _run("mail", data)
     if suffix == ".xls" and b"\t" in data[:200] and b"\0\0" not in data[:200]:
         return _run("delimited", data)
-    raise Unreadable(f"the file is damaged, or is not a {suffix} file", code="damaged_file")
+    raise Unreadable(failure("file.other_type", suffix=suffix), code="damaged_file")
 
 
 def _from_archive(suffix: str, data: bytes, unpacked: _Unpacked) -> Extract:
@@ -153,7 +156,7 @@ def _from_archive(suffix: str, data: bytes, unpacked: _Unpacked) -> Extract:
             return _run(reader, data)
     if is_open_document and suffix in _OFFICE:
         return _converted(suffix, data)
-    raise Unreadable(f"the file is a zip archive, not a {suffix} file", code="damaged_file")
+    raise Unreadable(failure("file.other_archive", suffix=suffix), code="damaged_file")
 
 
 def _converted(suffix: str, data: bytes) -> Extract:

@@ -22,6 +22,9 @@ from factdesk.agents.readers.tables import form_field, table_pieces
 from factdesk.agents.readers.wrapping import join_lines, paragraphs, wrap_width
 from factdesk.contracts.documents import About, BlockKind
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
@@ -61,7 +64,7 @@ def from_text(source: str) -> Extract:
     drop_unseen(page, marks)
     pieces = _Walk(marks, 0).through(content_of(page))
     _mark_title(pieces, declared.title)
-    scripted = ["its content is drawn by scripts; save the page as PDF"]
+    scripted = [failure("file.part.scripted")]
     return Extract(pieces, declared, scripted if has_scripts and not pieces else marks.skipped())
 
 
@@ -88,7 +91,7 @@ def _parse(source: str) -> HtmlElement:
     page = etree.fromstring(source.encode() + b"<p></p>", parser)
     if any("depth" in error.message for error in parser.error_log):
         raise Unreadable(
-            "the page's elements are nested deeper than the limit of 2,048 levels",
+            failure("file.elements_nested", limit=2048),
             code="nested_too_deep",
         )
     return page if page is not None else lxml.html.Element("html")

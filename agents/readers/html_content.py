@@ -43,7 +43,7 @@ def drop_unseen(page: HtmlElement, marks: Marks) -> None:
         for each in page.iterdescendants()
         if Mark.HIDDEN in mark_of(each) and Mark.HIDDEN not in mark_of(each.getparent())
     ]
-    marks.left_out["hidden text"] += sum(
+    marks.left_out["hidden_text"] += sum(
         each.tag in ("tr", "td") or each.text_content().rstrip().endswith((".", "。"))
         for each in hidden
     )

@@ -22,6 +22,9 @@ from factdesk.agents.readers.limits import (
 from factdesk.agents.readers.page_request import PageRequest
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import TryLater, Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 # -P: a user's own `html.py` or `csv.py` in the working folder must not be imported.
 _COMMAND = (sys.executable, "-P", "-m", worker.__name__)
@@ -90,9 +93,7 @@ class IsolatedReader:
             try:
                 reply = await self._attempt(name, data, page)
             except _WorkerDied as error:
-                raise Unreadable(
-                    "the file crashed its reader; it is probably damaged", code="reader_crashed"
-                ) from error
+                raise Unreadable(failure("file.crashed"), code="reader_crashed") from error
         if reply.refusal:
             raise Unreadable(reply.refusal.message, code=reply.refusal.code)
         return reply
@@ -162,13 +163,12 @@ class IsolatedReader:
     def _check_limits(self, memory: int, spent: float, seconds: float) -> None:
         if memory > self._memory_bytes:
             raise Unreadable(
-                f"reading the file needs more than the limit of {self._memory_bytes // MEGABYTE} MB"
-                " of memory; split it",
+                failure("file.memory_limit", limit=self._memory_bytes // MEGABYTE),
                 code="memory_limit",
             )
         if spent > seconds:
             raise Unreadable(
-                f"reading the file took longer than the limit of {seconds:g} s; split it",
+                failure("file.time_limit", seconds=seconds),
                 code="time_limit",
             )
 

@@ -15,6 +15,10 @@ from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.agents.readers.wrapping import join_lines
 from factdesk.contracts.documents import About, BlockKind
+from factdesk.contracts.failures import (
+    Failure,
+    failure,
+)
 
 _LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
 _MARKS = {
@@ -106,7 +110,7 @@ class _Flow:
 class _Reader:
     def __init__(self) -> None:
         self.marks = Marks()
-        self.skipped: list[str] = []
+        self.skipped: list[Failure] = []
         self.code: list[str] = []
         self.said: dict[str, str] = {}
         self._defined: dict[str, list[Any]] = {}
@@ -199,7 +203,9 @@ class _Reader:
         elif name == "footnote":
             flow.notes.append(Piece(self._text(last, depth), "footnote"))
         elif name in ("input", "include"):
-            self.skipped.append(f"the included file {self._text(last, depth)}")
+            self.skipped.append(
+                failure("file.part.included_file", name=clean(self._text(last, depth)))
+            )
         elif name == "includegraphics":
             self.marks.left_out["pictures"] += 1
         else:

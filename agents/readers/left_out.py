@@ -1,31 +1,45 @@
 """What a reader passed over in a file, counted so that it can be told."""
 
-import re
 from collections import Counter
+from itertools import groupby
 from typing import Literal, get_args
 
+from factdesk.contracts.failures import (
+    Failure,
+    StoredFailure,
+    failure,
+)
+
 Part = Literal[
-    "struck-out text",
-    "hidden text",
+    "struck_out_text",
+    "hidden_text",
     "comments",
     "pictures",
-    "embedded objects",
-    "charts without saved data",
-    "text boxes",
+    "embedded_objects",
+    "charts_without_saved_data",
+    "text_boxes",
 ]
-_NO_RUNNING_TEXT = re.compile(rf"(?:{'|'.join(get_args(Part)[:4])}) \(\d+ places?\)")
+_NO_RUNNING_TEXT = [failure(f"file.part.{part}") for part in get_args(Part)[:4]]
 
 
 class LeftOut(Counter[Part]):
-    def skipped(self) -> list[str]:
+    def skipped(self) -> list[Failure]:
         """For `Extract.skipped`."""
         return [
-            f"{part} ({count} {'place' if count == 1 else 'places'})"
+            failure("file.places", part=failure(f"file.part.{part}"), count=count)
             for part in get_args(Part)
             if (count := self[part])
         ]
 
 
-def may_hold_statements(skipped: str) -> bool:
+def may_hold_statements(skipped: StoredFailure) -> bool:
     """False for a part that is no running text of the document, such as its comments."""
-    return not _NO_RUNNING_TEXT.fullmatch(skipped)
+    return not (isinstance(skipped, Failure) and skipped.values.get("part") in _NO_RUNNING_TEXT)
+
+
+def on_pages(numbers: list[int], cause: StoredFailure) -> Failure:
+    ranges = []
+    for _, group in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in group)
+        ranges.append(f"{first}–{rest[-1]}" if rest else str(first))
+    return failure("file.on_pages", pages=", ".join(ranges), count=len(numbers), cause=cause)

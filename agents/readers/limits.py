@@ -1,6 +1,7 @@
 """The stated limits. A file past one is refused whole, never cut short."""
 
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import failure
 
 MEGABYTE = 1024 * 1024
 
@@ -23,7 +24,7 @@ MAX_MEMORY_BYTES = 2048 * MEGABYTE
 def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise Unreadable(
-            f"the file is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB; split it",
+            failure("file.too_large", limit=MAX_FILE_BYTES // MEGABYTE),
             code="file_too_large",
         )
 
@@ -31,7 +32,7 @@ def check_size(size: int) -> None:
 def check_pages(pages: int) -> None:
     if pages > MAX_PAGES:
         raise Unreadable(
-            f"the file has {pages:,} pages and the limit is {MAX_PAGES:,}; split it",
+            failure("file.too_many_pages", pages=pages, limit=MAX_PAGES),
             code="too_many_pages",
         )
 
@@ -39,7 +40,7 @@ def check_pages(pages: int) -> None:
 def check_characters(characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise Unreadable(
-            f"the text is longer than the limit of {MAX_CHARACTERS:,} characters; split the file",
+            failure("file.too_long", limit=MAX_CHARACTERS),
             code="text_too_long",
         )
 
@@ -47,7 +48,7 @@ def check_characters(characters: int) -> None:
 def check_cells(cells: int) -> None:
     if cells > MAX_CELLS:
         raise Unreadable(
-            f"the file has more than the limit of {MAX_CELLS:,} table cells; split it",
+            failure("file.too_many_cells", limit=MAX_CELLS),
             code="too_many_cells",
         )
 
@@ -55,7 +56,7 @@ def check_cells(cells: int) -> None:
 def check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
         raise Unreadable(
-            f"the file is nested deeper than the limit of {MAX_NESTING} levels",
+            failure("file.nested_past", limit=MAX_NESTING),
             code="nested_too_deep",
         )
 
@@ -63,8 +64,11 @@ def check_nesting(depth: int) -> None:
 def check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise Unreadable(
-            f"the file unpacks to {size // MEGABYTE:,} MB and the limit is"
-            f" {MAX_UNPACKED_BYTES // MEGABYTE} MB; split it",
+            failure(
+                "file.unpacks_too_large",
+                size=size // MEGABYTE,
+                limit=MAX_UNPACKED_BYTES // MEGABYTE,
+            ),
             code="unpacks_too_large",
         )
 
@@ -72,12 +76,10 @@ def check_unpacked(size: int) -> None:
 def check_enclosed(files: int) -> None:
     if files > MAX_ENCLOSED:
         raise Unreadable(
-            f"the file holds more than the limit of {MAX_ENCLOSED:,} files; unpack it",
+            failure("file.too_many_files", limit=MAX_ENCLOSED),
             code="too_many_files",
         )
 
 
 def password_needed() -> Unreadable:
-    return Unreadable(
-        "the file is encrypted with a password; save a copy without one", code="password_needed"
-    )
+    return Unreadable(failure("file.password"), code="password_needed")

@@ -6,6 +6,9 @@ from enum import Flag, auto
 from itertools import groupby
 
 from factdesk.agents.readers.left_out import LeftOut
+from factdesk.contracts.failures import (
+    Failure,
+)
 
 
 class Mark(Flag):
@@ -44,7 +47,7 @@ class Marks:
             if not text.strip():
                 texts.append(text)
             elif mark & (Mark.STRUCK | Mark.HIDDEN):
-                self.left_out["hidden text" if Mark.HIDDEN in mark else "struck-out text"] += 1
+                self.left_out["hidden_text" if Mark.HIDDEN in mark else "struck_out_text"] += 1
                 texts.append(" " if text != text.strip() and before.isascii() else "")
             elif Mark.RAISED in mark and after[:1] in ("/", "⁄") and text.isdecimal():
                 texts.append(f" {text}" if before[-1:].isdigit() else text)  # 1½ set by hand
@@ -58,7 +61,7 @@ class Marks:
                 texts.append(text)
         return "".join(texts)
 
-    def skipped(self) -> list[str]:
+    def skipped(self) -> list[Failure]:
         """For `Extract.skipped`."""
         return self.left_out.skipped()
 

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 from lxml.etree import _Element as Element
 
+from factdesk.agents.readers.left_out import on_pages
 from factdesk.agents.readers.limits import check_characters, check_pages
 from factdesk.agents.readers.marks import Marks
 from factdesk.agents.readers.packages import Package, local_name, path_from
@@ -17,6 +18,9 @@ from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, rows_of, stret
 from factdesk.agents.readers.pdf.ruled import lift_tables
 from factdesk.agents.readers.pieces import Extract
 from factdesk.agents.readers.wrapping import WIDE
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _POINTS = 72 / 25.4  # in a millimetre
 _LINE_GAP = 1.5  # ems
@@ -39,9 +43,9 @@ def extract(data: bytes) -> Extract:
                 parts = _parts(package, path, document, place)
                 pages.append(_page(len(pages) + 1, parts, document, marks))
                 if not (pages[-1].runs or pages[-1].tables) and _is_drawn(parts[-1]):
-                    skipped.append(f"page {len(pages)}: only pictures")
+                    skipped.append(on_pages([len(pages)], failure("file.part.only_pictures")))
             if document.find("{*}Attachments") is not None:
-                skipped.append("attached files")
+                skipped.append(failure("file.part.attached_files"))
     return Extract(pieces_of(pages), skipped=skipped + marks.skipped())
 
 
@@ -67,12 +71,12 @@ def _page(number: int, parts: list[Element], document: Element, marks: Marks) ->
         if local_name(drawn) == "PathObject":
             _add_rules(page, [] if is_unseen else list(_segments(drawn)))
         elif is_unseen:
-            marks.left_out["hidden text"] += 1
+            marks.left_out["hidden_text"] += 1
         else:
             words += _words(drawn)
     page.across, page.down = merged_rules(page.across), merged_rules(page.down)
     kept = [word for word in words if not _is_struck(word, page.across)]
-    marks.left_out["struck-out text"] += len(kept) < len(words)
+    marks.left_out["struck_out_text"] += len(kept) < len(words)
     page.runs = [line for row in rows_of(kept) for line in stretches(row, _LINE_GAP)]
     lift_tables(page)
     return page

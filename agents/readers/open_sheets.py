@@ -67,7 +67,7 @@ class _Reader:
                     sheet.hidden_rows.update(range(top, top + count))
             top += count
         self.marks.left_out["comments"] += len(table.findall(".//{*}annotation"))
-        self.marks.left_out["text boxes"] += len(table.findall(".//{*}text-box"))
+        self.marks.left_out["text_boxes"] += len(table.findall(".//{*}text-box"))
         return sheet
 
     def _row(self, sheet: Sheet, row: Element, rows: range, styles: list[str]) -> None:

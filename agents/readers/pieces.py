@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from factdesk.contracts.documents import About, BlockKind
+from factdesk.contracts.failures import (
+    Failure,
+)
 
 TITLE = 0  # the heading level of a document's own title
 
@@ -53,7 +56,7 @@ class Piece:
 class Extract:
     pieces: list[Piece]
     declared: About = field(default_factory=About)  # from a page's head or front matter
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[Failure] = field(default_factory=list)
     enclosed: list[tuple[str, bytes]] = field(default_factory=list)  # files in it, by name
 
 

@@ -11,9 +11,13 @@ from factdesk.agents.readers.cells import Cell, spread
 from factdesk.agents.readers.decoding import decode
 from factdesk.agents.readers.limits import check_characters, check_nesting
 from factdesk.agents.readers.marks import Mark, MarkedText, Marks
-from factdesk.agents.readers.pieces import TITLE, Extract, Piece, visible
+from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import form_field, table_pieces
 from factdesk.agents.readers.wrapping import join_lines
+from factdesk.contracts.failures import (
+    Failure,
+    failure,
+)
 
 _SETTINGS = {
     "_disable_config": True,
@@ -43,7 +47,7 @@ def extract(data: bytes) -> Extract:
 class _Reader:
     def __init__(self) -> None:
         self.marks = Marks()
-        self.skipped: list[str] = []
+        self.skipped: list[Failure] = []
 
     def parse(self, text: str, depth: int) -> Iterator[Piece]:
         return self._within(publish_doctree(text, settings_overrides=_SETTINGS), depth)
@@ -107,7 +111,7 @@ class _Reader:
             return
         name, argument, body = found[1], found[2].strip(), textwrap.dedent(found[4])
         if "include" in name or name.startswith("auto") or ":file:" in found[3]:
-            self.skipped.append(f"the included file {argument}".strip())
+            self.skipped.append(failure("file.part.included_file", name=clean(argument)))
         elif "code" in name or name in ("doctest", "ipython", "math", "testoutput"):
             yield Piece(body, "code")
         elif name not in ("toctree", "index", "raw", "highlight", "currentmodule", "module"):

@@ -8,6 +8,10 @@ from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.marks import MarkedText, Marks
 from factdesk.agents.readers.pieces import Extract, clean
 from factdesk.agents.readers.tables import sheet_pieces
+from factdesk.contracts.failures import (
+    Failure,
+    failure,
+)
 
 
 @dataclass(slots=True)
@@ -58,7 +62,7 @@ def workbook_extract(sheets: Iterable[Sheet], marks: Marks) -> Extract:
     for sheet in sheets:
         name = clean(sheet.name)
         if sheet.is_hidden:
-            result.skipped.append(f"the hidden sheet {name}")
+            result.skipped.append(failure("file.part.hidden_sheet", name=name))
             continue
         sheet.merge()
         cells += sheet.size
@@ -75,15 +79,12 @@ def workbook_extract(sheets: Iterable[Sheet], marks: Marks) -> Extract:
     return result
 
 
-def _not_read(sheet: Sheet, name: str) -> Iterator[str]:
+def _not_read(sheet: Sheet, name: str) -> Iterator[Failure]:
     if any(sheet.rows[at] for at in sheet.hidden_rows if at < len(sheet.rows)):
-        yield f"hidden rows in the sheet {name}"
+        yield failure("file.part.hidden_rows", name=name)
     if sheet.hidden_columns and any(
         cell.text for row in sheet.rows for at, cell in enumerate(row) if at in sheet.hidden_columns
     ):
-        yield f"hidden columns in the sheet {name}"
+        yield failure("file.part.hidden_columns", name=name)
     if sheet.has_unsaved_formulas:
-        yield (
-            f"formulas in the sheet {name} that have no saved value;"
-            " open the file in a spreadsheet program and save it"
-        )
+        yield failure("file.part.unsaved_formulas", name=name)

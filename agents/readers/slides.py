@@ -16,6 +16,9 @@ from factdesk.agents.readers.packages import link_id, parse_xml
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.contracts.documents import BlockKind
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _MARGINAL = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
@@ -27,14 +30,14 @@ def extract(data: bytes) -> Extract:
     result, marks = Extract([]), Marks()
     for number, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in ("0", "false"):
-            result.skipped.append(f"the hidden slide {number}")
+            result.skipped.append(failure("file.part.hidden_slide", number=number))
             continue
         _take_newest_forms(slide.element)
         title = slide.shapes.title
         heading = " ".join(text_lines(title.element, marks)) if title is not None else ""
         shapes = [shape for shape in slide.shapes if shape != title]
         seen = [shape for shape in shapes if _is_on_slide(shape, deck)]
-        marks.left_out["hidden text"] += sum(_has_text(s) for s in shapes if s not in seen)
+        marks.left_out["hidden_text"] += sum(_has_text(s) for s in shapes if s not in seen)
         pieces = list(_shapes(seen, marks, 0))
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
             pieces += [Piece(line, "footnote") for line in text_lines(notes.element, marks)]
@@ -75,7 +78,7 @@ def _shapes(shapes: list[Any], marks: Marks, depth: int) -> Iterator[Piece]:
         role = shape.placeholder_format.type if shape.is_placeholder else None
         element = shape.element
         if element.find("*/{*}cNvPr[@hidden='1']") is not None:
-            marks.left_out["hidden text"] += _has_text(shape)
+            marks.left_out["hidden_text"] += _has_text(shape)
         elif isinstance(shape, GroupShape):
             yield from _shapes(list(shape.shapes), marks, depth + 1)
         elif shape.has_text_frame:
@@ -90,7 +93,7 @@ def _shapes(shapes: list[Any], marks: Marks, depth: int) -> Iterator[Piece]:
             part = shape.part.related_part(link_id(diagram, "dm"))
             yield from diagram_pieces(parse_xml(part.blob), marks)
         elif element.find(".//{*}oleObj") is not None:
-            marks.left_out["embedded objects"] += 1
+            marks.left_out["embedded_objects"] += 1
         elif element.find("{*}blipFill") is not None:
             marks.left_out["pictures"] += is_large(shape.width or 0, shape.height or 0)
 

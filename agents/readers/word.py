@@ -26,6 +26,9 @@ from factdesk.agents.readers.word_numbering import Numbering, attribute, setting
 from factdesk.agents.readers.word_runs import Styles, field_value, is_on, mark_of
 from factdesk.agents.readers.wrapping import paragraphs, wrap_width
 from factdesk.contracts.documents import BlockKind
+from factdesk.contracts.failures import (
+    failure,
+)
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted text, a text box's second copy for old readers, and the sounds written over characters.
@@ -45,11 +48,9 @@ def extract(data: bytes) -> Extract:
         pieces = _with_code_joined(reader.blocks(document, 0))
     skipped = []
     if next(document.iter("{*}altChunk"), None) is not None:
-        skipped.append("an embedded document; open the file in Word and save it again")
+        skipped.append(failure("file.part.embedded_document"))
     if next(document.iter("{*}blip"), None) is not None and not any(p.text.strip() for p in pieces):
-        return Extract(
-            [], skipped=["it holds only pictures; save it as PDF to have them read by OCR"]
-        )
+        return Extract([], skipped=[failure("file.part.all_pictures")])
     return Extract(pieces, skipped=skipped + reader.marks.skipped())
 
 
@@ -154,13 +155,13 @@ class _Reader:
         if name == "chart":
             if path := self._paths.get(link_id(element)):
                 return chart_pieces(self._package.xml(path), self.marks)
-            left_out["charts without saved data"] += 1
+            left_out["charts_without_saved_data"] += 1
         elif name == "relIds" and (path := self._paths.get(link_id(element, "dm"))):
             return diagram_pieces(self._package.xml(path), self.marks)
         elif name == "pic" and (size := element.find(".//{*}xfrm/{*}ext")) is not None:
             left_out["pictures"] += is_large(int(size.get("cx", 0)), int(size.get("cy", 0)))
         elif name == "OLEObject":
-            left_out["embedded objects"] += 1
+            left_out["embedded_objects"] += 1
         elif name == "commentReference":
             left_out["comments"] += 1
         return []

@@ -13,6 +13,9 @@ import msgspec
 from factdesk.agents.readers.page_request import PageRequest
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    StoredFailure,
+)
 from factdesk.contracts.values import Value
 
 REQUEST_HEAD = struct.Struct("!III")  # the lengths of the name, the page request and the data
@@ -20,7 +23,7 @@ REPLY_HEAD = struct.Struct("!Q")
 
 
 class Refusal(Value, frozen=True):
-    message: str
+    message: StoredFailure
     code: str
 
 
@@ -45,7 +48,7 @@ def serve() -> None:
         try:
             reply = _picture(page, data) if page else Reply(read_document(name.decode(), data))
         except Unreadable as error:
-            reply = Reply(refusal=Refusal(str(error), error.code))
+            reply = Reply(refusal=Refusal(error.failure, error.code))
         del data  # an idle worker holds no file
         body = msgspec.msgpack.encode(reply)
         replies.write(REPLY_HEAD.pack(len(body)) + body)

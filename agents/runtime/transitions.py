@@ -11,6 +11,10 @@ from factdesk.bus.relay import relaying
 from factdesk.contracts import progress, work
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
+from factdesk.contracts.failures import (
+    failure,
+    of_role,
+)
 from factdesk.contracts.orders import Directed, Result, Ruled
 from factdesk.contracts.roles import CONTRACTS
 from factdesk.contracts.states import RunEnding, WorkStatus
@@ -22,7 +26,7 @@ from factdesk.store.work_items import WorkItem
 
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 60
-UNSHARED = "a library that it searches is no longer shared with its owner"
+UNSHARED = failure("run.unshared")
 
 
 class Transitions:
@@ -83,11 +87,12 @@ class Transitions:
                 return
             if again:
                 if await work_items.retry(connection, item, error, backoff(item.attempts)):
-                    message = f"{item.role} will try again: {error}"
-                    await events.append(connection, run.id, [StatusEvent("running", message)])
+                    why = of_role("run.trying_again", item.role, detail=error)
+                    await events.append(connection, run.id, [StatusEvent("running", str(why), why)])
             elif await work_items.end(connection, item, "dead", error=error):
                 if item.role == "supervisor":  # nobody is left to decide what follows
-                    await runs.end(connection, run, "failed", f"supervisor failed: {error}")
+                    why = of_role("run.failed", item.role, detail=error)
+                    await runs.end(connection, run, "failed", why)
                 else:
                     await _hand_back(connection, run, item, "dead")
 

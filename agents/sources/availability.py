@@ -11,7 +11,7 @@ from factdesk.agents.sources.calls import send
 from factdesk.agents.sources.client import Client
 from factdesk.agents.sources.configured import client_of, knowledge_base_client
 from factdesk.agents.sources.registry import Kind, Provider, providers_of
-from factdesk.agents.sources.web.faults import Fault, TransientFault, say
+from factdesk.agents.sources.web.faults import Fault, TransientFault, outside
 from factdesk.contracts.task import Task
 
 PROBE = "climate"  # says nothing of anybody's research
@@ -53,14 +53,14 @@ async def availability(
 def missing_for(task: Task, settings: OutsideSourceSettings) -> list[str]:
     """What must be set before the task's kinds of source can be searched. Calls nothing."""
     missing = [
-        f"{name}: {say('base_not_set_up', 'en')}"
+        f"{name}: {outside('base_not_set_up')}"
         for name in task.knowledge_bases
         if name not in settings.knowledge_bases
     ]
     if task.web and not settings.turned_on("web"):
-        missing.append(say("web_not_set_up", "en"))
+        missing.append(str(outside("web_not_set_up")))
     if (task.papers or task.starting_papers) and not settings.turned_on("papers"):
-        missing.append(say("papers_not_set_up", "en"))
+        missing.append(str(outside("papers_not_set_up")))
     return missing
 
 

@@ -21,6 +21,9 @@ from factdesk.agents.readers.left_out import may_hold_statements
 from factdesk.agents.reading.editions import Edition, successors
 from factdesk.contracts.documents import Document, Locator
 from factdesk.contracts.errors import BadInput
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.language import language_of
 from factdesk.contracts.review import SecondReading, VerdictBasis, VerdictKind
 from factdesk.contracts.sources import Citation, Source, SourceCard
@@ -94,7 +97,7 @@ async def audit_draft(
         tuple(source.card for source in sources if source.card.id in used),
         checker.version,
         MARK.sub("", draft.text),
-        draft.skipped,
+        tuple(worded(part, language) for part in draft.skipped),
         reason("second_distrusted", language) if second and second.distrusted else "",
     )
 

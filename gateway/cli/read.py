@@ -32,7 +32,7 @@ def command(file: Path, as_json: bool) -> None:
     except Unreadable as error:
         raise Unreadable(f"{file}: {error}", code=error.code) from error
     if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(document)).decode())
+        click.echo(msgspec.json.format(msgspec.json.encode(document.in_english())).decode())
     else:
         click.echo(document.text)
     for part in document.skipped:

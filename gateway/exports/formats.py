@@ -43,7 +43,9 @@ SUFFIXES = ", ".join(row.suffix for row in _ROWS)
 
 # As types, for what validates a request and describes it to clients.
 if TYPE_CHECKING:
-    FormatName = SharedFormatName = TextFormatName = str
+    FormatName = str
+    SharedFormatName = str
+    TextFormatName = str
 else:
     FormatName = Literal[*FORMATS]
     SharedFormatName = Literal[*SHARED_FORMATS]

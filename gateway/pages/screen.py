@@ -10,11 +10,14 @@ import jinja2
 from litestar import MediaType, Request, Response
 
 from factdesk.contracts.errors import BadInput
+from factdesk.contracts.failures import (
+    StoredFailure,
+    worded,
+)
 from factdesk.contracts.people import User
 from factdesk.contracts.phrases import LANGUAGES, Phrases
 from factdesk.contracts.values import Language
 from factdesk.gateway.api.auth import SESSION_COOKIE, csrf_token_of
-from factdesk.gateway.pages.failures import failure_in
 from factdesk.gateway.pages.filters import FILTERS, LANGUAGE_TAGS
 from factdesk.gateway.services.listing import zone_named
 
@@ -74,8 +77,8 @@ class Screen:
     def csrf_token(self) -> str:
         return csrf_token_of(self._request.cookies[SESSION_COOKIE]) if self.user else ""
 
-    def failure(self, error: str | None) -> str:
-        return failure_in(self.t, error) if error else ""
+    def failure(self, stored: StoredFailure | None) -> str:
+        return worded(stored, self.language)
 
     def here(self, **changes: object) -> str:
         """This page's address with some of its query changed. None takes a parameter out."""

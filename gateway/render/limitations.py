@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.package import Content
 from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import (
@@ -14,7 +17,6 @@ from factdesk.contracts.report import (
     ReportSide,
     ReportSource,
 )
-from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.render.model_limitations import model_limitations
 from factdesk.gateway.render.text import unwrap, without_stop
 
@@ -102,7 +104,7 @@ def _by_cause(shortfalls: Iterable[Shortfall], say: Phrases) -> str:
     """Every name, and each cause once."""
     names: dict[str, list[str]] = {}
     for shortfall in shortfalls:
-        cause = cause_in(say.language, without_stop(shortfall.detail))
+        cause = without_stop(worded(shortfall.detail, say.language))
         names.setdefault(cause, []).append(unwrap(shortfall.subject))
     return say.join("semicolon", (say.aside(say.join("and", v), k) for k, v in names.items()))
 

@@ -38,7 +38,7 @@ class Figures:
 
     async def add_to(self, dossier: Dossier) -> Dossier:
         """Only for a dossier that its reader has been allowed to have."""
-        figures = []
+        figures: list[SourceFigure] = []
         for source_id, named in _named(dossier).items():
             async with self._db.read() as connection:
                 if not (original := await originals.of_source(connection, source_id)):

@@ -8,6 +8,9 @@ from msgspec.structs import replace
 
 from factdesk.contracts import events as told
 from factdesk.contracts.decisions import Decision
+from factdesk.contracts.failures import (
+    Failure,
+)
 from factdesk.contracts.people import User
 from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.states import RunKind, RunStatus
@@ -56,6 +59,7 @@ class Progress(Value, frozen=True):
     partly_read: tuple[told.SourceEvent, ...]
     sections: tuple[DraftSection, ...]
     message: str  # a retry or a wait, until the run gets further
+    failure: Failure | None = None  # the code and values of a retry
 
 
 class Timeline(Value, frozen=True):
@@ -99,7 +103,7 @@ class Following:
 
 
 def progress_of(run: Run, happened: Iterable[told.Event]) -> Progress:
-    step = message = ""
+    step, status = "", told.StatusEvent("running")
     asked: dict[str, str] = {}
     states: dict[str, PartState] = {}
     sources: dict[tuple[str | None, str], told.SourceEvent] = {}
@@ -111,7 +115,7 @@ def progress_of(run: Run, happened: Iterable[told.Event]) -> Progress:
                 asked = {part.id: part.text for part in event.sub_questions}
                 states |= {p.id: "searched" for p in event.sub_questions if p.state == "searched"}
             case told.HandoffEvent():
-                message = ""
+                status = told.StatusEvent("running")
                 if event.state == "queued" and event.step in _STEPS:
                     step = event.step
                 if event.step == "search":
@@ -125,7 +129,7 @@ def progress_of(run: Run, happened: Iterable[told.Event]) -> Progress:
             case told.SectionCheckedEvent():
                 verdicts |= event.verdicts
             case told.StatusEvent():
-                message = event.message
+                status = event
     if run.brief.kind != "research":  # it takes up only some of the plan
         asked = {id_: text for id_, text in asked.items() if id_ in states}
     return Progress(
@@ -139,7 +143,8 @@ def progress_of(run: Run, happened: Iterable[told.Event]) -> Progress:
         failures=tuple(s for s in sources.values() if s.error is not None and not s.partly_read),
         partly_read=tuple(source for source in sources.values() if source.partly_read),
         sections=tuple(_section(delta, verdicts) for delta in texts.values() if delta),
-        message=message,
+        message=status.message,
+        failure=status.failure,
     )
 
 

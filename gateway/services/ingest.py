@@ -18,6 +18,12 @@ from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.reading import passages_of
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound, Unreadable, WrongState
+from factdesk.contracts.failures import (
+    Failure,
+    StoredFailure,
+    failure,
+    in_english,
+)
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard
@@ -33,7 +39,7 @@ FILES_AT_ONCE = 25
 CHARACTERS_AT_ONCE = 200_000
 BYTES_AT_ONCE = 8_000_000
 MAX_NAME_CHARACTERS = 1000
-NAME_TWICE = "another file in this upload has the same name; rename it and upload it again"
+NAME_TWICE = failure("file.name_twice")
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,18 @@ class Outcome(Value, frozen=True):
     version: int | None
     error: str | None
     document_id: str
+    failure: Failure | None = None  # the error's code and values
 
     @classmethod
     def of(cls, entry: Entry) -> "Outcome":
         source_id, version = (entry.card.id, entry.card.version) if entry.card else (None, None)
-        return cls(source_id, entry.name, version, entry.error, entry.document_id)
+        error, cause = in_english(entry.error)
+        return cls(source_id, entry.name, version, error, entry.document_id, cause)
+
+    @classmethod
+    def refused(cls, name: str, why: StoredFailure | None, document_id: str = "") -> "Outcome":
+        error, cause = in_english(why)
+        return cls(None, name, None, error, document_id, cause)
 
 
 @dataclass(frozen=True)
@@ -64,7 +77,7 @@ class _Read:
     document: Document | None = None  # with no error either: unchanged, so not read
     passages: Sequence[Passage] = ()
     data: bytes = b""
-    error: str | None = None
+    error: StoredFailure | None = None
     written_from: str | None = None
 
 
@@ -81,7 +94,7 @@ class Ingest:
         once = [offer for offer in offers if first[_tidy(offer.name)] is offer]
         taken = {each.name: each async for each in self._take(library_id, once, mirror=False)}
         names = (_tidy(offer.name) for offer in offers)
-        return [taken.pop(name, Outcome(None, name, None, NAME_TWICE, "")) for name in names]
+        return [taken.pop(name, Outcome.refused(name, NAME_TWICE)) for name in names]
 
     async def library_for(self, user: User, paths: Sequence[Path]) -> str:
         """The same paths always give the same library."""
@@ -148,7 +161,7 @@ class Ingest:
                 return _Read(name, fingerprint)
             document = await self._reader.read(name, data)
         except Unreadable as error:
-            return _Read(name, error=str(error))
+            return _Read(name, error=error.failure)
         passages = await asyncio.to_thread(passages_of, name, document)
         return _Read(name, fingerprint, document, passages, data)
 
@@ -201,7 +214,7 @@ async def _store(
         connection, library_id, name, entry, read.fingerprint, read.error
     )
     if read.document is None:
-        return Outcome(None, name, None, read.error, document_id)
+        return Outcome.refused(name, read.error, document_id)
     if card is None or await _differs(connection, card, read.document, read.data):
         last = card or (await sources.last_card(connection, document_id) if entry else None)
         replaced, card = card, versions.next_card(document_id, name, read.document, last)
@@ -216,7 +229,7 @@ async def _differs(
     connection: AsyncConnection, card: SourceCard, new: Document, data: bytes
 ) -> bool:
     """A file that was only saved anew is no new version, unless a report may show its pictures."""
-    if (await sources.get(connection, card.id)).document != new:
+    if (await sources.get(connection, card.id)).document.in_english() != new.in_english():
         return True
     kept = await originals.of_source(connection, card.id)
     is_another_file = kept is not None and kept.digest != hashlib.sha256(data).hexdigest()

@@ -12,6 +12,9 @@ from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import BadInput, NotFound
+from factdesk.contracts.failures import (
+    failure,
+)
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.phrases import phrase
@@ -99,7 +102,6 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
     """
     if not record.task.materials:
         return Selection()
-    zh = record.task.report_language == "zh"
     async with db.write() as connection:
         library_id = await materials.selection_of(connection, record.owner_id, record.id)
     async with db.read() as connection:
@@ -120,7 +122,7 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
                 raced = card.id in await materials.indexed_in(connection, library_id)
                 if not raced and not await sources.changed(connection, [card.id]):
                     await index.add(connection, library_id, card.id, passages)
-    why = "所选内容已不存在或不再共享" if zh else "what was chosen is gone, or no longer shared"
+    why = failure("file.material_gone")
     return Selection(
         LibraryScope(
             library_id, phrase("record.chosen_material", record.task.report_language), len(wanted)

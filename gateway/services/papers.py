@@ -6,7 +6,7 @@ from factdesk.agents.sources.papers.keywords import english_queries
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
 from factdesk.agents.sources.papers.scholar import Scholar
-from factdesk.agents.sources.web.faults import say
+from factdesk.agents.sources.web.faults import outside
 from factdesk.contracts.errors import BadInput, TryLater, WrongState
 from factdesk.contracts.maps.model import ServiceFailure
 from factdesk.contracts.values import Value
@@ -47,7 +47,7 @@ async def search_papers(desk: Desk, query: str, years: Years, limit: int = PAPER
         raise BadInput("to_year is before from_year")
     scholar = Scholar(desk.settings, desk.db, desk.settings.map_paper_seconds)
     if not scholar.clients:
-        raise WrongState(say("papers_not_set_up", "en"), code="papers_not_set_up")
+        raise WrongState(outside("papers_not_set_up"), code="papers_not_set_up")
     if not (queries := english_queries([query], query)):
         raise BadInput("the paper services need English keywords", code="english_needed")
     calls = (client.search(queries[0], years) for client in scholar.clients)

@@ -12,6 +12,9 @@ from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import NotFound, WrongState
+from factdesk.contracts.failures import (
+    failure,
+)
 from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
@@ -190,7 +193,7 @@ class Runs:
         scopes, shortfalls = [], [*selection.shortfalls, *await _of_planning(connection, record)]
         for library_id in record.task.library_ids:
             if (name := await libraries.name_if_deleted(connection, library_id)) is not None:
-                shortfalls.append(Shortfall("search_failed", name, "the library was deleted"))
+                shortfalls.append(Shortfall("search_failed", name, failure("file.library_deleted")))
                 continue
             scopes.append(await libraries.scope(connection, record.owner_id, library_id))
             shortfalls += await libraries.shortfalls(connection, library_id)

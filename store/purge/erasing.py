@@ -8,6 +8,9 @@ from sqlalchemy import delete, insert, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
+from factdesk.contracts.failures import (
+    failure,
+)
 from factdesk.contracts.values import text_digest
 from factdesk.store import idempotency, originals, removal, runs
 from factdesk.store.gathering.tables import outside_replies
@@ -24,7 +27,7 @@ from factdesk.store.tables import basket, documents, libraries, sources, texts
 from factdesk.store.transfers import forget_packs
 from factdesk.store.values import to_json
 
-STOPPED = "an administrator purged something that this run may have read"
+STOPPED = failure("run.purged")
 
 
 async def documents_for_good(

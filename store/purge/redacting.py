@@ -10,6 +10,10 @@ from sqlalchemy import ColumnElement, Row, Table, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.events import StatusEvent
+from factdesk.contracts.failures import (
+    Failure,
+    from_column,
+)
 from factdesk.contracts.gate import rule
 from factdesk.contracts.orders import Turn
 from factdesk.contracts.package import Content, Package, seal
@@ -167,6 +171,12 @@ async def _redact_runs(connection: AsyncConnection, record_id: str, mask: Mask) 
     await _mask(connection, events, told, mask, ("data",))
 
 
+def _masked(text: str, mask: Mask) -> str:
+    """A failure's values one by one, so that it can still be read."""
+    is_failure = isinstance(from_column(text), Failure)
+    return to_json(mask.json(json.loads(text))) if is_failure else mask.text(text)
+
+
 async def _mask(
     connection: AsyncConnection,
     table: Table,
@@ -176,7 +186,7 @@ async def _mask(
     text_columns: tuple[str, ...] = (),
 ) -> None:
     for row in (await connection.execute(select(table).where(which))).mappings().all():
-        masked = {name: mask.text(row[name]) for name in text_columns if row[name]}
+        masked = {name: _masked(row[name], mask) for name in text_columns if row[name]}
         masked |= {
             name: to_json(mask.json(json.loads(row[name]))) for name in json_columns if row[name]
         }

@@ -26,6 +26,9 @@ from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.results import Result, reading_order
 from factdesk.agents.sources.web.urls import page_url, site_of
 from factdesk.contracts.errors import FactdeskError
+from factdesk.contracts.failures import (
+    worded,
+)
 from tests.agents.sources import scholarly
 from tests.fuzz.inputs import FIGURES, WORDS, altered, as_json, damaged, fuzz, pieces, soup
 
@@ -113,7 +116,7 @@ def check(call, status, body, wait):
     try:
         items = call.read(Reply(status, body, {"retry-after": wait}))
     except Fault as fault:
-        assert fault.told("zh").isprintable()
+        assert worded(fault.failure, "zh").isprintable()
         return
     assert b"\\u0000" not in storable(items)
     if call.item is Paper:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Literal
 
 import pypdfium2
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.readers import limits
 from factdesk.agents.readers.extras import check_ocr
+from factdesk.agents.readers.left_out import on_pages
 from factdesk.agents.readers.marks import Marks
 from factdesk.agents.readers.papers import paper_year
 from factdesk.agents.readers.pdf.cover import take_cover
@@ -21,6 +21,7 @@ from factdesk.agents.readers.pdf.geometry import Page
 from factdesk.agents.readers.pdf.ruled import lift_tables
 from factdesk.agents.readers.pieces import Extract, clean
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import Failure, failure
 
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")  # drawn with a font that does not say what it shows
 _STAMP_CHARACTERS = 60  # a scan may carry a little real text: a page number, the scanner's name
@@ -35,7 +36,7 @@ def extract(data: bytes) -> Extract:
         has_xfa = document.get_formtype() == pdfium.FORMTYPE_XFA_FULL
         pages: list[Page] = []
         marks = Marks()
-        untold: defaultdict[str, list[int]] = defaultdict(list)  # what was left out, and where
+        untold: defaultdict[Failure, list[int]] = defaultdict(list)  # what was left out, where
         numbers: defaultdict[_Content, list[int]] = defaultdict(list)
         for number in range(1, len(document) + 1):
             try:
@@ -48,23 +49,23 @@ def extract(data: bytes) -> Extract:
             numbers[content].append(number)
         year = _year(document)
         scans, damaged = numbers["scan"], numbers["damaged"]
-        skipped = [f"{_page_list(damaged)}: damaged"] if damaged else []
-        skipped += ["the fields of a dynamic (XFA) form"] if has_xfa else []
-        skipped += ["attached files"] if document.count_attachments() else []
+        skipped = [on_pages(damaged, failure("file.part.damaged"))] if damaged else []
+        skipped += [failure("file.part.form_fields")] if has_xfa else []
+        skipped += [failure("file.part.attached_files")] if document.count_attachments() else []
         try:
             recognised = _recognised(document, scans)
         except Unreadable as obstacle:
             if all(page.number in scans for page in pages):
                 raise
-            skipped.append(f"{_page_list(scans)}: {obstacle}")
+            skipped.append(on_pages(scans, obstacle.failure))
         else:
             pages = [page for page in pages if page.number not in scans] + recognised
             numbers["figure"] += scans
     pieces = pieces_of(sorted(pages, key=lambda page: page.number))
     with_text = {page.number for page in pages if page.runs or page.tables}
     if unread := sorted(set(numbers["figure"]) - with_text):
-        skipped.append(f"{_page_list(unread)}: only pictures")
-    skipped += [f"{_page_list(where)}: {cause}" for cause, where in untold.items()]
+        skipped.append(on_pages(unread, failure("file.part.only_pictures")))
+    skipped += [on_pages(where, cause) for cause, where in untold.items()]
     cover = take_cover(pieces)
     return Extract(pieces, replace(cover, date=cover.date or year), skipped + marks.skipped())
 
@@ -77,15 +78,15 @@ def _year(document: pypdfium2.PdfDocument) -> str:
         return ""
 
 
-def _left_out(drawing: Drawing, content: _Content) -> Iterator[str]:
+def _left_out(drawing: Drawing, content: _Content) -> Iterator[Failure]:
     if content == "scan":
         return  # OCR reads all that shows
     if content == "text" and _LARGE_PICTURE < drawing.pictured < _SCAN:
-        yield "pictures"
+        yield failure("file.part.pictures")
     if drawing.has_aside:
-        yield "watermarks, stamps or slanting labels"
+        yield failure("file.part.watermarks")
     if drawing.has_comments:
-        yield "comments"
+        yield failure("file.part.comments")
 
 
 def open_pdf(data: bytes) -> pypdfium2.PdfDocument:
@@ -97,7 +98,7 @@ def open_pdf(data: bytes) -> pypdfium2.PdfDocument:
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise limits.password_needed() from error
-        raise Unreadable("the PDF is damaged or incomplete", code="damaged_file") from error
+        raise Unreadable(failure("file.damaged_pdf"), code="damaged_file") from error
 
 
 def _read(source: pypdfium2.PdfPage, number: int, marks: Marks) -> tuple[Drawing, _Content]:
@@ -134,11 +135,3 @@ def _recognised(document: pypdfium2.PdfDocument, numbers: list[int]) -> list[Pag
         )
         source.close()
     return pages
-
-
-def _page_list(numbers: list[int]) -> str:
-    ranges = []
-    for _, group in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
-        first, *rest = (number for _, number in group)
-        ranges.append(f"{first}–{rest[-1]}" if rest else str(first))
-    return f"page{'s' if len(numbers) > 1 else ''} {', '.join(ranges)}"

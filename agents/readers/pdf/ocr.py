@@ -8,10 +8,13 @@ from typing import Any
 
 from PIL.Image import Image
 
-from factdesk.agents.readers.extras import INSTALL_OCR
+from factdesk.agents.readers.extras import OCR_COMMAND
 from factdesk.agents.readers.pdf.geometry import Page, Run
 from factdesk.agents.readers.wrapping import columns
 from factdesk.contracts.errors import Unreadable
+from factdesk.contracts.failures import (
+    failure,
+)
 
 PIXELS = 2000  # along the longer side
 _POINTS = 842  # the same side of an A4 page
@@ -32,7 +35,9 @@ def _engine() -> Any:
     for stage in ("Det", "Cls", "Rec"):
         models = sorted(str(file) for file in files if f"_{stage.lower()}_" in file.name)
         if not models:
-            raise Unreadable(f"the OCR models are missing; {INSTALL_OCR}", code="needs_ocr")
+            raise Unreadable(
+                failure("file.ocr_models_missing", command=OCR_COMMAND), code="needs_ocr"
+            )
         settings[f"{stage}.model_path"] = models[0]
     settings["EngineConfig.onnxruntime.intra_op_num_threads"] = 1  # the server needs the rest
     return RapidOCR(params=settings)

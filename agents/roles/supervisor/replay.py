@@ -9,6 +9,10 @@ from typing import TypeVar
 
 from factdesk.contracts import work
 from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.failures import (
+    failure,
+    of_role,
+)
 from factdesk.contracts.orders import Order, Step, StoredRequest, SuperviseRequest
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import digest_of
@@ -27,7 +31,8 @@ class Waiting(Exception):
 
 class StepFailed(Exception):
     def __init__(self, step: Step) -> None:
-        super().__init__(f"{step.role} failed after {step.attempts} attempt(s): {step.error}")
+        self.failure = of_role("run.step_failed", step.role, count=step.attempts, detail=step.error)
+        super().__init__(str(self.failure))
 
 
 class Replay:
@@ -81,8 +86,7 @@ class Replay:
         return None
 
     def _give_up(self, request: work.SearchRequest) -> work.Found:
-        zh = request.task.report_language == "zh"
-        why = "检索期间来源不断变更" if zh else "its sources kept changing during the run"
+        why = failure("run.sources_changing")
         self.shortfalls[Shortfall("search_failed", request.sub_question.text, why)] = None
         return work.Found((), ())
 

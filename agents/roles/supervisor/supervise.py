@@ -46,8 +46,8 @@ async def supervise(request: SuperviseRequest) -> Directed:
         directed = _submit(content, request.steps, replay)
     except Waiting as waiting:
         directed = Directed(waiting.orders)
-    except StepFailed as failure:
-        directed = Directed(error=str(failure))
+    except StepFailed as stopped:
+        directed = Directed(error=stopped.failure)
     return _with_package(directed, content, request, replay) if content else directed
 
 

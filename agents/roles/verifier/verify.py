@@ -17,8 +17,11 @@ from factdesk.agents.roles.verifier.disputes import Dispute, disputes_across_nee
 from factdesk.agents.roles.verifier.passages import Passage, holds
 from factdesk.agents.roles.verifier.scope import same_setting
 from factdesk.contracts.claims import Claim, Conflict, Shortfall, Standing
+from factdesk.contracts.failures import (
+    failure,
+)
 from factdesk.contracts.task import Plan
-from factdesk.contracts.values import Language, short_id
+from factdesk.contracts.values import short_id
 from factdesk.contracts.work import Verified, VerifyRequest
 
 
@@ -100,7 +103,7 @@ async def _verify(request: VerifyRequest, loader: SourceLoader, models: Models) 
     coverage = coverage_of(request.plan, request.coverage, claims)
     gaps = {each.sub_question_id for each in coverage if each.state == "unanswered"}
     related = tuple(each for each in related if each.sub_question_id in gaps)
-    unused = _older_versions_unused(passages, claims, linked, request.task.report_language)
+    unused = _older_versions_unused(passages, claims, linked)
     return Verified(claims, tuple(linked), coverage, models.used, unused, related)
 
 
@@ -148,16 +151,15 @@ def _figures(passage: Passage) -> set[tuple[float, str]]:
 
 
 def _older_versions_unused(
-    passages: list[Passage], claims: Sequence[Claim], conflicts: list[Conflict], language: Language
+    passages: list[Passage], claims: Sequence[Claim], conflicts: list[Conflict]
 ) -> tuple[Shortfall, ...]:
     """A reader who knows that the old text is among the sources must hear why it is absent."""
     cited = {c.source_id for claim in claims for c in claim.citations}
     cited |= {c.source_id for x in conflicts for side in x.sides for c in side.citations}
     names = {passage.source_id: passage.edition.card.name for passage in passages}
-    why = "已被{}取代" if language == "zh" else "superseded by {}"
     old = {p.source_id: p.successor for p in passages if p.source_id not in cited}
     return tuple(
-        Shortfall("left_out", names[id_], why.format(names[new]))
+        Shortfall("left_out", names[id_], failure("file.superseded", name=names[new]))
         for id_, new in old.items()
         if new in cited
     )

@@ -1,28 +1,23 @@
 """The failures of outside services and pages, which a report can word in either language."""
 
 from factdesk.contracts.errors import FactdeskError
-from factdesk.contracts.phrases import phrase
-from factdesk.contracts.values import Language
+from factdesk.contracts.failures import Failure, FailureValue
 
 
 class Fault(FactdeskError):
     """`code` names its phrase in the catalogue's `outside`, and `values` fill that in."""
 
-    def __init__(self, code: str, **values: object) -> None:
-        self._values = values
-        super().__init__(say(code, "en", **values), code=code)
-
-    def told(self, language: Language) -> str:
-        return say(self.code, language, **self._values)
+    def __init__(self, code: str, **values: FailureValue) -> None:
+        super().__init__(outside(code, **values), code=code)
 
 
 class TransientFault(Fault):
     """The same call may work after a wait."""
 
-    def __init__(self, code: str, *, wait: float | None = None, **values: object) -> None:
+    def __init__(self, code: str, *, wait: float | None = None, **values: FailureValue) -> None:
         super().__init__(code, **values)
         self.wait = wait
 
 
-def say(code: str, language: Language, **values: object) -> str:
-    return phrase(f"outside.{code}", language, **values)
+def outside(code: str, **values: FailureValue) -> Failure:
+    return Failure(f"outside.{code}", values)

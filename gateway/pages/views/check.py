@@ -14,7 +14,6 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.api.disconnects import stop_on_disconnect
 from factdesk.gateway.api.routes import drafts
 from factdesk.gateway.audit.draft import Audit
-from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.check_marks import paragraphs_of
 from factdesk.gateway.render.text import place_of
@@ -56,7 +55,7 @@ async def checked(
         counts=Counter(sentence.verdict for sentence in audit.sentences),
         cards={card.id: card for card in audit.sources},
         place=partial(place_of, say=Phrases("report", screen.language)),
-        unread=[cause_in(screen.language, part) for part in audit.unread],
+        unread=audit.unread,
     )
 
 

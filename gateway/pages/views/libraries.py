@@ -1,7 +1,6 @@
 """Libraries, their documents, a quick question to one, and the basket."""
 
 import math
-from functools import partial
 
 from litestar import get, post
 from litestar.di import NamedDependency
@@ -11,7 +10,6 @@ from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
 from factdesk.gateway.api.routes.conversation import Question
-from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.services.administration import Groups
 from factdesk.gateway.services.desk import Desk
@@ -60,7 +58,6 @@ async def library(
         q=q,
         page=page,
         pages=pages,
-        cause=partial(cause_in, screen.language),
         collected={i.source_id: i.id for i in await Basket(desk.db).items(user) if not i.quote},
         # It may still be shared with a group that its owner has left, and knows only by name.
         groups={name: name for name in shown.shared_with} | own_groups,
@@ -84,7 +81,6 @@ async def dropped_files(
         "desk/dropped.html",
         library_id=library_id,
         entries=await desk.libraries.documents(user, library_id),
-        cause=partial(cause_in, screen.language),
     )
 
 

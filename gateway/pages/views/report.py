@@ -1,6 +1,5 @@
 """A record's page: its run while that lasts, then the report and all that stands behind it."""
 
-from functools import partial
 from typing import Any, Literal, get_args
 
 from litestar import Response, get
@@ -12,7 +11,6 @@ from factdesk.contracts.claims import Claim
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.gateway.api.routes.reports import Version
-from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.pages.screen import HEADERS, Html, Screen
 from factdesk.gateway.pages.views.report_reading import Reading, family_of, read
 from factdesk.gateway.render.layout import Layout
@@ -102,7 +100,6 @@ async def live_values(screen: Screen, desk: Desk, user: User, record: Record) ->
         "record": record,
         "progress": await Following(desk.db).progress(user, record.id),
         "mine": record.owner_id == user.id or user.role == "admin",
-        "cause": partial(cause_in, screen.language),
     }
 
 

@@ -1,7 +1,6 @@
 """The text that was extracted from a document, which is what citations point into."""
 
 from contextlib import suppress
-from functools import partial
 
 from litestar import get
 from litestar.di import NamedDependency
@@ -9,7 +8,6 @@ from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
-from factdesk.gateway.exports.causes import cause_in
 from factdesk.gateway.pages.screen import Html, Screen
 from factdesk.gateway.pages.views.sources_original import beside
 from factdesk.gateway.pages.views.sources_text import paragraphs_of, stretch_at, stretches_of
@@ -52,7 +50,6 @@ async def source(
         span_is_lost=bool(start or end) and not has_span,
         page=at + 1,
         pages=len(stretches),
-        cause=partial(cause_in, screen.language),
         collected=[item for item in await Basket(desk.db).items(user) if item.source_id == card.id],
     )
 

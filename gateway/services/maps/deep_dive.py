@@ -13,6 +13,9 @@ from factdesk.agents.maps.matching import (
 from factdesk.agents.sources.papers.client import PaperClient
 from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
 from factdesk.agents.sources.papers.scholar import Scholar
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
 from factdesk.contracts.maps.placing import place_of
 from factdesk.contracts.people import User
@@ -46,7 +49,7 @@ class DeepDive:
             from_map_alone=not best,
             answered=tuple(sorted(scholar.answered)),
             failures=tuple(
-                ServiceFailure(name, fault.told(language))
+                ServiceFailure(name, worded(fault.failure, language))
                 for name, fault in sorted(scholar.failures.items())
             ),
             others=tuple(_found(other.paper) for other in matches[1 : 1 + OTHERS]),

@@ -16,7 +16,8 @@ _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships
 
 
 def read(name, content):
-    return read_document(name, content.encode() if isinstance(content, str) else content)
+    data = content.encode() if isinstance(content, str) else content
+    return read_document(name, data).in_english()
 
 
 def texts(document, *kinds):

@@ -7,9 +7,10 @@ import pytest
 from docx.shared import Cm
 from PIL import Image
 
+from factdesk.agents.readers.formats import read_document
 from factdesk.agents.readers.left_out import LeftOut, Part, may_hold_statements
-from factdesk.gateway.exports.causes import cause_in
-from tests.agents.readers.samples import read, saved
+from factdesk.contracts.failures import failure, worded
+from tests.agents.readers.samples import saved
 
 
 def test_a_large_picture_and_a_comment_are_told_but_not_a_logo():
@@ -19,13 +20,16 @@ def test_a_large_picture_and_a_comment_are_told_but_not_a_logo():
     file.add_comment(file.add_paragraph("Fares rose.").runs, "Did they?")
     file.add_picture(picture, width=Cm(12))
     file.add_picture(picture, width=Cm(2))
-    document = read("a.docx", saved(file))
+    document = read_document("a.docx", saved(file))
     assert document.text == "Fares rose."
-    assert document.skipped == ("comments (1 place)", "pictures (1 place)")
+    assert document.in_english().skipped == ("comments (1 place)", "pictures (1 place)")
     assert not any(map(may_hold_statements, document.skipped))
 
 
 @pytest.mark.parametrize("part", get_args(Part))
 def test_each_part_can_be_told_in_chinese(part):
     (told,) = LeftOut({part: 2}).skipped()
-    assert re.fullmatch("“甲”中：[\u4e00-\u9fff]+（2处）", cause_in("zh", f"in 甲: {told}"))
+    assert re.fullmatch(
+        "“甲”中：[\u4e00-\u9fff]+（2处）",
+        worded(failure("file.within", name="甲", cause=told), "zh"),
+    )

@@ -10,6 +10,7 @@ from factdesk.agents.roles.planner.handler import build as build_planner
 from factdesk.agents.roles.searcher.handler import build as build_searcher
 from factdesk.agents.sources.web.guard import Guard
 from factdesk.agents.text.terms import terms
+from factdesk.contracts.failures import worded
 from factdesk.contracts.task import Plan, SubQuestion
 from factdesk.contracts.work import Found, Planned, PlanRequest
 from factdesk.store import libraries, usage
@@ -97,17 +98,22 @@ class Outside:
             entries = await libraries.entries(connection, library_id)
             spending = await usage.spending(connection, record.latest_run.id)
         sources = [await self.place.loader.source(entry.card.id) for entry in entries.values()]
-        return Gathered(steps, sources, {meter: each.used for meter, each in spending.items()})
+        return Gathered(
+            steps,
+            sources,
+            {meter: each.used for meter, each in spending.items()},
+            record.task.report_language,
+        )
 
 
 class Gathered:
-    def __init__(self, steps, sources, spent):
+    def __init__(self, steps, sources, spent, language):
         self.steps, self.sources, self.spent = steps, sources, spent
         self.found = {step.subject: step.result for step in steps}
         self.cards = {source.card.name: source.card for source in sources}
         self.texts = {source.card.name: source.document.text for source in sources}
         self.shortfalls = {
-            (s.kind, s.subject, s.detail)
+            (s.kind, s.subject, worded(s.detail, language))
             for step in steps
             for s in step.result.shortfalls
             if s.kind != "index_pending"

@@ -18,6 +18,9 @@ from factdesk.agents.sources.web.http import Caps
 from factdesk.agents.sources.web.pages import Moved, fetch_page
 from factdesk.agents.sources.web.results import Result, reading_order, results_of
 from factdesk.agents.sources.web.urls import page_url
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.language import language_of
 from tests.agents.sources.stand_ins import LOOPBACK, Said, Server, moved, page
 from tests.agents.sources.support import everything_is_here
@@ -60,7 +63,7 @@ async def test_a_page_that_cannot_be_read_says_why(said, code):
     with pytest.raises(Fault) as caught:
         await fetch(said)
     assert caught.value.code == code
-    assert language_of(caught.value.told("zh")) == "zh"
+    assert language_of(worded(caught.value.failure, "zh")) == "zh"
 
 
 async def test_a_text_past_the_limit_is_refused_whole(monkeypatch):

@@ -16,6 +16,9 @@ from factdesk.agents.sources.papers.paper import Paper, Years
 from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.results import Result
+from factdesk.contracts.failures import (
+    worded,
+)
 from factdesk.contracts.task import Task
 from tests.agents.sources.scholarly import Scholarly, entry, feed, work
 from tests.agents.sources.stand_ins import Said, Server, moved
@@ -133,7 +136,7 @@ async def test_a_key_that_is_quoted_back_reaches_neither_the_report_nor_a_log(na
     fault, asked = await call(name, lambda a: Said({"message": f"{KEY} in {a.target}"}, 422))
     assert KEY in asked.headers.values() or asked.headers["authorization"] == f"Bearer {KEY}"
     assert "***" in str(fault)
-    assert "secret" not in f"{fault} {fault.told('zh')} {caplog.text}"
+    assert "secret" not in f"{fault} {worded(fault.failure, 'zh')} {caplog.text}"
 
 
 @pytest.mark.parametrize("name", ["s2", "openalex"])

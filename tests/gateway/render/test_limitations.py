@@ -121,11 +121,5 @@ def test_a_web_search_that_failed_is_not_in_the_scope():
 def test_a_chinese_report_gives_the_readers_causes_in_chinese(name, data, expected):
     with pytest.raises(Unreadable) as error:
         read_document(name, data)
-    shortfall = Shortfall("file_unread", name, str(error.value))
+    shortfall = Shortfall("file_unread", name, error.value.failure)
     assert expected in told(Builder("期限是多久？"), shortfalls=(shortfall,))[1]
-
-
-def test_a_cause_with_no_translation_is_not_shown_in_english():
-    shortfall = Shortfall("file_partly_read", "a.pdf", "pages 2, 5-7: damaged; a new cause")
-    lines = told(Builder("期限是多久？"), shortfalls=(shortfall,))
-    assert "a.pdf（第2、5-7页：已损坏；技术原因）" in lines[1]

@@ -13,9 +13,14 @@ from factdesk.agents.ports import Budget
 from factdesk.agents.reading import passages_of
 from factdesk.agents.roles.searcher.outside.cards import Snapshot
 from factdesk.agents.settings import Settings
-from factdesk.agents.sources.web.faults import Fault, say
+from factdesk.agents.sources.web.faults import Fault
 from factdesk.contracts.claims import Shortfall
+from factdesk.contracts.failures import (
+    StoredFailure,
+    as_one,
+)
 from factdesk.contracts.passages import Passage
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.usage import TOOL_BUDGETS, Meter
 from factdesk.contracts.values import Language, Value, text_digest
 from factdesk.contracts.work import SearchRequest
@@ -35,7 +40,7 @@ class Outcome(Value, frozen=True):
 
     value: str = ""
     fault: str = ""  # its code
-    detail: str = ""  # the fault, or what a snapshot lacks, in the report's language
+    detail: StoredFailure = ""  # the fault, or what a snapshot lacks
 
     @property
     def is_spent(self) -> bool:
@@ -74,9 +79,10 @@ class GatherContext:
         return self.first_to_want.setdefault(key, self) is self
 
     def say(self, code: str, **values: object) -> str:
-        return say(code, self.language, **values)
+        """For a shortfall's subject, where no one service or page is at fault."""
+        return phrase(f"outside.{code}", self.language, **values)
 
-    def search_failed(self, subject: str, detail: str) -> None:
+    def search_failed(self, subject: str, detail: StoredFailure) -> None:
         self.shortfalls.append(Shortfall("search_failed", subject, detail))
 
     async def pay(self, *meters: Meter) -> None:
@@ -117,11 +123,11 @@ class GatherContext:
         try:
             made = await work()
         except Fault as fault:
-            return await self._finish(key, Outcome("", fault.code, fault.told(self.language)))
+            return await self._finish(key, Outcome("", fault.code, fault.failure))
         if isinstance(made, str):
             return await self._finish(key, Outcome(made))
         passages = await asyncio.to_thread(passages_of, made.label, made.document)
-        outcome = Outcome(detail="; ".join(made.document.skipped))
+        outcome = Outcome(detail=as_one(made.document.skipped))
         return await self._finish(key, outcome, made, passages)
 
     async def keep(self, key: str, snapshot: Snapshot) -> None:

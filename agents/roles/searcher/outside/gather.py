@@ -84,7 +84,9 @@ class Gatherer:
         return Gathered(
             library_id,
             tuple(sorted(set(gathering.queries))),
-            tuple(sorted(set(gathering.shortfalls), key=lambda s: (s.kind, s.subject, s.detail))),
+            tuple(
+                sorted(set(gathering.shortfalls), key=lambda s: (s.kind, s.subject, str(s.detail)))
+            ),
             () if has_english else tuple(english),
         )
 

@@ -9,6 +9,7 @@ from factdesk.agents.sources.calls import Call
 from factdesk.agents.sources.papers.client import PaperClient
 from factdesk.agents.sources.papers.keywords import keywords_of
 from factdesk.agents.sources.papers.paper import Paper, Years, merged, plain_title
+from factdesk.agents.sources.web.faults import outside
 from factdesk.contracts.claims import Shortfall
 
 
@@ -21,7 +22,7 @@ class Literature:
         asked = await together(self._search(q, years, not at) for at, q in enumerate(queries))
         answers = [answer for some in asked for answer in some]
         if answers and all(a.failed and not a.outcome.is_spent for a in answers):
-            gathering.search_failed(gathering.say("papers"), gathering.say("papers_all_failed"))
+            gathering.search_failed(gathering.say("papers"), outside("papers_all_failed"))
         return [paper for answer in answers for paper in items_of(gathering, answer)]
 
     async def _search(self, query: str, years: Years, is_first: bool) -> list[Answer[Paper]]:
@@ -63,9 +64,7 @@ class Literature:
         for answer in failures:
             items_of(self._gathering, answer)
         if not known:
-            why = (
-                failures[0].outcome.detail if failures else self._gathering.say("starting_unknown")
-            )
+            why = failures[0].outcome.detail if failures else outside("starting_unknown")
             self._gathering.shortfalls.append(Shortfall("left_out", given.label, why))
         return known[0] if known else None
 

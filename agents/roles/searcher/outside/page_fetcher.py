@@ -12,7 +12,7 @@ from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.roles.searcher.outside.cards import Snapshot
 from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome, encoded, together
 from factdesk.agents.sources.web import robots
-from factdesk.agents.sources.web.faults import Fault
+from factdesk.agents.sources.web.faults import Fault, outside
 from factdesk.agents.sources.web.guard import Guard
 from factdesk.agents.sources.web.http import MEGABYTE, Caps
 from factdesk.agents.sources.web.pages import MAX_REDIRECTS, Moved, Page, fetch_page
@@ -117,7 +117,7 @@ class PageFetcher:
             if not (url := outcome.value):
                 return outcome
         code = "too_many_redirects"
-        return Outcome("", code, self._gathering.say(code, count=MAX_REDIRECTS))
+        return Outcome("", code, outside(code, count=MAX_REDIRECTS))
 
     async def _fetch(self, url: str, target: Target, *, is_first: bool) -> str | Snapshot:
         """The page, or where it has moved to."""

@@ -13,7 +13,7 @@ from factdesk.agents.sources.configured import paper_clients
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
 from factdesk.agents.sources.papers.starting import starting_papers
-from factdesk.agents.sources.web.faults import Fault
+from factdesk.agents.sources.web.faults import Fault, outside
 from factdesk.agents.sources.web.urls import page_url
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.task import Mode
@@ -30,10 +30,10 @@ async def gather_papers(
 ) -> None:
     task, clients = gathering.request.task, paper_clients(gathering.settings)
     if not clients:
-        gathering.search_failed(gathering.say("papers"), gathering.say("papers_not_set_up"))
+        gathering.search_failed(gathering.say("papers"), outside("papers_not_set_up"))
         return
     if not queries:
-        gathering.search_failed(gathering.say("papers"), gathering.say("english_needed"))
+        gathering.search_failed(gathering.say("papers"), outside("english_needed"))
     literature, years = Literature(gathering, clients), Years(task.from_year, task.to_year)
     found, starting = await together(
         [literature.search(queries[: share.searches], years), _starting(gathering, literature)]
@@ -61,11 +61,11 @@ async def gather_papers(
 
     # A retracted paper is no evidence, unless the user asked for it; then its card says so.
     for paper in [p for p in chosen if p.retracted and own.isdisjoint(p.keys)]:
-        gathering.shortfalls.append(Shortfall("left_out", paper.label, gathering.say("retracted")))
+        gathering.shortfalls.append(Shortfall("left_out", paper.label, outside("retracted")))
         chosen.remove(paper)
     for paper in await _keep(gathering, chosen, share, fetcher):
         if own.intersection(paper.keys):
-            why = gathering.say("starting_no_text")
+            why = outside("starting_no_text")
             gathering.shortfalls.append(Shortfall("left_out", paper.label, why))
 
 
@@ -74,9 +74,9 @@ async def _starting(gathering: GatherContext, literature: Literature) -> list[Pa
         starting_papers, gathering.request.task.starting_papers
     )
     for text in unparsed[:MAX_STARTING_PAPERS]:
-        gathering.shortfalls.append(Shortfall("left_out", text, gathering.say("starting_unparsed")))
+        gathering.shortfalls.append(Shortfall("left_out", text, outside("starting_unparsed")))
     if beyond := sum(len(each[MAX_STARTING_PAPERS:]) for each in (given, unparsed)):
-        why = gathering.say("starting_too_many", limit=MAX_STARTING_PAPERS)
+        why = outside("starting_too_many", limit=MAX_STARTING_PAPERS)
         gathering.shortfalls.append(
             Shortfall("left_out", gathering.say("further", count=beyond), why)
         )

@@ -10,6 +10,7 @@ from factdesk.agents.roles.searcher.outside.page_fetcher import PageFetcher, Tar
 from factdesk.agents.roles.searcher.outside.shares import Share
 from factdesk.agents.sources.client import Client
 from factdesk.agents.sources.configured import web_clients
+from factdesk.agents.sources.web.faults import outside
 from factdesk.agents.sources.web.results import Result, reading_order
 from factdesk.contracts.usage import Meter
 
@@ -25,7 +26,7 @@ async def gather_web(gathering: GatherContext, share: Share, fetcher: PageFetche
     """A further round is made only while there are too few pages to read."""
     engines, grades = web_clients(gathering.settings), gathering.settings.grades
     if not engines:
-        gathering.search_failed(gathering.say("web"), gathering.say("web_not_set_up"))
+        gathering.search_failed(gathering.say("web"), outside("web_not_set_up"))
         return
     searches = [Search(wording, 1) for wording in gathering.wordings]
     left = share.searches

@@ -4,6 +4,7 @@ import pytest
 
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.reading.editions import Edition, successors
+from factdesk.contracts.failures import worded
 from factdesk.contracts.sources import Source, SourceCard
 from tests.agents.roles.verifier.support import edition, quote, source, verified
 from tests.shared_data import DATA, needs_data
@@ -58,7 +59,9 @@ async def test_an_unchanged_provision_is_quoted_once_from_the_current_text():
     assert (claim.text, claim.standing) == (METERS.format("十一"), "unverified")
     assert [c.source_id for c in claim.citations] == ["new"]
     assert not result.conflicts
-    assert [(s.subject, s.detail) for s in result.shortfalls] == [("old.md", "已被new.md取代")]
+    assert [(s.subject, worded(s.detail, "zh")) for s in result.shortfalls] == [
+        ("old.md", "已被new.md取代")
+    ]
 
 
 async def test_the_old_wording_stays_when_it_is_asked_for():
