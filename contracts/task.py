@@ -3,6 +3,7 @@
 People write and edit these, so they are dataclasses: Pydantic validates them, msgspec carries them.
 """
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -26,6 +27,16 @@ MAX_GRID_CELLS = 5_000
 CELL_WORDS = 1_000  # more than a quote can have
 PROBLEMS = "problems"  # the aspect of a need that asks what falls short
 DEFAULT_WORDS: dict[Mode, int] = {"quick": 600, "deep": 2_000}
+OVER_ASKED = 1.25  # of a length that the question names
+
+# As a clause of its own, or after a word that makes it a wish: "a limit of 500 words" is neither.
+_LENGTH = re.compile(
+    r"(?:[，,]\s*|(?<=[。？！.?!])\s*|\s+(?:in|of)\s+(?=about|around|roughly)|\s+in\s+)"
+    r"(?:(?:about|around|roughly|under|at most|within)\s+|篇幅|字数|控制在|大?约|不超过|写){0,3}"
+    r"(?P<number>\d{1,2},\d{3}|\d{2,5})\s*(?:words\b|(?P<zh>字)(?:左右|以内|上下)?)"
+    r"(?:(?<=words)(?=[,.?]|$)|(?<!words)(?=[，。？]|$))",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -81,7 +92,17 @@ class Task:
 
     @property
     def word_budget(self) -> int:
-        return self.max_words or DEFAULT_WORDS[self.mode]
+        """A question may ask for more than its mode gives."""
+        found = _LENGTH.search(self.question)
+        asked = int(found["number"].replace(",", "")) / (2 if found["zh"] else 1) if found else 0
+        allowed = min(round(OVER_ASKED * asked), MAX_REPORT_WORDS)
+        return self.max_words or max(DEFAULT_WORDS[self.mode], allowed)
+
+    @property
+    def subject_matter(self) -> str:
+        """The question without the length that it asks for, which no source has to hold."""
+        rest = _LENGTH.sub("", self.question)
+        return rest if any(map(str.isalnum, rest)) else self.question
 
     def words_for(self, plan: "Plan") -> int:
         """The most that its report may state. Only the user's own limit cuts a grid."""

@@ -1,14 +1,15 @@
-"""A language model reads what the entailment model has read, and nothing else.
+"""A language model reads what the entailment model has read, or all that a model's sentence cites.
 
 It may stop a sentence or clear a doubt, if the words that it gives for that are really there. It
-is never asked what code has decided. Each batch holds a false sentence: once it passes one, its
+is never asked what code has decided. Each batch holds false sentences: once it passes one, its
 word no longer helps any sentence.
 """
 
 import asyncio
+import math
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 from pydantic import BaseModel, ValidationError
@@ -32,7 +33,8 @@ from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Language, digest_of
 
-BATCH = 8
+TOKENS_FOR_A_VERDICT = 50
+SENTENCES_FOR_A_PLANT = 12
 BATCHES_AT_ONCE = 4
 FEWEST_DECIDING_WORDS = 2  # to clear a doubt; "the" is in every passage
 LONGEST_REASON = 300
@@ -52,15 +54,11 @@ class Opinions(BaseModel):
 @dataclass(frozen=True, eq=False)
 class _Item:
     sentence: str
-    passages: tuple[tuple[Citation, Context], ...]
-
-    def shown(self, id_: str) -> dict[str, object]:
-        passages = [{"text": span.quote} | _about(context) for span, context in self.passages]
-        return {"id": id_, "sentence": self.sentence, "passages": passages}
+    passages: Mapping[Citation, dict[str, object]] = field(default_factory=dict)  # as shown
 
     def holder(self, words: str) -> Citation | None:
         wanted = _letters(words)
-        return next((s for s, _ in self.passages if wanted and wanted in _letters(s.quote)), None)
+        return next((s for s in self.passages if wanted and wanted in _letters(s.quote)), None)
 
     def bears(self, opinion: Opinion) -> bool:
         """Whether its deciding words are where they should be."""
@@ -75,9 +73,39 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
 
-def _about(context: Context) -> dict[str, object]:
-    names = ("subject", "speaker", "years", "mood", "headings", "lead", "unit")
-    return {name: value for name in names if (value := getattr(context, name))}
+def _item(statement: Statement, ruling: Ruling, context_of: Callable[[Citation], Context]) -> _Item:
+    """The entailment model has room for a few lines only, and a summary rests on many."""
+    titles = {each.card.id: each.card.title for each in statement.sources}
+    cited = [span for span in statement.cited if statement.only_cited and span.source_id in titles]
+    apart = [span for span in ruling.read if not any(_covers(each, span) for each in cited)]
+    passages = {}
+    for span in (*cited, *apart):
+        context, names = context_of(span), ("subject", "speaker", "years", "mood", "lead", "unit")
+        said: dict[str, object] = {"text": span.quote}
+        if statement.only_cited:
+            said |= {"document": titles.get(span.source_id), "article": span.locator.article}
+        said |= {name: getattr(context, name) for name in (*names, "headings")}
+        said["edition"] = statement.editions.get(span)
+        passages[span] = {name: value for name, value in said.items() if value}
+    return _Item(statement.text, passages)
+
+
+def _covers(outer: Citation, inner: Citation) -> bool:
+    is_within = outer.start <= inner.start and inner.end <= outer.end
+    return outer.source_id == inner.source_id and is_within
+
+
+def _material(named: Mapping[str, _Item]) -> str:
+    """Each passage once, however many sentences rest on it."""
+    ids: dict[str, str] = {}
+    passages, sentences = {}, []
+    for id_, item in named.items():
+        own = [
+            ids.setdefault(prompts.quoted(p), f"P{len(ids) + 1}") for p in item.passages.values()
+        ]
+        passages |= dict(zip(own, item.passages.values(), strict=True))
+        sentences.append({"id": id_, "sentence": item.sentence, "passages": own})
+    return prompts.material(passages=passages, sentences=sentences)
 
 
 class SecondReaders:
@@ -122,15 +150,17 @@ class SecondReader:
         context_of: Callable[[Citation], Context],
     ) -> list[Ruling]:
         items = {
-            at: _Item(statements[at].text, tuple((span, context_of(span)) for span in ruling.read))
+            at: _item(statements[at], ruling, context_of)
             for at, ruling in enumerate(rulings)
             if ruling.read and not ruling.incomplete and ruling.verdict != "reject"
         }
         batches = []
         for language in dict.fromkeys(statements[at].language for at in items):
             own = [item for at, item in items.items() if statements[at].language == language]
+            calls = math.ceil(len(own) * TOKENS_FOR_A_VERDICT / self._chat.reply_tokens)
+            size = math.ceil(len(own) / calls)
             batches += [
-                self._read(own[at : at + BATCH], language) for at in range(0, len(own), BATCH)
+                self._read(own[at : at + size], language) for at in range(0, len(own), size)
             ]
         opinions = {k: v for found in await asyncio.gather(*batches) for k, v in found.items()}
         reviewed = list(rulings)
@@ -181,25 +211,28 @@ class SecondReader:
     async def _ask(self, batch: list[_Item], language: Language) -> dict[_Item, Opinion]:
         # Seeded by the batch, so that a step that is done again sends the same request.
         chance = random.Random(digest_of([item.sentence for item in batch]))
-        passages = chance.choice(batch).passages
-        plant = _Item(planted([span.quote for span, _ in passages], chance), passages)
-        mixed = chance.sample([*batch, plant], len(batch) + 1)
+        models = chance.sample(batch, math.ceil(len(batch) / SENTENCES_FOR_A_PLANT))
+        plants = [_Item(planted([s.quote for s in m.passages], chance), m.passages) for m in models]
+        mixed = chance.sample([*batch, *plants], len(batch) + len(plants))
         named = {f"S{number}": item for number, item in enumerate(mixed, 1)}
         prompt = Prompt(
             prompts.fill("check", language=prompts.LANGUAGE_NAMES[language]),
-            prompts.material(sentences=[item.shown(id_) for id_, item in named.items()]),
+            _material(named),
         )
 
         def read(reply: str, last: bool) -> dict[_Item, Opinion]:
             given = [(named[o.id], o) for o in parse(reply, Opinions).verdicts if o.id in named]
-            if any(item is plant and o.verdict == "supported" for item, o in given):
+            if any(item in plants and o.verdict == "supported" for item, o in given):
                 self.distrusted = True
-            if plant not in dict(given):
+            if not dict(given).keys() >= set(plants):
                 raise BadReply("it lacks the verdict on a sentence")
             borne = {item: opinion for item, opinion in given if item.bears(opinion)}
-            lost = [id_ for id_, item in named.items() if item not in borne and item is not plant]
-            if lost and not last:
+            lost = [id_ for id_, item in named.items() if item not in borne and item not in plants]
+            if 2 * len(lost) > len(batch) and not last:
                 raise BadReply(f"the words for {', '.join(lost)} are missing or not copied exactly")
             return borne
 
-        return await self._chat.ask(lambda _room: prompt, read, strict_schema(Opinions))
+        borne = await self._chat.ask(lambda _room: prompt, read, strict_schema(Opinions))
+        # A few slips in a long reply are asked about alone.
+        rest = [item for item in batch if item not in borne]
+        return borne | await self._ask(rest, language) if 0 < 2 * len(rest) <= len(batch) else borne

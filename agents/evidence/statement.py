@@ -23,6 +23,7 @@ class Statement:
     voice: Voice = "claim"
     superseded: Mapping[str, str] = field(default_factory=dict)  # by source id, what replaces it
     articles: tuple[str, ...] = ()  # where in its source it says that this stands
+    editions: Mapping[Citation, str] = field(default_factory=dict)  # what a comparison found
 
 
 class Ruling(Value, frozen=True):

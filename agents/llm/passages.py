@@ -22,5 +22,8 @@ def described(claim: Claim, card: SourceCard) -> dict[str, str]:
         "unit": context.unit,
         "change": change.kind if change else "",
         "old_wording": " ".join(c.quote for c in change.old) if change and change.new else "",
+        "old_article": change.old[0].locator.article
+        if change and change.old and change.new
+        else "",
     }
     return {name: value for name, value in fields.items() if value}

@@ -12,15 +12,15 @@ from factdesk.contracts.people import User
 from factdesk.contracts.report import Report
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.story.graph import Carried
-from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Task
-from factdesk.contracts.values import Value
+from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Task, Turn
+from factdesk.contracts.values import Value, shortened
 from factdesk.gateway.render.report import report_of
 from factdesk.gateway.services.access import own_record
 from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.records import admitted
 from factdesk.gateway.services.reports import dossier_of
 from factdesk.gateway.services.runs import Runs
-from factdesk.store import conversations, records, removal, rights
+from factdesk.store import conversations, packages, records, removal, rights
 from factdesk.store.conversations import Message, MessageKind
 from factdesk.store.database import Database
 from factdesk.store.local_only import Reads
@@ -30,6 +30,8 @@ from factdesk.store.values import iso_time, new_id
 ANSWER_WORDS = 250
 ANSWER_SECONDS = 300
 CONTEXT_CHARACTERS = 300
+MOST_TURNS = 30
+TURNS_CHARACTERS = 6_000  # of all earlier answers together
 
 _ASKS = re.compile(
     r"[?？]|[吗呢]\W*$|什么|哪|多少|多久|如何|怎[么样]|为何|是否|谁"
@@ -82,7 +84,12 @@ class Conversation:
             if kind == "question":
                 # What the report found outside stays at hand, without fetching it again.
                 gathered = [Material(c.id) for c in content.inputs.sources if c.kind != "file"]
+                said = await conversations.of_record(connection, record_id)
+                wishes = (record.task.guidance, *(m.text for m in said if m.kind == "wish"))
                 task = _brief_task(record.task, text).changed(
+                    conversation=await _turns(connection, record, said),
+                    guidance="\n".join(filter(None, wishes))[-MAX_QUESTION_CHARACTERS:],
+                    audience=record.task.audience,
                     after=(selection or await _last_asked(connection, record))[:CONTEXT_CHARACTERS],
                     materials=(*record.task.materials, *gathered, *background.materials),
                 )
@@ -157,6 +164,24 @@ class Conversation:
         finally:
             async with self._db.write() as connection:
                 await removal.remove_record(connection, answer_id)
+
+
+async def _turns(
+    connection: AsyncConnection, record: Record, said: Sequence[Message]
+) -> tuple[Turn, ...]:
+    """The report and every question since. The longer the conversation, the shorter each answer."""
+    asked = [message for message in said if message.answer_record_id][-MOST_TURNS:]
+    room = TURNS_CHARACTERS // (len(asked) + 1)
+
+    async def turn(question: str, answer_id: str | None) -> Turn:
+        package = await packages.newest(connection, answer_id) if answer_id else None
+        sentences = package.content.outputs.draft.sentences() if package else ()
+        answer = " ".join(sentence.text for sentence in sentences if sentence.claim_ids)
+        return Turn(shortened(question, CONTEXT_CHARACTERS), shortened(answer, room))
+
+    # What a message brought along may come from a library that this follow-up must not draw on.
+    later = [await turn(m.text, None if m.carried else m.answer_record_id) for m in asked]
+    return await turn(record.task.question, record.id), *later
 
 
 async def _last_asked(connection: AsyncConnection, record: Record) -> str:

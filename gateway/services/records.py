@@ -7,6 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.agents.templates import template_of
 from factdesk.contracts.errors import BadInput, NotFound, WrongState
 from factdesk.contracts.gate import citations_of
+from factdesk.contracts.language import count_words
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Mode, Task
@@ -15,7 +16,7 @@ from factdesk.gateway.services.materials import MAX_MATERIALS, source_for
 from factdesk.gateway.services.planning import plan_by_rules
 from factdesk.gateway.services.remaining import require_shared
 from factdesk.gateway.services.reports import dossier_of
-from factdesk.store import conversations, libraries, materials, records, templates
+from factdesk.store import conversations, libraries, materials, packages, records, templates
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
@@ -87,7 +88,10 @@ class Records:
             said = await conversations.of_record(connection, record_id)
             wishes = [old.task.guidance, *(m.text for m in said if m.kind == "wish"), feedback]
             guidance = "\n".join(dict.fromkeys(filter(None, wishes)))[-MAX_QUESTION_CHARACTERS:]
-            task = old.task.changed(mode=mode or old.task.mode, guidance=guidance)
+            last = await packages.newest(connection, old.id) if guidance else None
+            said_last = last.content.outputs.draft.sentences() if last else ()
+            words = round(sum(count_words(sentence.text) for sentence in said_last))
+            task = old.task.changed(mode=mode or old.task.mode, guidance=guidance, last_words=words)
             new_id = await records.create(
                 connection,
                 old.owner_id,

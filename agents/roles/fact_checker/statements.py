@@ -71,7 +71,19 @@ class Ledger:
             return [self._as_authored(asked, sentence, claims)]
         # A model may not pass on words that it does not cite. A person may have read on.
         only_cited = sentence.kind == "claim" or sentence.is_heading
+        asked = dataclasses.replace(asked, editions=self._editions(claims))
         return [dataclasses.replace(asked, voice=_voice(sentence), only_cited=only_cited)]
+
+    def _editions(self, claims: list[Claim]) -> dict[Citation, str]:
+        """Neither wording says by itself that it is new, or gone."""
+        return {
+            span: f"{side} ({self._cards[span.source_id].about.date[:4]}), {change.kind}"
+            for change in (claim.amendment for claim in claims)
+            if change
+            for side, spans in (("earlier", change.old), ("later", change.new))
+            for span in spans
+            if span.source_id in self._cards
+        }
 
     def ruling(
         self,

@@ -9,7 +9,7 @@ from factdesk.store.search.index import SearchIndex
 
 MOST_TITLES = 20
 MOST_OUTLINES = 3
-MOST_HEADINGS = 20
+MOST_HEADINGS = 120  # of them all
 LONGEST_LABEL = 60  # characters
 
 
@@ -25,6 +25,7 @@ async def contents_of(task: Task, index: SearchIndex | None) -> dict[str, list[s
         for document in documents[:MOST_TITLES]:
             spots = await library.read(document) if len(documents) <= MOST_OUTLINES else []
             headings = list(dict.fromkeys(s.heading[:LONGEST_LABEL] for s in spots if s.heading))
-            evenly = headings[:: len(headings) // MOST_HEADINGS + 1]
-            contents[library.origins[document].label[:LONGEST_LABEL]] = evenly
+            evenly = headings[:: len(headings) * len(documents) // MOST_HEADINGS + 1]
+            name = library.origins[document].label or collection.layout.names[document]
+            contents[name[:LONGEST_LABEL]] = evenly
     return contents

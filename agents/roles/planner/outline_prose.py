@@ -32,7 +32,7 @@ from factdesk.contracts.templates import Holds, Words, is_owed
 from factdesk.contracts.values import short_id
 from factdesk.contracts.work import Outlined, OutlineRequest
 
-OFFERED_FOR_A_WORD = 5  # prose is shorter than its sources, so it is offered more than it can quote
+OFFERED_FOR_A_WORD = 7  # prose is shorter than its sources, so it is offered more than it can quote
 FEWEST_TO_ARRANGE = 3
 LEEWAY = 2.5  # times the length that the model gives a section, before code cuts it
 OPEN_POINTS = "open-points"

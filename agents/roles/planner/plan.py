@@ -54,10 +54,10 @@ def need_of(question: Question, id_: str = "") -> SubQuestion:
 
 async def _asked(task: Task, library: Library | None) -> list[str]:
     """Each thing that it asks, in words that stand alone."""
-    whole, origins = " ".join(task.question.split()), library.origins if library else []
+    whole, origins = " ".join(task.subject_matter.split()), library.origins if library else []
     rules = chinese if language_of(whole) == "zh" else english
     parts: list[str] = []
-    for part in (" ".join(each.split()) for each in rules.split(task.question.strip())):
+    for part in (" ".join(each.split()) for each in rules.split(task.subject_matter.strip())):
         question = understand(part, origins)
         is_same_again = question.names or question.dates or part.endswith("呢？")
         asks = (question.topic or question.kind) and part.endswith(("？", "?"))

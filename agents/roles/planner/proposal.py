@@ -73,7 +73,7 @@ async def propose(
     if any(_comes_from_documents(need, task) for need in asked) and not task.conversation:
         return await plan_by_rules(request, today, index)
     fewest, most = PARTS[task.mode]
-    most = max(most, len(asked))
+    most = max(most, sum(not need.is_cell for need in asked))
     instructions = prompts.fill(
         "plan",
         today=today.isoformat(),

@@ -82,7 +82,7 @@ class Agent:
             lines: list[Line] = []
         elif not (lines := await self._in_scope() if self._chat.reads_whole_documents else []):
             return None
-        room = PAGE * (self._chat.room - self._prompt(lines[:1], {}).tokens - TOOLS_TOKENS)
+        room = self._room_for_lines(lines)
         pages: list[tuple[list[Line], Mapping[str, Candidate]]]
         pages = [(page, {}) for page in pages_of(lines, room)]
         worked_out = self._assignment.worked_out_pages(room)
@@ -102,11 +102,17 @@ class Agent:
             list(filter(None, passages)), list(filter(None, made)), partly, self._lines.cards
         )
 
+    def _room_for_lines(self, lines: Sequence[Line]) -> float:
+        a_row = [line for line in lines if line.kind == "table_row"][:1]
+        return PAGE * (self._chat.room - self._prompt(a_row, {}).tokens - TOOLS_TOKENS)
+
     async def _in_scope(self) -> list[Line]:
         """Every line that could answer, if they are few enough to be read whole."""
         left = min(WHOLE_TOKENS[self._task.mode], await self._budget.left("tokens") / 2)
         if self._task.mode == "quick" and self._assignment.asks_facts_only:
             left = min(left, SMALL_TOKENS)
+        if self._assignment.reads_editions:  # it can only pair what it sees together
+            left = min(left, self._room_for_lines([]))
         lines: list[Line] = []
         async with self._index.open(self._task.library_ids) as collection:
             library = Library(collection)
@@ -289,7 +295,9 @@ class Agent:
         for each in answer.passages:
             run = self._lines.between(each.first, each.last or 0)
             if lines := [line for line in run if line in known]:
-                passages.append(Passage(self._assignment.need(each.need), lines, each.value or ""))
+                old = self._lines.between(min(each.earlier or [0]), max(each.earlier or [0]))
+                need, old = self._assignment.need(each.need), [x for x in old if x in known]
+                passages.append(Passage(need, lines, each.value or "", old))
         offered = self._assignment.worked_out
         made = [offered[key] for key in dict.fromkeys(answer.worked_out) if key in offered]
         incomplete, queries = set(answer.incomplete), tuple(self._queries)

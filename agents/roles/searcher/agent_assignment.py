@@ -21,6 +21,7 @@ class Passage:
     need: SubQuestion
     lines: list[Line]
     value: str = ""  # the words of it that a grid's cell shows
+    earlier: Sequence[Line] = ()  # what it replaces, in another edition
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,21 @@ class Assignment:
     needs: Sequence[SubQuestion]
     words: float  # that the passages may total
     by_code: Sequence[Candidate] = ()  # the sums, and the changes between editions, best first
+    reads_editions: bool = False  # themselves, rather than code's list of their changes
 
     @cached_property
     def worked_out(self) -> dict[str, Candidate]:
-        return {f"W{number}": each for number, each in enumerate(self.by_code, 1)}
+        offered = (each for each in self.by_code if not (each.amendment and self.reads_editions))
+        return {f"W{number}": each for number, each in enumerate(offered, 1)}
+
+    def editions(self, need: SubQuestion) -> set[str]:
+        """The ids of the sources that code has compared for it."""
+        own = (each for each in self.by_code if each.amendment and each.sub_question_id == need.id)
+        return {citation.source_id for each in own for citation in each.citations}
 
     @cached_property
     def to_read(self) -> list[SubQuestion]:
-        """Two editions are read as their list of changes, which has both wordings."""
-        compared = {each.sub_question_id for each in self.by_code if each.amendment}
-        return [need for need in self.needs if need.id not in compared]
+        return [need for need in self.needs if self.reads_editions or not self.editions(need)]
 
     @property
     def asks_facts_only(self) -> bool:
@@ -60,7 +66,10 @@ class Assignment:
     @property
     def ways(self) -> str:
         used = dict.fromkeys(map(_way, self.needs))
-        return "\n".join(f'- "{way}": {prompts.fill(f"way_{way}")}' for way in used)
+        names = {way: way for way in used} | (
+            {"changes": "editions"} if self.reads_editions else {}
+        )
+        return "\n".join(f'- "{way}": {prompts.fill(f"way_{name}")}' for way, name in names.items())
 
     def need(self, id_: str | None) -> SubQuestion:
         return next((need for need in self.needs if need.id == id_), self.needs[0])
@@ -77,7 +86,11 @@ class Assignment:
         """A need that names no document is about those that the question names."""
         found: set[int] = set()
         for need in self.to_read:
-            asked = await _in_scope(self.task.question, need.way, library)
+            if editions := self.editions(need):
+                held = enumerate(library.collection.layout.source_ids)
+                found |= {document for document, id_ in held if id_ in editions}
+                continue
+            asked = await _in_scope(self.task.subject_matter, need.way, library)
             own = await _in_scope(need.text, need.way, library)
             found |= own & asked if len(own) == len(library.origins) and asked else own
         return sorted(found)

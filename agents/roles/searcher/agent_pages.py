@@ -102,7 +102,9 @@ def shown(lines: Iterable[Line]) -> list[dict[str, object]]:
     for id_, own in groupby(sorted(lines, key=lambda x: x.number), key=lambda x: x.document):
         held = list(own)
         card = held[0].opened.source.card
-        name = " | ".join(filter(None, dict.fromkeys((card.title, card.about.issuer, card.name))))
+        name = " | ".join(
+            filter(None, dict.fromkeys((card.title, card.about.issuer, card.about.date, card.name)))
+        )
         sections = [
             {"under": under, "lines": {str(line.number): line.statement.text for line in run}}
             for under, run in groupby(held, key=_under)

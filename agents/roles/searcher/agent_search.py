@@ -13,6 +13,7 @@ from factdesk.agents.reading.library import terms_of
 from factdesk.agents.reading.quoting import Wanted, widen
 from factdesk.agents.roles.searcher.agent import Agent, WebSearch
 from factdesk.agents.roles.searcher.agent_assignment import Assignment, Chosen, Passage
+from factdesk.agents.roles.searcher.agent_editions import change_in
 from factdesk.agents.roles.searcher.agent_pages import Line
 from factdesk.agents.roles.searcher.agent_steps import Steps
 from factdesk.agents.roles.searcher.quotes import Marks, Quotes
@@ -20,13 +21,15 @@ from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED
 from factdesk.agents.roles.searcher.search import MAX_QUOTE_WORDS
 from factdesk.contracts.claims import Candidate, Coverage, Shortfall
 from factdesk.contracts.language import count_words
-from factdesk.contracts.task import MAX_REPORT_WORDS, SubQuestion
+from factdesk.contracts.task import SubQuestion
 from factdesk.contracts.work import Found, SearchRequest
 from factdesk.store.search.index import SearchIndex
 
 WORDS_FOR_A_WORD = 3.5  # prose is shorter than the passages behind it
-OVERRUN = 1.3  # of the words that the model was given
+MOST_WORDS = 5_000  # of passages, unless the report itself is nearly as long
+OVERRUN = 1.8  # of the words that the model was given: none can count
 PASSAGE_WORDS = 120  # a longer run of lines is quoted in parts
+AMPLE_WORDS = 10_000
 MOST_RESERVES = 12
 FURTHER_SEARCHES = 3
 NEXT_BEST = 0.995  # of the relevance of the passage before
@@ -47,7 +50,7 @@ class ModelSearch:
     def for_rules(self, row: SearchRequest) -> SearchRequest:
         """A model that may read both editions is offered every change between them."""
         is_all = row.sub_question.way == "changes" and self._chat.reads_whole_documents
-        return replace(row, words=MAX_REPORT_WORDS / 2) if is_all else row
+        return replace(row, words=AMPLE_WORDS) if is_all else row
 
     async def read(
         self, request: SearchRequest, found: Found, search_web: WebSearch | None = None
@@ -106,14 +109,34 @@ class ModelSearch:
             if is_alone:
                 return chosen
             spans += (line.citation for passage in chosen.passages for line in passage.lines)
+        if any(len(assignment.editions(need)) == 2 for need in assignment.needs):
+            both = self._agent(dataclasses.replace(assignment, reads_editions=True))
+            if read := await both.read_whole():
+                return _with_changes(read, assignment)
         agent = self._agent(assignment)
         return await agent.read_whole() or await agent.explore(spans)
+
+
+def _with_changes(chosen: Chosen, assignment: Assignment) -> Chosen:
+    made = [
+        (
+            passage,
+            change_in(passage, assignment.by_code) if assignment.editions(passage.need) else None,
+        )
+        for passage in chosen.passages
+    ]
+    changes = {change.id: change for _, change in made if change}
+    rest = [passage for passage, change in made if change is None]
+    return dataclasses.replace(
+        chosen, passages=rest, worked_out=[*chosen.worked_out, *changes.values()]
+    )
 
 
 def _words(request: SearchRequest, needs: Sequence[SubQuestion]) -> float:
     budget = request.task.word_budget
     shares = (r.words or budget / r.parts for r in request.each for n in r.needs if n in needs)
-    return WORDS_FOR_A_WORD * min(sum(shares), budget)
+    words = min(sum(shares), budget)
+    return min(WORDS_FOR_A_WORD * words, max(MOST_WORDS, 1.5 * words))
 
 
 def _told(found: Found, shortfalls: Sequence[Shortfall]) -> Found:
@@ -176,11 +199,17 @@ def _parts(passage: Passage) -> Iterator[Passage]:
     for line in passage.lines:
         words = sum(count_words(each.statement.text) for each in (*run, line))
         is_apart = any(each.kind in ("code", "table_row") for each in (line, *run[-1:]))
-        if run and (is_apart or words > PASSAGE_WORDS or line.context != run[0].context):
+        if run and (is_apart or words > PASSAGE_WORDS or not _is_alike(line, run[0])):
             yield dataclasses.replace(passage, lines=run)
             run = []
         run.append(line)
     yield dataclasses.replace(passage, lines=run)
+
+
+def _is_alike(line: Line, other: Line) -> bool:
+    """A speaker passes from results to plans and back within one thought."""
+    speaker = line.context.speaker
+    return speaker == other.context.speaker if speaker else line.context == other.context
 
 
 def _cell(chosen: Sequence[Candidate], by_rules: Sequence[Candidate]) -> list[Candidate]:

@@ -14,10 +14,11 @@ class Passage(_Arguments):
     first: int
     last: int | None = None
     value: str | None = None
+    earlier: list[int] | None = None
 
 
 class Answer(_Arguments):
-    """Ends the reading. Arguments: {"passages": [{"need": its id, "first": line number, "last": line number, "value": only for a cell}], "worked_out": [ids], "incomplete": [ids of the needs that are answered only in part]}."""  # noqa: E501
+    """Ends the reading. Arguments: {"passages": [{"need": its id, "first": line number, "last": line number, "value": only for a cell, "earlier": only for a change}], "worked_out": [ids], "incomplete": [ids of the needs that are answered only in part]}."""  # noqa: E501
 
     passages: list[Passage] = []
     worked_out: Ids = []

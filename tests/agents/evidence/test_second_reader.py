@@ -51,7 +51,8 @@ async def test_two_readers_who_agree_are_told_from_one():
     ruling, (call,) = await ask(reader(), credulous())
     assert (ruling.verdict, ruling.basis) == ("supported", "two_readers")
     shown = call.material["sentences"]
-    assert len(shown) == 2 and all(item["passages"] == [{"text": TEXT}] for item in shown)
+    assert len(shown) == 2 and all(item["passages"] == ["P1"] for item in shown)
+    assert call.material["passages"] == {"P1": {"text": TEXT}}
     alone, calls = await ask(reader(), credulous(), chosen="none")
     assert (alone.basis, calls) == ("one_reader", [])
 

@@ -471,9 +471,7 @@ async def test_a_section_that_the_reply_lacks_is_quoted_alone(run):
 
 
 @pytest.mark.parametrize(("tokens", "calls"), [(3, 1), (18, 2)])
-async def test_a_document_takes_one_call_unless_one_reply_cannot_hold_it(
-    run, monkeypatch, tokens, calls
-):
+async def test_a_document_takes_one_call_if_one_reply_holds_it(run, monkeypatch, tokens, calls):
     monkeypatch.setattr(document, "TOKENS_FOR_A_WORD", tokens)
     done = await run(trend())
     assert [call.step for call in done.server.calls].count("document") == calls
