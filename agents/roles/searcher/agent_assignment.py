@@ -1,6 +1,7 @@
 """What a Searcher's model is to read for, and what it chooses."""
 
 import dataclasses
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,12 +76,24 @@ class Assignment:
         return next((need for need in self.needs if need.id == id_), self.needs[0])
 
     def admits(self, line: Line) -> bool:
-        """Targets are not read where only results are asked for, nor the other way round."""
-        return any({mood, line.context.mood} != {"result", "plan"} for mood in self._moods)
+        """Not a target where results are asked for or the reverse, nor one for a later year."""
+        context = line.context
+        planned_from = min(context.years, default=0) if context.mood == "plan" else 0
+        return any(
+            {mood, context.mood} != {"result", "plan"} and planned_from <= year
+            for mood, year in self._periods
+        )
 
     @cached_property
-    def _moods(self) -> set[str]:
-        return {"result" if need.aspect == PROBLEMS else need.mood for need in self.to_read}
+    def _periods(self) -> set[tuple[str, float]]:
+        """Each need's mood, and the last year that it asks about."""
+        return {
+            (
+                "result" if need.aspect == PROBLEMS else need.mood,
+                max(need.years or understand(need.text).years, default=math.inf),
+            )
+            for need in self.to_read
+        }
 
     async def documents(self, library: Library) -> list[int]:
         """A need that names no document is about those that the question names."""

@@ -114,8 +114,13 @@ def shown(lines: Iterable[Line]) -> list[dict[str, object]]:
 
 
 def outline_of(lines: Sequence[Line]) -> dict[str, str]:
-    runs = ((under, list(run)) for under, run in groupby(lines, key=_section))
-    return {f"{run[0].number}-{run[-1].number}": under for under, run in runs}
+    """A heading is given once, and the parts under it begin with "›"."""
+    outline, last = {}, ""
+    for under, run in ((under, list(run)) for under, run in groupby(lines, key=_section)):
+        heading = under.partition(" › ")[0]
+        outline[f"{run[0].number}-{run[-1].number}"] = under.removeprefix(last * (heading == last))
+        last = heading
+    return outline
 
 
 def _section(line: Line) -> str:

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from factdesk.agents.llm.failures import ModelFailed
 from factdesk.agents.models.client import Models
-from factdesk.agents.reading.library import terms_of
 from factdesk.agents.reading.quoting import Wanted, widen
 from factdesk.agents.roles.searcher.agent import Agent, WebSearch
 from factdesk.agents.roles.searcher.agent_assignment import Assignment, Chosen, Passage
@@ -184,11 +183,10 @@ def _quotes(assignment: Assignment, chosen: Chosen) -> dict[str, Quotes]:
 
 def _quote(quotes: Quotes, run: Passage, relevance: float) -> None:
     source, context, need = run.lines[0].opened.source, run.lines[0].context, run.need
-    wanted = Wanted(quotes.max_words, False, terms_of(need.text))
+    wanted = Wanted(quotes.max_words)
     ranges = {r for line in run.lines for r in widen(source.document, line.statement, wanted)}
     if run.lines[0].kind == "code":
         ranges = {(line.statement.start, line.statement.end) for line in run.lines}
-        context = replace(context, is_code=True)
     part = context.headings[0] if need.is_read_whole and context.headings else ""
     quotes.add(source, sorted(ranges), relevance, Marks(run.value * need.is_cell, part), context)
 

@@ -365,7 +365,7 @@ async def test_a_trend_has_a_table_a_chart_a_derived_figure_and_an_outlook(run, 
     (judgement,) = done.report.sections[3].sentences
     stated = {s.id: s.text for s in done.report.sentences() if s.kind == "claim"}
     assert judgement.kind == "judgement" and "112" in stated[judgement.rests_on[0]]
-    assert f"{GOOD_ADVICE}[2] (judgement)" in done.markdown.replace("[1]", "[2]")
+    assert f"{GOOD_ADVICE}‡[2]" in done.markdown.replace("[1]", "[2]")
 
     with zipfile.ZipFile(io.BytesIO(export("docx", done.dossier))) as word:
         assert "2400000" in word.read("word/charts/chart1.xml").decode()
