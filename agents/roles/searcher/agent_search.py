@@ -15,6 +15,7 @@ from factdesk.agents.roles.searcher.agent_assignment import Assignment, Chosen, 
 from factdesk.agents.roles.searcher.agent_editions import change_in
 from factdesk.agents.roles.searcher.agent_pages import Line
 from factdesk.agents.roles.searcher.agent_steps import Steps
+from factdesk.agents.roles.searcher.amendments import AMPLE_WORDS
 from factdesk.agents.roles.searcher.quotes import Marks, Quotes
 from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED
 from factdesk.agents.roles.searcher.search import MAX_QUOTE_WORDS
@@ -28,7 +29,6 @@ WORDS_FOR_A_WORD = 3.5  # prose is shorter than the passages behind it
 MOST_WORDS = 5_000  # of passages, unless the report itself is nearly as long
 OVERRUN = 1.8  # of the words that the model was given: none can count
 PASSAGE_WORDS = 120  # a longer run of lines is quoted in parts
-AMPLE_WORDS = 10_000
 MOST_RESERVES = 12
 FURTHER_SEARCHES = 3
 NEXT_BEST = 0.995  # of the relevance of the passage before

@@ -23,6 +23,7 @@ from factdesk.contracts.values import short_id
 MOST_OPENED = 40  # documents, in looking for two editions
 CHANGES_COMPARED = 150
 LIST_WORDS = 55
+AMPLE_WORDS = 10_000  # with this much room, every change is given whole
 SHORT_WORDS = 20  # the room that a change takes counts against it from here on
 BEARS = 0.35  # of the bearing of the change that bears most on a topic
 
@@ -45,7 +46,8 @@ async def read_changes(reading: Reading) -> bool:
         whole = len(topic) == len(reading.scope.question.topic)
         words = reading.scope.question.topic_text if whole else " ".join(w.text for w in topic)
         changes = await _on_topic(reading, changes, words)
-    changes = [_shortened(change) for change in changes]
+    if reading.words < AMPLE_WORDS:
+        changes = [_shortened(change) for change in changes]
     changes.sort(key=lambda c: -c.weight / math.sqrt(max(_words(c.new or c.old), SHORT_WORDS)))
     reading.found, spent = len(changes), 0.0
     if not changes:
