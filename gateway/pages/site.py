@@ -11,7 +11,7 @@ from factdesk.gateway.api import problems
 from factdesk.gateway.api.auth import PageAuthentication, current_user
 from factdesk.gateway.discovery import gathered
 from factdesk.gateway.pages import views
-from factdesk.gateway.pages.screen import Screen, screen_for
+from factdesk.gateway.pages.viewer import Viewer, viewer_for
 
 
 def site() -> Router:
@@ -24,7 +24,7 @@ def site() -> Router:
     return Router(
         "/",
         route_handlers=[signed_in, *gathered(views, "OPEN_PAGES")],
-        dependencies={"screen": Provide(screen_for)},
+        dependencies={"viewer": Provide(viewer_for)},
         include_in_schema=False,
     )
 
@@ -35,8 +35,8 @@ def as_page_or_problem(request: Request[Any, Any, Any], error: Exception) -> Res
     wants_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
     if not wants_page or request.url.path.startswith(("/api/", "/metrics", "/mcp")):
         return reply
-    screen = Screen(request)
+    viewer = Viewer(request)
     if reply.status_code == 401:
-        return Redirect(f"/sign-in?{urlencode({'next': screen.here()})}", status_code=303)
+        return Redirect(f"/sign-in?{urlencode({'next': viewer.here()})}", status_code=303)
     problem: problems.Problem = reply.content
-    return screen.render("problem.html", status_code=problem.status, problem=problem)
+    return viewer.render("problem.html", status_code=problem.status, problem=problem)

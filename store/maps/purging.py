@@ -14,7 +14,7 @@ from factdesk.contracts.maps.rebuilding import hand_edits, is_touched, items_of
 from factdesk.store import standalone
 from factdesk.store.admin_tables import purged_sources
 from factdesk.store.maps import maps, tables
-from factdesk.store.purge.content import MARKS
+from factdesk.store.purge.content import marks_in
 from factdesk.store.purge.words import Mask, Words, strings_in
 from factdesk.store.values import new_id
 
@@ -39,7 +39,7 @@ async def erase(connection: AsyncConnection, purged: Collection[str], words: Wor
             stored,
             title=mask.text(stored.title),
             recipe=_masked(stored.recipe, mask),
-            atlas=_Eraser(purged, mask, MARKS[stored.language].short).atlas(stored.atlas),
+            atlas=_Eraser(purged, mask, marks_in(stored.language).short).atlas(stored.atlas),
         )
         if clean != stored:
             await maps.save(connection, replace(clean, built_from=""))
@@ -68,7 +68,7 @@ def _mask_for(stored: maps.StoredMap, purged: Collection[str], words: Words) -> 
         for name in item.edited
         if name in _WORDED and name != "dive"
     )
-    marks, own = MARKS[stored.language], [stored.title, *strings_in(list(edited))]
+    marks, own = marks_in(stored.language), [stored.title, *strings_in(list(edited))]
     return Mask(words, marks.short, kept=[*marks, *other_sources()], own=own)
 
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from factdesk.contracts.claims import Candidate, Claim, Conflict, Shortfall, Side
 from factdesk.contracts.draft import Change, Layout, OutlineSection, Section, Sentence
 from factdesk.contracts.package import Content
+from factdesk.contracts.phrases import phrase
 from factdesk.contracts.review import Finding, Verdict
 from factdesk.contracts.sources import Citation, SourceCard
 from factdesk.contracts.values import Language, digest_of, text_digest
@@ -24,15 +25,13 @@ class Marks(NamedTuple):
     cause: str
 
 
-MARKS: dict[Language, Marks] = {
-    "en": Marks("[purged]", "[Removed: its source was purged.]", "purged by an administrator"),
-    "zh": Marks("[已清除]", "[此处内容已删除：其来源已被清除。]", "已被管理员清除"),
-}
+def marks_in(language: Language) -> Marks:
+    return Marks(*(phrase(f"record.purged.{name}", language) for name in Marks._fields))
 
 
 def blank_card(card: SourceCard, language: Language = "en") -> SourceCard:
     """Returns what is left of a purged snapshot: its ids, and an empty text."""
-    name = MARKS[language].short
+    name = marks_in(language).short
     return SourceCard(card.id, name, text_digest(""), card.accessed, card.document_id, card.version)
 
 
@@ -40,7 +39,7 @@ class Redaction:
     def __init__(self, content: Content, purged: Collection[str]) -> None:
         self._content, self._purged = content, purged
         self._language = content.outputs.draft.language
-        self._marks = MARKS[self._language]
+        self._marks = marks_in(self._language)
         ledger, sentences = content.ledger, list(content.outputs.draft.sentences())
         # Lost: quoted from a purged source. Touched: also those that one merely agreed with.
         self._lost_claims = {

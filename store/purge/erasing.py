@@ -17,7 +17,7 @@ from factdesk.store.gathering.tables import outside_replies
 from factdesk.store.maps import purging as maps
 from factdesk.store.purge import affected
 from factdesk.store.purge.affected import Affected
-from factdesk.store.purge.content import MARKS, blank_card
+from factdesk.store.purge.content import blank_card, marks_in
 from factdesk.store.purge.redacting import redact
 from factdesk.store.purge.tombstones import Resealed
 from factdesk.store.purge.words import Mask, Words
@@ -99,7 +99,7 @@ async def _blank(connection: AsyncConnection, doomed: Affected, words: Words) ->
                 skipped=None,
             )
         )
-    mark, document_id = MARKS["en"].short, doomed.target.id
+    mark, document_id = marks_in("en").short, doomed.target.id
     await originals.erase(connection, document_id)
     await connection.execute(
         update(documents)

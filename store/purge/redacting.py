@@ -21,7 +21,7 @@ from factdesk.contracts.task import Plan, Task
 from factdesk.contracts.values import one_line
 from factdesk.store import packages, tables
 from factdesk.store.gathering.tables import shared_calls
-from factdesk.store.purge.content import MARKS, Marks, Redaction
+from factdesk.store.purge.content import Marks, Redaction, marks_in
 from factdesk.store.purge.tombstones import Resealed
 from factdesk.store.purge.words import Mask, Words, strings_in
 from factdesk.store.removal import with_answers
@@ -51,7 +51,7 @@ async def redact(
     held = {row.id: msgspec.json.decode(row.held, type=Content) for row in rows if row.held}
     contents = [*held.values(), *(p.content for each in versions.values() for p in each)]
     first = next(row for row in rows if row.id == record_id)
-    marks = MARKS[msgspec.json.decode(first.task, type=Task).report_language]
+    marks = marks_in(msgspec.json.decode(first.task, type=Task).report_language)
     plans = [msgspec.json.decode(row.plan, type=Plan) for row in rows if row.plan]
     heads = {
         head

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.language import language_of
 from factdesk.store import tables
-from factdesk.store.purge.content import MARKS
+from factdesk.store.purge.content import marks_in
 from factdesk.store.purge.words import Mask, Words
 from factdesk.store.story import reviews
 from factdesk.store.story.tables import corrections, items, marks, snapshots, suggestions
@@ -44,7 +44,7 @@ async def erase(
     await connection.execute(
         update(items)
         .where(reached)
-        .values(title=MARKS["en"].short, gone=True, current=False, **blank)
+        .values(title=marks_in("en").short, gone=True, current=False, **blank)
     )
     await connection.execute(delete(snapshots).where(_held(snapshots, document_ids, record_ids)))
     await connection.execute(
@@ -72,7 +72,7 @@ async def _mask_lines(
 ) -> None:
     """A story line stays, to say that something is gone. It is named after a question or a file."""
     for row in (await connection.execute(select(items).where(which))).all():
-        mask = Mask(words, MARKS[language_of(row.title)].short)
+        mask = Mask(words, marks_in(language_of(row.title)).short)
         values = {"title": mask.text(row.title), "text": mask.text(row.text), "cites": "[]"}
         if (values["title"], values["text"]) != (row.title, row.text):
             values["terms"] = ""
@@ -81,7 +81,7 @@ async def _mask_lines(
 
 async def _mask_the_rest(connection: AsyncConnection, words: Words) -> None:
     """Users may have quoted the document anywhere, also in wordings since changed."""
-    mask = Mask(words, MARKS["en"].short)
+    mask = Mask(words, marks_in("en").short)
     owned = select(items.c.id, items.c.own_title, items.c.own_text).where(
         items.c.own_text.is_not(None)
     )

@@ -6,7 +6,7 @@ from litestar import get
 from litestar.di import NamedDependency
 
 from factdesk.contracts.people import User
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.administration import Users
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.templates import Templates
@@ -14,11 +14,11 @@ from factdesk.gateway.services.templates import Templates
 
 @get("/account")
 async def account(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     templates = await Templates(desk.db).all(user)
     taken = {each.name for each in templates}
-    return screen.render(
+    return viewer.render(
         "desk/account.html",
         account=await Users(desk.db).get(user, user.id),
         tokens=await Users(desk.db).tokens(user, user.id),

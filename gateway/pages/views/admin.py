@@ -13,7 +13,7 @@ from factdesk.agents.sources.availability import Availability
 from factdesk.agents.sources.registry import ADDABLE
 from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.administration import Groups, Users
 from factdesk.gateway.services.connecting import Connecting
@@ -30,24 +30,24 @@ LETTERS = 20
 
 @get("/admin")
 async def users(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     q: FromQuery[str] = "",
 ) -> Html:
     found = [a for a in await Users(desk.db).all(user) if q.strip().casefold() in a.name.casefold()]
-    return screen.render("desk/admin/users.html", accounts=found, q=q, roles=ROLES)
+    return viewer.render("desk/admin/users.html", accounts=found, q=q, roles=ROLES)
 
 
 @get("/admin/users/{who:str}")
 async def one_user(
     who: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
     require_admin(user)
-    return screen.render(
+    return viewer.render(
         "desk/admin/user.html",
         account=await Users(desk.db).get(user, who),
         tokens=await Users(desk.db).tokens(user, who),
@@ -58,9 +58,9 @@ async def one_user(
 
 @get("/admin/groups")
 async def groups(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
-    return screen.render(
+    return viewer.render(
         "desk/admin/groups.html",
         accounts=await Users(desk.db).all(user),
         groups=await Groups(desk.db).all(user),
@@ -71,58 +71,58 @@ async def groups(
 
 @get("/admin/models")
 async def models(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     found = await Connections(desk.settings).models(user)
     added = await Connecting(desk).added(user)
-    return screen.render("desk/admin/models.html", found=found, added=added, presets=PRESETS)
+    return viewer.render("desk/admin/models.html", found=found, added=added, presets=PRESETS)
 
 
 @get("/admin/services")
 async def services(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     found = await Connections(desk.settings).services(user)
-    return screen.render(
+    return viewer.render(
         "desk/admin/services.html",
         services=found,
         addable=ADDABLE,
-        advice=partial(_advice, screen),
+        advice=partial(_advice, viewer),
         added=await Connecting(desk).added(user),
     )
 
 
-def _advice(screen: Screen, service: Availability) -> str:
+def _advice(viewer: Viewer, service: Availability) -> str:
     """In the reader's language, told by the setting that it names. Any other is shown as it is."""
     named = re.search(r"FACTDESK_\w+", service.mend)
     if named is None:
         return service.mend
     kind = named[0].rpartition("_")[2].lower()
     key = f"admin.services.advice.{kind}" if service.set_up else "admin.services.turned_on_by"
-    told: str = screen.t(key, setting=named[0]) if screen.t.has(key) else service.mend
+    told: str = viewer.t(key, setting=named[0]) if viewer.t.has(key) else service.mend
     return told
 
 
 @get("/admin/usage")
 async def usage(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     days: FromQuery[int] = 30,
 ) -> Html:
-    return screen.render("desk/admin/usage.html", usage=await usage_over(desk.db, user, days))
+    return viewer.render("desk/admin/usage.html", usage=await usage_over(desk.db, user, days))
 
 
 @get("/admin/operations")
 async def operations(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     cursor: Annotated[str | None, QueryParameter(pattern=r"^wrk_[0-9a-f]{16}$")] = None,
 ) -> Html:
     fleet = Fleet(desk)
     letters, next_cursor = await fleet.dead_letters(user, LETTERS, cursor)
-    return screen.render(
+    return viewer.render(
         "desk/admin/operations.html",
         fleet=await fleet.status(user),
         most_replicas=MAX_REPLICAS,

@@ -7,7 +7,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 
 from factdesk.contracts.people import User
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.purges import Purges
 
@@ -16,13 +16,13 @@ from factdesk.gateway.services.purges import Purges
 async def purge(
     kind: FromPath[Literal["documents", "records"]],
     target_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
     purges = Purges(desk.db)
     look = purges.preview_document if kind == "documents" else purges.preview_record
-    return screen.render("desk/purge.html", kind=kind, preview=await look(user, target_id))
+    return viewer.render("desk/purge.html", kind=kind, preview=await look(user, target_id))
 
 
 PAGES = [purge]

@@ -22,7 +22,7 @@ from factdesk.contracts.task import (
     Task,
 )
 from factdesk.contracts.usage import TOOL_BUDGETS
-from factdesk.gateway.pages.screen import Screen
+from factdesk.gateway.pages.viewer import Viewer
 from factdesk.gateway.services.choices import choices_of
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing
@@ -37,7 +37,7 @@ BUILT_IN_ORDER = ("report", "briefing_outline", "speech_draft", "chapter")
 
 @get("/research/new")
 async def new_task(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     question: FromQuery[str] = "",
@@ -56,21 +56,21 @@ async def new_task(
     task = edited.task if edited else fresh
     libraries = (await desk.libraries.all(user))[::-1]
     listed = {each.id for each in libraries}
-    return screen.render(
+    return viewer.render(
         "desk/asking.html",
         task=task if task.template in names else task.changed(template=names[0]),
         chapter=task.chapter or ChapterContract(),
         edited=edited,
         kept=await _not_on_the_form(desk, user, task, listed) if edited else {},
         choices=await choices_of(desk, user),
-        templates=[(each, _headings(each, screen)) for each in templates],
+        templates=[(each, _headings(each, viewer)) for each in templates],
         libraries=sorted(libraries, key=lambda each: each.id not in task.library_ids),
         basket=await Basket(desk.db).items(user),
         use_basket=basket,
         earlier=await _earlier(desk, user, record),
         built_on=record,
         default_words=DEFAULT_WORDS,
-        per_word=2 if screen.language == "zh" else 1,  # Chinese is measured in characters
+        per_word=2 if viewer.language == "zh" else 1,  # Chinese is measured in characters
         budgets=TOOL_BUDGETS,
         longest=MAX_QUESTION_CHARACTERS,
         most_words=MAX_REPORT_WORDS,
@@ -83,11 +83,11 @@ def _place(template: TemplateView) -> int:
     return (*BUILT_IN_ORDER, template.name).index(template.name)
 
 
-def _headings(template: TemplateView, screen: Screen) -> list[str]:
-    part = screen.t("asking.each_part")
+def _headings(template: TemplateView, viewer: Viewer) -> list[str]:
+    part = viewer.t("asking.each_part")
     sections = parse_template(template.source).form("quick")
     return [
-        each.title.of(screen.language).replace("{question}", part)
+        each.title.of(viewer.language).replace("{question}", part)
         for each in sections
         if each.holds != "whole"
     ]

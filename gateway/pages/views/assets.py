@@ -12,7 +12,7 @@ from litestar.params import FromPath
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.phrases import phrases_on
-from factdesk.gateway.pages.screen import Screen
+from factdesk.gateway.pages.viewer import Viewer
 
 FOLDER = Path(__file__).parents[1] / "static"
 # Not from `mimetypes`, which on Windows takes them from the registry.
@@ -40,10 +40,10 @@ def static_file(name: FromPath[str], request: Request[Any, Any, Any]) -> Respons
 
 @get("/words.js")
 async def words(
-    screen: NamedDependency[Screen], request: Request[Any, Any, Any]
+    viewer: NamedDependency[Viewer], request: Request[Any, Any, Any]
 ) -> Response[bytes]:
     script = (
-        f"export default {json.dumps(phrases_on('pages', screen.language), ensure_ascii=False)};"
+        f"export default {json.dumps(phrases_on('pages', viewer.language), ensure_ascii=False)};"
     )
     return _unless_unchanged(request, script.encode(), MEDIA_TYPES[".js"])
 

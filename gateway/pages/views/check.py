@@ -14,7 +14,7 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.api.disconnects import stop_on_disconnect
 from factdesk.gateway.api.routes import drafts
 from factdesk.gateway.audit.draft import Audit
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.check_marks import paragraphs_of
 from factdesk.gateway.render.text import place_of
 from factdesk.gateway.services.desk import Desk
@@ -22,13 +22,13 @@ from factdesk.gateway.services.desk import Desk
 
 @get("/check")
 async def check(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     library: FromQuery[str] = "",
 ) -> Html:
     libraries = (await desk.libraries.all(user))[::-1]
-    return screen.render("desk/check.html", libraries=libraries, chosen=library)
+    return viewer.render("desk/check.html", libraries=libraries, chosen=library)
 
 
 @post(
@@ -40,7 +40,7 @@ async def check(
 async def checked(
     library_id: FromPath[str],
     data: drafts.Upload,
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     stack: NamedDependency[Stack],
     user: NamedDependency[User],
@@ -48,13 +48,13 @@ async def checked(
     """The API's own audit, shown on the draft. Nothing is stored."""
     audit: Audit = (await drafts.check_draft.fn(library_id, data, desk, stack, user)).content
     sentences = [sentence.text for sentence in audit.sentences]
-    return screen.render(
+    return viewer.render(
         "desk/checked.html",
         audit=audit,
         paragraphs=await asyncio.to_thread(paragraphs_of, audit.text, sentences),
         counts=Counter(sentence.verdict for sentence in audit.sentences),
         cards={card.id: card for card in audit.sources},
-        place=partial(place_of, say=Phrases("report", screen.language)),
+        place=partial(place_of, say=Phrases("report", viewer.language)),
         unread=audit.unread,
     )
 

@@ -8,7 +8,7 @@ from litestar.params import FromPath, QueryParameter
 
 from factdesk.contracts.people import User
 from factdesk.gateway.api.routes.reports import Version
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.report_reading import family_of, read
 from factdesk.gateway.render.marks import differences
 from factdesk.gateway.services.comparisons import Comparisons
@@ -21,7 +21,7 @@ Against = Annotated[str | None, QueryParameter(pattern=r"^\w+(?:@[1-9][0-9]{0,8}
 @get("/research/{record_id:str}/compare")
 async def compare_page(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     against: Against = None,
@@ -46,7 +46,7 @@ async def compare_page(
         before = await Redoing(desk.db).version_before(user, after.dossier.package)
         against = f"{record.id}@{before}"
     if against is None:
-        return screen.render("report/compare.html", comparison=None, **values)
+        return viewer.render("report/compare.html", comparison=None, **values)
     other_id, _, number = against.partition("@")
     comparison = await Comparisons(desk.db).compare(
         user,
@@ -63,7 +63,7 @@ async def compare_page(
     ):
         older, newer = record, other
         values["after"] = (await read(desk, user, other, comparison.after.version)).layout
-    return screen.render(
+    return viewer.render(
         "report/compare.html",
         comparison=comparison,
         against=against,

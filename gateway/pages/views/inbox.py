@@ -14,7 +14,7 @@ from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.package import Execution
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Citation
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.report import live_values
 from factdesk.gateway.pages.views.report_evidence import (
     Excerpt,
@@ -87,19 +87,19 @@ def _matter(reading: Reading, item: OpenItem, changed: Collection[str]) -> Matte
 
 @get("/inbox")
 async def inbox_page(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     cursor: FromQuery[str | None] = None,
 ) -> Html:
     waiting, more = await Inbox(desk.db).page(user, PAGE, cursor)
-    return screen.render("inbox/list.html", waiting=waiting, cursor=cursor, next_cursor=more)
+    return viewer.render("inbox/list.html", waiting=waiting, cursor=cursor, next_cursor=more)
 
 
 @get("/inbox/{record_id:str}")
 async def review_page(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
@@ -118,7 +118,7 @@ async def review_page(
     def excerpts(cited: tuple[Quote, ...]) -> list[Excerpt]:
         return list(excerpts_of(cited, documents, CONTEXT_CHARACTERS))
 
-    return screen.render(
+    return viewer.render(
         "inbox/review.html",
         reading=reading,
         layout=reading.layout,
@@ -126,7 +126,7 @@ async def review_page(
         excerpts=excerpts,
         says_now={(old.source_id, old.start): new for old, new in now.items()},
         keys=KEYS,
-        **await live_values(screen, desk, user, record),
+        **await live_values(viewer, desk, user, record),
     )
 
 

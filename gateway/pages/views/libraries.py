@@ -10,7 +10,7 @@ from factdesk.agents.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
 from factdesk.gateway.api.routes.conversation import Question
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.administration import Groups
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.indexing import progress_line
@@ -23,9 +23,9 @@ ROWS = 50
 
 @get("/libraries")
 async def libraries(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
-    return screen.render(
+    return viewer.render(
         "desk/libraries.html",
         libraries=(await desk.libraries.all(user))[::-1],
         basket=await Basket(desk.db).items(user),
@@ -35,7 +35,7 @@ async def libraries(
 @get("/libraries/{library_id:str}")
 async def library(
     library_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     q: FromQuery[str] = "",
@@ -48,10 +48,10 @@ async def library(
     pages = max(math.ceil(len(found) / ROWS), 1)
     page = min(max(page, 1), pages)
     own_groups = {group.name: group.id for group in await Groups(desk.db).all(user)}
-    return screen.render(
+    return viewer.render(
         "desk/library.html",
         library=shown,
-        indexing=progress_line(shown.progress, screen.language),
+        indexing=progress_line(shown.progress, viewer.language),
         is_owner=shown.owner == user.name,
         entries=found[(page - 1) * ROWS : page * ROWS],
         failed=sum(bool(entry.error) for entry in entries),
@@ -72,12 +72,12 @@ def _searched(entry: Entry) -> str:
 @get("/libraries/{library_id:str}/files")
 async def dropped_files(
     library_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
     """For the task's form, where the library is still being filled."""
-    return screen.render(
+    return viewer.render(
         "desk/dropped.html",
         library_id=library_id,
         entries=await desk.libraries.documents(user, library_id),
@@ -88,13 +88,13 @@ async def dropped_files(
 async def answer(
     library_id: FromPath[str],
     data: JSONBody[Question],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
     report = await desk.conversation.ask_once(user, Task(data.question, library_ids=(library_id,)))
     stated = {s.text: s for s in report.sentences() if s.kind == "claim" and not s.conflict_id}
-    return screen.render(
+    return viewer.render(
         "desk/answer.html",
         library_id=library_id,
         report=report,

@@ -22,7 +22,7 @@ from factdesk.contracts.maps.model import (
     View,
 )
 from factdesk.contracts.people import User
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.story_names import newest_versions
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.maps.aliases import Aliases
@@ -37,13 +37,13 @@ KINDS = {"node": get_args(NodeKind), "edge": get_args(EdgeKind)}
 
 @get("/maps")
 async def maps(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     cursor: FromQuery[str | None] = None,
 ) -> Html:
     own, more = await Maps(desk).listed(user, cursor=cursor)
-    return screen.render(
+    return viewer.render(
         "maps/list.html",
         maps=own,
         cursor=cursor,
@@ -56,37 +56,37 @@ async def maps(
 
 @get("/maps/aliases")
 async def aliases(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
-    return screen.render("maps/aliases.html", aliases=await Aliases(desk).listed(user))
+    return viewer.render("maps/aliases.html", aliases=await Aliases(desk).listed(user))
 
 
 @get("/maps/{map_id:str}")
 async def one_map(
     map_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     view: FromQuery[View] = "graph",
 ) -> Html:
-    return await _map_page(map_id, screen, desk, user, view, of_record=map_id.startswith("rec_"))
+    return await _map_page(map_id, viewer, desk, user, view, of_record=map_id.startswith("rec_"))
 
 
 @get("/research/{record_id:str}/map")
 async def record_map(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     view: FromQuery[View] = "graph",
 ) -> Html:
-    return await _map_page(record_id, screen, desk, user, view, of_record=True)
+    return await _map_page(record_id, viewer, desk, user, view, of_record=True)
 
 
 @get("/maps/{map_id:str}/item")
 async def item_panel(
     map_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     part: FromQuery[Part],
@@ -97,7 +97,7 @@ async def item_panel(
     chosen = next((each for each in _parts(atlas)[part] if each.id == item), None)
     if chosen is None:
         raise NotFound("the map no longer has this item")
-    return screen.render(
+    return viewer.render(
         "maps/item.html",
         map=found,
         part=part,
@@ -111,7 +111,7 @@ async def item_panel(
 
 
 async def _map_page(
-    map_id: str, screen: Screen, desk: Desk, user: User, view: View, *, of_record: bool
+    map_id: str, viewer: Viewer, desk: Desk, user: User, view: View, *, of_record: bool
 ) -> Html:
     # Read first: if its run ends while the map is being read, the page still follows that run.
     record = await desk.records.get(user, map_id) if of_record else None
@@ -125,7 +125,7 @@ async def _map_page(
     children: defaultdict[str | None, list[Branch]] = defaultdict(list)
     for branch in atlas.tree.nodes:
         children[branch.parent].append(branch)
-    return screen.render(
+    return viewer.render(
         "maps/map.html",
         map=found,
         view=view,

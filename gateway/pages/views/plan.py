@@ -7,7 +7,7 @@ from litestar.response import Redirect
 
 from factdesk.contracts.people import User
 from factdesk.contracts.phrases import Phrases
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.choices import choices_of
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.planning import MAX_SUB_QUESTIONS
@@ -16,7 +16,7 @@ from factdesk.gateway.services.planning import MAX_SUB_QUESTIONS
 @get("/research/{record_id:str}/plan")
 async def plan(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html | Redirect:
@@ -26,10 +26,10 @@ async def plan(
     held = await desk.authoring.held_outline(user, record_id) if record.outline_held else None
     is_owner, libraries = record.owner_id == user.id, await desk.libraries.all(user)
     say, shortfalls = (
-        Phrases("report", screen.language),
+        Phrases("report", viewer.language),
         await desk.runs.planning_shortfalls(record),
     )
-    return screen.render(
+    return viewer.render(
         "desk/plan.html",
         record=record,
         task=record.task,

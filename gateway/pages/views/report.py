@@ -11,7 +11,7 @@ from factdesk.contracts.claims import Claim
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.gateway.api.routes.reports import Version
-from factdesk.gateway.pages.screen import HEADERS, Html, Screen
+from factdesk.gateway.pages.viewer import HEADERS, Html, Viewer
 from factdesk.gateway.pages.views.report_reading import Reading, family_of, read
 from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.services.desk import Desk
@@ -28,7 +28,7 @@ BEFORE_A_RUN = ("draft", "clarifying", "planned")
 @get("/research/{record_id:str}")
 async def record_page(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     view: FromQuery[View] = "report",
@@ -37,12 +37,12 @@ async def record_page(
     record = await desk.records.get(user, record_id)
     if record.package_version is None and record.status in BEFORE_A_RUN:
         return Redirect(f"/research/{record.id}/plan", status_code=303)
-    values = await live_values(screen, desk, user, record)
+    values = await live_values(viewer, desk, user, record)
     values["family"] = await family_of(desk, user, record)
     if record.package_version is None:
-        return screen.render("report/waiting.html", **values)
+        return viewer.render("report/waiting.html", **values)
     reading = await read(desk, user, record, version, with_figures=view == "report")
-    return screen.render(
+    return viewer.render(
         "report/page.html",
         view=view,
         views=get_args(View),
@@ -71,23 +71,23 @@ async def figure(
 @get("/research/{record_id:str}/live")
 async def live_panel(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
     record = await desk.records.get(user, record_id)
-    return screen.render("report/live.html", **await live_values(screen, desk, user, record))
+    return viewer.render("report/live.html", **await live_values(viewer, desk, user, record))
 
 
 @get("/research/{record_id:str}/conversation")
 async def conversation(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
     exchanges = await desk.conversation.history(user, record_id)
-    return screen.render(
+    return viewer.render(
         "report/conversation.html",
         record_id=record_id,
         exchanges=[(each, each.answer and Layout(each.answer)) for each in exchanges],
@@ -95,7 +95,7 @@ async def conversation(
     )
 
 
-async def live_values(screen: Screen, desk: Desk, user: User, record: Record) -> dict[str, Any]:
+async def live_values(viewer: Viewer, desk: Desk, user: User, record: Record) -> dict[str, Any]:
     return {
         "record": record,
         "progress": await Following(desk.db).progress(user, record.id),

@@ -18,7 +18,7 @@ from factdesk.contracts.report import ReportCitation
 from factdesk.contracts.review import Finding, Verdict
 from factdesk.contracts.sources import Citation
 from factdesk.gateway.api.routes.reports import Version
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.report_reading import read
 from factdesk.gateway.pages.views.sources_original import beside
 from factdesk.gateway.render.elements import Statement
@@ -177,7 +177,7 @@ def against(line: Statement, verdict: Verdict | None) -> list[Citation]:
 async def sentence_evidence(
     record_id: FromPath[str],
     key: FromQuery[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     version: Version = None,
@@ -193,7 +193,7 @@ async def sentence_evidence(
         source = await desk.libraries.source(user, each.source_id)
         span = each.quotes[0].start, max(quote.end for quote in each.quotes)
         besides[each.address] = await beside(desk, user, source, span, ROWS_IN_PANEL)
-    return screen.render(
+    return viewer.render(
         "report/sentence.html",
         layout=reading.layout,
         line=line,
@@ -207,7 +207,7 @@ async def sentence_evidence(
 @get("/research/{record_id:str}/passages")
 async def passages_to_cite(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     key: FromQuery[str] = "",
@@ -224,7 +224,7 @@ async def passages_to_cite(
             names.setdefault(item.source_id, item.name)
     for claim in reading.content.ledger:
         offered |= {(c.source_id, c.start, c.end): c.quote for c in claim.citations if c.quote}
-    return screen.render("report/passages.html", offered=offered, cited=cited, names=names)
+    return viewer.render("report/passages.html", offered=offered, cited=cited, names=names)
 
 
 PAGES = [sentence_evidence, passages_to_cite]

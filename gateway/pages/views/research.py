@@ -10,7 +10,7 @@ from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.archiving import is_deletable
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing, colleagues_of, end_of, start_of, words_of
@@ -26,7 +26,7 @@ Standing = Literal[RecordStatus, ReviewState]  # one menu offers both
 
 @get("/research")
 async def research(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     q: FromQuery[str] = "",
@@ -48,13 +48,13 @@ async def research(
         template=template,
         archived=archived,
         mine=mine,
-        created_from=start_of(since, screen.zone),
-        created_before=end_of(until, screen.zone),
+        created_from=start_of(since, viewer.zone),
+        created_before=end_of(until, viewer.zone),
     )
     listing = Listing(desk.db)
     records, next_cursor = await listing.page(user, CARDS, cursor, filters, sort)
     any_at_all = records or (await listing.page(user, 1, None, Filters(archived=None)))[0]
-    return screen.render(
+    return viewer.render(
         "desk/research.html" if any_at_all else "desk/first_report.html",
         records=records,
         has_model=bool(desk.settings.research_endpoints),

@@ -12,7 +12,7 @@ from litestar.response import Redirect
 from factdesk.contracts.errors import Forbidden
 from factdesk.gateway.api.auth import CSRF_HEADER, SESSION_COOKIE
 from factdesk.gateway.api.shapes import Body
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.accounts import SESSION_SECONDS
 from factdesk.gateway.services.desk import Desk
 
@@ -30,8 +30,8 @@ async def home() -> Redirect:
 
 
 @get("/sign-in")
-async def sign_in_page(screen: NamedDependency[Screen], next: FromQuery[str] = HOME) -> Html:
-    return screen.render("sign_in.html", next=next if _OWN_PATH.fullmatch(next) else HOME)
+async def sign_in_page(viewer: NamedDependency[Viewer], next: FromQuery[str] = HOME) -> Html:
+    return viewer.render("sign_in.html", next=next if _OWN_PATH.fullmatch(next) else HOME)
 
 
 @post("/sign-in", status_code=204)

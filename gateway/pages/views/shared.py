@@ -4,7 +4,7 @@ from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
-from factdesk.gateway.pages.screen import HEADERS, Html, Screen
+from factdesk.gateway.pages.viewer import HEADERS, Html, Viewer
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.sharing import SHARED_PATH, Sharing
@@ -15,23 +15,23 @@ _UNLISTED = {"X-Robots-Tag": "noindex"}
 
 @get(_PAGE, response_headers=_UNLISTED)
 async def shared_page(
-    token: FromPath[str], screen: NamedDependency[Screen], desk: NamedDependency[Desk]
+    token: FromPath[str], viewer: NamedDependency[Viewer], desk: NamedDependency[Desk]
 ) -> Html:
     layout = (await desk.figures.add_to(await Sharing(desk.db).open(token))).layout
-    return screen.render("report/shared.html", layout=layout, path=f"{SHARED_PATH}/{token}")
+    return viewer.render("report/shared.html", layout=layout, path=f"{SHARED_PATH}/{token}")
 
 
 @get(f"{_PAGE}/sentence", response_headers=_UNLISTED)
 async def shared_sentence(
     token: FromPath[str],
     key: FromQuery[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
 ) -> Html:
     layout = (await Sharing(desk.db).open(token)).layout
     line = layout.statement(key)
     excerpts = list(excerpts_of(line.citations, {}))
-    return screen.render(
+    return viewer.render(
         "report/sentence.html", layout=layout, line=line, excerpts=excerpts, way=None, decisive=()
     )
 

@@ -8,7 +8,7 @@ from litestar.params import FromPath, FromQuery
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.sources_original import beside
 from factdesk.gateway.pages.views.sources_text import paragraphs_of, stretch_at, stretches_of
 from factdesk.gateway.services.desk import Desk
@@ -19,7 +19,7 @@ from factdesk.gateway.services.source_history import history_of
 @get("/sources/{source_id:str}")
 async def source(
     source_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     start: FromQuery[int] = 0,
@@ -37,7 +37,7 @@ async def source(
     span = (start, end) if has_span else (0, 0)
     stretches = stretches_of(document)
     at = min(max(page, 1), len(stretches)) - 1 if page else stretch_at(stretches, span[0])
-    return screen.render(
+    return viewer.render(
         "desk/source.html",
         card=card,
         document=document,

@@ -10,7 +10,7 @@ from litestar.params import CookieParameter, FromPath
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.people import User
 from factdesk.contracts.story.graph import DocumentLine
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.story_names import newest_versions
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.story.graph import StoryGraph
@@ -23,7 +23,7 @@ RECORDS_TO_PIN = 30
 @get("/supervisor/aside/{record_id:str}")
 async def aside(
     record_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     pin: Annotated[str, CookieParameter(name="pinned_record")] = "",
@@ -34,7 +34,7 @@ async def aside(
         with suppress(NotFound):  # deleted since, or pinned by whoever had this browser before
             pinned = await desk.records.get(user, pin)
     feedback = await Suggestions(desk).feedback(user, (pinned or here).id)
-    return screen.render(
+    return viewer.render(
         "story/aside.html",
         here=here,
         pinned=pinned,
@@ -46,7 +46,7 @@ async def aside(
 @get("/supervisor/of-source/{source_id:str}")
 async def of_source(
     source_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
@@ -56,7 +56,7 @@ async def of_source(
     if enabled:
         with suppress(NotFound):  # an editor reads a cited snapshot without its library
             lines = await StoryGraph(desk).lines_of_document(user, card.document_id)
-    return screen.render("story/of_source.html", enabled=enabled, lines=lines)
+    return viewer.render("story/of_source.html", enabled=enabled, lines=lines)
 
 
 PAGES = [aside, of_source]

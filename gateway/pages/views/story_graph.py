@@ -14,7 +14,7 @@ from factdesk.contracts.story.graph import (
     Correction,
     SourceVersion,
 )
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.story_names import line_titles, newest_versions
 from factdesk.gateway.pages.views.story_reviews import turned_off
 from factdesk.gateway.services.desk import Desk
@@ -31,7 +31,7 @@ CHARACTERS_BEFORE_A_QUOTE = 1000
 
 @get("/supervisor/story")
 async def story(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     q: FromQuery[str] = "",
@@ -43,7 +43,7 @@ async def story(
     """The story lines, or what a search finds in all of them."""
     chosen = await StoryReviews(desk).get(user)
     if not chosen.enabled:
-        return await turned_off(screen, desk, user, chosen, "story")
+        return await turned_off(viewer, desk, user, chosen, "story")
     searching = bool(q.strip() or kind or since or until)
     graph = StoryGraph(desk)
     items, more = await graph.search(
@@ -58,7 +58,7 @@ async def story(
     stages = (
         [] if searching else (await graph.search(user, types=["summary"], limit=MAX_SEARCH_PAGE))[0]
     )
-    return screen.render(
+    return viewer.render(
         "story/story.html",
         chosen=chosen,
         summaries={each.story_line_id: each for each in stages if each.current},
@@ -74,7 +74,7 @@ async def story(
 @get("/supervisor/story/{item_id:str}")
 async def story_item(
     item_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     show: FromQuery[Shown] = "current",
@@ -82,7 +82,7 @@ async def story_item(
 ) -> Html:
     chosen = await StoryReviews(desk).get(user)
     if not chosen.enabled:
-        return await turned_off(screen, desk, user, chosen, "story")
+        return await turned_off(viewer, desk, user, chosen, "story")
     graph, corrections = StoryGraph(desk), Corrections(desk)
     is_line = (await graph.item(user, item_id)).type == "story_line"
     mode: ContextMode = "timeline" if show == "timeline" else "current"
@@ -94,7 +94,7 @@ async def story_item(
         made, _ = await corrections.page(user, item_id)
     elif show == "corrections":
         made, more = await corrections.page(user, story_line_id=item_id, cursor=cursor)
-    return screen.render(
+    return viewer.render(
         "story/line.html" if is_line else "story/item.html",
         chosen=chosen,
         context=context,
@@ -110,7 +110,7 @@ async def story_item(
 @get("/supervisor/sources/{source_id:str}")
 async def story_source(
     source_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     version: FromQuery[SourceVersion] = "snapshot",
@@ -120,7 +120,7 @@ async def story_source(
 ) -> Html:
     chosen = await StoryReviews(desk).get(user)
     if not chosen.enabled:
-        return await turned_off(screen, desk, user, chosen, "story")
+        return await turned_off(viewer, desk, user, chosen, "story")
     if offset is None:
         offset = max(start - CHARACTERS_BEFORE_A_QUOTE, 0)
     read = await StoryGraph(desk).read_source(
@@ -129,7 +129,7 @@ async def story_source(
     text = read.text or ""
     first = max(start - read.offset, 0)
     last = max(end - read.offset, first)
-    return screen.render(
+    return viewer.render(
         "story/source.html",
         chosen=chosen,
         read=read,
@@ -140,12 +140,12 @@ async def story_source(
 
 @get("/supervisor/carry")
 async def carry(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     """The forms that take chosen items into a follow-up or a note."""
     libraries = [each for each in await desk.libraries.all(user) if each.owner == user.name]
     records = await newest_versions(desk, user, mine=True)
-    return screen.render("story/carry.html", libraries=libraries, records=records)
+    return viewer.render("story/carry.html", libraries=libraries, records=records)
 
 
 PAGES = [story, story_item, story_source, carry]

@@ -16,7 +16,7 @@ from factdesk.contracts.story.reviews import (
     ReviewStatus,
     StoryStatus,
 )
-from factdesk.gateway.pages.screen import Html, Screen
+from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.pages.views.story_names import choices_for, line_titles, newest_versions
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.story.plans import StoryPlans
@@ -29,19 +29,19 @@ FINDINGS_AT_A_GLANCE = 12
 
 @get("/supervisor")
 async def reviews(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     reviews = StoryReviews(desk)
     chosen = await reviews.get(user)
     if not chosen.enabled:
-        return await turned_off(screen, desk, user, chosen, "reviews")
+        return await turned_off(viewer, desk, user, chosen, "reviews")
     recent, _ = await reviews.activity(user, limit=RECENT_REVIEWS)
     unfinished = [each for each in recent[1:] if each.status in (*LIVE_REVIEW, "paused")]
     last_id = chosen.last_result_id
     findings, _ = (
         await reviews.findings(user, last_id, FINDINGS_AT_A_GLANCE) if last_id else ([], None)
     )
-    return screen.render(
+    return viewer.render(
         "story/reviews.html",
         chosen=chosen,
         reviews=recent[:1] + unfinished,
@@ -58,7 +58,7 @@ async def reviews(
 @get("/supervisor/reviews/{review_id:str}")
 async def review(
     review_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     read: FromQuery[bool] = False,
@@ -69,7 +69,7 @@ async def review(
     found, chosen = await reviews.review(user, review_id), await reviews.get(user)
     listing = reviews.sources if read else reviews.findings
     items, more = await listing(user, review_id, 50, cursor) if chosen.enabled else ([], None)
-    return screen.render(
+    return viewer.render(
         "story/review.html",
         chosen=chosen,
         review=found,
@@ -86,7 +86,7 @@ async def review(
 
 @get("/supervisor/plans")
 async def plans(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     shown: Annotated[SuggestionState, QueryParameter(name="state")] = "open",
@@ -98,7 +98,7 @@ async def plans(
         if chosen.enabled
         else ([], None)
     )
-    return screen.render(
+    return viewer.render(
         "story/plans.html",
         chosen=chosen,
         plans=await StoryPlans(desk).all(user),
@@ -114,7 +114,7 @@ async def plans(
 @get("/supervisor/plans/{plan_id:str}")
 async def plan(
     plan_id: FromPath[str],
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
 ) -> Html:
@@ -122,7 +122,7 @@ async def plan(
     if found is None and plan_id != "new":
         raise NotFound(f"there is no plan {plan_id}")
     chosen = await StoryReviews(desk).get(user)
-    return screen.render(
+    return viewer.render(
         "story/plan.html",
         chosen=chosen,
         plan=found,
@@ -132,7 +132,7 @@ async def plan(
 
 @get("/supervisor/activity")
 async def activity(
-    screen: NamedDependency[Screen],
+    viewer: NamedDependency[Viewer],
     desk: NamedDependency[Desk],
     user: NamedDependency[User],
     plan_id: FromQuery[str | None] = None,
@@ -141,7 +141,7 @@ async def activity(
 ) -> Html:
     reviews = StoryReviews(desk)
     rows, more = await reviews.activity(user, plan_id, status, cursor=cursor)
-    return screen.render(
+    return viewer.render(
         "story/activity.html",
         chosen=await reviews.get(user),
         reviews=rows,
@@ -156,10 +156,10 @@ async def activity(
 
 @get("/supervisor/settings")
 async def settings(
-    screen: NamedDependency[Screen], desk: NamedDependency[Desk], user: NamedDependency[User]
+    viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     chosen = await StoryReviews(desk).get(user)
-    return screen.render(
+    return viewer.render(
         "story/settings.html",
         chosen=chosen,
         choices=await choices_for(desk, user, chosen.scope),
@@ -168,10 +168,10 @@ async def settings(
 
 
 async def turned_off(
-    screen: Screen, desk: Desk, user: User, chosen: StoryStatus, view: str
+    viewer: Viewer, desk: Desk, user: User, chosen: StoryStatus, view: str
 ) -> Html:
     choices = await choices_for(desk, user, chosen.scope)
-    return screen.render("story/off.html", chosen=chosen, choices=choices, view=view)
+    return viewer.render("story/off.html", chosen=chosen, choices=choices, view=view)
 
 
 async def _plan_names(desk: Desk, user: User) -> dict[str, str]:

@@ -8,7 +8,7 @@ from factdesk.gateway import pages
 from factdesk.gateway.api.auth import SESSION_COOKIE
 from factdesk.gateway.api.rates import Rates
 from factdesk.gateway.pages.filters import web_link
-from factdesk.gateway.pages.screen import environment
+from factdesk.gateway.pages.viewer import environment
 from factdesk.gateway.services.administration import Users
 
 FOLDER = Path(pages.__file__).parent
@@ -63,7 +63,7 @@ async def test_the_frame_follows_the_browser_and_keeps_to_its_own_addresses(site
     assert missing.status_code == 404 and "内容不存在" in missing.text
     assert (await visitor.get("/api/v1/no-such-route")).json()["code"] == "not_found"
 
-    assert (await visitor.get("/static/%2e%2e/screen.py")).status_code == 404
+    assert (await visitor.get("/static/%2e%2e/viewer.py")).status_code == 404
     tag = (await visitor.get("/static/frame/base.css")).headers["etag"]
     unchanged = await visitor.get("/static/frame/base.css", headers={"If-None-Match": tag})
     assert unchanged.status_code == 304

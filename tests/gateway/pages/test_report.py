@@ -10,7 +10,7 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import ReportBlock, ReportPoint
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.task import Task
-from factdesk.gateway.pages.screen import environment
+from factdesk.gateway.pages.viewer import environment
 from factdesk.gateway.pages.views.report import View
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.render.layout import Layout

@@ -13,7 +13,7 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.exports import formats
 from factdesk.gateway.exports.formats import export
 from factdesk.gateway.pages.filters import formats as offered
-from factdesk.gateway.pages.screen import environment
+from factdesk.gateway.pages.viewer import environment
 from factdesk.gateway.render import elements as el
 from tests.gateway.exports.sample import Builder, paragraph, sample, signed
 

@@ -1,4 +1,4 @@
-"""Renders a template for one request, in its reader's language and theme."""
+"""Whoever a page is rendered for: their user, language, theme and time zone."""
 
 from datetime import UTC, tzinfo
 from functools import cache
@@ -48,7 +48,7 @@ def environment() -> jinja2.Environment:
     return made
 
 
-class Screen:
+class Viewer:
     def __init__(self, request: Request[Any, Any, Any]) -> None:
         self._request = request
         self.user: User | None = request.scope.get("user")
@@ -88,12 +88,12 @@ class Screen:
 
     def render(self, template: str, /, status_code: int = 200, **values: object) -> Html:
         page = environment().get_template(template)
-        html = page.render(screen=self, user=self.user, t=self.t, **values)
+        html = page.render(viewer=self, user=self.user, t=self.t, **values)
         return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=HEADERS)
 
 
-async def screen_for(request: Request[Any, Any, Any]) -> Screen:
-    return Screen(request)
+async def viewer_for(request: Request[Any, Any, Any]) -> Viewer:
+    return Viewer(request)
 
 
 def _language_of(request: Request[Any, Any, Any]) -> Language:
