@@ -119,12 +119,12 @@ async def put_vectors(
 async def progress(
     connection: AsyncConnection, library_id: str, needed: Collection[str] | None = None
 ) -> Progress:
-    """Of the library; or of the `needed` sources, for which any model's vectors will do."""
+    """Of the library, or of its `needed` sources."""
     found = await connection.execute(select(libraries).where(libraries.c.library_id == library_id))
     if (library := found.first()) is None or not library.waiting:
         return Progress()
     is_stale = stored.c.embedded_by == ""
-    if library.embedder and needed is None:
+    if library.embedder:
         is_stale = stored.c.embedded_by != library.embedder
     counted = (
         select(
