@@ -130,6 +130,7 @@ async def bench(home, engine=None, handlers=None, **settings):
     """On PostgreSQL under `pytest --postgres`, and in the second run of a test marked `on_both`."""
     if postgres.lender and "database_url" not in settings:
         settings["database_url"] = await postgres.lender.url_for(home)
+        settings.setdefault("secret_key", "s" * 32)
     if "database_url" not in settings and not (file := home / "factdesk.db").exists():
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.write_bytes(await _empty_database(file))

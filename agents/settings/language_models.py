@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, m
 
 from factdesk.agents.settings.forms import base_url
 from factdesk.contracts.errors import BadInput, SetupNeeded
+from factdesk.contracts.keys import SEALED, UNREADABLE_KEY
 from factdesk.contracts.network import is_local
 
 ModelRole = Literal["planner", "searcher", "writer", "checker"]
@@ -64,6 +65,8 @@ class Endpoint(BaseModel):
         key = self.key.get_secret_value() if self.key else ""
         if self.key_variable and not (key := os.environ.get(self.key_variable, key)):
             raise SetupNeeded(f"the key of {self.model} is missing: set {self.key_variable}")
+        if key == SEALED:
+            raise SetupNeeded(f"the key of {self.model} {UNREADABLE_KEY}")
         if not (key.isascii() and key.strip().isprintable()):
             raise SetupNeeded(f"the key of {self.model} must be one line of ASCII")
         return key.strip()

@@ -17,6 +17,7 @@ from factdesk.store import connections
 from factdesk.store.connections import Stored
 from factdesk.store.copying import catalog
 from factdesk.store.database import Database
+from factdesk.store.sealed_keys import Sealer
 
 
 def is_fixed(base: Settings, each: Stored) -> bool:
@@ -47,7 +48,7 @@ class LiveSettings:
 
     def __init__(self, base: Settings, db: Database) -> None:
         self.base = self.now = base
-        self._db = db
+        self._db, self.sealer = db, Sealer(db, base.secrets)
         self._stored: list[Stored] = []
         self._read_at = float("-inf")
 
@@ -59,7 +60,9 @@ class LiveSettings:
             if asked_at > self._read_at:  # else a later reading has overtaken this one
                 self._read_at = asked_at
                 if stored != self._stored:
-                    self._stored, self.now = stored, with_connections(self.base, stored)
+                    opened = [self.sealer.opened(each) for each in stored]
+                    self._stored, self.now = stored, with_connections(self.base, opened)
+                    await self.sealer.seal_older(stored)
         return self.now
 
 
@@ -69,4 +72,8 @@ async def current_settings(base: Settings) -> Settings:
         return base
     async with aclosing(Database(base.database)) as db, db.read() as connection:
         has_table = connections.connections.name in await catalog.names(connection)
-        return with_connections(base, await connections.listed(connection) if has_table else ())
+        stored, sealer = (
+            await connections.listed(connection) if has_table else (),
+            Sealer(db, base.secrets),
+        )
+        return with_connections(base, [sealer.opened(each) for each in stored])

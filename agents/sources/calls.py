@@ -24,6 +24,7 @@ from factdesk.agents.sources.web.http import (
     exchange,
 )
 from factdesk.agents.sources.web.urls import origin_of, parse
+from factdesk.contracts.keys import SEALED
 from factdesk.contracts.network import proxy_for
 from factdesk.contracts.values import digest_of
 
@@ -64,6 +65,8 @@ async def send(call: Call[T], seconds: float) -> tuple[T, ...]:
     """One attempt. A redirect is followed only within the service, so its key stays with it."""
     service = call.service
     key = service.key.get_secret_value().strip() if service.key else ""
+    if key == SEALED:
+        raise Fault("unreadable_key")
     base = parse(service.url)
     headers = {"Accept": "application/json, application/atom+xml"}
     if credentials := basic_credentials(base):

@@ -90,7 +90,7 @@ class Connecting:
                 raise WrongState(f"{name} is already set up", code="name_taken")
             if len(stored) >= MOST_CONNECTIONS:
                 raise BadInput(f"at most {MOST_CONNECTIONS} models and services can be added")
-            await connections.add(connection, new)
+            await connections.add(connection, self._live.sealer.sealed(new))
         await self._live.refresh()
 
 

@@ -66,4 +66,6 @@ def summary(copied: Copied) -> str:
     )
     if copied.left_out:
         told += f". Left out, as not factdesk's: {', '.join(copied.left_out)}"
+    if copied.keys_left_out:
+        told += f". Providers' keys left out, as not encrypted yet: {copied.keys_left_out}"
     return told

@@ -5,12 +5,13 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 
+import msgspec
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import BadInput, FactdeskError, NotFound, WrongState
-from factdesk.store import schema
-from factdesk.store.copying import files, replacing, rights, rows
+from factdesk.store import connections, schema, sealed_keys
+from factdesk.store.copying import catalog, files, replacing, rights, rows
 from factdesk.store.copying.rows import Copied
 from factdesk.store.database import Database
 
@@ -25,9 +26,19 @@ async def back_up(db: Database, path: Path) -> Copied:
             copied = await _counted(draft)
         else:
             copied = await _out_of_postgres(db, draft)
+        dropped = await _drop_clear_keys(draft)
         await asyncio.to_thread(files.check, draft)
         await asyncio.to_thread(files.publish, draft, path)
-    return copied
+    return msgspec.structs.replace(copied, keys_left_out=dropped)
+
+
+async def _drop_clear_keys(draft: Path) -> int:
+    async with aclosing(Database(draft)) as db, db.write() as connection:
+        has_keys = connections.connections.name in await catalog.names(connection)
+        dropped = await sealed_keys.drop_clear_keys(connection) if has_keys else 0
+    if dropped:
+        await asyncio.to_thread(files.compact, draft)
+    return dropped
 
 
 async def restore_file(backup: Path, path: Path) -> tuple[Copied, Path | None]:

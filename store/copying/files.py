@@ -47,6 +47,12 @@ def snapshot(source: Path, draft: Path) -> None:
         connection.execute("VACUUM INTO ?", (str(draft),))
 
 
+def compact(path: Path) -> None:
+    """Leaves none of its deleted words."""
+    with _opened(path, "rw") as connection:
+        connection.execute("VACUUM")
+
+
 def check_seal(path: Path) -> None:
     """Raises if it was published here and has changed since. SQLite must not have it open yet."""
     try:

@@ -33,6 +33,7 @@ _FOREIGN_KEYS = text("""
 class Copied(Value, frozen=True):
     rows: dict[str, int]  # by table
     left_out: tuple[str, ...] = ()  # tables that somebody else has put beside factdesk's
+    keys_left_out: int = 0  # of a backup: those that were not encrypted yet
 
 
 @dataclass
