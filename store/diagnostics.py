@@ -128,7 +128,7 @@ class _Present(_Version, frozen=True):
     unknowns: _Unknowns
 
 
-class Tally:
+class DiagnosticsBuilder:
     """Takes records in batches, so that no transaction is long and memory stays small."""
 
     def __init__(self) -> None:

@@ -52,7 +52,7 @@ class Entry(Value, frozen=True):
 async def create(
     connection: AsyncConnection, owner: User, name: str, origin: str | None = None
 ) -> str:
-    """With an `origin`, the owner's library for that origin is made once and then found again."""
+    """Makes a library. With an `origin`, the owner's library for it is made once and then found."""
     same = select(libraries.c.id).where(
         libraries.c.owner_id == owner.id, libraries.c.origin == origin
     )
@@ -138,7 +138,7 @@ async def rename(connection: AsyncConnection, library_id: str, name: str) -> Non
 
 
 async def mark_deleted(connection: AsyncConnection, library_id: str) -> None:
-    """It gives up its origin, so that the same folder makes a new library."""
+    """Marks a library as deleted. It gives up its origin, so its folder makes a new library."""
     await connection.execute(
         delete(library_shares).where(library_shares.c.library_id == library_id)
     )
@@ -155,7 +155,7 @@ async def name_if_deleted(connection: AsyncConnection, library_id: str) -> str |
 
 
 async def of_deleted(connection: AsyncConnection, source_ids: Collection[str]) -> set[str]:
-    """Those of the source versions whose library has been deleted."""
+    """Returns the source versions whose library has been deleted."""
     query = select(sources.c.id).select_from(sources.join(documents).join(libraries))
     return set(await connection.scalars(query.where(sources.c.id.in_(source_ids), IS_DELETED)))
 
@@ -189,7 +189,7 @@ async def sharing(connection: AsyncConnection, library_id: str) -> tuple[str, tu
 async def entries(
     connection: AsyncConnection, library_id: str, names: list[str] | None = None
 ) -> dict[str, Entry]:
-    """For a writer, they stay so until its transaction ends."""
+    """Returns the library's documents by name. A writer holds them until its transaction ends."""
     await locks.hold(connection, "library", [library_id])
     query = (
         select(

@@ -164,7 +164,7 @@ async def awaiting(
 
 
 async def get(connection: AsyncConnection, record_id: str) -> Record:
-    """For the runtime, which acts for no user."""
+    """Returns a record with no check of rights, for the runtime, which acts for no user."""
     return await _one(connection, RECORDS, record_id)
 
 

@@ -124,7 +124,7 @@ async def end(
     *,
     show: bool = False,
 ) -> None:
-    """With `show`, its last package becomes the one that the record stands on."""
+    """Ends a run. With `show`, its last package becomes the one that the record stands on."""
     await work_items.cancel_open(connection, run.id)
     ended = await connection.execute(
         update(runs)

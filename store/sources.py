@@ -67,7 +67,7 @@ async def retire(connection: AsyncConnection, source_id: str) -> None:
 
 
 async def changed(connection: AsyncConnection, source_ids: Collection[str]) -> frozenset[str]:
-    """Those that have been replaced or withdrawn."""
+    """Returns the sources that have been replaced or withdrawn."""
     if not source_ids:
         return frozenset()
     query = select(sources.c.id).where(sources.c.id.in_(source_ids), ~sources.c.current)
@@ -86,7 +86,7 @@ async def get(connection: AsyncConnection, source_id: str) -> Source:
 
 
 async def read(connection: AsyncConnection, user: User, source_id: str) -> Source:
-    """For whatever a user will see. `get` is for the runtime, whose inputs have been checked."""
+    """Returns a source if the user may read it. `get` is for the runtime, with checked inputs."""
     await library_of(connection, user, source_id, or_cited=True)
     return await get(connection, source_id)
 
@@ -156,7 +156,7 @@ class SourceCache:
 
 
 async def versions_of(connection: AsyncConnection, document_id: str) -> list[SourceCard]:
-    """Newest first."""
+    """Returns the cards of a document's versions, newest first."""
     query = select(sources.c.card).where(sources.c.document_id == document_id)
     cards = await connection.scalars(query.order_by(sources.c.version.desc()))
     return [msgspec.json.decode(card, type=SourceCard) for card in cards]

@@ -7,7 +7,7 @@ import click
 from factdesk.gateway.cli.local import at_desk
 
 if TYPE_CHECKING:
-    from factdesk.gateway.services.references import Style
+    from factdesk.gateway.exports.bibliography import Style
 
 
 @click.command("references")
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 )
 def command(record_id: str, style: "Style") -> None:
     """Print a report's references as BibTeX or in the style of GB/T 7714-2015."""
-    from factdesk.gateway.services.references import references_of
+    from factdesk.gateway.exports.bibliography import references_of
 
     text = references_of(at_desk(lambda desk, user: desk.reports.dossier(user, record_id)), style)
     click.echo(text, nl=False)

@@ -15,7 +15,10 @@ from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report
 from factdesk.contracts.sources import SourceCard
 from factdesk.contracts.values import one_line
+from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.render.references import link_of, listed_sources
+
+Style = Literal["bibtex", "gbt7714"]
 
 Kind = Literal["article", "conference", "official", "online", "other"]
 
@@ -218,3 +221,9 @@ def _gbt_names(work: _Work) -> str:
     if len(work.names) > MAX_NAMED:
         names.append("等" if language_of(names[0]) == "zh" else "et al")
     return ", ".join(names)
+
+
+def references_of(dossier: Dossier, style: Style) -> str:
+    report = dossier.report
+    write = bibtex_of if style == "bibtex" else gbt7714_of
+    return write(report, dossier.package.content.inputs.sources)

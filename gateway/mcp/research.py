@@ -17,7 +17,6 @@ from factdesk.contracts.task import Mode, Task
 from factdesk.contracts.values import Language, Value
 from factdesk.gateway.exports.formats import TextFormatName
 from factdesk.gateway.mcp.tool import Arguments, Caller, Id, Tool, Year
-from factdesk.gateway.services.archiving import Archiving
 from factdesk.gateway.services.exports import exported
 from factdesk.gateway.services.indexing import across_languages, progress_line
 from factdesk.gateway.services.listing import Listing, words_of
@@ -94,7 +93,7 @@ async def start_research(caller: Caller, given: Question) -> Standing:
     try:
         await desk.runs.start(user, record.id)
     except FactdeskError:  # the caller never learns this id, and may well try again
-        await Archiving(desk.db).delete(user, record.id)
+        await desk.records.delete(user, record.id)
         raise
     return replace(await _standing(caller, record.id), next="Call follow_research.")
 

@@ -1,12 +1,15 @@
-"""Who may administer, change a record that they can see, or take its sources away whole."""
+"""The checks that services share: who may act, and whether a record and its sources allow it."""
 
 from collections.abc import Collection
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.draft import claims_cited
 from factdesk.contracts.errors import Forbidden, WrongState
+from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.people import User
-from factdesk.store import records, rights
+from factdesk.contracts.reliance import has_sources
+from factdesk.store import libraries, records, rights
 from factdesk.store.records import Record
 
 
@@ -37,3 +40,37 @@ def require_idle(record: Record) -> None:
 def require_admin(user: User) -> None:
     if user.role != "admin":
         raise Forbidden("only an admin may do this", code="admin_only")
+
+
+async def require_shared(
+    connection: AsyncConnection, owner_id: str, library_ids: Collection[str]
+) -> None:
+    """Raises WrongState if one of a record's libraries is no longer shared with its owner."""
+    if closed := await rights.closed_libraries(connection, owner_id, library_ids):
+        raise WrongState(
+            f"the library {min(closed)} is no longer shared with this record's owner, so nothing "
+            "was changed; ask for it to be shared again, or start a new record on other sources",
+            code="library_unshared",
+        )
+
+
+async def require_sources(
+    connection: AsyncConnection, record: Record, brief: Brief, revision: Revision | None
+) -> None:
+    """A run that could only empty a report, or the sections that it is to rewrite, is refused."""
+    if record.package_version is None or brief.kind == "plan" or (revision and not revision.search):
+        return
+    outside = has_sources(brief.task.changed(library_ids=(), materials=()))
+    is_gone = has_sources(record.task) and not outside
+    is_gone &= not any(scope.documents for scope in brief.libraries)
+    if revision and not is_gone:
+        base = revision.base
+        cited = claims_cited([s for s in base.outputs.draft.sections if s.id in revision.rewrite])
+        ids = {each.source_id for c in base.ledger if c.id in cited for each in c.citations}
+        is_gone = bool(ids) and ids <= await libraries.of_deleted(connection, ids)
+    if is_gone:
+        raise WrongState(
+            "the sources of this text are deleted or no longer shared, so it stays as it is; "
+            "edit it, or start a new record on other sources",
+            code="sources_gone",
+        )

@@ -185,7 +185,7 @@ async def _turns(
 
 
 async def _last_asked(connection: AsyncConnection, record: Record) -> str:
-    """As its plan spells it out, so that 那浙江呢 can follow 那四川呢."""
+    """Returns the last question as its plan spells it out, so that 那浙江呢 can follow 那四川呢."""
     answers = [m.answer_record_id for m in await conversations.of_record(connection, record.id)]
     if last := next(filter(None, reversed(answers)), None):
         record = await records.get(connection, last)

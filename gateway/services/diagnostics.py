@@ -3,7 +3,7 @@
 from factdesk.contracts.people import User
 from factdesk.store import listing, records
 from factdesk.store.database import Database
-from factdesk.store.diagnostics import Diagnostics, Tally
+from factdesk.store.diagnostics import Diagnostics, DiagnosticsBuilder
 from factdesk.store.listing import NOT_ARCHIVED, Filters
 
 RECORDS_AT_ONCE = 100
@@ -14,19 +14,19 @@ class RecordDiagnostics:
         self._db = db
 
     async def of(self, user: User, record_id: str) -> Diagnostics:
-        tally = Tally()
+        builder = DiagnosticsBuilder()
         async with self._db.read() as connection:
             await records.visible(connection, user, record_id)
-            await tally.add(connection, [record_id])
-        return tally.result()
+            await builder.add(connection, [record_id])
+        return builder.result()
 
     async def over(self, user: User, filters: Filters = NOT_ARCHIVED) -> Diagnostics:
-        tally, after = Tally(), None
+        builder, after = DiagnosticsBuilder(), None
         while True:
             async with self._db.read() as connection:
                 ids, after = await listing.ids_of_page(
                     connection, user, RECORDS_AT_ONCE, after, filters, "-created"
                 )
-                await tally.add(connection, ids)
+                await builder.add(connection, ids)
             if after is None:
-                return tally.result()
+                return builder.result()

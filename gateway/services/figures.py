@@ -37,7 +37,7 @@ class Figures:
         self._pictures: OrderedDict[tuple[str, PageRequest], bytes] = OrderedDict()
 
     async def add_to(self, dossier: Dossier) -> Dossier:
-        """Only for a dossier that its reader has been allowed to have."""
+        """Adds the figures to a dossier. The caller has checked that its reader may have it."""
         figures: list[SourceFigure] = []
         for source_id, named in _named(dossier).items():
             async with self._db.read() as connection:
@@ -74,7 +74,7 @@ class Figures:
 
 
 def _named(dossier: Dossier) -> dict[str, list[tuple[str, ReportCitation]]]:
-    """By source, the quotes that name a figure, with their sentences' ids."""
+    """Returns, by source, the quotes that name a figure, with their sentences' ids."""
     report, named = dossier.report, dict[str, list[tuple[str, ReportCitation]]]()
     files = {
         source.id for source in report.sources if source.name.lower().endswith(FIGURE_SUFFIXES)
@@ -93,7 +93,7 @@ def _named(dossier: Dossier) -> dict[str, list[tuple[str, ReportCitation]]]:
 def _captions(
     document: Document, named: list[tuple[str, ReportCitation]], say: Phrases
 ) -> Iterator[tuple[ReportCitation, str]]:
-    """Each once. Where chapters number their figures afresh, the nearest is meant."""
+    """Yields each caption once. Where chapters number figures afresh, the nearest is meant."""
     captions, shown = captions_of(document), set()
     for sentence_id, cited in named:
         for label in labels_in(cited.quote):

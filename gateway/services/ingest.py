@@ -117,7 +117,7 @@ class Ingest:
         await withdraw_in_parts(self._db, library_id, gone)
 
     async def read_kept_again(self) -> None:
-        """After an upgrade of the readers. A file that now reads differently is a new version."""
+        """Reads the kept files with upgraded readers. One that now differs is a new version."""
         while True:
             async with self._db.read() as connection:
                 found = await originals.outdated(connection, READER_VERSION, FILES_AT_ONCE)

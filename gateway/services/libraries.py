@@ -6,12 +6,13 @@ from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.reading import passages_of
-from factdesk.contracts.errors import BadInput, WrongState
+from factdesk.contracts.errors import WrongState
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.policy import SourcePolicy
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import Value, one_line
+from factdesk.gateway.services.limits import checked_name
 from factdesk.store import groups, libraries, local_only, originals, sources, versions
 from factdesk.store.database import Database
 from factdesk.store.libraries import Entry
@@ -43,13 +44,13 @@ class Libraries:
         self._db = db
 
     async def create(self, user: User, name: str) -> Library:
-        name = _checked(name)
+        name = checked_name(name, "a library's", MAX_NAME_CHARACTERS)
         async with self._db.write() as connection:
             return Library(await libraries.create(connection, user, name), name, 0, 0, user.name)
 
     async def rename(self, user: User, library_id: str, name: str) -> Library:
         """Reports keep the name that it had when they were made."""
-        name = _checked(name)
+        name = checked_name(name, "a library's", MAX_NAME_CHARACTERS)
         async with self._db.write() as connection:
             await libraries.check_open(connection, user.id, library_id)
             await libraries.rename(connection, library_id, name)
@@ -138,13 +139,6 @@ async def withdraw_in_parts(db: Database, library_id: str, names: list[str]) -> 
     for at in range(0, len(names), WITHDRAWN_AT_ONCE):
         async with db.write(alone=True) as connection:
             await versions.withdraw(connection, library_id, names[at : at + WITHDRAWN_AT_ONCE])
-
-
-def _checked(name: str) -> str:
-    name = one_line(name)
-    if not 0 < len(name) <= MAX_NAME_CHARACTERS:
-        raise BadInput(f"a library's name must have 1 to {MAX_NAME_CHARACTERS} characters")
-    return name
 
 
 async def _library(connection: AsyncConnection, scope: LibraryScope) -> Library:

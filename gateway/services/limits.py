@@ -7,10 +7,10 @@ MAX_NAME_CHARACTERS = 100
 MAX_DAYS = 3650
 
 
-def checked_name(name: str, whose: str) -> str:
+def checked_name(name: str, whose: str, most: int = MAX_NAME_CHARACTERS) -> str:
     name = one_line(name)
-    if not 0 < len(name) <= MAX_NAME_CHARACTERS:
-        raise BadInput(f"{whose} name must have 1 to {MAX_NAME_CHARACTERS} characters")
+    if not 0 < len(name) <= most:
+        raise BadInput(f"{whose} name must have 1 to {most} characters")
     return name
 
 

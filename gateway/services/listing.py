@@ -54,15 +54,16 @@ def zone_named(name: str) -> tzinfo:
 
 def start_of(moment: str | None, zone: tzinfo | None = UTC) -> float | None:
     """Returns when an ISO date or time starts. If it names no zone, `zone` or local time holds."""
-    return _period(moment, zone)[0] if moment else None
+    return period_of(moment, zone)[0] if moment else None
 
 
 def end_of(moment: str | None, zone: tzinfo | None = UTC) -> float | None:
     """The first instant after it, so that a day or a second that is named is included whole."""
-    return _period(moment, zone)[1] if moment else None
+    return period_of(moment, zone)[1] if moment else None
 
 
-def _period(moment: str, zone: tzinfo | None) -> tuple[float, float]:
+def period_of(moment: str, zone: tzinfo | None) -> tuple[float, float]:
+    """A date stands for its whole day, and a time for its whole second."""
     try:
         if len(moment) <= len("2025-01-31"):
             day = date.fromisoformat(moment)

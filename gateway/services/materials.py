@@ -134,7 +134,7 @@ async def prepare_selection(db: Database, record: Record) -> Selection:
 async def _newest(
     connection: AsyncConnection, user: User, chosen: Sequence[Material]
 ) -> tuple[list[tuple[Source, Spans]], list[str]]:
-    """Each source with its chosen spans (none: all of it), and the names of what has gone."""
+    """Returns each source with its chosen spans (none: all of it), and the names of those gone."""
     by_source: dict[str, list[Material]] = defaultdict(list)
     for material in chosen:
         by_source[material.source_id].append(material)
@@ -161,7 +161,7 @@ async def _newest(
 
 
 def _only(document: Document, spans: Spans) -> Document:
-    """With just the whole sentences that the spans touch: a fragment can mislead."""
+    """Keeps only the whole sentences that the spans touch, since a fragment can mislead."""
     blocks = []
     for block in document.blocks:
         if any(start < block.end and block.start < end for start, end in spans):

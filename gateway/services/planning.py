@@ -11,8 +11,7 @@ from factdesk.contracts.errors import BadInput, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.task import MAX_GRID_CELLS, MAX_QUESTION_CHARACTERS, Boundary, Plan, Task
 from factdesk.contracts.work import PlanRequest
-from factdesk.gateway.services.access import own_record, require_idle
-from factdesk.gateway.services.remaining import require_shared
+from factdesk.gateway.services.access import own_record, require_idle, require_shared
 from factdesk.gateway.services.runs import Runs
 from factdesk.store import records
 from factdesk.store.database import Database

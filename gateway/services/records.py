@@ -1,5 +1,6 @@
-"""Making records, changing their tasks, and making new ones from old."""
+"""Making, changing, archiving and deleting records, and making new ones from old."""
 
+import time
 from collections.abc import Collection, Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -11,12 +12,19 @@ from factdesk.contracts.language import count_words
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User
 from factdesk.contracts.task import MAX_QUESTION_CHARACTERS, Material, Mode, Task
-from factdesk.gateway.services.access import own_record, require_idle
+from factdesk.gateway.services.access import own_record, require_idle, require_shared
 from factdesk.gateway.services.materials import MAX_MATERIALS, source_for
 from factdesk.gateway.services.planning import plan_by_rules
-from factdesk.gateway.services.remaining import require_shared
 from factdesk.gateway.services.reports import dossier_of
-from factdesk.store import conversations, libraries, materials, packages, records, templates
+from factdesk.store import (
+    conversations,
+    libraries,
+    materials,
+    packages,
+    records,
+    removal,
+    templates,
+)
 from factdesk.store.database import Database
 from factdesk.store.records import Record
 
@@ -65,7 +73,7 @@ class Records:
             return await records.visible(connection, user, record_id)
 
     async def replace_task(self, user: User, record_id: str, task: Task) -> Record:
-        """Until there is a report. The plan was for the old task, so it goes."""
+        """Replaces the task of a record that has no report yet, and drops the old task's plan."""
         async with self._db.write() as connection:
             record = await own_record(connection, user, record_id)
             require_idle(record)
@@ -122,6 +130,37 @@ class Records:
             new_id = await records.create(connection, old.owner_id, task, session_id=old.session_id)
             return await records.get(connection, new_id)
 
+    async def archive(self, user: User, record_id: str) -> Record:
+        async with self._db.write() as connection:
+            record = await own_record(connection, user, record_id)
+            if record.status == "running":
+                raise WrongState("this record is running; cancel it first", code="already_running")
+            if not record.archived:
+                await removal.set_archived(connection, record_id, time.time())
+            return await records.get(connection, record_id)
+
+    async def unarchive(self, user: User, record_id: str) -> Record:
+        async with self._db.write() as connection:
+            await own_record(connection, user, record_id)
+            await removal.set_archived(connection, record_id, None)
+            return await records.get(connection, record_id)
+
+    async def delete(self, user: User, record_id: str) -> None:
+        async with self._db.write() as connection:
+            record = await own_record(connection, user, record_id)
+            if not is_deletable(record):
+                raise WrongState(
+                    "only a record that has failed or has no report can be deleted, and this one "
+                    f"is {record.status}; archive it instead",
+                    code="not_deletable",
+                )
+            if await removal.live_runs(connection, record_id):
+                raise WrongState(
+                    "this record is being planned, or is answering a question",
+                    code="already_running",
+                )
+            await removal.remove_record(connection, record_id)
+
 
 async def admitted(
     connection: AsyncConnection, user: User, task: Task, chosen_before: Collection[Material] = ()
@@ -156,3 +195,8 @@ def _cited(content: Content) -> list[Material]:
     citations = [c for s in content.outputs.draft.sentences() for c in citations_of(s, content)]
     citations += [c for x in content.unknowns.conflicts for side in x.sides for c in side.citations]
     return [Material(c.source_id, c.start, c.end) for c in citations if c.quote]  # not purged
+
+
+def is_deletable(record: Record) -> bool:
+    unreported = record.status not in ("running", "completed") and not record.package_version
+    return unreported or record.status == "failed"

@@ -22,11 +22,15 @@ from factdesk.contracts.states import RunKind, RunStatus
 from factdesk.contracts.usage import TOOL_BUDGETS, Usage
 from factdesk.contracts.values import Value
 from factdesk.contracts.work import Planned
-from factdesk.gateway.services.access import own_record, require_idle
+from factdesk.gateway.services.access import (
+    own_record,
+    require_idle,
+    require_shared,
+    require_sources,
+)
 from factdesk.gateway.services.feed import EventFeed
 from factdesk.gateway.services.local_only import model_instead
 from factdesk.gateway.services.materials import Selection, prepare_selection
-from factdesk.gateway.services.remaining import require_shared, require_sources
 from factdesk.store import allowances, libraries, packages, records, runs, usage, work_items
 from factdesk.store.database import Database
 from factdesk.store.fleet import queues
@@ -63,7 +67,7 @@ class Runs:
         return run_id
 
     async def prepare(self, user: User, record_id: str) -> Selection:
-        """Before a run that searches, and outside its transaction, since it may take a while."""
+        """Indexes the task's chosen materials. That is slow, so it precedes the transaction."""
         async with self._db.read() as connection:
             record = await records.visible(connection, user, record_id)
         return await prepare_selection(self._db, record)
@@ -76,7 +80,7 @@ class Runs:
         revision: Revision | None = None,
         selection: Selection | None = None,
     ) -> str:
-        """In the caller's transaction, which has checked who is asking."""
+        """Begins a run in the caller's transaction. The caller has checked who is asking."""
         require_idle(record)
         settings = self._live.now
         reads, task = Reads(record_ids=[record.id]), record.task
@@ -150,7 +154,7 @@ class Runs:
             return await _of_planning(connection, record)
 
     async def end_within(self, run_id: str, seconds: float) -> Run:
-        """For a caller who is waiting: a run that takes longer is cancelled."""
+        """Waits for a run to end, and cancels it if it takes longer than `seconds`."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds), aclosing(self._feed.follow(run_id)) as events:
                 async for _ in events:
@@ -208,7 +212,7 @@ class Runs:
 
 
 async def _of_planning(connection: AsyncConnection, record: Record) -> tuple[Shortfall, ...]:
-    """What went wrong in the separate run that made this plan, which the report must tell too."""
+    """Returns what went wrong in the run that made this plan, which the report must tell too."""
     for run in reversed(await runs.of_record(connection, record.id)):
         for step in (
             await work_items.history(connection, run.id) if run.brief.kind == "plan" else ()

@@ -81,7 +81,7 @@ def _names(doomed: Sequence[Affected]) -> set[str]:
 
 
 async def _blank(connection: AsyncConnection, doomed: Affected, words: Words) -> None:
-    """Empty, withdrawn snapshots stay, so that whatever cited them is stale and still opens."""
+    """Leaves empty, withdrawn snapshots, so that whatever cited them is stale and still opens."""
     empty = text_digest("")
     if not await connection.scalar(select(texts.c.digest).where(texts.c.digest == empty)):
         await connection.execute(insert(texts).values(digest=empty, text=""))

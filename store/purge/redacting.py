@@ -41,7 +41,7 @@ async def redact(
     document_ids: Collection[str],
     words: Words,
 ) -> list[Resealed]:
-    """None of its runs may be live."""
+    """Redacts one record and its answers. None of their runs may be live."""
     family = with_answers(record_id)
     rows = (await connection.execute(select(records).where(records.c.id.in_(family)))).all()
     versions = {
@@ -137,7 +137,7 @@ def _item_keys(versions: list[Package], purged: Collection[str]) -> set[str]:
 async def _redact_decisions(
     connection: AsyncConnection, record_id: str, lost: Collection[str], mask: Mask, marks: Marks
 ) -> None:
-    """Who decided what, and on which digest, stays on record."""
+    """Redacts the decisions' words. Who decided what, and on which digest, stays on record."""
     rows = await connection.execute(select(decisions).where(decisions.c.record_id == record_id))
     for row in rows.all():
         decision = json.loads(row.decision)

@@ -7,14 +7,14 @@ from litestar.params import FromPath
 from factdesk.contracts.errors import WrongState
 from factdesk.contracts.people import User
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.following import Following, Progress, Timeline
+from factdesk.gateway.services.record_history import Progress, RecordHistory, Timeline
 
 
 @get("/records/{record_id:str}/progress", summary="Its run's parts, sources and text so far")
 async def get_progress(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Progress:
-    progress = await Following(desk.db).progress(user, record_id)
+    progress = await RecordHistory(desk.db).progress(user, record_id)
     if progress is None:
         raise WrongState("no research has run for this record", code="not_running")
     return progress
@@ -24,7 +24,7 @@ async def get_progress(
 async def get_timeline(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Timeline:
-    return await Following(desk.db).timeline(user, record_id)
+    return await RecordHistory(desk.db).timeline(user, record_id)
 
 
 ROUTES = [get_progress, get_timeline]

@@ -11,7 +11,6 @@ from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode
 from factdesk.gateway.api.shapes import Page
-from factdesk.gateway.services.archiving import Archiving
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.diagnostics import RecordDiagnostics
 from factdesk.gateway.services.listing import (
@@ -101,21 +100,21 @@ async def record_diagnostics(
 async def archive_record(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Record:
-    return await Archiving(desk.db).archive(user, record_id)
+    return await desk.records.archive(user, record_id)
 
 
 @delete("/records/{record_id:str}/archive", summary="Undo archiving", status_code=200)
 async def unarchive_record(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Record:
-    return await Archiving(desk.db).unarchive(user, record_id)
+    return await desk.records.unarchive(user, record_id)
 
 
 @delete("/records/{record_id:str}", summary="Delete a record that has failed or has no report")
 async def delete_record(
     record_id: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Archiving(desk.db).delete(user, record_id)
+    await desk.records.delete(user, record_id)
 
 
 ROUTES = [

@@ -8,8 +8,8 @@ from factdesk.contracts.people import User
 from factdesk.gateway.api.downloads import download, revision_name
 from factdesk.gateway.api.openapi import answers_in
 from factdesk.gateway.api.routes.reports import Version
+from factdesk.gateway.exports.bibliography import Style, references_of
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.references import Style, references_of
 
 _FILES = {"bibtex": (".bib", "text/x-bibtex"), "gbt7714": (".txt", "text/plain")}
 

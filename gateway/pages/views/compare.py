@@ -13,7 +13,7 @@ from factdesk.gateway.pages.views.report_reading import family_of, read
 from factdesk.gateway.render.marks import differences
 from factdesk.gateway.services.comparisons import Comparisons
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.redoing import Redoing
+from factdesk.gateway.services.record_history import RecordHistory
 
 Against = Annotated[str | None, QueryParameter(pattern=r"^\w+(?:@[1-9][0-9]{0,8})?$")]
 
@@ -43,7 +43,7 @@ async def compare_page(
     }
     against = against or next((each.id for each in others), None)
     if against is None and earlier:
-        before = await Redoing(desk.db).version_before(user, after.dossier.package)
+        before = await RecordHistory(desk.db).version_before(user, after.dossier.package)
         against = f"{record.id}@{before}"
     if against is None:
         return viewer.render("report/compare.html", comparison=None, **values)

@@ -15,8 +15,7 @@ from factdesk.gateway.pages.viewer import HEADERS, Html, Viewer
 from factdesk.gateway.pages.views.report_reading import Reading, family_of, read
 from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.following import Following, Progress, Timeline
-from factdesk.gateway.services.redoing import Redoing
+from factdesk.gateway.services.record_history import Progress, RecordHistory, Timeline
 from factdesk.gateway.services.sharing import Sharing
 from factdesk.store.records import Record
 
@@ -98,7 +97,7 @@ async def conversation(
 async def live_values(viewer: Viewer, desk: Desk, user: User, record: Record) -> dict[str, Any]:
     return {
         "record": record,
-        "progress": await Following(desk.db).progress(user, record.id),
+        "progress": await RecordHistory(desk.db).progress(user, record.id),
         "mine": record.owner_id == user.id or user.role == "admin",
     }
 
@@ -108,10 +107,10 @@ async def _redoing(
 ) -> dict[str, Any]:
     if not (progress and progress.kind in ("rerun", "refresh")):
         return {"redone": {}, "version_before": None}
-    redoing, package = Redoing(desk.db), reading.dossier.package
+    history, package = RecordHistory(desk.db), reading.dossier.package
     return {
-        "redone": await redoing.sections(user, package.content.identity.record_id),
-        "version_before": await redoing.version_before(user, package),
+        "redone": await history.rewritten_sections(user, package.content.identity.record_id),
+        "version_before": await history.version_before(user, package),
     }
 
 
@@ -125,7 +124,7 @@ async def _values_of(
             }
             return {"ledger": _by_source(reading.content), "stated": stated}
         case "timeline":
-            return {"moments": _moments(await Following(desk.db).timeline(user, record.id))}
+            return {"moments": _moments(await RecordHistory(desk.db).timeline(user, record.id))}
         case "usage":
             runs = await desk.runs.of_record(user, record.id)
             return {"runs": [r for r in runs if r.kind not in ("plan", "check") or r.usage.calls]}

@@ -11,9 +11,9 @@ from factdesk.contracts.people import User
 from factdesk.contracts.states import RecordStatus
 from factdesk.contracts.task import Mode
 from factdesk.gateway.pages.viewer import Html, Viewer
-from factdesk.gateway.services.archiving import is_deletable
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.listing import Listing, colleagues_of, end_of, start_of, words_of
+from factdesk.gateway.services.records import is_deletable
 from factdesk.gateway.services.templates import Templates
 from factdesk.store.listing import Filters, Sort
 

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from datetime import UTC, date, datetime
+from datetime import UTC
 from typing import get_args
 
 from sqlalchemy import or_
@@ -24,8 +24,9 @@ from factdesk.contracts.story.graph import (
     StoryItem,
     StorySource,
 )
-from factdesk.contracts.story.reviews import DAY_SECONDS, Scope
+from factdesk.contracts.story.reviews import Scope
 from factdesk.gateway.services.desk import Desk
+from factdesk.gateway.services.listing import period_of
 from factdesk.gateway.services.story.paging import offset_of, paged
 from factdesk.store import packages, records
 from factdesk.store.database import Database
@@ -186,13 +187,10 @@ def _of_types(types: Sequence[str]) -> graph.Condition:
 
 
 def _span(moment: str, name: str) -> tuple[float, float]:
-    """A date stands for its whole day, and a time for its whole second."""
     try:
-        parsed = datetime.fromisoformat(moment)
-        start = parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError):
+        return period_of(moment, UTC)
+    except BadInput:
         raise BadInput(f"{name} must be an ISO date or time, such as 2025-03-14") from None
-    return start, start + (DAY_SECONDS if len(moment) <= len(date.max.isoformat()) else 1)
 
 
 def _scope_of(item: StoryItem) -> Scope:

@@ -15,7 +15,7 @@ from factdesk.gateway.pages.views.report import View
 from factdesk.gateway.pages.views.report_evidence import excerpts_of
 from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.render.marks import differences
-from factdesk.gateway.services.following import progress_of
+from factdesk.gateway.services.record_history import progress_of
 from tests.agents.runtime.scripted import FILES, finished, scripted_bench, started
 
 HOSTILE = '<img src=x onerror="alert(1)">'

@@ -2,8 +2,8 @@
 
 import pytest
 
+from factdesk.gateway.exports.bibliography import references_of
 from factdesk.gateway.exports.formats import export
-from factdesk.gateway.services.references import references_of
 from tests.gateway.exports.sample import Builder, paragraph
 from tests.gateway.exports.test_word import WordFile
 

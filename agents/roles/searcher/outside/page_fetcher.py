@@ -107,7 +107,7 @@ class PageFetcher:
         return outcome.fault
 
     async def _follow(self, target: Target, shared: SharedCall) -> Outcome:
-        """Each hop is an errand that ends before the next begins, so no two can wait in a ring."""
+        """Each hop is a call that ends before the next begins, so no two can wait in a ring."""
         url = target.url
         for hop in range(MAX_REDIRECTS + 1):
             if hop:

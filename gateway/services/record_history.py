@@ -5,12 +5,15 @@ from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts import events as told
 from factdesk.contracts.decisions import Decision
 from factdesk.contracts.failures import (
     Failure,
 )
+from factdesk.contracts.orders import Revision
+from factdesk.contracts.package import Package
 from factdesk.contracts.people import User
 from factdesk.contracts.review import VerdictKind
 from factdesk.contracts.states import RunKind, RunStatus
@@ -63,19 +66,19 @@ class Progress(Value, frozen=True):
 
 
 class Timeline(Value, frozen=True):
-    """Each oldest first."""
+    """A record's runs, versions and decisions, each oldest first."""
 
     runs: tuple[RunMoment, ...]
     versions: tuple[VersionMoment, ...]
     decisions: tuple[Decision, ...]
 
 
-class Following:
+class RecordHistory:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     async def progress(self, user: User, record_id: str) -> Progress | None:
-        """Of the run that is going on, else of the last that searched."""
+        """Returns the progress of the run that is going on, or else of the last that searched."""
         async with self._db.read() as connection:
             await records.visible(connection, user, record_id)
             shown = [
@@ -100,6 +103,31 @@ class Following:
                 await timeline.versions_of(connection, record_id),
                 await packages.decided(connection, record_id),
             )
+
+    async def rewritten_sections(self, user: User, record_id: str) -> dict[str, str]:
+        """Returns the titles, by id, of those that the record's last run set out to write again."""
+        async with self._db.read() as connection:
+            run = (await records.visible(connection, user, record_id)).latest_run
+            revision = await runs.revision_of(connection, run.id) if run else None
+        if revision is None:
+            return {}
+        written = revision.base.outputs.draft.sections
+        return {each.id: each.title for each in written if each.id in revision.rewrite}
+
+    async def version_before(self, user: User, package: Package) -> int | None:
+        """Returns the version that readers had before the change that led to this one.
+
+        That is seldom its parent: an edit makes two versions, and a run one for each round.
+        """
+        identity = package.content.identity
+        async with self._db.read() as connection:
+            await records.visible(connection, user, identity.record_id)
+            revision = await runs.revision_of(connection, identity.run_id)
+            base = await _version_of(connection, revision, package) if revision else None
+            if base is None:
+                return package.version - 1 or None
+            kind = (await runs.get(connection, identity.run_id)).brief.kind
+        return base - 1 if kind == "check" and base > 1 else base  # a check starts from the edit
 
 
 def progress_of(run: Run, happened: Iterable[told.Event]) -> Progress:
@@ -166,3 +194,13 @@ def _section(delta: told.SectionDeltaEvent, verdicts: dict[str, VerdictKind]) ->
         )
         return DraftSection(whole.id, whole.title, lines)
     return DraftSection(delta.section_id, "", tuple(map(DraftLine, delta.text.splitlines())))
+
+
+async def _version_of(connection: AsyncConnection, revision: Revision, made: Package) -> int | None:
+    """Returns the base's version. A refresh may have moved its quotes, so it is found by text."""
+    base = revision.base
+    for version in range(made.version - 1, 0, -1):
+        content = (await packages.get(connection, base.identity.record_id, version)).content
+        if (content.identity, content.outputs.draft) == (base.identity, base.outputs.draft):
+            return version
+    return None
