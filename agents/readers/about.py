@@ -14,7 +14,7 @@ from factdesk.agents.readers.official import (
     is_state_body,
     official_details,
 )
-from factdesk.agents.readers.papers import paper_year
+from factdesk.agents.readers.paper_year import paper_year
 from factdesk.agents.readers.pieces import TITLE, Piece, clean
 from factdesk.contracts.documents import About
 

@@ -6,7 +6,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from factdesk.agents.readers.about import describe, mark_title
-from factdesk.agents.readers.apparatus import mark_bibliographies, mark_contents
+from factdesk.agents.readers.contents_and_references import mark_bibliographies, mark_contents
 from factdesk.agents.readers.guides import Entry, guide_entries, mark_list_titles, service_name
 from factdesk.agents.readers.limits import check_characters
 from factdesk.agents.readers.pieces import Extract, Piece, TableHead, clean, visible

@@ -1,4 +1,4 @@
-"""Which reader a file needs. Each is imported at its first use."""
+"""Reading a file: choosing its reader from the registry, and holding it to the limits."""
 
 import importlib
 import io
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from factdesk.agents.readers.assembly import assemble
-from factdesk.agents.readers.enclosures import with_enclosed
+from factdesk.agents.readers.enclosed_files import with_enclosed
 from factdesk.agents.readers.limits import (
     MAX_ENCLOSING,
     check_enclosed,
@@ -17,6 +17,7 @@ from factdesk.agents.readers.limits import (
     password_needed,
 )
 from factdesk.agents.readers.pieces import Extract, clean
+from factdesk.agents.readers.registry import COMPOUND, READERS, SUFFIXES, ZIP
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
 from factdesk.contracts.failures import (
@@ -26,27 +27,19 @@ from factdesk.contracts.failures import (
 # Raise it whenever a file would be read differently, so that stored readings are renewed.
 READER_VERSION = 5
 
-_TEXT_READERS = {
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".txt", ".text"), "plain"),
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
-    **dict.fromkeys((".csv", ".tsv"), "delimited"),
-    **dict.fromkeys((".eml", ".mht", ".mhtml"), "mail"),
-    **dict.fromkeys((".tex", ".latex"), "latex"),
-    ".rst": "restructured",
+_BY_SUFFIX = {
+    suffix: reader.module
+    for reader in READERS
+    if not (reader.starts or reader.member or reader.folder or reader.media_type)
+    for suffix in reader.suffixes
 }
-# By the part that each kind of archive has.
-_PACKAGES = {"META-INF/container.xml": "epub", "OFD.xml": "ofd"}
-_OFFICE = {
-    **dict.fromkeys((".docx", ".docm", ".doc", ".wps", ".rtf", ".odt"), ".docx"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".et", ".ods"), ".xlsx"),
-    **dict.fromkeys((".pptx", ".ppt", ".dps", ".odp"), ".pptx"),
+_CONVERTED_TO = {
+    suffix: reader.suffixes[0]
+    for reader in READERS
+    if reader.converted
+    for suffix in (*reader.suffixes, *reader.converted)
 }
-_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
-SUFFIXES = frozenset((*_TEXT_READERS, *_OFFICE, *_PICTURES, ".pdf", ".epub", ".ofd", ".zip"))
-
-_ZIP, _COMPOUND, _RTF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf"
-_ARCHIVE_READERS = {"word/": "word", "xl/": "excel", "ppt/": "slides"}
+_RTF = b"{\\rtf"
 _PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table|meta|head)", re.IGNORECASE)
 
 
@@ -109,18 +102,18 @@ def _extract(suffix: str, data: bytes, unpacked: _Unpacked) -> Extract:
         raise Unreadable(failure("file.empty"), code="no_text")
     if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
         return _run("pdf", data)
-    if data.startswith(_ZIP):
+    if data.startswith(ZIP):
         return _from_archive(suffix, data, unpacked)
-    if data.startswith(_COMPOUND) and "EncryptedPackage".encode("utf-16-le") in data:
+    if data.startswith(COMPOUND) and "EncryptedPackage".encode("utf-16-le") in data:
         raise password_needed()
-    if data.startswith(_COMPOUND) and _OFFICE.get(suffix) == ".xlsx":
-        return _run("excel_97", data)
-    if data.startswith((_COMPOUND, _RTF)):
+    for reader in READERS:
+        if reader.claims(suffix, data):
+            return _run(reader.module, data)
+    if data.startswith((COMPOUND, _RTF)):
         return _converted(suffix, data)
-    if suffix in _TEXT_READERS:
-        return _run(_TEXT_READERS[suffix], data)
-    if suffix in _PICTURES:
-        return _run("pictures", data)
+    if suffix in _BY_SUFFIX:
+        return _run(_BY_SUFFIX[suffix], data)
+    # Programs and sites also give these kinds of file the suffixes of Word and Excel.
     if suffix in (".doc", ".wps", ".xls") and _PAGE.match(data[:1024]):
         return _run("html", data)
     if suffix in (".doc", ".xls") and data.lstrip(b"\xef\xbb\xbf").startswith(b"<?xml"):
@@ -143,26 +136,28 @@ def _from_archive(suffix: str, data: bytes, unpacked: _Unpacked) -> Extract:
             is_open_document and b"encryption-data" in archive.read("META-INF/manifest.xml")
         ):
             raise password_needed()
-        is_sheet = "mimetype" in names and b"opendocument.spreadsheet" in archive.read("mimetype")
-    if is_sheet:
-        return _run("open_sheets", data)
-    for part, reader in _PACKAGES.items():
-        if part in names:
-            return _run(reader, data)
-    if suffix == ".zip" and "[Content_Types].xml" not in names:
-        return _run("archives", data)
-    for folder, reader in _ARCHIVE_READERS.items():
-        if any(name.startswith(folder) for name in names):
-            return _run(reader, data)
-    if is_open_document and suffix in _OFFICE:
+        media_type = archive.read("mimetype") if "mimetype" in names else b""
+    for reader in READERS:
+        if (reader.member and reader.member in names) or (
+            reader.media_type and reader.media_type in media_type
+        ):
+            return _run(reader.module, data)
+    # A plain archive may have a folder called "word", so its suffix goes before the folders.
+    for reader in READERS:
+        if reader.claims(suffix, data) and "[Content_Types].xml" not in names:
+            return _run(reader.module, data)
+    for reader in READERS:
+        if reader.folder and any(name.startswith(reader.folder) for name in names):
+            return _run(reader.module, data)
+    if is_open_document and suffix in _CONVERTED_TO:
         return _converted(suffix, data)
     raise Unreadable(failure("file.other_archive", suffix=suffix), code="damaged_file")
 
 
 def _converted(suffix: str, data: bytes) -> Extract:
-    from factdesk.agents.readers.converted import convert
+    from factdesk.agents.readers.libreoffice import convert
 
-    return _from_archive("", convert(data, suffix, _OFFICE.get(suffix, ".docx")), _Unpacked())
+    return _from_archive("", convert(data, suffix, _CONVERTED_TO.get(suffix, ".docx")), _Unpacked())
 
 
 def _run(reader: str, data: bytes) -> Extract:

@@ -20,6 +20,7 @@ from factdesk.agents.readers.limits import (
     check_size,
 )
 from factdesk.agents.readers.page_request import PageRequest
+from factdesk.agents.readers.registry import SLOW_SUFFIXES
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import TryLater, Unreadable
 from factdesk.contracts.failures import (
@@ -140,7 +141,7 @@ class IsolatedReader:
     ) -> worker.Reply:
         self._check_open()
         exchange = asyncio.ensure_future(_exchange(process, name, data, page))
-        may_be_scan = name.lower().endswith((".pdf", ".tif", ".tiff", ".zip"))
+        may_be_scan = name.lower().endswith(SLOW_SUFFIXES)
         seconds = self._seconds or (MAX_SECONDS_WITH_OCR if may_be_scan else MAX_SECONDS)
         seconds = min(seconds, _PICTURE_SECONDS) if page else seconds
         started = time.monotonic()

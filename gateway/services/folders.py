@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from factdesk.agents.readers.folders import FoundFile, find_files, load
-from factdesk.agents.readers.formats import SUFFIXES
+from factdesk.agents.readers.registry import SUFFIXES
 from factdesk.contracts.errors import BadInput, Unreadable
 from factdesk.gateway.exports.spreadsheets import is_own_head
 

@@ -13,7 +13,7 @@ from factdesk.agents.readers import limits
 from factdesk.agents.readers.extras import check_ocr
 from factdesk.agents.readers.left_out import on_pages
 from factdesk.agents.readers.marks import Marks
-from factdesk.agents.readers.papers import paper_year
+from factdesk.agents.readers.paper_year import paper_year
 from factdesk.agents.readers.pdf.cover import take_cover
 from factdesk.agents.readers.pdf.drawing import Drawing, drawing_of
 from factdesk.agents.readers.pdf.flow import pieces_of

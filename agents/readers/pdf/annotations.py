@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfPage
 
-from factdesk.agents.readers.pdf.painted import Box, Point
+from factdesk.agents.readers.pdf.graphics import Box, Point
 
 _MOST = 5000
 _UNSHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW

@@ -14,9 +14,9 @@ import pypdfium2.raw as pdfium
 from pypdfium2 import PdfTextPage
 
 from factdesk.agents.readers.marks import Mark
-from factdesk.agents.readers.pdf import calls
+from factdesk.agents.readers.pdf import pdfium_calls
 from factdesk.agents.readers.pdf.geometry import Run
-from factdesk.agents.readers.pdf.painted import Box, Point, fill_of
+from factdesk.agents.readers.pdf.graphics import Box, Point, fill_of
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx", re.IGNORECASE)
 _ACCENTS = dict(
@@ -48,28 +48,28 @@ Judge = Callable[[int, Box, Run], Mark]
 
 
 def words_on(text_page: PdfTextPage, box: Box, judge: Judge | None = None) -> Words:
-    handle, found = calls.pointer_to(text_page.raw), Words()
+    handle, found = pdfium_calls.pointer_to(text_page.raw), Words()
     styles, style_at = found.styles, _Styler(text_page.raw).style_at
     rect, x, y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     into_rect, into_x, into_y = map(ctypes.byref, (rect, x, y))
     least_x, least_y, most_x, most_y = box[0] - 5, box[1] - 5, box[2] + 5, box[3] + 5
     spaced, mark = True, Mark.NONE
     for index in range(text_page.count_chars()):
-        character = _character(calls.get_unicode(handle, index))
+        character = _character(pdfium_calls.get_unicode(handle, index))
         if character.isspace():
             spaced = spaced or character not in "\r\n"  # PDFium breaks the line at a superscript
             continue
-        address = calls.get_text_object(handle, index) or 0
+        address = pdfium_calls.get_text_object(handle, index) or 0
         if (style := styles.get(address)) is None:
             style = styles[address] = style_at(index, address)
-        calls.get_char_origin(handle, index, into_x, into_y)
+        pdfium_calls.get_char_origin(handle, index, into_x, into_y)
         origin_x, origin_y = x.value, y.value
         if not (least_x <= origin_x <= most_x and least_y <= origin_y <= most_y):
             continue
         if style.turns is None:
             found.has_slanting = True
             continue
-        calls.get_loose_char_box(handle, index, into_rect)
+        pdfium_calls.get_loose_char_box(handle, index, into_rect)
         if style.turns == 0:
             left, base, right = origin_x - box[0], box[3] - origin_y, rect.right - box[0]
         else:
@@ -148,7 +148,7 @@ class _Styler:
     """Some programs make a text object of each letter, so what they share is looked up once."""
 
     def __init__(self, handle: Any) -> None:
-        self._handle, self._page = handle, calls.pointer_to(handle)
+        self._handle, self._page = handle, pdfium_calls.pointer_to(handle)
         self._item = ctypes.c_void_p()
         # Red, green, blue and alpha, then the matrix: four bytes each, compared at one go.
         self._read = ctypes.create_string_buffer(40)
@@ -160,18 +160,18 @@ class _Styler:
     def style_at(self, index: int, address: int) -> Style:
         page, item = self._page, self._item
         item.value = address
-        calls.get_char_matrix(page, index, self._into_matrix)
+        pdfium_calls.get_char_matrix(page, index, self._into_matrix)
         key = (
-            calls.get_font(item),
-            calls.get_font_size(page, index),
-            calls.get_render_mode(item),
-            calls.get_fill_color(item, *self._into_color),
+            pdfium_calls.get_font(item),
+            pdfium_calls.get_font_size(page, index),
+            pdfium_calls.get_render_mode(item),
+            pdfium_calls.get_fill_color(item, *self._into_color),
             self._read.raw[:32],  # without the shift, which is each letter's own
         )
         return self._known.get(key) or self._known.setdefault(key, self._look_up(index, address))
 
     def _look_up(self, index: int, address: int) -> Style:
-        handle, item = self._handle, calls.page_object(address)
+        handle, item = self._handle, pdfium_calls.page_object(address)
         matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
         pdfium.FPDFText_GetMatrix(handle, index, matrix)
         pdfium.FPDFText_GetFontInfo(handle, index, name, len(name), None)

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from pypdfium2 import PdfPage
 
 from factdesk.agents.readers.marks import Mark, Marks
-from factdesk.agents.readers.pdf import unseen
+from factdesk.agents.readers.pdf import hidden_text
 from factdesk.agents.readers.pdf.annotations import Annotations, annotations_on
-from factdesk.agents.readers.pdf.calls import page_object
 from factdesk.agents.readers.pdf.characters import Style, Words, upright, words_on
 from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, stretches, untangled
-from factdesk.agents.readers.pdf.painted import (
+from factdesk.agents.readers.pdf.graphics import (
     Box,
     Painted,
     Patch,
@@ -21,6 +20,7 @@ from factdesk.agents.readers.pdf.painted import (
     is_in_layer,
     painted_on,
 )
+from factdesk.agents.readers.pdf.pdfium_calls import page_object
 from factdesk.agents.readers.wrapping import columns
 
 _LEAST_SIDEWAYS_WORDS = 40  # fewer are a stamp in the margin or the label of an axis
@@ -52,7 +52,9 @@ def drawing_of(source: PdfPage, number: int, marks: Marks) -> Drawing:
     most = max(map(len, words.by_turns.values()), default=0)
     for turns, found in sorted(words.by_turns.items()):
         marks.shown((word.text, word.mark & Mark.HIDDEN) for word in found)
-        stamped = set() if is_ocr else unseen.watermarks([each for each in found if not each.mark])
+        stamped = (
+            set() if is_ocr else hidden_text.watermarks([each for each in found if not each.mark])
+        )
         if len(found) < min(most, _LEAST_SIDEWAYS_WORDS) and not (added.answers and turns == 0):
             stamped = {word for word in found if not word.mark}
         drawing.has_aside = drawing.has_aside or bool(stamped)
@@ -60,11 +62,11 @@ def drawing_of(source: PdfPage, number: int, marks: Marks) -> Drawing:
         if turns == 0:
             shown = _with_answers(shown, added, box)
         if shown:
-            runs = unseen.without_struck(untangled(stretches(shown, 1.5)), marks)
+            runs = hidden_text.without_struck(untangled(stretches(shown, 1.5)), marks)
             page = Page(number, *((height, width) if turns % 2 else (width, height)), runs)
             page.ocr = is_ocr
             across, down = _lines(painted.segments, turns, box)
-            strokes = unseen.strokes_through([word for word in shown if word.mark], across)
+            strokes = hidden_text.strokes_through([word for word in shown if word.mark], across)
             page.across = merged_rules([line for line in across if line not in strokes])
             page.down = merged_rules(down)
             drawing.pages.append(page)
@@ -82,12 +84,12 @@ def _marked_words(
     is_ocr = sum(style.invisible for style in styles.values()) > len(styles) / 2
     is_ocr = (is_ocr and painted.picture_area() > 0) or (is_scan and len(doubtful) == len(styles))
     strokes = {
-        turns: unseen.strokes_through(
+        turns: hidden_text.strokes_through(
             found, _lines(painted.segments + added.strokes, turns, box)[0]
         )
         for turns, found in words.by_turns.items()
     }
-    ink = unseen.Ink(source, [page_object(each) for each in doubtful]) if doubtful else None
+    ink = hidden_text.Ink(source, [page_object(each) for each in doubtful]) if doubtful else None
     if ink and is_ocr:  # the text is a scan's if none of it shows: it lies over or under it
         is_ocr = any(style.invisible for style in styles.values()) or not ink.shows(box)
 
@@ -102,7 +104,7 @@ def _marked_words(
                 return Mark.HIDDEN
         is_struck = any(
             line.start < character.middle < line.end
-            and unseen.crosses(line, character.base, character.size)
+            and hidden_text.crosses(line, character.base, character.size)
             for line in strokes.get(styles[address].turns or 0, ())
         )
         return Mark.STRUCK if is_struck else Mark.NONE

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from factdesk.agents.readers import converted, limits
+from factdesk.agents.readers import libreoffice, limits
 from factdesk.agents.readers.extras import find_libreoffice
 from factdesk.contracts.errors import Unreadable
 from tests.agents.readers.samples import read, texts, word
@@ -63,13 +63,13 @@ def test_content_outranks_the_name():
 
 
 def test_without_libreoffice_an_old_file_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(converted, "find_libreoffice", lambda: None)
+    monkeypatch.setattr(libreoffice, "find_libreoffice", lambda: None)
     assert "install LibreOffice" in str(refusal_of("a.doc", COMPOUND))
 
 
 @pytest.mark.skipif(not find_libreoffice(), reason="LibreOffice is not installed")
 def test_libreoffice_reads_the_binary_word_format():
-    old = converted.convert(
+    old = libreoffice.convert(
         word("第一条 应当登记。", [["港口", "费用"], ["北港", "20"]], "完。"), ".docx", ".doc"
     )
     assert old.startswith(COMPOUND[:8])

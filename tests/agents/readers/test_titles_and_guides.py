@@ -1,6 +1,6 @@
 import pytest
 
-from factdesk.agents.readers.papers import paper_year
+from factdesk.agents.readers.paper_year import paper_year
 from tests.agents.readers.samples import block_with, read, word
 
 

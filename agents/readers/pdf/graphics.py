@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix, PdfPage
 
-from factdesk.agents.readers.pdf import calls
+from factdesk.agents.readers.pdf import pdfium_calls
 
 _MOST_OBJECTS = 60_000
 _MOST_SEGMENTS = 20_000  # more is a map or a chart, with no table to find
@@ -50,15 +50,17 @@ def fill_of(item: Any) -> tuple[float, float]:
 
 def bounds_of(address: int, outer: PdfMatrix) -> Box:
     sides, at = _Sides(), ctypes.byref
-    calls.get_bounds(ctypes.c_void_p(address), at(sides), at(sides, 4), at(sides, 8), at(sides, 12))
+    pdfium_calls.get_bounds(
+        ctypes.c_void_p(address), at(sides), at(sides, 4), at(sides, 8), at(sides, 12)
+    )
     box = sides[0], sides[1], sides[2], sides[3]
     return box if outer is _ON_PAGE else outer.on_rect(*box)
 
 
 def is_in_layer(address: int) -> bool:
     """Whether it is optional content, which may be switched off."""
-    for at in range(calls.count_marks(ctypes.c_void_p(address))):
-        mark = pdfium.FPDFPageObj_GetMark(calls.page_object(address), at)
+    for at in range(pdfium_calls.count_marks(ctypes.c_void_p(address))):
+        mark = pdfium.FPDFPageObj_GetMark(pdfium_calls.page_object(address), at)
         name, size = (ctypes.c_ushort * 3)(), ctypes.c_ulong()
         pdfium.FPDFPageObjMark_GetName(mark, name, 6, size)
         if bytes(name) == "OC\0".encode("utf-16-le"):
@@ -69,23 +71,23 @@ def is_in_layer(address: int) -> bool:
 def painted_on(source: PdfPage) -> Painted:
     painted = Painted()
     count = min(pdfium.FPDFPage_CountObjects(source), _MOST_OBJECTS)
-    page, pointer = calls.pointer_to(source.raw), ctypes.c_void_p()
-    waiting = [(calls.get_page_object(page, at), _ON_PAGE) for at in reversed(range(count))]
+    page, pointer = pdfium_calls.pointer_to(source.raw), ctypes.c_void_p()
+    waiting = [(pdfium_calls.get_page_object(page, at), _ON_PAGE) for at in reversed(range(count))]
     own = pdfium.FS_MATRIX()
     for order in range(_MOST_OBJECTS):
         if not waiting:
             break
         address, outer = waiting.pop()
         pointer.value = address
-        kind = calls.get_type(pointer)
+        kind = pdfium_calls.get_type(pointer)
         if kind == pdfium.FPDF_PAGEOBJ_TEXT:
             painted.texts[address] = order, outer
-        elif pdfium.FPDFPageObj_GetMatrix(item := calls.page_object(address), own):
+        elif pdfium.FPDFPageObj_GetMatrix(item := pdfium_calls.page_object(address), own):
             matrix = PdfMatrix.from_raw(own).multiply(outer)
             if kind == pdfium.FPDF_PAGEOBJ_FORM:
                 inner = range(min(pdfium.FPDFFormObj_CountObjects(item), _MOST_OBJECTS))
                 waiting += [
-                    (calls.get_form_object(pointer, ctypes.c_ulong(at)), matrix)
+                    (pdfium_calls.get_form_object(pointer, ctypes.c_ulong(at)), matrix)
                     for at in reversed(inner)
                 ]
             elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:

@@ -11,7 +11,7 @@ from pypdfium2 import PdfPage
 
 from factdesk.agents.readers.marks import Mark, Marks
 from factdesk.agents.readers.pdf.geometry import Rule, Run, commonest_size, joined
-from factdesk.agents.readers.pdf.painted import Box
+from factdesk.agents.readers.pdf.graphics import Box
 
 _PIXELS = 1400  # along the longer side
 _NOTICEABLE = 12  # of 255
