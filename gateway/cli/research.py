@@ -126,9 +126,9 @@ def _check_sources(task: Task, *, has_own: bool) -> None:
     """A kind of source that is not set up is a limitation, unless it is the only one."""
     import asyncio
 
-    from factdesk.agents.roles.searcher.outside.availability import missing_for
     from factdesk.agents.settings import load_settings
     from factdesk.agents.settings.live import current_settings
+    from factdesk.agents.sources.availability import missing_for
 
     settings = asyncio.run(current_settings(load_settings()))
     has_model = settings.endpoint_for("writer", task.model) is not None
