@@ -1,5 +1,8 @@
 """Bytes become text."""
 
+import re
+from typing import cast
+
 import chardet
 import webencodings
 
@@ -8,13 +11,25 @@ from factdesk.contracts.failures import (
     failure,
 )
 
+_ASCII = re.compile(rb"[\t-\r -~]*")
+_HEAD_BYTES = 4096  # where a file names its charset
+# Three double-byte characters in a row. No Western text has them.
+_DOUBLE_BYTES = re.compile(rb"(?:([\xa4-\xfe])(?!\1)[\xa1-\xfe]){3}")
+
 
 def decode(data: bytes) -> str:
-    """A byte order mark, and the charset that a page or an XML file names, are heeded."""
+    """Heeds a byte order mark, and the charset that a page or an XML file names.
+
+    Editors name Windows-1252 by default, whatever they save, and any bytes are valid in it.
+    """
+    # chardet judges by a file's start, so a long stretch of ASCII there is passed over.
+    ascii_start = cast(re.Match[bytes], _ASCII.match(data)).end()
+    sample = data[:_HEAD_BYTES] + data[max(ascii_start - _HEAD_BYTES, _HEAD_BYTES) :]
     encoding = chardet.detect(
-        data,
+        sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data) or 1,
+        exclude_encodings=["cp1252"] if _DOUBLE_BYTES.search(sample) else None,
+        max_bytes=len(sample) or 1,
         prefer_superset=True,
         no_match_encoding=None,
     )["encoding"]

@@ -1,7 +1,9 @@
 """Excel's binary workbooks (.xls), which WPS also saves as .et."""
 
 import io
-from itertools import pairwise
+import struct
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import Any
 
 import xlrd
@@ -15,6 +17,8 @@ from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 
 _POSITIONS = {1: Mark.RAISED, 2: Mark.LOWERED}
 _WHITE = (255, 255, 255)
+_END_OF_SHEET, _CONDITIONAL_FORMAT = 0x000A, 0x01B0  # record types
+_MOST_PAINTED = 1000
 
 
 def extract(data: bytes) -> Extract:
@@ -40,11 +44,16 @@ def _sheet(book: Any, index: int, marks: Marks) -> Sheet:
     sheet = Sheet(source.name, bool(source.visibility))
     if sheet.is_hidden:
         return sheet
+    painted = list(islice(_conditionally_formatted(book, index), _MOST_PAINTED))
     for row in range(source.nrows):
         for column, cell in enumerate(source.row(row)):
             if cell.value != "":
                 fonts = source.rich_text_runlist_map.get((row, column), [])
-                sheet.put(row, column, _cell(book, cell, fonts, marks))
+                font = book.font_list[book.xf_list[cell.xf_index].font_index]
+                is_painted = book.colour_map.get(font.colour_index) == _WHITE and any(
+                    row in rows and column in columns for rows, columns in painted
+                )
+                sheet.put(row, column, _cell(book, cell, fonts, marks, is_painted=is_painted))
     sheet.hidden_rows = {at for at, row in source.rowinfo_map.items() if row.hidden}
     sheet.hidden_columns = {at for at, column in source.colinfo_map.items() if column.hidden}
     sheet.merged = [(range(*merged[:2]), range(*merged[2:])) for merged in source.merged_cells]
@@ -52,7 +61,24 @@ def _sheet(book: Any, index: int, marks: Marks) -> Sheet:
     return sheet
 
 
-def _cell(book: Any, cell: Any, fonts: list[tuple[int, int]], marks: Marks) -> Cell:
+def _conditionally_formatted(book: Any, index: int) -> Iterator[tuple[range, range]]:
+    """Where a colour may lie behind white text. xlrd reads these records, and keeps nothing."""
+    at, depth = book._sh_abs_posn[index], 0
+    while at + 4 <= len(book.mem):
+        kind, size = struct.unpack_from("<HH", book.mem, at)
+        if kind == _CONDITIONAL_FORMAT:
+            top, bottom, left, right = struct.unpack_from("<4H", book.mem, at + 8)
+            yield range(top, bottom + 1), range(left, right + 1)
+        # A chart in the sheet has a start and an end of its own.
+        depth += (kind in xlrd.biffh.bofcodes) - (kind == _END_OF_SHEET)
+        if not depth:
+            return
+        at += 4 + size
+
+
+def _cell(
+    book: Any, cell: Any, fonts: list[tuple[int, int]], marks: Marks, *, is_painted: bool
+) -> Cell:
     """`fonts` has the places in the text at which another font begins."""
     style = book.xf_list[cell.xf_index]
     known = book.format_map.get(style.format_key)
@@ -68,6 +94,8 @@ def _cell(book: Any, cell: Any, fonts: list[tuple[int, int]], marks: Marks) -> C
         text = shown_number(cell.value, number_format, date1904=bool(book.datemode))
     fill = style.background
     paper = {0: _WHITE, 1: book.colour_map.get(fill.pattern_colour_index)}.get(fill.fill_pattern)
+    if is_painted:
+        paper = None
     runs = [
         (text[start:end], _mark_of(book, book.font_list[font], paper) | unseen)
         for (start, font), (end, _) in pairwise([(0, style.font_index), *fonts, (len(text), 0)])

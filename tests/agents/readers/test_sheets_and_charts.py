@@ -1,4 +1,5 @@
 import io
+import struct
 import zipfile
 
 import openpyxl
@@ -108,6 +109,38 @@ def test_white_heads_on_the_colour_of_a_table_style_are_read():
     book.active.add_table(Table(displayName="Fares", ref="A1:B2"))
     document = read("a.xlsx", saved(book))
     assert "Fare: 7" in document.text and document.skipped == ("hidden text (1 place)",)
+
+
+def test_white_text_under_a_conditional_format_in_xls_is_read():
+    book = xlwt.Workbook()
+    sheet, white = book.add_sheet("S"), xlwt.easyxf("font: colour white;")
+    sheet.write(0, 0, "Fares rise.", white)
+    sheet.write(1, 0, "Fares fall.", white)
+    # xlwt writes no conditional formats, so this record for A1 goes in with the sheet's last ones.
+    on_a1 = struct.pack("<13H", 0x01B0, 22, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0)
+    sheet._Worksheet__eof_rec = lambda: on_a1 + struct.pack("<HH", 0x000A, 0)
+    document = read("a.xls", saved(book))
+    assert (document.text, document.skipped) == ("Fares rise.", ("hidden text (1 place)",))
+
+
+@pytest.mark.parametrize(
+    ("cover", "is_read"),
+    [("over", False), ("behind", True), ("partly over", True), ("with no fill", True)],
+)
+def test_text_that_a_box_covers_on_a_slide_is_left_out(cover, is_read):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    old = shapes.add_textbox(1000, 1000, 90_000, 9000)
+    old.text = "The fare is 5 dollars."
+    new = shapes.add_textbox(2000 if cover == "partly over" else 0, 0, 100_000, 20_000)
+    new.text = "The fare is 7 dollars."
+    if cover != "with no fill":
+        new.fill.solid()
+    if cover == "behind":
+        old.element.addprevious(new.element)
+    document = read("a.pptx", saved(deck))
+    assert "7 dollars" in document.text
+    assert ("5 dollars" in document.text, not document.skipped) == (is_read, is_read)
 
 
 def test_a_date_format_that_chinese_excel_names_by_number():

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factdesk.agents.readers.decoding import decode
 from factdesk.contracts.errors import Unreadable
 from tests.agents.readers.samples import block_with, read, texts
 
@@ -135,3 +136,23 @@ def test_blocks_always_tile_the_text(fragments, name):
     assert "\n".join(texts(document)) == document.text
     assert all(text.strip() for text in texts(document))
     assert not set("\0\u200b") & set(document.text)
+
+
+@pytest.mark.parametrize("declared", ["windows-1252", "iso-8859-1", "utf-8", "us-ascii"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("公共自行车每次租用的免费时长为六十分钟，押金在三个工作日内退还。", "gbk"),
+        ("臺北市公共自行車每次租用的免費時長為六十分鐘。", "big5"),
+        ("Le café coûte 3 € à Genève ——— c’est trop cher…", "cp1252"),
+        ("The fare is £3.", "cp1252"),
+    ],
+)
+def test_a_page_that_declares_its_editors_default_charset(text, encoding, declared):
+    page = f'<html><head><meta charset="{declared}"></head><body><p>{text}</p></body></html>'
+    assert read("a.html", page.encode(encoding)).text == text
+
+
+def test_chinese_after_a_long_start_in_ascii():
+    text = "1001,42\n" * 400_000 + "北京市人民政府,上海市人民政府\n"
+    assert decode(text.encode("gbk")) == text
