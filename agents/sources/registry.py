@@ -83,7 +83,9 @@ def providers_of(*kinds: Kind) -> list[Provider]:
 
 # Pydantic checks input against these names, and OpenAPI lists them. A type checker cannot.
 if TYPE_CHECKING:
-    PaperService = KnowledgeBaseKind = AddableService = str
+    PaperService = str
+    KnowledgeBaseKind = str
+    AddableService = str
 else:
     PaperService = Literal[*(provider.name for provider in providers_of("papers"))]
     KnowledgeBaseKind = Literal[*(provider.name for provider in providers_of("knowledge_base"))]
