@@ -175,7 +175,7 @@ class SecondReader:
         passed = local.verdict == "supported"
         if opinion is None:
             cause = self._failure or "it gave no deciding words that the passages have"
-            why = local.reason + reason("second_failed", language, cause)
+            why = local.reason + reason("second_failed", language, detail=cause)
             return replace(local, reason=why, second_reading="failed", incomplete=passed)
         words, holder = short(opinion.words), item.holder(opinion.words)
         spans = tuple(dict.fromkeys(filter(None, (holder, *local.read))))

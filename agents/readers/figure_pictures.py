@@ -8,7 +8,7 @@ from lxml.etree import _Element as Element
 from PIL import Image
 from pypdfium2 import PdfiumError
 
-from factdesk.agents.readers.figures import caption_label, side_of_figure
+from factdesk.agents.readers.figures import caption_label, is_note, side_of_figure
 from factdesk.agents.readers.packages import Package
 from factdesk.agents.readers.page_request import PageRequest
 from factdesk.agents.readers.pdf.figure import figure_on_page
@@ -69,7 +69,11 @@ def _in_word(data: bytes, caption: str) -> Image.Image | None:
 def _beside(document: Element, caption: str) -> list[Element]:
     """The pictures in the caption's paragraph, or else in the one before or after it."""
     found = ((_text(each), _pictures(each)) for each in document.iter("{*}p"))
-    paragraphs = [(text, pictures) for text, pictures in found if text.strip() or pictures]
+    paragraphs = [
+        (text, pictures)
+        for text, pictures in found
+        if pictures or (text.strip() and not is_note(text))
+    ]
 
     def turns(onwards: list[tuple[str, list[Element]]]) -> int:
         fits = (caption_label(text) if n % 2 else own for n, (text, own) in enumerate(onwards))

@@ -10,10 +10,11 @@ FIGURE_SUFFIXES = (".pdf", ".docx")  # of the files that pictures are cut from
 LONGEST_CAPTION = 600  # characters; a longer one is cut at a sentence's end
 
 _LABEL = re.compile(
-    r"(?:\b(?:Figure|FIGURE|Fig\.|FIG\.|Exhibit|Chart)|图表?)\s?(\d{1,3}(?:[.\-–]\d{1,3})?)(?![\d年])"
+    r"(?:\b(?:Figure|FIGURE|Fig\.|FIG\.|Chart)|图表?)\s?(\d{1,3}(?:[.\-–]\d{1,3})?)(?![\d年])"
 )
 # "Figure 3: Sales" and 图3 销售额 are captions; "Figure 3 shows" and 图3显示 are not.
-_AFTER_LABEL = re.compile(r"\s?[.:：．|—–-]|\s+[^a-z\s(]|\s*$")
+_AFTER_LABEL = re.compile(r"\s?[.:：．|—–-]|\s+[^a-z\s(]")
+_NOTE = re.compile(r"\s*(?:Sources?|Notes?|(?:资料|数据)?来源|注释?|说明)\s?[:：]")
 
 
 def labels_in(text: str) -> list[str]:
@@ -25,6 +26,11 @@ def caption_label(text: str) -> str:
     """The figure's number if the text opens as a caption does, and otherwise nothing."""
     found = _LABEL.match(text.lstrip())
     return found[1] if found and _AFTER_LABEL.match(found.string, found.end()) else ""
+
+
+def is_note(text: str) -> bool:
+    """As may stand between a picture and a caption."""
+    return bool(_NOTE.match(text))
 
 
 def captions_of(document: Document) -> list[tuple[str, Block]]:

@@ -87,17 +87,14 @@ def _turns(caption: _Box, drawn: list[_Box], captions: list[_Box], *, up: bool) 
         return start.top - box.bottom if up else box.top - start.bottom
 
     def next_caption(start: _Box) -> _Box | None:
-        near = (
-            c for c in captions if c.is_near(start, 0, _FROM_CAPTION) and distance(start, c) >= 0
+        ahead = (
+            c for c in captions if c.is_near(start, 0, _PAGE_PIXELS) and distance(start, c) >= 0
         )
-        return min(near, key=lambda each: distance(start, each), default=None)
+        return min(ahead, key=lambda each: distance(start, each), default=None)
 
     start: _Box | None = caption
     while start:
-        ahead = [
-            c for c in captions if c.is_near(start, 0, _PAGE_PIXELS) and distance(start, c) >= 0
-        ]
-        limit = min((distance(start, each) for each in ahead), default=_PAGE_PIXELS)
+        limit = distance(start, bound) if (bound := next_caption(start)) else _PAGE_PIXELS
         within = [each for each in drawn if -_MARGIN <= distance(start, each) < limit]
         if (drawing := _drawing(start, within)) is None:
             return

@@ -4,12 +4,14 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
+from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.report import ReportSource
 from factdesk.gateway.exports.word.chart import add_chart
@@ -82,6 +84,7 @@ class _Writer:
         self.document = self.shell.document
         self.closing = False
         self.table_notes: dict[el.Mark, int] | None = None  # while a grid is being set
+        self.last_mark: el.Mark | None = None
         self.last: Paragraph | None = None  # none just after a table
         self.places: dict[str, dict[str, None]] = {source.id: {} for source in layout.references}
         self.namesakes = namesakes(layout.references, self.say)
@@ -212,7 +215,9 @@ class _Writer:
             run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
 
     def footnote(self, paragraph: Paragraph, mark: el.Mark) -> None:
-        self.run(self.shell.footnote(paragraph), " " + self.cite(mark))
+        text = self.say("same_note") if mark == self.last_mark else self.cite(mark)
+        self.run(self.shell.footnote(paragraph), " " + text)
+        self.last_mark = mark
 
     def table_note(self, paragraph: Paragraph, mark: el.Mark) -> None:
         assert self.table_notes is not None
@@ -280,12 +285,18 @@ class _Writer:
 
 
 def _balanced(title: str, design: Design) -> str:
-    """A Chinese title of two lines turns at a pause, not wherever the first line is full."""
+    """A Chinese title of two lines turns at a pause or after 的 or 和, not where the line ends."""
     fits = int(Mm(design.text_width_mm).pt // design.title_size)
     if design.language != "zh" or len(title) <= fits:
         return title
     pauses = (found.end() for found in re.finditer("[？！。；：，、]", title))
-    turns = [at for at in pauses if len(title) - fits <= at <= fits]
+    possible = range(len(title) - fits, fits + 1)
+    turns = [at for at in pauses if at in possible]
+    turns = turns or [
+        b.start
+        for a, b in pairwise(words_in(title))
+        if b.start in possible and not a.is_content and b.is_content
+    ]
     at = min(turns, key=lambda at: abs(2 * at - len(title)), default=0)
     return f"{title[:at]}\n{title[at:]}" if at else title
 

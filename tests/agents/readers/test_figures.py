@@ -69,6 +69,7 @@ def page(*parts, left=72):
         ("图3-2 各市产值", ["3-2"], "3-2"),
         ("Figure 3 shows more than Figure 12.", ["3", "12"], ""),
         ("图3显示，产值上升（见图4）。", ["3", "4"], ""),
+        ("Exhibit 2", [], ""),
         ("力图2025年建成，configure 3 nodes.", [], ""),
     ],
 )
@@ -92,6 +93,16 @@ def test_in_word_each_caption_gets_its_own_picture():
     over = word(PROSE, FIRST, picture(RED), SECOND, picture(BLUE), PROSE)
     for data in (under, over):
         assert (cut(data, FIRST), cut(data, SECOND)) == ({RED}, {BLUE})
+
+
+def test_notes_and_titles_between_a_caption_and_its_picture_do_not_give_it_another():
+    note = "Source: the harbour office."
+    for parts in ((RED, note, FIRST, BLUE, note, SECOND), (FIRST, RED, note, SECOND, BLUE, note)):
+        in_word = word(*(each if isinstance(each, str) else picture(each) for each in parts))
+        for data in (in_word, page(*parts)):
+            assert (cut(data, FIRST) - {BLACK}, cut(data, SECOND) - {BLACK}) == ({RED}, {BLUE})
+    far = page(FIRST, *["A title"] * 4, RED, SECOND, BLUE)
+    assert cut(far, SECOND) == {BLUE}
 
 
 def test_a_caption_with_no_picture_beside_it_gets_none():

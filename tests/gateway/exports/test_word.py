@@ -177,3 +177,19 @@ def test_libreoffice_sets_an_official_page_in_22_lines_of_28_characters(tmp_path
 def test_a_long_chinese_title_turns_at_a_pause():
     title = "停泊许可的申诉期限是多久？\n哪些情况必须先申诉再起诉？"
     assert WordFile(Builder(title.replace("\n", "")).dossier()).texts("Title") == [title]
+
+
+def test_a_long_chinese_title_with_no_pause_turns_between_words():
+    title = "2023年修订的行政复议法和2017年版相比有哪些主要变化？"
+    (shown,) = WordFile(Builder(title).dossier()).texts("Title")
+    first, second = shown.split("\n")
+    assert first + second == title and second.startswith(("2017", "年版", "相比"))
+
+
+def test_a_footnote_that_only_repeats_the_one_before_says_so():
+    b = Builder()
+    source = b.source("a.md", "Fares rose. Pay fell. Boats sank.")
+    pages = {"Fares rose.": 1, "Pay fell.": 1, "Boats sank.": 2}
+    b.section("Views", *(paragraph(b.claim(b.cite(source, k, page=v))) for k, v in pages.items()))
+    notes = WordFile(b.dossier()).find("footnotes", "//w:footnote[@w:id>0]//w:t/text()")
+    assert notes == [" a.md, p. 1. Single source.", " Ibid.", " a.md, p. 2. Single source."]
