@@ -23,6 +23,8 @@ def only_cited(content: Content) -> Content:
 
     cited = _sources_of(claim for claim in content.ledger if claim.id in shown)
     cited |= {citation.source_id for side in sides for citation in side.citations}
+    aside = (side for conflict in unknowns.set_aside for side in conflict.sides)
+    cited |= {citation.source_id for side in aside for citation in side.citations}
     cited |= {verdict.span.source_id for verdict in content.verdicts if verdict.span}
     taken_out = _sources_of(claim for claim in content.ledger if claim.id in withdrawn) - cited
     related = tuple(

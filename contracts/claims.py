@@ -38,6 +38,10 @@ class Candidate(Value, frozen=True):
     corrects: str = ""  # the words of the question that it shows to be wrong
     calculation: Calculation | None = None  # with one, `text` is worded by code and is no quote
 
+    @property
+    def program(self) -> Program | None:
+        return self.calculation.program if self.calculation else None
+
 
 class Claim(Value, frozen=True):
     id: str
@@ -97,6 +101,7 @@ class Coverage(Value, frozen=True):
     gap: Gap = ""
     missing: str = ""  # with a gap: the document that is lacking, or has one edition only
     found: int = 0  # qualifying passages or amendments, also those that there was no room for
+    judged_by: str = ""  # the language model that found it less answered than its search did
 
 
 # Why a step went on without its language model.
@@ -128,6 +133,8 @@ class Shortfall(Value, frozen=True):
         "local_only",
         "read_by_rules",
         "passages_only",
+        "verified_by_rules",
+        "reviewed_by_rules",
     ]
     subject: str  # the file, the service or the sub-question; for a count, the number
     detail: StoredFailure = ""

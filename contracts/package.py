@@ -66,6 +66,7 @@ class Unknowns(Value, frozen=True):
     failed_checks: tuple[Literal["review", "fact_check"], ...] = ()
     cap_hit: bool = False
     related: tuple[Candidate, ...] = ()  # passages on the subject that answer nothing
+    set_aside: tuple[Conflict, ...] = ()  # disputes that a language model read as none
 
 
 class Content(Value, frozen=True):

@@ -30,6 +30,8 @@ class Finding(Value, frozen=True):
     scope: Literal["sentence", "section", "draft"] = "draft"  # the most that its fix may change
     closes_on: str = ""  # the evidence that would close it
     closed_on: str = ""  # what the Reviewer saw in the next draft
+    model: str = ""  # the language model that raised it
+    claim_ids: tuple[str, ...] = ()  # that the draft should state, or open with
 
 
 class Verdict(Value, frozen=True):

@@ -5,11 +5,11 @@ from typing import Literal
 from factdesk.contracts.task import Mode
 from factdesk.contracts.values import Value
 
-Meter = Literal["searches", "fetches", "tool_calls", "tokens"]
+Meter = Literal["searches", "fetches", "tool_calls", "calculations", "tokens"]
 
 TOOL_BUDGETS: dict[Mode, dict[Meter, int]] = {
-    "quick": {"searches": 16, "fetches": 12, "tool_calls": 48},
-    "deep": {"searches": 40, "fetches": 25, "tool_calls": 150},
+    "quick": {"searches": 16, "fetches": 12, "tool_calls": 48, "calculations": 8},
+    "deep": {"searches": 40, "fetches": 25, "tool_calls": 150, "calculations": 8},
 }
 
 

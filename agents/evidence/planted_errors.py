@@ -39,6 +39,12 @@ def planted(passages: Sequence[str], chance: random.Random) -> str:
     return said.rstrip("。.；;，, ") + (f"，{detail}。" if chinese else f", {detail}.")
 
 
+def contradiction_of(passage: str) -> str:
+    """What cannot be true if the passage is."""
+    denial = "以下说法不属实：" if language_of(passage) == "zh" else "The following is untrue: "
+    return _with_other_figure(passage, passage) or denial + passage
+
+
 def _with_other_figure(said: str, passages: str) -> str:
     """Only an exact one: "more than 30" follows from "more than 90"."""
     given = quantities(passages)

@@ -10,9 +10,10 @@ from factdesk.store.database import Database
 QUICK_CALLS = 6
 
 
-async def calls_left(db: Database, job: Job, task: Task) -> int:
-    """A deep run is held by its tokens alone."""
+async def calls_left(db: Database, job: Job, task: Task, besides: str = "") -> int:
+    """Without the calls of the role `besides`. A deep run is held by its tokens alone."""
     if task.mode != "quick":
         return sys.maxsize
     async with db.read() as connection:
-        return QUICK_CALLS - (await usage.of_run(connection, job.run_id)).calls
+        made = (await usage.of_run(connection, job.run_id)).model_calls
+    return QUICK_CALLS - sum(call.role != besides for call in made)

@@ -1,12 +1,12 @@
 """A verified passage as a model sees it: its words, and what its document supplies."""
 
-from factdesk.contracts.claims import Claim
+from factdesk.contracts.claims import Candidate, Claim
 from factdesk.contracts.sources import SourceCard
 
 LONGEST_LABEL = 120  # characters of a title or a heading
 
 
-def described(claim: Claim, card: SourceCard) -> dict[str, str]:
+def described(claim: Claim | Candidate, card: SourceCard) -> dict[str, str]:
     """Without its document's date, which a model would take for that of its figures."""
     context, locator, change = claim.context, claim.citations[0].locator, claim.amendment
     path = (card.title, card.about.issuer, *(context.headings or locator.headings), locator.article)

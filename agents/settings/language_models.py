@@ -11,7 +11,7 @@ from factdesk.contracts.errors import BadInput, SetupNeeded
 from factdesk.contracts.keys import SEALED, UNREADABLE_KEY
 from factdesk.contracts.network import is_local
 
-ModelRole = Literal["planner", "searcher", "writer", "checker"]
+ModelRole = Literal["planner", "searcher", "writer", "checker", "verifier", "reviewer"]
 
 NO_MODEL = "none"
 DEFAULT_ENDPOINT = "default"  # the one that FACTDESK_LLM_URL describes
@@ -107,6 +107,9 @@ class LanguageModelSettings(BaseModel):
         if "writer" in self.llm_roles:  # the passages go to no other model than that one unasked
             self.llm_roles.setdefault("searcher", self.llm_roles["writer"])
             self.llm_roles.setdefault("checker", self.llm_roles["writer"])
+        if "checker" in self.llm_roles:
+            self.llm_roles.setdefault("verifier", self.llm_roles["checker"])
+            self.llm_roles.setdefault("reviewer", self.llm_roles["checker"])
         return self
 
     @property

@@ -150,6 +150,7 @@ class Outputs(Value, frozen=True):
 class Unknowns(Value, frozen=True):
     shortfalls: tuple[Shortfall, ...]
     conflicts: tuple[Conflict, ...]
+    set_aside: tuple[Conflict, ...] = ()
 
 
 class Content(Value, frozen=True):

@@ -250,7 +250,7 @@ def _relied_on(content: bf.Content) -> set[str]:
 def _citations(content: bf.Content) -> Iterator[bf.Citation]:
     for claim in content.ledger:
         yield from claim.citations
-    for conflict in content.unknowns.conflicts:
+    for conflict in (*content.unknowns.conflicts, *content.unknowns.set_aside):
         for side in conflict.sides:
             yield from side.citations
     yield from (verdict.span for verdict in content.verdicts if verdict.span)

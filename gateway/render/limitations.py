@@ -91,8 +91,10 @@ def _shortfalls(shortfalls: Iterable[Shortfall], say: Phrases) -> Iterator[str]:
         by_kind.setdefault(shortfall.kind, []).append(shortfall)
     for kind, alike in by_kind.items():
         subjects = {shortfall.subject for shortfall in alike}
-        if kind == "plan_by_rules":
-            yield say("limit_plan_by_rules", cause=say(f"setback_{alike[0].detail}"))
+        if (kind, alike[0].detail) == ("verified_by_rules", "unreliable"):
+            yield say("limit_audit_untrusted")
+        elif kind in ("plan_by_rules", "verified_by_rules", "reviewed_by_rules"):
+            yield say(f"limit_{kind}", cause=say(f"setback_{alike[0].detail}"))
         elif kind == "index_pending":
             # Each search counts the same queue, at its own moment.
             yield say("limit_index_pending", count=max(map(int, subjects)))

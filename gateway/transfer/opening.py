@@ -145,7 +145,7 @@ def decoded(data: bytes | msgspec.Raw, type_: type[T], what: str) -> T:
 def _citations(content: Content) -> Iterator[Citation]:
     for claim in content.ledger:
         yield from claim.citations
-    for conflict in content.unknowns.conflicts:
+    for conflict in (*content.unknowns.conflicts, *content.unknowns.set_aside):
         for side in conflict.sides:
             yield from side.citations
     yield from (verdict.span for verdict in content.verdicts if verdict.span)

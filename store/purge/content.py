@@ -101,7 +101,12 @@ class Redaction:
         # Later searches follow the names that earlier ones found.
         planned = set(strings_in(msgspec.to_builtins(inputs.plan)))
         execution = tuple(
-            replace(step, queries=tuple(q for q in step.queries if q in planned), calculations=())
+            replace(
+                step,
+                queries=tuple(q for q in step.queries if q in planned),
+                calculations=(),
+                programs=(),
+            )
             for step in content.execution
         )
         return replace(
@@ -118,6 +123,7 @@ class Redaction:
             unknowns=replace(
                 unknowns,
                 conflicts=tuple(map(self._conflict, unknowns.conflicts)),
+                set_aside=tuple(map(self._conflict, unknowns.set_aside)),
                 shortfalls=shortfalls,
                 related=tuple(c for c in unknowns.related if not self._cites(c.citations)),
             ),
@@ -151,7 +157,10 @@ class Redaction:
     def _finding(self, finding: Finding) -> Finding:
         """A finding on a sentence since gone may have quoted any source of its section."""
         gone = finding.sentence_id and finding.sentence_id not in self._present
-        if finding.sentence_id in self._touched or (gone and finding.section_id in self._sections):
+        quotes_draft = gone or finding.model
+        lost = not self._lost_claims.isdisjoint(finding.claim_ids)
+        in_reach = quotes_draft and finding.section_id in self._sections
+        if finding.sentence_id in self._touched or lost or in_reach:
             return replace(finding, reason=self._marks.sentence, fix="", closes_on="", closed_on="")
         return finding
 
@@ -217,7 +226,7 @@ class Redaction:
     def _quoting(self) -> Iterator[Claim | Candidate | Side]:
         yield from self._content.ledger
         yield from self._content.unknowns.related
-        for conflict in self._content.unknowns.conflicts:
+        for conflict in (*self._content.unknowns.conflicts, *self._content.unknowns.set_aside):
             yield from conflict.sides
 
     def _citations(self) -> Iterator[Citation]:

@@ -84,7 +84,7 @@ async def test_a_backup_holds_no_key_and_needs_its_secret_to_give_them_back(tmp_
     # The model stays listed, so that no other is silently used in its place.
     with pytest.raises(SetupNeeded, match="cannot be decrypted: set FACTDESK_SECRET_KEY"):
         keys_in(await current_settings(there))
-    with pytest.raises(Fault, match="unreadable_key"):
+    with pytest.raises(Fault, match="cannot be decrypted"):
         await send(client_of(PROVIDERS["serper"], await current_settings(there)).search("ferry"), 1)
     told = Settings(home=there.home, secret_key=secret.read_text())
     assert keys_in(await current_settings(told)) == (KEY, SERVICE_KEY)

@@ -90,7 +90,8 @@ class _Review:
         return source.document.text[cited.start : cited.end], context
 
     async def _run_again(self, sentence: Sentence, program: Program) -> Ruling:
-        source, cited = self._stored[program.source_id], self.ledger.citations(sentence)
+        cited = self.ledger.citations(sentence)
+        source = self._stored[cited[0].source_id]
         statement = Statement(sentence.text, (source,), self._language)
         try:
             if barred := await bar(statement, source.card, self._today, self._models):

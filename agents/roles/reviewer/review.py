@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from factdesk.agents.roles.reviewer import chapter, figures, prose, structure, wording
+from factdesk.agents.roles.reviewer.audience import Audience
+from factdesk.agents.roles.reviewer.audience_faults import for_a_person, is_mended
 from factdesk.contracts.draft import Draft
 from factdesk.contracts.phrases import phrase
 from factdesk.contracts.review import Finding
@@ -24,10 +26,18 @@ CHECKLIST = (
 )
 
 
-async def review(request: ReviewRequest) -> Reviewed:
-    found = {finding.id: finding for check in CHECKLIST for finding in check(request)}
+async def review(request: ReviewRequest, audience: Audience | None = None) -> Reviewed:
+    read = await audience.read(request) if audience else Reviewed(())
+    # What a model raised is not looked for again, so it stands until the draft shows it mended.
+    unmended = {
+        old.id: for_a_person(old)
+        for old in request.earlier
+        if old.model and not (old.closed or is_mended(old, request.draft))
+    }
+    found = {finding.id: finding for finding in read.findings} | unmended
+    found |= {finding.id: finding for check in CHECKLIST for finding in check(request)}
     mended = [_closed(old, request.draft) for old in request.earlier if old.id not in found]
-    return Reviewed((*found.values(), *mended))
+    return replace(read, findings=(*found.values(), *mended))
 
 
 def _closed(finding: Finding, draft: Draft) -> Finding:

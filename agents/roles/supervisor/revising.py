@@ -77,6 +77,10 @@ def merge_evidence(revision: Revision, new: Verified) -> Verified:
             *new.coverage,
             *(c for c in unknowns.coverage if c.sub_question_id not in redone),
         ),
+        set_aside=(
+            *new.set_aside,
+            *(c for c in unknowns.set_aside if c.sub_question_id not in redone),
+        ),
         related=(*new.related, *(c for c in unknowns.related if c.sub_question_id not in redone)),
     )
 

@@ -8,6 +8,7 @@ from factdesk.agents.roles.supervisor.drafting import Drafting, Round
 from factdesk.agents.roles.supervisor.evidence import Evidence, cited_source_ids
 from factdesk.agents.roles.supervisor.replay import Replay, StepFailed, Waiting
 from factdesk.contracts import work
+from factdesk.contracts.calculations import Program
 from factdesk.contracts.claims import Candidate
 from factdesk.contracts.draft import Draft
 from factdesk.contracts.orders import Directed, Order, Step, Submission, SuperviseRequest
@@ -96,7 +97,9 @@ def _content(
     conflicts = tuple(conflict for conflict in verified.conflicts if conflict.id in shown)
     related = _related(verified)
     near = {citation.source_id for each in related for citation in each.citations}
-    sources = evidence.cards(cited_source_ids(verified.claims, conflicts) | near)
+    sources = evidence.cards(
+        cited_source_ids(verified.claims, conflicts + verified.set_aside) | near
+    )
     return Content(
         identity=Identity(brief.record_id, brief.run_id, brief.date, digest_of(brief.task)),
         inputs=Inputs(brief.task, plan, brief.libraries, sources),
@@ -112,6 +115,7 @@ def _content(
             failed_checks=tuple(draft.failed),
             cap_hit=cap_hit,
             related=related,
+            set_aside=verified.set_aside,
         ),
     )
 
@@ -146,7 +150,13 @@ def _execution(step: Step, replay: Replay) -> Execution:
         queries=getattr(step.result, "queries", ()),
         error=step.error,
         calculations=_calculations(step),
+        programs=_programs(step),
     )
+
+
+def _programs(step: Step) -> tuple[Program, ...]:
+    found = step.result.candidates if isinstance(step.result, work.Found) else ()
+    return tuple(each.program for each in found if each.program)
 
 
 def _calculations(step: Step) -> tuple[str, ...]:

@@ -1,9 +1,29 @@
 """The Verifier's ports."""
 
+from factdesk.agents.llm.allowance import calls_left
+from factdesk.agents.llm.client import LlmRouter
+from factdesk.agents.llm.stored_steps import StoredSteps
 from factdesk.agents.models.client import Models
-from factdesk.agents.ports import Handler, RoleContext
+from factdesk.agents.ports import Handler, Job, RoleContext
+from factdesk.agents.roles.verifier.auditor import Auditor
 from factdesk.agents.roles.verifier.verify import verify
+from factdesk.contracts.work import Verified, VerifyRequest
+
+CALLS_NEEDED = 4  # its own, and those to outline, write and check
 
 
 def build(context: RoleContext) -> Handler:
-    return lambda request, _job: verify(request, context.loader, Models(context.engine))
+    router = LlmRouter(context.settings, "verifier")
+
+    async def handle(request: VerifyRequest, job: Job) -> Verified:
+        task, auditor = request.task, None
+        if chat := router.chat(task.model, job):
+            auditor = Auditor(
+                chat,
+                StoredSteps(context.db, job),
+                may_call=await calls_left(context.db, job, task) >= CALLS_NEEDED,
+                has_read=bool(context.settings.endpoint_for("searcher", task.model)),
+            )
+        return await verify(request, context.loader, Models(context.engine), auditor)
+
+    return handle

@@ -11,6 +11,7 @@ from factdesk.agents.ports import SourceLoader
 from factdesk.agents.reading.editions import Edition, successors
 from factdesk.agents.roles.verifier.agreement import corroboration, restates
 from factdesk.agents.roles.verifier.asked import Asked
+from factdesk.agents.roles.verifier.auditor import Auditor
 from factdesk.agents.roles.verifier.conflicts import conflict_of
 from factdesk.agents.roles.verifier.coverage import coverage_of
 from factdesk.agents.roles.verifier.disputes import Dispute, disputes_across_needs, disputes_among
@@ -42,11 +43,24 @@ class _Entry:
         return short_id("c", self.quoted.candidate.text + self.cell, self.quoted.source_id)
 
 
-async def verify(request: VerifyRequest, loader: SourceLoader, models: Models) -> Verified:
+_Answers = dict[str, list[str]]  # the words in dispute, by each conflict's id
+
+
+async def verify(
+    request: VerifyRequest, loader: SourceLoader, models: Models, auditor: Auditor | None = None
+) -> Verified:
+    answers: _Answers = {}
+    verified = await _by_rules(request, loader, models, answers)
+    return await auditor.audit(request, verified, answers) if auditor else verified
+
+
+async def _by_rules(
+    request: VerifyRequest, loader: SourceLoader, models: Models, answers: _Answers
+) -> Verified:
     if not request.task.columns:
-        return await _verify(request, loader, models)
+        return await _verify(request, loader, models, answers)
     # Each row asks one document about itself, so another's answer neither confirms nor denies it.
-    rows = [await _verify(row, loader, models) for row in _rows(request)]
+    rows = [await _verify(row, loader, models, answers) for row in _rows(request)]
     return Verified(
         claims=tuple(claim for row in rows for claim in row.claims),
         conflicts=tuple(conflict for row in rows for conflict in row.conflicts),
@@ -74,7 +88,9 @@ def _rows(request: VerifyRequest) -> Iterator[VerifyRequest]:
         )
 
 
-async def _verify(request: VerifyRequest, loader: SourceLoader, models: Models) -> Verified:
+async def _verify(
+    request: VerifyRequest, loader: SourceLoader, models: Models, answers: _Answers
+) -> Verified:
     passages = await _passages(request, loader)
     made = [p for p in passages if p.candidate.amendment or p.candidate.calculation]
     related = tuple(p.candidate for p in _once_each(passages) if p.candidate.related)
@@ -87,6 +103,7 @@ async def _verify(request: VerifyRequest, loader: SourceLoader, models: Models) 
     async for need, dispute in _disputes(request.plan, passages, models):
         conflict = conflict_of(dispute, need, request.task)
         conflicts.setdefault(conflict.id, conflict)
+        answers[conflict.id] = [answer.text for side in dispute.sides for answer in side]
         if conflict.needs_person:
             texts = (a.passage.candidate.text for side in dispute.sides for a in side)
             contested = dict.fromkeys(texts, conflict.id) | contested

@@ -35,7 +35,7 @@ class Call:
 
     @property
     def step(self):
-        """plan, search, outline, document, section, table, revise, plain or unsourced."""
+        """By the opening words of its instructions."""
         openings = {
             "You plan": "plan",
             "You read": "search",
@@ -44,6 +44,9 @@ class Call:
             "You write one": "section",
             "You fill": "table",
             "You revise": "revise",
+            "You audit": "audit",
+            "You review": "review",
+            "You check": "check",
             "Answer the question": "plain",
         }
         found = (step for start, step in openings.items() if self.instructions.startswith(start))
