@@ -9,16 +9,19 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build
-# For a GPU, name one of PyTorch's CUDA builds.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# For a GPU, name one of PyTorch's CUDA builds. Without an index, PyTorch is left out.
+ARG TORCH_INDEX=""
 ARG HF_ENDPOINT=https://huggingface.co
 ENV PATH=/opt/factdesk/bin:$PATH
 WORKDIR /source
 COPY requirements.lock ./
 # As constraints, the lock file gives the tested versions without the tools for testing.
 RUN python -m venv /opt/factdesk \
-    && pip install --no-cache-dir --constraint requirements.lock --index-url "$TORCH_INDEX" \
-        --no-deps torch
+    && if [ -n "$TORCH_INDEX" ]; then \
+        pip install --no-cache-dir --constraint requirements.lock --index-url "$TORCH_INDEX" \
+            --no-deps torch \
+        && pip install --no-cache-dir --constraint requirements.lock torch transformers; \
+    fi
 COPY . .
 RUN pip install --no-cache-dir --constraint requirements.lock ".[tracing]"
 RUN --mount=type=cache,target=/root/.cache/huggingface \

@@ -14,7 +14,8 @@ import httpx
 import psutil
 
 from factdesk.agents.llm.health import check_endpoints
-from factdesk.agents.models.catalogue import catalogue
+from factdesk.agents.models.catalogue import catalogue, endpoints
+from factdesk.agents.models.devices import INSTALL_TORCH, has_gpu_driver, has_torch
 from factdesk.agents.models.files import find_model
 from factdesk.agents.readers.extras import extras
 from factdesk.agents.runtime.release import outside_nats
@@ -29,7 +30,7 @@ from factdesk.store.database import Database
 from factdesk.store.schema import revision_of
 
 GIGABYTE = 1024**3
-WANTED_MEMORY = 6 * GIGABYTE
+WANTED_MEMORY = 3 * GIGABYTE
 WANTED_DISK = GIGABYTE
 REACH_SECONDS = 5
 FETCH = "`factdesk fetch` gets it now; otherwise the first run does"
@@ -72,10 +73,10 @@ def _machine() -> Iterator[Result]:
         yield Result("note", "system", f"{detail}; only Linux is tested (on Windows, use WSL 2)")
     size = f"{memory / GIGABYTE:.0f} GB"
     if memory < WANTED_MEMORY:
-        yield Result("note", "memory", f"{size}; with every model loaded, factdesk can need 6 GB")
+        yield Result("note", "memory", f"{size}; with every model loaded, factdesk can need 3 GB")
     else:
         yield Result("ok", "memory", size)
-    for package in ("factdesk", "torch", "transformers"):
+    for package in ("factdesk", "onnxruntime"):
         try:
             yield Result("ok", package, version(package))
         except PackageNotFoundError:
@@ -161,6 +162,12 @@ async def _server(settings: Settings) -> Result:
 
 
 def _models(settings: Settings) -> Iterator[Result]:
+    if not has_torch() and settings.device not in ("auto", "cpu"):
+        yield Result("WRONG", "device", f"{settings.device} needs PyTorch; {INSTALL_TORCH}")
+    elif not has_torch() and settings.device == "auto" and has_gpu_driver():
+        yield Result("note", "device", f"to use this machine's GPU, {INSTALL_TORCH}")
+    for use, endpoint in endpoints(settings).items():
+        yield Result("ok", f"model {use}", f"{endpoint.model} at {endpoint.url} (not contacted)")
     for use, spec in catalogue(settings).items():
         if find_model(spec.name, settings.models_dir):
             yield Result("ok", f"model {use}", spec.name)

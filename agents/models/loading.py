@@ -1,7 +1,5 @@
 """Chooses how a model's files are run."""
 
-import ctypes
-import importlib.util
 import os
 import tempfile
 from functools import cache
@@ -12,6 +10,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.models.calibration import Calibrated
 from factdesk.agents.models.catalogue import DEFAULTS
+from factdesk.agents.models.devices import INSTALL_TORCH, choose_device, has_torch
 from factdesk.agents.models.embedder import Embedder, Prefixes, prefixes_for
 from factdesk.agents.models.files import read_json
 from factdesk.agents.models.heads import PairModel
@@ -20,7 +19,6 @@ from factdesk.agents.models.spec import Encoder, Model, ModelSpec
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import SetupNeeded
 
-INSTALL_TORCH = "install the torch extra: pip install 'factdesk[torch]', or scripts/setup --torch"
 LONGEST_EMBEDDED = 512  # tokens
 
 
@@ -45,30 +43,6 @@ def open_model(use: str, spec: ModelSpec, folder: Path, settings: Settings, thre
     except Exception as error:  # each model family fails in its own way
         told = f"cannot load the model {spec.name}: {error}"
         raise SetupNeeded(told, code="model_broken") from error
-
-
-def has_torch() -> bool:
-    return all(map(importlib.util.find_spec, ("torch", "transformers")))
-
-
-def has_gpu_driver() -> bool:
-    try:
-        ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return False
-    return True
-
-
-def choose_device(wanted: str) -> str:
-    """torch takes seconds and 200 MB, so it is asked only where there is a driver."""
-    if wanted != "auto":
-        return wanted
-    if has_gpu_driver() and has_torch():
-        import torch
-
-        if torch.cuda.is_available():
-            return "cuda"
-    return "cpu"
 
 
 def _encoder(

@@ -4,9 +4,12 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from factdesk.agents.models.client import Models
+from factdesk.agents.models import access
+from factdesk.agents.models.client import Engine, Models
+from factdesk.agents.settings import Settings
 from factdesk.contracts.language import HAN_CHARACTER, count_words
 from factdesk.contracts.passages import Excerpt
+from factdesk.store import local_only
 from factdesk.store.database import Database
 from factdesk.store.search import backlog
 
@@ -31,6 +34,19 @@ async def embed_next(
             await _embed_some(db, own, each.key)
             return True
     return False
+
+
+async def embed_next_allowed(db: Database, engine: Engine, settings: Settings) -> bool:
+    """As `embed_next`, with a remote embedder for the libraries that may be sent to it."""
+
+    async def of_library(library_id: str) -> Models:
+        async def is_local_only() -> bool:
+            async with db.read() as connection:
+                return bool(await local_only.among(connection, local_only.Reads([library_id])))
+
+        return await access.models_for(engine, settings, is_local_only)
+
+    return await embed_next(db, Models(engine), of_library if settings.embedding_endpoint else None)
 
 
 async def _embed_some(db: Database, models: Models, library: int) -> None:

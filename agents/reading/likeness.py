@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from factdesk.agents.models.calibration import Scale
 from factdesk.agents.models.client import Models
 from factdesk.store.search.index import Collection, Weights
 from factdesk.store.search.vectors import Block
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 class Likeness:
     """Passages have their vectors in the index. A statement is embedded when a search needs it."""
 
-    def __init__(self, collection: Collection, models: Models, query: Weights) -> None:
+    def __init__(
+        self, collection: Collection, models: Models, query: Weights, scale: Scale
+    ) -> None:
+        self._scale = scale  # every cosine here is on the default model's
         self.best = np.zeros(len(collection), np.float32)  # of each passage; 0 without a vector
         self.embedded = np.zeros(len(collection), np.bool_)
         self._ids, self._models, self._query = collection.layout.ids, models, query
@@ -39,12 +43,12 @@ class Likeness:
         if new := [spot for spot in dict.fromkeys(spots) if not self.knows(spot)]:
             vectors = await self._models.embed("embed", [spot.statement.in_full for spot in new])
             places = ((spot.row, spot.at) for spot in new)
-            self._own.update(zip(places, (vectors @ self._query).tolist(), strict=True))
+            self._own.update(zip(places, self._scale(vectors @ self._query).tolist(), strict=True))
 
     def compare(self, blocks: Sequence[Block], query: Weights) -> None:
         stored, size = [self._stored], len(self._stored)
         for block in blocks:
-            cosines, rows = block.cosines(query), np.searchsorted(self._ids, block.ids)
+            cosines, rows = self._scale(block.cosines(query)), np.searchsorted(self._ids, block.ids)
             self.embedded[rows], self._starts[rows] = True, -1
             if len(cosines) == len(rows):
                 self.best[rows] = cosines
@@ -60,8 +64,8 @@ async def likeness_to(text: str, collection: Collection, models: Models) -> Like
     """None while nothing has a vector, so that a first question does not wait for the embedder."""
     if not await collection.embedders():
         return None
-    query = (await models.embed("embed", [text]))[0]
-    likeness = Likeness(collection, models, query)
+    query = (await models.embed("embed", [text], as_query=True))[0]
+    likeness = Likeness(collection, models, query, await models.cosine_scale("embed"))
     blocks = await collection.vectors(models.name_of("embed"), len(query))
     await asyncio.to_thread(likeness.compare, blocks, query)
     return likeness

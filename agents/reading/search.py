@@ -18,6 +18,7 @@ SUBJECT_CHARACTERS = 60
 HEARD = 5  # the best hits, by which it is judged whether anything answers
 TELLING_WORDS = 0.6  # the share of the question in one statement at which keywords are trusted
 CLOSE = 1.0
+RIVALS = 0.65  # of the cosine of an answer, which its translation nearly always reaches
 UNRELATED = 0.2  # the cosine below which a statement with no word in common is not read
 
 
@@ -58,6 +59,9 @@ async def search(query: Query, width: int) -> list[Hit]:
     foreign = [hit for hit in pool if query.foreign[hit.spot.row]]
     foreign.sort(key=lambda hit: -(hit.meaning or 0) - hit.words / 2)
     native = await _admitted(query, [h for h in pool if not query.foreign[h.spot.row]], width)
+    if telling := [hit.meaning or 0 for hit in native if hit.words >= TELLING_WORDS]:
+        # Lines that are far less close would only take places, and need the slower reranker.
+        foreign = [hit for hit in foreign if (hit.meaning or 0) >= RIVALS * max(telling)]
     foreign = await _admitted(query, foreign, max(width // 3, width - len(native)))
     hits = native[: width - len(foreign)] + foreign
     # A passage about a name in the question may say nothing else of it, yet lead to the answer.

@@ -4,12 +4,19 @@ A later version's gateway finds this version's actors by this module's and these
 """
 
 from factdesk.agents.models.client import Pair, Scores
+from factdesk.agents.models.files import Download
 from factdesk.agents.runtime.actor_config import MODELS, SHARED, ActorConfig, Report, report_of
 from factdesk.agents.runtime.garbage import collect_seldom
 from factdesk.contracts.errors import FactdeskError
 from factdesk.contracts.fleet import Pool
 from factdesk.contracts.roles import ROLES
 from factdesk.contracts.states import Role
+
+DOWNLOAD_NEWS_SECONDS = 1
+
+# After a download's news, ask again. An error is returned, as Ray would wrap it. None if another
+# replica should be asked.
+Reply = Scores | Download | FactdeskError | None
 
 
 class RoleActor:
@@ -41,13 +48,13 @@ class ModelActor:
         self._engine = LocalEngine(settings.model_copy(update={"threads": threads}))
         self._busy, self._is_leaving = 0, False
 
-    async def infer(self, use: str, model: str, pairs: list[Pair]) -> Scores | FactdeskError | None:
-        """None if another replica should be asked. An error is returned, as Ray would wrap it."""
+    async def infer(self, use: str, model: str, pairs: list[Pair]) -> Reply:
         if self._is_leaving or self._model_for(use) != model:
             return None
         self._busy += 1
         try:
-            return await self._engine.infer(use, pairs)
+            download = await self._engine.still_downloading(use, DOWNLOAD_NEWS_SECONDS)
+            return download or await self._engine.infer(use, pairs)
         except FactdeskError as error:
             return error
         finally:

@@ -10,8 +10,8 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from factdesk.agents.models.client import Engine, Models
-from factdesk.agents.reading import embed_next
+from factdesk.agents.models.client import Engine
+from factdesk.agents.reading.embedding import embed_next_allowed
 from factdesk.agents.runtime.replica_manager import ReplicaManager
 from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
@@ -128,9 +128,8 @@ class Housekeeping:
         deadline = time.monotonic() + LONGEST_INDEX_PAUSE_SECONDS
         while await self._has_runs() and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(INDEX_SECONDS)
-        if not (
-            self._replica_manager.is_leader and await embed_next(self._db, Models(self._engine))
-        ):
+        leads = self._replica_manager.is_leader
+        if not (leads and await embed_next_allowed(self._db, self._engine, self._settings)):
             await asyncio.sleep(INDEXES_APART_SECONDS)
             await self._rest(self._indexing, INDEX_SECONDS)
 

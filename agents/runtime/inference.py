@@ -10,6 +10,9 @@ from ray.exceptions import RayActorError, RayTaskError
 
 from factdesk.agents.models.catalogue import names
 from factdesk.agents.models.client import Pair, Scores
+from factdesk.agents.models.files import Download
+from factdesk.agents.runtime.actors import Reply
+from factdesk.agents.runtime.downloads import DownloadNews
 from factdesk.agents.runtime.replicas import Replicas
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import FactdeskError, TryLater
@@ -56,10 +59,14 @@ class RemoteEngine:
         if (actor := self._replicas.handle(name)) is None:
             return None
         self._calls[name] += 1
+        news = DownloadNews()
         try:
-            asked = actor.infer.remote(use, self.name_of(use), list(pairs))
-            reply: Scores | FactdeskError | None = await asked
-            return reply
+            while True:
+                reply: Reply = await actor.infer.remote(use, self.name_of(use), list(pairs))
+                if not isinstance(reply, Download):
+                    await news.tell(None)
+                    return reply
+                await news.tell(reply)
         finally:
             self._calls -= Counter([name])
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from factdesk.agents.ports import RoleContext
 from factdesk.agents.runtime.actor_config import ActorConfig, Report, report_of
+from factdesk.agents.runtime.downloads import telling_of_downloads
 from factdesk.agents.runtime.handlers import handler_for
 from factdesk.agents.runtime.inference import RemoteEngine
 from factdesk.agents.runtime.worker import Worker
@@ -30,7 +31,8 @@ class Workers:
         context = RoleContext(settings, self._db, SourceCache(self._db), RemoteEngine(settings))
         self._workers: dict[Role, Worker] = {}
         for role in sorted(roles, key=lambda role: role != "supervisor"):
-            handler, supervisor = handler_for(role, context), self._workers.get("supervisor")
+            handler = telling_of_downloads(handler_for(role, context))
+            supervisor = self._workers.get("supervisor")
             self._workers[role] = Worker(role, handler, self._db, self._bus, settings, supervisor)
         self._loop = asyncio.ensure_future(self._work())
 

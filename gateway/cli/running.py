@@ -14,7 +14,7 @@ from factdesk.contracts.errors import BadInput, FactdeskError, WrongState
 from factdesk.contracts.people import User
 from factdesk.contracts.task import Task
 from factdesk.contracts.values import one_line
-from factdesk.gateway.cli.downloads import fetch_missing
+from factdesk.gateway.cli.downloads import fetch_for_start
 from factdesk.gateway.cli.local import at_desk
 from factdesk.gateway.cli.outputs import write_outs
 from factdesk.gateway.cli.progress import Progress
@@ -129,7 +129,7 @@ def in_session(
     settings = load_settings()
     make_home(settings)
     if not Ownership(settings.home).is_owned():
-        fetch_missing(settings)
+        fetch_for_start(settings)
     # A shell starts a background job with SIGINT ignored, and SIGTERM would then do nothing.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

@@ -21,7 +21,7 @@ def command(host: str, port: int, for_guests: bool) -> None:
     from factdesk.agents.runtime.logs import FORMAT, log_to_file
     from factdesk.agents.runtime.services import Services
     from factdesk.agents.settings import load_settings
-    from factdesk.gateway.cli.downloads import fetch_missing
+    from factdesk.gateway.cli.downloads import fetch_for_start
     from factdesk.gateway.ownership import Ownership, make_home
     from factdesk.gateway.server import listen, serve, url_of
 
@@ -36,7 +36,7 @@ def command(host: str, port: int, for_guests: bool) -> None:
     log_to_file(settings.home, "gateway")
     ownership = Ownership(settings.home)
     with ownership.own(), listen(host, 0 if for_guests else port) as listener:
-        fetch_missing(settings)
+        fetch_for_start(settings)
         url = url_of(listener)
         click.echo(f"Starting on {url} with the data in {settings.home}", err=True)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import astuple, replace
 
 from factdesk.agents.llm.client import LlmRouter
-from factdesk.agents.models.client import Models
+from factdesk.agents.models.access import models_for
 from factdesk.agents.ports import Handler, Job, RoleContext
 from factdesk.agents.roles.searcher.agent_search import ModelSearch, further_search
 from factdesk.agents.roles.searcher.agent_steps import Steps
@@ -34,7 +34,8 @@ def build(context: RoleContext, guard: "Guard | None" = None) -> Handler:
         return Gatherer(context.settings, context.db, guard)
 
     async def handle(request: SearchRequest, job: Job) -> Found:
-        task, models = request.task, Models(context.engine)
+        task = request.task
+        models = await models_for(context.engine, context.settings, job.reads_local_only)
         chat = None if request.settle else router.chat(task.model, job)
         reader = chat and ModelSearch(index, models, Steps(chat, context.db, job))
         gathered: list[Gathered] = []

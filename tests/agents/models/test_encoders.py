@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from factdesk.agents.models import loading
+from factdesk.agents.models import devices, loading
 from factdesk.agents.models.files import read_json
 from factdesk.agents.models.heads import PairModel
 from factdesk.agents.models.onnx_encoder import OnnxEncoder
@@ -135,10 +135,10 @@ async def test_a_gpu_is_taken_where_there_is_one(tmp_path, monkeypatch):
             return real(self, *arguments, **options)
 
         monkeypatch.setattr(moved, "to", to)
-    monkeypatch.setattr(loading, "has_gpu_driver", lambda: True)
-    assert loading.choose_device("auto") == ("cuda" if torch.cuda.is_available() else "cpu")
+    monkeypatch.setattr(devices, "has_gpu_driver", lambda: True)
+    assert devices.choose_device("auto") == ("cuda" if torch.cuda.is_available() else "cpu")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert loading.choose_device("cpu") == "cpu"
+    assert devices.choose_device("cpu") == "cpu"
     (vector,) = await engine_with(tmp_path, "embed").infer("embed", [("abc", "")])
     assert sent == ["BertModel", "Tensor", "Tensor", "Tensor"]
     mean = reference("abc").last_hidden_state[0].mean(0)
