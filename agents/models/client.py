@@ -13,7 +13,7 @@ from factdesk.contracts.values import Value
 Pair = spec.Pair
 Scores = spec.Scores
 
-_cosine_scales = {DEFAULTS["embed"].name: Scale()}  # by the embedder's name
+cosine_scales = {DEFAULTS["embed"].name: Scale()}  # by the embedder's name
 
 
 class Engine(Protocol):
@@ -64,10 +64,10 @@ class Models:
 
     async def cosine_scale(self, use: str) -> Scale:
         """Apply it to the cosines of questions and passages before any threshold or weight."""
-        if (name := self.name_of(use)) not in _cosine_scales:
+        if (name := self.name_of(use)) not in cosine_scales:
             rows = await self._infer(use, calibration.inputs("embed"))
-            _cosine_scales[name] = calibration.scale_for("embed", rows)
-        return _cosine_scales[name]
+            cosine_scales[name] = calibration.scale_for("embed", rows)
+        return cosine_scales[name]
 
     async def similarity(self, use: str, query: str, texts: Sequence[str]) -> Scores:
         """How close each text is to the query, as a cosine on the default model's scale."""

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from factdesk.agents.models.client import Models
+from factdesk.agents.models.calibration import Scale
+from factdesk.agents.models.client import Models, cosine_scales
 from factdesk.agents.readers.formats import read_document
 from factdesk.agents.reading import embed_next, embedding, passages_of
 from factdesk.agents.reading.keywords import Keywords
@@ -22,6 +23,7 @@ class LetterEngine:
 
     def __init__(self, name="letters"):
         self.name, self.texts = name, []
+        cosine_scales[name] = Scale()  # so that it is not calibrated
 
     def name_of(self, use):
         return self.name
