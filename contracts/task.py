@@ -101,7 +101,7 @@ class Task:
     @property
     def subject_matter(self) -> str:
         """The question without the length that it asks for, which no source has to hold."""
-        rest = _LENGTH.sub("", self.question)
+        rest = re.sub(r"(?<=[。？！.?!])[。.]$", "", _LENGTH.sub("", self.question))
         return rest if any(map(str.isalnum, rest)) else self.question
 
     def words_for(self, plan: "Plan") -> int:

@@ -6,6 +6,8 @@ import pytest
 
 from factdesk.agents.roles.searcher import agent
 from factdesk.agents.runtime.job import LeasedJob
+from factdesk.contracts.task import Plan, SubQuestion
+from factdesk.contracts.work import Planned
 from tests.agents.roles.writer.prose.endpoint import Refusal, stand_in
 from tests.agents.sources.conftest import nothing_leaves  # noqa: F401
 from tests.agents.sources.stand_ins import OPEN_PORTS, Web
@@ -165,3 +167,71 @@ async def test_the_planner_sees_headings_unless_its_words_go_outside(search, web
 
     plan = {"research_type": "concept", "sub_questions": [{"text": QUESTION, "way": "all"}]}
     assert await search(lambda _: plan, then=planning) == (not web, "all")
+
+
+def finding(files, *needs):
+    """What the one search step finds for this plan."""
+
+    async def planner(_request, _job):
+        return Planned(Plan(needs))
+
+    async def gather(desk, _model):
+        desk.bench.handlers["planner"] = planner
+        record = await desk.bench.begin(needs[0].text, files)
+        await desk.bench.drain(until="verifier")
+        (step,) = (await desk.gathered(record)).steps
+        return step.result
+
+    return gather
+
+
+async def test_one_call_reads_for_every_need(search):
+    def respond(call):
+        chosen = zip(call.material["needs"], (FARE, SECRET), strict=False)
+        passages = [{"need": need, "first": lines_in(call)[text]} for need, text in chosen]
+        return use("answer", passages=passages, incomplete=["q2"])
+
+    parts = (QUESTION, "When is the takeover?", "Who is the captain?")
+    needs = (SubQuestion(f"q{number}", text) for number, text in enumerate(parts, 1))
+    found = await search(respond, then=finding(FILES, *needs))
+    assert stated(found) == [FARE, SECRET]
+    assert [each.state for each in found.coverage] == ["answered", "thin", "unanswered"]
+
+
+OLD_RULE = "Complaints are decided on the papers."
+NEW_RULE = "The harbour master must hear both parties in person."
+ADDED = "A permit may be renewed online."
+SAME = [f"Berth {name} is kept for {name} boats all year." for name in ("fishing", "pilot", "tug")]
+
+
+def edition(year, *articles):
+    numbered = (f"Article {number}. {text}" for number, text in enumerate(articles, 1))
+    return "\n\n".join(["# Harbour Rules", f"Revised on 1 March {year}", *numbered])
+
+
+async def test_it_reads_both_editions_and_pairs_them_but_cannot_call_old_words_new(search):
+    def respond(call):
+        def number(text):
+            return max(n for line, n in lines_in(call).items() if text in line)
+
+        paired = {"first": number(NEW_RULE), "earlier": [number(OLD_RULE)]}
+        return use("answer", passages=[paired, *({"first": number(t)} for t in (ADDED, SAME[0]))])
+
+    need = SubQuestion("q1", "What changed in the Harbour Rules?", way="changes")
+    files = {"a.md": edition(2019, *SAME, OLD_RULE), "b.md": edition(2024, *SAME, NEW_RULE, ADDED)}
+    changed, added, same = (await search(respond, then=finding(files, need))).candidates
+    assert NEW_RULE in changed.text and OLD_RULE in changed.amendment.old[0].quote
+    assert (changed.amendment.kind, added.amendment.kind) == ("changed", "added")
+    assert SAME[0] in same.text and same.amendment is None
+
+
+async def test_it_fills_a_comparisons_cells_with_words_that_the_line_has(search):
+    def respond(call):
+        line = lines_in(call)[FARE]
+        values = {"q1": "3 euros", "q2": "9 euros"}
+        cells = [{"need": need, "first": line, "value": value} for need, value in values.items()]
+        return use("answer", passages=cells)
+
+    cells = (SubQuestion(f"q{n}", "What is paid?", row="Paid", column=str(n)) for n in (1, 2))
+    found = await search(respond, then=finding(FILES, *cells))
+    assert [each.answer for each in found.candidates if not each.reserve] == ["3 euros", ""]

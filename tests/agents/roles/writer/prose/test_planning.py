@@ -105,3 +105,19 @@ async def test_a_failing_or_slow_model_gives_way_to_the_rules(answer, seconds, c
     assert [(s.kind, s.detail) for s in result.shortfalls] == [("plan_by_rules", cause)]
     assert "planning by rules" in job.events[-1].message
     assert "started" not in [call.ending for call in job.calls]
+
+
+@pytest.mark.parametrize(
+    ("question", "searched", "words"),
+    [
+        ("Summarize the hearing in about 500 words.", "Summarize the hearing.", 625),
+        ("How did ferries do? About 1,200 words.", "How did ferries do?", 1500),
+        ("总结一下这份报告，3000字左右", "总结一下这份报告", 1875),
+        ("Is there a limit of 900 words?", "Is there a limit of 900 words?", 600),
+        ("摘要不得超过多少字？是3000字吗？", "摘要不得超过多少字？是3000字吗？", 600),
+    ],
+)
+def test_a_length_in_the_question_is_allowed_for_and_not_searched_for(question, searched, words):
+    task = Task(question)
+    assert (task.subject_matter, task.word_budget) == (searched, words)
+    assert task.changed(max_words=50).word_budget == 50
