@@ -26,7 +26,7 @@ _SHOULD = re.compile(r"\b(?:should|ought to)\b")
 _PROPOSES = re.compile(
     r"\b(?:should|ought|recommend\w*|suggest|propose|advis\w+|consider|worth|needs? to|must)\b"
     r"|建议|拟请|宜|(?<![供相反适对响效回感])应(?![用急届聘])|(?<![供刚内急所])需(?!求)|须|值得|可考虑"
-    r"|(?<![主重必摘纪概])要(?![求素点闻])",
+    r"|(?<![主重必摘纪概])要(?![求素点闻])|^希望|^让我们|请(?=大家|各)",
     re.IGNORECASE,
 )
 _FORESEES = re.compile(r"\b(?:(?:un)?likely|may|might|could|would|expected to)\b|有望|预计|可能")

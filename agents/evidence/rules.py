@@ -21,7 +21,14 @@ from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.sums import sum_for
 from factdesk.agents.evidence.wording import chinese_names
 from factdesk.agents.models.client import Pair
-from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts, implies
+from factdesk.agents.text.quantities import (
+    Quantity,
+    agree,
+    comparable,
+    date_parts,
+    implies,
+    quantities,
+)
 from factdesk.agents.text.terms import terms
 
 COPY_CANDIDATES = 6
@@ -29,6 +36,7 @@ SAME_MATTER = 0.6  # the share of a claim's words that a line has when both spea
 BEARS_ON = 0.3
 MOST_COUNTED = 12
 
+_THAT_YEAR = re.compile("(?:过去|这|新的)的?一年(?![半多零])|一年[来里]")  # a period, and no amount
 _BEFORE_OR_AFTER = re.compile(r"\b(?:before|after|prior to) (?:the )?$", re.IGNORECASE)
 
 
@@ -150,6 +158,9 @@ def _date_faults(statement: Statement, evidence: Evidence) -> Iterator[Ruling]:
     wanted, best = evidence.wanted, evidence.lines[0]
     amounts = {binding.claimed.figure for binding in evidence.bindings}
     missing = [f for f in wanted.figures if f not in amounts and not evidence.gives(f)]
+    # The few lines that were gathered may lie further down the article that it names.
+    articles = [f for each in statement.cited for f in quantities(each.locator.article)]
+    missing = [f for f in missing if not any(agree(f, article) for article in articles)]
     missing = [f for f in missing if not _is_counted(f, evidence)]
     for claimed in missing[:1]:
         written = statement.text[slice(*claimed.span)]
@@ -174,6 +185,10 @@ def _is_counted(figure: Quantity, evidence: Evidence) -> bool:
         return bool(_BEFORE_OR_AFTER.search(wanted.text[: figure.start])) and any(
             f.unit == "date" for f in stated
         )
+    if any(
+        found.start() <= figure.start < found.end() for found in _THAT_YEAR.finditer(wanted.text)
+    ):
+        return True
     years = [date_parts(f)[0] for f in stated if f.unit == "date" and f.value >= 10_000]
     if figure.unit in ("", "year") and any(
         0 <= b - a - figure.value <= 1 for a, b in permutations(years, 2)

@@ -77,15 +77,19 @@ def _item(statement: Statement, ruling: Ruling, context_of: Callable[[Citation],
     """The entailment model has room for a few lines only, and a summary rests on many."""
     titles = {each.card.id: each.card.title for each in statement.sources}
     cited = [span for span in statement.cited if statement.only_cited and span.source_id in titles]
-    apart = [span for span in ruling.read if not any(_covers(each, span) for each in cited)]
+    spans = dict.fromkeys(
+        (*cited, *(s for s in ruling.read if not any(_covers(c, s) for c in cited)))
+    )
     passages = {}
-    for span in (*cited, *apart):
+    for span in (
+        s for s in spans if not any(o != s and _covers(o, s) and not _covers(s, o) for o in spans)
+    ):
         context, names = context_of(span), ("subject", "speaker", "years", "mood", "lead", "unit")
         said: dict[str, object] = {"text": span.quote}
         if statement.only_cited:
             said |= {"document": titles.get(span.source_id), "article": span.locator.article}
         said |= {name: getattr(context, name) for name in (*names, "headings")}
-        said["edition"] = statement.editions.get(span)
+        said["edition"] = next((e for s, e in statement.editions.items() if _covers(span, s)), "")
         passages[span] = {name: value for name, value in said.items() if value}
     return _Item(statement.text, passages)
 

@@ -18,7 +18,7 @@ def described(claim: Claim | Candidate, card: SourceCard) -> dict[str, str]:
         "speaker": context.speaker,
         "years": ", ".join(map(str, context.years)),
         "mood": context.mood,
-        "follows": context.lead,
+        "follows": context.lead * (context.mood in ("", "rule") and context.lead not in claim.text),
         "unit": context.unit,
         "change": change.kind if change else "",
         "old_wording": " ".join(c.quote for c in change.old) if change and change.new else "",

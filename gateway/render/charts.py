@@ -24,11 +24,13 @@ def charted(section: ReportSection) -> ReportSection:
 
 def _chart(block: ReportBlock, cells: Sequence[Cell]) -> ReportBlock | None:
     points, measured = [], ""
-    for cell in (cell for cell in cells if cell.sentence_id in block.sentence_ids):
+    drawn = [cell for cell in cells if cell.sentence_id in block.sentence_ids]
+    of_one_subject = len({cell.subject for cell in drawn}) == 1
+    for cell in drawn:
         figures = [figure for figure in quantities(cell.value) if is_measure(figure)]
         if len(figures) == 1:
-            measured = cell.subject
-            point = ReportPoint(cell.sentence_id, cell.aspect, figures[0].value, cell.value)
+            measured, label = (cell.subject, cell.aspect)[:: 1 if of_one_subject else -1]
+            point = ReportPoint(cell.sentence_id, label, figures[0].value, cell.value)
             points.append(point)
     if len(points) < FEWEST_POINTS:
         return None

@@ -73,7 +73,8 @@ def _faults_of_form(text: str, cited: Sequence[Claim], material: Material) -> It
     held = _held(cited, material)
     if any(link not in held for link in links_in(text)):
         yield "it holds a link"
-    if any(quoted.strip(",.，。") not in held for quoted in _IN_QUOTES.findall(text)):
+    named = f"{held} {material.request.task.question}"  # people shorten a name, in quotation marks
+    if any(quoted.strip(",.，。") not in named for quoted in _IN_QUOTES.findall(text)):
         yield "it has words in quotation marks that are not the passage's"
 
 

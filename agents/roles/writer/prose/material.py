@@ -113,7 +113,7 @@ class Material:
             "point": section.point,
             "brief": section.for_author,
             "review": [f"{finding.reason} {finding.fix}" for finding in findings],
-            "length": length(self.aim, self.language),
+            "length" if section.aim else "at_most": length(self.aim, self.language),
             "evidence": " ".join(self.keys[c.id] for c in shown if c.id in section.claim_ids),
         }
         return {name: value for name, value in said.items() if value}

@@ -83,7 +83,8 @@ def lay_out(prose: Prose, builder: SentenceBuilder, said: Said | None = None) ->
     if sum(bool(each.paragraph.heading) for each in written) > sum(bool(b.title) for b in blocks):
         # Without its own heading, a paragraph would read as part of the one before.
         blocks = titled("", blocks)
-    title, checked = builder.heading(prose.heading if material.may_retitle else "", stated)
+    behind = list(dict.fromkeys([*stated, *material.assigned])) if stated else []
+    title, checked = builder.heading(prose.heading if material.may_retitle else "", behind)
 
     skipped = [c for key in prose.skip for c in material.cited([key]) or () if c not in stated]
     opening, closing = _remarks(material, skipped, wrote=bool(stated))

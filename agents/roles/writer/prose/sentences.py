@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.evidence.assertions import asserts
 from factdesk.agents.evidence.derivation import derive
+from factdesk.agents.evidence.quoted import stray_words
 from factdesk.agents.llm import prompts
 from factdesk.agents.llm.headings import heading_text, is_label
 from factdesk.agents.llm.replies import links_in, plain, without_links
@@ -26,6 +27,7 @@ from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.values import short_id
 
 LONGEST_FRAME_WORDS = 25
+MOST_STRAY_WORDS = 3
 
 _WRAPPED = re.compile('["“]([^"“”]*)["”]')
 _STOPS = tuple('.!?。！？”":：')
@@ -74,7 +76,7 @@ class SentenceBuilder:
 
     def link(self, text: str) -> Sentence | None:
         """One that says anything of the subject has no evidence, and is not missed."""
-        if not _can_frame(text) or asserts(text):
+        if not _can_frame(text) or asserts(text) or self._strays(text):
             return None
         return Sentence(self.id_for(text), "frame", text)
 
@@ -114,6 +116,16 @@ class SentenceBuilder:
     @property
     def faults(self) -> list[Change]:
         return [change for change in self.refused if change.cause == "guard"]
+
+    def _strays(self, link: str) -> bool:
+        """Nobody checks a link, so it may name little that the request and the evidence do not."""
+        task = self.material.request.task
+        given = (
+            task.question,
+            *prompts.wishes(task).values(),
+            *(c.text for c in self.material.offered),
+        )
+        return len(stray_words(link, " ".join(given))) > MOST_STRAY_WORDS
 
     def _passes(self, text: str, fault: str) -> bool:
         self.offered += 1
