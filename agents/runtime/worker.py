@@ -54,11 +54,14 @@ class Worker:
         role: Role,
         handler: Handler,
         db: Database,
-        bus: Bus,
+        bus: Bus | None,
         settings: Settings,
         supervisor: "Worker | None" = None,
     ) -> None:
-        """A `supervisor` in this process is handed its turns directly, already leased."""
+        """With no bus, it can only `carry_out` what its caller has leased.
+
+        A `supervisor` in this process is handed its turns directly, already leased.
+        """
         self._supervisor = supervisor
         self._role, self._handler, self._db, self._bus = role, handler, db, bus
         self._settings = settings
@@ -88,6 +91,7 @@ class Worker:
         await asyncio.to_thread(self._tracing.close)
 
     async def _next(self) -> Delivery | None:
+        assert self._bus
         try:
             return await self._bus.receive(self._role)
         except BusDown:

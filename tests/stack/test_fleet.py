@@ -55,6 +55,16 @@ def test_gateways_share_the_actors_and_each_streams_any_run(cluster):
     assert {"searcher", "writer"} <= {n["process"] for n in lines if n.get("run_id") == run[1]}
 
 
+def test_a_call_to_the_models_outlives_their_actor(cluster):
+    client, [models] = cluster.client(), cluster.actors("inference")
+    models.suspend()
+    run = client.begin(cluster.library)
+    wait_for(lambda: any(r["busy"] for r in replicas(cluster, "searcher")), "a search", pause=0.25)
+    models.kill()
+    client.finish(*run)
+    assert attempts(cluster, run) == {1}
+
+
 def test_a_replica_finishes_its_item_before_it_leaves(cluster):
     assert cluster.cli("scale", "searcher=2").stdout.startswith("searcher: 2 wanted")
     cluster.wait_until_ready()
