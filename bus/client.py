@@ -37,13 +37,16 @@ class BusDown(TryLater):
 
 
 class Bus:
-    def __init__(self, access: Access | str) -> None:
+    def __init__(self, access: Access | str, fetch_seconds: float | None = None) -> None:
+        """A worker that must leave first waits out its `fetch_seconds`."""
+        self._fetch_seconds = fetch_seconds or FETCH_SECONDS
         self._access = Access(access) if isinstance(access, str) else access
         self._client = Client()
         self._jetstream = self._client.jetstream(timeout=REQUEST_SECONDS)
         self._queues: dict[Role, JetStreamContext.PullSubscription] = {}
         self.last_error = ""
         self.on_change: Callable[[], None] = lambda: None  # the connection is made or lost
+        self._has_consumer: set[Role] = set()  # as seen since the connection was last made
         self._listeners: dict[str, Callable[[], None]] = {}
         self._up, self._closed = asyncio.Event(), asyncio.Event()
 
@@ -147,12 +150,15 @@ class Bus:
     async def receive(self, role: Role) -> "Delivery | None":
         """The role's next message, or None after a short wait."""
         with self._outages():
+            if role not in self._has_consumer:  # a fetch from none would get no answer at all
+                await self._jetstream.consumer_info(messages.STREAM, role)
+                self._has_consumer.add(role)
             if role not in self._queues:
                 self._queues[role] = await self._jetstream.pull_subscribe_bind(
                     role, messages.STREAM
                 )
             try:
-                [message] = await self._queues[role].fetch(1, timeout=FETCH_SECONDS)
+                [message] = await self._queues[role].fetch(1, timeout=self._fetch_seconds)
             except TimeoutError:
                 return None
             try:
@@ -184,6 +190,7 @@ class Bus:
             listener()
 
     async def _note_change(self) -> None:
+        self._has_consumer.clear()
         if self.is_up:
             self._up.set()
         if self._client.is_closed:

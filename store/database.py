@@ -14,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.store import faults, locks, schema
 from factdesk.store.changes import Changes
+from factdesk.store.sqlite_calls import spare_the_thread
 
 BUSY_MILLISECONDS = 60_000
 CHECKPOINT_SECONDS = 10
@@ -166,6 +167,7 @@ def _tune_sqlite(engine: AsyncEngine, begin: str, pragmas: tuple[str, ...]) -> N
     @event.listens_for(engine.sync_engine, "connect")
     def _on_connect(connection: Any, _record: object) -> None:
         connection.isolation_level = None  # we say BEGIN, not the driver
+        spare_the_thread(connection.driver_connection)
         cursor = connection.cursor()
         for pragma in (f"busy_timeout={BUSY_MILLISECONDS}", *pragmas):
             cursor.execute(f"PRAGMA {pragma}")

@@ -29,12 +29,14 @@ from factdesk.store.story import schedule
 log = logging.getLogger(__name__)
 
 RELAY_SECONDS = 0.2
+BACKED_OFF_SECONDS = 0.5  # where every commit is heard of, only a retry falls due unannounced
 RELAYS_APART_SECONDS = 0.01
 IDLE_SECONDS = 5  # in case word of a commit was lost; a gateway must also report itself this often
+SELDOM_SECONDS = 30
 SWEEP_SECONDS = 1
 ATTEND_SECONDS = 1
 FOLD_SECONDS = 60
-INDEX_SECONDS = 0.25
+INDEX_SECONDS = 0.5
 INDEXES_APART_SECONDS = 0.1
 LONGEST_INDEX_PAUSE_SECONDS = 30
 OUTAGE_PAUSE_SECONDS = 0.5
@@ -71,8 +73,8 @@ class Housekeeping:
         others = (self._start_reviews, self._tell, self._bus.stay_connected)
         await asyncio.gather(*map(self._forever, (*chores, *others)))
 
-    async def _rest(self, watch: Watch, seconds: float) -> None:
-        await watch.wait(IDLE_SECONDS if self._may_sleep and not self._is_busy else seconds)
+    async def _rest(self, watch: Watch, seconds: float, when_idle: float) -> None:
+        await watch.wait(when_idle if self._may_sleep and not self._is_busy else seconds)
 
     async def _tell(self) -> None:
         await tell_of_commits(self._db, self._bus, "outside")
@@ -84,21 +86,22 @@ class Housekeeping:
             await self._attending.wait(IDLE_SECONDS - ATTEND_SECONDS)
 
     async def _relay(self) -> None:
-        if self.bus_is_ready:
-            with suppress(BusDown):  # the work waits in the outbox
-                await relay(self._db, self._bus)
         async with self._db.read() as connection:
             was_busy, self._is_busy = self._is_busy, await work_items.any_open(connection)
+        if self._is_busy and self.bus_is_ready:
+            with suppress(BusDown):  # the work waits in the outbox
+                await relay(self._db, self._bus)
         if self._is_busy and not was_busy:
-            self._sweeping.wake()
-            self._mending.wake()
+            for watch in (self._sweeping, self._mending, self._attending):
+                watch.wake()
         await asyncio.sleep(RELAYS_APART_SECONDS)
-        await self._rest(self._relaying, RELAY_SECONDS)
+        pace = BACKED_OFF_SECONDS if self._may_sleep else RELAY_SECONDS
+        await self._rest(self._relaying, pace, IDLE_SECONDS)
 
     async def _sweep(self) -> None:
         if self._is_busy and time.monotonic() >= self._sweep_from:
             await self._transitions.sweep()
-        await self._rest(self._sweeping, SWEEP_SECONDS)
+        await self._rest(self._sweeping, SWEEP_SECONDS, SELDOM_SECONDS)
 
     def _doubt_the_bus(self) -> None:
         self.bus_is_ready = False  # a server that comes back may have lost its files
@@ -121,7 +124,7 @@ class Housekeeping:
             self.bus_is_ready = False
             await self._mending.wait(RELAY_SECONDS)
         else:
-            await self._rest(self._mending, SWEEP_SECONDS)
+            await self._rest(self._mending, SWEEP_SECONDS, SELDOM_SECONDS)
 
     async def _index(self) -> None:
         """Runs come first, as both want the same cores; but a busy server must not starve it."""
@@ -131,7 +134,7 @@ class Housekeeping:
         leads = self._replica_manager.is_leader
         if not (leads and await embed_next_allowed(self._db, self._engine, self._settings)):
             await asyncio.sleep(INDEXES_APART_SECONDS)
-            await self._rest(self._indexing, INDEX_SECONDS)
+            await self._rest(self._indexing, INDEX_SECONDS, SELDOM_SECONDS)
 
     async def _has_runs(self) -> bool:
         async with self._db.read() as connection:

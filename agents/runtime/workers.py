@@ -20,14 +20,16 @@ from factdesk.store.sources import SourceCache
 log = logging.getLogger(__name__)
 
 KEPT_CONNECTIONS = 2  # to PostgreSQL, for reading and again for writing
+SHARED_FETCH_SECONDS = 30  # the shared actor never has to leave, so it may ask NATS seldom
 
 
 class Workers:
     """They begin at once, since Ray revives a killed actor by calling only its `__init__`."""
 
-    def __init__(self, roles: Iterable[Role], config: ActorConfig) -> None:
+    def __init__(self, roles: Iterable[Role], config: ActorConfig, *, shared: bool = False) -> None:
         settings = config.settings
-        self._db, self._bus = Database(settings.database, kept=KEPT_CONNECTIONS), Bus(config.nats)
+        self._db = Database(settings.database, kept=KEPT_CONNECTIONS)
+        self._bus = Bus(config.nats, SHARED_FETCH_SECONDS if shared else None)
         context = RoleContext(settings, self._db, SourceCache(self._db), RemoteEngine(settings))
         self._workers: dict[Role, Worker] = {}
         for role in sorted(roles, key=lambda role: role != "supervisor"):

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.sqlite_only
 
 @pytest.fixture(autouse=True)
 def no_timers(monkeypatch):
-    for name in ("IDLE_SECONDS", "RELAY_SECONDS"):
+    for name in ("IDLE_SECONDS", "SELDOM_SECONDS", "BACKED_OFF_SECONDS"):
         monkeypatch.setattr(housekeeping, name, NEVER)
     monkeypatch.setattr(feed, "QUIET_SECONDS", NEVER)
 
