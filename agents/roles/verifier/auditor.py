@@ -24,6 +24,7 @@ from factdesk.contracts.work import Verified, VerifyRequest
 
 MOST_TOKENS = 8_000  # of passages in one call
 MOST_ITEMS = 40
+CALLS_FOR_A_DISPUTE = 3  # its own, and those to write and check; it is worth the outline's
 GAVE_UP = "audit: gave up"  # the key of a stored step, which holds why
 
 
@@ -44,10 +45,10 @@ class _Opinions(BaseModel):
 
 
 class Auditor:
-    def __init__(self, chat: Chat, steps: StepStore, *, may_call: bool, has_read: bool) -> None:
+    def __init__(self, chat: Chat, steps: StepStore, *, calls_left: int, has_read: bool) -> None:
         """`has_read`: the Searcher's model chose the passages, and so has judged what answers."""
         self._chat, self._steps = chat, steps
-        self._may_call, self._has_read = may_call, has_read
+        self._calls_left, self._has_read = calls_left, has_read
 
     async def audit(
         self, request: VerifyRequest, verified: Verified, answers: Mapping[str, Sequence[str]]
@@ -73,7 +74,9 @@ class Auditor:
         return replace(verified, models=(*verified.models, self._chat.model))
 
     def _is_worth_a_call(self, request: VerifyRequest, verified: Verified, new: list[Item]) -> bool:
-        if not (new and self._may_call):
+        if any(item.conflict for item in new):
+            return self._calls_left >= CALLS_FOR_A_DISPUTE
+        if not new or self._calls_left <= CALLS_FOR_A_DISPUTE:
             return False
         if request.task.mode == "deep" or not self._has_read:
             return True
@@ -81,7 +84,7 @@ class Auditor:
         doubted = said & {
             each.sub_question_id for each in verified.coverage if each.state == "thin"
         }
-        return any(item.conflict or item.need_id in doubted for item in new)
+        return any(item.need_id in doubted for item in new)
 
     async def _ask(self, items: list[Item]) -> dict[Item, Opinion]:
         """Raises ModelFailed, with the setback "unreliable" if it fails a planted item."""

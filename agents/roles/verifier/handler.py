@@ -9,8 +9,6 @@ from factdesk.agents.roles.verifier.auditor import Auditor
 from factdesk.agents.roles.verifier.verify import verify
 from factdesk.contracts.work import Verified, VerifyRequest
 
-CALLS_NEEDED = 4  # its own, and those to outline, write and check
-
 
 def build(context: RoleContext) -> Handler:
     router = LlmRouter(context.settings, "verifier")
@@ -21,7 +19,7 @@ def build(context: RoleContext) -> Handler:
             auditor = Auditor(
                 chat,
                 StoredSteps(context.db, job),
-                may_call=await calls_left(context.db, job, task) >= CALLS_NEEDED,
+                calls_left=await calls_left(context.db, job, task),
                 has_read=bool(context.settings.endpoint_for("searcher", task.model)),
             )
         return await verify(request, context.loader, Models(context.engine), auditor)

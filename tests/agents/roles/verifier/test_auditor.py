@@ -61,7 +61,7 @@ async def audited(respond, question, texts, mode="deep", times=1, job=None, opti
     )
     loader, steps = SourceLoader({each.card.id: each for each in sources}), MemorySteps()
     async with stand_in(respond) as server:
-        options = {"may_call": True, "has_read": True} | dict(options)
+        options = {"calls_left": 4, "has_read": True} | dict(options)
         for _ in range(times):
             auditor = Auditor(chat_with(server, job, **endpoint), steps, **options)
             result = await verify(request, loader, Models(NoEngine()), auditor)
@@ -105,7 +105,7 @@ async def test_a_conflict_stands_unless_the_passages_own_words_set_them_apart(wo
     ],
 )
 async def test_a_model_that_fails_a_planted_item_changes_nothing(question, texts, opinions):
-    by_rules, _ = await audited(None, question, texts, options={"may_call": False})
+    by_rules, _ = await audited(None, question, texts, options={"calls_left": 2})
     result, calls = await audited(auditing(**opinions, careful=False), question, texts, times=2)
     assert (result.claims, result.conflicts) == (by_rules.claims, by_rules.conflicts)
     assert [(each.kind, each.detail) for each in result.shortfalls] == [
