@@ -49,9 +49,12 @@ class FixedEvidence:
         return Claim(id_, parts or ("q1",), texts[0], cited, standing, 0.9**rank, "", conflict_id)
 
     async def search(self, request, _job):
-        part = request.sub_question.id
-        texts = [text for found in self.passages.get(part, ()) for text in _texts(found)]
-        found = [Candidate(short_id("k", t), part, t, (self._cite(t),), 1) for t in texts]
+        found = [
+            Candidate(short_id("k", text), need.id, text, (self._cite(text),), 1)
+            for need in request.needs
+            for each in self.passages.get(need.id, ())
+            for text in _texts(each)
+        ]
         used = {candidate.citations[0].source_id for candidate in found}
         return Found(tuple(found), tuple(s.card for s in self.sources if s.card.id in used))
 
