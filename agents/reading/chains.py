@@ -42,7 +42,7 @@ class Ending:
 
 
 async def follow(query: Query, direct: list[Hit], width: int) -> list[Ending]:
-    """Statements from the ends of the `width` best chains, best first."""
+    """The `width` likeliest statements at the ends of chains, best first."""
     chains = [longer for start in _starts(query, direct) for longer in await _extend(query, start)]
     chains.sort(key=lambda chain: -chain.promise)
     for chain in chains[:CONTINUED]:
@@ -56,6 +56,8 @@ async def follow(query: Query, direct: list[Hit], width: int) -> list[Ending]:
         for row, own in spots.items()
         for spot in sorted(own, key=lambda spot: -_fitness(query, by_end[row], spot))[:ENDINGS]
     ]
+    ends.sort(key=lambda end: -end[0].promise / 3 - _fitness(query, *end))
+    del ends[width:]  # the reranker seldom lifts one of the others
     pairs = [(_rewrite(query, chain), await as_read(query, spot)) for chain, spot in ends]
     logits = await query.models.rerank(reranker_for(query, [hit.spot for hit in direct]), pairs)
     endings = [

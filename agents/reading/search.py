@@ -17,8 +17,9 @@ PASSAGES_A_PLACE = 3  # for each place on the shortlist, since context rules man
 SUBJECT_CHARACTERS = 60
 HEARD = 5  # the best hits, by which it is judged whether anything answers
 TELLING_WORDS = 0.6  # the share of the question in one statement at which keywords are trusted
-CLOSE = 1.0
 RIVALS = 0.65  # of the cosine of an answer, which its translation nearly always reaches
+ALWAYS_READ = 8
+REACH = 5 / 24  # how far behind the best match a statement is still read, for each place of width
 UNRELATED = 0.2  # the cosine below which a statement with no word in common is not read
 
 
@@ -63,7 +64,7 @@ async def search(query: Query, width: int) -> list[Hit]:
         # Lines that are far less close would only take places, and need the slower reranker.
         foreign = [hit for hit in foreign if (hit.meaning or 0) >= RIVALS * max(telling)]
     foreign = await _admitted(query, foreign, max(width // 3, width - len(native)))
-    hits = native[: width - len(foreign)] + foreign
+    hits = _within_reach(native[: width - len(foreign)], width) + foreign
     # A passage about a name in the question may say nothing else of it, yet lead to the answer.
     for row in about:
         if all(hit.spot.row != row for hit in hits):
@@ -78,6 +79,12 @@ async def search(query: Query, width: int) -> list[Hit]:
     return hits
 
 
+def _within_reach(hits: list[Hit], width: int) -> list[Hit]:
+    """The reranker does not make up for a match that is far behind."""
+    near = [hit for hit in hits[ALWAYS_READ:] if hits[0].match - hit.match < REACH * width]
+    return hits[:ALWAYS_READ] + near
+
+
 def _needing_vectors(query: Query, pool: list[Hit], width: int) -> list[Hit]:
     """Where keywords cannot choose among a passage's statements, their own vectors must."""
     foreign = [hit for hit in pool if query.foreign[hit.spot.row]]
@@ -86,7 +93,9 @@ def _needing_vectors(query: Query, pool: list[Hit], width: int) -> list[Hit]:
     native.sort(key=lambda hit: -hit.match)
     if any(hit.words >= TELLING_WORDS for hit in native):
         return foreign[: width // 3]
-    return foreign[:width] + native[: int(CLOSE * width)]
+    if native and native[0].spot.origin.law:  # few of a rule's words are those that people use
+        return foreign[:width] + native[: 2 * width]
+    return foreign[:width] + ([] if any(hit.named for hit in native) else native[:width])
 
 
 async def _embed(query: Query, hits: list[Hit]) -> bool:

@@ -16,6 +16,7 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.reading.overlap import likeness, share
 from factdesk.agents.roles.verifier.answers import ALIKE, Answer, mentions, rival, same
 from factdesk.agents.roles.verifier.asked import Asked
+from factdesk.agents.roles.verifier.namesakes import are_on_other_subjects
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.reading import read_answers
 from factdesk.agents.roles.verifier.reading_zh import is_its_answer, proposed_answers
@@ -47,9 +48,11 @@ async def disputes_among(asked: Asked, passages: list[Passage], models: Models) 
     scope = Scope(asked, best)
     read: list[Answer] = []
     if asked.has_one_answer and asked.language == "en":
-        read = await _read_in_english(asked, best, scope, models)
+        # The model is slow, so it reads the rest only to see which side they take.
+        read = await _read_in_english(asked, _with_rivals(asked, best), scope, models)
         if found := [pair for pair in combinations(read, 2) if _read_as_rivals(*pair, scope)]:
-            return [_with_further_sides(found, read, scope)]
+            everyone = await _read_in_english(asked, best, scope, models)
+            return [_with_further_sides(found, everyone, scope)]
     settled = {answer.passage for answer in read if answer.sureness >= SURE}
     suspects = [
         (pair, clash)
@@ -98,6 +101,23 @@ def _contest(one: Answer, other: Answer, scope: Scope) -> bool:
     if not _in_force_together(first, second) or not rival(one, other):
         return False
     return not (mentions(first, other) or mentions(second, one)) and scope.shared(one, other)
+
+
+def _with_rivals(asked: Asked, passages: list[Passage]) -> list[Passage]:
+    """Those that another source could contest, whatever their answers turn out to be."""
+    able = [
+        passage
+        for passage in passages
+        if asked.kind not in ("date", "figure") or any(map(asked.could_be, passage.figures))
+    ]
+    contested = {
+        passage
+        for one, other in combinations(able, 2)
+        if one.source_id != other.source_id and _in_force_together(one, other)
+        if one.successor or other.successor or not are_on_other_subjects(one, other)
+        for passage in (one, other)
+    }
+    return [passage for passage in passages if passage in contested]
 
 
 async def _read_in_english(

@@ -46,7 +46,7 @@ class Namesakes:
             return False  # one text, changed
         if self._differ(first, second) and not one.figures:
             return True  # the answer is what tells them apart: "Low Tide (Corvid album)"
-        if _apart(term_set(_subject(first)), term_set(_subject(second))):
+        if are_on_other_subjects(first, second):
             return True
         marks = (self._marks(first) - answers, self._marks(second) - answers)
         if shared >= RELATED or marks[0] & _known(second) or marks[1] & _known(first):
@@ -76,6 +76,12 @@ class Namesakes:
         defined = _DEFINED.match(opening)
         name = term_set(defined[1]) if defined else frozenset()
         return name - asked if name & asked else frozenset()
+
+
+def are_on_other_subjects(one: Passage, other: Passage) -> bool:
+    """Two reference articles on different things, neither a changed copy of the other."""
+    apart = _apart(term_set(_subject(one)), term_set(_subject(other)))
+    return apart and _shared_wording(one, other) < COPY
 
 
 def _is_asked_name(found: re.Match[str], asked: frozenset[str]) -> bool:
