@@ -17,8 +17,8 @@ from factdesk.agents.maps.survey import cited_ids, survey
 from factdesk.agents.maps.works import paper_of, source_of
 from factdesk.agents.settings import Settings
 from factdesk.agents.sources.papers.citing import citations_among
+from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Cites
-from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
 from factdesk.contracts.failures import (
     worded,
@@ -93,7 +93,7 @@ class MapBuilds:
         async with self._db.read() as connection:
             read = await documents_for(connection, stored, builder)
         papers = await papers_for(
-            Scholar(self._settings, self._db, seconds), stored.recipe, builder
+            PaperLookup(self._settings, self._db, seconds), stored.recipe, builder
         )
         read += map(source_of, papers)
         citations = await self._citations(builder, read, seconds)
@@ -124,11 +124,11 @@ class MapBuilds:
             return []
         patient = min(self._settings.service_seconds, seconds)
         settings = self._settings.model_copy(update={"service_seconds": patient})
-        scholar = Scholar(settings, self._db, seconds)
-        found, unknown = await citations_among(scholar, papers[:MOST_PAPERS])
+        lookup = PaperLookup(settings, self._db, seconds)
+        found, unknown = await citations_among(lookup, papers[:MOST_PAPERS])
         if unknown := unknown + len(papers[MOST_PAPERS:]):
             builder.note("note_no_references", count=unknown, whole=len(papers))
-            for name, fault in sorted(scholar.failures.items()):
+            for name, fault in sorted(lookup.failures.items()):
                 builder.note("labelled", name=name, text=worded(fault.failure, builder.language))
         return found
 

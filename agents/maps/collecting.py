@@ -7,9 +7,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.sources.papers.citing import described
 from factdesk.agents.sources.papers.keywords import english_queries
+from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
-from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.agents.sources.papers.starting import MAX_CHARACTERS, starting_papers
 from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
 from factdesk.contracts.failures import (
@@ -77,20 +77,20 @@ async def documents_for(
     return read
 
 
-async def papers_for(scholar: Scholar, recipe: Recipe, builder: MapBuilder) -> list[Paper]:
+async def papers_for(lookup: PaperLookup, recipe: Recipe, builder: MapBuilder) -> list[Paper]:
     """Raises if none can be had, since an empty map would say that the field is empty."""
     if not recipe.papers and not recipe.search:
         return []
     given, unparsed = await asyncio.to_thread(starting_papers, recipe.papers, whole=True)
     if unparsed and not given and not recipe.search:
         raise BadInput(f"{shown(unparsed[0])} is no DOI, arXiv id or BibTeX entry")
-    found = await _search(scholar, recipe.search) if recipe.search else []
-    known = [await described(scholar, paper) for paper in given[:MOST_PAPERS]]
+    found = await _search(lookup, recipe.search) if recipe.search else []
+    known = [await described(lookup, paper) for paper in given[:MOST_PAPERS]]
     papers = merged([*(paper for paper in known if paper.title), *found])
-    causes = [f"{name}: {worded(f.failure, 'en')}" for name, f in sorted(scholar.failures.items())]
-    if not papers and not scholar.clients:
+    causes = [f"{name}: {worded(f.failure, 'en')}" for name, f in sorted(lookup.failures.items())]
+    if not papers and not lookup.clients:
         raise WrongState("no paper service is turned on", code="papers_not_set_up")
-    if not papers and not scholar.answered:
+    if not papers and not lookup.answered:
         raise TryLater(f"no paper service answered ({'; '.join(causes)})", code="no_service")
     if missing := [*unparsed, *(paper.label for paper in known if not paper.title)]:
         builder.note("note_not_found", count=len(missing), names="; ".join(missing[:MOST_NOTED]))
@@ -98,15 +98,15 @@ async def papers_for(scholar: Scholar, recipe: Recipe, builder: MapBuilder) -> l
         builder.note("note_no_hits")
     if (whole := len(papers) + len(given[MOST_PAPERS:])) > MOST_PAPERS:
         builder.note("note_documents", shown=len(papers[:MOST_PAPERS]), whole=whole)
-    for name, fault in sorted(scholar.failures.items()):
+    for name, fault in sorted(lookup.failures.items()):
         builder.note("labelled", name=name, text=worded(fault.failure, builder.language))
     return papers[:MOST_PAPERS]
 
 
-async def _search(scholar: Scholar, words: str) -> list[Paper]:
+async def _search(lookup: PaperLookup, words: str) -> list[Paper]:
     queries = english_queries([words], words)
-    calls = (client.search(queries[0], Years()) for client in scholar.clients)
-    found = merged(p for some in await asyncio.gather(*map(scholar.ask, calls)) for p in some)
+    calls = (client.search(queries[0], Years()) for client in lookup.clients)
+    found = merged(p for some in await asyncio.gather(*map(lookup.ask, calls)) for p in some)
     return ranked((paper for paper in found if paper.title), queries, int(today()[:4]))[
         :FOUND_PAPERS
     ]

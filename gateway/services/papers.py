@@ -3,9 +3,9 @@
 import asyncio
 
 from factdesk.agents.sources.papers.keywords import english_queries
+from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
-from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.agents.sources.web.faults import outside
 from factdesk.contracts.errors import BadInput, TryLater, WrongState
 from factdesk.contracts.maps.model import ServiceFailure
@@ -45,20 +45,20 @@ async def search_papers(desk: Desk, query: str, years: Years, limit: int = PAPER
         raise BadInput(f"the query must have 1 to {MAX_QUERY_CHARACTERS:,} characters")
     if years.first and years.last and years.last < years.first:
         raise BadInput("to_year is before from_year")
-    scholar = Scholar(desk.settings, desk.db, desk.settings.map_paper_seconds)
-    if not scholar.clients:
+    lookup = PaperLookup(desk.settings, desk.db, desk.settings.map_paper_seconds)
+    if not lookup.clients:
         raise WrongState(outside("papers_not_set_up"), code="papers_not_set_up")
     if not (queries := english_queries([query], query)):
         raise BadInput("the paper services need English keywords", code="english_needed")
-    calls = (client.search(queries[0], years) for client in scholar.clients)
-    lists = await asyncio.gather(*map(scholar.ask, calls))
-    failures = tuple(ServiceFailure(name, str(f)) for name, f in sorted(scholar.failures.items()))
-    if not scholar.answered:
+    calls = (client.search(queries[0], years) for client in lookup.clients)
+    lists = await asyncio.gather(*map(lookup.ask, calls))
+    failures = tuple(ServiceFailure(name, str(f)) for name, f in sorted(lookup.failures.items()))
+    if not lookup.answered:
         causes = "; ".join(f"{each.service}: {each.reason}" for each in failures)
         raise TryLater(f"no paper service answered ({causes})", code="no_service")
     found = (p for p in merged(p for papers in lists for p in papers) if years.hold(p.year))
     best = ranked(found, queries, int(today()[:4]))[:limit]
-    return PaperHits(tuple(map(_hit, best)), queries[0], tuple(sorted(scholar.answered)), failures)
+    return PaperHits(tuple(map(_hit, best)), queries[0], tuple(sorted(lookup.answered)), failures)
 
 
 def _hit(paper: Paper) -> PaperHit:

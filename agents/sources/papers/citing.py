@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 
 from factdesk.agents.sources.papers.keywords import keywords_of
+from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Cites, Paper, Years, merged, plain_title
-from factdesk.agents.sources.papers.scholar import Scholar
 
 
-async def described(scholar: Scholar, given: Paper) -> Paper:
+async def described(lookup: PaperLookup, given: Paper) -> Paper:
     """From one service after another, until it has an abstract. As it was given, if none knows."""
-    for client in scholar.clients:
+    for client in lookup.clients:
         if given.abstract:
             break
         if given.doi or given.arxiv_id:
-            known = await scholar.ask(client.look_up(given))
+            known = await lookup.ask(client.look_up(given))
         else:
             keywords = " ".join(keywords_of(given.title))
-            found = await scholar.ask(client.search(keywords, Years()) if keywords else None)
+            found = await lookup.ask(client.search(keywords, Years()) if keywords else None)
             known = tuple(p for p in found if plain_title(p.title) == plain_title(given.title))
         given = merged([*known[:1], given])[0]
     return given
 
 
-async def citations_among(scholar: Scholar, papers: Sequence[Paper]) -> tuple[list[Cites], int]:
+async def citations_among(lookup: PaperLookup, papers: Sequence[Paper]) -> tuple[list[Cites], int]:
     """And for how many of them no service gave the references."""
     by_key = {key: paper for paper in papers for key in paper.keys}
 
@@ -31,13 +31,13 @@ async def citations_among(scholar: Scholar, papers: Sequence[Paper]) -> tuple[li
 
     found: list[Cites] = []
     unknown = dict.fromkeys(papers)
-    for client in scholar.clients:
+    for client in lookup.clients:
         if client.has_reference_lists:
-            works = await scholar.ask(client.reference_lists(papers))
+            works = await lookup.ask(client.reference_lists(papers))
             by_id = {work.openalex_id: work for work in works}
             lists = [(ours(w), [by_id.get(id_) for id_ in w.references]) for w in works]
         else:
-            lists = [(p, [*await scholar.ask(client.references(p))]) for p in unknown]
+            lists = [(p, [*await lookup.ask(client.references(p))]) for p in unknown]
         for citing, references in lists:
             if citing and references:
                 unknown.pop(citing, None)

@@ -11,8 +11,8 @@ from factdesk.agents.maps.matching import (
     wanted_for,
 )
 from factdesk.agents.sources.papers.client import PaperClient
+from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
-from factdesk.agents.sources.papers.scholar import Scholar
 from factdesk.contracts.failures import (
     worded,
 )
@@ -35,58 +35,58 @@ class DeepDive:
     async def dive(self, user: User, stored: StoredMap, node: Node) -> Dive:
         async with self._db.read() as connection:
             wanted = wanted_for(node, alias_table(await aliases.of_user(connection, user.id)))
-        scholar = Scholar(self._settings, self._db, self._settings.map_paper_seconds)
-        matches = await _by_identifier(scholar, node) or await _by_search(scholar, wanted)
+        lookup = PaperLookup(self._settings, self._db, self._settings.map_paper_seconds)
+        matches = await _by_identifier(lookup, node) or await _by_search(lookup, wanted)
         best, language = matches[0] if matches else None, stored.language
         return Dive(
             date=today(),
             match=best.match if best else "none",
             confidence=best.confidence if best else "none",
-            explanation=phrase(f"map.{best.match if best else _why_none(scholar)}", language),
+            explanation=phrase(f"map.{best.match if best else _why_none(lookup)}", language),
             place=place_of(stored.atlas, node, language),
             paper=_found(best.paper) if best else None,
             contribution=contribution_of(best.paper.abstract) if best else "",
             from_map_alone=not best,
-            answered=tuple(sorted(scholar.answered)),
+            answered=tuple(sorted(lookup.answered)),
             failures=tuple(
                 ServiceFailure(name, worded(fault.failure, language))
-                for name, fault in sorted(scholar.failures.items())
+                for name, fault in sorted(lookup.failures.items())
             ),
             others=tuple(_found(other.paper) for other in matches[1 : 1 + OTHERS]),
         )
 
 
-async def _by_identifier(scholar: Scholar, node: Node) -> list[Matched]:
+async def _by_identifier(lookup: PaperLookup, node: Node) -> list[Matched]:
     """Looks up a paper node alone: a method's address may be that of a paper that only uses it."""
     named = tidied(Paper(doi=doi_in(node.url), arxiv_id=arxiv_id_in(node.url)))
     if node.kind != "paper" or not named.keys:
         return []
-    known = await scholar.first(client.look_up(named) for client in scholar.clients)
+    known = await lookup.first(client.look_up(named) for client in lookup.clients)
     return [Matched(paper, "identifier", "high") for paper in known[:1]]
 
 
-async def _by_search(scholar: Scholar, wanted: Wanted) -> list[Matched]:
+async def _by_search(lookup: PaperLookup, wanted: Wanted) -> list[Matched]:
     async def search(client: PaperClient) -> list[Paper]:
         """Searches within the year first, and stops at a sure match."""
         papers: list[Paper] = []
         near = [Years(wanted.year - 1, wanted.year + 1)] if wanted.year else []
         for years in (*near, Years()):
             for query in wanted.queries:
-                papers += await scholar.ask(client.search(query, years))
+                papers += await lookup.ask(client.search(query, years))
                 if any(found.confidence == "high" for found in best_first(papers, wanted)):
                     return papers
         return papers
 
-    lists = await asyncio.gather(*map(search, scholar.clients))
+    lists = await asyncio.gather(*map(search, lookup.clients))
     return best_first(merged(paper for papers in lists for paper in papers), wanted)
 
 
-def _why_none(scholar: Scholar) -> str:
-    if not scholar.clients:
+def _why_none(lookup: PaperLookup) -> str:
+    if not lookup.clients:
         return "services_off"
-    if scholar.answered:
+    if lookup.answered:
         return "none"
-    return "no_service" if scholar.failures else "no_keywords"
+    return "no_service" if lookup.failures else "no_keywords"
 
 
 def _found(paper: Paper) -> FoundPaper:

@@ -19,7 +19,7 @@ from factdesk.store.values import to_json
 LONGEST_HOLD_OFF_SECONDS = 20
 
 
-class Scholar:
+class PaperLookup:
     """Lasts for one request. It shares the runs' cache and their turns at each service.
 
     Nothing is tried twice, and a service that is down or too slow is not asked again.
