@@ -1,6 +1,7 @@
 """The examples of the contributor's guide work, with no step that the page leaves out.
 
 A code block whose opening line has `file=` is that file, or with `after=` is inserted into it.
+A table row is marked as `text`, because the formatter would turn a Python one into a tuple.
 """
 
 import os
