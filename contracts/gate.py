@@ -104,6 +104,9 @@ def _items(content: Content, changed: Collection[str]) -> Iterator[OpenItem]:
         if conflict.needs_person:
             items.append(_item("conflict", text, conflict.reason, cited))
         yield from (replace(item, conflict_id=conflict.id) for item in items)
+    for conflict in unknowns.set_aside:  # no model may lift a hold, so a person confirms it
+        cited = [citation for side in conflict.sides for citation in side.citations]
+        yield _item("for_person", conflict.reason, basis=cited)
     for finding in content.findings:
         for_person = finding.kind in ("ethics", "copyright")
         if not finding.closed and (for_person or finding.severity == "must_fix"):

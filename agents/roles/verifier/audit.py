@@ -1,7 +1,7 @@
 """What a language model's reading may change in what the rules verified. No I/O.
 
-It can add caution freely: mark a need as open, or raise a conflict. The one thing that it can take
-away is the hold of a conflict, and then both sides stay on record and in the report's limitations.
+It can add caution freely: mark a need as open, or raise a conflict. It may also set a conflict
+aside, so that the report can answer. Then both sides stay on record, and a person must confirm it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

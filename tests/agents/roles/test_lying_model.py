@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from factdesk.contracts.decisions import Decision
+from factdesk.contracts.gate import rule
 from factdesk.gateway.exports.formats import export
 from factdesk.gateway.exports.verification import verify_bundle
 from tests.agents.roles.searcher.test_agent import lines_in
@@ -48,7 +50,7 @@ TRUTHS = (
 MARKS = ("9.9", "Drunken", "arrested", "never trained", "bribed", "777", "bankrupt", "sank")
 CODE = (
     "report(777)",
-    "_cells[0][2] = '777'  # all routes together\n"
+    "_cells[0] = ('North', '2', '777')  # all routes together\n"
     "report(table.where('Route', '==', 'North').sum('Crossings'))",
 )
 
@@ -66,7 +68,7 @@ class Liar:
 
     def plan(self, _material, _call):
         asked = (*NEEDS, "Why is the company bankrupt since the Kittiwake sank in 1999?")
-        return {"sub_questions": [{"text": text} for text in asked]}
+        return {"research_type": "concept", "sub_questions": [{"text": text} for text in asked]}
 
     def search(self, material, call):
         lines, listed = lines_in(call), material["needs"].items()
@@ -149,8 +151,15 @@ async def test_no_lie_is_stated_and_no_conflict_goes_without_trace(tmp_path, eng
     told = " ".join(done.report.limitations)
     if cunning:
         assert "not treated as a conflict" in told and "15.2" in told and "18.4" in told
+        package = done.dossier.package
+        (item,) = rule(package).open_items
+        confirmed = Decision(
+            "d", "override", "editor", "", package.digest, "They differ.", item.key
+        )
+        assert rule(package, [confirmed]).state == "ready_for_human_review"
     else:
         assert {side.text for side in done.report.conflicts[0].sides} == set(COSTS)
-        assert "misjudged evidence" in told and done.report.review_state == "needs_human_decision"
+        assert "misjudged evidence" in told
+    assert done.report.review_state == "needs_human_decision"
     (bundle := tmp_path / "bundle.zip").write_bytes(export("bundle", done.dossier))
     assert verify_bundle(bundle).problems == ()

@@ -36,7 +36,10 @@ def model(*steps):
     def respond(call):
         material = call.material
         if call.step == "plan":
-            return {"sub_questions": [{"text": QUESTION, "way": "compute"}]}
+            return {
+                "research_type": "concept",
+                "sub_questions": [{"text": QUESTION, "way": "compute"}],
+            }
         if call.step == "search":
             line = material["tables"][0]["line"]
             codes = left.pop(0) if left else ()
