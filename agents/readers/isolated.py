@@ -31,6 +31,7 @@ from factdesk.contracts.failures import (
 _COMMAND = (sys.executable, "-P", "-m", worker.__name__)
 _WATCH_SECONDS = 0.1
 _IDLE_MEMORY_BYTES = 400 * MEGABYTE  # a worker that has grown past this is not kept
+_IDLE_SECONDS = 10.0  # nor are any, once no file has come for so long
 _SMALL_TEXT_BYTES = 256 * 1024
 _PICTURE_SECONDS = 30.0
 _MOST_PICTURES_WAITING = 32
@@ -61,6 +62,7 @@ class IsolatedReader:
         self._picture_slot, self._pictures_waiting = asyncio.Semaphore(1), 0
         self._running: set[asyncio.subprocess.Process] = set()
         self._idle: list[asyncio.subprocess.Process] = []
+        self._retiring: asyncio.TimerHandle | None = None
         self._ending: set[asyncio.Task[object]] = set()
         self._closed = False
 
@@ -116,7 +118,16 @@ class IsolatedReader:
             raise
         if process in self._running:
             self._idle.append(process)
+            if self._retiring:
+                self._retiring.cancel()
+            self._retiring = asyncio.get_running_loop().call_later(
+                _IDLE_SECONDS, self._end_the_idle
+            )
         return reply
+
+    def _end_the_idle(self) -> None:
+        while self._idle:
+            self._end(self._idle.pop())
 
     async def _take(self) -> asyncio.subprocess.Process:
         self._check_open()

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from factdesk.agents.readers import isolated
 from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.contracts.errors import TryLater, Unreadable
 
@@ -125,3 +126,12 @@ def test_the_read_command(tmp_path):
     refused = run("a.pdf")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert refused.stderr == "factdesk: a.pdf: the PDF is damaged or incomplete\n"
+
+
+async def test_a_worker_with_nothing_to_read_ends_and_another_reads_the_next_file(monkeypatch):
+    monkeypatch.setattr(isolated, "_IDLE_SECONDS", 0.05)
+    async with contextlib.aclosing(IsolatedReader()) as reader:
+        await reader.read("a.txt", b"One.")
+        [worker] = reader._running
+        await eventually(lambda: ended([worker.pid]))
+        assert (await reader.read("b.txt", b"Two.")).text.strip() == "Two."
