@@ -22,8 +22,6 @@ from benchmarks.speed.overhead import hotpot
 from benchmarks.speed.serving import MEGABYTE, indexed, memory, serving
 from tests.stack.served import environment
 
-DOCUMENTS, QUESTIONS = 300, 9
-
 
 async def ask_all(services: Services, asked: list[dict], research) -> None:
     services.used.clear()
@@ -49,11 +47,17 @@ async def ours(services: Services, files: dict[str, bytes], asked: list[dict]) -
         indexing = time.monotonic() - ready
         print(f"factdesk: ready in {ready - started:.1f} s, indexed in {indexing:.1f} s")
 
+        records = []
+
         async def research(question):
-            await driver.finish(*await driver.begin(library_id, question))
+            record_id, run_id = await driver.begin(library_id, question)
+            await driver.finish(record_id, run_id)
+            records.append(record_id)
 
         await ask_all(services, asked, research)
         print(f"  memory {memory(server).total():,.0f} MB, its local models included")
+        stated = [len(server.admin.stated(record_id)) for record_id in records]
+        print("  cited sentences in each report:", *stated)
 
 
 async def theirs(services: Services, files: dict[str, bytes], asked: list[dict], venv: Path):
@@ -106,8 +110,10 @@ async def theirs(services: Services, files: dict[str, bytes], asked: list[dict],
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("venv", type=Path, help="where GPT Researcher is installed")
-    venv = parser.parse_args().venv.absolute()
-    files, asked = hotpot(DOCUMENTS, QUESTIONS)
+    parser.add_argument("--documents", type=int, default=300)
+    parser.add_argument("--questions", type=int, default=9, help="two or more")
+    options = parser.parse_args()
+    venv, (files, asked) = options.venv.absolute(), hotpot(options.documents, options.questions)
     with serving_both() as services:
         await theirs(services, files, asked, venv)
         await ours(services, files, asked)

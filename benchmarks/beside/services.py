@@ -13,13 +13,36 @@ from benchmarks.towns import answer, counted
 from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
 from factdesk.agents.settings import Settings
+from factdesk.agents.text.terms import terms
 from tests.agents.roles.writer.prose.endpoint import Call
 
 MODEL_SECONDS = 1
 REPORT_WORDS = 600
+PASSAGES = 6
+
+
+def best_lines(material: dict) -> dict:
+    """Those that share most words with the needs."""
+    asked = set(terms(str(material["needs"])))
+    parts = (part for document in material["read"] for part in document["parts"])
+    lines = dict(line for part in parts for line in part["lines"].items())
+    best = sorted(lines, key=lambda number: -len(asked & set(terms(lines[number]))))[:PASSAGES]
+    passages = [{"first": number} for number in best]
+    return {"calls": [{"name": "answer", "arguments": {"passages": passages}}]}
+
+
+def copied(material: dict) -> dict:
+    texts = {entry["id"]: entry["text"] for entry in material["evidence"]}
+    sections = []
+    for section in material["sections"]:
+        copies = [{"text": texts[id_], "evidence": [id_]} for id_ in section["evidence"].split()]
+        sections.append({"id": section["id"], "paragraphs": [{"sentences": copies}]})
+    return {"sections": sections}
 
 
 def reply_to(call: Call) -> str:
+    if own := {"search": best_lines, "document": copied}.get(call.step):
+        return json.dumps(own(call.material), ensure_ascii=False)
     if call.step != "unsourced":
         return json.dumps(answer(call), ensure_ascii=False)
     if "agent_role_prompt" in call.instructions:
