@@ -3,7 +3,7 @@
 import ctypes
 import importlib.util
 
-INSTALL_TORCH = "install the torch extra: pip install 'factdesk[torch]', or scripts/setup --torch"
+INSTALL_TORCH = "install the torch extra: pip install torch transformers, or scripts/setup --torch"
 
 
 def has_torch() -> bool:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -14,19 +14,22 @@ MOST_CHARACTERS = 8_000
 
 
 class InTurns:
-    """The models serve calls in order and finish each. So with short calls a run gets in between,
-    and work that is cancelled stops."""
+    """An actor finishes a call that was cancelled, and shares the cores evenly among its calls.
+    With short calls, cancelled work stops and a run mostly has the cores to itself."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, served: Container[str] = ()) -> None:
+        """The uses in `served` are at an endpoint, where a short call takes as long as any."""
+        self._engine, self._served = engine, served
         self._characters: dict[str, float] = defaultdict(lambda: FIRST_CHARACTERS)  # by use
 
     def name_of(self, use: str) -> str:
         return self._engine.name_of(use)
 
     async def infer(self, use: str, pairs: Sequence[Pair]) -> Scores:
+        if use in self._served:
+            return await self._engine.infer(use, pairs)
         sizes = [len(first) + len(second) for first, second in pairs]
-        waiting = sorted(range(len(pairs)), key=sizes.__getitem__)  # like lengths pad least
+        waiting = sorted(range(len(pairs)), key=sizes.__getitem__)  # on a GPU they pad least
         rows: dict[int, Scores] = {}
         while waiting:
             turn = [waiting.pop()]

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
+from factdesk.agents.models.catalogue import endpoints
 from factdesk.agents.models.client import Engine
 from factdesk.agents.models.turns import InTurns
 from factdesk.agents.runtime.actor_config import MODELS
@@ -45,7 +46,8 @@ class Stack:
         from factdesk.agents.runtime.inference import RemoteEngine  # it imports Ray
 
         self._replicas, self._is_shared = started.launcher, started.shared_as is not None
-        self.engine = InTurns(RemoteEngine(settings))  # draft checks and indexing yield to runs
+        # Draft checks and indexing yield to runs.
+        self.engine = InTurns(RemoteEngine(settings), endpoints(settings))
         bus = Bus(started.config.nats)
         manager = ReplicaManager(self._db, started.launcher, started.config, started.shared_as)
         self._undo.push_async_callback(bus.close)

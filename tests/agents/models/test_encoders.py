@@ -119,7 +119,7 @@ async def test_what_needs_torch_says_so_where_it_is_absent(
 ):
     save_model(tmp_path, kind)
     monkeypatch.setattr(loading, "has_torch", lambda: False)
-    with pytest.raises(SetupNeeded, match=rf"^{needs} .* needs PyTorch.*factdesk\[torch\]"):
+    with pytest.raises(SetupNeeded, match=rf"^{needs} .* needs PyTorch.*pip install torch"):
         await engine_with(tmp_path, "embed", device=device).infer("embed", [("a", "")])
 
 

@@ -48,3 +48,10 @@ async def test_a_cancelled_check_sends_no_more(shared):
     checking.cancel()
     await asyncio.wait([checking])
     assert 0 < len(shared.served) <= 5
+
+
+async def test_work_for_an_endpoint_is_sent_whole(shared):
+    sizes, infer = [], shared.infer
+    shared.infer = lambda use, pairs: sizes.append(len(pairs)) or infer(use, pairs)
+    await InTurns(shared, served={"embed"}).infer("embed", DRAFT)
+    assert sizes == [len(DRAFT)]
