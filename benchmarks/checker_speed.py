@@ -16,13 +16,11 @@ from contextlib import contextmanager
 from datetime import date
 
 from benchmarks.claim_sets import SETS, accuracy, cases
+from benchmarks.local_models import in_torch
 from factdesk.agents.models.catalogue import DEFAULTS
 from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
-from factdesk.agents.models.files import fetch_model, read_json
-from factdesk.agents.models.heads import PairModel
-from factdesk.agents.models.spec import Model, ModelSpec
-from factdesk.agents.models.torch_encoder import TorchEncoder
+from factdesk.agents.models.spec import Model
 from factdesk.agents.settings import Settings
 from factdesk.contracts.language import HAN, language_of
 from factdesk.gateway.audit.claims import ClaimRow, check_rows
@@ -38,12 +36,6 @@ def best_window(row: ClaimRow) -> str:
         words[at : at + WINDOW] for at in range(0, max(len(words) - WINDOW, 0) + STRIDE, STRIDE)
     )
     return "".join(max(windows, key=lambda w: len(wanted & {x.strip().lower() for x in w})))
-
-
-def plain_model(spec: ModelSpec) -> Model:
-    folder = fetch_model(spec.name, None)
-    encoder = TorchEncoder(spec, folder, "cpu", os.cpu_count() or 1)
-    return PairModel(encoder, spec.job, read_json(folder / "config.json")["id2label"])
 
 
 def plain_supports(networks: dict[str, Model], row: ClaimRow) -> bool:
@@ -63,7 +55,7 @@ async def main(limit: int) -> None:
     specs = {use: DEFAULTS[use] for use in ("entail_en", "entail_multi")}
     for use in specs:
         engine.load(use)
-    networks = {use: plain_model(spec) for use, spec in specs.items()}
+    networks = {use: in_torch(spec, os.cpu_count() or 1) for use, spec in specs.items()}
     print(f"{'':8} {'accuracy, false support':^25}  {'CPU s a claim':^13}  {'wall s':^13}")
     print(f"{'set':8} {'plain':^12} {'checker':^12}" + "  plain checker" * 2)
     table = []
