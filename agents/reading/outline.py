@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
-from factdesk.agents.readers.about import is_imprint
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Opened, Spot
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.words import Word, words_in
@@ -16,7 +14,6 @@ from factdesk.contracts.context import Context
 from factdesk.contracts.language import count_words
 
 DEPTH = 2
-BYLINE_CHARACTERS = 400
 WINDOW_WORDS = 250  # compared on each side of a possible shift
 SHORTEST_PART_WORDS = 300
 
@@ -56,13 +53,6 @@ class Part:
 def lines_of(spots: Sequence[Spot], opened: Opened) -> list[Line]:
     contexts = opened.contexts
     return [Line(spot, contexts.at(*spot.span), contexts.is_heading(*spot.span)) for spot in spots]
-
-
-def is_byline(line: Line) -> bool:
-    """The date, the place and who was there, above the text."""
-    is_early = line.spot.statement.start < BYLINE_CHARACTERS and not line.context.headings
-    is_sentence = line.text.rstrip("”\"'").endswith(tuple("。.！!？?；;：:"))
-    return is_early and (is_imprint(line.text) or not (is_sentence or amounts_in(line.text)))
 
 
 def parts_of(lines: Sequence[Line], most: int) -> list[Part]:

@@ -140,7 +140,9 @@ def _antecedent(
             return [(before.start, before.start + defined.end())]
         return _with_lead(before)
     is_asked_about = subject and subject <= wanted.terms and not around.document.about.official
-    return title if is_asked_about and not subject & set(terms(statement.in_full)) else []
+    # Under a heading of its own, a sentence is about that, and the citation names the document.
+    is_its_subject = is_asked_about and not around.blocks[around.at].locator.headings
+    return title if is_its_subject and not subject & set(terms(statement.in_full)) else []
 
 
 def _earlier_clause(around: _Surroundings, earlier: list[int], room: float) -> list[Range]:

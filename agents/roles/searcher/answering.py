@@ -38,6 +38,8 @@ _DESCRIBES = re.compile(r"\w+ \w+,? (?:who|whose|which|that|where) \w+ \w")
 _ADVICE = re.compile(r"，|怎么办|^如何")
 _RATE = re.compile(r"percent|%|rate|share|margin|gr[eo]w|率|增速|增长|比[例重]")
 _BASE = re.compile(r"(?:%|\bper ?cent) of (?:(?:the|our|its|total) )*\w+")
+_GROWTH = re.compile(r"(?:同比|比上年)?(?:增长|下降)[\d.]+%[^\d]*$")
+_GROWTH_ASKED = re.compile("[增降涨]|目标")
 _WHO = re.compile(r"谁|哪位")
 
 
@@ -79,6 +81,13 @@ def is_only_a_base(query: Query, spot: Spot) -> bool:
         return False
     is_indicator = len(query.question.topic) <= INDICATOR_WORDS
     return is_indicator and topic.is_in(text) and not topic.share(without_bases(text))
+
+
+def is_only_its_growth(query: Query, answer: str) -> bool:
+    """增长5.5% does not tell how large the thing is."""
+    asks_amount = query.question.kind == "number" and not query.question.operation
+    is_growth = _GROWTH.match(answer) and not _GROWTH_ASKED.search(query.question.folded)
+    return bool(asks_amount and is_growth)
 
 
 def is_on_subject(query: Query, hit: Hit) -> bool:

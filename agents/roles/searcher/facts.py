@@ -21,6 +21,7 @@ from factdesk.agents.roles.searcher.answering import (
     is_involved,
     is_on_subject,
     is_only_a_base,
+    is_only_its_growth,
     strength,
 )
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
@@ -100,6 +101,8 @@ async def read_fact(reading: Reading, *, most: int | None = None) -> bool:
             and not query.topic.is_in(marks.answer)
         ):
             marks = Marks(_clause_with(spot.statement.text, marks.answer))
+        if not at and is_only_its_growth(query, marks.answer):
+            marks, reading.is_partial = Marks(), True
         if wrong and spot == wrong.spot:
             marks = Marks(wrong.right, corrects=wrong.wrong)
         await reading.quote(spot, sure * 0.93**at, marks)

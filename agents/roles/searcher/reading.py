@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from factdesk.agents.evidence.qualifiers import qualifiers
 from factdesk.agents.models.client import Models
-from factdesk.agents.reading.figures import Figure
+from factdesk.agents.readers.about import is_imprint
+from factdesk.agents.reading.figures import Figure, amounts_in
 from factdesk.agents.reading.library import Library, Opened, Spot, terms_of
+from factdesk.agents.reading.outline import Line
 from factdesk.agents.reading.query import Query, prepare
 from factdesk.agents.reading.quoting import Range, Wanted, block_at, widen
 from factdesk.agents.reading.scope import Scope
@@ -20,6 +22,7 @@ from factdesk.contracts.task import SubQuestion
 
 BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
 MOST_RELATED = 3
+BYLINE_CHARACTERS = 400
 
 
 @dataclass
@@ -83,6 +86,13 @@ class Reading:
         if figure and figure.head:  # of a row's years, the one of this cell
             context = replace(context, years=figure.years, unit=figure.unit or context.unit)
         self.quotes.add(opened.source, governed(opened, ranges), relevance, marks, context)
+
+
+def is_byline(line: Line) -> bool:
+    """The date, the place and who was there, above the text."""
+    is_early = line.spot.statement.start < BYLINE_CHARACTERS and not line.context.headings
+    is_sentence = line.text.rstrip("”\"'").endswith(tuple("。.！!？?；;：:"))
+    return is_early and (is_imprint(line.text) or not (is_sentence or amounts_in(line.text)))
 
 
 def governed(opened: Opened, ranges: list[Range]) -> list[Range]:

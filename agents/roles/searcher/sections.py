@@ -5,7 +5,11 @@ import re
 from factdesk.agents.reading.library import Spot
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.search import Hit
-from factdesk.agents.reading.sections import (
+from factdesk.agents.reading.topic import says
+from factdesk.agents.roles.searcher.answering import is_case, is_only_a_base
+from factdesk.agents.roles.searcher.quotes import Marks
+from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
+from factdesk.agents.roles.searcher.section_scores import (
     NAMED,
     STANDS_OUT,
     Section,
@@ -13,10 +17,6 @@ from factdesk.agents.reading.sections import (
     standing_out,
     words_beside_title,
 )
-from factdesk.agents.reading.topic import says
-from factdesk.agents.roles.searcher.answering import is_case, is_only_a_base
-from factdesk.agents.roles.searcher.quotes import Marks
-from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
 from factdesk.agents.text.answer_types import asks_for_list, asks_for_name, holds, is_open
 
 MOST_DOCUMENTS = 3

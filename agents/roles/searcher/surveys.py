@@ -6,7 +6,7 @@ from itertools import groupby
 
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Opened, Spot, terms_of
-from factdesk.agents.reading.outline import Line, Part, is_byline, key_phrases, lines_of, parts_of
+from factdesk.agents.reading.outline import Line, Part, key_phrases, lines_of, parts_of
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.quoting import Range, block_at
 from factdesk.agents.reading.relevance import bearing_of as topic_bearing
@@ -15,7 +15,7 @@ from factdesk.agents.reading.summary import summary_of
 from factdesk.agents.reading.summary_units import Piece
 from factdesk.agents.roles.searcher.answering import LONG_DOCUMENT, is_on_subject
 from factdesk.agents.roles.searcher.quotes import Marks
-from factdesk.agents.roles.searcher.reading import Reading, governed
+from factdesk.agents.roles.searcher.reading import Reading, governed, is_byline
 from factdesk.agents.roles.searcher.sections import read_sections
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import terms

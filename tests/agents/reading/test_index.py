@@ -229,6 +229,7 @@ async def test_the_document_that_was_asked_about_is_embedded_first(library, one_
         }
     )
     await searched(library, "What is the fee of Birch Holdings?", engine := LetterEngine())
+    engine.texts.clear()
     await embed_all(library, engine)
     assert "".join(text[0] for text in engine.texts) == "BBBAAACCC"
 

@@ -93,3 +93,8 @@ def test_every_offset_lies_in_the_question(pieces):
     assert all(
         0 <= each.start < each.end <= len(text) for each in (*question.names, *question.topic)
     )
+
+
+def test_the_kind_of_document_to_be_written_is_not_its_topic():
+    asked = understand("Please draft a speech for the committee about ferry fares")
+    assert asked.topic_text == "ferry fares"

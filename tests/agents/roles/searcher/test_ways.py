@@ -102,6 +102,12 @@ def cells(read):
     return {(need.row, need.column): [c.answer for c in own] for need, own, _ in read}
 
 
+async def test_a_growth_rate_only_partly_answers_for_an_amount(ask):
+    ((_, candidates, coverage),) = await ask("2021年湖南省技改投资是多少？")
+    assert "增长12%" in candidates[0].text
+    assert (candidates[0].answer, coverage.state) == ("", "thin")
+
+
 async def test_a_year_is_summed_up_by_its_figures_and_not_by_targets_or_greetings(ask):
     text = said(await ask("2021年湖南省经济运行情况如何？", max_words=40))
     assert "4600亿元" in text and "75万人" in text

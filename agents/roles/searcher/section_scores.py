@@ -10,11 +10,12 @@ from itertools import groupby
 from statistics import median
 
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.outline import Line, is_byline, lines_of
+from factdesk.agents.reading.outline import Line, lines_of
 from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.quoting import block_at
 from factdesk.agents.reading.search import reranker_for
 from factdesk.agents.reading.topic import says
+from factdesk.agents.roles.searcher.reading import is_byline
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import count_words
 
