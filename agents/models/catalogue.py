@@ -55,7 +55,7 @@ def names(settings: Settings) -> dict[str, str]:
     for use in named.keys() & {"embed", f"{REMOTE}embed"}:
         if named[use] != DEFAULTS["embed"].name:
             # Other vectors come of another prefix, and of fields such as `dimensions`.
-            endpoint = endpoints(settings).get(use)
-            recipe = settings.query_prefix, settings.passage_prefix, endpoint and endpoint.extra
+            served = endpoints(settings).get(use)
+            recipe = settings.query_prefix, settings.passage_prefix, served and served.extra
             named[use] += f" #{hashlib.sha256(repr(recipe).encode()).hexdigest()[:6]}"
     return named

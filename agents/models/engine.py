@@ -22,7 +22,8 @@ from factdesk.agents.models.files import Download, fetch_model
 from factdesk.agents.models.spec import Model, Pair, Scores
 from factdesk.agents.settings import Settings
 
-REMEMBERED_RESULTS = 20_000
+REMEMBERED_BYTES = 32_000_000  # 18,000 of the default embedder's vectors
+BYTES_A_RESULT = 250  # beside its numbers
 
 
 class LocalEngine:
@@ -41,6 +42,7 @@ class LocalEngine:
         self._used_at: dict[str, float] = {}
         self._downloads: dict[str, Download] = {}
         self._results: OrderedDict[bytes, Scores] = OrderedDict()
+        self._bytes = 0
 
     def name_of(self, use: str) -> str:
         return self._names[use]
@@ -53,10 +55,12 @@ class LocalEngine:
             rows |= await self._compute(use, new)
         with self._lock:
             for key, row in rows.items():
-                self._results[key] = row
+                if key not in self._results:
+                    self._results[key] = row
+                    self._bytes += row.nbytes + BYTES_A_RESULT
                 self._results.move_to_end(key)
-            while len(self._results) > REMEMBERED_RESULTS:
-                self._results.popitem(last=False)
+            while self._bytes > REMEMBERED_BYTES:
+                self._bytes -= self._results.popitem(last=False)[1].nbytes + BYTES_A_RESULT
         return np.stack([rows[key] for key in keys])
 
     def load(self, use: str) -> Model:

@@ -75,7 +75,7 @@ def _telling_bar(name: str, tell: Callable[[Download], None]) -> Any:
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options)
+            super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
             # Away from a terminal a bar is off, and counts nothing itself.
             self._counts_bytes, self._bytes = options.get("unit") == "B", 0
 

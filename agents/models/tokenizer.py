@@ -71,7 +71,7 @@ class _Whole:
         tokenizer.encode_special_tokens = True
 
     def encode(self, texts: Sequence[str]) -> Tokens:
-        encoding = self._tokenizer.encode(*texts)
+        encoding = self._tokenizer.encode(texts[0], texts[1] if texts[1:] else None)
         return Tokens(encoding.ids, encoding.type_ids, passage_of(encoding))
 
 
@@ -131,6 +131,8 @@ def _from_vocabulary(folder: Path) -> Any:
         lowercase = read_json(folder / "tokenizer_config.json").get("do_lower_case", True)
         return tokenizers.BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
     made = tokenizers.ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
-    ends = [(marker, made.token_to_id(marker)) for marker in ("</s>", "<s>")]
-    made.post_processor = tokenizers.processors.RobertaProcessing(*ends, add_prefix_space=False)
+    end, start = ((marker, made.token_to_id(marker)) for marker in ("</s>", "<s>"))
+    made.post_processor = tokenizers.processors.RobertaProcessing(
+        end, start, add_prefix_space=False
+    )
     return made

@@ -12,7 +12,7 @@ import numpy as np
 
 from factdesk.agents.models.spec import Scores
 
-_TYPES = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2")}
+_TYPES: dict[str, np.dtype[np.floating]] = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2")}
 _BASES = ("bert.", "roberta.", "deberta.")  # a model with a head keeps its encoder under one
 
 

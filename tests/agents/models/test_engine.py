@@ -64,9 +64,11 @@ async def test_calls_at_once_share_one_loading_and_no_text_is_read_twice(counted
 
 
 async def test_a_call_with_more_texts_than_are_remembered_gets_them_all(counted, monkeypatch):
-    monkeypatch.setattr(engine_module, "REMEMBERED_RESULTS", 2)
-    rows = await LocalEngine(Settings()).infer("embed", texts("a", "bb", "ccc", "dddd"))
-    assert rows[:, 0].tolist() == [1, 2, 3, 4]
+    monkeypatch.setattr(engine_module, "REMEMBERED_BYTES", 600)
+    engine, asked = LocalEngine(Settings()), texts("a", "bb", "ccc", "dddd")
+    for read in (4, 6):
+        assert (await engine.infer("embed", asked))[:, 0].tolist() == [1, 2, 3, 4]
+        assert len(counted.read) == read
 
 
 async def test_a_short_call_passes_a_long_one_and_a_cancelled_one_stops(counted):
