@@ -11,7 +11,6 @@ from ray.exceptions import RayActorError, RayTaskError
 from factdesk.agents.models.catalogue import names
 from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.models.files import Download
-from factdesk.agents.runtime.actors import Reply
 from factdesk.agents.runtime.downloads import DownloadNews
 from factdesk.agents.runtime.replicas import Replicas
 from factdesk.agents.settings import Settings
@@ -62,7 +61,8 @@ class RemoteEngine:
         news = DownloadNews()
         try:
             while True:
-                reply: Reply = await actor.infer.remote(use, self.name_of(use), list(pairs))
+                asked = actor.infer.remote(use, self.name_of(use), list(pairs))
+                reply: Scores | Download | FactdeskError | None = await asked
                 if not isinstance(reply, Download):
                     await news.tell(None)
                     return reply
