@@ -3,6 +3,7 @@
 from typing import Self
 
 from factdesk.contracts import errors
+from factdesk.contracts.failures import StoredFailure
 from factdesk.contracts.maps.model import Recipe
 from factdesk.contracts.values import Language, Value
 from factdesk.contracts.work import Tagged
@@ -31,12 +32,12 @@ class Refusal(Value, frozen=True):
 
     kind: str
     code: str
-    message: str
+    message: StoredFailure
 
     @classmethod
     def of(cls, error: errors.FactdeskError) -> Self:
         kind = next(kind for kind in REFUSALS if isinstance(error, kind))
-        return cls(kind.__name__, error.code, str(error))
+        return cls(kind.__name__, error.code, error.failure)
 
     def as_error(self) -> errors.FactdeskError:
         kind = next(kind for kind in REFUSALS if kind.__name__ == self.kind)
