@@ -21,7 +21,7 @@ connections = Table(
 )
 
 
-class Stored(NamedTuple):
+class StoredConnection(NamedTuple):
     kind: ConnectionKind
     name: str
     settings: str  # JSON
@@ -30,21 +30,23 @@ class Stored(NamedTuple):
         return f"Stored({self.kind}, {self.name})"
 
 
-async def listed(connection: AsyncConnection) -> list[Stored]:
+async def listed(connection: AsyncConnection) -> list[StoredConnection]:
     """Returns the connections, oldest first. A writer holds them until its transaction ends."""
     await locks.hold(connection, "origin", ["connections"])
     query = select(connections.c.kind, connections.c.name, connections.c.settings)
-    return [Stored(*row) for row in await connection.execute(query.order_by("created_at"))]
+    return [
+        StoredConnection(*row) for row in await connection.execute(query.order_by("created_at"))
+    ]
 
 
-async def add(connection: AsyncConnection, new: Stored) -> None:
+async def add(connection: AsyncConnection, new: StoredConnection) -> None:
     await connection.execute(insert(connections), {**new._asdict(), "created_at": time.time()})
 
 
-async def change(connection: AsyncConnection, new: Stored) -> None:
+async def change(connection: AsyncConnection, new: StoredConnection) -> None:
     query = update(connections).filter_by(kind=new.kind, name=new.name)
     await connection.execute(query.values(settings=new.settings))
 
 
-async def remove(connection: AsyncConnection, old: Stored) -> None:
+async def remove(connection: AsyncConnection, old: StoredConnection) -> None:
     await connection.execute(delete(connections).filter_by(kind=old.kind, name=old.name))

@@ -16,7 +16,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import SetupNeeded
 from factdesk.contracts.keys import SEALED
 from factdesk.store import connections
-from factdesk.store.connections import Stored
+from factdesk.store.connections import StoredConnection
 from factdesk.store.database import Database
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ SECRET_FILE = "secret.key"
 
 
 class Sealer:
-    """With the secrets of the settings, the first of which seals, and that beside a SQLite file.
+    """Seals with the settings' first secret, and also opens with the rest and a SQLite file's.
 
     Whoever can open such a file can read its neighbour. PostgreSQL's clients share no folder, so
     there the settings must give the secret, and roles get it with them.
@@ -36,8 +36,8 @@ class Sealer:
         self._db, self._given = db, given
         self._file = db.file.with_name(SECRET_FILE) if db.file else None
 
-    def sealed(self, stored: Stored) -> Stored:
-        """Of a row whose key, if it has one, is in the clear. Raises SetupNeeded."""
+    def sealed(self, stored: StoredConnection) -> StoredConnection:
+        """Seals a row whose key, if it has one, is in the clear. Raises SetupNeeded."""
         if not (key := _key_of(stored)):
             return stored
         if self._file and not self._given:
@@ -50,7 +50,7 @@ class Sealer:
             )
         return _with_key(stored, SEALED + cipher.encrypt(key.encode()).decode())
 
-    def opened(self, stored: Stored) -> Stored:
+    def opened(self, stored: StoredConnection) -> StoredConnection:
         """A key that none of the secrets opens comes back as SEALED alone."""
         if not (key := _key_of(stored)).startswith(SEALED):
             return stored
@@ -61,7 +61,7 @@ class Sealer:
                 return _with_key(stored, cipher.decrypt(key.removeprefix(SEALED)).decode())
         return _with_key(stored, SEALED)
 
-    async def seal_older(self, stored: Sequence[Stored]) -> None:
+    async def seal_older(self, stored: Sequence[StoredConnection]) -> None:
         """The rows of releases that kept keys in the clear. With no secret they have to wait."""
         if any(map(_is_clear, stored)) and (self._given or self._file):
             async with self._db.write() as connection:
@@ -81,22 +81,22 @@ class Sealer:
 
 
 async def drop_clear_keys(connection: AsyncConnection) -> int:
-    """From a copy of a database that has not been sealed yet. Returns how many."""
+    """Drops the keys from a copy of a database that is not sealed yet. Returns how many."""
     clear = list(filter(_is_clear, await connections.listed(connection)))
     for each in clear:
         await connections.change(connection, _with_key(each, SEALED))
     return len(clear)
 
 
-def _key_of(stored: Stored) -> str:
+def _key_of(stored: StoredConnection) -> str:
     return json.loads(stored.settings).get("key") or ""
 
 
-def _with_key(stored: Stored, key: str) -> Stored:
+def _with_key(stored: StoredConnection, key: str) -> StoredConnection:
     return stored._replace(settings=json.dumps(json.loads(stored.settings) | {"key": key}))
 
 
-def _is_clear(stored: Stored) -> bool:
+def _is_clear(stored: StoredConnection) -> bool:
     return bool(key := _key_of(stored)) and not key.startswith(SEALED)
 
 

@@ -14,13 +14,13 @@ from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.settings.outside_sources import KnowledgeBase
 from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.store import connections
-from factdesk.store.connections import Stored
+from factdesk.store.connections import StoredConnection
 from factdesk.store.copying import catalog
 from factdesk.store.database import Database
 from factdesk.store.sealed_keys import Sealer
 
 
-def is_fixed(base: Settings, each: Stored) -> bool:
+def is_fixed(base: Settings, each: StoredConnection) -> bool:
     """Whether the environment or the file has one of this name, which then holds."""
     if each.kind == "service":
         return any(
@@ -29,7 +29,7 @@ def is_fixed(base: Settings, each: Stored) -> bool:
     return each.name in (base.endpoints if each.kind == "model" else base.knowledge_bases)
 
 
-def with_connections(base: Settings, stored: Sequence[Stored]) -> Settings:
+def with_connections(base: Settings, stored: Sequence[StoredConnection]) -> Settings:
     changes: dict[str, Any] = {"llms": {**base.llms}, "knowledge_bases": {**base.knowledge_bases}}
     for each in (each for each in stored if not is_fixed(base, each)):
         values = json.loads(each.settings)
@@ -49,7 +49,7 @@ class LiveSettings:
     def __init__(self, base: Settings, db: Database) -> None:
         self.base = self.now = base
         self._db, self.sealer = db, Sealer(db, base.secrets)
-        self._stored: list[Stored] = []
+        self._stored: list[StoredConnection] = []
         self._read_at = float("-inf")
 
     async def refresh(self, max_age: float = 0) -> Settings:

@@ -15,9 +15,9 @@ from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.agents.sources.web.faults import Fault
 from factdesk.contracts.errors import BadInput, SetupNeeded
 from factdesk.gateway.services import storage_copies
-from factdesk.gateway.services.connecting import Connecting
+from factdesk.gateway.services.added_connections import AddedConnections
 from factdesk.store import connections
-from factdesk.store.connections import Stored
+from factdesk.store.connections import StoredConnection
 from factdesk.store.database import Database
 from tests.postgres import on_both, on_postgres
 from tests.runtime_support import bench
@@ -26,13 +26,13 @@ KEY, SERVICE_KEY = "sk-of-a-model-0123456789", "of-a-service-0123456789"
 MODEL = {"url": "http://127.0.0.1:1/v1", "model": "m", "key": KEY}
 SECRET, OTHER_SECRET = "a" * 32, "b" * 32
 OLD_ROWS = (
-    Stored("model", "mine", json.dumps(MODEL)),
-    Stored("service", "serper", json.dumps({"key": SERVICE_KEY})),
+    StoredConnection("model", "mine", json.dumps(MODEL)),
+    StoredConnection("service", "serper", json.dumps({"key": SERVICE_KEY})),
 )
 
 
 async def add_both(desk):
-    connecting = Connecting(desk.desk)
+    connecting = AddedConnections(desk.desk)
     await connecting.add_model(desk.user, "mine", MODEL)
     await connecting.add_service(
         desk.user, "serper", name="", url="", key=SERVICE_KEY, dataset_id=""
@@ -127,7 +127,7 @@ async def test_on_postgresql_a_key_is_refused_until_there_is_a_secret(tmp_path):
     async with bench(tmp_path, secret_key=None) as desk:
         with pytest.raises(SetupNeeded, match="FACTDESK_SECRET_KEY"):
             await add_both(desk)
-        await Connecting(desk.desk).add_model(desk.user, "keyless", MODEL | {"key": ""})
+        await AddedConnections(desk.desk).add_model(desk.user, "keyless", MODEL | {"key": ""})
         await store_as_before(desk.db)
         assert keys_in(await desk.desk.live.refresh()) == (KEY, SERVICE_KEY)
 

@@ -10,7 +10,7 @@ from pydantic import StringConstraints
 from factdesk.agents.sources.registry import AddableService
 from factdesk.contracts.people import User
 from factdesk.gateway.api.shapes import Body
-from factdesk.gateway.services.connecting import Connecting
+from factdesk.gateway.services.added_connections import AddedConnections
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.local_only import set_local_only
 
@@ -47,49 +47,49 @@ class NewService(Body):
 async def add_model(
     data: JSONBody[NewModel], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).add_model(user, data.name, data.model_dump(exclude={"name"}))
+    await AddedConnections(desk).add_model(user, data.name, data.model_dump(exclude={"name"}))
 
 
 @delete("/models/{name:str}", summary="Remove a language model that was added here (admin)")
 async def remove_model(
     name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).remove(user, "model", name)
+    await AddedConnections(desk).remove(user, "model", name)
 
 
 @put(_WHOLE, summary="Let a remote model read whole documents (admin)", status_code=204)
 async def allow_whole_documents(
     name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).allow_whole_documents(user, name, allowed=True)
+    await AddedConnections(desk).allow_whole_documents(user, name, allowed=True)
 
 
 @delete(_WHOLE, summary="Send a remote model selected passages only (admin)")
 async def forbid_whole_documents(
     name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).allow_whole_documents(user, name, allowed=False)
+    await AddedConnections(desk).allow_whole_documents(user, name, allowed=False)
 
 
 @post("/services", summary="Add a search service or a knowledge base (admin)", status_code=204)
 async def add_service(
     data: JSONBody[NewService], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).add_service(user, **data.model_dump())
+    await AddedConnections(desk).add_service(user, **data.model_dump())
 
 
 @delete("/services/{kind:str}", summary="Remove a search service that was added here (admin)")
 async def remove_service(
     kind: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).remove(user, "service", kind)
+    await AddedConnections(desk).remove(user, "service", kind)
 
 
 @delete("/knowledge-bases/{name:str}", summary="Remove one that was added here (admin)")
 async def remove_knowledge_base(
     name: FromPath[str], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> None:
-    await Connecting(desk).remove(user, "knowledge_base", name)
+    await AddedConnections(desk).remove(user, "knowledge_base", name)
 
 
 @put(_LOCAL_ONLY, summary="Never send a library of yours to a remote model", status_code=204)

@@ -15,8 +15,8 @@ from factdesk.contracts.fleet import MAX_REPLICAS
 from factdesk.contracts.people import User, UserRole
 from factdesk.gateway.pages.viewer import Html, Viewer
 from factdesk.gateway.services.access import require_admin
+from factdesk.gateway.services.added_connections import AddedConnections
 from factdesk.gateway.services.administration import Groups, Users
-from factdesk.gateway.services.connecting import Connecting
 from factdesk.gateway.services.connections import Connections
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.fleet import Fleet
@@ -74,7 +74,7 @@ async def models(
     viewer: NamedDependency[Viewer], desk: NamedDependency[Desk], user: NamedDependency[User]
 ) -> Html:
     found = await Connections(desk.settings).models(user)
-    added = await Connecting(desk).added(user)
+    added = await AddedConnections(desk).added(user)
     return viewer.render("desk/admin/models.html", found=found, added=added, presets=PRESETS)
 
 
@@ -88,7 +88,7 @@ async def services(
         services=found,
         addable=ADDABLE,
         advice=partial(_advice, viewer),
-        added=await Connecting(desk).added(user),
+        added=await AddedConnections(desk).added(user),
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 from factdesk.agents.runtime.job import LeasedJob
 from factdesk.agents.settings.live import current_settings
 from factdesk.contracts.task import Material
-from factdesk.gateway.services.connecting import Connecting
+from factdesk.gateway.services.added_connections import AddedConnections
 from factdesk.gateway.services.desk import open_desk
 from factdesk.store import local_only
 from factdesk.store.local_only import Reads
@@ -110,7 +110,7 @@ async def test_a_role_that_is_already_running_uses_a_model_added_elsewhere(tmp_p
     async with stand_in(in_turn(Refusal(401))) as server, bench(tmp_path) as desk:
         async with open_desk(desk.desk.live.base) as other:
             values = {"url": server.url, "model": "stand-in"}
-            await Connecting(other).add_model(desk.user, "mine", values)
+            await AddedConnections(other).add_model(desk.user, "mine", values)
         record = await desk.research("What is the fare?", {"a.md": "The fare is 3 euros."})
     assert len(server.calls) == 1 and "stand-in" in record.last_error
 

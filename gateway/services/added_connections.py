@@ -17,14 +17,14 @@ from factdesk.contracts.people import User
 from factdesk.gateway.services.access import require_admin
 from factdesk.gateway.services.desk import Desk
 from factdesk.store import connections
-from factdesk.store.connections import ConnectionKind, Stored
+from factdesk.store.connections import ConnectionKind, StoredConnection
 
 MOST_CONNECTIONS = 200
 
 _NAME = re.compile(r"\w[\w.-]{0,59}")
 
 
-class Connecting:
+class AddedConnections:
     def __init__(self, desk: Desk) -> None:
         self._db, self._live = desk.db, desk.live
 
@@ -77,7 +77,7 @@ class Connecting:
             raise BadInput("name: give 1 to 60 letters, digits, dots or dashes")
         if not ((key := values.get("key", "")).isascii() and key.isprintable()):
             raise BadInput("key: it must be one line of ASCII")
-        new = Stored(kind, name, json.dumps(values))
+        new = StoredConnection(kind, name, json.dumps(values))
         try:
             with_connections(self._live.base, [new])
         except ValidationError as error:
@@ -94,7 +94,7 @@ class Connecting:
         await self._live.refresh()
 
 
-async def _stored(connection: AsyncConnection, kind: ConnectionKind, name: str) -> Stored:
+async def _stored(connection: AsyncConnection, kind: ConnectionKind, name: str) -> StoredConnection:
     for each in await connections.listed(connection):
         if (each.kind, each.name) == (kind, name):
             return each
