@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-import rjieba
-
 from factdesk.agents.evidence.conflict_facts import (
     CHANGE,
     Fact,
@@ -34,6 +32,7 @@ from factdesk.agents.evidence.conflict_scope import (
 from factdesk.agents.models.client import Models, Pair
 from factdesk.agents.reading.context import names_subject, same_subject
 from factdesk.agents.reading.overlap import dice, term_set
+from factdesk.agents.text import jieba
 from factdesk.agents.text.quantities import Quantity, agree, comparable
 from factdesk.agents.text.units import base_unit
 
@@ -170,7 +169,7 @@ def _measures_another_thing(one: Fact, other: Fact) -> bool:
     clauses = [fact.said.text[fact.clause[0] : fact.start] for fact in (one, other)]
     if qualified_apart(*clauses):
         return True
-    words = [rjieba.cut(clause) for clause in clauses]
+    words = [jieba.cut(clause) for clause in clauses]
     last = [next(filter(None, map(content_words, reversed(each))), frozenset()) for each in words]
     return all(last) and last[0].isdisjoint(other.aspect) and last[1].isdisjoint(one.aspect)
 

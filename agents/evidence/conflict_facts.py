@@ -8,11 +8,11 @@ from dataclasses import replace as replace_fields
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-import rjieba
 from msgspec.structs import replace
 
 from factdesk.agents.evidence.conflict_force import Force, force_of, without_force
 from factdesk.agents.reading.context import Contexts, contexts_of
+from factdesk.agents.text import jieba
 from factdesk.agents.text.clauses import PAUSE
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import Quantity, in_unit, quantities
@@ -153,7 +153,7 @@ def content_words(text: str) -> Words:
     change = {CHANGE} if CHANGE in text else set()
     if text.replace(CHANGE, "").isascii() or language_of(text) == "en":
         return frozenset({*terms(text), *change} - _IDLE_EN)
-    tagged = rjieba.tag(_IDLE_ZH.sub(" ", text))
+    tagged = jieba.tag(_IDLE_ZH.sub(" ", text))
     words = [word for word, tag in tagged if word.isalnum() and not tag.startswith(_IDLE_TAGS)]
     pieces = (terms(word) if word.isascii() else word for word in words)
     return frozenset({piece for word in pieces for piece in word} | change)

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-import rjieba
-
 from factdesk.agents.evidence.conflict_facts import Said, content_words
 from factdesk.agents.reading.context import names_subject, same_subject
 from factdesk.agents.reading.context.subjects import kind_of_subject, places_in
 from factdesk.agents.reading.overlap import term_set
+from factdesk.agents.text import jieba
 from factdesk.agents.text.names import names_in
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.context import Context
@@ -66,7 +65,7 @@ def _compounds(text: str) -> list[tuple[str, str]]:
     """The dictionary has 常住人口 as one word, so a word of four characters is read as two."""
     words = [
         half if tag[0] in "nvblj" and content_words(half) else ""
-        for word, tag in rjieba.tag(text)
+        for word, tag in jieba.tag(text)
         for half in ((word[:2], word[2:]) if len(word) == 4 else (word,))
     ]
     return [(a, b) for a, b in pairwise(words) if len(a) > 1 and len(b) > 1]
@@ -97,7 +96,7 @@ def names_of(text: str) -> frozenset[str]:
     if text.isascii():
         names = (name for name in names_in(text) if " " in name or not text.startswith(name))
         return frozenset(map(fold, names))
-    tagged = (word for word, tag in rjieba.tag(text) if tag.startswith(_NAME_TAGS))
+    tagged = (word for word, tag in jieba.tag(text) if tag.startswith(_NAME_TAGS))
     return frozenset(fold(word) for word in (*tagged, *places_in(text)) if len(word) > 1)
 
 

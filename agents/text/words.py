@@ -3,8 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import rjieba
-
+from factdesk.agents.text import jieba
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.terms import STOP_WORDS
 
@@ -43,7 +42,7 @@ def folded_in_place(text: str) -> str:
 @lru_cache(maxsize=2048)
 def words_in(text: str) -> tuple[Word, ...]:
     found, at = [], 0
-    for word, tag in rjieba.tag(folded_in_place(text)):
+    for word, tag in jieba.tag(folded_in_place(text)):
         found.append(Word(word, at, at + len(word), tag))
         at += len(word)
     return tuple(word for word in found if word.text.strip())

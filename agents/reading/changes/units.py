@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import rjieba
-
 from factdesk.agents.reading.context.subjects import has_articles
 from factdesk.agents.reading.statements import statements_in
+from factdesk.agents.text import jieba
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import quantities
 from factdesk.contracts.documents import Block, Document, Span
@@ -118,4 +117,4 @@ def _tokens(text: str) -> Iterator[str]:
 
 def _words(text: str) -> Iterator[str]:
     for run in _WORDS.findall(text):
-        yield from [run] if run.isascii() else rjieba.cut(run, False)
+        yield from [run] if run.isascii() else jieba.cut(run, guess=False)

@@ -4,9 +4,8 @@ import re
 from functools import cached_property
 from typing import Literal
 
-import rjieba
-
 from factdesk.agents.reading.overlap import term_set
+from factdesk.agents.text import jieba
 from factdesk.agents.text.answer_types import ASKING_ZH, is_open, kind_asked
 from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.normal import fold
@@ -124,7 +123,7 @@ class Asked:
         if not slot:
             return f"{text.removesuffix('是')}是", ""
         after = text[slot.end() :]
-        for word, tag in rjieba.tag(after)[:1] if slot[0] not in "谁誰" else ():
+        for word, tag in jieba.tag(after)[:1] if slot[0] not in "谁誰" else ():
             counted = self.kind == "figure" and (len(after) <= 4 or tag in ("m", "q"))
             if counted or (tag.startswith("n") and self.kind != "figure" and slot[0][0] in "哪什"):
                 after = "" if counted and len(after) <= 4 else after[len(word) :]

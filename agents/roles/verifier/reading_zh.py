@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-import rjieba
-
 from factdesk.agents.evidence.conflict_facts import content_words, without_hearsay
 from factdesk.agents.evidence.conflict_force import without_force
 from factdesk.agents.evidence.conflict_scope import qualified_apart
@@ -20,6 +18,7 @@ from factdesk.agents.reading.overlap import share
 from factdesk.agents.roles.verifier.answers import Answer
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
+from factdesk.agents.text import jieba
 from factdesk.agents.text.answer_types import kind_asked
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.sentences import sentence_spans
@@ -112,7 +111,7 @@ def _measures_what_is_asked(answer: Answer) -> bool:
     """The model takes 主跨420米 for a bridge's 全长, so some of the asked word must be there."""
     before, after = answer.asked.around_slot
     asked: set[str] = set()
-    for word in reversed(rjieba.cut(before)):
+    for word in reversed(jieba.cut(before)):
         if len(asked) < 2:
             asked |= content_words(word)
     asked |= content_words(after)
@@ -133,7 +132,7 @@ def _names(passage: Passage, question: str) -> Iterator[tuple[int, int, list[str
     words = []
     at = run = 0
     before = ""
-    for word, tag in rjieba.tag(text):
+    for word, tag in jieba.tag(text):
         start, at = at, at + len(word)
         is_piece = (word.isascii() or len(word) == 1) and _SHORT_WORD.fullmatch(f"{word}a")
         joins = before and is_piece and tag in ("x", "m", "ng", "j")
