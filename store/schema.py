@@ -9,6 +9,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from factdesk.contracts.errors import SetupNeeded
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+# What the migrations make, up to the revision that it names. Written by scripts/dump-schema.
+NEW_SQLITE = MIGRATIONS / "new_sqlite.sql"
+BETWEEN_STATEMENTS = ";\n\n"
 
 _SORTED_BY_LOCALE = text("""
     SELECT format('ALTER TABLE %I ', table_name) || string_agg(
@@ -52,8 +55,12 @@ async def is_current(connection: AsyncConnection) -> bool:
 
 async def upgrade(connection: AsyncConnection, to: str = "head") -> None:
     """Migrates in the caller's transaction, which is the only writer."""
+    on_postgres = connection.dialect.name == "postgresql"
+    if to == "head" and not on_postgres and await revision_of(connection) is None:
+        # Alembic would take half a second of a user's first command.
+        for statement in NEW_SQLITE.read_text(encoding="utf-8").split(BETWEEN_STATEMENTS):
+            await connection.exec_driver_sql(statement)
     if not await is_current(connection):
-        on_postgres = connection.dialect.name == "postgresql"
         await connection.run_sync(_upgrade_postgres if on_postgres else _upgrade, to)
 
 
