@@ -106,7 +106,7 @@ class Heading:
 class Paragraph:
     line: Line
     # `opening` leads into what follows; `note` remarks on what went before.
-    role: Literal["body", "opening", "correction", "note", "small"] = "body"
+    role: Literal["body", "opening", "correction", "greeting", "note", "small"] = "body"
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ from factdesk.gateway.render.text import unwrap
 
 # These are read out or sent on, so all that is about the report itself goes into an annex.
 OFFICIAL_TEMPLATES = ("briefing_outline", "speech_draft")
+_REQUEST_LAST = (*OFFICIAL_TEMPLATES, "chapter")  # their readers did not ask for them
 
 
 class Layout:
@@ -54,7 +55,7 @@ class Layout:
     @property
     def opening(self) -> tuple[Element, ...]:
         notice = notice_of(self.report, self.say)
-        return (notice,) if self.is_official else (self._details(), notice)
+        return (notice,) if self.report.template in _REQUEST_LAST else (self._details(), notice)
 
     @cached_property
     def sections(self) -> tuple[Part, ...]:
@@ -67,7 +68,7 @@ class Layout:
         disputed = any(conflict.needs_person for conflict in report.conflicts)
         many_open = report.open_items if len(report.open_items) > OPEN_ITEMS_ON_TOP else ()
         parts: dict[str, Iterable[Element]] = {
-            "details": [self._details()] if self.is_official else [],
+            "details": [self._details()] if report.template in _REQUEST_LAST else [],
             "conflicts": self._conflicts(),
             "related": self._related(),
             "limitations": _listed(report.limitations),
@@ -75,7 +76,8 @@ class Layout:
             "overrides": _listed(overrides_of(report, say)),
             "references": [References(self.references)] if self.references else [],
         }
-        titles = {"details": ""} | ({} if disputed else {"conflicts": say("heading_versions")})
+        titles = {"details": "" if self.is_official else say("annex_title")}
+        titles |= {} if disputed else {"conflicts": say("heading_versions")}
         return {
             id_: Part(id_, titles[id_] if id_ in titles else say(f"heading_{id_}"), elements)
             for id_, given in parts.items()

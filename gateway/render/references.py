@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from factdesk.contracts.phrases import Phrases
 from factdesk.contracts.report import Report, ReportCitation, ReportSource
-from factdesk.gateway.render.text import unwrap, without_stop
+from factdesk.gateway.render.text import place_of, unwrap, without_stop
 
 MAX_AUTHORS = 3
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]", re.IGNORECASE)
@@ -21,6 +23,7 @@ class Note:
     source: ReportSource
     place: str
     quote: str = ""  # where the text shows only a part of it
+    short_place: str = ""  # for a footnote, which shares its page with the text
 
 
 def named_sources(report: Report) -> dict[str, ReportSource]:
@@ -41,12 +44,23 @@ def listed_sources(report: Report) -> list[ReportSource]:
 def notes_of(
     citations: Iterable[ReportCitation], sources: Mapping[str, ReportSource], say: Phrases
 ) -> tuple[Note, ...]:
-    notes = (Note(sources[c.source_id], _place(c, say)) for c in citations)
+    notes = (
+        Note(sources[c.source_id], _place(c, c.place, say), short_place=_short_place(c, say))
+        for c in citations
+    )
     return tuple(dict.fromkeys(notes))
 
 
-def _place(citation: ReportCitation, say: Phrases) -> str:
-    return say.join("comma", [citation.place, say("ocr") if citation.ocr else ""])
+def _place(citation: ReportCitation, place: str, say: Phrases) -> str:
+    return say.join("comma", [place, say("ocr") if citation.ocr else ""])
+
+
+def _short_place(citation: ReportCitation, say: Phrases) -> str:
+    """A page, a sheet or an article is found without its headings; else the lowest one does."""
+    locator = citation.locator
+    headings = () if locator.page or locator.sheet or locator.article else locator.headings[-1:]
+    row = locator.row if locator.sheet or not (locator.page or headings) else None
+    return _place(citation, place_of(replace(locator, headings=headings, row=row), say), say)
 
 
 def short_title(source: ReportSource, say: Phrases, remark: str = "") -> str:

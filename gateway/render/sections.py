@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
+from factdesk.contracts.frames import frame_text
 from factdesk.contracts.language import count_words
 from factdesk.contracts.report import ReportBlock, ReportSection, ReportSentence
 from factdesk.gateway.render.elements import (
@@ -14,6 +15,7 @@ from factdesk.gateway.render.elements import (
     Heading,
     Items,
     Line,
+    Mark,
     Paragraph,
     Part,
     Placeholder,
@@ -107,7 +109,10 @@ class _Section:
             elif len(paragraph) == 1 and (own := self._figure_captioned_by(first)):
                 yield Figure(own, (replace(first, lead="", opening="", closing=""),))
             else:
-                yield Paragraph(self._line(paragraph))
+                greets = [each.text for each in paragraph] == [
+                    frame_text("greeting", self.say.language)
+                ]
+                yield Paragraph(self._line(paragraph), "greeting" if greets else "body")
                 yield from self._figures(paragraph)
 
     def _code(self, statement: Statement, text: str) -> Iterator[Element]:
@@ -119,7 +124,7 @@ class _Section:
 
     def _line(self, statements: Sequence[Statement]) -> Line:
         say, parts = self.say, list[Text | Statement]()
-        for statement in self._judgements_signed(self._joined(statements)):
+        for statement in self._joined(list(_judgements_signed(statements))):
             parts += [Text(say("space"))] if parts else []
             if topic := self.flow.topics.get(statement.key):
                 parts += Text(topic, "strong"), Text(say("stop") + say("space"))
@@ -131,21 +136,23 @@ class _Section:
         joined = list(statements)
         for at, (one, other) in enumerate(pairwise(statements)):
             apart = other.lead or other.key in self.flow.topics or one.doubt or other.doubt
-            if apart or one.mark != other.mark or one.label or one.quoted != other.quoted:
+            apart = apart or _is_judgement(other)
+            if (
+                apart
+                or one.mark != other.mark
+                or one.label
+                or one.aside
+                or one.quoted != other.quoted
+            ):
                 continue
             joined[at] = replace(joined[at], mark=None)
             gap = other.citations[0].start - one.citations[-1].end if one.quoted else -1
             if gap >= 0:
-                omission = self.say("omission") if gap > _TOUCHING else ""
+                is_told = gap <= _TOUCHING or one.text.endswith("…")
+                omission = "" if is_told else self.say("omission")
                 joined[at] = replace(joined[at], closing=omission)
                 joined[at + 1] = replace(other, opening="")
         return joined
-
-    def _judgements_signed(self, statements: Sequence[Statement]) -> Iterator[Statement]:
-        """Once for a run of them. The limitations say what the sign means."""
-        for is_judgement, (*others, last) in groupby(statements, _is_judgement):
-            yield from others
-            yield replace(last, aside=JUDGEMENT_SIGN) if is_judgement else last
 
     def _figure_captioned_by(self, statement: Statement) -> SourceFigure | None:
         own = (each for each in self.figures if each.sentence_id == statement.key)
@@ -176,6 +183,18 @@ def _starts_paragraph(statement: Statement, before: Sequence[Statement]) -> bool
         return True
     quoted = sum(count_words(each.text) for each in before if each.quoted)
     return "\n" in before[-1].text or (statement.quoted and quoted >= PARAGRAPH_WORDS)
+
+
+def _judgements_signed(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """A run of them has one sign and one mark, at its end: a mark alone would pass for a fact's."""
+    for is_judgement, alike in groupby(statements, _is_judgement):
+        *others, last = run = list(alike)
+        if not is_judgement:
+            yield from run
+            continue
+        notes = dict.fromkeys(note for each in run if each.mark for note in each.mark.notes)
+        yield from (replace(each, mark=None) for each in others)
+        yield replace(last, aside=JUDGEMENT_SIGN, mark=Mark(tuple(notes)) if notes else None)
 
 
 def _is_judgement(statement: Statement) -> bool:

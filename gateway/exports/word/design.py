@@ -132,6 +132,7 @@ def _shared_styles(d: Design) -> Iterator[str]:
     padded = _spacing(leading, before=3, after=3)
     yield _paragraph("Report Details", _spacing(leading), small, custom=True)
     yield _paragraph("Review Notice", box + notice, small, custom=True)
+    yield _paragraph("Salutation", _KEEP + _spacing(d.leading))  # flush left, as is the custom
     yield _paragraph("Table Text", padded, small, custom=True)
     code = f"<w:keepLines/><w:pBdr>{_rules(('left',), 6)}</w:pBdr>" + _shade(TINT)
     code += _spacing(13, before=4, after=6) + '<w:ind w:left="140"/>'

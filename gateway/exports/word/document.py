@@ -28,6 +28,7 @@ from factdesk.gateway.render.dossier import Dossier
 from factdesk.gateway.render.figures import SourceFigure
 from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.render.references import (
+    Note,
     full_text,
     link_of,
     namesakes,
@@ -39,6 +40,7 @@ from factdesk.gateway.render.text import unwrap
 PARAGRAPH_STYLES = {
     "body": "Body Text",
     "correction": "Body Text",
+    "greeting": "Salutation",
     "note": "Table Note",
     "small": "Fine Print",
     "opening": "Body Text",
@@ -85,6 +87,7 @@ class _Writer:
         self.closing = False
         self.table_notes: dict[el.Mark, int] | None = None  # while a grid is being set
         self.last_mark: el.Mark | None = None
+        self.last_note = ""
         self.last: Paragraph | None = None  # none just after a table
         self.places: dict[str, dict[str, None]] = {source.id: {} for source in layout.references}
         self.namesakes = namesakes(layout.references, self.say)
@@ -215,7 +218,9 @@ class _Writer:
             run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
 
     def footnote(self, paragraph: Paragraph, mark: el.Mark) -> None:
-        text = self.say("same_note") if mark == self.last_mark else self.cite(mark)
+        text = self.cite(mark)
+        repeats, self.last_note = mark == self.last_mark or text == self.last_note, text
+        text = self.say("same_note") if repeats else text
         self.run(self.shell.footnote(paragraph), " " + text)
         self.last_mark = mark
 
@@ -225,12 +230,15 @@ class _Writer:
         self.run(paragraph, self.say("table_note", number=number), "footnote reference")
 
     def cite(self, mark: el.Mark) -> str:
+        """Each source once, with its places in short. The list of references has them in full."""
         say, texts = self.say, []
-        for note in mark.notes:
-            places = self.places[note.source.id]
-            text = note_text(note, say, with_file=not places or note.source.id in self.namesakes)
-            texts += [text + quote_text(note, say), link_of(note.source)]
-            places[note.place] = None
+        for source in dict.fromkeys(note.source for note in mark.notes):
+            notes, known = [n for n in mark.notes if n.source == source], self.places[source.id]
+            places = say.join("semicolon", dict.fromkeys(note.short_place for note in notes))
+            with_file = not known or source.id in self.namesakes
+            text = note_text(Note(source, places), say, with_file=with_file)
+            texts += [text + "".join(quote_text(note, say) for note in notes), link_of(source)]
+            known.update(dict.fromkeys(note.place for note in notes))
         return " ".join(filter(None, [*texts, mark.remark]))
 
     def table_with_notes(self, rows: Sequence[Sequence[el.Line]]) -> None:

@@ -59,10 +59,7 @@ def test_every_style_number_and_footnote_that_is_used_is_defined(language, templ
 
 def test_a_footnote_leads_to_the_file_and_the_article():
     note = WordFile(sample("zh").dossier()).find("footnotes", "string(//w:footnote[@w:id='1'])")
-    assert (
-        note == " 《汀湾市港口管理条例》（2024年9月1日），第三章 申诉 › 第二十条。"
-        "文件：港口条例_2024.md。"
-    )
+    assert note == " 《汀湾市港口管理条例》（2024年9月1日），第二十条。文件：港口条例_2024.md。"
 
 
 def test_word_numbers_the_findings_and_a_quoted_list_keeps_its_lines():
@@ -193,3 +190,22 @@ def test_a_footnote_that_only_repeats_the_one_before_says_so():
     b.section("Views", *(paragraph(b.claim(b.cite(source, k, page=v))) for k, v in pages.items()))
     notes = WordFile(b.dossier()).find("footnotes", "//w:footnote[@w:id>0]//w:t/text()")
     assert notes == [" a.md, p. 1. Single source.", " Ibid.", " a.md, p. 2. Single source."]
+
+
+def test_a_footnote_names_a_source_once_and_leaves_its_headings_to_the_references():
+    b = Builder()
+    source = b.source("a.pdf", "Fares rose. Pay fell.")
+    first = b.cite(source, "Fares rose.", page=1, row=4, headings=("Money", "Fares"))
+    b.section("Views", paragraph(b.claim(first, b.cite(source, "Pay fell.", page=2))))
+    word = WordFile(b.dossier())
+    assert (
+        word.find("footnotes", "string(//w:footnote[@w:id='1'])")
+        == " a.pdf, p. 1; p. 2. Single source."
+    )
+    assert "p. 1, row 4, Money › Fares; p. 2" in word.texts("Bibliography")[0]
+
+
+def test_a_speechs_greeting_is_not_indented():
+    b = Builder("请写讲话稿", template="speech_draft")
+    b.section("", paragraph(b.frame("同志们：")))
+    assert WordFile(b.dossier()).texts("Salutation") == ["同志们："]

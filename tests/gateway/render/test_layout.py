@@ -8,7 +8,6 @@ import lxml.html
 import pytest
 
 from factdesk.contracts.context import Context
-from factdesk.contracts.draft import Layout as Block
 from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.exports import formats
 from factdesk.gateway.exports.formats import export
@@ -128,11 +127,13 @@ def test_quoted_code_is_a_block_with_its_white_space_and_its_source():
 
 def test_a_run_of_judgements_has_one_sign_which_the_limitations_explain():
     b = Builder()
-    fact = b.claim(b.cite(b.source("a.md", "Fares rose."), "Fares rose."))
-    views = (b.judgement(text, fact) for text in ("Act now.", "Be fair."))
-    b.section("Advice", paragraph(fact), Block("paragraph", tuple(views)))
+    source = b.source("a.md", "Fares rose. Pay fell.", official=True)
+    pay = b.claim(b.cite(source, "Pay fell.", page=2))
+    fares = b.claim(b.cite(source, "Fares rose."), text="Fares went up.")
+    views = b.judgement("Act now.", fares), b.judgement("Be fair.", pay)
+    b.section("Advice", paragraph(pay), paragraph(fares, *views))
     text, _, limitations = markdown(b).partition("## Limitations")
-    assert "\nAct now. Be fair.‡[1]\n" in text and "‡" in limitations
+    assert "\nFares went up.[2] Act now. Be fair.‡[1, 2]\n" in text and "‡" in limitations
 
 
 def test_a_speech_keeps_the_request_out_of_what_is_read_aloud():

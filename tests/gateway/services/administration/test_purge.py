@@ -145,7 +145,7 @@ async def test_a_search_under_way_stores_nothing_afterwards(office, admin, autho
         await office.bench.transitions.succeed(item, result, 0)
     assert found_in(office.on_disk()) == []
     run = (await author.get(f"/records/{record.id}"))["latest_run"]
-    assert (run["status"], run["error"]) == ("cancelled", erasing.STOPPED)
+    assert (run["status"], run["error"]) == ("cancelled", str(erasing.STOPPED))
 
 
 @pytest.mark.parametrize("copies", [True, False])
