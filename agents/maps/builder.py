@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -29,6 +29,9 @@ from factdesk.contracts.maps.tree import ROOT, ordered
 from factdesk.contracts.phrases import phrase
 from factdesk.contracts.values import Language, digest_of, one_line
 
+if TYPE_CHECKING:
+    from factdesk.agents.maps.works import Work
+
 # A build leaves half of a map's room to its owner.
 MOST_ITEMS, MOST_EDGES = MAX_NODES // 2, MAX_EDGES // 2
 
@@ -36,6 +39,7 @@ MOST_ITEMS, MOST_EDGES = MAX_NODES // 2, MAX_EDGES // 2
 class MapBuilder:
     def __init__(self, title: str, language: Language) -> None:
         self.language = language
+        self.works: Sequence[Work] = ()  # that it is drawn from
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
         self._branches = {ROOT: Branch(id=ROOT, label=clipped(title), origin="source")}

@@ -36,7 +36,7 @@ from factdesk.store.maps.maps import StoredMap
 from factdesk.store.records import Record
 
 GLANCE_SECONDS = 5  # the longest that a reader waits for citation data
-MODEL_TOKENS = 40_000
+MODEL_TOKENS = 250_000  # what it reads is bounded below this, and this bounds its retries
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def date_documents(
             told = builder.say("posted", id=work.card.arxiv_id)
             builder.event(posted, label, work.ground(), node=work.id, description=told)
         elif work.date:
-            builder.event(work.date, label, work.ground(), node=work.id)
+            builder.event(work.date, label, work.ground(work.imprint), node=work.id)
         if in_depth and not work.abstract and not work.is_rule:
             _dated_sentences(builder, work)
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from factdesk.agents.maps.builder import MapBuilder, clipped
 from factdesk.agents.maps.dates import time_of
+from factdesk.agents.maps.fragments import is_fragment
 from factdesk.agents.maps.grounds import ground_in
 from factdesk.agents.maps.phrases import SHORTEST, comparable, pared_down, phrases_in
 from factdesk.agents.maps.works import Work, shared_ending
@@ -94,6 +95,24 @@ def with_marks(findings: Sequence[Finding], marks: Mapping[str, Mark]) -> list[F
     marked = [each._replace(mark=marks.get(each.text)) for each in findings]
     marked.sort(key=lambda each: each.mark != "chosen")
     return [f._replace(origin="source") if f.mark == "source_changed" else f for f in marked]
+
+
+def without_fragments(
+    builder: MapBuilder, findings: Sequence[Finding], papers: Sequence[Work]
+) -> list[Finding]:
+    """A side of a conflict stays, whatever its form."""
+    by_source = {paper.card.id: paper for paper in papers}
+
+    def is_whole(finding: Finding) -> bool:
+        cited = finding.citations[-1]
+        paper = by_source.get(cited.source_id)
+        is_quote = one_line(cited.quote) in one_line(finding.text)
+        return not (paper and is_quote and is_fragment(finding.text, cited, paper))
+
+    kept = [finding for finding in findings if finding.conflict_id or is_whole(finding)]
+    if left_out := len(findings) - len(kept):
+        builder.note("note_fragments", count=left_out)
+    return kept
 
 
 def draw_findings(
@@ -190,7 +209,7 @@ def _is_name(name: str, texts: Sequence[str]) -> bool:
     if " " in name or not name.isascii():
         return True
     whole = "\n".join(texts)
-    is_inside = re.search(rf"[a-z,] {re.escape(name)}\b", whole)
+    is_inside = re.search(rf"[a-z,] {re.escape(name)}\b(?! \d)", whole)  # "Table 3" is no name
     return bool(is_inside) and f" {name.lower()}" not in whole and not _OF_A_PEOPLE.match(name)
 
 

@@ -37,12 +37,12 @@ _WELL_KNOWN: dict[str, NodeKind] = {
 }
 _DATA = re.compile(rf"\b({_COINED}) (dataset|corpus|benchmark)\b")
 _TESTED = re.compile(r"\b(?:on|using|uses?|used|including|achiev\w+)\b", re.IGNORECASE)
-_OWN = re.compile(r"\b(?:we|our|it|this (?:paper|work|study))\b", re.IGNORECASE)
+OWN = re.compile(r"\b(?:we|our|it|this (?:paper|work|study))\b|我们|本文", re.IGNORECASE)
 _OTHERS = re.compile(
     r"\b(?:earlier|prior|previous|existing|other|recent) (?:\w+ ){1,2}(?:that|which)\b"
 )
 DOUBT = re.compile(
-    r"\b(?:not|no|never|neither|cannot|without|fails?|whether|if|may|might)\b|n't|[不未没无否]",
+    r"\b(?:not(?! only)|no|never|neither|cannot|without|fails?|whether|if|may|might)\b|n't|[不未没无否]",
     re.I,
 )
 _CUES: dict[EdgeKind, str] = {
@@ -114,7 +114,7 @@ def _relations(
             for kind, cued in _CUED.items():
                 # "Unlike X, we …" is the only one whose subject follows it.
                 subject = text if kind == "contrasts" else _OTHERS.split(before)[-1]
-                is_own = _OWN.search(subject) or (own and own in subject)
+                is_own = OWN.search(subject) or (own and own in subject)
                 if is_own and cued.search(before[-CUE_REACH:]):
                     yield kind, found[1], span
 

@@ -1,6 +1,5 @@
 """Relations that a language model reads out of passages. Each must come with its sentence."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,8 +9,10 @@ from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.replies import parse, plain, strict_schema
 from factdesk.agents.maps.builder import MapBuilder
+from factdesk.agents.maps.fragments import is_name
 from factdesk.agents.maps.methods import DOUBT
 from factdesk.agents.maps.phrases import comparable
+from factdesk.agents.maps.whole_papers import draw_papers, has_full_text
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.maps.graph import EDGE_KINDS, node_kind
 from factdesk.contracts.maps.model import Ground
@@ -19,7 +20,6 @@ from factdesk.contracts.maps.model import Ground
 MOST_SENTENCES = 120
 MOST_RELATIONS = 30
 SENTENCE_CHARACTERS = 600
-NAME_CHARACTERS = 60
 
 
 class _Thing(BaseModel):
@@ -41,8 +41,17 @@ class _Relations(BaseModel):
 async def draw_proposals(builder: MapBuilder, chat: Chat) -> None:
     """The model chooses among numbered sentences, so it cannot make a quote up."""
     offered = sentences_on(builder)
-    if not offered:
-        return
+    tallies = [await draw_papers(builder, chat)]
+    tallies += [await _draw_relations(builder, chat, offered)] if offered else []
+    refused, proposed = map(sum, zip(*tallies, strict=True))
+    if refused:
+        builder.note("note_refused", count=refused, whole=proposed)
+
+
+async def _draw_relations(
+    builder: MapBuilder, chat: Chat, offered: list[Ground]
+) -> tuple[int, int]:
+    """How many were refused, and how many were proposed."""
     instructions = prompts.fill("map", most=MOST_RELATIONS, relations=", ".join(EDGE_KINDS))
 
     def prompt_for(room: int) -> Prompt:
@@ -57,15 +66,16 @@ async def draw_proposals(builder: MapBuilder, chat: Chat) -> None:
         prompt_for, lambda text, _last: parse(text, _Relations), strict_schema(_Relations)
     )
     proposed = reply.relations[:MOST_RELATIONS]
-    if refused := sum(not _drawn(builder, relation, offered) for relation in proposed):
-        builder.note("note_refused", count=refused, whole=len(proposed))
+    return sum(not _drawn(builder, relation, offered) for relation in proposed), len(proposed)
 
 
 def sentences_on(builder: MapBuilder) -> list[Ground]:
     """What the map quotes already: claims first, then contributions and definitions."""
+    read_apart = {work.card.id for work in builder.works if has_full_text(work)}
     nodes = sorted(builder.nodes.values(), key=lambda node: node.kind != "claim")
     found = {}
-    for ground in (ground for node in nodes for ground in node.sources[:2]):
+    grounds = (ground for node in nodes for ground in node.sources[:2])
+    for ground in (ground for ground in grounds if ground.source_id not in read_apart):
         for start, end in sentence_spans(ground.quote):
             sentence = replace(ground, quote=ground.quote[start:end])
             if ground.start is not None:
@@ -81,7 +91,7 @@ def _drawn(builder: MapBuilder, proposed: _Relation, offered: Sequence[Ground]) 
     ground, things = offered[proposed.sentence - 1], (proposed.subject, proposed.object)
     names = [plain(thing.name) for thing in things]
     one, other = keys = [comparable(name) for name in names]
-    is_named = all(1 < len(n) <= NAME_CHARACTERS and re.search(r"\w", n) for n in names)
+    is_named = all(map(is_name, names))
     is_said = all(key in comparable(ground.quote) for key in keys) and one != other
     kinds = [node_kind(thing.kind) for thing in things]
     if not (is_named and is_said) or DOUBT.search(ground.quote) or {"paper", "claim"} & {*kinds}:

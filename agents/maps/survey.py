@@ -6,7 +6,14 @@ from factdesk.agents.maps.aliases import alias_table
 from factdesk.agents.maps.builder import MapBuilder
 from factdesk.agents.maps.citations import draw_citations
 from factdesk.agents.maps.documents import date_documents, draw_documents, list_documents
-from factdesk.agents.maps.findings import Mark, draw_findings, draw_topics, findings_of, with_marks
+from factdesk.agents.maps.findings import (
+    Mark,
+    draw_findings,
+    draw_topics,
+    findings_of,
+    with_marks,
+    without_fragments,
+)
 from factdesk.agents.maps.methods import draw_methods, offer_of
 from factdesk.agents.maps.rules import draw_rules
 from factdesk.agents.maps.terms import draw_terms, terms_of
@@ -29,9 +36,10 @@ def survey(
 ) -> MapBuilder:
     """With a report, the map keeps to what bears on it; with none, it shows all that they hold."""
     aliases = list(alias_table({}).values()) if aliases is None else aliases
-    works = works_of(sources)
+    builder.works = works = works_of(sources)
     papers = [work for work in works if work.abstract]
     findings = with_marks(findings_of(report), marks or {}) if report else []
+    findings = without_fragments(builder, findings, papers)
     focus = "\n".join(finding.text for finding in findings) if report else None
     offers = {work.id: offer for work in papers if (offer := offer_of(work, aliases))}
     names = {id_: offer.name for id_, offer in offers.items()}

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.maps.builder import clipped
 from factdesk.agents.maps.grounds import ground_in
+from factdesk.agents.readers.paper_year import imprint_year
 from factdesk.agents.sources.papers.paper import Paper
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.documents import About, Block, Document
@@ -67,6 +68,13 @@ class Work:
         return start, min(next(later, len(self.text)), start + ABSTRACT_CHARACTERS)
 
     @cached_property
+    def imprint(self) -> Span | None:
+        """The line of a paper's first page that gives its year, if the text has kept one."""
+        opening = ((b.start, b.end) for b in self.blocks if b.end <= 2 * OPENING_CHARACTERS)
+        lines = opening if self.abstract and self.year else ()
+        return next((s for s in lines if imprint_year([self.words(s)]) == str(self.year)), None)
+
+    @cached_property
     def headings(self) -> list[Block]:
         title = self.card.about.title
         marked = (block for block in self.blocks if block.kind == "heading")
@@ -83,17 +91,17 @@ class Work:
     def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         """In its running text: not in headings, lists of contents or references."""
         for found in pattern.finditer(self.text):
-            if (block := self._block_at(found.end() - 1)) and block.is_evidence:
+            if (block := self.block_at(found.end() - 1)) and block.is_evidence:
                 yield found
 
     def sentence_at(self, at: int) -> Span:
-        block = self._block_at(at)
+        block = self.block_at(at)
         start, end = (block.start, block.end) if block else (0, len(self.text))
         start, end = max(start, at - QUOTE_REACH), min(end, at + QUOTE_REACH)
         spans = sentence_spans(self.text, start, end)
         return next((span for span in spans if at < span[1]), (start, end))
 
-    def _block_at(self, at: int) -> Block | None:
+    def block_at(self, at: int) -> Block | None:
         index = bisect_right(self.blocks, at, key=lambda block: block.start) - 1
         return self.blocks[index] if index >= 0 and at < self.blocks[index].end else None
 

@@ -26,8 +26,10 @@ _IMPRINTS = [
 
 def paper_year(lines: Sequence[str]) -> str:
     """Nothing unless the lines, those of a first page, are a paper's."""
-    if not any(_ABSTRACT.match(line) for line in lines):
-        return ""
+    return imprint_year(lines) if any(_ABSTRACT.match(line) for line in lines) else ""
+
+
+def imprint_year(lines: Sequence[str]) -> str:
     short = [line for line in lines if len(line) < 250]
     found = (imprint.search(line) for imprint in _IMPRINTS for line in short)
     return next((year[1] for year in found if year), "")
