@@ -51,8 +51,8 @@ def _lacks_new_limit(said: set[str], was: str, now: str) -> bool:
     """As when "a vessel may" became "a fishing vessel may", and the sentence has only vessels."""
     force = next(iter(force_spans(now)), (0, 0))[0]
     before, after = words_in(was), [word for word in words_in(now) if word.end <= force]
-    texts = ([word.text for word in words] for words in (before, after))
-    for change, _, _, start, end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+    old, new = ([word.text for word in words] for words in (before, after))
+    for change, _, _, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if change == "insert" and end < len(after):
             added = {_key(word) for word in after[start:end]} - {""}
             # After a comma or an "or", the new words name one more party and limit nobody.

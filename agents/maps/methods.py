@@ -42,7 +42,8 @@ _OTHERS = re.compile(
     r"\b(?:earlier|prior|previous|existing|other|recent) (?:\w+ ){1,2}(?:that|which)\b"
 )
 DOUBT = re.compile(
-    r"\b(?:not(?! only)|no|never|neither|cannot|without|fails?|whether|if|may|might)\b|n't|[不未没无否]",
+    r"\b(?:not(?! only)|no|never|neither|cannot|without|fails?|whether|if|may|might)\b"
+    r"|n't|[不未没无否]",
     re.I,
 )
 _CUES: dict[EdgeKind, str] = {

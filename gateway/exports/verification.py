@@ -150,10 +150,10 @@ class _Bundle:
         """Runs each model's code again, in the sandbox. Returns how many figures there are."""
         snapshots = {card.id: bf.snapshot_path(card.digest) for card in content.inputs.sources}
         programs = [
-            (claim.text, Program(**msgspec.structs.asdict(program)))
+            (claim.text, Program(**msgspec.structs.asdict(stored)))
             for claim in content.ledger
-            if claim.calculation and (program := claim.calculation.program)
-            if program.source_id not in withheld
+            if claim.calculation and (stored := claim.calculation.program)
+            if stored.source_id not in withheld
         ]
         if len({(p.code, p.table_digest, p.language) for _, p in programs}) > MOST_PROGRAMS:
             raise Unreadable(f"it has more than the limit of {MOST_PROGRAMS} calculations")

@@ -151,7 +151,8 @@ def _whether(passage: Mapping[str, str]) -> str:
 
 def _material(named: Mapping[str, Item]) -> str:
     ids: dict[str, str] = {}
-    passages, listed = {}, {"need": list[object](), "pair": list[object]()}
+    passages: dict[str, Mapping[str, str]] = {}
+    listed = {"need": list[object](), "pair": list[object]()}
     for id_, item in named.items():
         own = [ids.setdefault(digest_of(each), f"P{len(ids) + 1}") for each in item.passages]
         passages |= dict(zip(own, item.passages, strict=True))

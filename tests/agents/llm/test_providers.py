@@ -4,18 +4,24 @@ import asyncio
 import json
 import subprocess
 import sys
+import time
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
 from factdesk.agents.llm import client
 from factdesk.agents.llm.client import Prompt
+from factdesk.agents.llm.presets import PRESETS
 from factdesk.agents.llm.profiles import Profile
 from factdesk.contracts.errors import SetupNeeded
+from factdesk.contracts.task import Task
 from tests.agents.roles.writer.prose.endpoint import Refusal, Reply, in_turn, stand_in
 from tests.agents.roles.writer.prose.jobs import chat_with
 from tests.agents.roles.writer.prose.test_client import GOOD, ask, setback_of
 from tests.agents.sources.stand_ins import Said, Server
+from tests.paths import ROOT
+from tests.runtime_support import bench
 
 QWEN_MINUTE = Refusal(429, "Allocated quota exceeded.", "insufficient_quota")
 
@@ -123,6 +129,41 @@ async def test_the_environments_openai_account_is_told_to_no_other_server(monkey
         await ask(chat_with(server, key=None))
     sent = set(server.calls[0].headers)
     assert sent == {"host", "accept", "content-type", "content-length", "user-agent"}
+
+
+def test_neither_the_presets_nor_the_manual_offer_deepseeks_retired_model():
+    offered = [preset.model for preset in PRESETS]
+    offered += [page.read_text() for page in (ROOT / "docs").rglob("*.md")]
+    assert not any("deepseek-chat" in each for each in offered)
+    assert sum("deepseek-flash" in each for each in offered) > 1
+
+
+async def test_a_model_may_think_for_a_minute_before_it_plans(tmp_path, monkeypatch):
+    """While it thinks, the event loop's clock is put forward a second at a time."""
+    loop, ahead, monotonic = asyncio.get_running_loop(), [0], time.monotonic
+    monkeypatch.setattr(loop, "time", lambda: monotonic() + ahead[0])
+    parts = ["What is the ferry fare?", "Who runs the ferry?"]
+
+    async def thinking(_call):
+        for _ in range(60):
+            ahead[0] += 1
+            await asyncio.sleep(0.001)
+        return {"research_type": "concept", "sub_questions": [{"text": text} for text in parts]}
+
+    async with (
+        stand_in(thinking) as server,
+        bench(tmp_path, lease_seconds=3600, **server.settings) as desk,
+    ):
+        library = await desk.library({"ferry.md": "The fare is 3 euros."})
+        task = Task("Tell me about the ferry fare and who runs the ferry.", library_ids=(library,))
+        record = await desk.desk.records.create(desk.user, task)
+        desk.desk.runs.runtime = SimpleNamespace(bus_is_ready=True, nudge=lambda: None)
+        planning = asyncio.create_task(desk.desk.planning.plan(desk.user, record.id, clarify=False))
+        while not (planning.done() or await desk.due()):
+            await asyncio.sleep(0.01)
+        await desk.drain()
+        await planning
+        assert [part.text for part in (await desk.record(record.id)).plan.sub_questions] == parts
 
 
 def test_the_sdk_is_not_imported_until_a_model_is_called():
