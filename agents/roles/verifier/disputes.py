@@ -21,6 +21,7 @@ from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.reading import read_answers
 from factdesk.agents.roles.verifier.reading_zh import is_its_answer, proposed_answers
 from factdesk.agents.roles.verifier.scope import Scope
+from factdesk.agents.text.quantities import agree
 
 SURE = 3.0  # the logit by which an answer must beat "no answer" to raise a conflict
 POSSIBLE = -5.0  # enough for a figure of the kind asked for, or where two sentences are alike
@@ -49,7 +50,9 @@ async def disputes_among(asked: Asked, passages: list[Passage], models: Models) 
     read: list[Answer] = []
     if asked.has_one_answer and asked.language == "en":
         # The model is slow, so it reads the rest only to see which side they take.
-        read = await _read_in_english(asked, _with_rivals(asked, best), scope, models)
+        contested = _with_rivals(asked, best)
+        if not _rules_suffice(asked, contested, scope):
+            read = await _read_in_english(asked, contested, scope, models)
         if found := [pair for pair in combinations(read, 2) if _read_as_rivals(*pair, scope)]:
             everyone = await _read_in_english(asked, best, scope, models)
             return [_with_further_sides(found, everyone, scope)]
@@ -118,6 +121,22 @@ def _with_rivals(asked: Asked, passages: list[Passage]) -> list[Passage]:
         for passage in (one, other)
     }
     return [passage for passage in passages if passage in contested]
+
+
+def _rules_suffice(asked: Asked, passages: list[Passage], scope: Scope) -> bool:
+    """Each has one figure that could be its answer, and any two agree or plainly clash."""
+    figures = {passage: [*filter(asked.could_be, passage.figures)] for passage in passages}
+    if asked.kind not in ("date", "figure") or any(len(own) != 1 for own in figures.values()):
+        return False
+    clashing = {
+        frozenset(answer.passage for answer in pair)
+        for pair, clash in _suspects(asked, passages)
+        if clash.is_plain and _bears_on(asked, pair, scope)
+    }
+    return all(
+        agree(figures[one][0], figures[other][0]) or {one, other} in clashing
+        for one, other in combinations(passages, 2)
+    )
 
 
 async def _read_in_english(
