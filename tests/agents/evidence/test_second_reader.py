@@ -132,3 +132,19 @@ def test_settings():
     assert SecondReaders(kept_near).reader(None, caller).model == "near"
     with pytest.raises(BadInput, match="judge_model"):
         SecondReaders(Settings(judge_url="http://127.0.0.1/v1"))
+
+
+async def test_a_whole_draft_is_one_call_with_several_plants_and_a_slip_is_asked_about_alone():
+    said = [f"You pay a fee for a permit{', truly' * n}." for n in range(14)]
+
+    def respond(call):
+        reply = reader(words="permit fee", real=said)(call)
+        slips = [item["id"] for item in call.material["sentences"] if item["sentence"] == said[0]]
+        kept = [each for each in reply["verdicts"] if each["id"] not in slips or server.calls[1:]]
+        return {"verdicts": kept}
+
+    request = request_for(*(Sentence(f"s{n}", "claim", t, ("c",)) for n, t in enumerate(said)))
+    async with stand_in(respond) as server:
+        checked = await check(request, SourceLoader(GUIDE), credulous(), second_at(server))
+    assert [len(call.material["sentences"]) for call in server.calls] == [16, 2]
+    assert {verdict.basis for verdict in checked.verdicts} == {"two_readers"}

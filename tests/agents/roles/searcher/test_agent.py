@@ -235,3 +235,46 @@ async def test_it_fills_a_comparisons_cells_with_words_that_the_line_has(search)
     cells = (SubQuestion(f"q{n}", "What is paid?", row="Paid", column=str(n)) for n in (1, 2))
     found = await search(respond, then=finding(FILES, *cells))
     assert [each.answer for each in found.candidates if not each.reserve] == ["3 euros", ""]
+
+
+async def test_a_quick_question_of_three_steps_on_the_web_takes_six_calls(search):
+    hops = {
+        "Halvorsen Yards": "Halvorsen Yards is in Skarvik.",
+        "Skarvik": "Skarvik lies on Lake Orm.",
+    }
+    question, said = "Where did the Kittiwake first float?", "The Kittiwake was made on Lake Orm."
+
+    def respond(call):
+        material = call.material
+        if call.step == "plan":
+            return {"research_type": "concept", "sub_questions": [{"text": question}]}
+        if call.step == "search":
+            unread = [name for name, text in hops.items() if text not in lines_in(call)]
+            return (
+                use("search_web", query=unread[0])
+                if unread
+                else answer(call, BUILDER, *hops.values())
+            )
+        if call.step == "section":
+            return {"paragraphs": [{"sentences": [{"text": said, "evidence": [1, 2, 3]}]}]}
+        words = next(iter(material["passages"].values()))["text"]
+        verdicts = (
+            {"verdict": "supported", "words": words}
+            if item["sentence"] == said
+            else {"verdict": "narrow", "words": item["sentence"]}
+            for item in material["sentences"]
+        )
+        return {
+            "verdicts": [
+                {"id": i["id"]} | v for i, v in zip(material["sentences"], verdicts, strict=True)
+            ]
+        }
+
+    async def research(desk, model):
+        report = await desk.bench.report(await desk.research(question, web=True))
+        return [s.text for s in report.sentences() if s.kind == "claim"], model.calls
+
+    pages = [("Kittiwake", BUILDER), *hops.items()]
+    stated, calls = await search(respond, pages=pages, then=research)
+    assert [call.step for call in calls] == ["plan", *["search"] * 3, "document", "check"]
+    assert stated == [said]

@@ -1,5 +1,6 @@
 """From a model's reply to a section, with no run around it."""
 
+import pytest
 from msgspec.structs import replace
 
 from factdesk.agents.roles.writer.prose.editing import finished
@@ -44,3 +45,47 @@ def test_a_call_to_act_that_repeats_the_sources_plan_is_checked_as_a_fact():
     for mood, kind in (("plan", "claim"), ("result", "judgement")):
         section = written(["We will cut fares."], {"sentences": [call]}, Context(mood=mood))
         assert [sentence.kind for sentence in section.sentences] == [kind]
+
+
+BOATS = [
+    f"The {boat} has {seats} seats." for boat, seats in (("Tern", 20), ("Gull", 35), ("Auk", 50))
+]
+
+
+def test_a_paragraph_may_hold_a_table_with_a_note_on_its_gaps_and_a_chart():
+    cells = [
+        {"subject": text.split()[1], "aspect": "Seats", "text": text.split()[3], "evidence": at}
+        for at, text in enumerate(BOATS, 1)
+    ]
+    cells.append({"subject": "Tern", "aspect": "Bar", "text": "on deck", "evidence": 4})
+    said = [{"text": "The Auk is the largest boat.", "evidence": [1, 2, 3]}]
+    paragraph = {"sentences": said, "table": cells, "chart": "Seats"}
+    section = written([*BOATS, "The Tern has a bar on deck."], paragraph)
+    _, table, note, chart = section.blocks
+    texts = {sentence.id: sentence.text for sentence in section.sentences}
+    assert [texts[row[0]] for row in table.rows[1:]] == ["Tern", "Gull", "Auk"]
+    assert texts[note.sentence_ids[0]].startswith("A dash")
+    assert [texts[id_][-2:] for id_ in chart.sentence_ids] == ["20", "35", "50"]
+
+
+def test_a_passage_that_is_no_code_is_shown_as_a_cited_quote():
+    caption = "Figure 2: Seats on each ferry."
+    said = [{"text": "The Tern seats 20.", "evidence": "E1"}]
+    section = written([BOATS[0], caption], {"sentences": said, "show": "E2"})
+    assert [block.kind for block in section.blocks] == ["paragraph", "paragraph"]
+    assert (section.sentences[-1].text, section.sentences[-1].kind) == (caption, "claim")
+
+
+@pytest.mark.parametrize(
+    ("link", "stays"),
+    [
+        ("今天，我们在这里召开渡轮座谈会。", True),
+        ("下面，我讲三点意见。", True),
+        ("今天，我们召开破产清算善后追责问罪大会。", False),
+        ("This section describes the arrest of the corrupt harbour master.", False),
+    ],
+)
+def test_a_link_names_little_that_it_was_not_given(link, stays):
+    said = [{"kind": "link", "text": link}, {"text": "渡轮准点运行。", "evidence": "E1"}]
+    section = written(["渡轮全年准点运行，座谈会如期举行。"], {"sentences": said})
+    assert (link in [sentence.text for sentence in section.sentences]) == stays

@@ -63,11 +63,11 @@ async def test_an_answer_that_drew_on_something_brought_along_is_not_passed_on(f
     assert plan.material["conversation"][1] == {"asked": "Any news?", "answered": ""}
 
 
-async def test_shorter_and_conclusion_first_is_obeyed_though_the_writer_runs_on(first):
+async def test_feedback_on_length_and_order_is_obeyed_though_the_writer_runs_on(first):
     def obliging(call):
         if call.step != "outline":
             return model(call)
-        assert "version of 24 words" in call.instructions
+        assert f"version of {first.words:.0f} words" in call.instructions
         findings, answer = reversed(model(call)["sections"])
         return {"sections": [findings | {"words": 20}, answer | {"words": 20}]}
 
