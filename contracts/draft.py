@@ -35,7 +35,6 @@ Note = Literal[
     "see_other_sections",
     "greeting",
     "thanks",
-    "empty_cells",
 ]
 # What a language model is asked to write in a section. Empty: it holds quotes in any case.
 Form = Literal["", "answer", "findings", "opinion", "advice", "outlook", "overview", "indicators"]

@@ -127,7 +127,10 @@ def settle(statement: Statement, evidence: Evidence) -> Ruling | None:
         return min(found, key=lambda ruling: ruling.verdict != "reject")
     for name in chinese_names(statement.text) if evidence.same_language else ():
         if not any(all(map(reading.has, terms(name))) for reading in evidence.readings):
-            return _missing(statement, evidence, name)
+            # The few lines that were gathered may all be from its other sources.
+            cited = statement.sources if statement.only_cited else ()
+            if len(cited) < 2 or not any(name in source.document.text for source in cited):
+                return _missing(statement, evidence, name)
     return overreach(statement, evidence) or undecided(statement, evidence)
 
 

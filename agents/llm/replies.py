@@ -29,7 +29,7 @@ _LINK = re.compile(
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,2000}\)")
 _MARK = r"[EP]?\d{1,3}(?:\s*[,，、;–-]\s*[EP]?\d{1,3}){0,20}"
 _NUMBER_MARK = re.compile(rf" ?(?:[\[【]\^?{_MARK}[\]】]|[(（](?=E){_MARK}[)）])")
-_EMPHASIS = re.compile(r"\*\*|`|^(?:#{1,6}|[-*•]|\d{1,2}[.)]) ")
+_EMPHASIS = re.compile(r"\*\*|^(?:#{1,6}|[-*•]|\d{1,2}[.)]) ")
 
 
 def _as_ids(value: object) -> object:
@@ -46,10 +46,12 @@ def without_thinking(text: str) -> str:
     return _THOUGHT_STARTS.split(_THOUGHT_ENDS.split(text)[-1])[0].strip()
 
 
-def plain(text: str) -> str:
+def plain(text: str, *, code_spans: bool = False) -> str:
     """One line with no markup and no number marks: code writes those."""
     text = _MARKDOWN_LINK.sub(r"\1", one_line(text))
-    return one_line(_EMPHASIS.sub("", _NUMBER_MARK.sub("", text)))
+    text = _EMPHASIS.sub("", _NUMBER_MARK.sub("", text))
+    are_paired = text.count("`") % 2 == 0 and "``" not in text
+    return one_line(text if code_spans and are_paired else text.replace("`", ""))
 
 
 def links_in(text: str) -> list[str]:

@@ -45,6 +45,8 @@ def needs_of(content: Content, conflicts: Sequence[ReportConflict]) -> Iterator[
 
 def note_on(section: Section, content: Content, needs: Sequence[ReportNeed], say: Phrases) -> str:
     """How many passages or changes there were, where the section does not have them all."""
+    if section.model and not section.setback:  # a model spreads a need over its sections
+        return ""
     counted = {n.id: n for n in needs if n.way in ("all", "changes") and 0 < n.shown < n.found}
     cited = {id_ for sentence in section.sentences for id_ in sentence.claim_ids}
     own = {n for claim in content.ledger if claim.id in cited for n in claim.sub_question_ids}

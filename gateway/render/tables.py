@@ -21,6 +21,9 @@ def table_of(rows: Sequence[Sequence[str]], setter: Statements) -> Iterator[Elem
     values = {cell.sentence_id: cell.value for cell in cells_of(rows, texts)}
     width = max(map(len, rows))
     padded = [(*row, *[""] * (width - len(row))) for row in rows]
+    single = {id_ for id_ in texts if sentences[id_].basis == "single_source"}
+    if values and single >= set(values):  # a mark on every cell would set none apart
+        single = set()
 
     def cell(id_: str, is_head: bool) -> Line:
         if not id_:
@@ -32,12 +35,11 @@ def table_of(rows: Sequence[Sequence[str]], setter: Statements) -> Iterator[Elem
             shown = setter.sentence(sentence)
         else:
             return (setter.sentence(sentence, unwrap(sentence.attribution)),)
-        return (replace(shown, aside="†" * (sentence.basis == "single_source")),)
+        return (replace(shown, aside="†" * (id_ in single)),)
 
     yield Table(tuple(tuple(cell(id_, not at) for id_ in row) for at, row in enumerate(padded)))
-    single = any(sentences[id_].basis == "single_source" for id_ in texts)
     empty = bool(values) and not all(map(all, padded[1:]))
-    if notes := ["table_single"] * single + ["table_empty"] * empty:
+    if notes := ["table_single"] * bool(single) + ["table_empty"] * empty:
         yield Paragraph((Text(say.join("space", map(say, notes))),), "note")
 
 

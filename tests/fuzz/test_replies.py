@@ -54,7 +54,8 @@ def test_a_models_text(reply):
         storable(str(fault))
     else:
         storable(prose.model_dump())
-    assert all(without_links(plain(text)).isprintable() for text in json_texts(reply))
+    pieces = json_texts(reply, {"S1": "s"})
+    assert all(without_links(plain(text)).isprintable() for _, text in pieces)
 
 
 CHUNK = {

@@ -151,10 +151,14 @@ def _as_chosen(found: Found, assignment: Assignment, chosen: Chosen) -> Found:
         own = [replace(c, relevance=round(NEXT_BEST**at, 4)) for at, c in enumerate(made)]
         own += quotes[need.id].candidates()
         by_rules = [each for each in found.candidates if each.sub_question_id == need.id]
+        if chosen.queries and own and _sources(own[:1]).isdisjoint(_sources(by_rules)):
+            # It took a further search, so the rules' passages answer an earlier step.
+            by_rules = [each for each in by_rules if each.corrects]
         candidates += _with_the_rules(_cell(own, by_rules) if need.is_cell else own, by_rules)
         ended = Coverage(need.id, "thin" if need.id in chosen.incomplete else "answered")
+        ended = replace(ended, found=sum(bool(each.amendment) for each in by_rules))
         coverage[need.id] = ended if own else replace(ended, state="unanswered")
-    cited = {c.source_id for candidate in candidates for c in candidate.citations}
+    cited = _sources(candidates)
     cards = (*chosen.cards, *found.sources)
     return replace(
         found,
@@ -163,6 +167,10 @@ def _as_chosen(found: Found, assignment: Assignment, chosen: Chosen) -> Found:
         queries=tuple(dict.fromkeys((*found.queries, *chosen.queries))),
         coverage=tuple(coverage.values()),
     )
+
+
+def _sources(candidates: Sequence[Candidate]) -> set[str]:
+    return {citation.source_id for each in candidates for citation in each.citations}
 
 
 def _quotes(assignment: Assignment, chosen: Chosen) -> dict[str, Quotes]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from factdesk.agents.evidence.parties import names
 from factdesk.agents.roles.writer.attribution import short_attribution
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.tables import tidied
@@ -123,6 +124,8 @@ def _attributed(section: Section, material: Material) -> Section:
         unofficial = {_lead(claim, material) for each in cited.values() for claim in each} - {""}
         is_lone = len(unofficial) == 1 and outlined.names_sources
         named = named if is_the_only_one else set()
+        if is_the_only_one and _goes_without_saying(facts, material):
+            named |= unofficial
         for sentence in facts:
             claims = cited[sentence.id]
             owed = (_lead(c, material) for c in claims if is_lone or _needs_warning(c, material))
@@ -136,6 +139,15 @@ def _attributed(section: Section, material: Material) -> Section:
                 whose = quote(material.request, claims[0]).attribution
             sentences[sentence.id] = replace(sentence, attribution=whose)
     return replace(section, sentences=tuple(sentences.values()))
+
+
+def _goes_without_saying(facts: Sequence[Sentence], material: Material) -> bool:
+    """The only source needs no naming if the text names it, or it has a file's name alone."""
+    card = material.request.sources[0]
+    subjects = (material.claims[id_].context.subject for fact in facts for id_ in fact.claim_ids)
+    known_as = {card.about.title, card.about.issuer, *subjects} - {""}
+    is_named = any(names(fact.text, name) for name in known_as for fact in facts)
+    return (is_named or not card.about.title) and not (card.retracted or card.abstract_only)
 
 
 def _stands_in(sentence: Sentence) -> bool:

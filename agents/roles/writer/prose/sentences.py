@@ -34,7 +34,7 @@ _STOPS = tuple('.!?。！？”":：')
 
 
 def sentence_text(text: str) -> str:
-    text = plain(text[: 2 * LONGEST_CHARACTERS]).rstrip(",;，；")
+    text = plain(text[: 2 * LONGEST_CHARACTERS], code_spans=True).rstrip(",;，；")
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[1]
     if not text or text.endswith(_STOPS):

@@ -9,10 +9,9 @@ from factdesk.agents.llm.replies import plain
 from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
 from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
 from factdesk.agents.roles.writer.prose.shapes import Cell
-from factdesk.agents.roles.writer.write import frame
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.years import is_date, is_measure
-from factdesk.contracts.draft import Group, Layout, Section, Sentence
+from factdesk.contracts.draft import Layout, Section, Sentence
 from factdesk.contracts.language import count_words
 from factdesk.contracts.tables import cell_sentence, cells_of
 
@@ -40,7 +39,6 @@ def lay_out(offered: Sequence[Cell], chart: str, builder: SentenceBuilder) -> Se
 
     rows, columns = (list(dict.fromkeys(place[side] for place in cells)) for side in (0, 1))
     charted = [_label(chart)] if chart else []
-    is_gapped = FEWEST_CELLS <= len(cells) < len(rows) * len(columns)
     if all(map(is_date, columns)):
         columns.sort(key=lambda column: [q.value for q in quantities(column)])
         if material.kind == "indicators" and not charted:
@@ -55,10 +53,8 @@ def lay_out(offered: Sequence[Cell], chart: str, builder: SentenceBuilder) -> Se
     series = ([id_ for at, id_ in ids.items() if id_ and head in at] for head in charted)
     charts = [Layout("chart", tuple(each)) for each in series][:MOST_CHARTS]
     sentences = {s.id: s for s in (*heads.values(), *cells.values())}
-    told = [frame(material.request, Group(), "empty_cells")] * is_gapped
-    notes = (Layout("paragraph", (each.id,)) for each in told)
-    blocks = (Layout("table", rows=tuple(grid)), *notes, *charts)
-    return tidied(Section("", "", (*sentences.values(), *told), blocks))
+    blocks = (Layout("table", rows=tuple(grid)), *charts)
+    return tidied(Section("", "", tuple(sentences.values()), blocks))
 
 
 def reworded_cell(section: Section, old: Sentence, said: str) -> str:

@@ -52,7 +52,7 @@ BOATS = [
 ]
 
 
-def test_a_paragraph_may_hold_a_table_with_a_note_on_its_gaps_and_a_chart():
+def test_a_paragraph_may_hold_a_table_and_a_chart():
     cells = [
         {"subject": text.split()[1], "aspect": "Seats", "text": text.split()[3], "evidence": at}
         for at, text in enumerate(BOATS, 1)
@@ -61,10 +61,9 @@ def test_a_paragraph_may_hold_a_table_with_a_note_on_its_gaps_and_a_chart():
     said = [{"text": "The Auk is the largest boat.", "evidence": [1, 2, 3]}]
     paragraph = {"sentences": said, "table": cells, "chart": "Seats"}
     section = written([*BOATS, "The Tern has a bar on deck."], paragraph)
-    _, table, note, chart = section.blocks
+    _, table, chart = section.blocks
     texts = {sentence.id: sentence.text for sentence in section.sentences}
     assert [texts[row[0]] for row in table.rows[1:]] == ["Tern", "Gull", "Auk"]
-    assert texts[note.sentence_ids[0]].startswith("A dash")
     assert [texts[id_][-2:] for id_ in chart.sentence_ids] == ["20", "35", "50"]
 
 

@@ -353,7 +353,7 @@ async def test_a_trend_has_a_table_a_chart_a_derived_figure_and_an_outlook(run, 
     assert (
         "|  | 2023 | 2024 |\n| --- | --- | --- |\n| Passengers on ferries | 2.1 m" in done.markdown
     )
-    assert "| Cancellations | — | 112†" in done.markdown and DOUBTED not in done.markdown
+    assert "| Cancellations | — | 112[" in done.markdown and DOUBTED not in done.markdown
     (chart,) = [b for b in done.report.sections[2].blocks if b.kind == "chart"]
     assert [(p.label, p.value) for p in chart.points] == [("2023", 2.1e6), ("2024", 2.4e6)]
 
