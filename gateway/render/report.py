@@ -182,6 +182,13 @@ def _is_quoted(text: str, citations: Sequence[Citation]) -> bool:
     return any(pieces) and all(piece in quotes for piece in pieces)
 
 
+def _in_prose(sentence: ReportSentence) -> ReportSentence:
+    """Those who write for an office repeat its official wording without quotation marks."""
+    is_bare = not (sentence.attribution or sentence.amendment)
+    is_repeated = is_bare and sentence.basis == "official_text"
+    return replace(sentence, quoted=False) if is_repeated else sentence
+
+
 class _View:
     def __init__(
         self, content: Content, kept_by: dict[str, str], settled: dict[str, Settlement]
@@ -225,6 +232,8 @@ class _View:
                 blocks.append(replace(block, grid=b.kind == "grid"))
                 number += len(b.sentence_ids) if numbered else 0
             sentences = tuple(map(self.sentence, section.sentences))
+            if section.model and not section.setback:
+                sentences = tuple(map(_in_prose, sentences))
             note = note_on(section, self.content, needs, self.say)
             yield charted(ReportSection(section.id, section.title, sentences, tuple(blocks), note))
 
