@@ -79,10 +79,11 @@ def _gaps(
                 yield say(f"limit_{key}_cells", count=cells)
     # The Searcher offers no more of a long list than there may be room for.
     offered = Counter(id_ for claim in content.ledger for id_ in claim.sub_question_ids)
-    if any(each.model and not each.setback for each in content.outputs.draft.sections):
-        offered = Counter({need.id: need.shown for need in needs})  # no section has said so
     listed = (need for need in needs if need.way in ("all", "changes"))
-    if count := len(left_out) + sum(need.found - offered[need.id] for need in listed):
+    if any(each.model and not each.setback for each in content.outputs.draft.sections):
+        if count := len(left_out) + sum(need.found - need.shown for need in listed):
+            yield say("limit_selected", count=count)
+    elif count := len(left_out) + sum(need.found - offered[need.id] for need in listed):
         length = content.inputs.task.word_budget * (2 if say.language == "zh" else 1)
         yield say("limit_length", count=count, length=say("length", count=length))
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from factdesk.agents.roles.writer.prose.editing import finished
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.paragraphs import lay_out
-from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text
 from factdesk.agents.roles.writer.prose.shapes import Prose
 from factdesk.contracts.context import Context
 from factdesk.contracts.draft import OutlineSection
@@ -88,3 +88,11 @@ def test_a_link_names_little_that_it_was_not_given(link, stays):
     said = [{"kind": "link", "text": link}, {"text": "渡轮准点运行。", "evidence": "E1"}]
     section = written(["渡轮全年准点运行，座谈会如期举行。"], {"sentences": said})
     assert (link in [sentence.text for sentence in section.sentences]) == stays
+
+
+@pytest.mark.parametrize(
+    ("offered", "kept"),
+    [("Call **`run`** first", "Call `run` first."), ("Call `run first", "Call run first.")],
+)
+def test_a_name_from_code_keeps_its_backticks_if_they_pair(offered, kept):
+    assert sentence_text(offered) == kept

@@ -97,9 +97,7 @@ async def test_a_capable_models_document_comes_through(name, most_calls, has, tm
 
     sections = done.content.outputs.draft.sections
     offered, tokens = sum(section.offered for section in sections), done.usage.meters["tokens"].used
-    print(
-        f"{name}: {done.usage.calls} calls, {tokens} tokens, {stopped(sections)} of {offered} stopped"
-    )
+    print(f"{name}: {done.usage.calls} calls, {tokens} tokens, {stopped(sections)} of {offered}")
     assert done.report.review_state == "ready_for_human_review"
     assert [words for words in has if words not in done.markdown] == []
     assert not any(section.setback for section in sections)

@@ -296,6 +296,12 @@ async def test_the_only_source_of_a_document_is_named_once(run):
     assert done.markdown.count("According to") == 1
 
 
+async def test_the_only_source_goes_unnamed_if_it_has_only_a_files_name(tmp_path):
+    files = {"notes-2.txt": " ".join([CARRIED, FOG, ROOM])}
+    done = await researched(tmp_path, QUESTION, files, {"q1": [CARRIED, FOG]}, faithful())
+    assert GOOD_ANSWER in done.markdown and "According to" not in done.markdown
+
+
 async def test_a_shorter_outline_is_kept_to(run):
     model = faithful([say(ROOMY, "room"), say("Cancellations numbered 112 in 2024.", "Fog")])
     planned = model._planned
