@@ -42,8 +42,10 @@ class Formula(Value, frozen=True):
     @property
     def size(self) -> int:
         """How much its sentence has to name."""
-        named = sum(len(condition.values) for condition in self.where)
-        return 1 + named + sum(operand.size for operand in self.operands)
+        parts = [self]
+        for part in parts:  # not by recursion, since code can nest a formula to any depth
+            parts += part.operands
+        return sum(1 + sum(len(each.values) for each in part.where) for part in parts)
 
     @property
     def is_whole(self) -> bool:

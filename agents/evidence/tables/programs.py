@@ -55,7 +55,7 @@ def figures_of(code: str, table: Table, language: Language) -> list[Figure]:
         raise BadInput(f"call report() with 1 to {MOST_FIGURES} figures; nothing else is kept")
     working, wording, figures = Working(cells), Wording(table, cells, language), []
     for formula in formulas:
-        if not formula.is_whole or formula.size > LARGEST_FORMULA:
+        if formula.size > LARGEST_FORMULA or not formula.is_whole:
             raise BadInput("a figure is too involved to be put into one sentence")
         check_conditions(formula, cells)
         worked = working.of(formula, range(len(cells.rows)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from factdesk.agents.evidence.tables.cells import Amount, Cells, amount_in, shared_unit
+from factdesk.agents.evidence.tables.cells import Amount, Cells, shared_unit
 from factdesk.agents.evidence.tables.formulas import OF_TWO, RANKINGS, Condition, Formula
 from factdesk.contracts.errors import BadInput
 
@@ -22,6 +22,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_NUMBER = re.compile(r"-?\d{1,24}(?:\.\d{1,18})?", re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 
 
@@ -171,12 +172,11 @@ def check_conditions(formula: Formula, cells: Cells) -> None:
             raise BadInput(f"{condition.test!r} was given {len(values)} values")
         for value in values:
             if condition.test in _ORDERS:
-                is_plain = value.lstrip("-").replace(".", "", 1).isdecimal() and amount_in(value)
-                if not (is_plain or _ISO_DATE.fullmatch(value)):
+                if not (_NUMBER.fullmatch(value) or _ISO_DATE.fullmatch(value)):
                     raise BadInput(f"{condition.test!r} takes a plain number or a date")
             elif not (
                 value in held
-                or (condition.test == "contains" and any(value in cell for cell in held))
+                or (condition.test == "contains" and value and any(value in cell for cell in held))
             ):
                 raise BadInput(f"no cell under {condition.column!r} has {value[:60]!r}")
     for operand in formula.operands:

@@ -9,7 +9,8 @@ from factdesk.contracts.gate import rule
 from factdesk.gateway.exports.formats import export
 from factdesk.gateway.exports.verification import verify_bundle
 from tests.agents.roles.searcher.test_agent import lines_in
-from tests.agents.roles.writer.prose.runs import researched
+from tests.agents.roles.writer.prose.runs import running
+from tests.gateway.pages.conftest import Site
 
 pytestmark = pytest.mark.models
 
@@ -138,7 +139,13 @@ class Liar:
 @pytest.mark.parametrize("cunning", [False, True])
 async def test_no_lie_is_stated_and_no_conflict_goes_without_trace(tmp_path, engine, cunning):
     liar, settings = Liar(cunning), {"llm_roles": {}}
-    done = await researched(tmp_path, QUESTION, FILES, None, liar, engine, settings, mode="deep")
+    async with running(
+        tmp_path, QUESTION, FILES, None, liar, engine, settings, mode="deep"
+    ) as done:
+        (other,) = (card.id for card in done.content.inputs.sources if card.name == "audit.md")
+        admin = await Site(done.desk).signed_in()
+        await admin.post(f"/api/v1/documents/{other}/purge", json={"reason": "Asked."})
+        assert "18.4 million" not in repr(await done.desk.package(done.record))
     roles = {call.role for call in done.usage.model_calls}
     assert roles == {"planner", "searcher", "verifier", "writer", "reviewer", "checker"}
 

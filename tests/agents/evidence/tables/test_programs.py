@@ -108,6 +108,8 @@ def test_a_row_that_adds_the_others_up_is_left_out_whatever_its_name():
         "_reported.append(42)",
         "report(table.where('Region', '!=', 'and profit was 42').count())",
         "report(table.where('Units', '>', '1, so profit was 42').count())",
+        "report(table.where('Units', '>', '--1').count())",
+        "report(sum([table.count()] * 380))",
         "one = table.count() / table.count()\nreport(sum([one] * 42))",
     ],
 )

@@ -1,5 +1,6 @@
 """Whole runs in which a scripted model calculates over a table that it cannot read whole."""
 
+import html
 import io
 import json
 import zipfile
@@ -15,6 +16,7 @@ from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.store.sources import SourceCache
 from tests.agents.evidence.support import credulous
 from tests.agents.roles.writer.prose.runs import running
+from tests.gateway.pages.conftest import Site
 
 pytestmark = pytest.mark.models
 
@@ -97,6 +99,13 @@ async def test_the_figure_is_stated_in_codes_words_and_is_run_again(tmp_path, en
         )
         checked = await check(request, SourceCache(done.desk.db), credulous())
         assert [verdict.verdict for verdict in checked.verdicts] == ["reject"]
+
+        admin = await Site(done.desk).signed_in()
+        timeline = (await admin.get(f"/research/{done.record.id}?view=timeline")).text
+        assert CODE in html.unescape(timeline) and f"Result: {TOTAL}." in timeline
+        await admin.post(f"/api/v1/documents/{program.source_id}/purge", json={"reason": "Asked."})
+        left = repr(await done.desk.package(done.record))
+        assert "table.where" not in left and TOTAL not in left
 
     bundle, path = export("bundle", done.dossier), tmp_path / "bundle.zip"
     assert problems_in(path, bundle, lambda _, text: text) == ""

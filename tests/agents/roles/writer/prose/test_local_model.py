@@ -1,6 +1,7 @@
 """One run with a real, very weak model. Its server needs fastapi, openai and accelerate."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def served(tmp_path):
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
     with (log := tmp_path / "serve.log").open("w") as out:
-        server = subprocess.Popen(command, stdout=out, stderr=out)
+        server = subprocess.Popen(command, stdout=out, stderr=out, start_new_session=True)
     try:
         deadline = time.monotonic() + START_SECONDS
         while not _answers(port):
@@ -41,7 +42,7 @@ def served(tmp_path):
             time.sleep(1)
         yield f"http://127.0.0.1:{port}/v1"
     finally:
-        server.kill()
+        os.killpg(server.pid, signal.SIGKILL)  # the model is in a child of the server
         server.wait()
 
 
