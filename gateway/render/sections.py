@@ -136,14 +136,8 @@ class _Section:
         joined = list(statements)
         for at, (one, other) in enumerate(pairwise(statements)):
             apart = other.lead or other.key in self.flow.topics or one.doubt or other.doubt
-            apart = apart or _is_judgement(other)
-            if (
-                apart
-                or one.mark != other.mark
-                or one.label
-                or one.aside
-                or one.quoted != other.quoted
-            ):
+            signed = one.label or one.aside or _is_judgement(other)
+            if apart or signed or one.mark != other.mark or one.quoted != other.quoted:
                 continue
             joined[at] = replace(joined[at], mark=None)
             gap = other.citations[0].start - one.citations[-1].end if one.quoted else -1
