@@ -22,7 +22,7 @@ class LetterEngine:
     """Embeds a text as how often it has each letter."""
 
     def __init__(self, name="letters"):
-        self.name, self.texts = name, []
+        self.name, self.texts, self.reranked = name, [], []
         cosine_scales[name] = Scale()  # so that it is not calibrated
 
     def name_of(self, use):
@@ -30,6 +30,7 @@ class LetterEngine:
 
     async def infer(self, use, pairs):
         if not use.startswith("embed"):
+            self.reranked += [passage for _, passage in pairs]
             return np.full((len(pairs), 1), 8, "f")
         self.texts += [text for text, _ in pairs]
         rows = np.array([[t.lower().count(c) for c in "abcdefghijklmnop"] for t, _ in pairs], "f")
@@ -259,6 +260,16 @@ async def test_a_search_tells_of_documents_without_vectors_where_they_could_matt
     assert await told("List all the fees.") == ["2"]
     await library.add({"c.txt": "申请费为二十元。"})
     assert await told("What is the fee?") == ["1"]
+
+
+async def test_the_reranker_reads_all_close_matches_and_few_of_those_far_behind(library):
+    await library.add({f"{n}.txt": f"Boat {n} lies in the harbour." for n in range(30)})
+    await library.add({"fee.txt": "The mooring fee in the harbour is ten pounds."})
+    await embed_all(library, LetterEngine())
+    await searched(library, "What is the mooring fee in the harbour?", clear := LetterEngine())
+    await searched(library, "What lies in the harbour?", close := LetterEngine())
+    assert (len(clear.reranked), len(close.reranked)) == (8, 24)
+    assert "ten pounds" in clear.reranked[0]
 
 
 async def test_remembered_postings_are_bounded(library, monkeypatch):

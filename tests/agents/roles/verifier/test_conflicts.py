@@ -187,3 +187,16 @@ async def test_whatever_the_text_sides_differ_and_claims_point_at_real_conflicts
         assert set(sides) <= set(texts)
     known = {conflict.id for conflict in result.conflicts}
     assert all(c.conflict_id in known for c in result.claims if c.standing == "disputed")
+
+
+async def test_no_model_reads_passages_that_could_not_contest_each_other():
+    one = source(
+        "a", "Osprey Mill is a granary that Ardent Works built in 1932.", title="Osprey Mill"
+    )
+    other = source(
+        "b", "Eagle Wharf, a landing stage, came from Corvid Marine.", title="Eagle Wharf"
+    )
+    dateless = source("c", "Nobody recalls the year, and all records are lost.")
+    models = Models(NoEngine())
+    assert not (await verified("Who built Osprey Mill?", [one, other], models=models)).conflicts
+    assert not (await verified("When was it built?", [one, dateless], models=models)).conflicts
