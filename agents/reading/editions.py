@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, cmp_to_key
-from itertools import combinations, permutations
+from itertools import combinations
 from pathlib import PurePosixPath
 
 from factdesk.agents.reading.context import Contexts, contexts_of
@@ -212,15 +212,20 @@ def successors(editions: list[Edition]) -> dict[str, str]:
     return newest
 
 
-def _related(editions: list[Edition]) -> set[tuple[Edition, Edition]]:
-    """Each with those that could replace it: they share a name, or end some text."""
-    named: dict[tuple[int, str], list[Edition]] = defaultdict(list)
-    for edition in editions:
-        for name in enumerate((edition.card.document_id, edition.title, edition.file_title)):
-            named[name] += [edition] if name[1] else []
-    pairs = {pair for alike in named.values() for pair in permutations(alike, 2)}
+def _related(editions: list[Edition]) -> Iterator[tuple[Edition, Edition]]:
+    """Each with those that could replace it. Comparing every pair would be quadratic."""
+    named: dict[tuple[str, str], list[Edition]] = defaultdict(list)
+    for each in editions:
+        names = {"id": each.card.document_id, "title": each.title, "file": each.file_title}
+        for kind, name in names.items():
+            named[kind, name] += [each] if name else []
+    for (kind, _), alike in named.items():
+        # Two files called README are no versions unless one says so.
+        for one in (e for e in alike if kind == "id" or e.is_marked or e.is_rule):
+            for other in (other for other in alike if other is not one):
+                yield from ((one, other), (other, one))
     ending = (edition for edition in editions if edition.repeals)
-    return pairs | {(old, new) for new in ending for old in editions if old is not new}
+    yield from ((old, new) for new in ending for old in editions if old is not new)
 
 
 def _replaces(new: Edition, old: Edition) -> bool:

@@ -1,9 +1,14 @@
-# ruff: noqa: E501
+from itertools import permutations
 
+# ruff: noqa: E501
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from factdesk.agents.reading import editions
 from factdesk.agents.reading.editions import histories
+from factdesk.contracts.sources import Source
 from tests.agents.roles.verifier.support import FILLER, source
 
 TERMS = " ".join(FILLER)
@@ -53,3 +58,20 @@ def test_a_rule_whose_day_has_not_come_is_the_last_edition_but_not_in_force():
 )  # fmt: skip
 def test_two_uses_of_one_form_and_two_years_reports_are_no_editions(pair):
     assert lines(*pair) == []
+
+
+NAMES = ("notes.md", "notes_v2.md", "notes_old.md", "other.md")
+TITLES = ("", "港口管理条例", "港口管理条例（草案）", "Notes")
+DATES = ("", "2020", "2024")
+TEXTS = ("船舶应当在指定的泊位停靠，并且按照规定缴纳费用。", "《港口管理条例》同时废止。")
+
+
+@given(st.lists(st.tuples(*map(st.sampled_from, (NAMES, TITLES, DATES, TEXTS))), max_size=6))
+@settings(derandomize=True, deadline=None, max_examples=60)
+def test_only_pairs_that_cannot_replace_each_other_go_uncompared(drawn):
+    found = []
+    for at, (name, title, date, text) in enumerate(drawn):
+        made = source(f"s{at}", text, title=title, date=date)
+        found.append(editions.Edition(Source(replace(made.card, name=name), made.document)))
+    replacing = {(a, b) for a, b in permutations(found, 2) if editions._replaces(b, a)}
+    assert replacing <= set(editions._related(found))
