@@ -126,6 +126,11 @@ async def test_words_taken_out_of_their_place_are_not_a_quote(claim, text):
     assert (await rule_on(claim, text)).verdict != "supported"
 
 
+async def test_the_past_year_is_a_period_and_no_figure_to_be_found():
+    ruling = await rule_on("过去一年，全市新建住房3.5万套。", LAW, models=credulous())
+    assert ruling.verdict == "supported", ruling.reason
+
+
 async def test_a_close_match_is_not_supported():
     neutral = Models(StandIn((0.01, 0.98, 0.01)))
     for claim in ("The harbour opened quietly on 3 May 1998.", "A lease was signed in Oslo."):

@@ -80,7 +80,11 @@ class Replay:
     ("name", "most_calls", "has"),
     [
         ("hearing", 6, ["# Summary of the hearing", "years 11 and 13 would still be given grades"]),
-        ("provinces", 7, ["| 城镇新增就业 | 超143万人", "工业则是浙江最快"]),
+        (
+            "provinces",
+            7,
+            ["| 城镇新增就业 | 超143万人", "## 工业增速浙江最快，区域创新能力广东居首"],
+        ),
     ],
 )
 async def test_a_capable_models_document_comes_through(name, most_calls, has, tmp_path, engine):
