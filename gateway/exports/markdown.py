@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from factdesk.contracts.report import Report
 from factdesk.gateway.render import elements as el
@@ -107,7 +107,7 @@ class _Writer:
         text, runs = "", list(el.runs_of(line))
         for part, following in zip_longest(runs, runs[1:]):
             if isinstance(part, el.Mark):
-                text += f"[{', '.join(map(str, sorted(self.cite(part))))}]"
+                text += f"[{_numbers(self.cite(part))}]"
             elif part.style == "code":
                 text += _code(part.text)
             elif part.style == "strong":
@@ -142,6 +142,13 @@ class _Writer:
             text, link = text + quote_text(note, say), link_of(note.source)
             text = say.join("space", [text, remark])
             yield escape(text) + (f" <{link}>" if link else "")
+
+
+def _numbers(numbers: Iterable[int]) -> str:
+    """Three or more in a row are a range."""
+    runs = groupby(enumerate(sorted(numbers)), key=lambda each: each[1] - each[0])
+    lists = ([str(number) for _, number in run] for _, run in runs)
+    return ", ".join(f"{r[0]}–{r[-1]}" if len(r) > 2 else ", ".join(r) for r in lists)
 
 
 def _stressed(text: str, mark: str, before: str, after: str) -> str:

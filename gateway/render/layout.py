@@ -34,7 +34,6 @@ from factdesk.gateway.render.text import unwrap
 
 # These are read out or sent on, so all that is about the report itself goes into an annex.
 OFFICIAL_TEMPLATES = ("briefing_outline", "speech_draft")
-_REQUEST_LAST = (*OFFICIAL_TEMPLATES, "chapter")  # their readers did not ask for them
 
 
 class Layout:
@@ -54,8 +53,7 @@ class Layout:
 
     @property
     def opening(self) -> tuple[Element, ...]:
-        notice = notice_of(self.report, self.say)
-        return (notice,) if self.report.template in _REQUEST_LAST else (self._details(), notice)
+        return (notice_of(self.report, self.say),)
 
     @cached_property
     def sections(self) -> tuple[Part, ...]:
@@ -68,14 +66,16 @@ class Layout:
         disputed = any(conflict.needs_person for conflict in report.conflicts)
         many_open = report.open_items if len(report.open_items) > OPEN_ITEMS_ON_TOP else ()
         parts: dict[str, Iterable[Element]] = {
-            "details": [self._details()] if report.template in _REQUEST_LAST else [],
             "conflicts": self._conflicts(),
             "related": self._related(),
+            "details": [self._details()],
             "limitations": _listed(report.limitations),
             "open_items": _listed(item.description for item in many_open),
             "overrides": _listed(overrides_of(report, say)),
             "references": [References(self.references)] if self.references else [],
         }
+        if self.is_official:  # an annex opens by saying what it is of
+            parts = {"details": parts.pop("details")} | parts
         titles = {"details": "" if self.is_official else say("annex_title")}
         titles |= {} if disputed else {"conflicts": say("heading_versions")}
         return {

@@ -146,7 +146,8 @@ def _evidence(
     if scanned:
         yield say("limit_ocr", names=say.join("and", (s.name for s in sources if s.id in scanned)))
     if single := {s.text for s in sentences if s.basis == "single_source"}:
-        yield say("limit_single_source", count=len(single))
+        is_sole = len(sources) == 1
+        yield say("limit_sole_source") if is_sole else say("limit_single_source", count=len(single))
 
 
 def _method(

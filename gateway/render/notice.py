@@ -37,7 +37,8 @@ def notice_of(report: Report, say: Phrases) -> Notice:
         text = say(key, version=report.version, count=count)
     places = sum(b.kind == "placeholder" for s in report.sections for b in s.blocks)
     found_nothing = any(item.kind == "no_claims" for item in report.open_items)
-    gaps = "" if found_nothing and len(report.needs) == 1 else gaps_told(report, say)
+    is_whole = all(need.state in ("answered", "disputed") for need in report.needs)
+    gaps = "" if is_whole or (found_nothing and len(report.needs) == 1) else gaps_told(report, say)
     unfilled = [gaps, say("placeholders", count=places) if places else ""]
     parts = [*unfilled, text] if items else [text, *unfilled]  # a list follows its colon
     standing = standing_of(report)

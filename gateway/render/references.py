@@ -45,22 +45,20 @@ def notes_of(
     citations: Iterable[ReportCitation], sources: Mapping[str, ReportSource], say: Phrases
 ) -> tuple[Note, ...]:
     notes = (
-        Note(sources[c.source_id], _place(c, c.place, say), short_place=_short_place(c, say))
+        Note(sources[c.source_id], _place(c, 2, say), short_place=_place(c, 1, say))
         for c in citations
     )
     return tuple(dict.fromkeys(notes))
 
 
-def _place(citation: ReportCitation, place: str, say: Phrases) -> str:
-    return say.join("comma", [place, say("ocr") if citation.ocr else ""])
-
-
-def _short_place(citation: ReportCitation, say: Phrases) -> str:
-    """A page, a sheet or an article is found without its headings; else the lowest one does."""
+def _place(citation: ReportCitation, depth: int, say: Phrases) -> str:
+    """With the lowest `depth` headings. An article needs none, nor does a page in a footnote."""
     locator = citation.locator
-    headings = () if locator.page or locator.sheet or locator.article else locator.headings[-1:]
+    is_exact = locator.article or (depth == 1 and (locator.page or locator.sheet))
+    headings = () if is_exact else locator.headings[-depth:]
     row = locator.row if locator.sheet or not (locator.page or headings) else None
-    return _place(citation, place_of(replace(locator, headings=headings, row=row), say), say)
+    place = place_of(replace(locator, headings=headings, row=row), say)
+    return say.join("comma", [place, say("ocr") if citation.ocr else ""])
 
 
 def short_title(source: ReportSource, say: Phrases, remark: str = "") -> str:

@@ -47,7 +47,9 @@ class Statements:
         doubt = self.doubt(sentence)
         # "Confirmed" beside "contradicted by its source" would tell the reader nothing.
         basis = sentence.basis if not doubt or sentence.basis == "superseded" else None
-        remark = say(f"note_{basis}") if basis in _IN_NOTES else ""
+        # With one source in all, the limitations say so once.
+        is_told = basis in _IN_NOTES and len(self.sources) > 1
+        remark = say(f"note_{basis}") if is_told else ""
         return replace(
             self._cited(sentence.id, sentence, remark),
             words=_words(in_paragraphs(text) if sentence.quoted else text, sentence),

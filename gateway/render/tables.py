@@ -6,7 +6,7 @@ from dataclasses import replace
 from factdesk.contracts.report import ReportBlock, ReportSentence
 from factdesk.contracts.tables import cells_of
 from factdesk.gateway.render.changes import Edition, heads_of, row_of
-from factdesk.gateway.render.elements import Element, Line, Paragraph, Style, Table, Text
+from factdesk.gateway.render.elements import Element, Line, Paragraph, Statement, Style, Table, Text
 from factdesk.gateway.render.grid import Cell, grid_of
 from factdesk.gateway.render.statements import Statements
 from factdesk.gateway.render.text import unwrap
@@ -37,10 +37,26 @@ def table_of(rows: Sequence[Sequence[str]], setter: Statements) -> Iterator[Elem
             return (setter.sentence(sentence, unwrap(sentence.attribution)),)
         return (replace(shown, aside="†" * (id_ in single)),)
 
-    yield Table(tuple(tuple(cell(id_, not at) for id_ in row) for at, row in enumerate(padded)))
+    cells = [[cell(id_, not at) for id_ in row] for at, row in enumerate(padded)]
+    columns = map(_marked_once, zip(*cells, strict=True))
+    yield Table(tuple(zip(*columns, strict=True)))
     empty = bool(values) and not all(map(all, padded[1:]))
     if notes := ["table_single"] * bool(single) + ["table_empty"] * empty:
         yield Paragraph((Text(say.join("space", map(say, notes))),), "note")
+
+
+def _marked_once(column: Sequence[Line]) -> Sequence[Line]:
+    """Where all its cells cite the same places, the column's head carries the mark."""
+    head, *body = column
+    marks = [part.mark for line in body for part in line if isinstance(part, Statement)]
+    is_cited = any(isinstance(part, Statement) and part.mark for part in head)
+    if is_cited or len(marks) < 2 or len(set(marks)) > 1 or marks[0] is None:
+        return column
+    bare = (
+        tuple(replace(part, mark=None) if isinstance(part, Statement) else part for part in line)
+        for line in body
+    )
+    return [(*head, marks[0]), *bare]
 
 
 def grid_table_of(block: ReportBlock, setter: Statements) -> Iterator[Element]:

@@ -40,7 +40,10 @@ def visible(text):
 
 def test_a_chinese_report_reads_as_an_analyst_would_write_it():
     text = markdown(sample("zh").dossier())
-    assert text.startswith("# 停泊许可如何申诉？费用是多少？\n\n**日期**：2026年3月2日")
+    assert text.startswith(
+        "# 停泊许可如何申诉？费用是多少？\n\n> **草稿**：所问3项中有1项未找到答案。"
+    )
+    assert "## 依据与核查说明\n\n**日期**：2026年3月2日" in text
     assert "**范围**：资料库“档案”中的12份文件" in text
     assert "\n根据《汀湾市港口管理条例》第二十条，“持证人认为" in text
     assert "除外。”[1]\n" in text and "原文依据" not in text and "。官方文本。" in text
@@ -54,7 +57,7 @@ def test_numbers_run_on_and_every_mark_leads_to_a_place():
     assert "### What does a mooring cost?\n\n5. Every appeal took five weeks.[7] **\\[Only" in text
     assert "for the holder.”[3, 4]\n" in text
     references = text.partition("## References")[2]
-    assert "2024), Part 3 Appeals › Article 23.\n" in references
+    assert "2024), Article 23.\n" in references
     assert references.count("File: harbour_2024.md.") == 1
     assert "File: review.pdf. Confirmed by independent sources.\n" in references
     assert (

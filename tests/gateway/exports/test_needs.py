@@ -140,7 +140,7 @@ def test_a_cell_shows_its_value_and_its_reference_the_whole_quote():
     word = docx.Document(io.BytesIO(export("docx", grid().dossier())))
     assert word.tables[0].cell(1, 1).text == "5 t[n1]"
     notes = [each.text for each in word.paragraphs if each.style.name == "Table Note"]
-    assert notes[:1] == ["[n1] north.md, p. 3. It reads: “Cargo was 5 t in all.” Single source."]
+    assert notes[:1] == ["[n1] north.md, p. 3. It reads: “Cargo was 5 t in all.”"]
 
 
 def test_the_banner_counts_the_gaps_before_and_after_signing():

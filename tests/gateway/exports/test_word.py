@@ -189,7 +189,7 @@ def test_a_footnote_that_only_repeats_the_one_before_says_so():
     pages = {"Fares rose.": 1, "Pay fell.": 1, "Boats sank.": 2}
     b.section("Views", *(paragraph(b.claim(b.cite(source, k, page=v))) for k, v in pages.items()))
     notes = WordFile(b.dossier()).find("footnotes", "//w:footnote[@w:id>0]//w:t/text()")
-    assert notes == [" a.md, p. 1. Single source.", " Ibid.", " a.md, p. 2. Single source."]
+    assert notes == [" a.md, p. 1.", " Ibid.", " a.md, p. 2."]
 
 
 def test_a_footnote_names_a_source_once_and_leaves_its_headings_to_the_references():
@@ -198,11 +198,8 @@ def test_a_footnote_names_a_source_once_and_leaves_its_headings_to_the_reference
     first = b.cite(source, "Fares rose.", page=1, row=4, headings=("Money", "Fares"))
     b.section("Views", paragraph(b.claim(first, b.cite(source, "Pay fell.", page=2))))
     word = WordFile(b.dossier())
-    assert (
-        word.find("footnotes", "string(//w:footnote[@w:id='1'])")
-        == " a.pdf, p. 1; p. 2. Single source."
-    )
-    assert "p. 1, row 4, Money › Fares; p. 2" in word.texts("Bibliography")[0]
+    assert word.find("footnotes", "string(//w:footnote[@w:id='1'])") == " a.pdf, p. 1; p. 2."
+    assert "p. 1, Money › Fares; p. 2" in word.texts("Bibliography")[0]
 
 
 def test_a_speechs_greeting_is_not_indented():

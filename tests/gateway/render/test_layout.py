@@ -8,6 +8,7 @@ import lxml.html
 import pytest
 
 from factdesk.contracts.context import Context
+from factdesk.contracts.draft import Layout as Block
 from factdesk.contracts.phrases import Phrases
 from factdesk.gateway.exports import formats
 from factdesk.gateway.exports.formats import export
@@ -144,3 +145,25 @@ def test_a_speech_keeps_the_request_out_of_what_is_read_aloud():
     )
     assert b.task.question in annex and b.task.question not in spoken
     assert "Draft" in spoken
+
+
+def test_a_run_of_references_is_a_range_and_a_sole_source_is_told_once():
+    b = Builder()
+    source = b.source("a.pdf", "Fares rose. Pay fell. Boats sank.")
+    quotes = enumerate(("Fares rose.", "Pay fell.", "Boats sank."), 1)
+    b.section("Views", paragraph(b.claim(*(b.cite(source, q, page=n) for n, q in quotes))))
+    text = markdown(b)
+    assert "[1–3]" in text
+    assert "Single source." not in text and text.count("rests on one source") == 1
+
+
+def test_a_column_whose_cells_cite_one_place_has_one_mark():
+    b = Builder()
+    source = b.source("a.pdf", "Fares rose. Pay fell. Boats sank. Nets tore.")
+    pages = {"Fares rose.": 1, "Pay fell.": 2, "Boats sank.": 1, "Nets tore.": 3}
+    cells = [b.claim(b.cite(source, quote, page=page)) for quote, page in pages.items()]
+    heads = (b.frame("North"), b.frame("South"))
+    b.section("Views", Block("table", rows=(heads, tuple(cells[:2]), tuple(cells[2:]))))
+    text = markdown(b)
+    assert "| North[1] | South |" in text
+    assert (text.count("[1]"), text.count("[2]"), text.count("[3]")) == (1, 1, 1)
