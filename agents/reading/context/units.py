@@ -29,12 +29,20 @@ def units_of_rows(document: Document) -> dict[int, str]:
         is_prose = not is_row and block.end - block.start > PROSE_CHARACTERS
         if (used and is_prose) or section != (block.locator.headings, block.locator.sheet):
             unit, section = "", (block.locator.headings, block.locator.sheet)
-        if note := _NOTE.search(document.text, block.start, block.end):
+        note = _NOTE.search(document.text, block.start, block.end)
+        own = _of_row(document.text[block.start : block.end]) if is_row else ""
+        if note and not own:
             unit, used = note["zh"] or note["en"], False
         if is_row:
-            # 生产总值（亿元） gives the unit of its own row, unless other cells have theirs.
-            own = _IN_LABEL.findall(document.text, block.start, block.end)
-            label = SEMICOLON.split(document.text[block.start : block.end])[0]
-            is_own = len(own) == 1 and _IN_LABEL.search(label)
-            units[block.start], used = own[0] if is_own else kept.get(block.start, unit), True
+            units[block.start], used = own or kept.get(block.start, unit), True
     return units
+
+
+def _of_row(row: str) -> str:
+    """生产总值（亿元） and "Revenue (£ million)" give the unit of their own row alone."""
+    label, *cells = SEMICOLON.split(row)
+    if len(own := _IN_LABEL.findall(row)) == 1 and _IN_LABEL.search(label):
+        return str(own[0])
+    note = _NOTE.search(label)
+    names_a_figure = note and cells and any(map(str.isalpha, label[: note.start()]))
+    return note["en"] if note and names_a_figure and note["en"] else ""

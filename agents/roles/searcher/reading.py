@@ -65,7 +65,11 @@ class Reading:
             self.quotes.max_words, lists == "asked" and asks_for_list(asked), terms_of(asked)
         )
         ranges = widen(opened.source.document, spot.statement, wanted)
-        await self.quote_ranges(spot.document, ranges, relevance, marks, spot.span)
+        # A cell shows its answer alone, so the year beside it must be the answer's.
+        at = spot.statement.text.find(marks.answer) if marks.answer and self.need.is_cell else -1
+        start = spot.statement.start + at
+        main = (start, start + len(marks.answer)) if at >= 0 else spot.span
+        await self.quote_ranges(spot.document, ranges, relevance, marks, main)
 
     async def quote_lines(self, spots: list[Spot], relevance: float) -> None:
         """Each by itself, so that a short report can keep the first ones."""

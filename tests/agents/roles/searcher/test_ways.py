@@ -9,6 +9,7 @@ from factdesk.agents.roles.searcher.search import search
 from factdesk.contracts.task import Task
 from factdesk.contracts.work import PlanRequest, SearchRequest
 from tests.agents.reading.library import Library
+from tests.paths import ROOT
 
 pytestmark = pytest.mark.models
 
@@ -106,6 +107,21 @@ async def test_a_growth_rate_only_partly_answers_for_an_amount(ask):
     ((_, candidates, coverage),) = await ask("2021年湖南省技改投资是多少？")
     assert "增长12%" in candidates[0].text
     assert (candidates[0].answer, coverage.state) == ("", "thin")
+
+
+async def test_a_cell_has_the_year_and_the_unit_of_its_own_figure(ask, library):
+    await library.add({path.name: path.read_text() for path in (ROOT / "examples/ports").iterdir()})
+    read = await ask("Compare the revenue and employees of Birch Docks and Cedar Quay in 2024")
+    found = {
+        (need.row, need.column): (own[0].answer, own[0].context.years, own[0].context.unit)
+        for need, own, _ in read
+        if own
+    }
+    assert found == {
+        ("Birch Docks", "revenue"): ("94", (2024,), "£ million"),
+        ("Birch Docks", "employees"): ("655", (2024,), ""),
+        ("Cedar Quay", "revenue"): ("£27 million", (2024,), ""),
+    }
 
 
 async def test_a_year_is_summed_up_by_its_figures_and_not_by_targets_or_greetings(ask):
