@@ -30,6 +30,10 @@ _DEBERTA_V3 = {
 }
 
 
+def makers_digest() -> str:
+    return _digest([Path(__file__).with_name(name).read_bytes() for name in _MAKERS])
+
+
 def can_run(folder: Path, config: dict[str, Any]) -> bool:
     if config.get("model_type") == "deberta-v2":
         is_known = (
@@ -99,9 +103,8 @@ def _compiled(
 ) -> Path:
     """The folder of the graph and the tokenizer. Each model has one, of its newest making."""
     sources = sorted((p.name, p.stat().st_size, p.stat().st_mtime) for p in folder.glob("*.*"))
-    makers = [Path(__file__).with_name(name).read_bytes() for name in _MAKERS]
     own = cache / _digest(folder.resolve(), spec.job, int8)
-    made = own / _digest(sources, makers)
+    made = own / _digest(sources, makers_digest())
     if not made.is_dir():
         own.mkdir(parents=True, exist_ok=True)
         with FileLock(own.with_suffix(".lock")):
