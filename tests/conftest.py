@@ -2,9 +2,12 @@ import pytest
 
 from factdesk.agents.models.client import Models
 from factdesk.agents.models.engine import LocalEngine
+from factdesk.agents.runtime.garbage import collect_seldom
 from factdesk.agents.settings import Settings
 from tests import postgres as postgres_support
 from tests.agents.sources.stand_ins import OPEN_PORTS
+
+collect_seldom()  # as every process of factdesk's does
 
 
 def pytest_addoption(parser):

@@ -2,8 +2,8 @@
 
 import gc
 
-# Imports make a million objects that all stay. At the usual 700, the collector looks through them
-# again and again, which is a third of the time to start.
+# Imports make objects that all stay. At the usual 700, the collector looks through them
+# again and again, which is a fifth or more of the time to start.
 YOUNG_OBJECTS = 50_000
 
 

@@ -20,6 +20,8 @@ QUESTION = (
 FACTDESK = str(Path(sys.executable).with_name("factdesk"))
 PATIENCE = 300
 NEVER = 10**12
+# All is plain HTTP on loopback, and loading certificates would cost each client 30 ms.
+PLAIN = {"trust_env": False, "verify": False}
 
 
 def wait_for(condition, what, pause=0.05):
@@ -91,7 +93,7 @@ class Served:
         address = self.address()
         if address and address["pid"] == self.process.pid:
             with suppress(httpx.TransportError):
-                return httpx.get(f"{address['url']}/readyz", trust_env=False).is_success
+                return httpx.get(f"{address['url']}/readyz", **PLAIN).is_success
         return False
 
     def client(self, token):
@@ -165,8 +167,8 @@ class Client(httpx.Client):
             base_url=f"{url}/api/v1",
             headers={"Authorization": f"Bearer {token}"},
             timeout=PATIENCE,
-            trust_env=False,
             limits=httpx.Limits(max_keepalive_connections=0),
+            **PLAIN,
         )
 
     def call(self, method, path, **options):
