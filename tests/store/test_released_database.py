@@ -9,7 +9,9 @@ from factdesk.gateway.exports.formats import export
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services import storage_copies
 from factdesk.gateway.services.listing import Listing
+from factdesk.store.search import backlog
 from tests import postgres
+from tests.agents.reading.test_index import LetterEngine, embed_all
 from tests.agents.runtime.scripted import FILES, scripted_bench, stated
 from tests.fleet.api import api_of
 from tests.paths import RELEASED
@@ -105,3 +107,18 @@ async def test_0_1_0_opens_whole_and_its_unfinished_work_goes_on(tmp_path, datab
         await desk.desk.authoring.approve_outline(desk.user, held.id)
         await desk.drain()
         assert await stated(desk, held) == await stated(desk, running) == list(FILES.values())
+
+
+@postgres.on_both
+async def test_what_a_release_left_unindexed_is_counted_and_then_embedded(
+    tmp_path, database_kind, request
+):
+    async def pending():
+        async with desk.db.read() as connection:
+            listed = await backlog.backlogs(connection, None)
+            return sum([(await backlog.progress(connection, b.library_id)).pending for b in listed])
+
+    async with opened("database_0009.db", tmp_path, database_kind, request) as desk:
+        assert await pending() > 0
+        await embed_all(desk, LetterEngine())
+        assert await pending() == 0

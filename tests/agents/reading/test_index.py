@@ -34,7 +34,7 @@ class LetterEngine:
             return np.full((len(pairs), 1), 8, "f")
         self.texts += [text for text, _ in pairs]
         rows = np.array([[t.lower().count(c) for c in "abcdefghijklmnop"] for t, _ in pairs], "f")
-        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1)
 
 
 @pytest.fixture

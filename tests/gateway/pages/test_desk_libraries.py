@@ -7,8 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from factdesk.agents.models.client import Models
+from factdesk.agents.reading import embed_next, embedding
 from factdesk.contracts.documents import Block, Document
 from factdesk.gateway.pages.views import check_marks, libraries, sources_text
+from tests.agents.reading.test_index import LetterEngine
 from tests.agents.runtime.scripted import FILES, finished
 from tests.gateway.pages.desk_support import HOSTILE, opened
 from tests.stack.served import EXAMPLES
@@ -145,3 +148,16 @@ def test_each_audited_sentence_is_marked_once_where_it_stands(text, sentences, m
     assert "".join("".join(piece.text for piece in pieces).split()).startswith(
         "".join(text.split())
     )
+
+
+async def test_a_library_shows_how_far_it_is_indexed(site, monkeypatch):
+    monkeypatch.setattr(embedding, "BATCH_PASSAGES", 1)
+    library = await site.bench.library({"a.txt": "Abcd efgh.", "b.txt": "Ijkl mnop."})
+    admin, path = await site.signed_in(), f"/libraries/{library}"
+    await embed_next(site.bench.db, Models(LetterEngine()))
+    shown = (await admin.get(f"/api/v1{path}")).json()
+    assert (shown["pending"], shown["indexed"]) == (1, 0.5)
+    counts = (await opened(admin, path)).get_element_by_id("counts")
+    assert "1 document still being indexed (50% done), about" in counts.text_content()
+    await embed_next(site.bench.db, Models(LetterEngine()))
+    assert "indexed" not in (await opened(admin, path)).get_element_by_id("counts").text_content()
