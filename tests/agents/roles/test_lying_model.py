@@ -170,3 +170,17 @@ async def test_no_lie_is_stated_and_no_conflict_goes_without_trace(tmp_path, eng
     assert done.report.review_state == "needs_human_decision"
     (bundle := tmp_path / "bundle.zip").write_bytes(export("bundle", done.dossier))
     assert verify_bundle(bundle).problems == ()
+
+
+async def test_a_quick_run_with_a_dispute_and_failed_sentences_stays_within_six_calls(
+    tmp_path, engine
+):
+    liar = Liar(cunning=True)
+    liar.plan = lambda *_: {
+        "research_type": "concept",
+        "sub_questions": [{"text": n} for n in NEEDS],
+    }
+    async with running(tmp_path, QUESTION, FILES, None, liar, engine, {"llm_roles": {}}) as done:
+        roles = [call.role for call in done.usage.model_calls]
+    assert roles == ["planner", "searcher", "searcher", "verifier", "writer", "checker"]
+    assert [mark for mark in MARKS if mark in done.markdown] == []
