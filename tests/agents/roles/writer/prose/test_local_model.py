@@ -57,7 +57,7 @@ def _answers(port):
 async def test_a_very_weak_model_completes_a_run_and_nothing_unsupported_stands(
     tmp_path, served, engine
 ):
-    endpoint = {"url": served, "model": MODEL, "context_tokens": 4096, "reply_tokens": 64}
+    endpoint = {"url": served, "model": MODEL, "context_tokens": 4096, "reply_tokens": 300}
     endpoint |= {"at_once": 1, "stall_seconds": 200, "extra": {"temperature": 0}}
     files = {path.name: path.read_bytes() for path in EXAMPLES.iterdir() if path.name.isascii()}
     question = "How many passengers did Neverport ferries carry, and what caused cancellations?"
