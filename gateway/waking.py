@@ -15,6 +15,7 @@ APART_SECONDS = 0.05
 @asynccontextmanager
 async def waking_the_server(settings: Settings, db: Database) -> AsyncIterator[None]:
     ownership, commits = Ownership(settings.home), db.changes.watch("here")
+    is_owed = False  # a commit has been seen, and the server not yet told
 
     async def tell() -> bool:
         """False in the server itself. One that is yet to start will look without being told."""
@@ -35,7 +36,6 @@ async def waking_the_server(settings: Settings, db: Database) -> AsyncIterator[N
                 return
             await asyncio.sleep(APART_SECONDS)
 
-    is_owed = False
     telling = asyncio.create_task(keep_telling())
     try:
         yield

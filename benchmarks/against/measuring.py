@@ -62,6 +62,7 @@ def served_library(tree: Path, options: Namespace) -> dict[str, float]:
         started, _ = timed(server.start)
         print(f"  ready in {started:.1f} s, with {memory(server).total():,.0f} MB")
         indexing, library = timed(lambda: _indexed(server.admin, filing, paragraphs))
+        print(f"  nothing pending after {indexing:.1f} s")
         first, *later = (_run(server.admin, library, question) for question in questions)
         print(f"  first run {first:.1f} s; later ones", *(f"{each:.2f}" for each in later))
         sizes = memory(server)
