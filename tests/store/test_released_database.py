@@ -9,6 +9,9 @@ from factdesk.gateway.exports.formats import export
 from factdesk.gateway.exports.verification import verify_bundle
 from factdesk.gateway.services import storage_copies
 from factdesk.gateway.services.listing import Listing
+from factdesk.gateway.services.story.reviews import StoryReviews
+from factdesk.store import usage
+from factdesk.store.maps import maps
 from factdesk.store.search import backlog
 from tests import postgres
 from tests.agents.reading.test_index import LetterEngine, embed_all
@@ -122,3 +125,37 @@ async def test_what_a_release_left_unindexed_is_counted_and_then_embedded(
         assert await pending() > 0
         await embed_all(desk, LetterEngine())
         assert await pending() == 0
+
+
+@postgres.on_both
+async def test_0_3_0_answers_as_it_did_and_all_its_open_work_goes_on(
+    tmp_path, database_kind, request
+):
+    """It holds a run, a map's build, and a story review whose actor has died."""
+    async with (
+        opened("database_0014.db", tmp_path, database_kind, request) as desk,
+        api_of(desk) as api,
+    ):
+        api.headers["Authorization"] = f"Bearer {desk.token}"
+        for path, then in json.loads(unpacked("database_0014.replies.json")).items():
+            assert as_far_as(then, (await api.get(f"/api/v1{path}")).json()) == then, path
+
+        running, edited, signed = (await Listing(desk.db).page(desk.user, 10))[0]
+        for record, format_ in ((signed, 1), (edited, 2)):
+            dossier = await desk.desk.reports.dossier(desk.user, record.id, with_sources=True)
+            (tmp_path / "b.zip").write_bytes(export("bundle", dossier))
+            now = verify_bundle(tmp_path / "b.zip")
+            then = verify_bundle(RELEASED / f"bundle_of_0.3.0_format_{format_}.zip")
+            assert (now.problems, now.digest, now.accepted) == ((), then.digest, then.accepted)
+            assert record.review_state == "ready_for_integration"
+        source = (await desk.report(edited)).sources[0]
+        assert (await api.get(f"/api/v1/sources/{source.id}/file")).text == FILES["tunnel.md"]
+
+        reviews = StoryReviews(desk.desk)
+        interrupted = (await reviews.activity(desk.user))[0][0]
+        assert (await reviews.finish(desk.user, interrupted.id)).status == "completed"
+        await desk.drain()
+        assert await stated(desk, running) == list(FILES.values())
+        async with desk.db.read() as connection:
+            assert (await maps.get(connection, edited.id)).atlas.graph.nodes
+            assert await usage.tokens_of(connection, desk.user.id, since=0) == 300

@@ -92,7 +92,15 @@ def test_awkward_text_raises_no_false_alarm(tmp_path_factory, pieces):
     assert Unpacked(dossier, tmp_path_factory.getbasetemp()).problems() == []
 
 
-@pytest.mark.parametrize(("name", "quotes"), [("bundle_format_1", 8), ("bundle_of_0.2.0", 3)])
+@pytest.mark.parametrize(
+    ("name", "quotes"),
+    [
+        ("bundle_format_1", 8),
+        ("bundle_of_0.2.0", 3),
+        ("bundle_of_0.3.0_format_1", 3),
+        ("bundle_of_0.3.0_format_2", 1),
+    ],
+)
 def test_a_bundle_of_an_earlier_release_still_verifies(name, quotes):
     """The files stand for bundles that people hold. Never make them anew."""
     result = verify_bundle(RELEASED / f"{name}.zip")
