@@ -46,6 +46,7 @@ _OPENS_A_REPORT = re.compile(
     r"|(?:下面|在此|借此机会),?我[讲谈][一二两三四五六几][点个](?:方面)?(?:意见|问题|想法)?[:。]?$"
     r"|今天,?(?:我们)?(?:在这里)?召开[^,;:。]{2,20}会议?。?$"
 )
+_SALUTATION = re.compile(r"(?:(?:各位\w{2,5}|\w{2,5}们)[,、:]){1,5}(?<=:)")
 _CLAUSE = re.compile(r"[,;:。]| and | but ")
 
 _RUN = re.compile(
@@ -72,7 +73,7 @@ def asserts(text: str) -> bool:
     text = text[label.end() if label else 0 :].strip()
     folded = fold(text)
     figures = [f for f in quantities(text) if f.unit not in ("date", "ordinal")]
-    if folded.endswith("?"):
+    if folded.endswith("?") or is_salutation(text):
         return False
     if _OPENS_A_REPORT.match(folded) and not any(f.unit or f.value > MOST_PARTS for f in figures):
         return False
@@ -83,6 +84,10 @@ def asserts(text: str) -> bool:
     if any(f.unit == "date" for f in quantities(text)) or latin_names(text):
         return len(text.split()) > 2 or len(HAN_CHARACTER.findall(text)) > 3
     return any(map(_has_content, _CLAUSE.split(folded)))
+
+
+def is_salutation(text: str) -> bool:
+    return bool(_SALUTATION.fullmatch(fold(text)))
 
 
 def _has_content(clause: str) -> bool:

@@ -67,8 +67,22 @@ class Checker:
             rulings[at] = _barred(statements[at].text, rulings[at], regardless.get(at), bars[at])
         rulings = [_in_its_article(*pair) for pair in zip(statements, rulings, strict=True)]
         if self._second:
+            for at, statement in enumerate(statements):
+                in_force = usable[at].sources and not any(b.beyond_use for b in bars[at].values())
+                if statement.may_be_comment and in_force:
+                    rulings[at] = await self._as_comment(statement, rulings[at])
             rulings = await self._second.review(statements, rulings, self.comparison.context_of)
         return [_told(*pair) for pair in zip(statements, rulings, strict=True)]
+
+    async def _as_comment(self, statement: Statement, ruling: Ruling) -> Ruling:
+        """No passage entails a comment. If its figures hold, the second reader may clear it."""
+        is_plainly_false = ruling.verdict == "reject" and not ruling.read
+        if ruling.verdict == "supported" or ruling.incomplete or is_plainly_false:
+            return ruling
+        figures = await asyncio.to_thread(self.comparison.figures_only, statement)
+        if figures.verdict != "supported":
+            return figures
+        return replace(ruling, verdict="narrow", read=statement.cited)
 
     async def _bars(self, statement: Statement, today: date) -> dict[str, Ruling]:
         bars = {}

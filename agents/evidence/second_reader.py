@@ -55,6 +55,7 @@ class Opinions(BaseModel):
 class _Item:
     sentence: str
     passages: Mapping[Citation, dict[str, object]] = field(default_factory=dict)  # as shown
+    is_comment: bool = False
 
     def holder(self, words: str) -> Citation | None:
         wanted = _letters(words)
@@ -76,7 +77,8 @@ def _letters(text: str) -> str:
 def _item(statement: Statement, ruling: Ruling, context_of: Callable[[Citation], Context]) -> _Item:
     """The entailment model has room for a few lines only, and a summary rests on many."""
     titles = {each.card.id: each.card.title for each in statement.sources}
-    cited = [span for span in statement.cited if statement.only_cited and span.source_id in titles]
+    by_model = statement.only_cited or statement.may_be_comment
+    cited = [span for span in statement.cited if by_model and span.source_id in titles]
     spans = dict.fromkeys(
         (*cited, *(s for s in ruling.read if not any(_covers(c, s) for c in cited)))
     )
@@ -86,12 +88,17 @@ def _item(statement: Statement, ruling: Ruling, context_of: Callable[[Citation],
     ):
         context, names = context_of(span), ("subject", "speaker", "years", "mood", "lead", "unit")
         said: dict[str, object] = {"text": span.quote}
-        if statement.only_cited:
+        if by_model:
             said |= {"document": titles.get(span.source_id), "article": span.locator.article}
         said |= {name: getattr(context, name) for name in (*names, "headings")}
         said["edition"] = next((e for s, e in statement.editions.items() if _covers(span, s)), "")
         passages[span] = {name: value for name, value in said.items() if value}
-    return _Item(statement.text, passages)
+    return _Item(statement.text, passages, statement.may_be_comment)
+
+
+def _sums_up(statement: Statement) -> bool:
+    """The entailment model takes two subjects' figures, or two editions, for a contradiction."""
+    return statement.only_cited and len(statement.cited) > 1
 
 
 def _covers(outer: Citation, inner: Citation) -> bool:
@@ -108,7 +115,8 @@ def _material(named: Mapping[str, _Item]) -> str:
             ids.setdefault(prompts.quoted(p), f"P{len(ids) + 1}") for p in item.passages.values()
         ]
         passages |= dict(zip(own, item.passages.values(), strict=True))
-        sentences.append({"id": id_, "sentence": item.sentence, "passages": own})
+        kind = {"kind": "comment"} if item.is_comment else {}
+        sentences.append({"id": id_, "sentence": item.sentence, **kind, "passages": own})
     return prompts.material(passages=passages, sentences=sentences)
 
 
@@ -156,7 +164,8 @@ class SecondReader:
         items = {
             at: _item(statements[at], ruling, context_of)
             for at, ruling in enumerate(rulings)
-            if ruling.read and not ruling.incomplete and ruling.verdict != "reject"
+            if ruling.read and not ruling.incomplete
+            if ruling.verdict != "reject" or _sums_up(statements[at])
         }
         batches = []
         for language in dict.fromkeys(statements[at].language for at in items):
@@ -195,7 +204,7 @@ class SecondReader:
         if passed:
             why = local.reason + reason("second_agrees", language, self.model)
             return replace(local, reason=why, basis="two_readers", second_reading="agreed")
-        why = reason("second_clears", language, self.model, words)
+        why = reason("comment" if item.is_comment else "second_clears", language, self.model, words)
         cleared = Ruling("supported", why, spans, basis="one_reader", lacking=local.lacking)
         return replace(cleared, second_reading="cleared")
 
@@ -216,7 +225,10 @@ class SecondReader:
         # Seeded by the batch, so that a step that is done again sends the same request.
         chance = random.Random(digest_of([item.sentence for item in batch]))
         models = chance.sample(batch, math.ceil(len(batch) / SENTENCES_FOR_A_PLANT))
-        plants = [_Item(planted([s.quote for s in m.passages], chance), m.passages) for m in models]
+        plants = [
+            _Item(planted([s.quote for s in m.passages], chance), m.passages, m.is_comment)
+            for m in models
+        ]
         mixed = chance.sample([*batch, *plants], len(batch) + len(plants))
         named = {f"S{number}": item for number, item in enumerate(mixed, 1)}
         prompt = Prompt(

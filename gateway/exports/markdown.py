@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby, zip_longest
+from itertools import count, groupby, zip_longest
 
 from factdesk.contracts.report import Report
 from factdesk.gateway.render import elements as el
@@ -46,6 +46,24 @@ def escape(text: str) -> str:
     return _INLINE.sub(lambda m: "&lt;" if m[0] == "<" else "\\" + m[0], _CONTROL.sub("", text))
 
 
+def _counted(parts: Iterable[el.Part]) -> Iterator[el.Part]:
+    """一、 and （一）, which Word supplies by itself."""
+    above = count(1)
+    for part in parts:
+        below = count(1)
+        elements = [
+            el.Heading(f"（{_numeral(next(below))}）{e.text}") if isinstance(e, el.Heading) else e
+            for e in part.elements
+        ]
+        title = part.title and f"{_numeral(next(above))}、{part.title}"
+        yield el.Part(part.id, title, tuple(elements))
+
+
+def _numeral(number: int) -> str:
+    tens, ones = (("", *"一二三四五六七八九")[digit] for digit in divmod(number % 100, 10))
+    return f"{tens}十{ones}".removeprefix("一") if tens else ones
+
+
 class _Writer:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.say = layout, layout.say
@@ -56,7 +74,9 @@ class _Writer:
     def write(self) -> str:
         layout = self.layout
         blocks = [_heading(1, layout.title), *map(self.element, layout.opening)]
-        for part in (*layout.sections, *layout.closing.values()):
+        is_counted = layout.is_official and layout.report.language == "zh"
+        sections = _counted(layout.sections) if is_counted else layout.sections
+        for part in (*sections, *layout.closing.values()):
             blocks += [_heading(2, part.title)] if part.title else []
             blocks += map(self.element, part.elements)
         return "\n\n".join([*blocks, *self.pictures, self.element(layout.digest)]) + "\n"

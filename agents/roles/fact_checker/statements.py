@@ -71,7 +71,8 @@ class Ledger:
             return [self._as_authored(asked, sentence, claims)]
         # A model may not pass on words that it does not cite. A person may have read on.
         only_cited = sentence.kind == "claim" or sentence.is_heading
-        asked = dataclasses.replace(asked, editions=self._editions(claims))
+        own = sentence.kind == "judgement"
+        asked = dataclasses.replace(asked, editions=self._editions(claims), may_be_comment=own)
         return [dataclasses.replace(asked, voice=_voice(sentence), only_cited=only_cited)]
 
     def _editions(self, claims: list[Claim]) -> dict[Citation, str]:

@@ -98,9 +98,8 @@ class Agent:
         passages = chain.from_iterable(zip_longest(*(each.passages for each in answers)))
         made = chain.from_iterable(zip_longest(*(each.worked_out for each in answers)))
         partly = {n.id for n in to_read if all(n.id in each.incomplete for each in answers)}
-        return Chosen(
-            list(filter(None, passages)), list(filter(None, made)), partly, self._lines.cards
-        )
+        chosen = list(filter(None, passages)), list(filter(None, made))
+        return Chosen(*chosen, partly, self._lines.cards, read_whole=True)
 
     def _room_for_lines(self, lines: Sequence[Line]) -> float:
         a_row = [line for line in lines if line.kind == "table_row"][:1]

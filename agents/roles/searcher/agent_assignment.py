@@ -32,6 +32,7 @@ class Chosen:
     incomplete: set[str]  # ids of needs
     cards: list[SourceCard]  # of the documents that it opened
     queries: tuple[str, ...] = ()
+    read_whole: bool = False
 
 
 @dataclass(frozen=True)

@@ -159,6 +159,8 @@ def _as_chosen(found: Found, assignment: Assignment, chosen: Chosen) -> Found:
         ended = replace(ended, found=sum(bool(each.amendment) for each in by_rules))
         coverage[need.id] = ended if own else replace(ended, state="unanswered")
     cited = _sources(candidates)
+    # Whether the index was complete matters only where a search may have missed something.
+    is_moot = chosen.read_whole or all(each.state == "answered" for each in coverage.values())
     cards = (*chosen.cards, *found.sources)
     return replace(
         found,
@@ -166,6 +168,7 @@ def _as_chosen(found: Found, assignment: Assignment, chosen: Chosen) -> Found:
         sources=tuple({card.id: card for card in cards if card.id in cited}.values()),
         queries=tuple(dict.fromkeys((*found.queries, *chosen.queries))),
         coverage=tuple(coverage.values()),
+        shortfalls=tuple(s for s in found.shortfalls if s.kind != "index_pending" or not is_moot),
     )
 
 

@@ -126,6 +126,10 @@ async def test_words_taken_out_of_their_place_are_not_a_quote(claim, text):
     assert (await rule_on(claim, text)).verdict != "supported"
 
 
+def test_a_salutation_asserts_nothing():
+    assert not asserts("各位企业家，同志们：") and asserts("各位企业家，全省产值翻了一番：")
+
+
 async def test_the_past_year_is_a_period_and_no_figure_to_be_found():
     ruling = await rule_on("过去一年，全市新建住房3.5万套。", LAW, models=credulous())
     assert ruling.verdict == "supported", ruling.reason

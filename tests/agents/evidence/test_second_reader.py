@@ -134,6 +134,35 @@ def test_settings():
         SecondReaders(Settings(judge_url="http://127.0.0.1/v1"))
 
 
+COMMENT = "All in all, permits are never a bargain."
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "respond", "passes"),
+    [
+        ("judgement", COMMENT, reader(words="permit fee", real=(COMMENT,)), True),
+        ("judgement", COMMENT, reader("narrow", "a bargain", real=(COMMENT,)), False),
+        ("judgement", COMMENT, reader(words="permit fee", fooled=True), False),
+        ("claim", COMMENT, reader(words="permit fee", real=(COMMENT,)), False),
+        (
+            "judgement",
+            "So 977 permits are dear.",
+            reader(real=("So 977 permits are dear.",)),
+            False,
+        ),
+    ],
+)
+async def test_a_comment_needs_a_trusted_reader_and_no_figure_of_its_own(
+    kind, text, respond, passes
+):
+    request = request_for(Sentence("a", kind, text, ("c",)))
+    async with stand_in(respond) as server:
+        checked = await check(request, SourceLoader(GUIDE), doubtful(), second_at(server))
+    assert (checked.verdicts[0].verdict == "supported") == passes
+    shown = [item for call in server.calls for item in call.material["sentences"]]
+    assert all(("kind" in item) == (kind == "judgement") for item in shown)  # the plant too
+
+
 async def test_a_whole_draft_is_one_call_with_several_plants_and_a_slip_is_asked_about_alone():
     said = [f"You pay a fee for a permit{', truly' * n}." for n in range(14)]
 

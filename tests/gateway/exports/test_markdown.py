@@ -52,6 +52,12 @@ def test_a_chinese_report_reads_as_an_analyst_would_write_it():
     assert "**【待作者补充：写明责任单位和完成时限】**" in text
 
 
+def test_a_chinese_briefing_numbers_its_headings_as_word_does():
+    briefing = markdown(sample("zh", "briefing_outline").dossier())
+    assert "\n## 一、" in briefing and "\n## 二、" in briefing and "\n## 参考文献" in briefing
+    assert "## 一、" not in markdown(sample("zh", "report").dossier())
+
+
 def test_numbers_run_on_and_every_mark_leads_to_a_place():
     text = markdown(sample().dossier())
     assert "### What does a mooring cost?\n\n5. Every appeal took five weeks.[7] **\\[Only" in text

@@ -42,6 +42,11 @@ def judgement_fault(text: str, cited: Sequence[Claim], material: Material) -> st
     return next(_judgement_faults(text, cited, material), "")
 
 
+def comment_fault(text: str, cited: Sequence[Claim], material: Material) -> str:
+    """Whether it slips in a fact is the second reader's to say."""
+    return next(_faults_of_form(text, cited, material), "")
+
+
 def _fact_faults(text: str, cited: Sequence[Claim], material: Material) -> Iterator[str]:
     yield from _faults_of_form(text, cited, material)
     if len(cited) > MOST_CITED:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from factdesk.agents.evidence.assertions import is_salutation
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.roles.writer.prose import tables
 from factdesk.agents.roles.writer.prose.material import POINTERS, Material
@@ -88,6 +89,7 @@ def lay_out(prose: Prose, builder: SentenceBuilder, said: Said | None = None) ->
 
     skipped = [c for key in prose.skip for c in material.cited([key]) or () if c not in stated]
     opening, closing = _remarks(material, skipped, wrote=bool(stated))
+    opening = [] if kept and is_salutation(written[0].sentences[0].text) else opening
     section = Section(
         outlined.id,
         title or outlined.title,
@@ -131,6 +133,8 @@ def _sentences(
     plans = [claim.context.mood == "plan" and claim.id not in stated for claim in cited]
     if offered.kind == "judgement" and not (plans and all(plans)):
         return [builder.judgement(text, cited)]
+    if offered.kind == "comment":
+        return [builder.judgement(text, cited, is_comment=True)]
     if offered.kind == "link" and not cited:
         return [builder.link(text)]
     if calculated := [claim for claim in cited if claim.program]:  # these pass only word for word

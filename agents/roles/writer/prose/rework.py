@@ -5,6 +5,7 @@ The Writer closes no finding and changes no verdict: it changes the text, and ke
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -174,7 +175,8 @@ def _apply(
         return replace(section, changes=(*section.changes, replace(change, after=title)))
     text = reworded_cell(section, old, said) or sentence_text(said)
     if wanted == "narrow" and text != old.text and text not in material.reserved:
-        narrowed = (builder.fact if old.kind == "claim" else builder.judgement)(text, cited)
+        build = builder.fact if old.kind == "claim" else partial(builder.judgement, is_comment=True)
+        narrowed = build(text, cited)
     unwanted = fault.withdraw or fault.cause == "review" or wanted == "remove"
     new = [narrowed] if narrowed else [] if unwanted else own_words(old, section, material)
     change = Change(

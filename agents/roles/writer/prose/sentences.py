@@ -14,6 +14,7 @@ from factdesk.agents.llm.headings import heading_text, is_label
 from factdesk.agents.llm.replies import links_in, plain, without_links
 from factdesk.agents.roles.writer.prose.guards import (
     LONGEST_CHARACTERS,
+    comment_fault,
     fact_fault,
     judgement_fault,
     subject_fault,
@@ -64,8 +65,11 @@ class SentenceBuilder:
         ids = tuple(claim.id for claim in cited)
         return Sentence(self.id_for(text, ids), "claim", text, ids)
 
-    def judgement(self, text: str, cited: Sequence[Claim]) -> Sentence | None:
-        if not self._passes(text, judgement_fault(text, cited, self.material)):
+    def judgement(
+        self, text: str, cited: Sequence[Claim], *, is_comment: bool = False
+    ) -> Sentence | None:
+        fault = comment_fault if is_comment else judgement_fault
+        if not self._passes(text, fault(text, cited, self.material)):
             return None
         ids = tuple(claim.id for claim in cited)
         return Sentence(self.id_for(text, ids), "judgement", text, ids)

@@ -21,7 +21,7 @@ class Calculation(_Shape):
 
 
 class Offered(_Shape):
-    kind: Literal["fact", "judgement", "link"] = "fact"
+    kind: Literal["fact", "comment", "judgement", "link"] = "fact"
     text: str
     evidence: Ids = []
     calculate: Calculation | None = None

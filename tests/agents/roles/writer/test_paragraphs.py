@@ -96,3 +96,11 @@ def test_a_link_names_little_that_it_was_not_given(link, stays):
 )
 def test_a_name_from_code_keeps_its_backticks_if_they_pair(offered, kept):
     assert sentence_text(offered) == kept
+
+
+def test_a_comment_needs_no_advice_and_is_marked_as_the_authors():
+    fact = {"text": "Our fares stay.", "evidence": "E1"}
+    for kind, kinds in (("comment", ["claim", "judgement"]), ("judgement", ["claim"])):
+        said = {"kind": kind, "text": "That is good news.", "evidence": "E1"}
+        section = written(["Our fares stay."], {"sentences": [fact, said]})
+        assert [sentence.kind for sentence in section.sentences] == kinds

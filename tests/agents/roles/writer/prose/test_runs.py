@@ -298,7 +298,9 @@ async def test_the_only_source_of_a_document_is_named_once(run):
 
 async def test_the_only_source_goes_unnamed_if_it_has_only_a_files_name(tmp_path):
     files = {"notes-2.txt": " ".join([CARRIED, FOG, ROOM])}
-    done = await researched(tmp_path, QUESTION, files, {"q1": [CARRIED, FOG]}, faithful())
+    done = await researched(
+        tmp_path, QUESTION, files, {"q1": [CARRIED, FOG]}, faithful(), Sceptic()
+    )
     assert GOOD_ANSWER in done.markdown and "According to" not in done.markdown
 
 
