@@ -37,7 +37,7 @@ def progress_line(progress: Progress, language: Language) -> str:
     percent, seconds = int(100 * progress.done), progress.seconds_left
     parts = [phrase("indexing.pending", language, count=progress.pending, percent=percent)]
     if seconds is not None:
-        unit, count = "seconds", 5 * math.ceil(max(seconds, 1) / 5)
+        unit, count = "seconds", 5.0 * math.ceil(max(seconds, 1) / 5)
         if seconds > 90:
             unit, count = ("minutes", seconds / 60) if seconds < 7200 else ("hours", seconds / 3600)
         parts.append(phrase(f"indexing.{unit}_left", language, count=round(count)))
