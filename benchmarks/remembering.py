@@ -9,16 +9,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from factdesk.agents.models.catalogue import catalogue
 from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.models.engine import LocalEngine
+from factdesk.agents.models.onnx_encoder import makers_digest
 from factdesk.agents.settings import Settings
 
 
 class RememberingEngine(LocalEngine):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._catalogue = catalogue(settings)
+        self._making = makers_digest(), settings.device  # the results of another are not taken
         settings.cache.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(settings.cache / "benchmark-results.db", timeout=60)
         self._db.execute("pragma journal_mode=wal")
@@ -26,8 +26,8 @@ class RememberingEngine(LocalEngine):
         self._db.execute("create table if not exists results (key blob primary key, row blob)")
 
     async def infer(self, use: str, pairs: Sequence[Pair]) -> Scores:
-        spec = self._catalogue[use]
-        keys = [hashlib.sha256(repr((spec, *pair)).encode()).digest() for pair in pairs]
+        model = self._making, use, self.name_of(use)
+        keys = [hashlib.sha256(repr((model, *pair)).encode()).digest() for pair in pairs]
         new = {key: pair for key, pair in zip(keys, pairs, strict=True) if not self._row(key)}
         if new:
             rows = await super().infer(use, list(new.values()))

@@ -120,8 +120,8 @@ def _knots(scores: Scores) -> Any:
 
 
 def _agreement(first: ArrayLike, second: ArrayLike) -> float:
-    ranks = np.argsort(np.argsort(np.array([first, second])))
-    return float(np.corrcoef(ranks)[0, 1])
+    one, other = (np.argsort(np.argsort(scores)) for scores in (first, second))
+    return float(np.corrcoef(one, other)[0, 1])
 
 
 def _unusable(use: str) -> SetupNeeded:

@@ -3,7 +3,9 @@
 import hashlib
 import shutil
 import tempfile
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from factdesk.agents.models.weights import Weights
 WEIGHTS = "model.safetensors"
 WORDS = "embeddings.word_embeddings.weight"
 GRAPH = "model.onnx"
+UNUSED_SECONDS = 7 * 86_400  # after which a model's older graph is removed
 _MAKERS = ("architectures.py", "graph.py", "tokenizer.py")  # a change in one outdates the graphs
 _DEBERTA_V3 = {
     "pooler_hidden_act": "gelu",
@@ -101,7 +104,7 @@ class OnnxEncoder:
 def _compiled(
     spec: ModelSpec, folder: Path, config: dict[str, Any], cache: Path, int8: bool
 ) -> Path:
-    """The folder of the graph and the tokenizer. Each model has one, of its newest making."""
+    """The folder of the graph and the tokenizer."""
     sources = sorted((p.name, p.stat().st_size, p.stat().st_mtime) for p in folder.glob("*.*"))
     own = cache / _digest(folder.resolve(), spec.job, int8)
     made = own / _digest(sources, makers_digest())
@@ -111,12 +114,15 @@ def _compiled(
             if not made.is_dir():
                 from factdesk.agents.models.architectures import write_graph  # imports onnx
 
-                for outdated in own.iterdir():
-                    shutil.rmtree(outdated)
+                for other in own.iterdir():  # another version of factdesk may be using it
+                    if time.time() - other.stat().st_mtime > UNUSED_SECONDS:
+                        shutil.rmtree(other)
                 partial = Path(tempfile.mkdtemp(dir=own))
                 write_graph(config, Weights(folder / WEIGHTS), spec.job, int8, partial / GRAPH)
                 write_tokenizer(folder, partial, with_spans=spec.job == "answer")
                 partial.rename(made)
+    with suppress(PermissionError):  # another user made it
+        made.touch()
     return made
 
 

@@ -1,5 +1,7 @@
 """Both ways of running a model give what `transformers` gives."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -92,17 +94,19 @@ async def test_damaged_weights_are_told_and_mended_ones_are_taken(tmp_path, left
     assert (await engine.infer("embed", [("a", "")])).shape == (1, 32)
 
 
-async def test_a_graph_is_made_once_and_again_when_the_model_changes(tmp_path):
+async def test_a_graph_is_made_once_and_an_older_one_stays_until_it_is_long_unused(tmp_path):
     async def made():
         await engine_with(tmp_path, "embed").infer("embed", [("a", "")])
-        (graph,) = tmp_path.glob("cache/graphs/*/*/model.onnx")
-        return graph, graph.stat().st_mtime_ns
+        return {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/graphs/*/*/*.onnx")}
 
     save_model(tmp_path, "bert")
-    first = await made()
+    (oldest,) = first = await made()
     assert await made() == first
     save_model(tmp_path, "bert", intermediate_size=16)
-    assert await made() != first
+    assert len(await made()) == 2
+    os.utime(oldest.parent, (0, 0))
+    save_model(tmp_path, "bert", intermediate_size=8)
+    assert len(await made()) == 2 and not oldest.exists()
 
 
 async def test_a_cache_that_cannot_be_written_does_no_harm(tmp_path):
