@@ -16,6 +16,7 @@ STARTS = 4  # passages that chains start from
 BRANCHES = 6  # passages followed from each
 CONTINUED = 4  # chains that get a third passage
 ENDINGS = 2  # statements tried from a chain's last passage
+ENDINGS_READ = 1.5  # of those, for each chain
 
 # Logs of odds, as a hit's score is.
 RARITY = 3.5  # of the name that leads to a passage
@@ -42,7 +43,7 @@ class Ending:
 
 
 async def follow(query: Query, direct: list[Hit], width: int) -> list[Ending]:
-    """The `width` likeliest statements at the ends of chains, best first."""
+    """The likeliest statements from the ends of the `width` best chains, best first."""
     chains = [longer for start in _starts(query, direct) for longer in await _extend(query, start)]
     chains.sort(key=lambda chain: -chain.promise)
     for chain in chains[:CONTINUED]:
@@ -57,7 +58,7 @@ async def follow(query: Query, direct: list[Hit], width: int) -> list[Ending]:
         for spot in sorted(own, key=lambda spot: -_fitness(query, by_end[row], spot))[:ENDINGS]
     ]
     ends.sort(key=lambda end: -end[0].promise / 3 - _fitness(query, *end))
-    del ends[width:]  # the reranker seldom lifts one of the others
+    del ends[int(ENDINGS_READ * width) :]  # the reranker seldom lifts one of the others
     pairs = [(_rewrite(query, chain), await as_read(query, spot)) for chain, spot in ends]
     logits = await query.models.rerank(reranker_for(query, [hit.spot for hit in direct]), pairs)
     endings = [
