@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
+from factdesk.agents.evidence.assertions import is_salutation
 from factdesk.contracts.frames import frame_text
 from factdesk.contracts.language import count_words
 from factdesk.contracts.report import ReportBlock, ReportSection, ReportSentence
@@ -109,9 +110,8 @@ class _Section:
             elif len(paragraph) == 1 and (own := self._figure_captioned_by(first)):
                 yield Figure(own, (replace(first, lead="", opening="", closing=""),))
             else:
-                greets = [each.text for each in paragraph] == [
-                    frame_text("greeting", self.say.language)
-                ]
+                usual = frame_text("greeting", self.say.language)
+                greets = len(paragraph) == 1 and (first.text == usual or is_salutation(first.text))
                 yield Paragraph(self._line(paragraph), "greeting" if greets else "body")
                 yield from self._figures(paragraph)
 
@@ -180,7 +180,12 @@ def _starts_paragraph(statement: Statement, before: Sequence[Statement]) -> bool
 
 
 def _judgements_signed(statements: Sequence[Statement]) -> Iterator[Statement]:
-    """A run of them has one sign and one mark, at its end: a mark alone would pass for a fact's."""
+    """A run of them has one sign and one mark, at its end: a mark alone would pass for a fact's.
+
+    Beside the facts that it speaks of, the sign is enough.
+    """
+    facts = (each.mark for each in statements if each.mark and not _is_judgement(each))
+    beside = {note for mark in facts for note in mark.notes}
     for is_judgement, alike in groupby(statements, _is_judgement):
         *others, last = run = list(alike)
         if not is_judgement:
@@ -188,7 +193,8 @@ def _judgements_signed(statements: Sequence[Statement]) -> Iterator[Statement]:
             continue
         notes = dict.fromkeys(note for each in run if each.mark for note in each.mark.notes)
         yield from (replace(each, mark=None) for each in others)
-        yield replace(last, aside=JUDGEMENT_SIGN, mark=Mark(tuple(notes)) if notes else None)
+        mark = None if beside.issuperset(notes) else Mark(tuple(notes))
+        yield replace(last, aside=JUDGEMENT_SIGN, mark=mark)
 
 
 def _is_judgement(statement: Statement) -> bool:

@@ -8,8 +8,8 @@ from factdesk.agents.roles.reviewer.audience import Audience
 from factdesk.agents.roles.reviewer.review import review
 from factdesk.contracts.work import Reviewed, ReviewRequest
 
-TO_READ = 2  # calls: its own, and the FactChecker's
-TO_REWRITE = TO_READ + 2  # and to write and check again
+# Its own call, the FactChecker's, and two to write and check again, which it must not use up.
+CALLS_TO_READ = 4
 
 
 def build(context: RoleContext) -> Handler:
@@ -20,9 +20,9 @@ def build(context: RoleContext) -> Handler:
             return await review(request)
         # The FactChecker works at the same time, and may or may not have made its call yet.
         left = await calls_left(context.db, job, request.task, besides="checker")
-        may_rewrite = left >= TO_REWRITE and context.settings.rework_rounds > 0
+        may_rewrite = context.settings.rework_rounds > 0
         steps = StoredSteps(context.db, job)
-        audience = Audience(chat, steps, may_call=left >= TO_READ, may_rewrite=may_rewrite)
+        audience = Audience(chat, steps, may_call=left >= CALLS_TO_READ, may_rewrite=may_rewrite)
         return await review(request, audience)
 
     return handle

@@ -120,10 +120,9 @@ async def test_what_points_at_nothing_raises_nothing(run):
     assert (await run(model(lambda _: made_up))).raised == []
 
 
-async def test_a_quick_run_with_no_calls_left_for_rework_tells_a_person(run):
+async def test_a_quick_run_keeps_its_last_calls_for_sentences_that_fail(run):
     done = await run(model(buried), mode="quick")
-    assert done.raised == [("buried_conclusion", "should_fix", False)]
-    assert done.usage.calls == 4
+    assert "review" not in done.steps and done.usage.calls == 3
 
 
 async def test_a_short_draft_is_not_worth_a_call(run):
