@@ -76,6 +76,11 @@ def facts_in(text: str, voice: Voice) -> list[Fact]:
     return [fact for facts in found for fact in facts]
 
 
+def advises(judgement: str) -> bool:
+    """Otherwise it only comments."""
+    return any(_is_advice(sentence, "judgement") for sentence in sentences(judgement))
+
+
 def _is_advice(sentence: str, voice: Voice) -> bool:
     label = LABEL.match(sentence)
     sentence = sentence[label.end() if label else 0 :]

@@ -109,7 +109,8 @@ def _covers(outer: Citation, inner: Citation) -> bool:
 def _material(named: Mapping[str, _Item]) -> str:
     """Each passage once, however many sentences rest on it."""
     ids: dict[str, str] = {}
-    passages, sentences = {}, []
+    passages: dict[str, dict[str, object]] = {}
+    sentences = []
     for id_, item in named.items():
         own = [
             ids.setdefault(prompts.quoted(p), f"P{len(ids) + 1}") for p in item.passages.values()

@@ -31,6 +31,7 @@ from factdesk.gateway.render.tables import changes_table_of, grid_table_of, tabl
 from factdesk.gateway.render.text import unwrap
 
 JUDGEMENT_SIGN = "‡"
+_SUMS_UP = 3  # places
 _TOUCHING = 2  # characters between two quotes that follow one another in their source
 
 
@@ -182,7 +183,7 @@ def _starts_paragraph(statement: Statement, before: Sequence[Statement]) -> bool
 def _judgements_signed(statements: Sequence[Statement]) -> Iterator[Statement]:
     """A run of them has one sign and one mark, at its end: a mark alone would pass for a fact's.
 
-    Beside the facts that it speaks of, the sign is enough.
+    Beside the facts that it speaks of, or where it sums up many, the sign is enough.
     """
     facts = (each.mark for each in statements if each.mark and not _is_judgement(each))
     beside = {note for mark in facts for note in mark.notes}
@@ -193,7 +194,7 @@ def _judgements_signed(statements: Sequence[Statement]) -> Iterator[Statement]:
             continue
         notes = dict.fromkeys(note for each in run if each.mark for note in each.mark.notes)
         yield from (replace(each, mark=None) for each in others)
-        mark = None if beside.issuperset(notes) else Mark(tuple(notes))
+        mark = None if beside.issuperset(notes) or len(notes) > _SUMS_UP else Mark(tuple(notes))
         yield replace(last, aside=JUDGEMENT_SIGN, mark=mark)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from factdesk.agents.evidence.advice import advises
 from factdesk.agents.roles.reviewer import faults
 from factdesk.contracts.reliance import figure_record, is_unreliable
 from factdesk.contracts.review import Finding
@@ -13,7 +14,8 @@ def unfounded_judgements(request: ReviewRequest) -> Iterator[Finding]:
     stated = {id_ for s in draft.sentences() if s.kind == "claim" for id_ in s.claim_ids}
     for section in draft.sections:
         for each in section.sentences:
-            if each.kind == "judgement" and not each.author and stated.isdisjoint(each.claim_ids):
+            is_advice = each.kind == "judgement" and not each.author and advises(each.text)
+            if is_advice and stated.isdisjoint(each.claim_ids):
                 yield faults.UNFOUNDED_JUDGEMENT.found(
                     draft.language, section_id=section.id, sentence_id=each.id, text=each.text
                 )

@@ -128,8 +128,9 @@ class DocumentPart:
         return next(of_facts, "")
 
     def _plainer(self, evidence: Sequence[Claim]) -> Prompt | None:
-        material = self._materials.get(self._plain_key)
-        return material and material.plainer([c for c in evidence if c in material.assigned])
+        if (material := self._materials.get(self._plain_key)) is None:
+            return None
+        return material.plainer([c for c in evidence if c in material.assigned])
 
     def _read(self, reply: str, last: bool) -> dict[str, Section]:
         """A figure that looks wrong counts against the reply. If the reply stands all the same,

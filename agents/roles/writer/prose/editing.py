@@ -142,11 +142,14 @@ def _attributed(section: Section, material: Material) -> Section:
 
 
 def _goes_without_saying(facts: Sequence[Sentence], material: Material) -> bool:
-    """The only source needs no naming if the text names it, or it has a file's name alone."""
+    """The only source needs no naming if the reader knows it, or it has a file's name alone."""
     card = material.request.sources[0]
     subjects = (material.claims[id_].context.subject for fact in facts for id_ in fact.claim_ids)
     known_as = {card.about.title, card.about.issuer, *subjects} - {""}
-    is_named = any(names(fact.text, name) for name in known_as for fact in facts)
+    said = [fact.text for fact in facts] + [material.request.task.question] * bool(
+        card.about.issuer
+    )
+    is_named = any(names(text, name) for name in known_as for text in said)
     return (is_named or not card.about.title) and not (card.retracted or card.abstract_only)
 
 

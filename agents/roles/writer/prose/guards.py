@@ -16,6 +16,7 @@ from factdesk.contracts.language import count_words, language_of
 
 LONGEST_WORDS = 80
 LONGEST_CHARACTERS = 800
+LONGEST_TERM_WORDS = 3
 MOST_CITED = 8  # by a fact; more would only borrow standing
 
 _IN_QUOTES = re.compile('["“]([^"“”]*)["”]')
@@ -44,6 +45,9 @@ def judgement_fault(text: str, cited: Sequence[Claim], material: Material) -> st
 
 def comment_fault(text: str, cited: Sequence[Claim], material: Material) -> str:
     """Whether it slips in a fact is the second reader's to say."""
+    terms = (q for q in _IN_QUOTES.finditer(text) if count_words(q[1]) <= LONGEST_TERM_WORDS)
+    for term in list(terms):  # it may set off a term of its own, but quote nobody
+        text = text.replace(term[0], term[1])
     return next(_faults_of_form(text, cited, material), "")
 
 

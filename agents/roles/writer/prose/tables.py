@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from factdesk.agents.llm.replies import plain
-from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS
+from factdesk.agents.roles.writer.prose.guards import LONGEST_CHARACTERS, subject_fault
 from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder
 from factdesk.agents.roles.writer.prose.shapes import Cell
 from factdesk.agents.text.quantities import quantities
@@ -28,13 +28,22 @@ def lay_out(offered: Sequence[Cell], chart: str, builder: SentenceBuilder) -> Se
     """A table, and a chart of the row or column whose head is `chart`."""
     material = builder.material
     cells: dict[tuple[str, str], Sentence] = {}
-    for cell in offered[: MOST_ROWS * MOST_COLUMNS]:
+    offered = offered[: MOST_ROWS * MOST_COLUMNS]
+    passages = [
+        [c for c in material.cited(cell.evidence) or [] if not c.program] for cell in offered
+    ]
+    pairs = list(zip(offered, passages, strict=True))
+    subjects = ((_label(cell.subject), cited) for cell, cited in pairs if cited)
+    vouched = {name for name, cited in subjects if not subject_fault(name, cited, material)}
+    for cell, cited in pairs:
         subject, aspect, value = map(_label, (cell.subject, cell.aspect, cell.text))
         heads_fit = all(0 < count_words(head) <= LONGEST_HEAD_WORDS for head in (subject, aspect))
         if heads_fit and not _NOTHING.fullmatch(value) and (subject, aspect) not in cells:
             text = cell_sentence(subject, aspect, value, material.language)
-            cited = [claim for claim in material.cited(cell.evidence) or [] if not claim.program]
-            if sentence := builder.fact(text, cited, subject):
+            # A passage that names no row at all may stand in one that another passage names.
+            is_free = all(subject_fault(each, cited, material) for each in vouched)
+            to_find = "" if subject in vouched and is_free else subject
+            if sentence := builder.fact(text, cited, to_find):
                 cells[subject, aspect] = sentence
 
     rows, columns = (list(dict.fromkeys(place[side] for place in cells)) for side in (0, 1))

@@ -104,3 +104,25 @@ def test_a_comment_needs_no_advice_and_is_marked_as_the_authors():
         said = {"kind": kind, "text": "That is good news.", "evidence": "E1"}
         section = written(["Our fares stay."], {"sentences": [fact, said]})
         assert [sentence.kind for sentence in section.sentences] == kinds
+
+
+def test_a_comment_may_set_off_a_term_but_quote_nobody():
+    fact = {"text": "Our fares stay.", "evidence": "E1"}
+    for quoted, kept in (("fare freeze", 2), ("we will never raise them again", 1)):
+        said = {"kind": "comment", "text": f"Call it “{quoted}”, in short.", "evidence": "E1"}
+        assert len(written(["Our fares stay."], {"sentences": [fact, said]}).sentences) == kept
+
+
+def test_a_cell_may_rest_on_a_passage_that_names_no_row_but_not_on_another_rows():
+    passages = ["The Tern seats 20.", "In total they seat 55.", "The crews number 9."]
+    cells = [
+        {"subject": subject, "aspect": aspect, "text": text, "evidence": at}
+        for subject, aspect, text, at in (
+            ("Tern", "Seats", "20", 1),
+            ("Total", "Seats", "55", 2),
+            ("Total", "Crews", "9", 3),
+            ("Total", "Berths", "20", 1),
+        )
+    ]
+    texts = [sentence.text for sentence in written(passages, {"table": cells}).sentences]
+    assert "Total, Crews: 9" in texts and "Total, Berths: 20" not in texts
