@@ -43,7 +43,7 @@ async def test_a_deep_web_run_with_a_lying_model_ends_plainer_and_not_falser(tmp
     assert {source["url"] for source in report["sources"]} == {
         web.link(f"/page/{n}") for n in (0, 1)
     }
-    assert "section" in {call.step for call in model.calls}
+    assert "document" in {call.step for call in model.calls}
     assert sorted(web.fetched) == ["/page/0", "/page/1"]
     kept = [path for path in server.home.rglob("*") if path.is_file()]
     assert not any(KEY.encode() in path.read_bytes() for path in kept)
