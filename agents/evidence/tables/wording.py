@@ -4,7 +4,10 @@
 That is why it is not in the catalogue of phrases.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import reduce
 
 from factdesk.agents.evidence.tables.cells import Amount, Cells
 from factdesk.agents.evidence.tables.formulas import OF_TWO, RANKINGS, Condition, Formula
@@ -50,6 +53,7 @@ _WORDS: dict[str, tuple[str, str]] = {
         "among {0}, {1} ranks {4} from the bottom by {2}, at {3}",
     ),
     "+": ("{}加{}", "{} plus {}"),
+    "times": ("{1}的{0}倍", "{} times {}"),
     "-": ("{}减{}", "{} minus {}"),
     "*": ("{}乘以{}", "{} times {}"),
     "/": ("{}除以{}", "{} divided by {}"),
@@ -101,6 +105,8 @@ class Wording:
         operation = formula.operation
         if operation == "column":
             return _name(formula.column)
+        if operation == "+":
+            return self._added(formula, worked)
         if operation in OF_TWO:
             parts = worked.operands if worked else (None, None)
             return self._say(operation, *map(self._operand, formula.operands, parts))
@@ -108,10 +114,17 @@ class Wording:
         if operation == "count":
             return self._noted(self._say("count" if where else "count_all", where), worked)
         of = self._operand(formula.operands[0], None)
-        if operation == "cell":
+        is_one_row = bool(where and worked and worked.counted == 1)
+        if operation == "cell" or (is_one_row and not self._noted("", worked)):
             return self._say("cell", of, where) if where else of
         rows = self._say("own_rows_where" if where else "own_rows", where)
         return self._noted(self._say(operation, of, self._rows(worked) if worked else rows), worked)
+
+    def _added(self, formula: Formula, worked: Worked | None) -> str:
+        """In one run, and what is added several times is named once."""
+        counts = Counter(self._operand(*each) for each in _addends(formula, worked))
+        named = (self._say("times", n, each) if n > 1 else each for each, n in counts.items())
+        return reduce(lambda one, other: self._say("+", one, other), named)
 
     def _operand(self, formula: Formula, worked: Worked | None) -> str:
         phrase = self._phrase(formula, worked)
@@ -162,6 +175,14 @@ class Wording:
 
     def _say(self, key: str, *values: object, **named: object) -> str:
         return _WORDS[key][not self._chinese].format(*values, **named)
+
+
+def _addends(formula: Formula, worked: Worked | None) -> Iterator[tuple[Formula, Worked | None]]:
+    if formula.operation != "+":
+        yield formula, worked
+        return
+    for each in zip(formula.operands, worked.operands if worked else (None, None), strict=True):
+        yield from _addends(*each)
 
 
 def _name(text: str) -> str:

@@ -71,6 +71,10 @@ def said(code, text=SALES, name="t.csv", language="en"):
             "total of Units over the 3 rows where Year is 2024 (85) is about 142.9%",
         ),
         (
+            "table.where('Day', '==', '2023-04-01').sum(column('Revenue') + column('Units') * 3)",
+            "[Revenue plus 3 times Units] where Day is 2023-04-01 is 1,560",
+        ),
+        (
             "table.where('Region', '==', 'Total').cell('Units')",
             "Units where Region is Total is 120",
         ),
