@@ -84,13 +84,13 @@ class ServerSession:
 
     async def wait_until_ready(self) -> None:
         deadline = time.monotonic() + READY_SECONDS
-        while not self._is_ready():
+        while not self.is_ready():
             if time.monotonic() > deadline:
                 raise FactdeskError("the server did not get ready; `factdesk doctor` may say why")
             self.ensure_served()
             await asyncio.sleep(WATCH_SECONDS)
 
-    def _is_ready(self) -> bool:
+    def is_ready(self) -> bool:
         address = self._ownership.address()
         if address and address.database != database_mark(self._settings):
             raise WrongState("the running server uses another FACTDESK_DATABASE_URL")

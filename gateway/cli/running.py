@@ -87,7 +87,8 @@ class Session:
         self._progress.stop()
 
     async def ready(self) -> None:
-        self._progress.doing("Starting Ray and NATS")
+        if not self._guest.is_ready():
+            self._progress.doing("Starting Ray and NATS")
         await self._guest.wait_until_ready()
 
     async def follow(self, record_id: str, run_id: str) -> None:

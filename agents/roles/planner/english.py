@@ -68,7 +68,8 @@ def carry(part: str, first: str) -> str:
     if not subject or subject.lower() in part.lower() or len(subject.split()) > MAX_SUBJECT_WORDS:
         return part
     # In "What did the audit find about Neverport, and what does it advise?", "it" is the audit.
-    if names and not re.search(rf"\b(?:about|at|in|on) (?:the )?{re.escape(subject)}", first):
+    is_aside = re.search(rf"\b(?:about|at|in|on) (?:the )?{re.escape(subject)}", first)
+    if names and not is_aside and " it take" not in part:  # that "it" stands for nothing
         subject = f"the {subject}" if f" the {subject}" in first else subject
         named, count = PRONOUN.subn(lambda found: subject + ("'s" if found[1] else ""), part, 1)
         if count:
@@ -85,5 +86,6 @@ def by_thing(part: str) -> list[str]:
         shared = re.match(r".+ (?:of|in|for) ", first)
         if shared and not re.search(r" (?:of|in|for) ", second):
             second = shared.group() + second
-        return [each[0].upper() + each[1:] + aspect for each in (first, second)]
+        things = [*first.rstrip(",").split(", "), second] if not shared else [first, second]
+        return [each[0].upper() + each[1:] + aspect for each in things]
     return [part]

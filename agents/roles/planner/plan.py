@@ -116,7 +116,8 @@ def _review(question: Question, *, with_problems: bool) -> list[SubQuestion]:
         for year, (_, end) in question.dates
         if understand(question.text[end:][:6]).mood == "plan"
     ]
-    past = [year for year in question.years if year not in planned][:1] or [y - 1 for y in planned]
+    # Of several, the earliest is looked back on; a later one may only date the occasion.
+    past = sorted(set(question.years) - set(planned))[:1] or [y - 1 for y in planned]
     years: dict[Mood, list[int]] = {"result": past, "plan": planned or [y + 1 for y in past]}
 
     def one(key: str, mood: Mood, aspect: str = need.aspect) -> SubQuestion:

@@ -12,6 +12,7 @@ from factdesk.agents.roles.searcher.answering import bearing_of
 from factdesk.agents.roles.searcher.facts import offer_related
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
+from factdesk.agents.roles.searcher.sections import read_sections
 from factdesk.agents.text.answer_types import ASKING
 from factdesk.agents.text.clauses import clauses_of
 from factdesk.agents.text.normal import fold
@@ -30,12 +31,14 @@ async def read_all(reading: Reading) -> bool:
     query = await reading.query(reading.scope.question.topic_text)
     hits = await search(query, reading.width + 16)
     if (bearing := await bearing_of(query, hits)) == "none":
-        return False
+        return await read_sections(reading, query, hits, answered=False)
     shares = await _shares(query)
     best = max(shares.values(), default=0)
     ranks = {hit.spot: hit.score - hits[0].score for hit in hits}
     qualifying = list(shares)
     if best < 0.5 and bearing == "related":
+        if await read_sections(reading, query, hits, answered=False):
+            return True
         await offer_related(reading, query, hits)
         return False
     if query.topic.unseen or len(query.topic.weights) > 2:

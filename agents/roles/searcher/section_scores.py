@@ -16,6 +16,7 @@ from factdesk.agents.reading.quoting import block_at
 from factdesk.agents.reading.search import reranker_for
 from factdesk.agents.reading.topic import says
 from factdesk.agents.roles.searcher.reading import is_byline
+from factdesk.agents.text.answer_types import asks_for_list
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import count_words
 
@@ -23,13 +24,14 @@ FEWEST_SECTIONS = 3  # to tell what is usual for the document
 MOST_SECTIONS = 30
 MOST_WORDS = 2_500
 NAMED = 10  # for headings that have all that is asked
+LISTS = 3
 STANDS_OUT = 3.5  # above the document's median score
 NEARLY_AS_GOOD = 0.6  # of the best section's lead
 
 
 @dataclass
 class Section:
-    """The text under one heading, or a paragraph that has none."""
+    """The text under one heading, an article, or a paragraph that has neither."""
 
     lines: tuple[Line, ...]
     logit: float = 0  # the reranker's
@@ -62,7 +64,8 @@ async def sections_of(query: Query, document: int) -> list[Section]:
     lines = [n for n in lines_of(await library.read(document), opened) if not is_byline(n)]
 
     def place(line: Line) -> object:
-        return line.context.headings or block_at(opened.source.document, line.spot.span[0])
+        at = block_at(opened.source.document, line.spot.span[0])
+        return opened.source.document.blocks[at].locator.article or line.context.headings or at
 
     runs = ([n for n in run if not _is_label(n)] for _, run in groupby(lines, key=place))
     sections = [Section(tuple(run)) for run in runs if run]
@@ -94,6 +97,8 @@ async def _score(query: Query, document: int, sections: list[Section]) -> None:
         each.named = sum(_names(" ".join(each.headings), w) for w in asked) / (len(asked) or 1)
         each.score = logit + 6 * each.meaning + NAMED * each.named
         each.score += 4 * float(heading) * (is_headed and bool(each.headings))
+        if asks_for_list(question):  # the source has done the listing itself
+            each.score += LISTS * any(line.spot.statement.lead for line in each.lines)
     usual = median(each.score for each in sections)
     for each in sections:
         each.lead = each.score - usual
@@ -106,7 +111,7 @@ def _names(heading: str, word: str) -> bool:
 
 
 def standing_out(sections: Sequence[Section]) -> list[Section]:
-    """Of one document, best first. Several under one heading bring the rest of it."""
+    """Of one document, best first. Several under one heading bring the rest of it, in order."""
     best = max((each.lead for each in sections), default=0)
     if best < STANDS_OUT:
         return []
@@ -114,4 +119,10 @@ def standing_out(sections: Sequence[Section]) -> list[Section]:
     parents = [each.headings[:-1] for each in chosen if each.headings[:-1]]
     whole = {parent for parent in parents if parents.count(parent) > 1}
     chosen += [each for each in sections if each.headings[:-1] in whole and each not in chosen]
-    return sorted(chosen, key=lambda each: -each.lead)
+
+    def rank(section: Section) -> tuple[float, tuple[int, int]]:
+        parent = section.headings[:-1]
+        group = [e for e in chosen if e.headings[:-1] == parent] if parent in whole else [section]
+        return -max(each.lead for each in group), section.lines[0].spot.span
+
+    return sorted(chosen, key=rank)

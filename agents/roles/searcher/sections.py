@@ -2,8 +2,10 @@
 
 import re
 
-from factdesk.agents.reading.library import Spot
+from factdesk.agents.reading import cues
+from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.query import Query
+from factdesk.agents.reading.quoting import block_at
 from factdesk.agents.reading.search import Hit
 from factdesk.agents.reading.topic import says
 from factdesk.agents.roles.searcher.answering import is_case, is_only_a_base
@@ -18,13 +20,16 @@ from factdesk.agents.roles.searcher.section_scores import (
     words_beside_title,
 )
 from factdesk.agents.text.answer_types import asks_for_list, asks_for_name, holds, is_open
+from factdesk.contracts.language import count_words
 
 MOST_DOCUMENTS = 3
+QUOTE_WORDS = 90
 NAMING_WORDS = 2  # of a title, and the question is about that document
 OTHER_DOCUMENT = 3.0  # how far behind the best section that of another document may be
 ON_SUBJECT = 0.35  # the cosine with the question, where the reranker sees no answer
 SAME_MEANING = 0.6  # the same, where one figure or name is asked for
 
+_ASKS_FOR_A_THING = re.compile(r"what (?:is|was) the (.+?)(?: (?:of|for|in|on|at|to) |\W*$)")
 # The whole answer is the object of the last word: "What did the board decide?"
 _ASKS_WHAT_WAS_DONE = re.compile(r"what (?:did|does|do|has|have) .* (\w+)\W*$")
 
@@ -32,28 +37,47 @@ _ASKS_WHAT_WAS_DONE = re.compile(r"what (?:did|does|do|has|have) .* (\w+)\W*$")
 async def read_sections(reading: Reading, query: Query, hits: list[Hit], *, answered: bool) -> bool:
     """Whether sections were quoted. `answered`: the hits hold an answer, which they must better."""
     question = query.question
-    is_specific = bool(question.kind) or asks_for_name(question.text)
-    if answered and (is_specific or not _is_broad(query, hits)):
+    is_specific = bool(question.kind or asks_for_name(question.text))
+    is_specific &= not cues.ALL.search(question.folded)
+    is_weak = answered and hits[0].logit < 0
+    if answered and not is_weak and (is_specific or not _is_broad(query, hits)):
         return False
     documents = _documents(query, hits)
     read = {document: await sections_of(query, document) for document in documents}
     if answered and not read.get(hits[0].spot.document):
         return False
     found = [standing_out(sections) for sections in read.values()]
-    found = [own for own in found if own and _can_answer(query, own[0], is_specific)]
+    found = [own for own in found if own and _can_answer(query, _best(own), is_specific)]
     if not found:
         return not answered and await _without_a_section(reading, query, read, is_specific)
-    best = max((own[0] for own in found), key=lambda section: section.score)
+    best = _best([each for own in found for each in own])
     chosen = [
         each
-        for own in sorted(found, key=lambda own: -own[0].score)
-        if max(best.score - own[0].score, best.logit - own[0].logit) < OTHER_DOCUMENT
+        for own in sorted(found, key=lambda own: -_best(own).score)
+        if max(best.score - _best(own).score, best.logit - _best(own).logit) < OTHER_DOCUMENT
         for each in own
     ]
     reading.is_partial = best.logit < 0 and not best.named and best.meaning < SAME_MEANING
-    for at, section in enumerate(chosen[:1] if is_specific else chosen):
-        await reading.quote_lines(_with_its_items(section, read), 0.9 * 0.97**at)
+    for at, section in enumerate([best] if is_specific else chosen):
+        await _quote(reading, _with_its_items(section, read), 0.9 * 0.97**at)
     return True
+
+
+async def _quote(reading: Reading, spots: list[Spot], relevance: float) -> None:
+    """A short paragraph is one quote, since its first sentence alone would not answer."""
+    document = (await reading.library.open(spots[0].document)).source.document
+    start, end = spots[0].span[0], spots[-1].span[1]
+    is_paragraph = block_at(document, start) == block_at(document, spots[-1].span[0])
+    most = min(QUOTE_WORDS, reading.words / 2)
+    is_whole = is_paragraph and not spots[0].statement.lead
+    if is_whole and len(spots) > 1 and count_words(document.text[start:end]) <= most:
+        await reading.quote_ranges(spots[0].document, [(start, end)], relevance)
+    else:
+        await reading.quote_lines(spots, relevance)
+
+
+def _best(sections: list[Section]) -> Section:
+    return max(sections, key=lambda each: each.score)
 
 
 def _documents(query: Query, hits: list[Hit]) -> list[int]:
@@ -72,12 +96,16 @@ def _can_answer(query: Query, section: Section, is_specific: bool) -> bool:
     if any(is_only_a_base(query, line.spot) for line in section.lines):
         return False
     is_clear = section.lead - NAMED * section.named > 2 * STANDS_OUT  # by its text alone
+    thing = _ASKS_FOR_A_THING.match(query.question.folded)
+    # Its names alone can make a section stand out, so it must speak of the thing too.
+    if thing and section.meaning < SAME_MEANING and not terms_of(thing[1]) & terms_of(section.text):
+        return False
     if not is_specific:
         return is_clear or section.logit > 0 or section.meaning > ON_SUBJECT or bool(section.named)
-    kind = query.question.kind
-    return (
-        section.meaning > SAME_MEANING and holds(kind, section.text) if kind else is_clear
-    ) and all(query.scope.admits(line.spot, line.context) for line in section.lines)
+    if kind := query.question.kind:
+        is_sure = section.meaning > SAME_MEANING or (is_clear and section.logit > 0)
+        is_clear = is_sure and holds(kind, section.text)
+    return is_clear and all(query.scope.admits(line.spot, line.context) for line in section.lines)
 
 
 async def _without_a_section(
@@ -89,7 +117,7 @@ async def _without_a_section(
         return True
     # The need stays a gap, but the reader is shown where an answer would most likely be.
     near = [each for own in read.values() for each in own if each.meaning > ON_SUBJECT - 0.05]
-    if near and (best := max(near, key=lambda each: each.score)).lead > STANDS_OUT / 3:
+    if near and (best := _best(near)).lead > STANDS_OUT / 3:
         spans = [line.spot.span for line in best.lines[:MOST_RELATED]]
         await reading.quote_ranges(
             best.lines[0].spot.document, spans, BACKGROUND, Marks(related=True)

@@ -31,7 +31,7 @@ def visits(monkeypatch):
             finally:
                 self.log.put_nowait("left")
 
-    monkeypatch.setattr(local, "Guest", ServerSession)
+    monkeypatch.setattr(local, "ServerSession", ServerSession)
     monkeypatch.setattr(local, "IDLE_SECONDS", 0)
     monkeypatch.setattr(local, "WATCH_SECONDS", 0.01)
     return ServerSession

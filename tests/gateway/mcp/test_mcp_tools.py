@@ -140,7 +140,8 @@ async def test_research_waits_for_the_index_only_across_languages(tmp_path, monk
         made = await use(client, "create_library", name="桥", documents=documents)
         assert (made["read"], made["not_read"]) == (1, 1) and "a.exe" in made["causes"][0]
         asked = {"question": "What is the bridge made of?", "library_ids": [made["library_id"]]}
-        assert (await refusal(client, "start_research", **asked)).startswith("indexing: 1 doc")
+        refused = await refusal(client, "start_research", **asked)
+        assert refused.startswith("indexing: ") and "1 document still being indexed" in refused
         assert (await use(client, "list_records"))["items"] == []
         for change in ({"wait_for_index": False}, {"question": "桥是什么造的？"}):
             assert (await use(client, "start_research", **asked | change))["status"] == "running"

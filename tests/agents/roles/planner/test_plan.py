@@ -119,3 +119,18 @@ async def test_any_question_gets_distinct_parts_with_words_in_them(pieces):
     found = await parts("".join(pieces) + "x")
     assert 1 <= len(found) == len(set(found))
     assert all(any(map(str.isalnum, part)) for part in found)
+
+
+async def test_the_year_of_a_speechs_occasion_is_not_the_year_that_it_reviews():
+    asked = "写一篇在2026年度工作会议上的讲话稿，总结2025年经营情况，部署2026年工作"
+    needs = (await plan(PlanRequest(Task(asked, template="speech_draft")))).plan.sub_questions
+    assert {need.mood: need.years for need in needs if need.mood} == {
+        "result": (2025,),
+        "plan": (2026,),
+    }
+
+
+async def test_each_of_three_things_compared_is_a_need():
+    assert await parts("Compare Alder, Birch and Cedar on price") == [
+        f"{name} on price" for name in ("Alder", "Birch", "Cedar")
+    ]

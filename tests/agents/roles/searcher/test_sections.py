@@ -65,6 +65,7 @@ async def test_a_section_of_another_document_does_not_answer_for_the_one_named(a
     [
         ("What does the leave policy say about remote working?", "leave-policy.md"),
         ("Who caused the payment outage to be reported to the regulator?", "outage-review.md"),
+        ("What is the address of the cheapest firm?", "board-minutes.txt"),
         ("青禾县快递员的工资是多少？", "调研报告.md"),
     ],
 )
@@ -76,3 +77,22 @@ async def test_the_likeliest_section_is_offered_apart_when_none_stands_out(ask):
     stated, related = await ask("My father died. Can I take time off?", FILES / "leave-policy.md")
     assert "Five paid days" in stated + related
     assert "26 days" not in stated
+
+
+async def test_an_article_is_a_section_although_its_chapter_has_a_heading(ask, tmp_path):
+    rules = (FILES / "差旅办法.txt").read_text()
+    for article, chapter in (
+        ("第一条", "第一章 总则"),
+        ("第三条", "第二章 标准"),
+        ("第六条", "第三章 报销"),
+    ):
+        rules = rules.replace(article, f"{chapter}\n{article}")
+    (tmp_path / "办法.txt").write_text(rules)
+    stated, _ = await ask("去上海出差住酒店能报多少？", tmp_path / "办法.txt")
+    assert "六百元" in stated and "高铁" not in stated
+
+
+async def test_a_list_is_asked_for_although_the_question_speaks_of_deadlines(ask):
+    question = "List all the actions from the incident review, with owners and deadlines"
+    stated, _ = await ask(question, FILES / "outage-review.md")
+    assert all(words in stated for words in ("range checks", "48 hours", "every night"))
