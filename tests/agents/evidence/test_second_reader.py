@@ -134,7 +134,7 @@ def test_settings():
         SecondReaders(Settings(judge_url="http://127.0.0.1/v1"))
 
 
-COMMENT = "All in all, permits are never a bargain."
+COMMENT = "The permit fee is hardly a bargain."
 
 
 @pytest.mark.parametrize(
@@ -156,8 +156,9 @@ async def test_a_comment_needs_a_trusted_reader_and_no_figure_of_its_own(
     kind, text, respond, passes
 ):
     request = request_for(Sentence("a", kind, text, ("c",)))
+    denying = Models(StandIn((0.02, 0.03, 0.95)))
     async with stand_in(respond) as server:
-        checked = await check(request, SourceLoader(GUIDE), doubtful(), second_at(server))
+        checked = await check(request, SourceLoader(GUIDE), denying, second_at(server))
     assert (checked.verdicts[0].verdict == "supported") == passes
     shown = [item for call in server.calls for item in call.material["sentences"]]
     assert all(("kind" in item) == (kind == "judgement") for item in shown)  # the plant too

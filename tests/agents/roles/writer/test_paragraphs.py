@@ -125,4 +125,4 @@ def test_a_cell_may_rest_on_a_passage_that_names_no_row_but_not_on_another_rows(
         )
     ]
     texts = [sentence.text for sentence in written(passages, {"table": cells}).sentences]
-    assert "Total, Crews: 9" in texts and "Total, Berths: 20" not in texts
+    assert "Total, crews: 9" in texts and "Total, berths: 20" not in texts

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -358,10 +359,9 @@ async def test_a_trend_has_a_table_a_chart_a_derived_figure_and_an_outlook(run, 
     done = await run(trend(cell(f"Cancellations {DOUBTED} hidden", "2024", "112", "Fog")))
     assert done.report.review_state == "ready_for_human_review"
     assert [s.id for s in done.report.sections][:3] == ["answer", "findings", "indicators"]
-    assert (
-        "|  | 2023 | 2024 |\n| --- | --- | --- |\n| Passengers on ferries | 2.1 m" in done.markdown
-    )
-    assert "| Cancellations | — | 112[" in done.markdown and DOUBTED not in done.markdown
+    bare = re.sub(r"\[\d+\]", "", done.markdown)
+    assert "|  | 2023 | 2024 |\n| --- | --- | --- |\n| Passengers on ferries | 2.1 m" in bare
+    assert "| Cancellations | — | 112 |" in bare and DOUBTED not in done.markdown
     (chart,) = [b for b in done.report.sections[2].blocks if b.kind == "chart"]
     assert [(p.label, p.value) for p in chart.points] == [("2023", 2.1e6), ("2024", 2.4e6)]
 
