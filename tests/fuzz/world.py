@@ -10,6 +10,7 @@ import httpx
 from factdesk.agents.runtime.stack import Stack
 from factdesk.contracts.errors import BadInput
 from factdesk.gateway.api.app import build_app
+from factdesk.gateway.services.story.reviews import StoryReviews
 from factdesk.store.copying import backups, replacing
 from factdesk.store.database import Database
 from tests.agents.runtime.scripted import FILES, finished, planned, scripted_bench, started
@@ -94,11 +95,7 @@ class Visitor:
 
         await self.call("PUT", "/supervisor", {"enabled": True})
         review_id = await self.made("/supervisor/reviews", {})
-        async with asyncio.timeout(PATIENCE):
-            path = f"/supervisor/reviews/{review_id}"
-            while (status := (await self.call("GET", path))["status"]) in ("queued", "running"):
-                await asyncio.sleep(0.25)
-        assert status == "completed"
+        assert (await StoryReviews(bench.desk).finish(user, review_id)).status == "completed"
         items = (await self.call("GET", "/story-graph/search"))["items"]
         await self.call("PATCH", f"/story-graph/items/{items[0]['id']}", {"title": "Corrected"})
         plan = {"name": "Weekly", "interval_minutes": 10_080, "paused": True}

@@ -5,14 +5,17 @@ import random
 import pytest
 from msgspec.structs import replace
 
+from factdesk.agents.evidence.checker import Checker
 from factdesk.agents.evidence.planted_errors import planted
 from factdesk.agents.evidence.second_reader import SecondReaders
+from factdesk.agents.evidence.statement import Statement
 from factdesk.agents.models.client import Models
 from factdesk.agents.roles.fact_checker.check import check
 from factdesk.agents.settings import Settings
 from factdesk.contracts.draft import Sentence
 from factdesk.contracts.errors import BadInput
-from tests.agents.evidence.support import StandIn, credulous, rule_on
+from factdesk.contracts.sources import Citation
+from tests.agents.evidence.support import TODAY, StandIn, credulous, rule_on, source
 from tests.agents.roles.test_fact_checker import GUIDE, SourceLoader, request_for
 from tests.agents.roles.writer.prose.endpoint import KEY, Refusal, stand_in
 from tests.agents.roles.writer.prose.jobs import MemoryJob
@@ -178,3 +181,18 @@ async def test_a_whole_draft_is_one_call_with_several_plants_and_a_slip_is_asked
         checked = await check(request, SourceLoader(GUIDE), credulous(), second_at(server))
     assert [len(call.material["sentences"]) for call in server.calls] == [16, 2]
     assert {verdict.basis for verdict in checked.verdicts} == {"two_readers"}
+
+
+@pytest.mark.parametrize(("passages", "verdict"), [(1, "reject"), (2, "supported")])
+async def test_a_contradiction_is_read_again_only_in_a_sentence_on_several_passages(
+    passages, verdict
+):
+    other = "Fishing boats tie up at the quay."
+    pier = source(f"{TEXT} {other}")
+    spans = [(0, len(TEXT)), (len(TEXT) + 1, len(pier.document.text))][:passages]
+    cited = tuple(Citation(pier.card.id, a, b, pier.document.text[a:b]) for a, b in spans)
+    statement = Statement(CLAIM, (pier,), "en", cited, only_cited=True)
+    async with stand_in(reader()) as server:
+        checker = Checker(Models(StandIn((0.01, 0.01, 0.98))), second_at(server))
+        (ruling,) = await checker.check([statement], TODAY)
+    assert ruling.verdict == verdict
