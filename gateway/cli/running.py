@@ -87,8 +87,8 @@ class Session:
         self._progress.stop()
 
     async def ready(self) -> None:
-        if not self._guest.is_ready():
-            self._progress.doing("Starting Ray and NATS")
+        starts = not self._guest.is_ready()
+        self._progress.doing("Starting Ray and NATS" if starts else "Using the running server")
         await self._guest.wait_until_ready()
 
     async def follow(self, record_id: str, run_id: str) -> None:

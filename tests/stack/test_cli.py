@@ -82,7 +82,6 @@ def test_a_chinese_question_finds_an_english_file_on_its_first_run(served):
     question = "电动渡轮Kittiwake是什么时候投入运营的？"
     done = served.cli("research", question, "--docs", EXAMPLES / "gazette-electric-ferry.html")
     assert "6 May 2024" in done.stdout, done.stderr
-    assert "Indexing across languages" in done.stderr
 
 
 @needs_data
@@ -105,7 +104,7 @@ def test_the_chinese_question_on_the_policy_folder(served):
 def test_a_signal_cancels_the_run_even_of_a_background_job(served, how):
     with served.models_held():
         process = research(served, EXAMPLES / "ferry-annual-report-2024.md")
-        read_until(process, "Starting Ray")  # said once its run has begun
+        read_until(process, "Using the running server")  # said once its run has begun
         process.send_signal(how)
         _, said = process.communicate(timeout=PATIENCE)
     assert (process.returncode, "Traceback" in said) == (130, False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from factdesk.agents.evidence.checker import Checker
 from factdesk.agents.evidence.statement import Statement
+from factdesk.agents.models.catalogue import DEFAULTS
 from factdesk.agents.models.client import Models
 from factdesk.agents.readers.formats import read_document
 from factdesk.contracts.errors import SetupNeeded
@@ -23,7 +24,8 @@ class StandIn:
         self.scores, self.pairs = scores, []
 
     def name_of(self, use):
-        return f"stand-in-{use}"
+        # Any other embedder is calibrated, which equal vectors cannot be.
+        return DEFAULTS[use].name if use == "embed" else f"stand-in-{use}"
 
     async def infer(self, use, pairs):
         self.pairs += pairs
