@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -207,9 +207,20 @@ class Contexts:
                 first = start + last
 
 
+LONG_CHARACTERS = 50_000
+_recent: deque[tuple[str, Document, Contexts]] = deque(maxlen=4)
+
+
 def contexts_of(name: str, document: Document) -> Contexts:
     """`name` is the file's, which often says what its text leaves out."""
-    return Contexts(name, document)
+    if len(document.text) < LONG_CHARACTERS:
+        return Contexts(name, document)
+    # The Searcher, the Verifier and the checker read the same long document in turn.
+    for known_name, known, contexts in tuple(_recent):
+        if (known_name, known) == (name, document):
+            return contexts
+    _recent.append((name, document, contexts := Contexts(name, document)))
+    return contexts
 
 
 def _still(speaker: str, sentence: str) -> str:

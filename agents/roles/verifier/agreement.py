@@ -8,6 +8,7 @@ from factdesk.agents.reading.overlap import dice, likeness, share, telling_token
 from factdesk.agents.roles.verifier.independence import independent, relays
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.scope import same_setting
+from factdesk.agents.text.names import names_in
 from factdesk.agents.text.quantities import implies, quantities
 from factdesk.contracts.language import language_of
 
@@ -40,6 +41,8 @@ async def corroboration(
                 continue
             claimed = _in_their_figures(claim, other)
             if telling_tokens(claimed) != telling_tokens(other.text):
+                if _lacks_a_name(other, claim):
+                    continue
                 trials += 1
                 if trials > MOST_TRIALS or not await _entails(other, claimed, models):
                     continue
@@ -70,6 +73,15 @@ def _could_confirm(other: Passage, claim: Passage) -> bool:
     if relays(other.text, claim.edition) or relays(claim.text, other.edition):
         return False
     return independent(claim.edition, other.edition)
+
+
+def _lacks_a_name(other: Passage, claim: Passage) -> bool:
+    """It cannot bear out a sentence on somebody whom it never names, so no model need read it."""
+    if not claim.language == other.language == "en":
+        return False
+    said = term_set(" ".join((other.title, other.said.preceding, other.text)))
+    names = (term_set(name) for name in names_in(claim.text) if not claim.text.startswith(name))
+    return any(name and not name & said for name in names)
 
 
 def _opposite_force(one: Passage, other: Passage) -> bool:
