@@ -14,10 +14,11 @@ NAME_COLUMNS = 100  # with a suffix, within the 255 bytes that file systems allo
 _RESERVED = re.compile(r'[\\/:*?"<>|%]')
 
 
-def revision_name(package: Package) -> str:
+def revision_name(package: Package, *, clean: bool = False) -> str:
     draft = package.content.outputs.draft
     say = Phrases("report", draft.language)
-    return say.aside(file_stem(draft.title), say("revision", number=package.version))
+    details = [say("revision", number=package.version), say("clean_name") * clean]
+    return say.aside(file_stem(draft.title), say.join("comma", details))
 
 
 def file_stem(title: str) -> str:

@@ -24,16 +24,18 @@ class Format:
     is_text: bool = False
     has_sources: bool = False  # whole ones, so no share link offers it
     has_figures: bool = False
+    has_clean_copy: bool = False
     for_grids: bool = False  # a menu offers it only for a report with a grid
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _WORD, _EXCEL = f"{_OFFICE}.wordprocessingml.document", f"{_OFFICE}.spreadsheetml.sheet"
+_DOCUMENT = {"has_figures": True, "has_clean_copy": True}
 _ROWS = (
-    Format("docx", ".docx", _WORD, "word.document:write", has_figures=True),
+    Format("docx", ".docx", _WORD, "word.document:write", **_DOCUMENT),
     Format("xlsx", ".xlsx", _EXCEL, "spreadsheets:write_xlsx", for_grids=True),
     Format("csv", ".csv", "text/csv", "spreadsheets:write_csv", is_text=True, for_grids=True),
-    Format("md", ".md", "text/markdown", "markdown:write", is_text=True, has_figures=True),
+    Format("md", ".md", "text/markdown", "markdown:write", is_text=True, **_DOCUMENT),
     Format("json", ".json", "application/json", "bundle:write_json", is_text=True),
     Format("bundle", ".zip", "application/zip", "bundle:write", has_sources=True, has_figures=True),
 )
@@ -61,6 +63,12 @@ def format_for(path: str | os.PathLike[str]) -> str:
         f"cannot tell the format of {os.fspath(path)}: its name must end in one of {SUFFIXES}",
         code="unknown_format",
     )
+
+
+def require_clean_copy(format: str) -> None:
+    if not FORMATS[format].has_clean_copy:
+        names = " or ".join(row.name for row in _ROWS if row.has_clean_copy)
+        raise BadInput(f"there is no clean copy as {format}; use {names}", code="unknown_format")
 
 
 def export(format: str, dossier: "Dossier") -> bytes:

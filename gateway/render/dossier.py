@@ -10,6 +10,7 @@ from factdesk.contracts.package import Content, Package
 from factdesk.contracts.report import Report
 from factdesk.contracts.settlements import as_decided, marked
 from factdesk.contracts.sources import Source
+from factdesk.gateway.render.clean_copy import CleanCopy
 from factdesk.gateway.render.figures import SourceFigure
 from factdesk.gateway.render.layout import Layout
 from factdesk.gateway.render.report import report_of
@@ -24,6 +25,7 @@ class Dossier:
     sources: Sequence[Source]  # each of the package's; only the bundle reads them
     outdated: frozenset[str] = frozenset()  # the ids of those that have changed since
     figures: Sequence[SourceFigure] = ()  # none unless they were asked for
+    clean: bool = False  # Word and Markdown then give a clean copy
 
     @cached_property
     def report(self) -> Report:
@@ -31,7 +33,7 @@ class Dossier:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.report, self.figures)
+        return (CleanCopy if self.clean else Layout)(self.report, self.figures)
 
     @property
     def to_revise(self) -> Content:

@@ -20,6 +20,15 @@ def standing_of(report: Report) -> Literal["draft", "accepted", "stale"]:
     return "stale" if report.open_items else "accepted"
 
 
+def is_settled(report: Report) -> bool:
+    """Whether its notice would only say who accepted it."""
+    is_whole = all(need.state == "answered" for need in report.needs)
+    is_filled = not any(b.kind == "placeholder" for s in report.sections for b in s.blocks)
+    signed = report.accepted
+    is_plain = signed and not (signed.reservations or signed.scope or signed.ai_disclosure)
+    return bool(is_plain and is_whole and is_filled and not (report.open_items or report.overrides))
+
+
 def notice_of(report: Report, say: Phrases) -> Notice:
     count = len(report.open_items)
     items = tuple(item.description for item in report.open_items if count <= OPEN_ITEMS_ON_TOP)

@@ -72,9 +72,10 @@ async def export_report(
     user: NamedDependency[User],
     format: FromQuery[FormatName] = "md",
     version: Version = None,
+    clean: Annotated[bool, QueryParameter(description="Without references; docx and md")] = False,
 ) -> Response[bytes]:
-    dossier = await dossier_for(desk, user, record_id, format, version=version)
-    content, name = await exported(format, dossier), revision_name(dossier.package)
+    dossier = await dossier_for(desk, user, record_id, format, version=version, clean=clean)
+    content, name = await exported(format, dossier), revision_name(dossier.package, clean=clean)
     return download(content, name + FORMATS[format].suffix, FORMATS[format].media_type)
 
 

@@ -97,7 +97,7 @@ class _Writer:
         self.plain("Title", _balanced(layout.title, self.design))
         self.parts([el.Part("", "", layout.opening), *layout.sections])
         self.closing = True
-        if layout.is_official:
+        if layout.is_official and layout.closing:
             self.plain("Annex Mark", self.say("annex"))
             self.plain("Title", self.say("annex_title"))
         self.parts(layout.closing.values())

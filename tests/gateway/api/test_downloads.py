@@ -15,11 +15,21 @@ async def test_every_download_is_named_by_its_title(office):
     title = "What are the bridge and the tunnel like"
     for address, name in {
         f"{path}/export?format=docx": f"{title} (revision 1).docx",
+        f"{path}/export?format=md&clean=true": f"{title} (revision 1, clean copy).md",
         f"{path}/references": f"{title} (revision 1).bib",
         f"{path}/pack": f"{title}.pack.zip",
         f"{path.replace('records', 'maps')}/export?format=md": f"{title}.map.md",
     }.items():
         assert saved_as((await author.ask("GET", address)).headers) == name
+
+
+async def test_only_a_document_has_a_clean_copy(office):
+    author = await office.hire("author")
+    path = f"/records/{(await author.finished()).id}/export"
+    assert "[1]" in (await author.ask("GET", path)).text
+    assert "[1]" not in (await author.ask("GET", f"{path}?clean=true")).text
+    refused = await author.ask("GET", f"{path}?format=bundle&clean=true")
+    assert refused.status_code == 400 and "use docx or md" in refused.text
 
 
 @pytest.mark.parametrize(
