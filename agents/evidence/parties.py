@@ -79,6 +79,11 @@ def names(text: str, subject: str) -> bool:
     return names_subject(text, subject) or bool(is_short_form and re.search(alone, text))
 
 
+def names_speaker(text: str, speaker: str) -> bool:
+    """By any one of the names, as in "Williams said"."""
+    return not _name_terms(speaker).isdisjoint(terms(text))
+
+
 def _name_terms(speaker: str) -> set[str]:
     return set(terms(speaker if speaker.isupper() else _FORM_OF_ADDRESS.sub(" ", speaker)))
 

@@ -56,6 +56,7 @@ class _Item:
     sentence: str
     passages: Mapping[Citation, dict[str, object]] = field(default_factory=dict)  # as shown
     is_comment: bool = False
+    after: str = ""
 
     def holder(self, words: str) -> Citation | None:
         wanted = _letters(words)
@@ -93,7 +94,7 @@ def _item(statement: Statement, ruling: Ruling, context_of: Callable[[Citation],
         said |= {name: getattr(context, name) for name in (*names, "headings")}
         said["edition"] = next((e for s, e in statement.editions.items() if _covers(span, s)), "")
         passages[span] = {name: value for name, value in said.items() if value}
-    return _Item(statement.text, passages, statement.may_be_comment)
+    return _Item(statement.text, passages, statement.may_be_comment, statement.after)
 
 
 def _sums_up(statement: Statement) -> bool:
@@ -117,7 +118,8 @@ def _material(named: Mapping[str, _Item]) -> str:
         ]
         passages |= dict(zip(own, item.passages.values(), strict=True))
         kind = {"kind": "comment"} if item.is_comment else {}
-        sentences.append({"id": id_, "sentence": item.sentence, **kind, "passages": own})
+        after = {"after": item.after} if item.after else {}
+        sentences.append({"id": id_, **after, "sentence": item.sentence, **kind, "passages": own})
     return prompts.material(passages=passages, sentences=sentences)
 
 

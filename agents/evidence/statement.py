@@ -22,6 +22,7 @@ class Statement:
     only_cited: bool = False  # it may rest on nothing else in its sources
     voice: Voice = "claim"
     may_be_comment: bool = False  # a model's words as the author, marked as such for the reader
+    after: str = ""  # the sentences that its opening words point back to
     superseded: Mapping[str, str] = field(default_factory=dict)  # by source id, what replaces it
     articles: tuple[str, ...] = ()  # where in its source it says that this stands
     editions: Mapping[Citation, str] = field(default_factory=dict)  # what a comparison found

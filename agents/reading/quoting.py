@@ -86,6 +86,10 @@ def leans_back(text: str) -> bool:
     return bool(_POINTS_BACK.match(text) or _PRONOUN.match(text) or _EARLIER_CLAUSE.search(text))
 
 
+def opens_with_person(text: str) -> bool:
+    return bool((pronoun := _PRONOUN.match(text)) and _PERSON.search(pronoun.group()))
+
+
 def _with_list(around: _Surroundings, statement: Statement, wanted: Wanted) -> list[Range]:
     if statement.lead is None:
         ranges = [_range(statement)]

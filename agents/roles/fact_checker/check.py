@@ -62,7 +62,8 @@ class _Review:
         ids = sorted({citation.source_id for citation in cited} & self._cards.keys())
         cards = [(self._cards[id_], has_expired(self._cards[id_], self._today)) for id_ in ids]
         said = (sentence.kind, sentence.text, bool(sentence.author), self._language)
-        return digest_of((said, cited, cards, self.checker.version))
+        misread = [ruling.reason for ruling in [self.ledger.misread(sentence)] if ruling]
+        return digest_of((said, cited, cards, self.checker.version, *misread))
 
     async def verdicts(self, sentences: list[Sentence]) -> dict[str, Verdict]:
         cited = (c.source_id for sentence in sentences for c in self.ledger.citations(sentence))
@@ -133,7 +134,8 @@ class _Review:
         else:
             ruling = self.ledger.ruling(sentence, rulings, self._reread)
             if ruling.verdict == "supported" and sentence.kind == "claim":
-                ruling = self._as_repealed(sentence, ruling) or ruling
+                doubt = self.ledger.misread(sentence) or self._as_repealed(sentence, ruling)
+                ruling = doubt or ruling
         decided_by = [c for c in (*ruling.spans, *cited) if c.source_id in self._stored]
         return Verdict(
             sentence.id,

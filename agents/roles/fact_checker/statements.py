@@ -15,6 +15,7 @@ from factdesk.agents.evidence.policy import edition_name
 from factdesk.agents.evidence.reasons import reason
 from factdesk.agents.evidence.statement import Ruling, Statement, Voice
 from factdesk.agents.roles.fact_checker.cells import cell_sentences, checked_heads
+from factdesk.agents.roles.fact_checker.paragraphs import InPlace, in_place
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.context import Context
 from factdesk.contracts.draft import Sentence
@@ -32,6 +33,7 @@ class Ledger:
         self._claims = {claim.id: claim for claim in request.claims}
         self._cards = {card.id: card for card in request.sources}
         self._cells = cell_sentences(request.draft)
+        self._places = in_place(request.draft, self._claims)
 
     def to_check(self) -> list[Sentence]:
         """The Writer's label is not trusted: whatever asserts something is checked."""
@@ -73,7 +75,18 @@ class Ledger:
         only_cited = sentence.kind == "claim" or sentence.is_heading
         own = sentence.kind == "judgement"
         asked = dataclasses.replace(asked, editions=self._editions(claims), may_be_comment=own)
-        return [dataclasses.replace(asked, voice=_voice(sentence), only_cited=only_cited)]
+        after = self._places.get(sentence.id, InPlace()).after
+        return [
+            dataclasses.replace(asked, voice=_voice(sentence), only_cited=only_cited, after=after)
+        ]
+
+    def misread(self, sentence: Sentence) -> Ruling | None:
+        """If its paragraph makes it a statement about somebody else."""
+        place = self._places.get(sentence.id)
+        if not (place and place.taken_for):
+            return None
+        why = reason("read_as_anothers", self._language, place.taken_for, place.whose)
+        return Ruling("narrow", why, self.citations(sentence))
 
     def _editions(self, claims: list[Claim]) -> dict[Citation, str]:
         """Neither wording says by itself that it is new, or gone."""

@@ -16,7 +16,7 @@ from factdesk.contracts.draft import Sentence
 from factdesk.contracts.errors import BadInput
 from factdesk.contracts.sources import Citation
 from tests.agents.evidence.support import TODAY, StandIn, credulous, rule_on, source
-from tests.agents.roles.test_fact_checker import GUIDE, SourceLoader, request_for
+from tests.agents.roles.fact_checker.test_check import GUIDE, SourceLoader, request_for
 from tests.agents.roles.writer.prose.endpoint import KEY, Refusal, stand_in
 from tests.agents.roles.writer.prose.jobs import MemoryJob
 

@@ -6,6 +6,7 @@ The Writer closes no finding and changes no verdict: it changes the text, and ke
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.failures import ModelFailed
 from factdesk.agents.llm.replies import parse, plain, strict_schema, without_links
+from factdesk.agents.reading.quoting import leans_back
 from factdesk.agents.roles.writer.prose.editing import (
     by_id,
     finished,
@@ -80,6 +82,7 @@ def _mended(
     section = previous
     for fault in faults:
         section = _apply(section, fault, revisions.get(fault), material)
+    section = _without_strays(previous, section, material)
     had_facts = material.own and any(fault.sentence.kind == "claim" for fault in faults)
     stand_ins = {change.after for change in section.changes if change.action == "quoted"}
     left = (s for s in section.sentences if s.kind == "claim" and s.text not in stand_ins)
@@ -88,6 +91,22 @@ def _mended(
     for finding in (finding for finding in found if finding.check == "unanswered"):
         section = with_answer(section, finding.sub_question_id, material)
     return finished(section, material)
+
+
+def _without_strays(previous: Section, section: Section, material: Material) -> Section:
+    """A sentence that opens with "This" goes with the one that it pointed to."""
+    before, changes = by_id(previous), section.changes[len(previous.changes) :]
+    gone = {change.sentence_id for change in changes if change.action == "removed"}
+    for block in previous.blocks:
+        for first, then in pairwise(before[id_] for id_ in block.sentence_ids):
+            is_stray = first.id in gone and then in section.sentences and leans_back(then.text)
+            if is_stray and not then.author:
+                gone.add(then.id)
+                why = phrase("writer.pointed_to_removed", material.language)
+                change = Change(then.id, then.text, "removed", "other", why)
+                section = substituted(section, then, (), material)
+                section = replace(section, changes=(*section.changes, change))
+    return section
 
 
 def _faults(material: Material, section: Section) -> list[_Fault]:

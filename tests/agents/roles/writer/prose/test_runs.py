@@ -216,6 +216,14 @@ async def test_false_alarms_cost_their_own_sentences_alone(run):
     assert (done.texts("answer"), done.texts("findings")) == ([GOOD_ANSWER], [GOOD_FINDING])
 
 
+async def test_a_sentence_goes_with_the_one_that_it_points_to(run):
+    caught = say(f"The Kittiwake {DOUBTED} has bicycles.", "room")
+    done = await run(faithful([caught, say("It can take 240 passengers.", "room")]))
+    assert done.texts("findings") == [GOOD_FINDING]
+    done = await run(faithful([caught, say(ROOMY, "room")]))
+    assert done.texts("findings") == [GOOD_FINDING, ROOMY]
+
+
 async def test_a_section_whose_only_fact_fails_is_quoted_whole(run):
     lie = say(f"Fog {DOUBTED} brought about the cancellations.", "Fog")
     done = await run(faithful(sections={"Other key findings": [lie]}))

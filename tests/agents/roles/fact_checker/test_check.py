@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from factdesk.agents.models.client import Models
 from factdesk.agents.roles.fact_checker.check import check
 from factdesk.contracts.claims import Claim
-from factdesk.contracts.draft import Draft, Note, Section, Sentence
+from factdesk.contracts.context import Context
+from factdesk.contracts.draft import Draft, Layout, Note, Section, Sentence
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.frames import frame_text
 from factdesk.contracts.policy import SourcePolicy
@@ -126,3 +127,29 @@ async def test_frames_and_judgements_that_assert_something_are_checked():
     found = await verdicts(request, Models(StandIn((0, 1, 0))))
     supported = {v.sentence_id: v.verdict == "supported" for v in found}
     assert supported == {"a": False, "c": True, "d": False, "e": False}
+
+
+async def test_one_provinces_figure_cannot_stand_under_anothers_name():
+    said = {"浙江省": "生产总值增长5.5%。", "广东省": "出口增长8.4%。"}
+    stored = {n: source(f"# {n}政府工作报告\n\n{text}", f"{n}.md") for n, text in said.items()}
+    claims = tuple(
+        replace(request_for(stored=stored[n], span=t).claims[0], id=n, context=Context(subject=n))
+        for n, t in said.items()
+    )
+
+    async def second_verdict(first, earlier=()):
+        run = (
+            Sentence("s1", "claim", first, ("浙江省",)),
+            Sentence("s2", "claim", said["广东省"], ("广东省",)),
+        )
+        section = Section("s", "S", run, (Layout("paragraph", ("s1", "s2")),), model="stand-in")
+        cards = tuple(each.card for each in stored.values())
+        request = CheckRequest(Draft("T", "zh", (section,)), claims, cards, "2026-06-01", earlier)
+        return (await check(request, SourceLoader(*stored.values()), credulous())).verdicts[1]
+
+    alone = await second_verdict(said["浙江省"])
+    assert alone.verdict == "supported"
+    misread = await second_verdict("浙江生产总值增长5.5%。", (alone,))
+    assert (
+        misread.verdict == "narrow" and "理解为浙江省的情况，而原文说的是广东省" in misread.reason
+    )
