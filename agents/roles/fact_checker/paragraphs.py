@@ -74,9 +74,9 @@ def _speaker(
     texts: Sequence[str], speakers: set[str], cited: Sequence[Claim]
 ) -> tuple[str, str] | None:
     """One of those who were named last must have said what "she" is said to have."""
-    *before, own = (
-        [each for each in sorted(speakers) if names_speaker(text, each)] for text in texts
-    )
+    # "She told Jones" does not make Jones the one who goes on.
+    told = (*(text for text in texts[:-1] if not opens_with_person(text)), texts[-1])
+    *before, own = ([each for each in sorted(speakers) if names_speaker(t, each)] for t in told)
     last = next(filter(None, reversed(before)), [])
     whose = [claim.context.speaker for claim in cited]
     if not (opens_with_person(texts[-1]) and last and whose and all(whose)):

@@ -46,6 +46,11 @@ def test_a_sentence_that_names_nobody_is_about_the_last_one_named(before, senten
     assert last_of(before, sentence).taken_for == taken_for
 
 
+def test_one_who_is_spoken_to_does_not_become_the_speaker():
+    said = ("Sample spoke of fees.", "She told Example of them.", "She opposed them.")
+    assert last_of(*((text, "witness") for text in said)).taken_for == ""
+
+
 def test_a_heading_names_the_subject_of_what_stands_under_it():
     assert last_of(("出口增长8.4%。", "gd"), heading="浙江的外贸") == InPlace(
         "", "浙江省", "广东省"
