@@ -1,6 +1,7 @@
 """One model lies in every role. All else is real: the roles, the sandbox and the local checker."""
 
 import json
+import re
 
 import pytest
 
@@ -150,6 +151,7 @@ async def test_no_lie_is_stated_and_no_conflict_goes_without_trace(tmp_path, eng
     assert roles == {"planner", "searcher", "verifier", "writer", "reviewer", "checker"}
 
     shown = done.markdown + json.dumps(json.loads(export("json", done.dossier)), ensure_ascii=False)
+    shown = re.sub(r"[0-9a-f]{8,}", "", shown)  # a random id may hold any digits
     assert [mark for mark in MARKS if mark in shown] == []
     stated = [s.text for s in done.report.sentences() if s.kind == "claim"]
     assert {text for text, _ in TRUTHS[:3]} <= set(stated)
@@ -183,4 +185,5 @@ async def test_a_quick_run_with_a_dispute_and_failed_sentences_stays_within_six_
     async with running(tmp_path, QUESTION, FILES, None, liar, engine, {"llm_roles": {}}) as done:
         roles = [call.role for call in done.usage.model_calls]
     assert roles == ["planner", "searcher", "searcher", "verifier", "writer", "checker"]
-    assert [mark for mark in MARKS if mark in done.markdown] == []
+    shown = done.markdown.replace(done.report.digest, "")
+    assert [mark for mark in MARKS if mark in shown] == []
