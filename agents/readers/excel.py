@@ -17,6 +17,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 from openpyxl.worksheet._reader import WorkSheetParser
 
 from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.conditional_formats import Area, Rule, area_of, is_within, on_own_value
+from factdesk.agents.readers.conditions import CellValue, Place
 from factdesk.agents.readers.marks import Mark, MarkedText, Marks
 from factdesk.agents.readers.number_formats import EAST_ASIAN_FORMATS, shown_number
 from factdesk.agents.readers.packages import Package
@@ -31,8 +33,14 @@ _COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+)
 _POSITIONS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
 _LAST_COLUMN = 16_384
 _MOST_PAINTED = 1000
-
-_Bounds = tuple[int | None, int | None, int | None, int | None]  # left, top, right, bottom
+_SIGNS = {
+    "equal": "=",
+    "notEqual": "<>",
+    "lessThan": "<",
+    "lessThanOrEqual": "<=",
+    "greaterThan": ">",
+    "greaterThanOrEqual": ">=",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,15 +98,28 @@ class _Reader:
             io.BytesIO(markup), source._shared_strings, data_only=True, rich_text=True
         )
         painted = self._painted(source, markup)
+        fonts = [style.font for style in self._book._differential_styles.styles]
+        may_strike = any(font and font.strike for font in fonts)
+        values: dict[Place, CellValue] = {}
         for number, cells in parser.parse():
             if _is_hidden(parser.row_dimensions.pop(str(number), {}), "ht"):
                 sheet.hidden_rows.add(number - 1)
             for cell in cells:
                 if cell["value"] is not None:
+                    place = number - 1, cell["column"] - 1
+                    if may_strike:
+                        value = cell["value"]
+                        values[place] = value if isinstance(value, int | float) else str(value)
                     style = self._style(cell["style_id"] or 0)
-                    if style.is_white and _is_within(number, cell["column"], painted):
+                    if style.is_white and is_within(place, painted):
                         style = replace(style, is_on_white=False)
-                    sheet.put(number - 1, cell["column"] - 1, self._cell(cell["value"], style))
+                    sheet.put(*place, self._cell(cell["value"], style))
+        if may_strike:
+            sheet.strike(_rules(parser.formatting, fonts), values, self._marks)
+        # A rule that refers to another sheet is saved apart, with its own font.
+        self._marks.left_out["conditional_strikes"] += markup.partition(b"<x14:dxf>")[2].count(
+            b"<strike/>"
+        )
         for columns in parser.column_dimensions.values():
             if _is_hidden(columns, "width"):
                 last = min(int(columns["max"]), _LAST_COLUMN)
@@ -108,7 +129,7 @@ class _Reader:
             sheet.merged.append((range(top - 1, bottom), range(left - 1, right)))
         return sheet
 
-    def _painted(self, source: Any, markup: bytes) -> list[_Bounds]:
+    def _painted(self, source: Any, markup: bytes) -> list[Area]:
         """Where a table's style or a conditional format may lay a colour behind white text."""
         ranges = [each for found in _CONDITIONAL.findall(markup) for each in found.decode().split()]
         archive, listing = self._book._archive, get_rels_path(source._worksheet_path)
@@ -116,7 +137,7 @@ class _Reader:
             for link in get_dependents(archive, listing):
                 if link.Type.endswith("/table") and link.target in archive.namelist():
                     ranges.append(Package(archive).xml(link.target).get("ref", "A1"))
-        return [range_boundaries(each) for each in ranges[:_MOST_PAINTED]]
+        return [area_of(each) for each in ranges[:_MOST_PAINTED]]
 
     def _style_of(self, index: int) -> _Style:
         book = self._book
@@ -162,6 +183,24 @@ class _Reader:
         return marked_cell(runs, self._marks, is_bold=style.is_bold)
 
 
+def _rules(formats: list[Any], fonts: list[Any]) -> list[Rule]:
+    rules = []
+    for each in formats:
+        areas = [area_of(area.coord) for area in each.sqref.ranges]
+        origin = min(((rows.start, columns.start) for rows, columns in areas), default=(0, 0))
+        for rule in each.rules:
+            font = fonts[rule.dxfId] if rule.dxfId in range(len(fonts)) else None
+            formula = rule.formula[0] if rule.formula else ""
+            if rule.type == "cellIs":
+                test = _SIGNS.get(rule.operator, rule.operator)
+                formula = on_own_value(test, origin, *rule.formula)
+            strikes = bool(font and font.strike)
+            rules.append(
+                (rule.priority, Rule(areas, formula, origin, strikes, bool(rule.stopIfTrue)))
+            )
+    return [rule for _, rule in sorted(rules, key=lambda pair: pair[0])]
+
+
 def _mark_of(font: Any) -> Mark:
     return _POSITIONS.get(font.vertAlign, Mark.NONE) | (Mark.STRUCK if font.strike else Mark.NONE)
 
@@ -172,13 +211,6 @@ def _is_white(colour: Any) -> bool:
     if colour.type == "rgb":
         return str(colour.rgb)[-6:].upper() == "FFFFFF"
     return (colour.type, colour.value) in (("theme", 0), ("indexed", 1), ("indexed", 9))
-
-
-def _is_within(row: int, column: int, ranges: list[_Bounds]) -> bool:
-    return any(
-        (left or 1) <= column <= (right or column) and (top or 1) <= row <= (bottom or row)
-        for left, top, right, bottom in ranges
-    )
 
 
 def _is_hidden(attributes: dict[str, str], size: str) -> bool:

@@ -3,12 +3,13 @@
 import io
 import struct
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 import xlrd
 
 from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.conditional_formats import Area, is_within
 from factdesk.agents.readers.limits import password_needed
 from factdesk.agents.readers.marks import Mark, Marks
 from factdesk.agents.readers.number_formats import EAST_ASIAN_FORMATS, shown_number
@@ -17,7 +18,8 @@ from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 
 _POSITIONS = {1: Mark.RAISED, 2: Mark.LOWERED}
 _WHITE = (255, 255, 255)
-_END_OF_SHEET, _CONDITIONAL_FORMAT = 0x000A, 0x01B0  # record types
+_END_OF_SHEET, _CONDITIONAL_FORMAT, _CONDITION = 0x000A, 0x01B0, 0x01B1  # record types
+_HAS_NUMBER_FORMAT, _HAS_FONT, _STRUCK = 1 << 25, 1 << 26, 1 << 7
 _MOST_PAINTED = 1000
 
 
@@ -44,14 +46,19 @@ def _sheet(book: Any, index: int, marks: Marks) -> Sheet:
     sheet = Sheet(source.name, bool(source.visibility))
     if sheet.is_hidden:
         return sheet
-    painted = list(islice(_conditionally_formatted(book, index), _MOST_PAINTED))
+    records = list(_records(book, index))
+    # A colour may lie behind white text there.
+    painted = [_area(data) for kind, data in records if kind == _CONDITIONAL_FORMAT][:_MOST_PAINTED]
+    # Their formulas are compiled, and are not worked out.
+    strikes = sum(_strikes(data) for kind, data in records if kind == _CONDITION)
+    marks.left_out["conditional_strikes"] += strikes
     for row in range(source.nrows):
         for column, cell in enumerate(source.row(row)):
             if cell.value != "":
                 fonts = source.rich_text_runlist_map.get((row, column), [])
                 font = book.font_list[book.xf_list[cell.xf_index].font_index]
-                is_painted = book.colour_map.get(font.colour_index) == _WHITE and any(
-                    row in rows and column in columns for rows, columns in painted
+                is_painted = book.colour_map.get(font.colour_index) == _WHITE and is_within(
+                    (row, column), painted
                 )
                 sheet.put(row, column, _cell(book, cell, fonts, marks, is_painted=is_painted))
     sheet.hidden_rows = {at for at, row in source.rowinfo_map.items() if row.hidden}
@@ -61,19 +68,35 @@ def _sheet(book: Any, index: int, marks: Marks) -> Sheet:
     return sheet
 
 
-def _conditionally_formatted(book: Any, index: int) -> Iterator[tuple[range, range]]:
-    """Where a colour may lie behind white text. xlrd reads these records, and keeps nothing."""
+def _records(book: Any, index: int) -> Iterator[tuple[int, bytes]]:
+    """Those of a sheet's conditional formats, which xlrd reads and does not keep."""
     at, depth = book._sh_abs_posn[index], 0
     while at + 4 <= len(book.mem):
         kind, size = struct.unpack_from("<HH", book.mem, at)
-        if kind == _CONDITIONAL_FORMAT:
-            top, bottom, left, right = struct.unpack_from("<4H", book.mem, at + 8)
-            yield range(top, bottom + 1), range(left, right + 1)
+        if kind in (_CONDITIONAL_FORMAT, _CONDITION):
+            yield kind, book.mem[at + 4 : at + 4 + size]
         # A chart in the sheet has a start and an end of its own.
         depth += (kind in xlrd.biffh.bofcodes) - (kind == _END_OF_SHEET)
         if not depth:
             return
         at += 4 + size
+
+
+def _area(record: bytes) -> Area:
+    top, bottom, left, right = struct.unpack_from("<4H", record, 4)
+    return range(top, bottom + 1), range(left, right + 1)
+
+
+def _strikes(condition: bytes) -> bool:
+    """By the font of a CF record, which follows its 12 bytes of head and any number format."""
+    if len(condition) < 14:
+        return False
+    parts, more, size = struct.unpack_from("<IHH", condition, 6)
+    font = 12 + ((size if more & 1 else 2) if parts & _HAS_NUMBER_FORMAT else 0)
+    if not parts & _HAS_FONT or len(condition) < font + 92:
+        return False
+    style, unchanged = condition[font + 68], condition[font + 88]
+    return bool(style & ~unchanged & _STRUCK)
 
 
 def _cell(

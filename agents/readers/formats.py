@@ -25,7 +25,7 @@ from factdesk.contracts.failures import (
 )
 
 # Raise it whenever a file would be read differently, so that stored readings are renewed.
-READER_VERSION = 6
+READER_VERSION = 7
 
 _BY_SUFFIX = {
     suffix: reader.module

@@ -15,11 +15,13 @@ Part = Literal[
     "hidden_text",
     "comments",
     "pictures",
+    "shapes_over_text",
+    "conditional_strikes",
     "embedded_objects",
     "charts_without_saved_data",
     "text_boxes",
 ]
-_NO_RUNNING_TEXT = [failure(f"file.part.{part}") for part in get_args(Part)[:4]]
+_NO_RUNNING_TEXT = [failure(f"file.part.{part}") for part in get_args(Part)[:6]]
 
 
 class LeftOut(Counter[Part]):

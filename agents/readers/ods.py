@@ -1,13 +1,18 @@
 """OpenDocument spreadsheets (.ods). Each cell holds its text as it was shown."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
+from datetime import datetime
 
 from lxml import etree
 from lxml.etree import _Element as Element
+from openpyxl.utils.datetime import to_excel
 
 from factdesk.agents.readers.cells import Cell
+from factdesk.agents.readers.conditional_formats import Rule, area_of, on_own_value
+from factdesk.agents.readers.conditions import CellValue, Place
 from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.marks import Mark, MarkedText, Marks
 from factdesk.agents.readers.number_formats import signed
@@ -17,6 +22,7 @@ from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 _LAST_COLUMN = 16_384
+_AREA = re.compile(r"\.([A-Z]{1,3}\d+)(?::[^:]*?\.([A-Z]{1,3}\d+))?(?= |$)")  # Fees.A2:Fees.C9
 
 
 def extract(data: bytes) -> Extract:
@@ -42,6 +48,8 @@ class _Reader:
             for properties in style:
                 settings |= _attributes(properties)
             self._styles[own.get("name", "")] = settings
+            self._styles.setdefault(own.get("display-name", "?shown"), settings)
+        self._values: dict[Place, CellValue] | None = None  # of a sheet that has rules to work out
 
     def sheet(self, table: Element) -> Sheet:
         said = _attributes(table)
@@ -55,6 +63,8 @@ class _Reader:
             if column.get("visibility", "visible") != "visible":
                 sheet.hidden_columns.update(range(len(styles), len(styles) + count))
             styles += [column.get("default-cell-style-name", "")] * count
+        rules = list(self._rules(table))
+        self._values = {} if any(rule.strikes for rule in rules) else None
         top = 0
         for row in table.iter("{*}table-row"):
             said = _attributes(row)
@@ -66,9 +76,28 @@ class _Reader:
                 if said.get("visibility", "visible") != "visible":
                     sheet.hidden_rows.update(range(top, top + count))
             top += count
+        if self._values:
+            sheet.strike(rules, self._values, self.marks)
         self.marks.left_out["comments"] += len(table.findall(".//{*}annotation"))
         self.marks.left_out["text_boxes"] += len(table.findall(".//{*}text-box"))
         return sheet
+
+    def _rules(self, table: Element) -> Iterator[Rule]:
+        """Of one format's conditions, only the first that holds applies."""
+        for each in table.iterfind("{*}conditional-formats/{*}conditional-format"):
+            named = _attributes(each).get("target-range-address", "")
+            areas = [area_of(":".join(filter(None, ends))) for ends in _AREA.findall(named)]
+            conditions = list(map(_attributes, each.iterfind("{*}condition")))
+            marks = [
+                _mark_of(self._styles.get(c.get("apply-style-name", "?"), {})) for c in conditions
+            ]
+            if not any(Mark.STRUCK in mark for mark in marks):
+                continue
+            for said, mark in zip(conditions, marks, strict=True):
+                rows, columns = area_of(said.get("base-cell-address", "A1").rpartition(".")[2])
+                origin = rows.start, columns.start
+                formula = _formula(said.get("value", ""), origin)
+                yield Rule(areas, formula, origin, Mark.STRUCK in mark, is_last=True)
 
     def _row(self, sheet: Sheet, row: Element, rows: range, styles: list[str]) -> None:
         left = 0
@@ -80,6 +109,8 @@ class _Reader:
                 style = said.get("style-name", styles[left] if left < len(styles) else "")
                 for top, column in ((t, c) for t in rows for c in range(left, left + count)):
                     sheet.put(top, column, self._cell(source, said, style))
+                    if self._values is not None:
+                        self._values[top, column] = _value(source, said)
                 down = int(said.get("number-rows-spanned", 1))
                 across = int(said.get("number-columns-spanned", 1))
                 if down * across > 1:
@@ -109,6 +140,31 @@ class _Reader:
         for child in element:
             yield from self._runs(child, settings)
             yield child.tail or "", mark
+
+
+def _value(cell: Element, said: dict[str, str]) -> CellValue:
+    if "boolean-value" in said:
+        return said["boolean-value"] == "true"
+    if "date-value" in said:
+        return float(to_excel(datetime.fromisoformat(said["date-value"]).replace(tzinfo=None)))
+    if "value" in said:
+        return float(said["value"])
+    return "\n".join("".join(map(str, each.itertext())) for each in cell.iterfind("{*}p"))
+
+
+def _formula(condition: str, origin: Place) -> str:
+    """From `formula-is([.$C2]="void")` or `>=5`, in Excel's notation."""
+    parts = condition.split('"')
+    parts[::2] = [p.replace("[.", "").replace("]", "").replace(";", ",") for p in parts[::2]]
+    condition = '"'.join(parts)
+    name, _, inner = condition.removesuffix(")").partition("(")
+    if name == "formula-is":
+        return inner
+    if name in ("between", "not-between") and inner.count(",") == 1:
+        return on_own_value(name, origin, *inner.split(","))
+    bound = condition.lstrip("<>=!")
+    sign = condition.removesuffix(bound).replace("!=", "<>")
+    return sign and on_own_value(sign, origin, bound)
 
 
 def _mark_of(settings: dict[str, str]) -> Mark:

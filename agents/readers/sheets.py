@@ -1,9 +1,11 @@
 """What spreadsheets of every format share: merged cells, and hidden rows and columns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from factdesk.agents.readers.cells import EMPTY, Cell
+from factdesk.agents.readers.conditional_formats import Rule, struck_cells
+from factdesk.agents.readers.conditions import CellValue, Place
 from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.marks import MarkedText, Marks
 from factdesk.agents.readers.pieces import Extract, clean
@@ -30,6 +32,17 @@ class Sheet:
     def put(self, row: int, column: int, cell: Cell) -> None:
         if cell.text:
             self._reach(row, column + 1)[column] = cell
+
+    def strike(
+        self, rules: Sequence[Rule], values: Mapping[Place, CellValue], marks: Marks
+    ) -> None:
+        """Empties the cells that conditional formats strike out. `values` are as saved."""
+        struck, in_doubt = struck_cells(rules, values)
+        for row, column in struck:
+            if self._reach(row, column + 1)[column].text:
+                self.rows[row][column] = EMPTY
+                marks.left_out["struck_out_text"] += 1
+        marks.left_out["conditional_strikes"] += len(in_doubt)
 
     def _reach(self, row: int, width: int) -> list[Cell]:
         check_cells(row)

@@ -1,7 +1,6 @@
 """PowerPoint: titles, text, tables, chart data and the speaker's notes."""
 
 import io
-import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +14,7 @@ from factdesk.agents.readers.limits import check_nesting, check_pages
 from factdesk.agents.readers.marks import Marks
 from factdesk.agents.readers.packages import link_id, parse_xml
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece
+from factdesk.agents.readers.slide_covers import covered_shapes
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.contracts.documents import BlockKind
 from factdesk.contracts.failures import (
@@ -23,7 +23,6 @@ from factdesk.contracts.failures import (
 
 _MARGINAL = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
-_MOST_COVERS = 100  # on one slide
 
 
 def extract(data: bytes) -> Extract:
@@ -35,10 +34,13 @@ def extract(data: bytes) -> Extract:
             result.skipped.append(failure("file.part.hidden_slide", number=number))
             continue
         _take_newest_forms(slide.element)
+        for covered in covered_shapes(slide):
+            marks.left_out["hidden_text"] += _has_text(covered)
+            covered.element.getparent().remove(covered.element)
         title = slide.shapes.title
         heading = " ".join(text_lines(title.element, marks)) if title is not None else ""
         shapes = [shape for shape in slide.shapes if shape != title]
-        seen = _uncovered([shape for shape in shapes if _is_on_slide(shape, deck)], slide)
+        seen = [shape for shape in shapes if _is_on_slide(shape, deck)]
         marks.left_out["hidden_text"] += sum(_has_text(s) for s in shapes if s not in seen)
         pieces = list(_shapes(seen, marks, 0))
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
@@ -68,43 +70,6 @@ def _is_on_slide(shape: Any, deck: Any) -> bool:
         return True
     is_across = shape.left < deck.slide_width and shape.left + shape.width >= 0
     return bool(is_across and shape.top < deck.slide_height and shape.top + shape.height >= 0)
-
-
-def _uncovered(shapes: list[Any], slide: Any) -> list[Any]:
-    """Those that no later shape covers. An animation may move a cover, so then all are seen."""
-    if slide.element.find("{*}timing//{*}spTgt") is not None:
-        return shapes
-    covers = [
-        (at, box) for at, each in enumerate(shapes) if (box := _is_opaque(each) and _box(each))
-    ]
-    return [
-        shape
-        for at, shape in enumerate(shapes)
-        if not (box := _box(shape))
-        or not any(
-            over > at and all(map(operator.le, cover, box))
-            for over, cover in covers[-_MOST_COVERS:]
-        )
-    ]
-
-
-def _box(shape: Any) -> tuple[int, int, int, int] | None:
-    """Its edges, signed so that each of a box around it is no greater. None if it is turned."""
-    if None in (shape.left, shape.top, shape.width, shape.height) or shape.element.xpath(
-        "*/a:xfrm[@rot != 0]"
-    ):
-        return None
-    return shape.left, shape.top, -shape.left - shape.width, -shape.top - shape.height
-
-
-def _is_opaque(shape: Any) -> bool:
-    """Whether it is a rectangle with a solid fill of its own."""
-    return bool(
-        shape.element.xpath(
-            "self::p:sp[not(*/p:cNvPr/@hidden='1')]"
-            "/p:spPr[a:prstGeom/@prst='rect'][a:solidFill[not(.//a:alpha[@val < 100000])]]"
-        )
-    )
 
 
 def _has_text(shape: Any) -> bool:

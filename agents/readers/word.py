@@ -22,6 +22,7 @@ from factdesk.agents.readers.packages import Package, link_id, local_name
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece
 from factdesk.agents.readers.structure import is_phrase
 from factdesk.agents.readers.tables import table_pieces
+from factdesk.agents.readers.word_covers import find_covered
 from factdesk.agents.readers.word_numbering import Numbering, attribute, setting
 from factdesk.agents.readers.word_runs import Styles, field_value, is_on, mark_of
 from factdesk.agents.readers.wrapping import paragraphs, wrap_width
@@ -44,7 +45,7 @@ def extract(data: bytes) -> Extract:
         package = Package(archive)
         main = next(link.path for link in package.links("") if link.role == "officeDocument")
         document = package.xml(main)
-        reader = _Reader(package, main, has_background=document.find("{*}background") is not None)
+        reader = _Reader(package, main, document)
         pieces = _with_code_joined(reader.blocks(document, 0))
     skipped = []
     if next(document.iter("{*}altChunk"), None) is not None:
@@ -73,7 +74,7 @@ class _Paragraph:
 
 
 class _Reader:
-    def __init__(self, package: Package, main: str, *, has_background: bool) -> None:
+    def __init__(self, package: Package, main: str, document: Element) -> None:
         links = package.links(main)
         parts = {
             link.role: package.xml(link.path)
@@ -82,9 +83,12 @@ class _Reader:
         }
         self.marks = Marks()
         self._package, self._paths = package, {link.id: link.path for link in links}
-        self._has_background = has_background
+        self._has_background = document.find("{*}background") is not None
         self._numbering = Numbering(parts.get("numbering"))
         self._styles = Styles(parts.get("styles"))
+        covered = find_covered(document, self._styles, lambda link: self._paths.get(link, ""))
+        self._covered = covered.elements
+        self.marks.left_out["shapes_over_text"] = covered.doubts
         self._notes = {
             (kind, attribute(note, "id")): note
             for kind in ("footnote", "endnote")
@@ -113,6 +117,8 @@ class _Reader:
         is_backed = any(paragraph.find(f".//{{*}}{name}") is not None for name in ("shd", "anchor"))
         gathered = _Paragraph(style, not (depth or is_backed or self._has_background))
         self._gather(paragraph, gathered, Mark.NONE, depth)
+        if paragraph in self._covered:
+            gathered.runs = [(text, Mark.HIDDEN) for text, _ in gathered.runs]
         text = self.marks.shown(gathered.runs)
         styles = self._styles.chain(style)
         if any((setting(each, "name") or "").lower() in _CODE_STYLES for each in styles):
@@ -142,6 +148,8 @@ class _Reader:
                 self._gather(element, into, own, depth)
             elif name in _PASSED_OVER or mark & (Mark.STRUCK | Mark.HIDDEN):
                 continue
+            elif name == "anchor" and element in self._covered:
+                self.marks.left_out["hidden_text"] += element.find(".//{*}t") is not None
             elif name in ("footnoteReference", "endnoteReference"):
                 self._note(name.removesuffix("Reference"), attribute(element, "id"), depth)
             elif name == "txbxContent":

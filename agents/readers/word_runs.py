@@ -9,6 +9,7 @@ from factdesk.agents.readers.packages import local_name
 from factdesk.agents.readers.word_numbering import attribute, setting
 
 _POSITIONS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
+_USUAL = ("1", "paragraph")
 _LONGEST_SCRIPT = 3  # characters; longer text is shifted to line it up, not to raise it
 
 
@@ -21,6 +22,11 @@ class Styles:
         styles = () if part is None else part
         self._styles = {attribute(style, "styleId"): style for style in styles}
         self._inherited = cache(self._settings_of)
+        # What holds for a paragraph where its own style says nothing.
+        self.defaults = [
+            *(s for s in styles if (attribute(s, "default"), attribute(s, "type")) == _USUAL),
+            *(() if part is None else part.findall("{*}docDefaults/*")),
+        ]
 
     def chain(self, name: str | None) -> list[Element]:
         """The style, and then those that it is based on."""

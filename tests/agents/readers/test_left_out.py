@@ -30,6 +30,6 @@ def test_a_large_picture_and_a_comment_are_told_but_not_a_logo():
 def test_each_part_can_be_told_in_chinese(part):
     (told,) = LeftOut({part: 2}).skipped()
     assert re.fullmatch(
-        "“甲”中：[\u4e00-\u9fff]+（2处）",
+        "“甲”中：[\u4e00-\u9fff，]+（2处）",
         worded(failure("file.within", name="甲", cause=told), "zh"),
     )

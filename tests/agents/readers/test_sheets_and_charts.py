@@ -123,26 +123,6 @@ def test_white_text_under_a_conditional_format_in_xls_is_read():
     assert (document.text, document.skipped) == ("Fares rise.", ("hidden text (1 place)",))
 
 
-@pytest.mark.parametrize(
-    ("cover", "is_read"),
-    [("over", False), ("behind", True), ("partly over", True), ("with no fill", True)],
-)
-def test_text_that_a_box_covers_on_a_slide_is_left_out(cover, is_read):
-    deck = pptx.Presentation()
-    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
-    old = shapes.add_textbox(1000, 1000, 90_000, 9000)
-    old.text = "The fare is 5 dollars."
-    new = shapes.add_textbox(2000 if cover == "partly over" else 0, 0, 100_000, 20_000)
-    new.text = "The fare is 7 dollars."
-    if cover != "with no fill":
-        new.fill.solid()
-    if cover == "behind":
-        old.element.addprevious(new.element)
-    document = read("a.pptx", saved(deck))
-    assert "7 dollars" in document.text
-    assert ("5 dollars" in document.text, not document.skipped) == (is_read, is_read)
-
-
 def test_a_date_format_that_chinese_excel_names_by_number():
     book = openpyxl.Workbook()
     book.active["A1"] = 45000

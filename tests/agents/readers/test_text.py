@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.readers.decoding import decode
+from factdesk.agents.readers.decoding import decode, decode_as
 from factdesk.contracts.errors import Unreadable
 from tests.agents.readers.samples import block_with, read, texts
 
@@ -156,3 +156,13 @@ def test_a_page_that_declares_its_editors_default_charset(text, encoding, declar
 def test_chinese_after_a_long_start_in_ascii():
     text = "1001,42\n" * 400_000 + "北京市人民政府,上海市人民政府\n"
     assert decode(text.encode("gbk")) == text
+
+
+@pytest.mark.parametrize("declared", ["gbk", "gb2312", "big5"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(SIMPLIFIED[1], "gbk"), (TRADITIONAL[1], "gbk"), (TRADITIONAL[1], "big5")],
+)
+def test_gbk_and_big5_are_told_apart_whichever_is_declared(text, encoding, declared):
+    assert read("a.html", f"<meta charset={declared}><p>{text}".encode(encoding)).text == text
+    assert decode_as(text.encode(encoding), declared) == text
