@@ -59,6 +59,7 @@ StoredRequest = (
     | Turn
     | Submission
     | standalone.MapRequest
+    | standalone.DiveRequest
     | standalone.StoryRequest
 )
 
@@ -94,6 +95,7 @@ Result = (
     | Directed
     | Ruled
     | standalone.MapBuilt
+    | standalone.Dived
     | standalone.StoryRead
 )
 
@@ -112,7 +114,7 @@ class Step(Value, frozen=True):
     attempts: int
     seconds: float
     result: Result | None
-    error: str = ""
+    error: StoredFailure = ""
 
 
 class SuperviseRequest(work.Tagged, frozen=True):

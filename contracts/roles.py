@@ -119,10 +119,13 @@ _CONTRACTS = (
     ),
     RoleContract(
         "mapper",
-        "Draw a map from a report, or from libraries and papers",
-        (RoleStep("map", standalone.MapRequest, standalone.MapBuilt),),
+        "Draw a map from a report, or from libraries and papers, and find a node's paper",
+        (
+            RoleStep("map", standalone.MapRequest, standalone.MapBuilt),
+            RoleStep("dive", standalone.DiveRequest, standalone.Dived),
+        ),
         forbidden=("undo a hand edit", "read a library that the map's owner may not"),
-        stops="when the map is stored",
+        stops="when the map is stored, or the paper services have been asked",
         hands_to=None,
     ),
     RoleContract(

@@ -1,10 +1,10 @@
-"""Work items that belong to no run: the building of a map, and a stretch of a story review."""
+"""Work items that belong to no run: a map's build, a deep dive, and a stretch of a story review."""
 
 from typing import Self
 
 from factdesk.contracts import errors
 from factdesk.contracts.failures import StoredFailure
-from factdesk.contracts.maps.model import Recipe
+from factdesk.contracts.maps.model import Dive, Recipe
 from factdesk.contracts.values import Language, Value
 from factdesk.contracts.work import Tagged
 
@@ -48,6 +48,21 @@ class MapBuilt(Tagged, frozen=True):
     refusal: Refusal | None = None
 
 
+class DiveRequest(Tagged, frozen=True):
+    map_id: str
+    node_id: str
+    user_id: str  # whose alias table is used
+    year: int | None = None  # this and `aliases` help this one search
+    aliases: tuple[str, ...] = ()
+
+
+class Dived(Tagged, frozen=True):
+    """The caller puts the dive on the map, as the edit of the user who asked."""
+
+    dive: Dive | None = None
+    refusal: Refusal | None = None
+
+
 class StoryRequest(Tagged, frozen=True):
     review_id: str
     user_id: str
@@ -57,4 +72,4 @@ class StoryRead(Tagged, frozen=True):
     """Its findings are stored already, batch by batch."""
 
     finished: bool  # if not, another item goes on from the last batch
-    error: str = ""  # why the review has failed
+    error: StoredFailure = ""  # why the review has failed

@@ -22,7 +22,6 @@ class ItemState(NamedTuple):
     id: str
     status: WorkStatus
     result: Result | None
-    error: str | None
 
 
 async def order(
@@ -72,8 +71,8 @@ async def prune(connection: AsyncConnection, ordered_before: float) -> int:
 
 
 async def _first(connection: AsyncConnection, which: ColumnElement[bool]) -> ItemState | None:
-    query = select(_item.id, _item.status, _item.result, _item.error).where(which).limit(1)
+    query = select(_item.id, _item.status, _item.result).where(which).limit(1)
     if (row := (await connection.execute(query)).first()) is None:
         return None
     result = msgspec.json.decode(row.result, type=Result) if row.result else None
-    return ItemState(row.id, row.status, result, row.error)
+    return ItemState(row.id, row.status, result)

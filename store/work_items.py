@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Row, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.failures import StoredFailure, from_column, to_column
 from factdesk.contracts.orders import Order, Result, Step, StoredRequest
 from factdesk.contracts.roles import CONTRACTS, step_for
 from factdesk.contracts.states import OPEN_WORK, Role, WorkStatus
@@ -99,7 +100,7 @@ async def end(
     *,
     result: Result | None = None,
     source_ids: Sequence[str] | None = None,
-    error: str | None = None,
+    error: StoredFailure | None = None,
     seconds: float = 0,
 ) -> bool:
     """Ends an item. Returns False if the lease is no longer this worker's."""
@@ -109,7 +110,7 @@ async def end(
         status=status,
         result=to_json(result) if result else None,
         source_ids=to_json(item.source_ids if source_ids is None else source_ids),
-        error=error,
+        error=to_column(error),
         seconds=seconds,
     )
     if ended:
@@ -117,8 +118,10 @@ async def end(
     return ended
 
 
-async def retry(connection: AsyncConnection, item: WorkItem, error: str, delay: float) -> bool:
-    if not await leases.change(connection, item.lease, status="queued", error=error):
+async def retry(
+    connection: AsyncConnection, item: WorkItem, error: StoredFailure, delay: float
+) -> bool:
+    if not await leases.change(connection, item.lease, status="queued", error=to_column(error)):
         return False
     await outbox.add(connection, item.id, delay)
     await tallies.add(connection, "step", item.role, "retried")
@@ -197,7 +200,7 @@ async def history(connection: AsyncConnection, run_id: str) -> tuple[Step, ...]:
             attempts=row.attempts,
             seconds=row.seconds or 0,
             result=_RESULT.decode(row.result) if row.result else None,
-            error=row.error or "",
+            error=from_column(row.error) or "",
         )
         for row in rows
     )

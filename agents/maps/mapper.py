@@ -1,14 +1,24 @@
-"""Carries out one map's work item: builds the map, and stores it under the item's lease."""
+"""Carries out one map's work item: a build, which is stored under its lease, or a deep dive."""
 
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.agents.maps.building import MapBuilds, input_of
+from factdesk.agents.maps.deep_dive import dive
 from factdesk.agents.ports import Job
 from factdesk.agents.settings import Settings
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.maps.graph import find_node
 from factdesk.contracts.maps.rebuilding import rebuilt
-from factdesk.contracts.standalone import REFUSALS, MapBuilt, MapRequest, NewMap, Refusal
+from factdesk.contracts.standalone import (
+    REFUSALS,
+    Dived,
+    DiveRequest,
+    MapBuilt,
+    MapRequest,
+    NewMap,
+    Refusal,
+)
 from factdesk.store import leases, records
 from factdesk.store.database import Database
 from factdesk.store.faults import Unavailable
@@ -20,9 +30,24 @@ from factdesk.store.records import Record
 
 class Mapper:
     def __init__(self, settings: Settings, db: Database) -> None:
-        self._db, self._builds = db, MapBuilds(settings, db)
+        self._settings, self._db, self._builds = settings, db, MapBuilds(settings, db)
 
-    async def build(self, request: MapRequest, job: Job) -> MapBuilt:
+    async def work(self, request: MapRequest | DiveRequest, job: Job) -> MapBuilt | Dived:
+        if isinstance(request, DiveRequest):
+            return await self._dive(request)
+        return await self._build(request, job)
+
+    async def _dive(self, request: DiveRequest) -> Dived:
+        try:
+            stored, _ = await self._load(request.map_id)
+            node = find_node(stored.atlas.graph, request.node_id)
+        except NotFound as error:
+            return Dived(refusal=Refusal.of(error))
+        aliases = (*request.aliases, *node.aliases)
+        wanted = replace(node, year=request.year or node.year, aliases=aliases)
+        return Dived(await dive(self._settings, self._db, request.user_id, stored, wanted))
+
+    async def _build(self, request: MapRequest, job: Job) -> MapBuilt:
         try:
             if request.new:
                 await self._create(request.map_id, request.new, job)

@@ -2,6 +2,7 @@
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.contracts.failures import StoredFailure, failure
 from factdesk.contracts.orders import Result
 from factdesk.contracts.standalone import StoryRead, StoryRequest
 from factdesk.store import work_items
@@ -19,7 +20,7 @@ async def succeed(
 
 
 async def fail(
-    connection: AsyncConnection, item: WorkItem, error: str, delay: float | None
+    connection: AsyncConnection, item: WorkItem, error: StoredFailure, delay: float | None
 ) -> None:
     """Tries again after `delay`; with none, it leaves a dead letter."""
     await _lock(connection, item)
@@ -29,7 +30,7 @@ async def fail(
     ended = await work_items.end(connection, item, "dead", error=error)
     if ended and isinstance(item.request, StoryRequest):
         # A review's log must hold no source's words, and the error might.
-        why = f"it was tried {item.attempts} time(s), and failed; the server's log has more"
+        why = failure("story.failed.attempts", count=item.attempts)
         await _go_on(connection, item.request, StoryRead(finished=True, error=why))
 
 

@@ -12,6 +12,7 @@ from factdesk.contracts import progress, work
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
 from factdesk.contracts.failures import (
+    StoredFailure,
     failure,
     of_role,
 )
@@ -74,7 +75,7 @@ class Transitions:
                 return None
             return await work_items.take(connection, turn.id, self._settings.lease_seconds)
 
-    async def fail(self, item: WorkItem, error: str, *, retry: bool = True) -> None:
+    async def fail(self, item: WorkItem, error: StoredFailure, *, retry: bool = True) -> None:
         """Tries again after a back-off; the last attempt leaves a dead letter."""
         again = retry and item.attempts < self._settings.attempts
         async with relaying(self._db, self._bus, item.run_id) as connection:
@@ -101,7 +102,7 @@ class Transitions:
         async with self._db.read() as connection:
             expired = await work_items.expired(connection, only)
         for item in expired:
-            await self.fail(item, "its actor stopped answering")
+            await self.fail(item, failure("run.cause.actor_lost"))
 
 
 def backoff(attempts: int) -> float:

@@ -19,6 +19,7 @@ from factdesk.agents.runtime.transitions import Transitions
 from factdesk.agents.settings import Settings
 from factdesk.bus.client import Bus, BusDown, Delivery
 from factdesk.contracts.errors import BadInput, FactdeskError, SetupNeeded, TryLater
+from factdesk.contracts.failures import Failure, failure
 from factdesk.contracts.fleet import Pool
 from factdesk.contracts.orders import Result
 from factdesk.contracts.roles import CONTRACTS, enforce
@@ -171,7 +172,9 @@ class Worker:
         pause = self._settings.lease_seconds / RENEWALS_PER_LEASE
         while not (await asyncio.wait([working], timeout=pause))[0]:
             if time.monotonic() > deadline and not CONTRACTS[self._role].times_itself:
-                raise FactdeskError(f"it took longer than {self._settings.step_seconds:g} s")
+                raise FactdeskError(
+                    failure("run.cause.too_slow", seconds=self._settings.step_seconds)
+                )
             with suppress(TryLater):  # while the database is away, nobody can take it either
                 if not await self._transitions.renew(item):
                     return False
@@ -190,11 +193,15 @@ async def _patiently(write: Callable[[], Awaitable[T]]) -> T:
         await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: Exception) -> Failure:
     if isinstance(error, SQLAlchemyError):  # its own text holds the statement and its values
-        text = f"database error: {getattr(error, 'orig', type(error).__name__)}"
-    elif isinstance(error, FactdeskError):
-        text = str(error)
-    else:
-        text = f"{type(error).__name__}: {error}"
-    return " ".join(text.split())[:ERROR_CHARACTERS]
+        message = _clipped(getattr(error, "orig", type(error).__name__))
+        return failure("run.cause.database", message=message)
+    if isinstance(error, FactdeskError):
+        coded = error.failure if isinstance(error.failure, Failure) else None
+        return coded or failure("run.cause.told", message=_clipped(error))
+    return failure("run.cause.unexpected", kind=type(error).__name__, message=_clipped(error))
+
+
+def _clipped(message: object) -> str:
+    return " ".join(str(message).split())[:ERROR_CHARACTERS]

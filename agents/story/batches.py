@@ -20,6 +20,7 @@ from factdesk.agents.story.reading_records import LineGone, read_record
 from factdesk.agents.story.reports import Wordings
 from factdesk.agents.story.searching import indexed
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.failures import failure
 from factdesk.contracts.story.findings import NewItem, Part, Piece
 from factdesk.contracts.story.reviews import Limits, Review
 from factdesk.store.database import Database
@@ -145,7 +146,9 @@ class BatchReader:
             log.exception("review %s cannot read %s", self._review.id, part.id)
             async with self._db.write() as connection:
                 await self._require_lease(connection)
-                why = f"the first is {part.kind} {part.id} ({type(error).__name__}; see the log)"
+                why = failure(
+                    f"story.failed.first_{part.kind}", id=part.id, kind=type(error).__name__
+                )
                 await reviews.fail_part(connection, self._review.id, part, why)
             return []
 

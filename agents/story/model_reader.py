@@ -18,6 +18,7 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.settings.language_models import Endpoint
 from factdesk.agents.story import prompting
 from factdesk.contracts.errors import TryLater
+from factdesk.contracts.failures import failure
 from factdesk.contracts.story.findings import Piece
 from factdesk.contracts.story.reviews import Limits, Preferences
 from factdesk.store import allowances
@@ -78,11 +79,8 @@ class ModelReader:
             async with self._turns, asyncio.timeout(self._seconds):
                 return await self._enrich(pieces)
         except TimeoutError:
-            raise TryLater(
-                f"the language model took more than {self._seconds} s over one batch; "
-                "raise the time-out or lower the batch size, then resume",
-                code="review_timed_out",
-            ) from None
+            why = failure("story.failed.timed_out", seconds=self._seconds)
+            raise TryLater(why, code="review_timed_out") from None
 
     async def _enrich(self, pieces: Sequence[Piece]) -> Counter[str]:
         allowed = [piece for piece in pieces if await self._may_send(piece)]

@@ -8,7 +8,8 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.story.assignment import Assignment
 from factdesk.agents.story.batches import BatchReader
 from factdesk.agents.story.model_reader import ModelReader, model_for
-from factdesk.contracts.errors import FactdeskError
+from factdesk.contracts.errors import FactdeskError, Forbidden, SetupNeeded
+from factdesk.contracts.failures import Failure, failure
 from factdesk.contracts.standalone import StoryRead, StoryRequest
 from factdesk.store import users
 from factdesk.store.database import Database
@@ -59,14 +60,24 @@ class StoryReviewer:
             return StoryRead(finished=False)
         async with self._db.read() as connection:
             review = await reviews.get(connection, user.id, review.id)
-        failed, total = review.progress.failed, review.progress.total
-        error = f"{failed} of {total} could not be read; {review.error}" if failed else ""
-        return StoryRead(finished=True, error=error)
+        failed, total = review.progress.failed, review.progress.total or 0
+        if not failed:
+            return StoryRead(finished=True)
+        first = review.failure or review.error or ""
+        why = failure("story.failed.parts", count=failed, total=total, first=first)
+        return StoryRead(finished=True, error=why)
 
 
-def _cause(error: FactdeskError) -> str:
-    if isinstance(error, PromptTooLong):
-        return f"{error}; lower the batch size, then resume"
-    if isinstance(error, ModelFailed):
-        return f"the language model failed: {error}; resume when it is back, or without it"
-    return str(error)
+def _cause(error: FactdeskError) -> Failure:
+    match error:
+        case PromptTooLong():
+            return failure("story.failed.too_long", detail=error.failure)
+        case ModelFailed():
+            return failure("story.failed.model", detail=error.failure)
+        case FactdeskError(failure=Failure() as coded):
+            return coded
+        case SetupNeeded():
+            return failure("story.failed.setup", detail=error.failure)
+        case Forbidden():
+            return failure("story.failed.refused", detail=error.failure)
+    return failure("story.failed.other", detail=error.failure)

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from typing import Literal
 
 from factdesk.contracts.errors import BadInput
+from factdesk.contracts.failures import Failure
 from factdesk.contracts.values import Value
 
 ReviewStatus = Literal["queued", "running", "paused", "completed", "cancelled", "failed"]
@@ -147,6 +148,7 @@ class Review(Value, frozen=True):
     created_at: str
     started_at: str | None
     ended_at: str | None
+    failure: Failure | None = None  # the error's code and values
 
 
 class HeartbeatPlan(Value, frozen=True):

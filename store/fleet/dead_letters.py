@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
 from factdesk.contracts.events import StatusEvent
+from factdesk.contracts.failures import Failure, failure, from_column, in_english
 from factdesk.contracts.states import Role
 from factdesk.contracts.values import Value
 from factdesk.store import events, runs, usage
@@ -29,18 +30,18 @@ _RESUMED = exists().where(
     _other.run_id.is_(None), _other.subject == _item.subject, _other.created_at > _item.created_at
 )
 _OF_A_REVIEW = case(
-    (_review.status != "failed", "its review is " + _review.status),
-    (_RESUMED, "its review has been resumed since"),
-    (~preferences.is_active(_review.user_id), "its owner's reviews are off"),
+    (_review.status != "failed", "review_not_failed"),
+    (_RESUMED, "review_resumed"),
+    (~preferences.is_active(_review.user_id), "reviews_off"),
 )
 _WAS_AWAITED = or_(_item.role == "mapper", _run.kind == "plan", records.c.kind == "answer")
 _OBSTACLE = case(
     (_item.role == "story_reviewer", _OF_A_REVIEW),
-    (_WAS_AWAITED, "whoever asked has stopped waiting"),
-    (records.c.latest_run_id != _run.id, "its record has been run again since"),
-    (_run.status != "failed", "its run is " + _run.status),
-    (records.c.archived_at.is_not(None), "its record is archived"),
-    (_PURGED, "one of its sources has been purged"),
+    (_WAS_AWAITED, "not_awaited"),
+    (records.c.latest_run_id != _run.id, "run_again"),
+    (_run.status != "failed", "run_not_failed"),
+    (records.c.archived_at.is_not(None), "archived"),
+    (_PURGED, "purged"),
 )
 
 
@@ -58,6 +59,8 @@ class DeadLetter(Value, frozen=True):
     created_at: str
     retryable: bool
     obstacle: str | None  # why it is not
+    failure: Failure | None = None  # the error's code and values
+    obstacle_failure: Failure | None = None  # and the obstacle's
 
 
 def _dead(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
@@ -106,8 +109,11 @@ async def retryable_by_role(connection: AsyncConnection) -> dict[str, int]:
 
 
 def _letter(row: Row[*tuple[Any, ...]]) -> DeadLetter:
-    shown: dict[str, Any] = {"created_at": iso_time(row.created_at), "error": row.error or ""}
-    return DeadLetter(**(row._asdict() | shown), retryable=row.obstacle is None)
+    error, cause = in_english(from_column(row.error))
+    obstacle, why = in_english(row.obstacle and failure(f"run.obstacle.{row.obstacle}"))
+    shown = {"created_at": iso_time(row.created_at), "error": error or "", "obstacle": obstacle}
+    given: dict[str, Any] = row._asdict() | shown
+    return DeadLetter(**given, retryable=why is None, failure=cause, obstacle_failure=why)
 
 
 async def resume_review(connection: AsyncConnection, letter: DeadLetter) -> None:

@@ -19,6 +19,7 @@ from sqlalchemy import (
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
+from factdesk.contracts.failures import Failure, StoredFailure, from_column, in_english, to_column
 from factdesk.contracts.standalone import StoryRequest
 from factdesk.contracts.story.findings import Part, PartKind
 from factdesk.contracts.story.reviews import (
@@ -117,14 +118,14 @@ async def move(
     review_id: str,
     was: Collection[ReviewStatus],
     to: ReviewStatus,
-    error: str | None = None,
+    error: StoredFailure | None = None,
 ) -> bool:
     """Stops whatever attempt is at work on it. False if its status was another.
 
     The caller holds the user's lock (`preferences.lock`).
     """
     ended_at = time.time() if to in ("completed", "cancelled", "failed") else None
-    values = {"status": to, "error": error, "ended_at": ended_at}
+    values = {"status": to, "error": to_column(error), "ended_at": ended_at}
     user_id = await connection.scalar(
         update(reviews)
         .where(reviews.c.id == review_id, reviews.c.status.in_(was))
@@ -143,7 +144,7 @@ async def move(
     return True
 
 
-async def end(connection: AsyncConnection, review_id: str, error: str | None) -> None:
+async def end(connection: AsyncConnection, review_id: str, error: StoredFailure | None) -> None:
     await move(connection, review_id, LIVE_REVIEW, "failed" if error else "completed", error)
 
 
@@ -209,13 +210,13 @@ async def next_parts(connection: AsyncConnection, review_id: str, limit: int) ->
     ]
 
 
-async def fail_part(connection: AsyncConnection, review_id: str, part: Part, why: str) -> None:
+async def fail_part(connection: AsyncConnection, review_id: str, part: Part, why: Failure) -> None:
     its = (parts.c.review_id == review_id) & (parts.c.position == part.position)
     await connection.execute(update(parts).where(its).values(failed=True))
     await connection.execute(
         update(reviews)
         .where(reviews.c.id == review_id)
-        .values(failed=reviews.c.failed + 1, error=func.coalesce(reviews.c.error, why))
+        .values(failed=reviews.c.failed + 1, error=func.coalesce(reviews.c.error, to_column(why)))
     )
 
 
@@ -243,6 +244,7 @@ async def finish_batch(
 
 
 def _review(row: Row[Any]) -> Review:
+    error, cause = in_english(from_column(row.error))
     return Review(
         id=row.id,
         status=row.status,
@@ -253,7 +255,8 @@ def _review(row: Row[Any]) -> Review:
         suggest=row.suggest,
         sources_read=row.sources_read,
         progress=Progress(row.total, row.done, row.failed, row.batches),
-        error=row.error,
+        error=error,
+        failure=cause,
         result=msgspec.json.decode(row.result, type=ReviewResult) if row.result else None,
         created_at=iso_time(row.created_at),
         started_at=row.started_at and iso_time(row.started_at),

@@ -5,4 +5,4 @@ from factdesk.agents.ports import Handler, RoleContext
 
 
 def build(context: RoleContext) -> Handler:
-    return Mapper(context.settings, context.db).build
+    return Mapper(context.settings, context.db).work

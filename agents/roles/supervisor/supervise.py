@@ -148,7 +148,7 @@ def _execution(step: Step, replay: Replay) -> Execution:
         seconds=round(step.seconds, 3),
         models=getattr(step.result, "models", ()),
         queries=getattr(step.result, "queries", ()),
-        error=step.error,
+        error=str(step.error),
         calculations=_calculations(step),
         programs=_programs(step),
     )

@@ -1,11 +1,13 @@
-"""Orders a map's build from the Mapper, and waits for it."""
+"""Orders a map's build or a deep dive from the Mapper, and waits for it."""
 
 import asyncio
 from functools import partial
 
 from factdesk.agents.maps.mapper import Mapper
 from factdesk.contracts.errors import FactdeskError, TryLater
-from factdesk.contracts.standalone import MapBuilt, MapRequest
+from factdesk.contracts.maps.model import Dive
+from factdesk.contracts.orders import Result
+from factdesk.contracts.standalone import Dived, DiveRequest, MapBuilt, MapRequest
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.standalone import wait_for
 from factdesk.store import standalone
@@ -25,24 +27,44 @@ async def build(desk: Desk, owner_id: str, request: MapRequest) -> None:
         shared = None if request.thorough else await standalone.queued_for(connection, request)
         work_id = shared or await standalone.order(connection, owner_id, request.map_id, request)
     seconds = QUEUE_SECONDS + 2 * settings.map_paper_seconds + settings.map_model_seconds
+    built = await _result(desk, work_id, seconds, "the map's build", is_shared=not request.thorough)
+    assert isinstance(built, MapBuilt)
+    if built.refusal:
+        raise built.refusal.as_error()
+
+
+async def dive(desk: Desk, request: DiveRequest) -> Dive:
+    async with desk.db.write() as connection:
+        work_id = await standalone.order(connection, request.user_id, request.map_id, request)
+    seconds = QUEUE_SECONDS + desk.settings.map_paper_seconds
+    dived = await _result(desk, work_id, seconds, "the deep dive", is_shared=False)
+    assert isinstance(dived, Dived)
+    if dived.refusal:
+        raise dived.refusal.as_error()
+    assert dived.dive
+    return dived.dive
+
+
+async def _result(
+    desk: Desk, work_id: str, seconds: float, what: str, *, is_shared: bool
+) -> Result:
     if desk.runs.runtime and not desk.runs.runtime.bus_is_ready:
         seconds = OUTAGE_SECONDS
     ended = None
     try:
         async with asyncio.timeout(seconds):
             look = partial(standalone.get, work_id=work_id)
-            ended = await wait_for(desk, look, Mapper(settings, desk.db).build)
+            ended = await wait_for(desk, look, Mapper(desk.settings, desk.db).work)
     except TimeoutError:
-        raise TryLater(f"the map was not built within {seconds:g} s", code="map_busy") from None
+        raise TryLater(f"{what} did not end within {seconds:g} s", code="map_busy") from None
     finally:
-        if request.thorough and ended is None:
+        if ended is None and not is_shared:
             await asyncio.shield(_cancel(desk, work_id))
     if ended and ended.status == "dead":
-        raise FactdeskError("the map could not be built; the server's log has more")
-    if ended is None or not isinstance(ended.result, MapBuilt):
-        raise TryLater("the map's build was stopped; try again", code="map_busy")
-    if ended.result.refusal:
-        raise ended.result.refusal.as_error()
+        raise FactdeskError(f"{what} failed; the server's log has more")
+    if ended is None or ended.result is None:
+        raise TryLater(f"{what} was stopped; try again", code="map_busy")
+    return ended.result
 
 
 async def _cancel(desk: Desk, work_id: str) -> None:

@@ -34,11 +34,10 @@ from factdesk.contracts.maps.snapshots import grown
 from factdesk.contracts.maps.timeline import edit_timeline
 from factdesk.contracts.maps.tree import edit_tree
 from factdesk.contracts.people import User
-from factdesk.contracts.standalone import MapRequest, NewMap
+from factdesk.contracts.standalone import DiveRequest, MapRequest, NewMap
 from factdesk.contracts.values import Language
 from factdesk.gateway.services.desk import Desk
-from factdesk.gateway.services.maps.builds import build
-from factdesk.gateway.services.maps.deep_dive import DeepDive
+from factdesk.gateway.services.maps import builds
 from factdesk.gateway.services.maps.edit_sources import grounds_for
 from factdesk.gateway.transfer.maps import imported_map
 from factdesk.store import records, rights, standalone
@@ -56,7 +55,6 @@ MAX_MAP_CHARACTERS = 16_000_000
 class Maps:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._db = desk, desk.db
-        self._diver = DeepDive(desk)
 
     async def create(
         self, user: User, title: str, language: Language | None = None, recipe: Recipe | None = None
@@ -71,7 +69,7 @@ class Maps:
             async with self._db.write() as connection:
                 return _view(await maps.save(connection, new) or new, None, user)
         wanted = NewMap(user.id, title, language, recipe)
-        await build(self._desk, user.id, MapRequest(new.id, thorough=True, new=wanted))
+        await builds.build(self._desk, user.id, MapRequest(new.id, thorough=True, new=wanted))
         return await self.get(user, new.id)
 
     async def listed(
@@ -156,12 +154,8 @@ class Maps:
         """The node, with its `dive`. `year` and `aliases` help this one search."""
         stored, _ = await self._own(user, map_id)
         found = find_node(stored.atlas.graph, node)
-        wanted = replace(
-            found,
-            year=checked_year(year) or found.year,
-            aliases=(*checked_list(aliases, "aliases"), *found.aliases),
-        )
-        dive = await self._diver.dive(user, stored, wanted)
+        hints = checked_year(year), tuple(checked_list(aliases, "aliases"))
+        dive = await builds.dive(self._desk, DiveRequest(stored.id, found.id, user.id, *hints))
 
         def note(old: StoredMap) -> tuple[StoredMap, Node]:
             graph = old.atlas.graph
@@ -246,7 +240,7 @@ class Maps:
             async with self._db.write() as connection:
                 await records.visible(connection, user, stored.id, lock=True)
                 await changing.save(connection, stored)
-        await build(self._desk, stored.owner_id, MapRequest(stored.id, thorough))
+        await builds.build(self._desk, stored.owner_id, MapRequest(stored.id, thorough))
         return await self._load(user, stored.id)
 
     async def _load(self, user: User, map_id: str) -> tuple[StoredMap, Record | None]:

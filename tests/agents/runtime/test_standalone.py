@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from factdesk.agents.story import reviewer
 from factdesk.contracts.errors import FactdeskError, NotFound, TryLater
+from factdesk.contracts.failures import worded
 from factdesk.contracts.maps.model import Recipe
 from factdesk.contracts.story.reviews import Limits
 from factdesk.gateway.services.administration import Groups, Users
@@ -17,6 +18,7 @@ from factdesk.gateway.services.maps import builds
 from factdesk.gateway.services.maps.maps import Maps
 from factdesk.store import tables
 from factdesk.store.story import schedule
+from factdesk.store.story.tables import reviews as review_rows
 from tests.fleet.crew import Held, eventually
 from tests.gateway.services.story.analyst import analyst
 from tests.postgres import on_both
@@ -77,7 +79,7 @@ async def test_a_reader_is_not_kept_waiting_while_the_bus_is_away(me, monkeypatc
     monkeypatch.setattr(builds, "OUTAGE_SECONDS", 0.1)
     record = await me.record()
     me.desk.runs.runtime.bus_is_ready = False
-    with pytest.raises(TryLater, match="not built"):
+    with pytest.raises(TryLater, match="build did not end"):
         await me.maps.get(me.user, record.id)
     await me.bench.drain()
     assert (await me.maps.get(me.user, record.id)).nodes
@@ -134,11 +136,19 @@ async def test_what_keeps_failing_is_a_dead_letter_and_a_review_can_be_retried(m
     mapping = await ordered(me, me.maps.get(me.user, record.id))
     reviewing = asyncio.create_task(me.review())
     await work_until(me, lambda: mapping.done() and reviewing.done())
-    with pytest.raises(FactdeskError, match="could not be built"):
+    with pytest.raises(FactdeskError, match="build failed"):
         mapping.result()
     review = reviewing.result()
     assert (review.status, "tried 2 time(s)" in review.error) == ("failed", True)
+    assert worded(review.failure, "zh").startswith("尝试 2 次后仍然失败")
     letters, _ = await fleet.dead_letters(me.user, 10)
+    assert {(each.error, worded(each.failure, "zh")) for each in letters} == {
+        ("RuntimeError: a bug", "意外错误 RuntimeError：a bug")
+    }
+    assert {(each.obstacle, worded(each.obstacle_failure, "zh")) for each in letters} == {
+        ("whoever asked has stopped waiting", "发起人已不再等待结果"),
+        (None, ""),
+    }
     assert {(each.subject, each.attempts, each.retryable, each.owner) for each in letters} == {
         (record.id, 2, False, me.user.name),
         (review.id, 2, True, me.user.name),
@@ -187,3 +197,29 @@ async def test_a_request_of_a_later_input_version_is_left_for_that_version(me):
         await me.bench.drain()
     assert await items(me, "story_reviewer") == [("queued", 0)]
     assert len(await me.bench.due()) == 1
+
+
+async def test_causes_that_an_earlier_release_stored_as_words_are_shown_as_they_are(me):
+    await me.record()
+    me.bench.handlers["story_reviewer"] = broken
+    reviewing = asyncio.create_task(me.review())
+    await work_until(me, reviewing.done)
+    async with me.desk.db.write() as connection:
+        for table in (tables.work_items, review_rows):
+            await connection.execute(update(table).values(error="it broke"))
+    review = await me.reviews.review(me.user, reviewing.result().id)
+    (letter,), _ = await Fleet(me.desk).dead_letters(me.user, 10)
+    assert (review.error, review.failure) == (letter.error, letter.failure) == ("it broke", None)
+
+
+@on_both
+async def test_a_deep_dive_is_the_mappers_work(me):
+    record = await me.record()
+    reading = await ordered(me, me.maps.get(me.user, record.id))
+    await work_until(me, reading.done)
+    node = reading.result().graph.nodes[0]
+    diving = await ordered(me, me.maps.dive(me.user, record.id, node.id))
+    assert await items(me, "mapper") == [("done", 1), ("queued", 0)]
+    await work_until(me, diving.done)
+    stored = (await me.maps.get(me.user, record.id)).graph.nodes[0]
+    assert (stored.dive, stored.dive.from_map_alone) == (diving.result().dive, True)

@@ -10,6 +10,7 @@ from factdesk.agents.maps.matching import (
     contribution_of,
     wanted_for,
 )
+from factdesk.agents.settings import Settings
 from factdesk.agents.sources.papers.client import PaperClient
 from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
@@ -18,9 +19,8 @@ from factdesk.contracts.failures import (
 )
 from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
 from factdesk.contracts.maps.placing import place_of
-from factdesk.contracts.people import User
 from factdesk.contracts.phrases import phrase
-from factdesk.gateway.services.desk import Desk
+from factdesk.store.database import Database
 from factdesk.store.maps import aliases
 from factdesk.store.maps.maps import StoredMap
 from factdesk.store.values import today
@@ -28,32 +28,30 @@ from factdesk.store.values import today
 OTHERS = 3
 
 
-class DeepDive:
-    def __init__(self, desk: Desk) -> None:
-        self._db, self._settings = desk.db, desk.settings
-
-    async def dive(self, user: User, stored: StoredMap, node: Node) -> Dive:
-        async with self._db.read() as connection:
-            wanted = wanted_for(node, alias_table(await aliases.of_user(connection, user.id)))
-        lookup = PaperLookup(self._settings, self._db, self._settings.map_paper_seconds)
-        matches = await _by_identifier(lookup, node) or await _by_search(lookup, wanted)
-        best, language = matches[0] if matches else None, stored.language
-        return Dive(
-            date=today(),
-            match=best.match if best else "none",
-            confidence=best.confidence if best else "none",
-            explanation=phrase(f"map.{best.match if best else _why_none(lookup)}", language),
-            place=place_of(stored.atlas, node, language),
-            paper=_found(best.paper) if best else None,
-            contribution=contribution_of(best.paper.abstract) if best else "",
-            from_map_alone=not best,
-            answered=tuple(sorted(lookup.answered)),
-            failures=tuple(
-                ServiceFailure(name, worded(fault.failure, language))
-                for name, fault in sorted(lookup.failures.items())
-            ),
-            others=tuple(_found(other.paper) for other in matches[1 : 1 + OTHERS]),
-        )
+async def dive(
+    settings: Settings, db: Database, user_id: str, stored: StoredMap, node: Node
+) -> Dive:
+    async with db.read() as connection:
+        wanted = wanted_for(node, alias_table(await aliases.of_user(connection, user_id)))
+    lookup = PaperLookup(settings, db, settings.map_paper_seconds)
+    matches = await _by_identifier(lookup, node) or await _by_search(lookup, wanted)
+    best, language = matches[0] if matches else None, stored.language
+    return Dive(
+        date=today(),
+        match=best.match if best else "none",
+        confidence=best.confidence if best else "none",
+        explanation=phrase(f"map.{best.match if best else _why_none(lookup)}", language),
+        place=place_of(stored.atlas, node, language),
+        paper=_found(best.paper) if best else None,
+        contribution=contribution_of(best.paper.abstract) if best else "",
+        from_map_alone=not best,
+        answered=tuple(sorted(lookup.answered)),
+        failures=tuple(
+            ServiceFailure(name, worded(fault.failure, language))
+            for name, fault in sorted(lookup.failures.items())
+        ),
+        others=tuple(_found(other.paper) for other in matches[1 : 1 + OTHERS]),
+    )
 
 
 async def _by_identifier(lookup: PaperLookup, node: Node) -> list[Matched]:
