@@ -4,9 +4,7 @@ from typing import Literal
 
 from factdesk.contracts.calculations import Calculation, Program
 from factdesk.contracts.context import Context
-from factdesk.contracts.failures import (
-    StoredFailure,
-)
+from factdesk.contracts.failures import StoredFailure
 from factdesk.contracts.sources import Citation
 from factdesk.contracts.values import Value
 

@@ -4,9 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from factdesk.contracts.failures import (
-    StoredFailure,
-)
+from factdesk.contracts.failures import StoredFailure
 from factdesk.contracts.values import Value
 
 BlockKind = Literal[

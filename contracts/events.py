@@ -6,10 +6,7 @@ import msgspec
 
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.draft import Section
-from factdesk.contracts.failures import (
-    Failure,
-    in_english,
-)
+from factdesk.contracts.failures import Failure, in_english
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.maps.model import EdgeKind, NodeKind
 from factdesk.contracts.review import VerdictKind

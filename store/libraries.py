@@ -9,11 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import Forbidden, NotFound, WrongState
-from factdesk.contracts.failures import (
-    StoredFailure,
-    from_column,
-    to_column,
-)
+from factdesk.contracts.failures import StoredFailure, from_column, to_column
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard

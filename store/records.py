@@ -9,11 +9,7 @@ from sqlalchemy import Row, Select, case, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.failures import (
-    Failure,
-    from_column,
-    in_english,
-)
+from factdesk.contracts.failures import Failure, from_column, in_english
 from factdesk.contracts.gate import ReviewState
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User

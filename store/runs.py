@@ -11,12 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import NotFound, WrongState
 from factdesk.contracts.events import DoneEvent, Event, SourceEvent, StatusEvent
-from factdesk.contracts.failures import (
-    StoredFailure,
-    from_column,
-    in_english,
-    to_column,
-)
+from factdesk.contracts.failures import StoredFailure, from_column, in_english, to_column
 from factdesk.contracts.orders import Brief, Order, Revision, Turn
 from factdesk.contracts.progress import plan_event
 from factdesk.contracts.states import LIVE_RUN, RunEnding, RunStatus, record_status_after

@@ -11,10 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound
-from factdesk.contracts.failures import (
-    as_one,
-    to_column,
-)
+from factdesk.contracts.failures import as_one, to_column
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.store import locks

@@ -3,11 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from factdesk.contracts.failures import (
-    Failure,
-    from_column,
-    in_english,
-)
+from factdesk.contracts.failures import Failure, from_column, in_english
 from factdesk.contracts.states import RunKind, RunStatus
 from factdesk.contracts.values import Value
 from factdesk.store.tables import packages, runs

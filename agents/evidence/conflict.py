@@ -62,7 +62,7 @@ _HAPPENS_ONCE = re.compile(
     re.IGNORECASE,
 )
 _THE_WHOLE = re.compile(r"全[省市县区国]|总(?:投资|额|数|量)|\btotal\b", re.IGNORECASE)
-_RANGE = re.compile(r"\s?(?:[-–—~～至到]|to|and)\s?")
+RANGE_JOINT = re.compile(r"\s?(?:[-–—~～至到]|to|and)\s?")
 
 
 @dataclass(frozen=True)
@@ -213,7 +213,7 @@ def _in_range(figure: Quantity, fact: Fact) -> bool:
         return False
     low, high = fact.beside
     inside = figure.unit == high.unit and low.value < figure.value < high.value
-    return inside and bool(_RANGE.fullmatch(fact.said.text, low.end, high.start))
+    return inside and bool(RANGE_JOINT.fullmatch(fact.said.text, low.end, high.start))
 
 
 def _aspect(fact: Fact, beside: Fact) -> Words:

@@ -220,7 +220,7 @@ def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
     if any(is_measure(claimed) for _, claimed in copy.figures):
         # Of a line with a figure for each of several dates, it may give any.
         wrong = [
-            (s, c) for s, c in wrong if is_measure(s) or is_measure(c) or not _has(copy.line, c)
+            (s, c) for s, c in wrong if is_measure(s) or is_measure(c) or not copy.line.gives(c)
         ]
     # A year added to a day may come from elsewhere in the source, which a later step looks at.
     wrong = [(s, c) for s, c in wrong if not (s.unit == "date" and implies(c, s))]
@@ -233,10 +233,6 @@ def _changed_figures(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:
             reason("differs", statement.language, *written),
             (copy.line.cite(),),
         )
-
-
-def _has(line: Line, figure: Quantity) -> bool:
-    return any(implies(stated, figure) for stated in line.figures)
 
 
 def _changed_words(statement: Statement, copy: NearCopy) -> Iterator[Ruling]:

@@ -8,7 +8,6 @@ from factdesk.agents.evidence.reading import Line
 from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import looks_ahead
-from factdesk.agents.text.quantities import Quantity, implies
 from factdesk.agents.text.years import is_measure
 
 RESTATES = 0.5  # of the claim's words that the proposal has, in a line that decides it
@@ -66,10 +65,10 @@ def _is_decided(said: Line, evidence: Evidence) -> bool:
     if after and points_back and _decides(after) and not _is_a_turn(after):
         return True
     words = evidence.wanted.words & said.terms
-    amounts = [f for f in evidence.wanted.figures if is_measure(f) and _gives(said, f)]
+    amounts = [f for f in evidence.wanted.figures if is_measure(f) and said.gives(f)]
     return any(
         len(words & line.terms) >= RESTATES * len(words)
-        and all(_gives(line, amount) for amount in amounts)
+        and all(line.gives(amount) for amount in amounts)
         and (_decides(line) or not (_PROPOSES.search(line.text) or _is_a_turn(line)))
         for line in evidence.shortlist
         if line is not said
@@ -78,7 +77,3 @@ def _is_decided(said: Line, evidence: Evidence) -> bool:
 
 def _is_a_turn(line: Line) -> bool:
     return line.context.speaker in line.reading.speakers
-
-
-def _gives(line: Line, amount: Quantity) -> bool:
-    return any(implies(figure, amount) for figure in line.figures)

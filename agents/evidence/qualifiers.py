@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from factdesk.agents.reading.context.moods import mood_of_heading, mood_of_words
-from factdesk.agents.text.clauses import clause_spans
+from factdesk.agents.text.clauses import SEMICOLON, clause_spans
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.quantities import quantities
 from factdesk.agents.text.years import is_measure
@@ -100,8 +100,8 @@ def qualifiers(sentence: str, start: int, end: int) -> list[Qualifier]:
         clause, before = sentence[first:last], last <= start
         between = sentence[last - 1 : start] if before else sentence[end - 1 : first]
         anew = _BEGINS_ANEW.search(sentence, last - 1) if before else None
-        apart = bool(re.search("[;；]", between) or (anew and anew.start() < start))
-        leads_in = before and last <= colon and not re.search("[;；]", sentence[:colon])
+        apart = bool(SEMICOLON.search(between) or (anew and anew.start() < start))
+        leads_in = before and last <= colon and not SEMICOLON.search(sentence[:colon])
         leads_in = leads_in and (last == colon or not clause.isascii())
         for kind in kinds_of(clause, leads_in=leads_in and last == colon):
             if not (leads_in or _matters(kind, clause, has_figure)):

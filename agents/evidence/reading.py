@@ -12,7 +12,7 @@ from factdesk.agents.evidence.slots import Slot, label_terms, slots
 from factdesk.agents.reading.context import Contexts, contexts_of
 from factdesk.agents.reading.context.speakers import turns
 from factdesk.agents.reading.context.subjects import has_articles
-from factdesk.agents.text.quantities import Quantity, quantities
+from factdesk.agents.text.quantities import Quantity, implies, quantities
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import dated_figures
@@ -61,6 +61,9 @@ class Line:
     @cached_property
     def figures(self) -> list[Quantity]:
         return quantities(self.text)
+
+    def gives(self, figure: Quantity) -> bool:
+        return any(implies(stated, figure) for stated in self.figures)
 
     @cached_property
     def words(self) -> float:

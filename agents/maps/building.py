@@ -20,9 +20,7 @@ from factdesk.agents.sources.papers.citing import citations_among
 from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Cites
 from factdesk.contracts.errors import BadInput, Forbidden, SetupNeeded, TryLater
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from factdesk.contracts.maps.model import Item, MapContent
 from factdesk.contracts.package import Content
 from factdesk.contracts.settlements import as_decided, settlements

@@ -12,9 +12,7 @@ from factdesk.agents.sources.papers.paper import Paper, Years, merged
 from factdesk.agents.sources.papers.ranking import ranked
 from factdesk.agents.sources.papers.starting import MAX_CHARACTERS, starting_papers
 from factdesk.contracts.errors import BadInput, NotFound, TryLater, WrongState
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from factdesk.contracts.maps.items import checked_label, shown
 from factdesk.contracts.maps.model import Recipe
 from factdesk.contracts.maps.rebuilding import items_of

@@ -14,9 +14,7 @@ from factdesk.agents.settings import Settings
 from factdesk.agents.sources.papers.client import PaperClient
 from factdesk.agents.sources.papers.lookup import PaperLookup
 from factdesk.agents.sources.papers.paper import Paper, Years, arxiv_id_in, doi_in, merged, tidied
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from factdesk.contracts.maps.model import Dive, FoundPaper, Node, ServiceFailure
 from factdesk.contracts.maps.placing import place_of
 from factdesk.contracts.phrases import phrase

@@ -8,9 +8,7 @@ from factdesk.agents.readers.folders import is_litter
 from factdesk.agents.readers.limits import check_enclosed
 from factdesk.agents.readers.pieces import Extract
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _UTF8_NAMES = 0x800
 

@@ -14,10 +14,7 @@ from factdesk.agents.readers.structure import classify, locators, mark_unnumbere
 from factdesk.agents.readers.table_context import with_context
 from factdesk.contracts.documents import Block, Document, GuideField, Span, Table, TableRow
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    as_one,
-    failure,
-)
+from factdesk.contracts.failures import as_one, failure
 
 
 def assemble(extract: Extract) -> Document:

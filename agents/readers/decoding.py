@@ -9,9 +9,7 @@ import chardet
 import webencodings
 
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _ASCII = re.compile(rb"[\t-\r -~]*")
 _HEAD_BYTES = 4096  # where a file names its charset

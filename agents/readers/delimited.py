@@ -12,9 +12,7 @@ from factdesk.agents.readers.limits import check_cells, check_characters
 from factdesk.agents.readers.pieces import Extract, visible
 from factdesk.agents.readers.tables import sheet_pieces
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _SEPARATORS = "\t;|,"  # in a tie the earlier wins: a comma is also a decimal mark
 _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n?', re.IGNORECASE)

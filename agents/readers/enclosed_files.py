@@ -4,9 +4,7 @@ from msgspec.structs import replace
 
 from factdesk.agents.readers.limits import check_characters
 from factdesk.contracts.documents import Block, Document, Locator
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 
 def with_enclosed(outer: Document, enclosed: list[tuple[str, Document]]) -> Document:

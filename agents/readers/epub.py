@@ -12,9 +12,7 @@ from factdesk.agents.readers.packages import Package, path_from
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean
 from factdesk.contracts.documents import About
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 # XHTML's <title/> and <a id="x"/> would stay open in HTML.
 _SELF_CLOSED = re.compile(r"<(?!br|hr|img|meta|link|col)(\w+)([^<>]*)/>")

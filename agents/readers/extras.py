@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from factdesk.agents.readers.limits import MAX_OCR_PAGES
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 OCR_COMMAND = "pip install 'rapidocr<4' onnxruntime"
 INSTALL_OCR = f"install the OCR extra: {OCR_COMMAND}"

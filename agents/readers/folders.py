@@ -9,9 +9,7 @@ from pathlib import Path
 
 from factdesk.agents.readers.limits import MAX_FILE_BYTES, check_size
 from factdesk.contracts.errors import BadInput, Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 

@@ -20,9 +20,7 @@ from factdesk.agents.readers.pieces import Extract, clean
 from factdesk.agents.readers.registry import COMPOUND, READERS, SUFFIXES, ZIP
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 # Raise it whenever a file would be read differently, so that stored readings are renewed.
 READER_VERSION = 7

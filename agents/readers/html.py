@@ -22,9 +22,7 @@ from factdesk.agents.readers.tables import form_field, table_pieces
 from factdesk.agents.readers.wrapping import join_lines, paragraphs, wrap_width
 from factdesk.contracts.documents import About, BlockKind
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(

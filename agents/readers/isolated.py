@@ -23,9 +23,7 @@ from factdesk.agents.readers.page_request import PageRequest
 from factdesk.agents.readers.registry import SLOW_SUFFIXES
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import TryLater, Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 # -P: a user's own `html.py` or `csv.py` in the working folder must not be imported.
 _COMMAND = (sys.executable, "-P", "-m", worker.__name__)

@@ -15,10 +15,7 @@ from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.agents.readers.wrapping import join_lines
 from factdesk.contracts.documents import About, BlockKind
-from factdesk.contracts.failures import (
-    Failure,
-    failure,
-)
+from factdesk.contracts.failures import Failure, failure
 
 _LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
 _MARKS = {

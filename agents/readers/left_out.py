@@ -4,11 +4,7 @@ from collections import Counter
 from itertools import groupby
 from typing import Literal, get_args
 
-from factdesk.contracts.failures import (
-    Failure,
-    StoredFailure,
-    failure,
-)
+from factdesk.contracts.failures import Failure, StoredFailure, failure
 
 Part = Literal[
     "struck_out_text",

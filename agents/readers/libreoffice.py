@@ -7,9 +7,7 @@ from pathlib import Path
 from factdesk.agents.readers.extras import INSTALL_LIBREOFFICE, find_libreoffice
 from factdesk.agents.readers.limits import MAX_SECONDS
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 # A document can link to pictures on the web or on this machine, and can hold macros.
 _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>

@@ -6,9 +6,7 @@ from enum import Flag, auto
 from itertools import groupby
 
 from factdesk.agents.readers.left_out import LeftOut
-from factdesk.contracts.failures import (
-    Failure,
-)
+from factdesk.contracts.failures import Failure
 
 
 class Mark(Flag):

@@ -18,9 +18,7 @@ from factdesk.agents.readers.pdf.geometry import Page, Rule, Run, rows_of, stret
 from factdesk.agents.readers.pdf.ruled import lift_tables
 from factdesk.agents.readers.pieces import Extract
 from factdesk.agents.readers.wrapping import WIDE
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _POINTS = 72 / 25.4  # in a millimetre
 _LINE_GAP = 1.5  # ems

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from factdesk.contracts.documents import About, BlockKind
-from factdesk.contracts.failures import (
-    Failure,
-)
+from factdesk.contracts.failures import Failure
 
 TITLE = 0  # the heading level of a document's own title
 

@@ -14,10 +14,7 @@ from factdesk.agents.readers.marks import Mark, MarkedText, Marks
 from factdesk.agents.readers.pieces import TITLE, Extract, Piece, clean, visible
 from factdesk.agents.readers.tables import form_field, table_pieces
 from factdesk.agents.readers.wrapping import join_lines
-from factdesk.contracts.failures import (
-    Failure,
-    failure,
-)
+from factdesk.contracts.failures import Failure, failure
 
 _SETTINGS = {
     "_disable_config": True,

@@ -10,10 +10,7 @@ from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.marks import MarkedText, Marks
 from factdesk.agents.readers.pieces import Extract, clean
 from factdesk.agents.readers.tables import sheet_pieces
-from factdesk.contracts.failures import (
-    Failure,
-    failure,
-)
+from factdesk.contracts.failures import Failure, failure
 
 
 @dataclass(slots=True)

@@ -17,9 +17,7 @@ from factdesk.agents.readers.pieces import TITLE, Extract, Piece
 from factdesk.agents.readers.slide_covers import covered_shapes
 from factdesk.agents.readers.tables import table_pieces
 from factdesk.contracts.documents import BlockKind
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _MARGINAL = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)

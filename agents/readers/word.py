@@ -27,9 +27,7 @@ from factdesk.agents.readers.word_numbering import Numbering, attribute, setting
 from factdesk.agents.readers.word_runs import Styles, field_value, is_on, mark_of
 from factdesk.agents.readers.wrapping import paragraphs, wrap_width
 from factdesk.contracts.documents import BlockKind
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted text, a text box's second copy for old readers, and the sounds written over characters.

@@ -13,9 +13,7 @@ import msgspec
 from factdesk.agents.readers.page_request import PageRequest
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    StoredFailure,
-)
+from factdesk.contracts.failures import StoredFailure
 from factdesk.contracts.values import Value
 
 REQUEST_HEAD = struct.Struct("!III")  # the lengths of the name, the page request and the data

@@ -1,17 +1,15 @@
 """How much wording two texts share."""
 
 import re
-import unicodedata
 from collections.abc import Set
 from functools import lru_cache
 
-from factdesk.agents.text.normal import fold
+from factdesk.agents.text.normal import fold, without_accents
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.language import HAN, language_of
 
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]|[^\W\d_{HAN}]+")
 _IDLE = re.compile("全年|累计|[总共合]计|正式|达到|[共达为了的]")
-_ACCENT = re.compile("[\u0300-\u036f]")
 # A run this long is seldom written twice by chance: five words, or ten characters.
 _RUN_TOKENS = {"en": 5, "zh": 10}
 _MOST_RUNS = 200
@@ -21,7 +19,7 @@ COPY = 0.5  # the `copied_share` from which two texts are one
 
 def tokens(text: str) -> list[str]:
     """Words, numbers and single Chinese characters, without case or accents."""
-    return _TOKEN.findall(_ACCENT.sub("", unicodedata.normalize("NFD", fold(text))))
+    return _TOKEN.findall(without_accents(fold(text)))
 
 
 def telling_tokens(text: str) -> list[str]:
@@ -32,11 +30,6 @@ def telling_tokens(text: str) -> list[str]:
 def plain(text: str) -> str:
     """The tokens between spaces, so that `plain(a) in plain(b)` matches whole words."""
     return f" {' '.join(tokens(text))} "
-
-
-@lru_cache(maxsize=4096)
-def token_set(text: str) -> frozenset[str]:
-    return frozenset(tokens(text))
 
 
 @lru_cache(maxsize=4096)

@@ -11,11 +11,7 @@ from factdesk.bus.relay import relaying
 from factdesk.contracts import progress, work
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.events import Event, HandoffEvent, MapEvent, StatusEvent
-from factdesk.contracts.failures import (
-    StoredFailure,
-    failure,
-    of_role,
-)
+from factdesk.contracts.failures import StoredFailure, failure, of_role
 from factdesk.contracts.orders import Directed, Result, Ruled
 from factdesk.contracts.roles import CONTRACTS
 from factdesk.contracts.states import RunEnding, WorkStatus

@@ -24,6 +24,7 @@ from factdesk.contracts.fleet import Pool
 from factdesk.contracts.orders import Result
 from factdesk.contracts.roles import CONTRACTS, enforce
 from factdesk.contracts.states import Role
+from factdesk.contracts.values import one_line
 from factdesk.store.database import Database
 from factdesk.store.faults import Unavailable
 from factdesk.store.leases import LeaseLost
@@ -204,4 +205,4 @@ def _describe(error: Exception) -> Failure:
 
 
 def _clipped(message: object) -> str:
-    return " ".join(str(message).split())[:ERROR_CHARACTERS]
+    return one_line(str(message))[:ERROR_CHARACTERS]

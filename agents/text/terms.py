@@ -6,13 +6,12 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from factdesk.agents.text.normal import fold
+from factdesk.agents.text.normal import fold, without_accents
 from factdesk.agents.text.numerals import CHINESE_NUMERAL, chinese_number
 from factdesk.contracts.language import HAN, HAN_CHARACTER
 
 _NUMERAL = re.compile(CHINESE_NUMERAL)
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _MEANINGFUL_HAN = re.compile(f"(?![的了是在和与及或者等之其为对于以有个这那也都就一不])[{HAN}]")
 
 STOP_WORDS = frozenset(
@@ -24,7 +23,7 @@ STOP_WORDS = frozenset(
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
-    plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    plain = without_accents(word)
     return str(snowballstemmer.stemmer("english").stemWord(unicodedata.normalize("NFC", plain)))
 
 

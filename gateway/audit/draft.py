@@ -21,9 +21,7 @@ from factdesk.agents.readers.left_out import may_hold_statements
 from factdesk.agents.reading.editions import Edition, successors
 from factdesk.contracts.documents import Document, Locator
 from factdesk.contracts.errors import BadInput
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from factdesk.contracts.language import language_of
 from factdesk.contracts.review import SecondReading, VerdictBasis, VerdictKind
 from factdesk.contracts.sources import Citation, Source, SourceCard

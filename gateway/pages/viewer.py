@@ -10,10 +10,7 @@ import jinja2
 from litestar import MediaType, Request, Response
 
 from factdesk.contracts.errors import BadInput
-from factdesk.contracts.failures import (
-    StoredFailure,
-    worded,
-)
+from factdesk.contracts.failures import StoredFailure, worded
 from factdesk.contracts.people import User
 from factdesk.contracts.phrases import LANGUAGES, Phrases
 from factdesk.contracts.values import Language

@@ -18,12 +18,7 @@ from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.reading import passages_of
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import NotFound, Unreadable, WrongState
-from factdesk.contracts.failures import (
-    Failure,
-    StoredFailure,
-    failure,
-    in_english,
-)
+from factdesk.contracts.failures import Failure, StoredFailure, failure, in_english
 from factdesk.contracts.passages import Passage
 from factdesk.contracts.people import User
 from factdesk.contracts.sources import SourceCard

@@ -12,9 +12,7 @@ from factdesk.agents.text.sentences import sentence_spans
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.documents import Document
 from factdesk.contracts.errors import BadInput, NotFound
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 from factdesk.contracts.package import LibraryScope
 from factdesk.contracts.people import User
 from factdesk.contracts.phrases import phrase

@@ -9,9 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts import events as told
 from factdesk.contracts.decisions import Decision
-from factdesk.contracts.failures import (
-    Failure,
-)
+from factdesk.contracts.failures import Failure
 from factdesk.contracts.orders import Revision
 from factdesk.contracts.package import Package
 from factdesk.contracts.people import User

@@ -12,9 +12,7 @@ from factdesk.agents.settings.live import LiveSettings
 from factdesk.contracts.citing import only_cited
 from factdesk.contracts.claims import Shortfall
 from factdesk.contracts.errors import NotFound, WrongState
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 from factdesk.contracts.orders import Brief, Revision
 from factdesk.contracts.package import Content
 from factdesk.contracts.people import User

@@ -8,9 +8,7 @@ from sqlalchemy import delete, insert, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 from factdesk.contracts.values import text_digest
 from factdesk.store import idempotency, originals, removal, runs
 from factdesk.store.gathering.tables import outside_replies

@@ -10,10 +10,7 @@ from sqlalchemy import ColumnElement, Row, Table, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.events import StatusEvent
-from factdesk.contracts.failures import (
-    Failure,
-    from_column,
-)
+from factdesk.contracts.failures import Failure, from_column
 from factdesk.contracts.gate import rule
 from factdesk.contracts.orders import Turn
 from factdesk.contracts.package import Content, Package, seal

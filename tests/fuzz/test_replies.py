@@ -26,9 +26,7 @@ from factdesk.agents.sources.web.http import Reply
 from factdesk.agents.sources.web.results import Result, reading_order
 from factdesk.agents.sources.web.urls import page_url, site_of
 from factdesk.contracts.errors import FactdeskError
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from tests.agents.sources import scholarly
 from tests.fuzz.inputs import FIGURES, WORDS, altered, as_json, damaged, fuzz, pieces, soup
 

@@ -12,9 +12,7 @@ from factdesk.agents.readers.extras import OCR_COMMAND
 from factdesk.agents.readers.pdf.geometry import Page, Run
 from factdesk.agents.readers.wrapping import columns
 from factdesk.contracts.errors import Unreadable
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 
 PIXELS = 2000  # along the longer side
 _POINTS = 842  # the same side of an A4 page

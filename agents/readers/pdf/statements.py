@@ -42,7 +42,7 @@ def _statements(lines: list[TableLine], page: Page) -> Iterator[tuple[Statement,
         columns = _columns([line for line in lines[at:end] if line.has_figures])
         top, first = _start(lines, free, at, columns) if columns else (at, at)
         head, body = lines[top:first], lines[first:end]
-        if columns and _is_table(head, body, columns):
+        if columns and _is_table(head, body):
             if end < len(lines) and _ends_label(lines[end - 1 : end + 2], columns):
                 body.append(lines[end])
                 end += 1
@@ -208,7 +208,7 @@ def _is_title(line: TableLine, below: list[TableLine], columns: list[Column]) ->
     return len(line.entries) == 1 and is_apart and abs(only.middle - middle) < 1.5 * line.size
 
 
-def _is_table(head: list[TableLine], body: list[TableLine], columns: list[Column]) -> bool:
+def _is_table(head: list[TableLine], body: list[TableLine]) -> bool:
     rows = [line for line in body if line.has_figures]
     figures = [each for line in rows for each in line.values if each.is_figure]
     if len(_figures(rows)) == 1 and all(re.fullmatch(r"\d{1,3}", each.text) for each in figures):

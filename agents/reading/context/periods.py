@@ -72,7 +72,6 @@ class Mention:
     end: int
     years: Years  # none where it counts from a day that is not known
     tense: int = 0  # -1 where its words look back, 1 where they look ahead
-    relative: bool = False
 
 
 def mentions(text: str, calendar: Calendar, label: bool = False) -> Iterator[Mention]:
@@ -83,8 +82,7 @@ def mentions(text: str, calendar: Calendar, label: bool = False) -> Iterator[Men
         if _is_base(found) and not label:
             continue
         years, tense = _years(found, calendar)
-        relative = not (found["first"] or found["spelled"] or found["fiscal"])
-        yield Mention(found.start(), found.end(), years, tense, relative)
+        yield Mention(found.start(), found.end(), years, tense)
 
 
 def years_in(text: str, calendar: Calendar, label: bool = False) -> Years:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from factdesk.agents.evidence.conflict import RANGE_JOINT
 from factdesk.agents.evidence.conflict_facts import Said, content_words
 from factdesk.agents.evidence.conflict_force import Force, opposed
 from factdesk.agents.reading.overlap import likeness, plain, share, term_set, tokens
@@ -18,8 +19,6 @@ SAME_WORD = 0.8  # of the letters: Sidney and Sydney, Iltutmish and Iltumish
 MOST_PLAIN_WORDS = 2
 ALIKE = 0.5  # of two sentences, apart from their answers
 ASKED_SHARE = 0.6  # of the words of a date's clause, that the question has too
-
-_RANGE = re.compile(r"\s?(?:[-–—~～至到]|to|and)\s?")
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,7 @@ def _within(figure: Quantity, answer: Answer) -> bool:
     if len(answer.figures) < 2:
         return False
     low, high = answer.figures[:2]
-    is_range = _RANGE.fullmatch(answer.passage.text, low.end, high.start)
+    is_range = RANGE_JOINT.fullmatch(answer.passage.text, low.end, high.start)
     inside = figure.unit == high.unit and low.value <= figure.value <= high.value
     return bool(is_range) and inside
 

@@ -18,9 +18,7 @@ from factdesk.agents.roles.verifier.disputes import Dispute, disputes_across_nee
 from factdesk.agents.roles.verifier.passages import Passage, holds
 from factdesk.agents.roles.verifier.scope import same_setting
 from factdesk.contracts.claims import Claim, Conflict, Shortfall, Standing
-from factdesk.contracts.failures import (
-    failure,
-)
+from factdesk.contracts.failures import failure
 from factdesk.contracts.task import Plan
 from factdesk.contracts.values import short_id
 from factdesk.contracts.work import Verified, VerifyRequest

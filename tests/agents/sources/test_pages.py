@@ -18,9 +18,7 @@ from factdesk.agents.sources.web.http import Caps
 from factdesk.agents.sources.web.pages import Moved, fetch_page
 from factdesk.agents.sources.web.results import Result, reading_order, results_of
 from factdesk.agents.sources.web.urls import page_url
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from factdesk.contracts.language import language_of
 from tests.agents.sources.stand_ins import LOOPBACK, Said, Server, moved, page
 from tests.agents.sources.support import everything_is_here

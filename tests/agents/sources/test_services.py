@@ -16,9 +16,7 @@ from factdesk.agents.sources.papers.paper import Paper, Years
 from factdesk.agents.sources.registry import PROVIDERS
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.agents.sources.web.results import Result
-from factdesk.contracts.failures import (
-    worded,
-)
+from factdesk.contracts.failures import worded
 from factdesk.contracts.task import Task
 from tests.agents.sources.scholarly import Scholarly, entry, feed, work
 from tests.agents.sources.stand_ins import Said, Server, moved

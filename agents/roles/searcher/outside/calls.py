@@ -9,13 +9,14 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome, encoded
+from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome
 from factdesk.agents.sources.calls import Call, Service, send
 from factdesk.agents.sources.web.faults import Fault, TransientFault
 from factdesk.contracts.usage import Meter
 from factdesk.contracts.values import digest_of
 from factdesk.store.database import Database
 from factdesk.store.gathering import services
+from factdesk.store.values import to_json
 
 T = TypeVar("T")
 
@@ -66,8 +67,8 @@ async def _make(gathering: GatherContext, call: Call[T], meters: tuple[Meter, ..
     items = await _persist(gathering, call)
     if items and call.service.cached:
         async with gathering.db.write() as connection:
-            await services.cache(connection, call.identity, encoded(items))
-    return encoded(items)
+            await services.cache(connection, call.identity, to_json(items))
+    return to_json(items)
 
 
 async def _persist(gathering: GatherContext, call: Call[T]) -> tuple[T, ...]:

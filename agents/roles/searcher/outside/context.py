@@ -29,6 +29,7 @@ from factdesk.store.database import Database
 from factdesk.store.gathering import snapshots
 from factdesk.store.leases import Lease
 from factdesk.store.shared_calls import SharedCall
+from factdesk.store.values import to_json
 
 T = TypeVar("T")
 
@@ -146,7 +147,7 @@ class GatherContext:
         """One transaction: whoever sees the outcome can search the snapshot."""
         name = text_digest(key)
         async with self.db.write() as connection:
-            await shared_calls.finish(connection, self.run_id, self.lease, name, encoded(outcome))
+            await shared_calls.finish(connection, self.run_id, self.lease, name, to_json(outcome))
             if snapshot:
                 await snapshots.keep(
                     connection, self.library_id, name, snapshot.card, snapshot.document, passages
@@ -154,10 +155,6 @@ class GatherContext:
         if bell := self.bells.pop((self.run_id, key), None):
             bell.set()
         return outcome
-
-
-def encoded(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:

@@ -10,7 +10,7 @@ import msgspec
 
 from factdesk.agents.readers.isolated import IsolatedReader
 from factdesk.agents.roles.searcher.outside.cards import Snapshot
-from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome, encoded, together
+from factdesk.agents.roles.searcher.outside.context import GatherContext, Outcome, together
 from factdesk.agents.sources.web import robots
 from factdesk.agents.sources.web.faults import Fault, outside
 from factdesk.agents.sources.web.guard import Guard
@@ -20,6 +20,7 @@ from factdesk.agents.sources.web.urls import origin_of
 from factdesk.contracts.claims import Shortfall
 from factdesk.store.gathering import services
 from factdesk.store.shared_calls import SharedCall
+from factdesk.store.values import to_json
 
 # Failed pages are replaced as often as pages were wanted, so that siblings keep their share.
 FEWEST_REPLACEMENTS = 3
@@ -153,5 +154,5 @@ class PageFetcher:
         pay = partial(gathering.pay, "tool_calls")
         rules = await robots.fetch_rules(origin, self._guard, gathering.settings.fetch_seconds, pay)
         async with gathering.db.write() as connection:
-            await services.cache(connection, key, encoded(rules))
-        return encoded(rules)
+            await services.cache(connection, key, to_json(rules))
+        return to_json(rules)

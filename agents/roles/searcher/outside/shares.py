@@ -4,11 +4,12 @@ import math
 
 import msgspec
 
-from factdesk.agents.roles.searcher.outside.context import GatherContext, encoded
+from factdesk.agents.roles.searcher.outside.context import GatherContext
 from factdesk.contracts.task import Mode
 from factdesk.contracts.usage import TOOL_BUDGETS
 from factdesk.contracts.values import Value
 from factdesk.contracts.work import SearchRequest
+from factdesk.store.values import to_json
 
 FIRST_ROUND = 0.75  # the rest replaces failed pages, and pays for follow-up searches
 LEAST_FOR_A_FOLLOW_UP = 2
@@ -32,7 +33,7 @@ async def share_of(gathering: GatherContext) -> Share:
 
     async def of_what_is_left() -> str:
         left = [await gathering.budget.left("searches"), await gathering.budget.left("fetches")]
-        return encoded(Share(*(max(math.ceil(n / parts), LEAST_FOR_A_FOLLOW_UP) for n in left)))
+        return to_json(Share(*(max(math.ceil(n / parts), LEAST_FOR_A_FOLLOW_UP) for n in left)))
 
     # Stored, so that another attempt at this step aims at the same.
     outcome = await gathering.once(f"share:{gathering.lease.work_id}", of_what_is_left)
