@@ -117,6 +117,7 @@ class Sentence(Value, frozen=True):
     author: str = ""  # the person who wrote or reworded it; no role changes their words
     derivation: Derivation | None = None  # of a figure that code has worked out
     settles: str = ""  # the key of the conflict in whose place an editor's decision put it
+    stress: str = ""  # the words of `text` that a model set in bold
 
     @property
     def is_heading(self) -> bool:

@@ -66,6 +66,7 @@ class ReportSentence(Value, frozen=True):
     answer: str = ""  # the words of `text` that were asked for; in a grid, the cell's value
     part: str = ""  # of its source, in a survey or a list
     heading: str = ""  # the source's own, where the quote opens with it
+    stress: str = ""  # the words of `text` that its writer set in bold
     corrects: str = ""  # the words of the question that it shows to be wrong
     amendment: ReportAmendment | None = None
     verdict_basis: VerdictBasis = ""  # what `supported` rests on

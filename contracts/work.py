@@ -50,6 +50,7 @@ class Found(Tagged, frozen=True):
     shortfalls: tuple[Shortfall, ...] = ()
     models: tuple[str, ...] = ()
     coverage: tuple[Coverage, ...] = ()  # as the Searcher sees it, for the Verifier to audit
+    exhausted: tuple[str, ...] = ()  # the needs for which a model has read all that there is
 
 
 class VerifyRequest(Tagged, frozen=True):

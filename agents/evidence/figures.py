@@ -226,6 +226,10 @@ def _fits_better(
     """Another source's figure is a conflict between sources, and no fault of the claim."""
     if claimed.figure.unit == "point" and rival.values[0].unit == "%":
         return False  # points are always a change, so no level can stand in for them
+    if rival.line is match.line and rival.slot.clause == match.slot.clause:
+        its, rivals = (sum(claimed.words.get(t, 0) for t in s.slot.item) for s in (match, rival))
+        if abs(its - rivals) >= CLEARLY_SWAPPED:
+            return rivals > its
     if claimed.share(rival) >= max(SAME_THING, 2.5 * claimed.share(match)):
         return not any(other.is_given_by(rival) for other in matches)
     if rival.line.reading is not match.line.reading:

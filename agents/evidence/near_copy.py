@@ -267,6 +267,8 @@ def _limits(dropped: str, copy: NearCopy) -> Kind | None:
     """How words that were cut from inside a clause limited it, as 在试用期内 does."""
     if any(copy.sides(edit)[1] for edit in copy.edits) or CLAUSE_END.search(dropped):
         return None
+    if len(dropped) < 2:  # the rest of a word, as when 或者 becomes 或
+        return None
     limiting = ("condition", "scope", *(["setting"] if dropped.startswith("在") else []))
     return next((kind for kind in kinds_of(dropped) if kind in limiting), None)
 

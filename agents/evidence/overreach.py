@@ -33,6 +33,7 @@ _HEDGED = re.compile(r"\b(?:may|might|can|could|possibl[ey]|likely|allow\w*)\b|[
 _MUST = re.compile(r"\b(?:must|shall|required to|obliged to|ha(?:s|ve) to)\b|应当|须|一律")
 _WAIVES = re.compile(r"(?:[不未]经|[无不][需须必]经?)(\w\w)")
 _CHINESE_NO = re.compile("[不未无没免勿]")
+_SPEAKS_ON = re.compile(r", (?:and|but|so) (?=(?:I|we)\b)")
 _WILL = re.compile(r"\bwill\b|必[将然定]|一定会")
 
 
@@ -59,11 +60,19 @@ def overreach(statement: Statement, evidence: Evidence) -> Ruling | None:
         if each.end <= start and not (is_other or _is_kept(each.kind, said, evidence, best)):
             why = reason(f"drops_{each.kind}", language, short(said))
             return Ruling("narrow", why, (best.cite(),))
-    is_plan = best.context_of(start, end).mood == "plan" or _is_yet_to_do(text, best.text)
+    is_plan = _is_planned(best, start, end) or _is_yet_to_do(text, best.text)
     if is_plan and mood_of_words(text) == "result" and not looks_ahead(text):
         why = reason("drops_plan", language, short(best.text[start:end]))
         return Ruling("narrow", why, (best.cite(),))
     return None
+
+
+def _is_planned(line: Line, start: int, end: int) -> bool:
+    """A speaker runs on. In "We'll move on, and I welcome…", the plan ends at "and"."""
+    turns = [each.end() for each in _SPEAKS_ON.finditer(line.text, 0, end) if each.start() < start]
+    if turns and line.context.speaker:
+        return mood_of_words(line.text[turns[-1] :]) == "plan"
+    return line.context_of(start, end).mood == "plan"
 
 
 def _is_yet_to_do(claim: str, stated: str) -> bool:

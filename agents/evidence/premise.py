@@ -21,6 +21,9 @@ _REPORTED = re.compile(
     r"(?:said|told the \w+|noted|stated|explained|pointed out|mentioned) that "
 )
 
+# Entailment models do not read the signs of a table of features.
+_TICKS = str.maketrans(dict.fromkeys("✅✓✔", "yes") | dict.fromkeys("❌✗✘", "no"))
+
 Span = tuple[int, int]
 
 
@@ -106,7 +109,7 @@ def _excerpt(line: Line, evidence: Evidence) -> str:
                 pieces += [line.text[start:first], written]
                 start = last
         pieces.append(line.text[start:end])
-    return "".join(pieces).strip()
+    return "".join(pieces).translate(_TICKS).strip()
 
 
 def _is_respelled(stated: str, claimed: str) -> bool:

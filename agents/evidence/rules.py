@@ -163,7 +163,10 @@ def _date_faults(statement: Statement, evidence: Evidence) -> Iterator[Ruling]:
     missing = [f for f in wanted.figures if f not in amounts and not evidence.gives(f)]
     # The few lines that were gathered may lie further down the article that it names.
     articles = [f for each in statement.cited for f in quantities(each.locator.article)]
-    missing = [f for f in missing if not any(agree(f, article) for article in articles)]
+    # Or they may all be from one of the two editions that it names by their years.
+    dates = (s.card.about.date[:4] for s in statement.sources if statement.editions)
+    places = [*articles, *(f for year in dates for f in quantities(f"{year}年"))]
+    missing = [f for f in missing if not any(agree(f, place) for place in places)]
     missing = [f for f in missing if not _is_counted(f, evidence)]
     for claimed in missing[:1]:
         written = statement.text[slice(*claimed.span)]

@@ -33,6 +33,7 @@ class Slot:
     clause: tuple[int, int]
     since: int  # where the words begin that it cannot be understood without
     words: Bearing
+    item: frozenset[str] = frozenset()  # what tells it from the others of a list with 分别
 
 
 def weight(term: str) -> float:
@@ -70,10 +71,9 @@ def slots(text: str, figures: Sequence[Quantity], *, row: bool = False) -> list[
         for step, label in sorted(zip(steps, labels, strict=True), key=lambda pair: pair[0]):
             words |= dict.fromkeys(label, step)
         since = min(a for (a, _), step in zip(spans, steps, strict=True) if step > PASSED)
-        found += [
-            Slot(figure, (start, end), since, words | _in_turn(text, (start, end), own, figure))
-            for figure in own
-        ]
+        for figure in own:
+            listed, item = _in_turn(text, (start, end), own, figure)
+            found.append(Slot(figure, (start, end), since, words | listed, item))
     return found
 
 
@@ -123,11 +123,16 @@ def _bearings(
     return steps
 
 
-def _in_turn(text: str, span: tuple[int, int], own: list[Quantity], figure: Quantity) -> Bearing:
+def _in_turn(
+    text: str, span: tuple[int, int], own: list[Quantity], figure: Quantity
+) -> tuple[Bearing, frozenset[str]]:
     """In "甲、乙分别增长5%和6%", each figure belongs to one of the things listed."""
     turn = _IN_TURN.search(text, *span)
     items = _ITEM_END.split(text[span[0] : turn.start()]) if turn else []
-    if len(items) != len(own):
-        return {}
-    others = dict.fromkeys(label_terms("、".join(items)), FAR)
-    return others | dict.fromkeys(label_terms(items[own.index(figure)]), 1)
+    if len(items) != len(own) or len(items) < 2:
+        return {}, frozenset()
+    at, others = own.index(figure), dict.fromkeys(label_terms("、".join(items)), FAR)
+    # In "全省甲、乙人均收入", what the ends have beyond the shortest item may belong to all.
+    size = min(map(len, items))
+    named = [items[0][-2 * size :], *items[1:-1], items[-1][:size]][at]
+    return others | dict.fromkeys(label_terms(items[at]), 1), frozenset(label_terms(named))

@@ -18,6 +18,7 @@ from factdesk.contracts.task import Way
 
 Span = tuple[int, int]
 
+_ITEM = re.compile("(?:(?! and )[^、，：,:和及与])+")
 _QUOTED = re.compile(r"“([^“”]{2,30})”")
 
 
@@ -71,6 +72,10 @@ class Question:
         ]
         if self.way != "survey":
             return tuple(words)
+        if len(self.moods) > 1:  # beside results and plans, "problems" names a part of the review
+            items = cues.spans_of(self.text, _ITEM)
+            parts = [[word for word in words if _within(word, [item])] for item in items]
+            words = [w for w in words if not any(w in p and _names_problems(p) for p in parts)]
         # A wish comes with its occasion. The topic is in quotes, or beside the wish itself.
         clauses = cues.spans_of(self.text, CLAUSE)
         wishes = [span for span in clauses if cues.SURVEY.search(self.folded, *span)]
@@ -79,8 +84,7 @@ class Question:
 
     @property
     def asks_for_problems(self) -> bool:
-        words = [word.text for word in self.topic if word.text not in ("存在", "面临", "face")]
-        return bool(words) and all(map(cues.PROBLEMS.fullmatch, words))
+        return _names_problems(self.topic)
 
     @cached_property
     def topic_text(self) -> str:
@@ -104,6 +108,11 @@ class Question:
 
 def _within(word: Word, spans: list[Span]) -> bool:
     return any(start <= word.start < end for start, end in spans)
+
+
+def _names_problems(words: Sequence[Word]) -> bool:
+    own = [word.text for word in words if word.text not in ("存在", "面临", "face")]
+    return bool(own) and all(map(cues.PROBLEMS.fullmatch, own))
 
 
 def understand(text: str, origins: Sequence[Origin] = ()) -> Question:

@@ -20,7 +20,7 @@ Style = Literal[
     "strong",
     "quoted",  # a source's own words
     "asked",  # the words that answer the question
-    "heading",  # a source's heading, at the start of a quote
+    "heading",  # a source's heading at the start of a quote, or what a writer stressed
     "label",  # an aside in small type
     "flag",  # what a reader must not miss
     "code",

@@ -36,8 +36,8 @@ def differences(before: str, after: str) -> tuple[Pieces, Pieces]:
 
 def emphasised(text: str, sentence: ReportSentence) -> Pieces:
     """`text` is the sentence as it is set out. A result closes its sum."""
-    answer = " ".join((sentence.answer or sentence.heading).split())
-    if not answer or answer == text or answer not in text:
+    answer = " ".join((sentence.answer or sentence.heading or sentence.stress).split())
+    if not answer or answer not in text or (answer == text and not sentence.stress):
         return [(text, False)]
     before, _, after = text.rpartition(answer) if sentence.derived else _around(text, answer)
     return joined([(before, False), (answer, True), (after, False)])

@@ -268,6 +268,7 @@ class _View:
             author=sentence.author or None,
             derived=bool(sentence.derivation) and not sentence.author,
             attributed_to=sentence.attribution,
+            stress=sentence.stress if sentence.stress in sentence.text else "",
         )
         # What is known of a claim's words holds only while nobody has reworded them.
         if is_claim and len(claims) == 1 and claims[0].text == sentence.text and cited:

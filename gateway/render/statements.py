@@ -124,9 +124,12 @@ def flag_of(sentence: ReportSentence, say: Phrases) -> str:
 
 def _words(text: str, sentence: ReportSentence) -> tuple[Text, ...]:
     pieces = emphasised(text, sentence)
-    if not sentence.quoted and len(pieces) == 1:
-        parts = enumerate(_INLINE_CODE.split(text))
-        return tuple(Text(part, "code" if at % 2 else "plain") for at, part in parts if part)
     stressed: Style = "asked" if sentence.answer else "heading"
-    usual: Style = "quoted" if sentence.quoted else "plain"
-    return tuple(Text(piece, stressed if marked else usual) for piece, marked in pieces)
+    if sentence.quoted:
+        return tuple(Text(piece, stressed if marked else "quoted") for piece, marked in pieces)
+    return tuple(
+        Text(part, "code" if at % 2 else stressed if marked else "plain")
+        for piece, marked in pieces
+        for at, part in enumerate(_INLINE_CODE.split(piece))
+        if part
+    )

@@ -23,7 +23,8 @@ _PLAN = re.compile(
     r"|(?:^|[，、年们司])(?:计划|规划)(?:[于在到]|投资|新|建|完成|实)|有望|预计(?:到|将|明年|未来)"
     r"|(?<![即必])将(?:[于在会达有]|继续|进一步|持续|新[增建]|建[成设]|超过|增[长至加]|实现|完成|推[出进动]|启动|开[工通展]|成为)|即将|我们[要将]"
     r"|(?:^|，)(?:要(?![求素])|建议|下一步|下一?阶段)|[到至]\d{4}年[底末]?，"
-    r"|\b(?:will|won['’]t|going to|(?:plans?|aims?|intends?|hopes?|wants?) to|expects?|anticipates?"
+    r"|\b(?:will|won['’]t|(?<!was )(?<!were )going to"
+    r"|(?:plans?|aims?|intends?|hopes?|wants?) to|expects?|anticipates?"
     r"|(?:is|are) (?:\w+ly )?(?:expected|projected|forecast|scheduled|planned|due) (?:to|for)"
     r"|forecasts|recommends?|proposes?|(?:target|goal|aim) (?:is|of))\b|\w['’]ll\b"
 )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from factdesk.agents.evidence.wording import chinese_names, latin_names
 from factdesk.agents.llm import prompts
 from factdesk.agents.llm.client import Chat, Prompt
 from factdesk.agents.llm.failures import BadReply
@@ -19,7 +20,7 @@ from factdesk.contracts.templates import TemplateSection, is_owed
 from factdesk.contracts.work import OutlineRequest
 
 MOST_SECTIONS = {"quick": 8, "deep": 12}
-LONGEST_POINT = 400  # characters
+LONGEST_POINT = 800  # characters
 FEWEST_WORDS = 20  # of a section
 
 _TABLES: dict[str, Form] = {"comparison_table": "overview", "time_table": "indicators"}
@@ -164,11 +165,12 @@ def _part(proposed: _Section, offer: Offer, shown: dict[str, Claim]) -> Part | N
 
 
 def _title(proposed: str, offer: Offer) -> str:
-    """Nobody checks a title, so it is made of the request's words and the documents' names."""
+    """Nobody checks a title, so it is made of the request's words and the sources' names."""
     request, title = offer.request, heading_text(plain(proposed[:LONGEST_POINT]))
     task = request.task
     known = [prompts.fill("headings"), task.question, *prompts.wishes(task).values()]
     known += (f"{card.title} | {card.about.issuer}" for card in request.sources)
+    known += (n for c in offer.claims for n in (*latin_names(c.text), *chinese_names(c.text)))
     is_free = not (task.topic or task.template_source)
     return title if is_free and is_title(title, " | ".join(known)) else ""
 

@@ -149,8 +149,10 @@ def _parts(
         wanted = content_terms(own.text)
         nearest = max(kept, key=lambda text: len(wanted & content_terms(text)))
         held = wanted & content_terms(" ".join(kept))
-        if _same_language(own.text, task) and len(held) < LEAST_COVERED * len(wanted):
-            raise BadReply("its sub-questions leave out a part of the question")
+        is_lost = len(held) < LEAST_COVERED * len(wanted) and _same_language(own.text, task)
+        # A wish for an overview is mostly words of asking, which no sub-question repeats.
+        if is_lost and (own.way != "survey" or len(asked) > 1):
+            raise BadReply(f"its sub-questions leave out a part of the question: {own.text}")
         queries[nearest].append(own.text)
     return tuple(
         SubQuestion(
@@ -174,7 +176,7 @@ def _faults(text: str, task: Task, seen: str) -> Iterator[str]:
     if _ASSUMES.search(fold(text)) and not _ASSUMES.search(fold(given)):
         yield "takes something for granted"
     for figure in quantities(text):
-        counts = figure.unit == "" and figure.value <= 3  # "the two options"
+        counts = figure.unit in ("", "ordinal") and figure.value <= 3  # "two ways", "a first try"
         if not counts and not any(agree(figure, other) for other in figures):
             yield "brings a figure or a year that the question lacks"
     if _same_language(task.question, task):

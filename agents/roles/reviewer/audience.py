@@ -5,6 +5,7 @@ and closes it, so nothing that this model makes up is ever shown.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 import msgspec
@@ -18,7 +19,7 @@ from factdesk.agents.llm.replies import parse, strict_schema
 from factdesk.agents.llm.stored_steps import StepStore
 from factdesk.agents.roles.reviewer import audience_faults as raised
 from factdesk.contracts.claims import Claim, Shortfall
-from factdesk.contracts.draft import Draft, claims_cited
+from factdesk.contracts.draft import Draft, Section, claims_cited
 from factdesk.contracts.review import Finding
 from factdesk.contracts.values import digest_of, shortened
 from factdesk.contracts.work import Reviewed, ReviewRequest
@@ -92,7 +93,7 @@ def _is_worth_reading(draft: Draft) -> bool:
 def _prompt(request: ReviewRequest, unused: dict[str, Claim]) -> Prompt:
     numbers = {each.id: str(at) for at, each in enumerate(request.draft.sentences(), 1)}
     draft = [
-        {"heading": section.title, "sentences": {numbers[s.id]: s.text for s in section.sentences}}
+        {"heading": section.title, "sentences": dict(_as_read(section, numbers))}
         for section in request.draft.sections
     ]
     material = prompts.material(
@@ -103,6 +104,18 @@ def _prompt(request: ReviewRequest, unused: dict[str, Claim]) -> Prompt:
     )
     genre = prompts.genre(request.task)
     return Prompt(prompts.fill("review", genre=genre, most=MOST_FINDINGS), material)
+
+
+def _as_read(section: Section, numbers: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """In the order of the page. Only a sentence has a number, by which it can be pointed at."""
+    texts = {sentence.id: sentence.text for sentence in section.sentences}
+    for at, block in enumerate(section.blocks, 1):
+        if block.title:
+            yield f"heading of part {at}", block.title
+        for id_ in filter(None, chain(block.sentence_ids, *block.rows)):
+            yield numbers[id_], texts[id_]
+        if block.text:
+            yield f"{block.kind} in part {at}", shortened(block.text, LONGEST_UNUSED)
 
 
 def _finding(remark: _Remark, request: ReviewRequest, unused: dict[str, Claim]) -> Finding | None:

@@ -168,6 +168,7 @@ def _as_chosen(found: Found, assignment: Assignment, chosen: Chosen) -> Found:
         sources=tuple({card.id: card for card in cards if card.id in cited}.values()),
         queries=tuple(dict.fromkeys((*found.queries, *chosen.queries))),
         coverage=tuple(coverage.values()),
+        exhausted=tuple(sorted(asked)) if chosen.read_whole else (),
         shortfalls=tuple(s for s in found.shortfalls if s.kind != "index_pending" or not is_moot),
     )
 

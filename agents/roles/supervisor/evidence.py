@@ -55,6 +55,8 @@ class Evidence:
             c.sub_question_id for c in self._new.coverage if c.state != "answered" and not c.gap
         }
         thin -= {need.id for need in self._plan.sub_questions if need.is_cell and need.document_ids}
+        if not goes_outside(self._task):  # reading the same documents again would find no more
+            thin -= {need for found in self._found for need in found.exhausted}
         requests = self._wider(thin) if self._task.mode == "deep" else []
         for part in self._plan.sub_questions:
             unsettled = tuple(

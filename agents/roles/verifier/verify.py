@@ -114,7 +114,7 @@ async def _verify(
     )
     # Two editions that differ, and a sum, are no matter of agreement between sources.
     own_claims = (_claim(_Entry(p, [p]), None, {}, []) for p in made)
-    claims = tuple({claim.id: claim for claim in (*own_claims, *claims)}.values())
+    claims = _merged([*own_claims, *claims])
     coverage = coverage_of(request.plan, request.coverage, claims)
     gaps = {each.sub_question_id for each in coverage if each.state == "unanswered"}
     related = tuple(each for each in related if each.sub_question_id in gaps)
@@ -122,10 +122,22 @@ async def _verify(
     return Verified(claims, tuple(linked), coverage, models.used, unused, related)
 
 
+def _merged(claims: Sequence[Claim]) -> tuple[Claim, ...]:
+    """A new wording that a second need also quotes stays a change, with its old wording."""
+    kept: dict[str, Claim] = {}
+    for claim in claims:
+        first = kept.get(claim.id, claim)
+        needs = tuple(dict.fromkeys((*first.sub_question_ids, *claim.sub_question_ids)))
+        kept[claim.id] = replace(claim if claim.conflict_id else first, sub_question_ids=needs)
+    return tuple(kept.values())
+
+
 async def _disputes(
     plan: Plan, passages: list[Passage], models: Models
 ) -> AsyncIterator[tuple[str, Dispute]]:
     """Those within each need, and then between what different needs found. Each with its need."""
+    # Two examples of code with other values are no disagreement.
+    passages = [passage for passage in passages if not passage.candidate.context.is_code]
     found = defaultdict(list)
     for passage in passages:
         found[passage.candidate.sub_question_id].append(passage)

@@ -102,6 +102,8 @@ async def test_a_reworded_repealed_rule_does_not_pass_on_the_rule_in_force(
         ("changed", "办理审批时须遵循公开、及时、便民这几项原则。", "narrow"),
         ("changed", "办理审批时须遵循公开、高效、便民这几项原则。", "supported"),
         ("changed", "办理审批的原则中，及时改为高效。", "supported"),
+        ("changed", "与2015年版相比，2024年版的审批原则中，及时改为高效。", "supported"),
+        ("changed", "与2015年版相比，2021年版的审批原则中，及时改为高效。", "narrow"),
         ("dropped", "办理审批时须遵循公开、便民这几项原则。", "narrow"),
         ("dropped", "修订前，办理审批时须遵循公开、便民这几项原则。", "supported"),
     ],

@@ -185,3 +185,17 @@ async def test_a_reason_does_not_deny_a_figure_that_its_quote_has():
     claim = "Depots opened in Leeds and Bristol; separately, average wages climbed 8%."
     ruling = await rule_on(claim, text, models=credulous())
     assert ruling.verdict == "narrow" and "The source has “8%”" in ruling.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("低保人均月标准提高到1100元。", "supported"),
+        ("特困人均月标准提高到1900元。", "supported"),
+        ("低保人均月标准提高到1900元。", "reject"),
+        ("特困人均月标准提高到1100元。", "reject"),
+    ],
+)
+async def test_the_words_after_a_list_belong_to_each_of_its_items(claim, verdict):
+    text = "低保、特困人均月标准分别提高到1100元、1900元。"
+    assert (await rule_on(claim, text, models=credulous())).verdict == verdict

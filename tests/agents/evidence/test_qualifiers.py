@@ -53,3 +53,9 @@ async def test_a_speaker_or_an_exception_may_follow():
         ("不得夜间施工", "，紧急抢修除外。"),
     ]:
         assert (await rule_on(kept, kept + rest, models=credulous())).verdict == "narrow"
+
+
+async def test_a_shortened_word_is_no_dropped_scope():
+    stated = "对侵犯其已经依法取得的自然资源的所有权或者使用权的决定不服，可以申诉。"
+    ruling = await rule_on(stated.replace("或者", "或"), stated, models=credulous())
+    assert ruling.verdict == "supported"

@@ -16,7 +16,7 @@ from factdesk.contracts.language import count_words, language_of
 
 LONGEST_WORDS = 80
 LONGEST_CHARACTERS = 800
-LONGEST_TERM_WORDS = 3
+LONGEST_TERM_WORDS = 4
 MOST_CITED = 8  # by a fact; more would only borrow standing
 
 _IN_QUOTES = re.compile('["“]([^"“”]*)["”]')

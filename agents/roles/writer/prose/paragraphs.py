@@ -11,7 +11,7 @@ from factdesk.agents.evidence.assertions import is_salutation
 from factdesk.agents.llm.failures import BadReply
 from factdesk.agents.roles.writer.prose import tables
 from factdesk.agents.roles.writer.prose.material import POINTERS, Material
-from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text
+from factdesk.agents.roles.writer.prose.sentences import SentenceBuilder, sentence_text, stressed
 from factdesk.agents.roles.writer.prose.shapes import Offered, Paragraph, Prose
 from factdesk.agents.roles.writer.write import frame, quote, titled
 from factdesk.agents.text.sentences import sentences
@@ -110,7 +110,7 @@ def _sifted(prose: Prose, builder: SentenceBuilder, said: Said) -> Iterator[_Wri
             for sentence in filter(None, _sentences(offered, builder, said.stated)):
                 if sentence.text not in seen:
                     seen.add(sentence.text)
-                    run.append(sentence)
+                    run.append(stressed(sentence, offered.text))
         said.texts.update(s.text for s in run if s.kind == "claim" and not restates)
         written = _Written(
             paragraph.model_copy(update={"heading": heading}),

@@ -161,9 +161,17 @@ async def _revise(
 def _prompt(materials: list[Material], faults: list[_Fault]) -> Prompt:
     material, offered = materials[0], {c.id: c for each in materials for c in each.offered}
     cited = dict.fromkeys(id_ for fault in faults for id_ in fault.sentence.claim_ids)
+    sections = (each.request.previous for each in materials)
+    before = {
+        then: by_id(section)[first].text
+        for section in filter(None, sections)
+        for block in section.blocks
+        for first, then in pairwise(block.sentence_ids)
+    }
     listed = [
         {
             "id": f"F{number}",
+            "after": before.get(fault.sentence.id, ""),
             "sentence": fault.sentence.text,
             "evidence": [material.keys[c] for c in fault.sentence.claim_ids if c in material.keys],
             "objection": fault.reason,

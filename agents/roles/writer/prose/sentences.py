@@ -21,6 +21,7 @@ from factdesk.agents.roles.writer.prose.guards import (
 )
 from factdesk.agents.roles.writer.prose.material import Material
 from factdesk.agents.roles.writer.prose.shapes import Calculation
+from factdesk.agents.text.clauses import PAUSE, clause_spans
 from factdesk.contracts.claims import Claim
 from factdesk.contracts.draft import HEADING, Change, Derivation, Operand, Section, Sentence
 from factdesk.contracts.errors import BadInput
@@ -28,6 +29,7 @@ from factdesk.contracts.language import count_words, language_of
 from factdesk.contracts.values import short_id
 
 LONGEST_FRAME_WORDS = 25
+FEWEST_LINK_WORDS = 6  # of one that was cut short
 MOST_STRAY_WORDS = 3
 
 _WRAPPED = re.compile('["“]([^"“”]*)["”]')
@@ -41,6 +43,14 @@ def sentence_text(text: str) -> str:
     if not text or text.endswith(_STOPS):
         return text
     return text + ("。" if language_of(text) == "zh" else ".")
+
+
+def stressed(sentence: Sentence, offered: str) -> Sentence:
+    """With the first words that the model set in bold, unless that would cut a name from code."""
+    _, *marked = offered[: 2 * LONGEST_CHARACTERS].split("**")
+    words = plain(marked[0], code_spans=True) if len(marked) > 1 else ""
+    before, found, _ = sentence.text.partition(words) if words else ("", "", "")
+    return replace(sentence, stress=words) if found and not before.count("`") % 2 else sentence
 
 
 def _can_frame(text: str) -> bool:
@@ -79,10 +89,13 @@ class SentenceBuilder:
         return Sentence(self.id_for(claim.text, (claim.id,)), "claim", claim.text, (claim.id,))
 
     def link(self, text: str) -> Sentence | None:
-        """One that says anything of the subject has no evidence, and is not missed."""
-        if not _can_frame(text) or asserts(text) or self._strays(text):
-            return None
-        return Sentence(self.id_for(text), "frame", text)
+        """It has no evidence, so it ends before the clause that says anything of the subject."""
+        ends = [end for _, end in clause_spans(text, PAUSE)]
+        for said in (sentence_text(text[:end]) for end in reversed(ends)):
+            is_whole = said == text or count_words(said) >= FEWEST_LINK_WORDS
+            if is_whole and _can_frame(said) and not (asserts(said) or self._strays(said)):
+                return Sentence(self.id_for(said), "frame", said)
+        return None
 
     def heading(self, text: str, cited: Sequence[Claim]) -> tuple[str, list[Sentence]]:
         """Empty if it cannot stand. Unless it only names a subject, with a frame to be checked."""

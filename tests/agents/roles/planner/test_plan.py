@@ -134,3 +134,14 @@ async def test_each_of_three_things_compared_is_a_need():
     assert await parts("Compare Alder, Birch and Cedar on price") == [
         f"{name} on price" for name in ("Alder", "Birch", "Cedar")
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "topic"),
+    [
+        ("写一份科技创新工作情况的汇报提纲：2024年成效、存在问题和2025年打算。", "科技创新"),
+        ("总结2024年缩小城乡差距的成效和2025年打算", "缩小城乡差距"),
+    ],
+)
+async def test_problems_as_a_part_of_a_review_are_not_its_topic(question, topic):
+    assert (await parts(question))[0] == f"2024年{topic}的进展"

@@ -58,6 +58,7 @@ async def test_a_small_source_is_read_whole_in_one_call(search):
     found, calls, _ = await search(lambda call: answer(call, FARE), files=FILES)
     assert (stated(found), found.coverage[0].state) == ([FARE], "answered")
     assert len(calls) == 1 and SECRET in lines_in(calls[0])
+    assert found.exhausted == (found.coverage[0].sub_question_id,)
 
 
 async def test_what_is_only_near_is_a_gap_and_a_made_up_line_chooses_nothing(search):

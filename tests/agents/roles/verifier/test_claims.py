@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from factdesk.contracts.claims import Amendment
 from tests.agents.roles.verifier.support import FILLER, quote, source, verified
 
 FACT = "The Larkmouth ferry carries 240 passengers."
@@ -133,3 +134,14 @@ async def test_any_text_is_quoted_unchanged_and_its_copy_confirms_nothing(text, 
     result = await verified(text, sources, [quote(each, text) for each in sources])
     assert {(claim.text, claim.standing) for claim in result.claims} == {(text, "unverified")}
     assert not result.conflicts
+
+
+async def test_a_change_keeps_its_old_wording_when_another_need_quotes_the_new():
+    old, new = source("old", "Appeals go to the mayor."), source("new", "Appeals go to a court.")
+    before, after = quote(old).citations, quote(new).citations
+    change = replace(
+        quote(new), id="k", citations=after + before, amendment=Amendment("changed", before, after)
+    )
+    questions = ["What has changed?", "Where do appeals go?"]
+    (claim,) = (await verified(questions, [old, new], [change, quote(new, part="q2")])).claims
+    assert (claim.amendment.old, claim.sub_question_ids) == (before, ("q1", "q2"))

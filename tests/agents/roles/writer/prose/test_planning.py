@@ -87,6 +87,12 @@ async def test_a_heading_that_asserts_or_strays_is_dropped(heading):
     assert [part.text for part in result.plan.sub_questions] == PARTS
 
 
+async def test_a_first_step_is_no_figure():
+    first = "How is a first heat pump installed?"
+    result, _ = await planned(proposal(first, *PARTS))
+    assert result.plan.sub_questions[0].text == first
+
+
 async def test_a_deep_plan_has_three_to_six_parts():
     verbs = ["aids", "cools", "drives", "heats", "hurts", "runs", "sells"]
     many = [f"What {word} heat pumps?" for word in verbs]

@@ -224,6 +224,12 @@ async def test_a_sentence_goes_with_the_one_that_it_points_to(run):
     assert done.texts("findings") == [GOOD_FINDING, ROOMY]
 
 
+async def test_words_in_bold_are_shown_so_and_are_no_part_of_the_text(run):
+    done = await run(faithful([say("**The Kittiwake** can take 240 passengers.", "room")]))
+    assert done.texts("findings") == [GOOD_FINDING, ROOMY]
+    assert "**The Kittiwake** can take 240 passengers." in done.markdown
+
+
 async def test_a_section_whose_only_fact_fails_is_quoted_whole(run):
     lie = say(f"Fog {DOUBTED} brought about the cancellations.", "Fog")
     done = await run(faithful(sections={"Other key findings": [lie]}))
@@ -339,13 +345,17 @@ async def test_a_speech_runs_from_its_greeting_to_its_thanks(run):
             else say("We should carry more passengers.", "E1", "judgement")
         )
         lie = say("The harbour master was arrested.", [], "link")
-        return {"paragraphs": [{"sentences": [lie, said]}]}
+        runs_on = say(
+            "The main points follow in the sections below, and the ferry sank.", [], "link"
+        )
+        return {"paragraphs": [{"sentences": [lie, runs_on, said]}]}
 
     done = await run(speaker, {"q1": [CARRIED, FOG]}, template="speech_draft")
     spoken = (part for part in done.report.sections if part.id != "open-points")
     texts = [s.text for part in spoken for s in part.sentences]
     assert (texts[0], texts[-1]) == ("Colleagues,", "Thank you.")
     assert not [w for w in ("For the author", "## Opening", "arrested") if w in done.markdown]
+    assert "The main points follow in the sections below." in texts and "sank" not in done.markdown
 
 
 def trend(*cells):
