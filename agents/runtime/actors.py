@@ -82,7 +82,7 @@ class SharedActor(ModelActor):
         super().__init__(config)
         from factdesk.agents.runtime.workers import Workers
 
-        self._workers = Workers(ROLES, config, shared=True)
+        self._workers = Workers(ROLES, config, self.infer)
 
     async def reports(self) -> dict[Pool, Report]:
         """It is never asked to leave: it ends with its gateway."""

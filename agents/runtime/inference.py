@@ -4,13 +4,14 @@ import asyncio
 import random
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from ray.exceptions import RayActorError, RayTaskError
 
 from factdesk.agents.models.catalogue import names
 from factdesk.agents.models.client import Pair, Scores
 from factdesk.agents.models.files import Download
+from factdesk.agents.runtime.actor_config import is_shared
 from factdesk.agents.runtime.downloads import DownloadNews
 from factdesk.agents.runtime.replicas import Replicas
 from factdesk.agents.settings import Settings
@@ -21,10 +22,13 @@ LOOK_AGAIN_SECONDS = 0.25
 WAIT_SECONDS = 180  # for a replica to be ready
 MAX_DEATHS = 3  # under one call, which may be what kills them
 
+Infer = Callable[[str, str, list[Pair]], Awaitable[Scores | Download | FactdeskError | None]]
+
 
 class RemoteEngine:
-    def __init__(self, settings: Settings) -> None:
-        self._names = names(settings)
+    def __init__(self, settings: Settings, own: Infer | None = None) -> None:
+        """The shared actor gives its `own` replica, which it then reaches without Ray."""
+        self._names, self._own = names(settings), own
         self._replicas = Replicas(("inference",))
         self._ready: list[str] = []  # the one that was asked longest ago comes first
         self._calls: Counter[str] = Counter()
@@ -57,12 +61,12 @@ class RemoteEngine:
     ) -> Scores | FactdeskError | None:
         if (actor := self._replicas.handle(name)) is None:
             return None
+        infer = self._own if self._own and is_shared(name) else actor.infer.remote
         self._calls[name] += 1
         news = DownloadNews()
         try:
             while True:
-                asked = actor.infer.remote(use, self.name_of(use), list(pairs))
-                reply: Scores | Download | FactdeskError | None = await asked
+                reply = await infer(use, self.name_of(use), list(pairs))
                 if not isinstance(reply, Download):
                     await news.tell(None)
                     return reply

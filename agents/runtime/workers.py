@@ -9,7 +9,7 @@ from factdesk.agents.ports import RoleContext
 from factdesk.agents.runtime.actor_config import ActorConfig, Report, report_of
 from factdesk.agents.runtime.downloads import telling_of_downloads
 from factdesk.agents.runtime.handlers import handler_for
-from factdesk.agents.runtime.inference import RemoteEngine
+from factdesk.agents.runtime.inference import Infer, RemoteEngine
 from factdesk.agents.runtime.worker import Worker
 from factdesk.bus.client import Bus
 from factdesk.bus.signals import tell_of_commits
@@ -26,11 +26,15 @@ SHARED_FETCH_SECONDS = 30  # the shared actor never has to leave, so it may ask 
 class Workers:
     """They begin at once, since Ray revives a killed actor by calling only its `__init__`."""
 
-    def __init__(self, roles: Iterable[Role], config: ActorConfig, *, shared: bool = False) -> None:
+    def __init__(
+        self, roles: Iterable[Role], config: ActorConfig, models: Infer | None = None
+    ) -> None:
+        """Only the shared actor has `models` of its own."""
         settings = config.settings
         self._db = Database(settings.database, kept=KEPT_CONNECTIONS)
-        self._bus = Bus(config.nats, SHARED_FETCH_SECONDS if shared else None)
-        context = RoleContext(settings, self._db, SourceCache(self._db), RemoteEngine(settings))
+        self._bus = Bus(config.nats, SHARED_FETCH_SECONDS if models else None)
+        engine = RemoteEngine(settings, models)
+        context = RoleContext(settings, self._db, SourceCache(self._db), engine)
         self._workers: dict[Role, Worker] = {}
         for role in sorted(roles, key=lambda role: role != "supervisor"):
             handler = telling_of_downloads(handler_for(role, context))
