@@ -30,18 +30,22 @@ class Database:
     A database that is down, busy or full raises `faults.Unavailable`, which is a `TryLater`.
     """
 
-    def __init__(self, where: str | Path, *, kept: int = 1, read_only: bool = False) -> None:
+    def __init__(
+        self, where: str | Path, *, kept: int = 1, read_only: bool = False, in_loop: bool = False
+    ) -> None:
         """`where` is a URL or a SQLite file. Use `open` unless it is migrated.
 
         On PostgreSQL, `kept` readers and as many writers stay connected between transactions.
         `read_only` leaves every byte of a SQLite file as it is.
+        `in_loop` runs SQLite's statements in the event loop. That halves the cost of a short one,
+        and a long one stalls the loop, so it is for actors and not for a process that serves users.
         """
         self.changes = Changes()
         try:
             self._reader, self._writer = (
                 _postgres_engines(str(where), kept)
                 if is_postgres(where)
-                else _sqlite_engines(where, read_only=read_only)
+                else _sqlite_engines(where, read_only=read_only, in_loop=in_loop)
             )
         except (ArgumentError, InvalidRequestError, ImportError, ValueError) as error:
             raise SetupNeeded(f"cannot use FACTDESK_DATABASE_URL: {error}") from error
@@ -144,7 +148,9 @@ def _postgres_engines(url: str, kept: int) -> tuple[AsyncEngine, AsyncEngine]:
     )
 
 
-def _sqlite_engines(where: str | Path, *, read_only: bool) -> tuple[AsyncEngine, AsyncEngine]:
+def _sqlite_engines(
+    where: str | Path, *, read_only: bool, in_loop: bool
+) -> tuple[AsyncEngine, AsyncEngine]:
     url = URL.create("sqlite+aiosqlite", database=str(where)) if isinstance(where, Path) else where
     if read_only:
         uri = Path(where).absolute().as_uri()
@@ -157,17 +163,18 @@ def _sqlite_engines(where: str | Path, *, read_only: bool) -> tuple[AsyncEngine,
     writer = create_async_engine(
         url, hide_parameters=True, pool_size=1, max_overflow=0, pool_timeout=120
     )
-    _tune_sqlite(reader, "BEGIN", () if read_only else _FOR_WRITING)
-    # A deferred transaction that reads and then writes loses updates.
-    _tune_sqlite(writer, "BEGIN IMMEDIATE", _FOR_WRITING)
+    _tune_sqlite(reader, () if read_only else _FOR_WRITING, writes=False, in_loop=in_loop)
+    _tune_sqlite(writer, _FOR_WRITING, writes=True, in_loop=in_loop)
     return reader, writer
 
 
-def _tune_sqlite(engine: AsyncEngine, begin: str, pragmas: tuple[str, ...]) -> None:
+def _tune_sqlite(
+    engine: AsyncEngine, pragmas: tuple[str, ...], *, writes: bool, in_loop: bool
+) -> None:
     @event.listens_for(engine.sync_engine, "connect")
     def _on_connect(connection: Any, _record: object) -> None:
         connection.isolation_level = None  # we say BEGIN, not the driver
-        spare_the_thread(connection.driver_connection)
+        spare_the_thread(connection.driver_connection, writes=writes, in_loop=in_loop)
         cursor = connection.cursor()
         for pragma in (f"busy_timeout={BUSY_MILLISECONDS}", *pragmas):
             cursor.execute(f"PRAGMA {pragma}")
@@ -175,4 +182,5 @@ def _tune_sqlite(engine: AsyncEngine, begin: str, pragmas: tuple[str, ...]) -> N
 
     @event.listens_for(engine.sync_engine, "begin")
     def _on_begin(connection: Connection) -> None:
-        connection.exec_driver_sql(begin)
+        # A deferred transaction that reads and then writes loses updates.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.events import Event, SectionDeltaEvent
@@ -13,6 +13,22 @@ from factdesk.store.tables import events, runs
 from factdesk.store.values import to_json
 
 PAGE = 500
+
+# Every hand-off runs these, and building a statement costs more than running it.
+_COUNT_ON = (
+    update(runs)
+    .where(runs.c.id == bindparam("run"))
+    .values(last_event_id=runs.c.last_event_id + bindparam("added"))
+    .returning(runs.c.last_event_id)
+)
+_ADD = insert(events)
+_AFTER = (
+    select(events.c.id, events.c.type, events.c.data)
+    .where(events.c.run_id == bindparam("run"), events.c.id > bindparam("last"))
+    .order_by(events.c.id)
+    .limit(PAGE)
+)
+_LAST_IDS = select(runs.c.id, runs.c.last_event_id).where(runs.c.id.in_(bindparam("runs")))
 
 
 class StoredEvent(NamedTuple):
@@ -24,15 +40,10 @@ class StoredEvent(NamedTuple):
 async def append(connection: AsyncConnection, run_id: str, new: Sequence[Event]) -> None:
     if not new:
         return
-    result = await connection.execute(
-        update(runs)
-        .where(runs.c.id == run_id)
-        .values(last_event_id=runs.c.last_event_id + len(new))
-        .returning(runs.c.last_event_id)
-    )
+    result = await connection.execute(_COUNT_ON, {"run": run_id, "added": len(new)})
     first, now = result.scalar_one() - len(new) + 1, time.time()
     await connection.execute(
-        insert(events),
+        _ADD,
         [
             {"run_id": run_id, "id": id_, "type": e.type, "data": to_json(e), "created_at": now}
             for id_, e in enumerate(new, first)
@@ -41,12 +52,7 @@ async def append(connection: AsyncConnection, run_id: str, new: Sequence[Event])
 
 
 async def after(connection: AsyncConnection, run_id: str, last_id: int) -> list[StoredEvent]:
-    rows = await connection.execute(
-        select(events.c.id, events.c.type, events.c.data)
-        .where(events.c.run_id == run_id, events.c.id > last_id)
-        .order_by(events.c.id)
-        .limit(PAGE)
-    )
+    rows = await connection.execute(_AFTER, {"run": run_id, "last": last_id})
     return [StoredEvent(*row) for row in rows]
 
 
@@ -59,7 +65,5 @@ async def next_attempt(connection: AsyncConnection, run_id: str, section_id: str
 
 
 async def last_ids(connection: AsyncConnection, run_ids: Collection[str]) -> dict[str, int]:
-    rows = await connection.execute(
-        select(runs.c.id, runs.c.last_event_id).where(runs.c.id.in_(run_ids))
-    )
+    rows = await connection.execute(_LAST_IDS, {"runs": list(run_ids)})
     return {row.id: row.last_event_id for row in rows}

@@ -8,7 +8,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, exists, select, update
+from sqlalchemy import ColumnElement, Row, and_, bindparam, exists, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.errors import WrongState
@@ -16,6 +16,23 @@ from factdesk.contracts.values import Value
 from factdesk.store.tables import work_items
 
 _item = work_items.c
+
+
+def holds(
+    work_id: ColumnElement[str] | str, token: ColumnElement[str] | str
+) -> ColumnElement[bool]:
+    """A lease holds past its time, until it is swept: its holder may merely be slow."""
+    return and_(_item.id == work_id, _item.status == "leased", _item.lease == token)
+
+
+# Every hand-off runs these, and building a statement costs more than running it.
+_TAKE = (
+    update(work_items)
+    .where(_item.id == bindparam("work"), _item.status == "queued")
+    .values(status="leased", attempts=_item.attempts + 1)
+    .returning(work_items)
+)
+_CHANGE = update(work_items).where(holds(bindparam("work"), bindparam("token")))
 
 
 class Lease(Value, frozen=True):
@@ -32,18 +49,8 @@ class LeaseLost(WrongState):
 
 async def take(connection: AsyncConnection, work_id: str, seconds: float) -> Row[Any] | None:
     """The item's row, or None if the item is not queued."""
-    taken = await connection.execute(
-        update(work_items)
-        .where(_item.id == work_id, _item.status == "queued")
-        .values(
-            status="leased",
-            lease=secrets.token_hex(8),
-            lease_until=time.time() + seconds,
-            attempts=_item.attempts + 1,
-        )
-        .returning(work_items)
-    )
-    return taken.first()
+    values = {"work": work_id, "lease": secrets.token_hex(8), "lease_until": time.time() + seconds}
+    return (await connection.execute(_TAKE, values)).first()
 
 
 async def renew(connection: AsyncConnection, lease: Lease, seconds: float) -> bool:
@@ -52,10 +59,8 @@ async def renew(connection: AsyncConnection, lease: Lease, seconds: float) -> bo
 
 async def change(connection: AsyncConnection, lease: Lease, **values: object) -> bool:
     """Writes to the item's row. False if the lease is lost."""
-    changed = await connection.execute(
-        update(work_items).where(holds(lease.work_id, lease.token)).values(**values)
-    )
-    return changed.rowcount == 1
+    held = {"work": lease.work_id, "token": lease.token}
+    return (await connection.execute(_CHANGE, held | values)).rowcount == 1
 
 
 async def is_held(connection: AsyncConnection, lease: Lease) -> bool:
@@ -67,13 +72,6 @@ async def require(connection: AsyncConnection, lease: Lease) -> None:
     held = select(_item.id).where(holds(lease.work_id, lease.token))
     if await connection.scalar(held.with_for_update()) is None:
         raise LeaseLost
-
-
-def holds(
-    work_id: ColumnElement[str] | str, token: ColumnElement[str] | str
-) -> ColumnElement[bool]:
-    """A lease holds past its time, until it is swept: its holder may merely be slow."""
-    return and_(_item.id == work_id, _item.status == "leased", _item.lease == token)
 
 
 def has_expired() -> ColumnElement[bool]:

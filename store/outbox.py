@@ -9,7 +9,6 @@ from sqlalchemy import (
     ColumnElement,
     Executable,
     Integer,
-    Select,
     bindparam,
     case,
     delete,
@@ -26,6 +25,24 @@ from factdesk.store.tables import outbox, records, runs, work_items
 
 BATCH = 200
 
+# Every hand-off runs these, and building a statement costs more than running it.
+_ADD = insert(outbox)
+_TAKE = delete(outbox).where(
+    outbox.c.work_id == bindparam("work"), outbox.c.due_at <= bindparam("now")
+)
+# A row that another writer holds is being sent, taken or withdrawn.
+_UNLOCKED = (
+    select(outbox.c.id)
+    .where(outbox.c.id.in_(bindparam("ids")))
+    .correlate(None)
+    .with_for_update(skip_locked=True)
+)
+_CLAIM = (
+    update(outbox)
+    .where(outbox.c.id.in_(_UNLOCKED.where(outbox.c.sent_at.is_(None))))
+    .returning(outbox.c.id)
+)
+
 
 class Announcement(NamedTuple):
     id: int
@@ -36,14 +53,12 @@ class Announcement(NamedTuple):
 
 
 async def add(connection: AsyncConnection, work_id: str, delay: float = 0) -> None:
-    await connection.execute(insert(outbox), {"work_id": work_id, "due_at": time.time() + delay})
+    await connection.execute(_ADD, {"work_id": work_id, "due_at": time.time() + delay})
 
 
 async def take(connection: AsyncConnection, work_id: str) -> bool:
     """Removes the announcement if it is due. A repeated message cannot cut a back-off short."""
-    removed = await connection.execute(
-        delete(outbox).where(outbox.c.work_id == work_id, outbox.c.due_at <= time.time())
-    )
+    removed = await connection.execute(_TAKE, {"work": work_id, "now": time.time()})
     return bool(removed.rowcount)
 
 
@@ -68,7 +83,6 @@ async def due(
 
 @cache
 def _due(*, of_one_owner: bool) -> Executable:
-    """Builds the query once: every hand-off runs it, and building it costs more than running it."""
     item, unsent = work_items.c, outbox.c.sent_at.is_(None)
     awaited = or_(runs.c.kind.in_(("plan", "check")), records.c.kind == "answer")
     place = func.row_number().over(
@@ -100,15 +114,7 @@ def _due(*, of_one_owner: bool) -> Executable:
 
 async def claim(connection: AsyncConnection, ids: Collection[int]) -> set[int]:
     """Marks them as sent. Returns those that nobody else has marked, for the caller to send."""
-    free = _unlocked(ids).where(outbox.c.sent_at.is_(None))
-    marked = update(outbox).where(outbox.c.id.in_(free)).values(sent_at=time.time())
-    return set(await connection.scalars(marked.returning(outbox.c.id)))
-
-
-def _unlocked(ids: Collection[int]) -> Select[int]:
-    """A row that another writer holds is being sent, taken or withdrawn."""
-    found = select(outbox.c.id).where(outbox.c.id.in_(ids))
-    return found.correlate(None).with_for_update(skip_locked=True)
+    return set(await connection.scalars(_CLAIM, {"ids": list(ids), "sent_at": time.time()}))
 
 
 async def unanswered(connection: AsyncConnection, seconds: float) -> list[tuple[int, Role, float]]:
@@ -123,5 +129,5 @@ async def unanswered(connection: AsyncConnection, seconds: float) -> list[tuple[
 
 
 async def send_again(connection: AsyncConnection, ids: Collection[int]) -> None:
-    unmarked = update(outbox).where(outbox.c.id.in_(_unlocked(ids))).values(sent_at=None)
-    await connection.execute(unmarked)
+    unmarked = update(outbox).where(outbox.c.id.in_(_UNLOCKED)).values(sent_at=None)
+    await connection.execute(unmarked, {"ids": list(ids)})

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, exists, insert, select, update
+from sqlalchemy import Row, bindparam, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -23,6 +23,10 @@ from factdesk.store.tables import runs
 from factdesk.store.values import to_json
 
 _RUNS = select(runs.c.brief, runs.c.status, runs.c.error, runs.c.last_event_id)
+# Every hand-off runs these, and building a statement costs more than running it.
+_ONE = _RUNS.where(runs.c.id == bindparam("run"))
+_LIVE = _ONE.where(runs.c.status.in_(LIVE_RUN)).with_for_update()
+_REVISION = select(runs.c.revision).where(runs.c.id == bindparam("run"))
 
 
 class Run(Value, frozen=True):
@@ -83,7 +87,7 @@ async def call_supervisor(connection: AsyncConnection, run_id: str) -> work_item
 
 
 async def get(connection: AsyncConnection, run_id: str) -> Run:
-    row = (await connection.execute(_RUNS.where(runs.c.id == run_id))).first()
+    row = (await connection.execute(_ONE, {"run": run_id})).first()
     if row is None:
         raise NotFound(f"there is no run {run_id}")
     return _run(row)
@@ -91,8 +95,7 @@ async def get(connection: AsyncConnection, run_id: str) -> Run:
 
 async def live(connection: AsyncConnection, run_id: str) -> Run | None:
     """The run, unless it has ended; locked, so that the last of a join sees all the others."""
-    query = _RUNS.where(runs.c.id == run_id, runs.c.status.in_(LIVE_RUN))
-    row = (await connection.execute(query.with_for_update())).first()
+    row = (await connection.execute(_LIVE, {"run": run_id})).first()
     return _run(row) if row else None
 
 
@@ -161,7 +164,7 @@ async def owner_of(connection: AsyncConnection, run_id: str) -> str:
 
 
 async def revision_of(connection: AsyncConnection, run_id: str) -> Revision | None:
-    stored = await connection.scalar(select(runs.c.revision).where(runs.c.id == run_id))
+    stored = await connection.scalar(_REVISION, {"run": run_id})
     return msgspec.json.decode(stored, type=Revision) if stored else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.documents import Document
@@ -23,6 +23,14 @@ from factdesk.store.values import to_json
 
 SHELF_CHARACTERS = 5_000_000
 CACHE_SECONDS = 0.25  # the longest that the cache serves from memory without asking about purges
+
+# Every step runs these, and building a statement costs more than running it.
+_CHANGED = select(sources.c.id).where(sources.c.id.in_(bindparam("ids")), ~sources.c.current)
+_ONE = (
+    select(sources.c.card, sources.c.structure, texts.c.text)
+    .join(texts)
+    .where(sources.c.id == bindparam("source"))
+)
 
 
 async def hold_texts(connection: AsyncConnection, digests: Collection[str]) -> None:
@@ -67,13 +75,11 @@ async def changed(connection: AsyncConnection, source_ids: Collection[str]) -> f
     """Returns the sources that have been replaced or withdrawn."""
     if not source_ids:
         return frozenset()
-    query = select(sources.c.id).where(sources.c.id.in_(source_ids), ~sources.c.current)
-    return frozenset(await connection.scalars(query))
+    return frozenset(await connection.scalars(_CHANGED, {"ids": list(source_ids)}))
 
 
 async def get(connection: AsyncConnection, source_id: str) -> Source:
-    query = select(sources.c.card, sources.c.structure, texts.c.text).join(texts)
-    row = (await connection.execute(query.where(sources.c.id == source_id))).first()
+    row = (await connection.execute(_ONE, {"source": source_id})).first()
     if row is None:
         raise NotFound(f"there is no source {source_id}")
     return Source(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Row, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from factdesk.contracts.failures import StoredFailure, from_column, to_column
@@ -24,6 +24,17 @@ _REQUEST = msgspec.json.Decoder(StoredRequest)
 _RESULT = msgspec.json.Decoder(Result)
 _IDS = msgspec.json.Decoder(tuple[str, ...])
 _item = work_items.c
+# Every hand-off runs these, and building a statement costs more than running it.
+_OF_RUN = _item.run_id == bindparam("run")
+_ADD = insert(work_items)
+_ANY_OPEN = select(exists().where(_item.status.in_(OPEN_WORK)))
+_ANY_OPEN_OF_RUN = select(exists().where(_item.status.in_(OPEN_WORK), _OF_RUN))
+_COUNT = select(func.count()).where(_OF_RUN, _item.step == bindparam("step"))
+_HISTORY = (
+    select(*(column for column in work_items.c if column is not _item.request))
+    .where(_OF_RUN, _item.status.not_in(OPEN_WORK))
+    .order_by(_item.created_at, _item.id)
+)
 
 
 class WorkItem(Value, frozen=True):
@@ -61,7 +72,7 @@ async def enqueue(
         new_id("wrk"), run_id, role, step.step, order.subject, order.request, order.source_ids
     )
     await connection.execute(
-        insert(work_items),
+        _ADD,
         {
             "id": item.id,
             "run_id": run_id or None,
@@ -154,14 +165,11 @@ async def cancel(connection: AsyncConnection, which: ColumnElement[bool]) -> Non
 
 async def any_open(connection: AsyncConnection, run_id: str | None = None) -> bool:
     """Says whether any item is open: of one run, or at all."""
-    of_run = [_item.run_id == run_id] if run_id else []
-    query = select(exists().where(_item.status.in_(OPEN_WORK), *of_run))
-    return bool(await connection.scalar(query))
+    return bool(await connection.scalar(_ANY_OPEN_OF_RUN if run_id else _ANY_OPEN, {"run": run_id}))
 
 
 async def count(connection: AsyncConnection, run_id: str, step: str) -> int:
-    query = select(func.count()).where(_item.run_id == run_id, _item.step == step)
-    return await connection.scalar(query) or 0
+    return await connection.scalar(_COUNT, {"run": run_id, "step": step}) or 0
 
 
 async def subjects_done(connection: AsyncConnection, run_id: str, step: str) -> set[str]:
@@ -182,11 +190,7 @@ async def expired(connection: AsyncConnection, only: str | None = None) -> list[
 
 
 async def history(connection: AsyncConnection, run_id: str) -> tuple[Step, ...]:
-    rows = await connection.execute(
-        select(*(column for column in work_items.c if column is not _item.request))
-        .where(_item.run_id == run_id, _item.status.not_in(OPEN_WORK))
-        .order_by(_item.created_at, _item.id)
-    )
+    rows = await connection.execute(_HISTORY, {"run": run_id})
     return tuple(
         Step(
             id=row.id,

@@ -31,7 +31,7 @@ class Workers:
     ) -> None:
         """Only the shared actor has `models` of its own."""
         settings = config.settings
-        self._db = Database(settings.database, kept=KEPT_CONNECTIONS)
+        self._db = Database(settings.database, kept=KEPT_CONNECTIONS, in_loop=True)
         self._bus = Bus(config.nats, SHARED_FETCH_SECONDS if models else None)
         engine = RemoteEngine(settings, models)
         context = RoleContext(settings, self._db, SourceCache(self._db), engine)

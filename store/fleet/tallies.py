@@ -15,6 +15,7 @@ Measure = Literal["step", "run"]
 BUCKETS = (0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600, float("inf"))
 
 _KEY = (tallies.c.measure, tallies.c.subject, tallies.c.outcome, tallies.c.bucket)
+_ADD = insert(tallies)
 
 
 class Tally(NamedTuple):
@@ -30,7 +31,7 @@ async def add(
     connection: AsyncConnection, measure: Measure, subject: str, outcome: str, seconds: float = 0
 ) -> None:
     tally = Tally(measure, subject, outcome, bisect_left(BUCKETS, seconds), 1, seconds)
-    await connection.execute(insert(tallies), tally._asdict())
+    await connection.execute(_ADD, tally._asdict())
 
 
 async def totals(connection: AsyncConnection) -> list[Tally]:
@@ -52,4 +53,4 @@ async def fold(connection: AsyncConnection) -> None:
         for same in kinds.values()
     ]
     if folded:
-        await connection.execute(insert(tallies), [tally._asdict() for tally in folded])
+        await connection.execute(_ADD, [tally._asdict() for tally in folded])
