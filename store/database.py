@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, event
+from sqlalchemy import URL, event
 from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidRequestError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -180,7 +180,10 @@ def _tune_sqlite(
             cursor.execute(f"PRAGMA {pragma}")
         cursor.close()
 
-    @event.listens_for(engine.sync_engine, "begin")
-    def _on_begin(connection: Connection) -> None:
+    def begin(connection: Any) -> None:
         # A deferred transaction that reads and then writes loses updates.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+        with closing(connection.cursor()) as cursor:
+            cursor.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    # With a listener for "begin", every connection and statement would pass through the events.
+    engine.dialect.do_begin = begin  # type: ignore[method-assign, assignment]

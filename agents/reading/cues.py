@@ -13,8 +13,9 @@ _LISTS = tomllib.loads(resources.files(__package__).joinpath("cues.toml").read_t
 def _pattern(entries: list[str]) -> re.Pattern[str]:
     """Longer entries first, so that taking one out leaves no stump."""
     ordered = sorted(entries, key=len, reverse=True)
-    bounded = (rf"(?<![a-z])(?:{each})(?![a-z])" if each.isascii() else each for each in ordered)
-    return re.compile("|".join(bounded))
+    latin = "|".join(each for each in ordered if each.isascii())
+    bounded = [rf"(?<![a-z])(?:{latin})(?![a-z])"] if latin else []
+    return re.compile("|".join([*(each for each in ordered if not each.isascii()), *bounded]))
 
 
 CHANGES, EDITIONS, OLDER, SURVEY, ALL = (

@@ -224,7 +224,7 @@ def _related(editions: list[Edition]) -> Iterator[tuple[Edition, Edition]]:
         for one in (e for e in alike if kind == "id" or e.is_marked or e.is_rule):
             for other in (other for other in alike if other is not one):
                 yield from ((one, other), (other, one))
-    ending = (edition for edition in editions if edition.repeals)
+    ending = (edition for edition in editions if len(editions) > 1 and edition.repeals)
     yield from ((old, new) for new in ending for old in editions if old is not new)
 
 

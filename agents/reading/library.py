@@ -1,6 +1,7 @@
 """The documents of one task, open for reading."""
 
 import asyncio
+import math
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -106,7 +107,8 @@ class Library:
             ]
         return {row: self._spots[row] for row in rows}
 
-    async def read(self, document: int) -> list[Spot]:
-        """Its statements, in order."""
+    async def read(self, document: int, *, passages: int | None = None) -> list[Spot]:
+        """Its statements, in order: of all its passages, or of so many at even steps."""
         rows = np.flatnonzero(self.collection.layout.documents == document).tolist()
+        rows = rows[:: math.ceil(len(rows) / passages) or 1] if passages else rows
         return [spot for spots in (await self.spots(rows)).values() for spot in spots]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.figures import Figure, bare_label, figures_of
+from factdesk.agents.reading.figures import Figure, bare_label, figures_of, row_at
 from factdesk.agents.reading.keywords import best_rows, held
 from factdesk.agents.reading.library import terms_of
 from factdesk.agents.reading.query import Query
@@ -44,7 +44,9 @@ def label_terms(label: str) -> frozenset[str]:
     return terms_of(plain) or terms_of(label)
 
 
-async def look_up(query: Query, wanted: str, *, by_meaning: bool = False) -> list[Match]:
+async def look_up(
+    query: Query, wanted: str, *, by_meaning: bool = False, in_tables: bool = False
+) -> list[Match]:
     """Best first; of two that match alike, the one that the document gives first."""
     wanted = bare_label(wanted) or wanted
     library, asked = query.library, label_terms(wanted)
@@ -53,7 +55,7 @@ async def look_up(query: Query, wanted: str, *, by_meaning: bool = False) -> lis
     scores = await library.keywords.scores(weights) * query.fits_best
     rows = best_rows(scores * (scores >= scores.max() / 2), PASSAGES)
     said = terms_of(query.question.text) | asked
-    matches = [_match(figure, weights, said) for figure in await figures_in(query, rows)]
+    matches = _matches(await figures_in(query, rows, in_tables=in_tables), weights, said)
     matches.sort(key=lambda match: (-round(match.likeness, 1), match.figure.span))
     if not by_meaning or (matches and matches[0].likeness >= SAME and matches[0].recall >= 0.95):
         return [match for match in matches if match.likeness >= ENOUGH]
@@ -65,12 +67,14 @@ async def is_sources_term(query: Query, wanted: str) -> bool:
     return bool(len(await query.library.keywords.rows_with(terms(bare_label(wanted) or wanted))))
 
 
-async def figures_in(query: Query, rows: Iterable[int]) -> list[Figure]:
+async def figures_in(query: Query, rows: Iterable[int], *, in_tables: bool = False) -> list[Figure]:
     """Those of the right subject, period and mood."""
     found = []
     for spots in (await query.library.spots(rows)).values():
         for spot in (spot for spot in spots if any(map(str.isdigit, spot.statement.text))):
             opened = await query.library.open(spot.document)
+            if in_tables and not row_at(spot, opened):
+                continue
             for figure in figures_of(spot, opened):
                 is_cell = bool(figure.head)
                 if is_cell or query.scope.admits(spot, opened.contexts.at(*figure.span)):
@@ -78,8 +82,19 @@ async def figures_in(query: Query, rows: Iterable[int]) -> list[Figure]:
     return found
 
 
-def _match(figure: Figure, weights: dict[str, float], said: frozenset[str]) -> Match:
-    own, head = label_terms(figure.label), label_terms(figure.head)
+def _matches(figures: list[Figure], weights: dict[str, float], said: frozenset[str]) -> list[Match]:
+    """A row's figures share their label, and a column's their head, so each is read once."""
+    labels = {text: label_terms(text) for text in {t for f in figures for t in (f.label, f.head)}}
+    return [_match(f, labels[f.label], labels[f.head], weights, said) for f in figures]
+
+
+def _match(
+    figure: Figure,
+    own: frozenset[str],
+    head: frozenset[str],
+    weights: dict[str, float],
+    said: frozenset[str],
+) -> Match:
     near = held(weights, terms_of(f"{figure.around} {figure.unit}") - own - head)
     recall = held(weights, own | head) + 0.8 * near
     # Where rows are years or things, the column says what is measured.
@@ -100,9 +115,7 @@ async def _by_meaning(
     for row in np.flatnonzero(query.fits_best).tolist():
         if len(opening) < LABELS_COMPARED // 3:
             opening += await figures_in(query, [row])
-    more = (
-        _match(f, weights, terms_of(wanted)) for f in [*opening, *await figures_in(query, rows)]
-    )
+    more = _matches([*opening, *await figures_in(query, rows)], weights, terms_of(wanted))
     pool = {m.figure.span: m for m in [*matches[: LABELS_COMPARED // 3], *more]}
     labelled = [match for match in pool.values() if match.figure.is_labelled][:LABELS_COMPARED]
     if not labelled:

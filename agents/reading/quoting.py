@@ -50,17 +50,21 @@ class Wanted:
 
 
 class _Surroundings:
+    """The statements under its heading that it could need: cutting all of them is slow."""
+
     def __init__(self, document: Document, statement: Statement) -> None:
         self.document = document
         first = block_at(document, (statement.lead or statement).start)
+        if leans_back(_opening(statement)):
+            first = max(0, first - BLOCKS_BEFORE)
         here = block_at(document, statement.start)
-        blocks = document.blocks[max(0, first - BLOCKS_BEFORE) : here + BLOCKS_AFTER]
-        place = document.blocks[here].locator
-        near = [
-            (block, each)
-            for block, each in statements_in(document.text, blocks)
-            if (block.locator.headings, block.locator.article) == (place.headings, place.article)
-        ]
+        blocks, place = document.blocks[first : here + BLOCKS_AFTER], document.blocks[here].locator
+        near = []
+        for block, each in statements_in(document.text, blocks):
+            if (block.locator.headings, block.locator.article) == (place.headings, place.article):
+                near.append((block, each))
+                if each.start >= statement.end and not (each.lead or place.article):
+                    break
         self.blocks: list[Block] = [block for block, _ in near]
         self.statements: list[Statement] = [each for _, each in near]
         self.at = max(0, bisect_right(self.statements, statement.start, key=lambda s: s.start) - 1)
@@ -88,6 +92,10 @@ def leans_back(text: str) -> bool:
 
 def opens_with_person(text: str) -> bool:
     return bool((pronoun := _PRONOUN.match(text)) and _PERSON.search(pronoun.group()))
+
+
+def _opening(statement: Statement) -> str:
+    return statement.lead.quote if statement.lead else statement.text
 
 
 def _with_list(around: _Surroundings, statement: Statement, wanted: Wanted) -> list[Range]:
@@ -124,7 +132,7 @@ def _exceptions(around: _Surroundings, ranges: list[Range]) -> list[Range]:
 def _antecedent(
     around: _Surroundings, statement: Statement, wanted: Wanted, ranges: list[Range]
 ) -> list[Range]:
-    opening = statement.lead.quote if statement.lead else statement.text
+    opening = _opening(statement)
     earlier = [at for at, s in enumerate(around.statements) if s.end <= min(ranges)[0]]
     if _EARLIER_CLAUSE.search(opening):
         return _earlier_clause(around, earlier, wanted.max_words - around.words(ranges))

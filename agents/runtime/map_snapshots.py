@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.ports import SourceLoader
 from factdesk.contracts import progress, work
 from factdesk.contracts.documents import Document
 from factdesk.contracts.events import MapEvent
@@ -14,8 +15,6 @@ from factdesk.contracts.orders import Directed, Result
 from factdesk.contracts.package import Content
 from factdesk.contracts.sources import Source
 from factdesk.contracts.task import Task
-from factdesk.store import sources
-from factdesk.store.database import Database
 from factdesk.store.maps import snapshots
 from factdesk.store.work_items import WorkItem
 
@@ -25,11 +24,11 @@ LONGEST_SECONDS = 2  # the step's result waits for it, under a lease that nobody
 MOST_SOURCES = 60
 
 
-async def sketch_after(db: Database, item: WorkItem, result: Result) -> list[MapEvent]:
+async def sketch_after(loader: SourceLoader, item: WorkItem, result: Result) -> list[MapEvent]:
     """A snapshot is a courtesy: whatever goes wrong with it, the run goes on without."""
     try:
         async with asyncio.timeout(LONGEST_SECONDS):
-            return await _sketch(db, item, result)
+            return await _sketch(loader, item, result)
     except Exception:
         log.warning("run %s: no snapshot of its map", item.run_id, exc_info=True)
         return []
@@ -43,7 +42,7 @@ async def with_earlier(
     return [continued(earlier, added) for added in sketch] if earlier else sketch
 
 
-async def _sketch(db: Database, item: WorkItem, result: Result) -> list[MapEvent]:
+async def _sketch(loader: SourceLoader, item: WorkItem, result: Result) -> list[MapEvent]:
     match item.request, result:
         case work.SearchRequest(task=task), _ if task.columns:
             return []  # a map for each of a grid's rows would cost more than reading it
@@ -60,19 +59,17 @@ async def _sketch(db: Database, item: WorkItem, result: Result) -> list[MapEvent
                 for part in plan.sub_questions
                 if len(plan.sub_questions) > 1
             }
-            return await _drawn(task, await _read(db, (id_ for _, id_ in cited)), finds)
+            return await _drawn(task, await _read(loader, (id_ for _, id_ in cited)), finds)
         case _, Directed(content=Content() as content, hold=False):
             from factdesk.agents.maps.survey import cited_ids
 
-            read = await _read(db, cited_ids(content))
+            read = await _read(loader, cited_ids(content))
             return await _drawn(content.inputs.task, read, {}, content)
     return []
 
 
-async def _read(db: Database, ids: Iterable[str]) -> list[Source]:
-    async with db.read() as connection:
-        wanted = list(dict.fromkeys(ids))[:MOST_SOURCES]
-        return [await sources.get(connection, id_) for id_ in wanted]
+async def _read(loader: SourceLoader, ids: Iterable[str]) -> list[Source]:
+    return [await loader.source(id_) for id_ in list(dict.fromkeys(ids))[:MOST_SOURCES]]
 
 
 async def _drawn(

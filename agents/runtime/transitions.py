@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from factdesk.agents.ports import SourceLoader
 from factdesk.agents.runtime import standalone
 from factdesk.agents.runtime.map_snapshots import sketch_after, with_earlier
 from factdesk.agents.settings import Settings
@@ -27,9 +28,16 @@ UNSHARED = failure("run.unshared")
 
 
 class Transitions:
-    def __init__(self, db: Database, settings: Settings, bus: Bus | None = None) -> None:
+    def __init__(
+        self,
+        db: Database,
+        settings: Settings,
+        bus: Bus | None = None,
+        loader: SourceLoader | None = None,
+    ) -> None:
         """With a bus, each change also announces the work that it has made due."""
         self._db, self._settings, self._bus = db, settings, bus
+        self._loader = loader or sources.SourceCache(db)
 
     async def take(self, run_id: str, work_id: str) -> WorkItem | None:
         """Leases the item, unless it is not waiting or one of its sources has been replaced."""
@@ -64,7 +72,7 @@ class Transitions:
             async with relaying(self._db, self._bus, item.run_id) as connection:
                 await standalone.succeed(connection, item, result, seconds)
             return None
-        sketch = await sketch_after(self._db, item, result)  # before the lock is taken
+        sketch = await sketch_after(self._loader, item, result)  # before the lock is taken
         async with relaying(self._db, self._bus, item.run_id) as connection:
             turn = await _record(connection, item, result, seconds, sketch)
             if not (turn and take_turn):

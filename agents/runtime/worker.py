@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 from sqlalchemy.exc import SQLAlchemyError
 
-from factdesk.agents.ports import Handler
+from factdesk.agents.ports import Handler, SourceLoader
 from factdesk.agents.runtime import logs
 from factdesk.agents.runtime.handlers import input_for
 from factdesk.agents.runtime.job import LeasedJob
@@ -59,15 +59,17 @@ class Worker:
         bus: Bus | None,
         settings: Settings,
         supervisor: "Worker | None" = None,
+        loader: SourceLoader | None = None,
     ) -> None:
         """With no bus, it can only `carry_out` what its caller has leased.
 
         A `supervisor` in this process is handed its turns directly, already leased.
+        The handler's `loader` has the sources from which the run's map is drawn.
         """
         self._supervisor = supervisor
         self._role, self._handler, self._db, self._bus = role, handler, db, bus
         self._settings = settings
-        self._transitions = Transitions(db, settings, bus)
+        self._transitions = Transitions(db, settings, bus, loader)
         self._tracing = Tracing(settings)
         self._serving: set[asyncio.Task[None]] = set()
         self.is_leaving = False

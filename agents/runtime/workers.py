@@ -39,7 +39,9 @@ class Workers:
         for role in sorted(roles, key=lambda role: role != "supervisor"):
             handler = telling_of_downloads(handler_for(role, context))
             supervisor = self._workers.get("supervisor")
-            self._workers[role] = Worker(role, handler, self._db, self._bus, settings, supervisor)
+            self._workers[role] = Worker(
+                role, handler, self._db, self._bus, settings, supervisor, context.loader
+            )
         self._loop = asyncio.ensure_future(self._work())
 
     def leave(self) -> None:

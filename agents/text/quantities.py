@@ -44,10 +44,12 @@ def quantities(text: str) -> list[Quantity]:
     """In order, never overlapping. A span holds the number and its unit."""
     text = _lowered(text)
     found: list[Quantity] = []
-    for pattern, read in _READERS:
-        new = [quantity for match in pattern.finditer(text) if (quantity := read(match))]
-        found += [replace(quantity, bound=_bound(text, quantity)) for quantity in new]
-        text = _blank(text, new)
+    for signs, pattern, read in _READERS:
+        if signs and not any(map(text.__contains__, signs)):
+            continue
+        if new := [quantity for match in pattern.finditer(text) if (quantity := read(match))]:
+            found += [replace(quantity, bound=_bound(text, quantity)) for quantity in new]
+            text = _blank(text, new)
     return _join_ranges(sorted(found, key=lambda quantity: quantity.start), text)
 
 
@@ -302,32 +304,41 @@ def _slashed(match: re.Match[str]) -> Quantity | None:
 _ANY = rf"\d{{1,9}}(?:\.\d{{1,6}})?|{_ZH_NUMBER}"
 _ZH_HALF_DAY = "上午|下午|中午|晚上|早上|凌晨|傍晚|晚"
 _ORDINAL = _any_of(ENGLISH_ORDINALS)
-_READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]]] = [
-    (re.compile(pattern), read)
-    for pattern, read in (
-        (rf"{_APART}{_YEAR}([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[0-3]?\d)(?!\d)", _date),
-        (rf"(?:(?P<half_day>{_ZH_HALF_DAY}) ?)?(?<![\d.:])(?P<hour>\d\d?|{_ZH_SMALL}|两)"
+_MONTH_SIGNS = " ".join(_MONTH_NUMBERS)
+# A pattern is tried only on a text with one of its signs, since it takes far longer to fail.
+_READERS: list[tuple[list[str], re.Pattern[str], Callable[[re.Match[str]], Quantity | None]]] = [
+    (signs.split(), re.compile(pattern), read)
+    for signs, pattern, read in (
+        ("- / .", rf"{_APART}{_YEAR}([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[0-3]?\d)(?!\d)",
+         _date),
+        ("时 点 午 晚 早 晨",
+         rf"(?:(?P<half_day>{_ZH_HALF_DAY}) ?)?(?<![\d.:])(?P<hour>\d\d?|{_ZH_SMALL}|两)"
          rf"(?:[时点](?!\d+(?![\d分]))|(?<=\d)[:：](?(half_day)|(?!)))"
          rf"(?P<minutes>半|[0-5]?\d分|[0-5]\d|[零一二三四五六七八九十]{{1,3}}分)?", _time),
-        (rf"{_APART}(?<!\d:)(?P<hour>\d\d?)(?:[:：](?P<minutes>[0-5]\d)(?![\d%]|[,.]\d))?"
+        (": ： am pm .m",
+         rf"{_APART}(?<!\d:)(?P<hour>\d\d?)(?:[:：](?P<minutes>[0-5]\d)(?![\d%]|[,.]\d))?"
          r"(?: ?(?P<half_day>[ap](?:m\b|\.m\b\.?)))?", _time),
-        (r"\bfy ?'?(20\d\d|\d\d)\b", _fiscal_year),
-        (rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪{_ZH_DECADE}", _period),
-        (rf"{_APART}(?P<century>\d\d?|{_ORDINAL})(?:st|nd|rd|th)?[ -]century", _period),
-        (rf"{_APART}(?P<decade>[12]\d\d0)(?:'?s\b|年代)", _period),
-        (rf"{_APART}(?:{_ZH_YEAR} ?)?{_ZH_MONTH}{_ZH_DAY}", _date),
-        (rf"{_APART}{_ZH_YEAR}", _date),
-        (rf"{_APART}{_DAY} (?:of )?(?!may (?:be|not|have)\b){_MONTH}(?:\.?,? {_YEAR})?", _date),
-        (rf"\b{_MONTH}\.? {_DAY}(?![.,]\d{{3}}\b|%)(?:(?:, ?| ){_YEAR})?", _date),
-        (rf"\b{_MONTH}\.?,? (?:of )?{_YEAR}", _date),
-        (rf"(?:(?<=\bin )|(?!may|march|august|[a-z]{{3,4}}\b(?<!june|july))\b){_MONTH}", _date),
-        (rf"(?P<below>[百千万]|{CHINESE_NUMERAL})分之(?P<above>{_ANY})", _fraction),
-        (rf"(?<![\d统单唯第])(?P<above>\d|{_ZH_SMALL})成(?![不立为功果员本长绩熟])", _fraction),
-        (rf"\b(?P<above>one|two|three|four)[- ](?P<below>{_any_of(_FRACTIONS)})s?\b", _fraction),
-        (r"(?<![\d/.])(?P<above>[1-9])/(?P<below>10|[2-6])(?![\d/]|\.\d)", _slashed),
-        (r"\bq([1-4])\b|(?<![第\d这上下每])([一二三四1-4])(?=季度)", _ordinal),
-        (rf"第 ?({_ANY})|{_APART}(\d{{1,9}})(?:st|nd|rd|th)\b|\b({_ORDINAL})\b", _ordinal),
-        (_FIGURE.pattern, _figure),
+        ("fy", r"\bfy ?'?(20\d\d|\d\d)\b", _fiscal_year),
+        ("世纪", rf"{_APART}(?P<century>\d\d?|{_ZH_SMALL})世纪{_ZH_DECADE}", _period),
+        ("century", rf"{_APART}(?P<century>\d\d?|{_ORDINAL})(?:st|nd|rd|th)?[ -]century", _period),
+        ("0s 0's 年代", rf"{_APART}(?P<decade>[12]\d\d0)(?:'?s\b|年代)", _period),
+        ("月", rf"{_APART}(?:{_ZH_YEAR} ?)?{_ZH_MONTH}{_ZH_DAY}", _date),
+        ("年", rf"{_APART}{_ZH_YEAR}", _date),
+        (_MONTH_SIGNS,
+         rf"{_APART}{_DAY} (?:of )?(?!may (?:be|not|have)\b){_MONTH}(?:\.?,? {_YEAR})?", _date),
+        (_MONTH_SIGNS, rf"\b{_MONTH}\.? {_DAY}(?![.,]\d{{3}}\b|%)(?:(?:, ?| ){_YEAR})?", _date),
+        (_MONTH_SIGNS, rf"\b{_MONTH}\.?,? (?:of )?{_YEAR}", _date),
+        (_MONTH_SIGNS,
+         rf"(?:(?<=\bin )|(?!may|march|august|[a-z]{{3,4}}\b(?<!june|july))\b){_MONTH}", _date),
+        ("分之", rf"(?P<below>[百千万]|{CHINESE_NUMERAL})分之(?P<above>{_ANY})", _fraction),
+        ("成", rf"(?<![\d统单唯第])(?P<above>\d|{_ZH_SMALL})成(?![不立为功果员本长绩熟])",
+         _fraction),
+        (" ".join(_FRACTIONS),
+         rf"\b(?P<above>one|two|three|four)[- ](?P<below>{_any_of(_FRACTIONS)})s?\b", _fraction),
+        ("/", r"(?<![\d/.])(?P<above>[1-9])/(?P<below>10|[2-6])(?![\d/]|\.\d)", _slashed),
+        ("q1 q2 q3 q4 季度", r"\bq([1-4])\b|(?<![第\d这上下每])([一二三四1-4])(?=季度)", _ordinal),
+        ("", rf"第 ?({_ANY})|{_APART}(\d{{1,9}})(?:st|nd|rd|th)\b|\b({_ORDINAL})\b", _ordinal),
+        ("", _FIGURE.pattern, _figure),
     )
 ]  # fmt: skip
 

@@ -14,7 +14,9 @@ async def read_figure(reading: Reading) -> Match | None:
         return None
     query = await reading.query()
     is_indicator = is_cell and question.way != "all" and not reading.need.document_ids
-    matches = await look_up(query, question.topic_text, by_meaning=is_indicator)
+    matches = await look_up(
+        query, question.topic_text, by_meaning=is_indicator, in_tables=not is_cell
+    )
     years = set(question.years)
     fitting = [
         match

@@ -63,7 +63,7 @@ async def _by_formula(reading: Reading, formula: Formula) -> bool:
         found = [
             m
             for label in own
-            for m in await _matches(reading, replace(question, text=label), label)
+            for m in await _matches(reading, replace(question, text=label), label, in_tables=True)
         ]
         exact = [m.figure for m in found if m.figure.head and min(m.precision, m.recall) >= SAME]
         # The statement itself gives the most years, and gives amounts where others give rates.
@@ -105,10 +105,14 @@ def _label(operands: Operands, wanted: Question) -> str:
     return first.label if first and first.is_labelled else wanted.topic_text
 
 
-async def _matches(reading: Reading, question: Question, words: str) -> list[Match]:
+async def _matches(
+    reading: Reading, question: Question, words: str, *, in_tables: bool = False
+) -> list[Match]:
     scope = await scope_of(question, reading.library) if question.names else reading.scope
     query = await prepare(replace(scope, question=question), reading.library, reading.models, words)
-    return await look_up(query, words, by_meaning=query.language == "zh") if words else []
+    if words and query.language == "zh":
+        return await look_up(query, words, by_meaning=True)
+    return await look_up(query, words, in_tables=in_tables) if words else []
 
 
 async def _of_subjects(reading: Reading, question: Question) -> Operands:

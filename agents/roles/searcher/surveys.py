@@ -29,6 +29,7 @@ HEADING_WORDS = (5, 30)  # a sub-heading of this length states a point, and is q
 IN_ONE_PASSAGE = 0.2  # of the topic, for a document that was plainly meant
 IN_ITS_TITLE = 0.55  # of the topic, and the whole document is on it
 SHORTCOMINGS_A_PASSAGE = 3
+SAMPLED_PASSAGES = 40  # of a document, to tell whether it is a transcript
 
 
 async def read_survey(reading: Reading) -> bool:
@@ -111,7 +112,7 @@ async def is_talk(reading: Reading) -> bool:
     documents = reading.scope.documents
     if len(documents) > 1:
         return False
-    spots = await reading.library.read(documents[0])
+    spots = await reading.library.read(documents[0], passages=SAMPLED_PASSAGES)
     some = [await reading.library.context(spot) for spot in spots[:: len(spots) // 10 + 1]]
     speakers = [context.speaker for context in some if context.speaker]
     return len(speakers) > 0.8 * len(some) and len(set(speakers)) > 1
