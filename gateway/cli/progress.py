@@ -59,10 +59,11 @@ class Progress:
         match _EVENT.decode(stored.data):
             case HandoffEvent(state="queued", step=step) if step in _STEPS:
                 self.doing(_STEPS[step])
-            case PlanEvent(done=done, total=total, sub_questions=parts):
-                for part in parts:
-                    if part.state == "searched":
-                        self._once(part.id, f"  {done} of {total}  {part.text}")
+            case PlanEvent(done=done, total=total, sub_questions=parts) if total > 1:
+                # One event may tell of several parts, and each has a number of its own.
+                new = [p for p in parts if p.state == "searched" and p.id not in self._said]
+                for number, part in enumerate(new, done - len(new) + 1):
+                    self._once(part.id, f"  {number} of {total}  {part.text}")
             case SourceEvent(name=name, error=str(error), partly_read=True):
                 self._once(name, f"  read {name} without {error}")
             case SourceEvent(name=name, error=str(error)):
