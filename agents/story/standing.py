@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
+from factdesk.agents.story.answers import answers_of
 from factdesk.agents.story.record_events import Decided, RecordEvent
 from factdesk.agents.story.reports import Version, Wordings
 from factdesk.agents.story.wording import LINE_CHARACTERS, lines, short
@@ -17,7 +18,7 @@ from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.story.findings import CurrentItems, Holders, NewItem, NewSuggestion
 from factdesk.contracts.story.graph import SuggestionKind
 
-MOST_FINDINGS = 2
+MOST_FINDINGS = 3
 MOST_DECISIONS = 3
 
 
@@ -62,8 +63,9 @@ class Situation:
     @cached_property
     def summary(self) -> NewItem:
         head, say = self.head, self.head.say
-        findings = [text for text in head.sentences if text in head.supported][:MOST_FINDINGS]
-        told = say.each("found", findings) if head.statements else [say("states_nothing")]
+        findings = dict(list(answers_of(head).items())[:MOST_FINDINGS])
+        told = say.each("found", [*findings.values()])
+        told += [] if head.statements else [say("states_nothing")]
         # It may repeat the words of two records, no more.
         others = [d.source.holders.record_id for d in self.holding]
         other = next((id_ for id_ in reversed(others) if id_ != head.record_id), None)
@@ -91,7 +93,7 @@ class Situation:
         told += say.each("wished", [wish.event.title for wish in self.wishes])
         grounds = [*shown, *(c for c in changes if not c.source.holders.document_id)]
         moved = (each.source.time for each in (*self.decisions, *self.changes, *self.wishes))
-        at = head.make.source.saying(findings[0] if findings else head.title)
+        at = head.make.source.saying(next(iter(findings), head.title))
         return head.make.item(
             head.make.id("sum", head.make.source.id, *told),
             *("summary", "stage", say("about", say("stage", head.label), head.title), lines(*told)),
