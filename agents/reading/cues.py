@@ -26,7 +26,9 @@ COMPARE, REQUEST, VAGUE, MEASURING, APPENDIX, PROBLEMS = (
     _pattern(_LISTS["words"][name])
     for name in ("compare", "request", "vague", "measuring", "appendix", "problems")
 )
-DECISION, COURTESY = (_pattern(_LISTS["words"][name]) for name in ("decision", "courtesy"))
+DECISION, COURTESY, WHY, CAUSE = (
+    _pattern(_LISTS["words"][name]) for name in ("decision", "courtesy", "why", "cause")
+)
 OPERATIONS: dict[Arithmetic, re.Pattern[str]] = {
     name: _pattern(entries) for name, entries in _LISTS["operation"].items()
 }

@@ -59,6 +59,10 @@ def row_at(spot: Spot, opened: Opened) -> tuple[Table, TableRow] | None:
     return None
 
 
+def row_name(row: TableRow) -> str:
+    return " / ".join(filter(None, [row.group, row.cells[0]]))
+
+
 def measures_in(text: str) -> list[Quantity]:
     """Not dates, ranks, the numbers of items, or those in names such as “8+4” and 三大差距."""
     return [

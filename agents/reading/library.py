@@ -60,8 +60,9 @@ _OPEN: WeakKeyDictionary[Layout, OrderedDict[int, Opened]] = WeakKeyDictionary()
 class Library:
     """Statements come from the index, so of a chosen passage nothing else can be found."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, *, embeds_the_rest: bool = False) -> None:
         self.collection = collection
+        self.embeds_the_rest = embeds_the_rest  # a search does not go without any passage's vector
         self.origins = collection.layout.origins
         self._open = _OPEN.setdefault(collection.layout, OrderedDict())
         self._spots: dict[int, list[Spot]] = {}

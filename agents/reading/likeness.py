@@ -8,11 +8,14 @@ import numpy as np
 
 from factdesk.agents.models.calibration import Scale
 from factdesk.agents.models.client import Models
+from factdesk.agents.reading.embedding import content_of
 from factdesk.store.search.index import Collection, Weights
 from factdesk.store.search.vectors import Block
 
 if TYPE_CHECKING:
     from factdesk.agents.reading.library import Spot
+
+FEW_PASSAGES = 100  # a second or two of embedding
 
 
 class Likeness:
@@ -45,6 +48,13 @@ class Likeness:
             places = ((spot.row, spot.at) for spot in new)
             self._own.update(zip(places, self._scale(vectors @ self._query).tolist(), strict=True))
 
+    async def complete(self, collection: Collection) -> None:
+        """Embeds the passages that have no vector yet. Storing them is left to the indexing."""
+        if excerpts := await collection.excerpts(np.flatnonzero(~self.embedded).tolist()):
+            vectors = await self._models.embed("embed", list(map(content_of, excerpts.values())))
+            self.best[list(excerpts)] = self._scale(vectors @ self._query)
+            self.embedded[:] = True
+
     def compare(self, blocks: Sequence[Block], query: Weights) -> None:
         stored, size = [self._stored], len(self._stored)
         for block in blocks:
@@ -60,12 +70,21 @@ class Likeness:
         self._stored = np.concatenate(stored)
 
 
-async def likeness_to(text: str, collection: Collection, models: Models) -> Likeness | None:
+async def lacks_few_vectors(collection: Collection, models: Models) -> bool:
+    embedded = (await collection.embedders()).get(models.name_of("embed"), ())
+    return len(collection) - len(embedded) <= FEW_PASSAGES
+
+
+async def likeness_to(
+    text: str, collection: Collection, models: Models, *, complete: bool = False
+) -> Likeness | None:
     """None while nothing has a vector, so that a first question does not wait for the embedder."""
-    if not await collection.embedders():
+    if not (complete or await collection.embedders()):
         return None
     query = (await models.embed("embed", [text], as_query=True))[0]
     likeness = Likeness(collection, models, query, await models.cosine_scale("embed"))
     blocks = await collection.vectors(models.name_of("embed"), len(query))
     await asyncio.to_thread(likeness.compare, blocks, query)
+    if complete:
+        await likeness.complete(collection)
     return likeness

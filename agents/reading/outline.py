@@ -1,13 +1,14 @@
 """A document's main parts: by its headings, or by its shifts of topic where it has none."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
 from factdesk.agents.reading import cues
-from factdesk.agents.reading.library import Opened, Spot
+from factdesk.agents.reading.library import Opened, Spot, terms_of
 from factdesk.agents.text.normal import fold
 from factdesk.agents.text.words import Word, words_in
 from factdesk.contracts.context import Context
@@ -17,6 +18,7 @@ DEPTH = 2
 WINDOW_WORDS = 250  # compared on each side of a possible shift
 SHORTEST_PART_WORDS = 300
 
+_AFTER_ARTICLE = re.compile(r"\b(?:[Tt]he|[Aa]n?) ([\w-]+)")
 _FILLERS = frozenset(
     """think going very really just also some those them than then into could because being make
     sure need know like said quite more other things actually well""".split()  # noqa: SIM905
@@ -95,8 +97,11 @@ def _cosine(one: dict[str, float], other: dict[str, float]) -> float:
     return shared / (math.hypot(*one.values()) * math.hypot(*other.values()) or 1)
 
 
-def key_phrases(parts: Sequence[Part]) -> list[str]:
-    """For each part, the run of words that it keeps returning to; empty if there is none."""
+def key_phrases(parts: Sequence[Part], quoted: Sequence[str]) -> list[str]:
+    """For each part, the run of words that it keeps returning to; empty if there is none.
+
+    It is to stand over what is `quoted` of the part, so one that the quotes have goes first.
+    """
     names = {
         word for part in parts for line in part.lines for word in fold(line.context.speaker).split()
     }
@@ -104,12 +109,20 @@ def key_phrases(parts: Sequence[Part]) -> list[str]:
         Counter(p for line in part.lines for p in _phrases(line.text, names)) for part in parts
     ]
     spread = Counter(fold(phrase) for own in counts for phrase in own)
+    text = " ".join(line.text for part in parts for line in part.lines)
+    nominal = {word.lower() for word in _AFTER_ARTICLE.findall(text)}
+
+    def worth(phrase: str, shown: frozenset[str]) -> float:
+        own, first = terms_of(phrase), phrase.split()[0]
+        names_a_thing = not first.isascii() or first.lower() in nominal  # not "such legislation"
+        rarity = math.log((len(parts) + 1) / spread[fold(phrase)])
+        is_shown = 0.05 + (len(own & shown) / (len(own) or 1)) ** 3
+        return math.sqrt(len(phrase)) * rarity * is_shown * (1 if names_a_thing else 0.03)
+
     chosen: list[str] = []
-    for own in counts:
+    for own, shown in zip(counts, map(terms_of, quoted), strict=True):
         scores = {
-            phrase: (count - 1)
-            * math.sqrt(len(phrase))
-            * math.log((len(parts) + 1) / spread[fold(phrase)])
+            phrase: (count - 1) * worth(phrase, shown)
             for phrase, count in own.items()
             if count > 1 and phrase not in chosen
         }

@@ -69,7 +69,9 @@ async def prepare(scope: Scope, library: Library, models: Models, text: str = ""
         words or [w.text for w in words_in(text) if w.is_content], library.keywords
     )
     if text not in library.likenesses:  # each way of reading prepares the question anew
-        library.likenesses[text] = await likeness_to(text, collection, models)
+        library.likenesses[text] = await likeness_to(
+            text, collection, models, complete=library.embeds_the_rest
+        )
     likeness = library.likenesses[text]
     language, documents = language_of(scope.question.text), collection.layout.documents
     foreign = np.array([origin.language != language for origin in library.origins])[documents]

@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.outline import Part
+from factdesk.agents.reading.quoting import leans_back
 from factdesk.agents.reading.summary_units import Piece, opening_parts, pieces_of
 from factdesk.contracts.language import count_words
 
@@ -19,7 +21,9 @@ def summary_of(
 ) -> list[Piece]:
     """Weightiest first. With `bearing`, only what bears on a topic, from 0 to 1, is taken."""
     opening = opening_parts(parts)
-    pieces = [p for p in pieces_of(parts, opening) if bearing is None or bearing.get(p.spot)]
+    every = pieces_of(parts, opening)
+    leans_on = {piece: before for before, piece in pairwise(every) if _leans(piece, before)}
+    pieces = [piece for piece in every if bearing is None or bearing.get(piece.spot)]
     pieces = sorted(pieces, key=lambda piece: -piece.prior)[:MOST_PIECES]
     weights = _term_weights(pieces, len(parts))
     novelty: dict[str, float] = {}
@@ -42,6 +46,8 @@ def summary_of(
     for piece in pieces:
         usual[piece.part] = max(usual[piece.part], density(piece))
 
+    reach = sum(len(piece.text) for piece in pieces) * EASY_WORDS / max(words, 1) / 2
+
     def score(piece: Piece) -> float:
         content = (
             1.0 if piece.speaks_for_itself else 0.2 + density(piece) / (usual[piece.part] or 1)
@@ -49,11 +55,14 @@ def summary_of(
         crowding = 1 + math.pow(spent[piece.part] / shares[piece.part], 2)
         length = math.pow(max(costs[piece] / EASY_WORDS, 1), 0.7)
         on_topic = math.pow(bearing[piece.spot], 2) if bearing else 1
+        if bearing is None and piece.line.context.speaker:  # talk has no outline to be spread over
+            crowding *= 1 + _nearness(piece, chosen, reach)
         return piece.prior * content * on_topic / crowding / length
 
     chosen: list[Piece] = []
     spent = dict.fromkeys(shares, 0.0)
     said: set[str] = set()
+    left = words
     waiting = {piece: score(piece) for piece in pieces}
     least = (WORTH if bearing else 2 * WORTH) * max(waiting.values(), default=0)
     while waiting:
@@ -64,15 +73,31 @@ def summary_of(
             continue
         if waiting.pop(piece) < least:
             break
-        if costs[piece] <= words - sum(spent.values()) and piece.text not in said:
-            chosen.append(piece)
-            said.add(piece.text)
-            spent[piece.part] += costs[piece]
-            for term in own_terms[piece]:
-                novelty[term] = novelty.get(term, 1) * 0.3
-            left = words - sum(spent.values())
+        together = [piece]
+        while (before := leans_on.get(together[0])) and before.text not in said:
+            together.insert(0, before)
+        if sum(map(_cost, together)) <= left and piece.text not in said:
+            for each in together:
+                chosen.append(each)
+                said.add(each.text)
+                spent[piece.part] += 0 if each.introduces else _cost(each)
+                left -= _cost(each)
+                for term in terms_of(each.text):
+                    novelty[term] = novelty.get(term, 1) * 0.3
             waiting = {each: value for each, value in waiting.items() if costs[each] <= left}
     return chosen
+
+
+def _leans(piece: Piece, before: Piece) -> bool:
+    """In written English. A Chinese paragraph is one quote, and in talk most sentences lean."""
+    is_prose = piece.spot.origin.language == "en" and not piece.line.context.speaker
+    return is_prose and piece.spot.row == before.spot.row and leans_back(piece.text)
+
+
+def _nearness(piece: Piece, chosen: Sequence[Piece], reach: float) -> float:
+    """To what has been quoted. `reach` is half the characters between evenly spread quotes."""
+    distances = (abs(piece.span[0] - each.span[0]) for each in chosen if not each.introduces)
+    return sum(math.exp(-((distance / reach) ** 2)) for distance in distances)
 
 
 def _cost(piece: Piece) -> float:

@@ -1,30 +1,23 @@
 """What a summary can be made of, and what each piece is worth by its kind and its place."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.figures import amounts_in
 from factdesk.agents.reading.library import Spot
 from factdesk.agents.reading.outline import Line, Part
 from factdesk.agents.reading.quoting import Range, leans_back
+from factdesk.agents.reading.talk import Talk, spoken_words
 from factdesk.agents.text.clauses import SEMICOLON, clause_spans
 from factdesk.agents.text.normal import fold
 from factdesk.contracts.language import count_words
 
 SHORTEST_WORDS = 5
 OPENING_SHARE = 0.15
-ASKER = 0.2  # of whose sentences are questions
-
-# Speech that leans on what was just said.
-_LOOSE = re.compile(
-    r"^(?:[^:]{1,40}: )?(?:and|but|well|yes|no|just|again|also|or)\b|\byou(?:r|'ve)?\b"
-)
 
 
 @dataclass(frozen=True)
@@ -37,19 +30,15 @@ class Piece:
     text: str
     prior: float  # by what it is and where it stands, before its words are weighed
     speaks_for_itself: bool  # a heading, or Chinese figures: its words need no weighing
+    introduces: bool  # it opens a meeting, and is on none of its topics
 
     @property
     def spot(self) -> Spot:
         return self.line.spot
 
 
-class _Talk(NamedTuple):
-    names: set[str]  # by which the speakers address each other
-    askers: set[str]
-
-
 def pieces_of(parts: Sequence[Part], opening: set[int]) -> list[Piece]:
-    talk = _talk_of(parts)
+    talk = Talk([line for part in parts for line in part.lines])
     return [
         each for at, part in enumerate(parts) for each in _pieces(part, at, at in opening, talk)
     ]
@@ -71,27 +60,7 @@ def opening_parts(parts: Sequence[Part]) -> set[int]:
     return opening
 
 
-def _of_talk(line: Line, talk: _Talk) -> float:
-    """In a meeting, answers and decisions outweigh the asking and the running of it."""
-    folded, words = fold(line.text), line.text.split(": ", 1)[-1].replace(",", " ").split()
-    if line.text.endswith("—") or line.text.startswith(("—", "[")):  # broken off
-        return 0.02
-    if cues.COURTESY.search(folded) or not talk.names.isdisjoint(words):
-        return 0.1
-    prior = 0.9 if cues.DECISION.search(folded) else 0.6
-    prior *= 0.5 if line.context.speaker in talk.askers else 1
-    return prior * (0.65 if "—" in line.text or _LOOSE.search(folded) else 1)
-
-
-def _talk_of(parts: Sequence[Part]) -> _Talk:
-    lines = [line for part in parts for line in part.lines if line.context.speaker]
-    said = Counter(line.context.speaker for line in lines)
-    asked = Counter(line.context.speaker for line in lines if line.text.endswith(("?", "？")))
-    askers = {speaker for speaker, count in asked.items() if count > ASKER * said[speaker]}
-    return _Talk({speaker.split()[0] for speaker in said}, askers)
-
-
-def _pieces(part: Part, at: int, opens: bool, talk: _Talk) -> Iterator[Piece]:
+def _pieces(part: Part, at: int, opens: bool, talk: Talk) -> Iterator[Piece]:
     figures_before = provisions = 0
     sizes = Counter(line.spot.row for line in part.lines)
     for number, line in enumerate(part.lines):
@@ -106,8 +75,9 @@ def _pieces(part: Part, at: int, opens: bool, talk: _Talk) -> Iterator[Piece]:
                 prior = _of_provision(line, sizes[line.spot.row], provisions)
             elif any(cues.DECISION.search(fold(heading)) for heading in part.headings[-1:]):
                 prior = 2.0
-            elif line.context.speaker and len(talk.names) > 1:
-                prior = _of_talk(line, talk) * (1.3 if figures else 1)
+            elif talk.has(line):
+                prior = talk.weight_of(line) * (1.3 if figures else 1)
+                span, text = spoken_words(line) if text == line.text else (span, text)
             elif is_main_point:
                 prior = 2.0
             elif figures:
@@ -119,10 +89,11 @@ def _pieces(part: Part, at: int, opens: bool, talk: _Talk) -> Iterator[Piece]:
             prior += 0.4 * (origin.language == "zh" and "“" in text and prior > 0.1)  # a programme
             if text.endswith(("?", "？", "！", "：", ":")):
                 prior *= 0.4
-            elif leans_back(text):
+            elif leans_back(text) and not talk.has(line):
                 prior *= 0.6
             is_plain = is_main_point or bool(figures and origin.language == "zh")
-            yield Piece(line, at, span, text, prior, is_plain)
+            introduces = line.spot in talk.opening
+            yield Piece(line, at, span, text, prior, is_plain or introduces, introduces)
 
 
 def _clauses(line: Line) -> list[tuple[Range, str]]:

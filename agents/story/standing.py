@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from factdesk.agents.story.answers import answers_of
 from factdesk.agents.story.record_events import Decided, RecordEvent
 from factdesk.agents.story.reports import Version, Wordings
 from factdesk.agents.story.wording import LINE_CHARACTERS, lines, short
 from factdesk.contracts.gate import OpenItem
 from factdesk.contracts.story.findings import CurrentItems, Holders, NewItem, NewSuggestion
 from factdesk.contracts.story.graph import SuggestionKind
+from factdesk.contracts.summary import answers_of
 
 MOST_FINDINGS = 3
 MOST_DECISIONS = 3
@@ -63,7 +63,8 @@ class Situation:
     @cached_property
     def summary(self) -> NewItem:
         head, say = self.head, self.head.say
-        findings = dict(list(answers_of(head).items())[:MOST_FINDINGS])
+        answers = answers_of(head.content, head.supported & head.sentences.keys())
+        findings = dict(list(answers.items())[:MOST_FINDINGS])
         told = say.each("found", [*findings.values()])
         told += [] if head.statements else [say("states_nothing")]
         # It may repeat the words of two records, no more.

@@ -26,6 +26,7 @@ from factdesk.gateway.render.elements import (
 from factdesk.gateway.render.figures import SourceFigure
 from factdesk.gateway.render.flow import Changes, Correction, Opening, SubHeading, flow_of
 from factdesk.gateway.render.quotations import PARAGRAPH_WORDS
+from factdesk.gateway.render.quoted_rows import QuotedRows, rows_table_of, with_rows_joined
 from factdesk.gateway.render.statements import Statements
 from factdesk.gateway.render.tables import changes_table_of, grid_table_of, table_of
 from factdesk.gateway.render.text import unwrap
@@ -51,7 +52,7 @@ class _Section:
     def elements(self) -> Iterator[Element]:
         if self.section.note:
             yield Paragraph((Text(self.section.note),), "opening")
-        for piece in self.flow.pieces:
+        for piece in with_rows_joined(self.flow, self.setter.sentences):
             match piece:
                 case SubHeading(text):
                     yield Heading(text)
@@ -62,6 +63,8 @@ class _Section:
                     yield Paragraph((Text(text, "strong"),), "correction")
                 case Changes(sentences):
                     yield changes_table_of(sentences, self.flow.topics, self.setter)
+                case QuotedRows():
+                    yield from rows_table_of(piece, self.flow, self.setter)
                 case ReportBlock():
                     yield from self._block(piece)
 

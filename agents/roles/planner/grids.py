@@ -26,7 +26,7 @@ MOST_SUBJECTS = 40
 _WHICH_IS_MOST = re.compile(
     r"哪[个一]个?(?:省份?|城?市|县|区|地方)的?([^，？]+?)最[高低多少大小快慢]"
 )
-_DIFFER = re.compile(r"不同|区别|差[异别]|异同|\bdiffer")
+_DIFFER = re.compile(r"不同|区别|差[异别]|异同|\bdiffer\w*")
 _MEASURE_OF = re.compile(rf"^(?:{cues.MEASURING.pattern})?的")
 _ASKED_OF_EACH = ("分别", "各", "respectively")
 _ENDINGS = {"number": "是多少？", "duration": "是多久？", "date": "是什么时候？"}
@@ -70,12 +70,16 @@ def subjects_of(question: Question) -> list[Name]:
     return max(runs, key=len, default=[])
 
 
+def is_comparison(question: Question) -> bool:
+    return bool(cues.COMPARE.search(question.folded) or _DIFFER.search(question.folded))
+
+
 async def of_question(question: Question, library: Library | None) -> list[SubQuestion]:
     """None, where it asks of one subject and one year, or asks for a sum."""
     subjects, years = subjects_of(question), question.years
     if len(subjects) == 1 and len(years) > 1 and subjects[0].kind == "title":
         subjects = []  # each year has its own document of that title
-    compares = bool(cues.COMPARE.search(question.folded) or _DIFFER.search(question.folded))
+    compares = is_comparison(question)
     of_each = any(word in question.folded for word in _ASKED_OF_EACH)
     is_sum = question.way == "compute" and not of_each and len(subjects) < 3
     is_plain = question.kind == "number" or question.text.lower().startswith("what w")
@@ -85,7 +89,7 @@ async def of_question(question: Question, library: Library | None) -> list[SubQu
     )
     if not is_several or is_sum or question.way == "changes":
         return []
-    question = replace(question, text=_DIFFER.sub(lambda found: " " * len(found[0]), question.text))
+    question = without_differing(question)
     aspects = _aspects(question)
     of_laws = bool(library and any(library.origins[d].law for n in subjects for d in n.documents))
     if of_laws and not question.kind:  # what each says at length does not fit a cell
@@ -99,6 +103,11 @@ async def of_question(question: Question, library: Library | None) -> list[SubQu
     if not aspects:
         return [_survey(question, name) for name in subjects] if len(subjects) > 1 else []
     return _cells(question, subjects, aspects)
+
+
+def without_differing(question: Question) -> Question:
+    """That things differ is how they are asked about, and no aspect of them."""
+    return replace(question, text=_DIFFER.sub(lambda found: " " * len(found[0]), question.text))
 
 
 def _is_span(question: Question) -> bool:

@@ -7,11 +7,15 @@ import numpy as np
 from factdesk.agents.reading.library import Library
 from factdesk.agents.reading.query import weigh
 from factdesk.agents.reading.question import Question, understand
+from factdesk.agents.reading.scope import scope_of
+from factdesk.agents.reading.talk import is_talk
 from factdesk.agents.roles.planner import chinese, english, grids
 from factdesk.agents.roles.planner.follow_ups import carried, opening_of
+from factdesk.agents.roles.planner.table_grids import of_table
 from factdesk.contracts.context import Mood
 from factdesk.contracts.language import language_of
 from factdesk.contracts.phrases import phrase
+from factdesk.contracts.reliance import goes_outside
 from factdesk.contracts.task import PROBLEMS, Plan, SubQuestion, Task
 from factdesk.contracts.work import Planned, PlanRequest
 from factdesk.store.search.index import SearchIndex
@@ -75,6 +79,8 @@ async def _asked(task: Task, library: Library | None) -> list[str]:
 async def _needs(text: str, task: Task, library: Library | None) -> list[SubQuestion]:
     origins = library.origins if library else []
     question = understand(grids.with_its_subjects(text, origins), origins)
+    if library and not goes_outside(task) and (cells := await of_table(question, library)):
+        return cells
     if cells := await grids.of_question(question, library):
         return cells
     is_addressed = task.template in ADDRESSED and question.way in ("survey", "fact")
@@ -85,6 +91,9 @@ async def _needs(text: str, task: Task, library: Library | None) -> list[SubQues
         return _review(replace(question, way="survey"), with_problems=is_addressed)
     if question.way in ("compute", "changes"):
         return [need_of(question)]
+    asks_openly = question.way == "fact" and not question.kind and not goes_outside(task)
+    if library and asks_openly and await is_talk(await scope_of(question, library), library):
+        return [need_of(replace(question, way="survey"))]
     is_chinese = language_of(text) == "zh"
     things = chinese.by_thing(text, opening_of(question)) if is_chinese else english.by_thing(text)
     needs = [need_of(understand(thing, origins)) for thing in things]

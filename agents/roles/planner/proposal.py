@@ -122,7 +122,7 @@ def _setting(task: Task) -> dict[str, object]:
 def _comes_from_documents(need: SubQuestion, task: Task) -> bool:
     """Code can plan a grid that is spelled out, a comparison of editions, a sum or a summary."""
     if need.is_cell:
-        return bool(task.columns) or need.aspect.casefold() in task.question.casefold()
+        return bool(need.document_ids) or need.aspect.casefold() in task.question.casefold()
     is_whole = need.way == "survey" and (not need.aspect or bool(need.mood))
     return is_whole or need.way in ("changes", "compute")
 

@@ -16,8 +16,8 @@ from factdesk.agents.roles.searcher.agent_editions import change_in
 from factdesk.agents.roles.searcher.agent_pages import Line
 from factdesk.agents.roles.searcher.agent_steps import Steps
 from factdesk.agents.roles.searcher.amendments import AMPLE_WORDS
-from factdesk.agents.roles.searcher.quotes import Marks, Quotes
-from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED
+from factdesk.agents.roles.searcher.quotes import MOST_RELATED, Marks, Quotes
+from factdesk.agents.roles.searcher.reading import BACKGROUND
 from factdesk.agents.roles.searcher.search import MAX_QUOTE_WORDS
 from factdesk.contracts.claims import Candidate, Coverage, Shortfall
 from factdesk.contracts.language import count_words

@@ -1,10 +1,36 @@
 """Reads one labelled figure: for a cell of a grid, or from a table."""
 
+from msgspec.structs import replace
+
+from factdesk.agents.reading.figures import row_name
 from factdesk.agents.reading.lookup import SAME, Match, look_up
+from factdesk.agents.reading.question import years_in
 from factdesk.agents.roles.searcher.quotes import Marks
 from factdesk.agents.roles.searcher.reading import Reading
+from factdesk.contracts.documents import TableRow
 
 SURE = 0.7  # the likeness at which a table's row is the answer
+
+
+async def read_cell(reading: Reading) -> bool | None:
+    """Whether a table has a value under the need's own heads. None: no table has those heads."""
+    need = reading.need
+    for document in reading.scope.documents if need.document_ids else ():
+        for table in (await reading.library.open(document)).source.document.tables:
+            for row in table.rows if need.column in table.heads[1:] else ():
+                if row_name(row) == need.row:
+                    if value := row.cells[table.heads.index(need.column, 1)]:
+                        await _quote_cell(reading, document, row, value)
+                    return bool(value)
+    return None
+
+
+async def _quote_cell(reading: Reading, document: int, row: TableRow, value: str) -> None:
+    opened = await reading.library.open(document)
+    context = opened.contexts.at(row.start, row.end)
+    if years := tuple(year for year, _ in years_in(reading.need.column)):
+        context = replace(context, years=years)
+    reading.quotes.add(opened.source, [(row.start, row.end)], 1.0, Marks(value), context)
 
 
 async def read_figure(reading: Reading) -> Match | None:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 
 from factdesk.agents.readers.about import is_imprint
+from factdesk.agents.reading import cues
 from factdesk.agents.reading.chains import Ending, follow
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.links import names_asked
@@ -25,8 +26,8 @@ from factdesk.agents.roles.searcher.answering import (
     strength,
 )
 from factdesk.agents.roles.searcher.premises import false_premise, without_premises
-from factdesk.agents.roles.searcher.quotes import Marks
-from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
+from factdesk.agents.roles.searcher.quotes import MOST_RELATED, Marks
+from factdesk.agents.roles.searcher.reading import BACKGROUND, Reading
 from factdesk.agents.roles.searcher.sections import read_sections
 from factdesk.agents.text.answer_types import is_open
 from factdesk.agents.text.quantities import quantities
@@ -170,6 +171,8 @@ async def _chained(reading: Reading, query: Query, hits: list[Hit]) -> list[Endi
     """Only where no one passage holds the question, and its names can lead to others."""
     best = hits[0]
     if not names_asked(query) or _is_long(query, best) or query.foreign[best.spot.row]:
+        return []
+    if cues.WHY.search(query.question.folded):  # a cause is told with its effect
         return []
     is_long = len(query.question.topic) > BESIDE_A_NAME + 2 or is_involved(query)
     is_covered = best.covered >= (COVERED if is_long and query.language == "en" else 0.65)

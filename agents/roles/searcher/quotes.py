@@ -11,6 +11,8 @@ from factdesk.contracts.language import count_words
 from factdesk.contracts.sources import Source, SourceCard
 from factdesk.contracts.values import short_id
 
+MOST_RELATED = 3
+
 
 class Marks(NamedTuple):
     """What a candidate says of its quote."""
@@ -74,6 +76,13 @@ class Quotes:
     def unmark(self) -> None:
         for quote in self._quotes:
             quote.marks = quote.marks._replace(answer="")
+
+    def set_apart(self) -> None:
+        """What was taken for the answer turns out to be only on its subject."""
+        stated = (quote for quote in self._quotes if not quote.marks.reserve)
+        self._quotes = list(stated)[:MOST_RELATED]
+        for quote in self._quotes:
+            quote.marks = Marks(related=True)
 
     @property
     def words(self) -> float:

@@ -21,7 +21,6 @@ from factdesk.contracts.claims import Gap
 from factdesk.contracts.task import SubQuestion
 
 BACKGROUND = 0.1  # the relevance of what only helps to judge another quote
-MOST_RELATED = 3
 BYLINE_CHARACTERS = 400
 
 

@@ -8,12 +8,15 @@ from factdesk.agents.models.client import Models
 from factdesk.agents.ports import SourceLoader
 from factdesk.agents.reading.formulas import formal_names
 from factdesk.agents.reading.library import Library, terms_of
+from factdesk.agents.reading.likeness import lacks_few_vectors
 from factdesk.agents.reading.question import Question, understand
 from factdesk.agents.reading.quoting import Range, Wanted, widen
 from factdesk.agents.reading.scope import Scope, scope_of
+from factdesk.agents.reading.talk import is_talk
 from factdesk.agents.roles.searcher.amendments import read_changes
 from factdesk.agents.roles.searcher.answering import without_bases
-from factdesk.agents.roles.searcher.cells import read_figure
+from factdesk.agents.roles.searcher.causes import as_cause, asks_only_why, keep_to_causes
+from factdesk.agents.roles.searcher.cells import read_cell, read_figure
 from factdesk.agents.roles.searcher.facts import read_fact
 from factdesk.agents.roles.searcher.guides import (
     asks_for_all,
@@ -27,7 +30,7 @@ from factdesk.agents.roles.searcher.quotes import Marks, Quotes
 from factdesk.agents.roles.searcher.reading import BACKGROUND, Reading
 from factdesk.agents.roles.searcher.source_scope import about_itself
 from factdesk.agents.roles.searcher.sums import read_sum
-from factdesk.agents.roles.searcher.surveys import is_talk, read_survey
+from factdesk.agents.roles.searcher.surveys import read_survey
 from factdesk.agents.templates import template_of
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Coverage, Shortfall
@@ -53,6 +56,11 @@ async def search(
         library = Library(collection)
         needs = request.needs if len(library) else ()
         done = [await _read(request, need, library, models) for need in needs]
+        lacking = [at for at, each in enumerate(done) if _not_used(*each)]
+        if lacking and await lacks_few_vectors(collection, models):
+            library = Library(collection, embeds_the_rest=True)
+            for at in lacking:
+                done[at] = await _read(request, needs[at], library, models)
     readings = [reading for reading, _ in done]
     source_ids = collection.layout.source_ids
     if asked_about := set[int]().union(*map(_asked_about, readings)):
@@ -104,9 +112,11 @@ async def _read(
     if not reading.scope.fit.any():
         return reading, False
     if need.is_cell:
+        if (is_filled := await read_cell(reading)) is not None:
+            return reading, is_filled
         return reading, bool(await read_figure(reading)) or await read_fact(reading, most=1)
     asks_openly = question.way == "fact" and not question.kind
-    match "survey" if asks_openly and await is_talk(reading) else question.way:
+    match "survey" if asks_openly and await is_talk(reading.scope, library) else question.way:
         case "changes":
             if (
                 (answered := await read_changes(reading))
@@ -129,6 +139,8 @@ async def _read(
             is_long = library.sizes[reading.scope.documents[0]] > LONG_FILING
             if not answered or (is_long and question.text.isascii()):
                 answered = await read_fact(reading) or answered
+            if answered and not is_summed and asks_only_why(question):
+                answered = keep_to_causes(reading)
             if (
                 question.way == "compute"
                 and question.operation in ("sum", "difference")
@@ -149,10 +161,11 @@ async def _read(
 
 async def _scope(need: SubQuestion, text: str, library: Library) -> Scope:
     """The plan has the last word on how a need is read, where it says more than its words do."""
-    scope = await _as_planned(need, understand(text, library.origins), text == need.text, library)
+    is_own, text = text == need.text, as_cause(text)
+    scope = await _as_planned(need, understand(text, library.origins), is_own, library)
     if (formal := await _in_formal_words(scope, library)) == text:
         return scope
-    return await _as_planned(need, understand(formal, library.origins), text == need.text, library)
+    return await _as_planned(need, understand(formal, library.origins), is_own, library)
 
 
 async def _as_planned(

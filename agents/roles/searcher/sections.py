@@ -5,12 +5,12 @@ import re
 from factdesk.agents.reading import cues
 from factdesk.agents.reading.library import Spot, terms_of
 from factdesk.agents.reading.query import Query
-from factdesk.agents.reading.quoting import block_at
+from factdesk.agents.reading.quoting import block_at, leans_back
 from factdesk.agents.reading.search import Hit
 from factdesk.agents.reading.topic import says
 from factdesk.agents.roles.searcher.answering import is_case, is_only_a_base
-from factdesk.agents.roles.searcher.quotes import Marks
-from factdesk.agents.roles.searcher.reading import BACKGROUND, MOST_RELATED, Reading
+from factdesk.agents.roles.searcher.quotes import MOST_RELATED, Marks
+from factdesk.agents.roles.searcher.reading import BACKGROUND, Reading
 from factdesk.agents.roles.searcher.section_scores import (
     NAMED,
     STANDS_OUT,
@@ -59,8 +59,30 @@ async def read_sections(reading: Reading, query: Query, hits: list[Hit], *, answ
     ]
     reading.is_partial = best.logit < 0 and not best.named and best.meaning < SAME_MEANING
     for at, section in enumerate([best] if is_specific else chosen):
-        await _quote(reading, _with_its_items(section, read), 0.9 * 0.97**at)
+        spots = _with_its_items(section, read)
+        await _quote(reading, await _to_the_point(query, section, spots), 0.9 * 0.97**at)
     return True
+
+
+async def _to_the_point(query: Query, section: Section, spots: list[Spot]) -> list[Spot]:
+    """A section that stands out for one sentence's words is quoted from that sentence on.
+
+    What goes before it, and its other paragraphs, are on other matters under the same heading.
+    """
+    asked = words_beside_title(query, spots[0].document)
+    if section.named or asks_for_list(query.question.text) or any(s.statement.lead for s in spots):
+        return spots
+    said = [sum(says(spot.statement.text, word) == 1 for word in asked) for spot in spots]
+    if not any(said):
+        return spots
+    document = (await query.library.open(spots[0].document)).source.document
+    blocks = [block_at(document, spot.span[0]) for spot in spots]
+    paragraphs = {block for block, count in zip(blocks, said, strict=True) if count == max(said)}
+    kept = [at for at, block in enumerate(blocks) if block in paragraphs]
+    first = next(at for at in kept if said[at])
+    while first > kept[0] and leans_back(spots[first].statement.text):
+        first -= 1
+    return [spots[at] for at in kept if at >= first]
 
 
 async def _quote(reading: Reading, spots: list[Spot], relevance: float) -> None:

@@ -1,5 +1,6 @@
 """Reads for a survey: documents by their outlines, or what they say on a topic."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -29,7 +30,6 @@ HEADING_WORDS = (5, 30)  # a sub-heading of this length states a point, and is q
 IN_ONE_PASSAGE = 0.2  # of the topic, for a document that was plainly meant
 IN_ITS_TITLE = 0.55  # of the topic, and the whole document is on it
 SHORTCOMINGS_A_PASSAGE = 3
-SAMPLED_PASSAGES = 40  # of a document, to tell whether it is a transcript
 
 
 async def read_survey(reading: Reading) -> bool:
@@ -107,17 +107,6 @@ async def _on_topic(query: Query, hits: list[Hit]) -> list[int]:
     return list(dict.fromkeys(hit.spot.document for hit in hits if speaks(hit)))
 
 
-async def is_talk(reading: Reading) -> bool:
-    """In a transcript the answer is a turn or more, and the best match is often the question."""
-    documents = reading.scope.documents
-    if len(documents) > 1:
-        return False
-    spots = await reading.library.read(documents[0], passages=SAMPLED_PASSAGES)
-    some = [await reading.library.context(spot) for spot in spots[:: len(spots) // 10 + 1]]
-    speakers = [context.speaker for context in some if context.speaker]
-    return len(speakers) > 0.8 * len(some) and len(set(speakers)) > 1
-
-
 async def _admitted(reading: Reading, document: int) -> list[Line]:
     opened = await reading.library.open(document)
     return [
@@ -174,9 +163,10 @@ async def _summarise(
     one_of_several: bool,
 ) -> None:
     opened = await reading.library.open(document)
-    parts = parts_of(lines, max(int(words // WORDS_A_PART), 12 * (bearing is not None)))
+    # A longer summary says more on each topic, and does not only have more of them.
+    topics = int(min(words / WORDS_A_PART, math.sqrt(words) / 2.4))
+    parts = parts_of(lines, max(topics, 12 * (bearing is not None)))
     is_untitled = bearing is None and len(parts) > 2 and not any(part.headings for part in parts)
-    phrases = key_phrases(parts) if is_untitled else [""] * len(parts)
     headings = {at: span for at, part in enumerate(parts) if (span := _heading(part, opened))}
     pieces = summary_of(parts, words, bearing)
     text = opened.source.document.text
@@ -187,11 +177,12 @@ async def _summarise(
         if sum(count_words(text[slice(*r)]) for _, ranges in groups for r in ranges) <= words:
             break
         pieces.pop()
+    quoted = [" ".join(p.text for p in pieces if p.part == at) for at in range(len(parts))]
+    phrases = key_phrases(parts, quoted) if is_untitled else [""] * len(parts)
     for group, ranges in groups:
         first = group[0]
-        part = (
-            first.line.context.headings[0] if first.line.context.headings else phrases[first.part]
-        )
+        phrase = "" if first.introduces else phrases[first.part]
+        part = next(iter(first.line.context.headings), phrase)
         if one_of_several:
             part = opened.contexts.subject or opened.source.card.title
         relevance = 0.995 ** min(ranks[piece] for piece in group)

@@ -84,7 +84,8 @@ def _passage(claim: Claim) -> tuple[str, str]:
         if claim.part in context.headings
         else ()
     )
-    return first.source_id, first.locator.article or context.speaker or next(iter(within), claim.id)
+    speaker = context.speaker and f"{context.speaker} {claim.part}"
+    return first.source_id, first.locator.article or speaker or next(iter(within), claim.id)
 
 
 def quote(
@@ -147,6 +148,8 @@ def _cell(request: WriteRequest, need: SubQuestion, claim: Claim) -> Sentence:
     """A reader sees only its value, with the heads and the years that they asked for."""
     seen = replace(claim, text=claim.answer or claim.text)
     heads = " ".join((need.row, need.column, *map(str, need.years)))
+    if f"{need.column}: {claim.answer}" in claim.text.replace("：", ": "):
+        heads += f" {claim.text}"  # a table that is shown under its own heads needs no more dating
     quoted = quote(request, seen, always_attributed=True, under=heads)
     return replace(quoted, id=f"{request.section.id}-{need.id}-{claim.id}", text=claim.text)
 

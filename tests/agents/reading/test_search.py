@@ -139,7 +139,17 @@ async def test_a_guide_answers_from_the_field_of_the_service_that_is_named(libra
     assert "80元" not in said(await ask("养犬登记的收费标准是多少？"))
 
 
-async def test_another_language_is_searched_once_its_vectors_are_there(library, ask, models):
+async def test_a_small_library_is_searched_by_meaning_before_it_is_indexed(library, ask):
+    await library.add(PEOPLE)
+    found = await ask("茶是用什么做的？")
+    assert "leaves of a shrub" in said(found) and found.shortfalls == ()
+    assert (await ask("How do volcanoes form?")).shortfalls == ()
+
+
+async def test_another_language_is_searched_once_its_vectors_are_there(
+    library, ask, models, monkeypatch
+):
+    monkeypatch.setattr("factdesk.agents.reading.likeness.FEW_PASSAGES", 1)
     await library.add(PEOPLE)
     assert [each.kind for each in (await ask("茶是用什么做的？")).shortfalls] == ["index_pending"]
     assert (await ask("What is tea made from?")).shortfalls == ()

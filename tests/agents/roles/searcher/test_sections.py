@@ -96,3 +96,28 @@ async def test_a_list_is_asked_for_although_the_question_speaks_of_deadlines(ask
     question = "List all the actions from the incident review, with owners and deadlines"
     stated, _ = await ask(question, FILES / "outage-review.md")
     assert all(words in stated for words in ("range checks", "48 hours", "every night"))
+
+
+@pytest.mark.parametrize(
+    "question", ["Why was the dredging stopped?", "Why did the dredging take so long?"]
+)
+async def test_a_section_is_quoted_from_the_sentence_that_was_asked_about(ask, question):
+    stated, _ = await ask(question, *AUDIT)
+    assert stated.startswith("Dredging of the inner channel") and "Kittiwake" not in stated
+
+
+async def test_why_a_thing_took_long_is_answered_by_its_cause_and_not_by_a_time_limit(ask):
+    tenancy = FILES.parents[1] / "short_documents_2" / "files" / "tenancy.md"
+    question = "Why did the outage take so long to fix?"
+    stated, _ = await ask(question, FILES / "outage-review.md", tenancy)
+    assert "had been muted" in stated and "working days" not in stated
+
+
+async def test_what_gives_no_cause_is_only_related_to_a_why(ask):
+    stated, related = await ask("Why did the Kittiwake take so long to build?", *AUDIT)
+    assert stated == "" and "Kittiwake" in related
+
+
+async def test_names_are_not_followed_in_search_of_a_cause(ask):
+    stated, _ = await ask("Why did the rebuilding of North Quay take so long?", *AUDIT)
+    assert "four months late" in stated and "batteries" not in stated

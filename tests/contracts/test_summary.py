@@ -3,10 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from factdesk.agents.story.answers import answers_of
-from factdesk.agents.story.reports import Version
 from factdesk.contracts.draft import Sentence
-from factdesk.contracts.review import Verdict
+from factdesk.contracts.summary import answers_of
 from factdesk.contracts.task import Plan, SubQuestion
 from tests.contracts.packages import CLAIM, SOUND, with_sentences
 
@@ -22,9 +20,8 @@ def answers(needs, claims, unstated=()):
         with_sentences(SOUND, *sentences),
         inputs=replace(SOUND.inputs, plan=Plan(tuple(needs))),
         ledger=(*ledger, *unstated),
-        verdicts=tuple(Verdict(s.id, "supported", "", "checker") for s in sentences),
     )
-    return list(answers_of(Version("u", "line", "rec", 1, 1, "digest", 0, content)).values())
+    return list(answers_of(content, [s.text for s in sentences]).values())
 
 
 @pytest.mark.parametrize(
