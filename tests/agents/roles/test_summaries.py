@@ -9,8 +9,8 @@ from tests.runtime_support import bench
 SUBJECT = "Item 2 this morning is an evidence session on the harbour dredging programme."
 WITNESS = "I am pleased to welcome Tom Reed, director of the harbour authority."
 BUDGET = "the dredging budget for the inner channel has doubled to £4 million since the survey."
-HEARING = f"""Ann Vale: Good morning, everyone. We have apologies from Bo Lind. {SUBJECT} {WITNESS} \
-How will the dredging be paid for?
+HEARING = f"""Ann Vale: Good morning, everyone. We have apologies from Bo Lind. \
+{SUBJECT} {WITNESS} How will the dredging be paid for?
 
 Tom Reed: So, again, {BUDGET} That is why they wanted it done like this, in the end, for them.
 
