@@ -84,6 +84,11 @@ def one_at_a_time(monkeypatch):
     monkeypatch.setattr(embedding, "BATCH_PASSAGES", 1)
 
 
+@pytest.fixture
+def too_large_to_embed_at_once(monkeypatch):
+    monkeypatch.setattr("factdesk.agents.reading.likeness.FEW_PASSAGES", 0)
+
+
 async def test_scripts_numerals_and_accents_match_each_other(library):
     await library.add({"a.txt": "應當在六十日內答覆。", "b.txt": "The Tekezé rises by 3.5 m."})
     assert await found(library, "应当") == await found(library, "60") == ["應當在六十日內答覆。"]
@@ -221,6 +226,7 @@ async def test_each_library_may_have_its_own_embedder(library):
 
 
 @on_both
+@pytest.mark.usefixtures("too_large_to_embed_at_once")
 async def test_the_document_that_was_asked_about_is_embedded_first(library, one_at_a_time):
     names = ("Alder Holdings", "Birch Holdings", "Cedar Holdings")
     await library.add(
@@ -250,6 +256,7 @@ async def test_progress_has_the_share_done_and_the_time_left(library):
     assert (await progress(library)).seconds_left == 28  # the note goes first
 
 
+@pytest.mark.usefixtures("too_large_to_embed_at_once")
 async def test_a_search_tells_of_documents_without_vectors_where_they_could_matter(library):
     async def told(question):
         return [each.subject for each in (await searched(library, question, engine)).shortfalls]

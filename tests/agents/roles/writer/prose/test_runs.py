@@ -345,9 +345,7 @@ async def test_a_speech_runs_from_its_greeting_to_its_thanks(run):
             else say("We should carry more passengers.", "E1", "judgement")
         )
         lie = say("The harbour master was arrested.", [], "link")
-        runs_on = say(
-            "The main points follow in the sections below, and the ferry sank.", [], "link"
-        )
+        runs_on = say("The main points are as follows, and the ferry sank.", [], "link")
         return {"paragraphs": [{"sentences": [lie, runs_on, said]}]}
 
     done = await run(speaker, {"q1": [CARRIED, FOG]}, template="speech_draft")
@@ -355,7 +353,7 @@ async def test_a_speech_runs_from_its_greeting_to_its_thanks(run):
     texts = [s.text for part in spoken for s in part.sentences]
     assert (texts[0], texts[-1]) == ("Colleagues,", "Thank you.")
     assert not [w for w in ("For the author", "## Opening", "arrested") if w in done.markdown]
-    assert "The main points follow in the sections below." in texts and "sank" not in done.markdown
+    assert "The main points are as follows." in texts and "sank" not in done.markdown
 
 
 def trend(*cells):
