@@ -129,7 +129,7 @@ class Evidence:
                 return True
             if all(known) and all(line.context.subject for line in self.lines):
                 # Their own year is known, so one from elsewhere in the source says nothing.
-                return any(implies(f, claimed) for line in self.lines for f in line.figures)
+                return any(line.gives(claimed) for line in self.lines)
         if any(implies(figure, claimed) for figure in stated):
             return True
         if claimed.unit != "date" or claimed.step > 1:
@@ -238,7 +238,7 @@ def _cost(line: Line) -> float:
 
 
 def _holds(line: Line, wanted: Wanted) -> set[str | Quantity]:
-    figures = (f for f in wanted.figures if any(implies(stated, f) for stated in line.figures))
+    figures = filter(line.gives, wanted.figures)
     held = wanted.terms & (line.terms | line.reading.title_terms)
     return {*held, *figures, *_years_of(line, wanted)}
 

@@ -39,5 +39,5 @@ def _is_equal(stated: Quantity, claimed: Quantity) -> bool:
 
 def _anchors(wanted: Wanted, line: Line) -> float:
     """The share of the claim's figures that the line gives, and a little for shared words."""
-    given = sum(any(implies(stated, f) for stated in line.figures) for f in wanted.figures)
+    given = sum(map(line.gives, wanted.figures))
     return given / (len(wanted.figures) or 1) + min(len(wanted.terms & line.terms), 3) / 6

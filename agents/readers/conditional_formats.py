@@ -9,7 +9,8 @@ from factdesk.agents.readers.conditions import CellValue, Place, Unknown, is_tru
 
 Area = tuple[range, range]  # rows and columns, from 0
 
-_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+MOST_PAINTED = 1000  # areas of a sheet where a colour may lie behind white text
 _MOST_TESTS = 1_000_000  # of one sheet's cells
 
 
@@ -24,7 +25,7 @@ class Rule:
 
 def area_of(reference: str) -> Area:
     left, top, right, bottom = range_boundaries(reference)
-    return range((top or 1) - 1, bottom or _LAST_ROW), range((left or 1) - 1, right or _LAST_COLUMN)
+    return range((top or 1) - 1, bottom or LAST_ROW), range((left or 1) - 1, right or LAST_COLUMN)
 
 
 def is_within(place: Place, areas: Sequence[Area]) -> bool:

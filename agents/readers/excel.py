@@ -17,7 +17,15 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 from openpyxl.worksheet._reader import WorkSheetParser
 
 from factdesk.agents.readers.cells import Cell
-from factdesk.agents.readers.conditional_formats import Area, Rule, area_of, is_within, on_own_value
+from factdesk.agents.readers.conditional_formats import (
+    LAST_COLUMN,
+    MOST_PAINTED,
+    Area,
+    Rule,
+    area_of,
+    is_within,
+    on_own_value,
+)
 from factdesk.agents.readers.conditions import CellValue, Place
 from factdesk.agents.readers.marks import Mark, MarkedText, Marks
 from factdesk.agents.readers.number_formats import EAST_ASIAN_FORMATS, shown_number
@@ -31,8 +39,6 @@ _NEVER_CALCULATED = re.compile(
 _CONDITIONAL = re.compile(rb'<conditionalFormatting [^>]*?sqref="([^"]*)"')
 _COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+)\]", re.I)
 _POSITIONS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
-_LAST_COLUMN = 16_384
-_MOST_PAINTED = 1000
 _SIGNS = {
     "equal": "=",
     "notEqual": "<>",
@@ -122,7 +128,7 @@ class _Reader:
         )
         for columns in parser.column_dimensions.values():
             if _is_hidden(columns, "width"):
-                last = min(int(columns["max"]), _LAST_COLUMN)
+                last = min(int(columns["max"]), LAST_COLUMN)
                 sheet.hidden_columns.update(range(int(columns["min"]) - 1, last))
         for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
             left, top, right, bottom = range_boundaries(merged.ref)
@@ -137,7 +143,7 @@ class _Reader:
             for link in get_dependents(archive, listing):
                 if link.Type.endswith("/table") and link.target in archive.namelist():
                     ranges.append(Package(archive).xml(link.target).get("ref", "A1"))
-        return [area_of(each) for each in ranges[:_MOST_PAINTED]]
+        return [area_of(each) for each in ranges[:MOST_PAINTED]]
 
     def _style_of(self, index: int) -> _Style:
         book = self._book

@@ -9,7 +9,7 @@ from typing import Any
 import xlrd
 
 from factdesk.agents.readers.cells import Cell
-from factdesk.agents.readers.conditional_formats import Area, is_within
+from factdesk.agents.readers.conditional_formats import MOST_PAINTED, Area, is_within
 from factdesk.agents.readers.limits import password_needed
 from factdesk.agents.readers.marks import Mark, Marks
 from factdesk.agents.readers.number_formats import EAST_ASIAN_FORMATS, shown_number
@@ -20,7 +20,6 @@ _POSITIONS = {1: Mark.RAISED, 2: Mark.LOWERED}
 _WHITE = (255, 255, 255)
 _END_OF_SHEET, _CONDITIONAL_FORMAT, _CONDITION = 0x000A, 0x01B0, 0x01B1  # record types
 _HAS_NUMBER_FORMAT, _HAS_FONT, _STRUCK = 1 << 25, 1 << 26, 1 << 7
-_MOST_PAINTED = 1000
 
 
 def extract(data: bytes) -> Extract:
@@ -48,7 +47,7 @@ def _sheet(book: Any, index: int, marks: Marks) -> Sheet:
         return sheet
     records = list(_records(book, index))
     # A colour may lie behind white text there.
-    painted = [_area(data) for kind, data in records if kind == _CONDITIONAL_FORMAT][:_MOST_PAINTED]
+    painted = [_area(data) for kind, data in records if kind == _CONDITIONAL_FORMAT][:MOST_PAINTED]
     # Their formulas are compiled, and are not worked out.
     strikes = sum(_strikes(data) for kind, data in records if kind == _CONDITION)
     marks.left_out["conditional_strikes"] += strikes

@@ -6,18 +6,16 @@ from typing import Literal, get_args
 
 from factdesk.contracts.failures import Failure, StoredFailure, failure
 
-Part = Literal[
+_Aside = Literal[
     "struck_out_text",
     "hidden_text",
     "comments",
     "pictures",
     "shapes_over_text",
     "conditional_strikes",
-    "embedded_objects",
-    "charts_without_saved_data",
-    "text_boxes",
 ]
-_NO_RUNNING_TEXT = [failure(f"file.part.{part}") for part in get_args(Part)[:6]]
+Part = Literal[_Aside, "embedded_objects", "charts_without_saved_data", "text_boxes"]
+_NO_RUNNING_TEXT = [failure(f"file.part.{part}") for part in get_args(_Aside)]
 
 
 class LeftOut(Counter[Part]):

@@ -11,7 +11,7 @@ from lxml.etree import _Element as Element
 from openpyxl.utils.datetime import to_excel
 
 from factdesk.agents.readers.cells import Cell
-from factdesk.agents.readers.conditional_formats import Rule, area_of, on_own_value
+from factdesk.agents.readers.conditional_formats import LAST_COLUMN, Rule, area_of, on_own_value
 from factdesk.agents.readers.conditions import CellValue, Place
 from factdesk.agents.readers.limits import check_cells
 from factdesk.agents.readers.marks import Mark, MarkedText, Marks
@@ -21,7 +21,6 @@ from factdesk.agents.readers.pieces import Extract
 from factdesk.agents.readers.sheets import Sheet, marked_cell, workbook_extract
 
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
-_LAST_COLUMN = 16_384
 _AREA = re.compile(r"\.([A-Z]{1,3}\d+)(?::[^:]*?\.([A-Z]{1,3}\d+))?(?= |$)")  # Fees.A2:Fees.C9
 
 
@@ -59,7 +58,7 @@ class _Reader:
             return sheet
         styles: list[str] = []  # each column's own
         for column in map(_attributes, table.iter("{*}table-column")):
-            count = min(int(column.get("number-columns-repeated", 1)), _LAST_COLUMN - len(styles))
+            count = min(int(column.get("number-columns-repeated", 1)), LAST_COLUMN - len(styles))
             if column.get("visibility", "visible") != "visible":
                 sheet.hidden_columns.update(range(len(styles), len(styles) + count))
             styles += [column.get("default-cell-style-name", "")] * count

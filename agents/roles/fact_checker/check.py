@@ -62,7 +62,7 @@ class _Review:
         ids = sorted({citation.source_id for citation in cited} & self._cards.keys())
         cards = [(self._cards[id_], has_expired(self._cards[id_], self._today)) for id_ in ids]
         said = (sentence.kind, sentence.text, bool(sentence.author), self._language)
-        misread = [ruling.reason for ruling in [self.ledger.misread(sentence)] if ruling]
+        misread = [ruling.reason] if (ruling := self.ledger.misread(sentence)) else []
         return digest_of((said, cited, cards, self.checker.version, *misread))
 
     async def verdicts(self, sentences: list[Sentence]) -> dict[str, Verdict]:

@@ -34,7 +34,7 @@ async def of_table(question: Question, library: Library) -> list[SubQuestion]:
     documents = dict.fromkeys(int(layout.documents[row]) for row in best_rows(scores, PASSAGES))
     # Read without the library, so that a row's name is not taken for a document's.
     asked = understand(without_differing(question).text)
-    words = [word.text for word in asked.topic] + [n.text for n in asked.names if n.kind == "place"]
+    words = _words(asked)
     found = [
         (choice, document)
         for document in list(documents)[:MOST_DOCUMENTS]
@@ -89,8 +89,11 @@ def _named_rows(rows: Sequence[TableRow], said: list[str]) -> list[TableRow]:
 def _label_terms(label: str) -> set[str]:
     """As a question's words are taken, so that the two can be compared."""
     asked = understand(label)
-    places = [name.text for name in asked.names if name.kind == "place"]
-    return set(terms(" ".join([*(w.text for w in asked.topic), *places, *map(str, asked.years)])))
+    return set(terms(" ".join([*_words(asked), *map(str, asked.years)])))
+
+
+def _words(asked: Question) -> list[str]:
+    return [word.text for word in asked.topic] + [n.text for n in asked.names if n.kind == "place"]
 
 
 def _most_named(heads: Sequence[str], words: list[str]) -> list[str]:

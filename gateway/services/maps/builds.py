@@ -6,7 +6,6 @@ from functools import partial
 from factdesk.agents.maps.mapper import Mapper
 from factdesk.contracts.errors import FactdeskError, TryLater
 from factdesk.contracts.maps.model import Dive
-from factdesk.contracts.orders import Result
 from factdesk.contracts.standalone import Dived, DiveRequest, MapBuilt, MapRequest
 from factdesk.gateway.services.desk import Desk
 from factdesk.gateway.services.standalone import wait_for
@@ -27,10 +26,7 @@ async def build(desk: Desk, owner_id: str, request: MapRequest) -> None:
         shared = None if request.thorough else await standalone.queued_for(connection, request)
         work_id = shared or await standalone.order(connection, owner_id, request.map_id, request)
     seconds = QUEUE_SECONDS + 2 * settings.map_paper_seconds + settings.map_model_seconds
-    built = await _result(desk, work_id, seconds, "the map's build", is_shared=not request.thorough)
-    assert isinstance(built, MapBuilt)
-    if built.refusal:
-        raise built.refusal.as_error()
+    await _result(desk, work_id, seconds, "the map's build", is_shared=not request.thorough)
 
 
 async def dive(desk: Desk, request: DiveRequest) -> Dive:
@@ -38,16 +34,13 @@ async def dive(desk: Desk, request: DiveRequest) -> Dive:
         work_id = await standalone.order(connection, request.user_id, request.map_id, request)
     seconds = QUEUE_SECONDS + desk.settings.map_paper_seconds
     dived = await _result(desk, work_id, seconds, "the deep dive", is_shared=False)
-    assert isinstance(dived, Dived)
-    if dived.refusal:
-        raise dived.refusal.as_error()
-    assert dived.dive
+    assert isinstance(dived, Dived) and dived.dive
     return dived.dive
 
 
 async def _result(
     desk: Desk, work_id: str, seconds: float, what: str, *, is_shared: bool
-) -> Result:
+) -> MapBuilt | Dived:
     if desk.runs.runtime and not desk.runs.runtime.bus_is_ready:
         seconds = OUTAGE_SECONDS
     ended = None
@@ -62,8 +55,10 @@ async def _result(
             await asyncio.shield(_cancel(desk, work_id))
     if ended and ended.status == "dead":
         raise FactdeskError(f"{what} failed; the server's log has more")
-    if ended is None or ended.result is None:
+    if ended is None or not isinstance(ended.result, MapBuilt | Dived):
         raise TryLater(f"{what} was stopped; try again", code="map_busy")
+    if ended.result.refusal:
+        raise ended.result.refusal.as_error()
     return ended.result
 
 

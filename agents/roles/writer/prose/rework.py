@@ -3,7 +3,7 @@
 The Writer closes no finding and changes no verdict: it changes the text, and keeps the diff.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -95,18 +95,24 @@ def _mended(
 
 def _without_strays(previous: Section, section: Section, material: Material) -> Section:
     """A sentence that opens with "This" goes with the one that it pointed to."""
-    before, changes = by_id(previous), section.changes[len(previous.changes) :]
+    changes = section.changes[len(previous.changes) :]
     gone = {change.sentence_id for change in changes if change.action == "removed"}
-    for block in previous.blocks:
-        for first, then in pairwise(before[id_] for id_ in block.sentence_ids):
-            is_stray = first.id in gone and then in section.sentences and leans_back(then.text)
-            if is_stray and not then.author:
-                gone.add(then.id)
-                why = phrase("writer.pointed_to_removed", material.language)
-                change = Change(then.id, then.text, "removed", "other", why)
-                section = substituted(section, then, (), material)
-                section = replace(section, changes=(*section.changes, change))
+    for first, then in _neighbours(previous):
+        is_stray = first.id in gone and then in section.sentences and leans_back(then.text)
+        if is_stray and not then.author:
+            gone.add(then.id)
+            why = phrase("writer.pointed_to_removed", material.language)
+            change = Change(then.id, then.text, "removed", "other", why)
+            section = substituted(section, then, (), material)
+            section = replace(section, changes=(*section.changes, change))
     return section
+
+
+def _neighbours(section: Section) -> Iterator[tuple[Sentence, Sentence]]:
+    """Each sentence with the next one of its block."""
+    sentences = by_id(section)
+    for block in section.blocks:
+        yield from pairwise(sentences[id_] for id_ in block.sentence_ids)
 
 
 def _faults(material: Material, section: Section) -> list[_Fault]:
@@ -161,13 +167,8 @@ async def _revise(
 def _prompt(materials: list[Material], faults: list[_Fault]) -> Prompt:
     material, offered = materials[0], {c.id: c for each in materials for c in each.offered}
     cited = dict.fromkeys(id_ for fault in faults for id_ in fault.sentence.claim_ids)
-    sections = (each.request.previous for each in materials)
-    before = {
-        then: by_id(section)[first].text
-        for section in filter(None, sections)
-        for block in section.blocks
-        for first, then in pairwise(block.sentence_ids)
-    }
+    sections = filter(None, (each.request.previous for each in materials))
+    before = {then.id: first.text for section in sections for first, then in _neighbours(section)}
     listed = [
         {
             "id": f"F{number}",
