@@ -12,7 +12,7 @@ from factdesk.agents.evidence.missing_words import lacking_words
 from factdesk.agents.evidence.slots import PASSED
 from factdesk.agents.evidence.wording import content_terms
 from factdesk.agents.text.clauses import clause_spans
-from factdesk.agents.text.quantities import comparable
+from factdesk.agents.text.quantity_agreement import comparable
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import base_unit
 from factdesk.agents.text.words import Word, words_in

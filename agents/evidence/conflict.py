@@ -33,7 +33,8 @@ from factdesk.agents.models.client import Models, Pair
 from factdesk.agents.reading.context import names_subject, same_subject
 from factdesk.agents.reading.overlap import dice, term_set
 from factdesk.agents.text import jieba
-from factdesk.agents.text.quantities import Quantity, agree, comparable
+from factdesk.agents.text.quantities import Quantity
+from factdesk.agents.text.quantity_agreement import agree, comparable
 from factdesk.agents.text.units import base_unit
 
 __all__ = [

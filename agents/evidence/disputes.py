@@ -9,7 +9,7 @@ from factdesk.agents.evidence.evidence import Wanted, shortlist
 from factdesk.agents.evidence.parties import Parties
 from factdesk.agents.evidence.reading import Line, Reading
 from factdesk.agents.evidence.wording import content_terms
-from factdesk.agents.text.quantities import agree
+from factdesk.agents.text.quantity_agreement import agree
 
 NEAREST = 12
 RELIES_ON = 0.6  # of the words of a disputed clause, in the sentence

@@ -13,7 +13,8 @@ from factdesk.agents.evidence.qualifiers import governed_spans
 from factdesk.agents.evidence.reading import SHORT_WORDS, Line, Reading, rarity
 from factdesk.agents.evidence.sums import Sum
 from factdesk.agents.evidence.wording import content_terms, latin_names
-from factdesk.agents.text.quantities import Quantity, date_parts, implies, quantities
+from factdesk.agents.text.quantities import Quantity, date_parts, quantities
+from factdesk.agents.text.quantity_agreement import implies
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.words import words_in
 from factdesk.contracts.language import language_of

@@ -17,7 +17,8 @@ from factdesk.agents.evidence.reading import Line
 from factdesk.agents.evidence.slots import FAR, Bearing, Slot, slots, weight
 from factdesk.agents.evidence.wording import looks_ahead
 from factdesk.agents.reading.context.moods import mood_of_words
-from factdesk.agents.text.quantities import Quantity, agree, comparable, implies, in_unit
+from factdesk.agents.text.quantities import Quantity, in_unit
+from factdesk.agents.text.quantity_agreement import agree, comparable, implies
 from factdesk.agents.text.years import dated_figures
 from factdesk.contracts.language import language_of
 

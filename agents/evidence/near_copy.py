@@ -17,7 +17,8 @@ from factdesk.agents.evidence.verbatim import hangs_on_negation, left_out
 from factdesk.agents.evidence.wording import MODALS, content_terms, is_name, looks_ahead
 from factdesk.agents.text.clauses import CLAUSE_END, clause_around
 from factdesk.agents.text.normal import fold
-from factdesk.agents.text.quantities import Quantity, comparable, implies, quantities
+from factdesk.agents.text.quantities import Quantity, quantities
+from factdesk.agents.text.quantity_agreement import comparable, implies
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import HAN, HAN_CHARACTER, count_words

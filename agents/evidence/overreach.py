@@ -10,7 +10,8 @@ from factdesk.agents.evidence.reasons import reason, short
 from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms, looks_ahead
 from factdesk.agents.reading.context.moods import mood_of_words
-from factdesk.agents.text.quantities import agree, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import agree
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import is_measure
 

@@ -4,7 +4,8 @@ import random
 import re
 from collections.abc import Sequence
 
-from factdesk.agents.text.quantities import agree, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import agree
 from factdesk.agents.text.sentences import sentences
 from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import language_of

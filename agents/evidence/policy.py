@@ -9,7 +9,8 @@ from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.wording import content_terms
 from factdesk.agents.models.client import Models
 from factdesk.agents.text.dates import years_in
-from factdesk.agents.text.quantities import comparable, implies, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import comparable, implies
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import language_of

@@ -12,7 +12,8 @@ from factdesk.agents.evidence.slots import Slot, label_terms, slots
 from factdesk.agents.reading.context import Contexts, contexts_of
 from factdesk.agents.reading.context.speakers import turns
 from factdesk.agents.reading.context.subjects import has_articles
-from factdesk.agents.text.quantities import Quantity, implies, quantities
+from factdesk.agents.text.quantities import Quantity, quantities
+from factdesk.agents.text.quantity_agreement import implies
 from factdesk.agents.text.sentences import sentence_spans
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.years import dated_figures

@@ -21,14 +21,8 @@ from factdesk.agents.evidence.statement import Ruling, Statement
 from factdesk.agents.evidence.sums import sum_for
 from factdesk.agents.evidence.wording import chinese_names
 from factdesk.agents.models.client import Pair
-from factdesk.agents.text.quantities import (
-    Quantity,
-    agree,
-    comparable,
-    date_parts,
-    implies,
-    quantities,
-)
+from factdesk.agents.text.quantities import Quantity, date_parts, quantities
+from factdesk.agents.text.quantity_agreement import agree, comparable, implies
 from factdesk.agents.text.terms import terms
 
 COPY_CANDIDATES = 6

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from factdesk.agents.evidence.figures import RELATED, Binding, Claimed, Stated
-from factdesk.agents.text.quantities import Quantity, comparable, implies
+from factdesk.agents.text.quantities import Quantity
+from factdesk.agents.text.quantity_agreement import comparable, implies
 from factdesk.agents.text.units import base_unit
 
 NEARLY_AS_FITTING = 0.75

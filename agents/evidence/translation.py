@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from factdesk.agents.evidence.evidence import Wanted, with_surroundings
 from factdesk.agents.evidence.reading import Line
 from factdesk.agents.models.client import Models
-from factdesk.agents.text.quantities import Quantity, implies
+from factdesk.agents.text.quantities import Quantity
+from factdesk.agents.text.quantity_agreement import implies
 from factdesk.agents.text.years import is_measure
 
 MOST_EMBEDDED = 600

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from factdesk.agents.story.wording import LINE_CHARACTERS, Wording, lines, short
-from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
+from factdesk.agents.text.quantities import Quantity, quantities
+from factdesk.agents.text.quantity_agreement import agree, comparable
 from factdesk.agents.text.years import is_measure
 from factdesk.contracts.language import language_of
 from factdesk.contracts.story.findings import NewItem, NewSuggestion, story_id

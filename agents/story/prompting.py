@@ -14,7 +14,8 @@ from factdesk.agents.story.documents import told_event
 from factdesk.agents.story.items import ItemBuilder
 from factdesk.agents.story.naming import LONGEST_NAME
 from factdesk.agents.story.wording import short
-from factdesk.agents.text.quantities import implies, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import implies
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.story.findings import MAX_QUOTE_CHARACTERS, NewItem, Piece
 from factdesk.contracts.story.graph import EventKind, Reference, RelationKind

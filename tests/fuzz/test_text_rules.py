@@ -8,7 +8,8 @@ from hypothesis import given
 from factdesk.agents.readers.dates import leading_date
 from factdesk.agents.sources.papers.keywords import english_queries
 from factdesk.agents.text.names import names_in
-from factdesk.agents.text.quantities import agree, implies, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import agree, implies
 from factdesk.agents.text.sentences import sentence_spans, sentences
 from factdesk.agents.text.terms import search_terms
 from factdesk.agents.text.years import dated_figures

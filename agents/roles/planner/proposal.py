@@ -18,7 +18,8 @@ from factdesk.agents.roles.planner.angles import research_type, with_angles
 from factdesk.agents.roles.planner.contents import contents_of
 from factdesk.agents.roles.planner.plan import plan
 from factdesk.agents.text.normal import fold
-from factdesk.agents.text.quantities import agree, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import agree
 from factdesk.agents.text.sentences import sentences
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.claims import Shortfall

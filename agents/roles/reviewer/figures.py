@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterator
 from factdesk.agents.roles.reviewer import faults
 from factdesk.agents.roles.reviewer.statements import Statement, statements
 from factdesk.agents.text.dates import years_in
-from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts
+from factdesk.agents.text.quantities import Quantity, date_parts
+from factdesk.agents.text.quantity_agreement import agree, comparable
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import CURRENCY_SIGNS
 from factdesk.contracts.draft import GRID

@@ -11,7 +11,8 @@ from factdesk.agents.reading.query import Query
 from factdesk.agents.reading.question import Question
 from factdesk.agents.text.answer_types import ASKING
 from factdesk.agents.text.clauses import CLAUSE
-from factdesk.agents.text.quantities import Quantity, agree, comparable, quantities
+from factdesk.agents.text.quantities import Quantity, quantities
+from factdesk.agents.text.quantity_agreement import agree, comparable
 from factdesk.agents.text.words import Word
 from factdesk.agents.text.years import is_measure
 

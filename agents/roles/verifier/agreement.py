@@ -9,7 +9,8 @@ from factdesk.agents.roles.verifier.independence import independent, relays
 from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.scope import same_setting
 from factdesk.agents.text.names import names_in
-from factdesk.agents.text.quantities import implies, quantities
+from factdesk.agents.text.quantities import quantities
+from factdesk.agents.text.quantity_agreement import implies
 from factdesk.contracts.language import language_of
 
 OVERLAP = 0.5  # the share of a claim's terms that a passage needs to be put to the model

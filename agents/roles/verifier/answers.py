@@ -11,7 +11,8 @@ from factdesk.agents.evidence.conflict_force import Force, opposed
 from factdesk.agents.reading.overlap import likeness, plain, share, term_set, tokens
 from factdesk.agents.roles.verifier.asked import Asked
 from factdesk.agents.roles.verifier.passages import Passage
-from factdesk.agents.text.quantities import Quantity, agree, comparable, implies
+from factdesk.agents.text.quantities import Quantity
+from factdesk.agents.text.quantity_agreement import agree, comparable, implies
 from factdesk.agents.text.terms import terms
 from factdesk.contracts.context import Context
 

@@ -9,7 +9,8 @@ from factdesk.agents.text import jieba
 from factdesk.agents.text.answer_types import ASKING_ZH, is_open, kind_asked
 from factdesk.agents.text.currencies import is_money
 from factdesk.agents.text.normal import fold
-from factdesk.agents.text.quantities import Quantity, agree, comparable, date_parts, quantities
+from factdesk.agents.text.quantities import Quantity, date_parts, quantities
+from factdesk.agents.text.quantity_agreement import agree, comparable
 from factdesk.agents.text.terms import terms
 from factdesk.agents.text.units import base_unit
 from factdesk.contracts.language import language_of

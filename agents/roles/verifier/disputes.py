@@ -21,7 +21,7 @@ from factdesk.agents.roles.verifier.passages import Passage
 from factdesk.agents.roles.verifier.reading import read_answers
 from factdesk.agents.roles.verifier.reading_zh import is_its_answer, proposed_answers
 from factdesk.agents.roles.verifier.scope import Scope
-from factdesk.agents.text.quantities import agree
+from factdesk.agents.text.quantity_agreement import agree
 
 SURE = 3.0  # the logit by which an answer must beat "no answer" to raise a conflict
 POSSIBLE = -5.0  # enough for a figure of the kind asked for, or where two sentences are alike

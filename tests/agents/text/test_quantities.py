@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factdesk.agents.text.quantities import agree, implies, in_unit, quantities
+from factdesk.agents.text.quantities import in_unit, quantities
+from factdesk.agents.text.quantity_agreement import agree, implies
 
 
 @pytest.mark.parametrize(
