@@ -19,6 +19,13 @@ from factdesk.contracts.task import Way
 Span = tuple[int, int]
 
 _ITEM = re.compile("(?:(?! and )[^、，：,:和及与])+")
+# How long a summary is to be, and whom it is for. "The plans for a bridge" names a topic, so the
+# reader counts only where the document has been pointed at.
+_FORM = re.compile(
+    r"(?:\b(?:draft|write|prepare) an? )?\d[\d,]*-word\b|\d+字"
+    r"|\b(?:this|these) \w+ for (?:an?|my|our|the) [^,.;?]+"
+    r"|[为给][^，。]{1,8}?(?=(?:概括|总结|梳理)(?:一下)?这)"
+)
 _QUOTED = re.compile(r"“([^“”]{2,30})”")
 
 
@@ -72,6 +79,9 @@ class Question:
         ]
         if self.way != "survey":
             return tuple(words)
+        form = cues.spans_of(self.folded, _FORM)
+        if all(_within(word, form) for word in words):
+            return ()
         if len(self.moods) > 1:  # beside results and plans, "problems" names a part of the review
             items = cues.spans_of(self.text, _ITEM)
             parts = [[word for word in words if _within(word, [item])] for item in items]

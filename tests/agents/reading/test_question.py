@@ -98,3 +98,20 @@ def test_every_offset_lies_in_the_question(pieces):
 def test_the_kind_of_document_to_be_written_is_not_its_topic():
     asked = understand("Please draft a speech for the committee about ferry fares")
     assert asked.topic_text == "ferry fares"
+
+
+@pytest.mark.parametrize(
+    ("question", "topic"),
+    [
+        ("Give me a 250-word summary of this hearing for a minister", []),
+        ("Write a 300-word summary of the report", []),
+        ("Summarize this report for the board", []),
+        ("为局长概括这份报告", []),
+        ("给领导写一份300字的摘要", []),
+        ("Summarize the plans for a bridge", ["bridge"]),
+        ("Summarize the targets for our exports", ["our", "exports"]),
+        ("Summarize the fees for a child", ["fees", "child"]),
+    ],
+)
+def test_a_summarys_length_and_reader_are_not_its_topic(question, topic):
+    assert [word.text for word in understand(question).topic] == topic
